@@ -5,7 +5,7 @@ import _ "embed"
 
 //go:generate go tool oapi-codegen -config model/generate.yaml openapi.yaml
 //go:generate go tool oapi-codegen -config client/generate.yaml openapi.yaml
-//go:generate go tool oapi-codegen -config internal/api/generate.yaml openapi.yaml
+//go:generate go tool oapi-codegen -config internal/server/rest/generate.yaml openapi.yaml
 
 // OpenAPI is the text of openapi.yaml.
 //

@@ -14,7 +14,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"example.com/guard/internal/collector"
+	"example.com/guard/internal/platform/gcpacer"
 )
 
 const manyClients = 64
@@ -43,7 +43,7 @@ func run() error {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	collector.Tune() // for DBOS as for the guard, and so that the load takes little from either
+	gcpacer.Tune() // for DBOS as for the guard, and so that the load takes little from either
 	if *serve {
 		return serveDBOS(ctx)
 	}

@@ -16,10 +16,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/auth"
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/postgres"
-	"example.com/guard/internal/teaching"
+	"example.com/guard/internal/access/jwt"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/embeddedpg"
 )
 
 // Both servers take their settings from the variables of the teaching configuration.
@@ -35,7 +35,7 @@ const (
 // rig is what a run shares: one PostgreSQL, one stub, and the guard's files.
 type rig struct {
 	dir, guardBinary string
-	postgres         *postgres.Server
+	postgres         *embeddedpg.Server
 	db               *pgx.Conn
 	stub             stub
 	stubURL          string
@@ -53,7 +53,7 @@ func newRig(ctx context.Context, guardBinary string) (_ *rig, err error) {
 		return nil, err
 	}
 	r.closers = append(r.closers, func() { _ = os.RemoveAll(r.dir) })
-	if r.postgres, err = postgres.Start(ctx, r.dir); err != nil {
+	if r.postgres, err = embeddedpg.Start(ctx, r.dir); err != nil {
 		return nil, err
 	}
 	r.closers = append(r.closers, func() { _ = r.postgres.Stop() })
@@ -74,8 +74,8 @@ func newRig(ctx context.Context, guardBinary string) (_ *rig, err error) {
 	go r.stub.serve(listener)
 	r.stubURL, r.closers = "http://"+listener.Addr().String(), append(r.closers, func() { _ = listener.Close() })
 	write := func(name string, text []byte) error { return os.WriteFile(filepath.Join(r.dir, name), text, 0o600) }
-	return r, errors.Join(write("inventory.yaml", teaching.Connector), write("saga.yaml", teaching.Saga),
-		write("guard.yaml", fmt.Appendf(nil, "%s\nsagas: [saga.yaml]\nlog: {level: warn}\ndatabase_connections: %d\n", teaching.Config, poolSize)))
+	return r, errors.Join(write("inventory.yaml", inventory.Connector), write("saga.yaml", inventory.Saga),
+		write("guard.yaml", fmt.Appendf(nil, "%s\nsagas: [saga.yaml]\nlog: {level: warn}\ndatabase_connections: %d\n", inventory.Config, poolSize)))
 }
 
 // recycleWAL gives the new cluster the spare log files that one in service has. Until its first checkpoints,
@@ -153,7 +153,7 @@ func (r *rig) startGuard(ctx context.Context, name string) (*server, error) {
 	}
 	keys := config.Default().Auth
 	keys.Issuer, keys.Audience, keys.HS256Secret = "https://idp.example", "guard", secret
-	if s.token, err = auth.Sign(keys, access.Identity{Tenant: teaching.Tenant, Subject: "agent", Groups: []string{"agents", keys.AdminGroup}}, 2*time.Hour); err != nil {
+	if s.token, err = jwt.Sign(keys, access.Identity{Tenant: inventory.Tenant, Subject: "agent", Groups: []string{"agents", keys.AdminGroup}}, 2*time.Hour); err != nil {
 		return nil, err
 	}
 	const grant = `{"principal":"group:agents","permissions":["read","act","compensate"],"systems":["*"],"tasks":"own"}`

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"testing"
 
-	"example.com/guard/internal/app"
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/pgtest"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/server"
+	"example.com/guard/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -56,7 +56,7 @@ func TestReplicasMigrateTogether(t *testing.T) {
 	for range 5 {
 		replicas.Go(func() {
 			<-start
-			db, err := app.OpenDatabase(t.Context(), cfg, "")
+			db, err := server.OpenDatabase(t.Context(), cfg, "")
 			if err != nil {
 				t.Error(err)
 				return
@@ -76,12 +76,12 @@ func TestReplicasMigrateTogether(t *testing.T) {
 func TestOlderReleaseStartsOnANewerSchema(t *testing.T) {
 	t.Parallel()
 	cfg := &config.Config{DatabaseURL: pgtest.URL(t)}
-	db, err := app.OpenDatabase(t.Context(), cfg, "")
+	db, err := server.OpenDatabase(t.Context(), cfg, "")
 	check(t, err)
 	defer db.Close()
 	_, err = db.Pool.Exec(t.Context(), `INSERT INTO schema_versions (version_id, is_applied) VALUES ($1, true)`, db.Version+1)
 	check(t, err)
-	older, err := app.OpenDatabase(t.Context(), cfg, "")
+	older, err := server.OpenDatabase(t.Context(), cfg, "")
 	check(t, err)
 	defer older.Close()
 	if older.Version != db.Version+1 {

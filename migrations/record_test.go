@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"example.com/guard/internal/faults"
-	"example.com/guard/internal/guardtest"
+	"example.com/guard/internal/demo/faults"
+	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/model"
 )
 

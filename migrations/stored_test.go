@@ -13,10 +13,10 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"example.com/guard/internal/faults"
-	"example.com/guard/internal/guardtest"
-	"example.com/guard/internal/pgtest"
-	"example.com/guard/internal/teaching"
+	"example.com/guard/internal/demo/faults"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/testkit/guardtest"
+	"example.com/guard/internal/testkit/pgtest"
 	"example.com/guard/model"
 )
 
@@ -135,7 +135,7 @@ func TestStoredWorkSurvivesTheUpgrade(t *testing.T) {
 	if n := w.Inventory.Count(faults.Match{Method: http.MethodPatch, Path: conflict.Object}); n != 0 {
 		t.Errorf("the edited reservation got %d writes", n)
 	}
-	if effects, err := w.Inventory.Effects(t.Context(), "RES-71"); err != nil || len(effects) != 4 || effects[3].Kind != teaching.KindCancel {
+	if effects, err := w.Inventory.Effects(t.Context(), "RES-71"); err != nil || len(effects) != 4 || effects[3].Kind != inventory.KindCancel {
 		t.Errorf("the chain's effects are %+v; %v", effects, err)
 	}
 

@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"example.com/guard/internal/localnats"
+	"example.com/guard/internal/demo/localnats"
 	"example.com/guard/participant"
 	"example.com/guard/participant/natswire"
 )

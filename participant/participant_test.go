@@ -19,7 +19,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"example.com/guard/internal/pgtest"
+	"example.com/guard/internal/testkit/pgtest"
 	"example.com/guard/participant"
 )
 

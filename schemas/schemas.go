@@ -4,7 +4,7 @@ package schemas
 
 import "embed"
 
-//go:generate go run ../internal/schemagen ../docs .
+//go:generate go run ../tools/schemagen ../docs .
 
 // Files holds guard.schema.json, connector.schema.json and saga.schema.json.
 //

@@ -36,9 +36,9 @@ func validate(t *testing.T, kind, text string) error {
 
 func TestTheProjectsOwnFilesAreValid(t *testing.T) {
 	for pattern, kind := range map[string]string{
-		"templates/connectors/*.yaml": "connector", "teaching/inventory.yaml": "connector", "shop/payment.yaml": "connector", "shop/stock.yaml": "connector",
-		"templates/guard.yaml": "guard", "teaching/guard.yaml": "guard", "config/testdata/every-key.yaml": "guard",
-		"teaching/reserve-pair.yaml": "saga", "shop/order.yaml": "saga",
+		"connector/templates/connectors/*.yaml": "connector", "demo/inventory/inventory.yaml": "connector", "demo/shop/payment.yaml": "connector", "demo/shop/stock.yaml": "connector",
+		"connector/templates/guard.yaml": "guard", "demo/inventory/guard.yaml": "guard", "platform/config/testdata/every-key.yaml": "guard",
+		"demo/inventory/reserve-pair.yaml": "saga", "demo/shop/order.yaml": "saga",
 	} {
 		paths, _ := filepath.Glob("../internal/" + pattern)
 		if len(paths) == 0 {

@@ -2,4 +2,4 @@
 # The simulation must notice each safeguard that is broken on purpose.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-go run ./internal/simulation/mutate
+go run ./tools/mutate

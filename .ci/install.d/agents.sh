@@ -18,7 +18,7 @@ if ! command -v python3 >/dev/null; then
 	as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 install -y -qq --no-install-recommends python3
 fi
 
-for package in examples/typescript internal/agenttest/node; do
+for package in examples/typescript test/interop/node; do
 	installed=$package/node_modules/.installed-lock.json
 	if ! cmp -s "$package/package-lock.json" "$installed"; then
 		PATH=$home/bin:$PATH npm ci --prefix "$package" --ignore-scripts --no-audit --no-fund --loglevel error

@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 
-	"example.com/guard/internal/remote"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/platform/remote"
+	"example.com/guard/internal/platform/terminal"
 	"example.com/guard/model"
 )
 

@@ -5,8 +5,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/postgres"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/embeddedpg"
 	"example.com/guard/internal/store"
 )
 
@@ -15,7 +15,7 @@ func (f dataDirFlag) attach(ctx context.Context, cfg *config.Config, use func(*p
 	url := cfg.DatabaseURL
 	if url == "" {
 		var release func()
-		if url, release, err = postgres.Attach(ctx, f.DataDir, "guard"); err != nil {
+		if url, release, err = embeddedpg.Attach(ctx, f.DataDir, "guard"); err != nil {
 			return err
 		}
 		defer release()

@@ -12,11 +12,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/remote"
-	"example.com/guard/internal/shop"
-	"example.com/guard/internal/terminal"
-	"example.com/guard/internal/yamlfile"
+	"example.com/guard/internal/demo/shop"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/remote"
+	"example.com/guard/internal/platform/terminal"
+	"example.com/guard/internal/platform/yamlfile"
 )
 
 // Process is what a command has of the outside world.

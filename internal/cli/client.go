@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"example.com/guard/client"
-	"example.com/guard/internal/remote"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/platform/remote"
+	"example.com/guard/internal/platform/terminal"
 )
 
 type clientCommands struct {

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"unicode"
 
-	"example.com/guard/internal/guardtest"
+	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/model"
 )
 

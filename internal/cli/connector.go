@@ -3,8 +3,8 @@ package cli
 import (
 	"slices"
 
-	"example.com/guard/internal/templates"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/connector/templates"
+	"example.com/guard/internal/platform/terminal"
 )
 
 type connectorCommands struct {

@@ -3,11 +3,11 @@ package cli
 import (
 	"slices"
 
-	"example.com/guard/internal/app"
-	"example.com/guard/internal/config"
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/sagafile"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/terminal"
+	"example.com/guard/internal/saga/sagafile"
+	"example.com/guard/internal/server"
 	"example.com/guard/internal/wire"
 )
 
@@ -61,7 +61,7 @@ func (c *checkCommand) Run(p *Process) error {
 	if err != nil {
 		return err
 	}
-	definitions, err := app.LoadDefinitions(cfg, env)
+	definitions, err := server.LoadDefinitions(cfg, env)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/probe"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/connector/probe"
+	"example.com/guard/internal/platform/terminal"
 	"example.com/guard/internal/wire"
 )
 

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/guard/internal/app"
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/faults"
-	"example.com/guard/internal/pgtest"
-	"example.com/guard/internal/probe"
-	"example.com/guard/internal/teaching"
-	"example.com/guard/internal/templates"
+	"example.com/guard/internal/connector/probe"
+	"example.com/guard/internal/connector/templates"
+	"example.com/guard/internal/demo/faults"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/server"
+	"example.com/guard/internal/testkit/pgtest"
 )
 
 func saved(t *testing.T, dir, name, text string) string {
@@ -50,7 +50,7 @@ func TestInitGivesAGuardThatRuns(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	guard, err := app.Start(t.Context(), app.Options{Config: cfg, Env: env.lookup, Log: app.NewLogger(t.Output(), cfg.Log)})
+	guard, err := server.Start(t.Context(), server.Options{Config: cfg, Env: env.lookup, Log: server.NewLogger(t.Output(), cfg.Log)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -75,10 +75,10 @@ func TestInitReplacesNothing(t *testing.T) {
 
 func TestCheckSaysWhichUndosAreAutomatic(t *testing.T) {
 	dir, env := t.TempDir(), variables{"GUARD_JWT_SECRET": "secret", "INVENTORY_URL": "https://inventory.invalid", "INVENTORY_TOKEN": "token"}
-	path := saved(t, dir, "guard.yaml", string(teaching.Config)+"sagas: [pair.yaml]\n")
-	saved(t, dir, "pair.yaml", string(teaching.Saga))
+	path := saved(t, dir, "guard.yaml", string(inventory.Config)+"sagas: [pair.yaml]\n")
+	saved(t, dir, "pair.yaml", string(inventory.Saga))
 	check := func(edits ...string) outcome {
-		saved(t, dir, "inventory.yaml", strings.NewReplacer(edits...).Replace(string(teaching.Connector)))
+		saved(t, dir, "inventory.yaml", strings.NewReplacer(edits...).Replace(string(inventory.Connector)))
 		return run(t, env, "check", "-c", path)
 	}
 	check().exits(0, "inventory.reserve cancel version automatic", "inventory.reserve adjust version manual Only an owner",
@@ -99,7 +99,7 @@ func TestCheckSaysWhichUndosAreAutomatic(t *testing.T) {
 
 func TestProbe(t *testing.T) {
 	t.Parallel()
-	system, err := teaching.New(t.Context(), teaching.Options{DatabaseURL: pgtest.URL(t), Schema: "inventory", Token: "the-right-token"})
+	system, err := inventory.New(t.Context(), inventory.Options{DatabaseURL: pgtest.URL(t), Schema: "inventory", Token: "the-right-token"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,7 +107,7 @@ func TestProbe(t *testing.T) {
 	server := httptest.NewServer(system)
 	defer server.Close()
 	env := variables{"INVENTORY_URL": server.URL, "INVENTORY_TOKEN": "the-right-token"}
-	path := saved(t, t.TempDir(), "inventory.yaml", strings.Replace(string(teaching.Connector), "timeout: 1s", "timeout: 1m", 1))
+	path := saved(t, t.TempDir(), "inventory.yaml", strings.Replace(string(inventory.Connector), "timeout: 1s", "timeout: 1m", 1))
 	args := []string{"probe", path, "--action", "reserve", "--input", `{"qty":2}`, "--rounds", "1", "--racers", "4"}
 
 	run(t, env, args...).exits(2, "Nothing was sent")

@@ -10,8 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/console"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/server/console"
 	"example.com/guard/internal/service"
 	"example.com/guard/internal/store"
 )

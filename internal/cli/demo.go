@@ -6,10 +6,10 @@ import (
 	"os/signal"
 	"syscall"
 
-	"example.com/guard/internal/app"
-	"example.com/guard/internal/config"
 	"example.com/guard/internal/demo"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/terminal"
+	"example.com/guard/internal/server"
 )
 
 type demoCommands struct {
@@ -29,6 +29,6 @@ func (c *demoCommand) Run(ctx context.Context, p *Process) error {
 	defer stop()
 	return demo.Run(ctx, demo.Options{
 		Story: c.Story, Exit: c.Exit, DataDir: c.DataDir, Listen: c.Listen, Version: p.Version,
-		Screen: terminal.New(p.Stdout, p.Env), Log: app.NewLogger(p.Stderr, config.Log{Level: slog.LevelError}),
+		Screen: terminal.New(p.Stdout, p.Env), Log: server.NewLogger(p.Stderr, config.Log{Level: slog.LevelError}),
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/platform/terminal"
 	"example.com/guard/model"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/export"
+	"example.com/guard/internal/service/export"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/wire"
 )

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/faults"
-	"example.com/guard/internal/guardtest"
-	"example.com/guard/internal/teaching"
+	"example.com/guard/internal/demo/faults"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/model"
 )
 
@@ -54,7 +54,7 @@ func TestHandoffQueueIsWorked(t *testing.T) {
 
 	run(t, s.owner, "handoff", "resolve", h.ID, s.etag(h.ID), "--decision=keep", "--reason=Agreed.").exits(0, "Task T-1 is resolved")
 	run(t, s.owner, "handoff", "resolve", h.ID, "--etag=1", "--decision=keep", "--reason=Again.").exits(1, "handoff_closed")
-	s.wantRecord(h.Object, teaching.Reserved, 4)
+	s.wantRecord(h.Object, inventory.Reserved, 4)
 	listed(1)
 	listed(2, "--state=any")
 	listed(1, "--state=closed", "--task=T-1", "--system=inventory", "--search=RES-71")
@@ -76,7 +76,7 @@ func TestResolveDecidesOnlyOnWhatWasSeen(t *testing.T) {
 		t.Fatal("something was decided on an edit that the owner had not seen")
 	}
 	run(t, s.owner, append(cancel, find(t, `again with (--etag=\S+)`, refused.stderr))...).exits(0, "Task T-1 is compensated")
-	s.wantRecord(h.Object, teaching.Cancelled, 5)
+	s.wantRecord(h.Object, inventory.Cancelled, 5)
 }
 
 func TestResolvingAGroupSeesItsMembersRecords(t *testing.T) {
@@ -88,7 +88,7 @@ func TestResolvingAGroupSeesItsMembersRecords(t *testing.T) {
 	reviewed := s.etag(group)
 	s.edit(edited, 9)
 	run(t, s.owner, "handoff", "resolve", group, reviewed, "--decision=keep", "--remaining=continue", "--reason=Reviewed.").exits(1, "qty 2 9 changed")
-	s.wantRecord(paused, teaching.Reserved, 2)
+	s.wantRecord(paused, inventory.Reserved, 2)
 }
 
 func TestResolveAsksOnATerminal(t *testing.T) {
@@ -111,11 +111,11 @@ func TestResolveAsksOnATerminal(t *testing.T) {
 	noted.says("handoff_changed")
 	noted.wait().exits(1)
 	ask(func() { s.edit(h.Object, 6) }, "y\n").wait().exits(3, "Task T-1 is partial")
-	s.wantRecord(h.Object, teaching.Reserved, 6)
+	s.wantRecord(h.Object, inventory.Reserved, 6)
 
 	h = s.Owner.Handoff(s.Owner.Task("T-1").Handoff)
 	ask(func() {}, "Yes\n").wait().exits(0, "Task T-1 is compensated")
-	s.wantRecord(h.Object, teaching.Cancelled, 6)
+	s.wantRecord(h.Object, inventory.Cancelled, 6)
 }
 
 func TestResolveTakesEachKindOfDetail(t *testing.T) {
@@ -129,7 +129,7 @@ func TestResolveTakesEachKindOfDetail(t *testing.T) {
 	resolve(h.ID, "--decision=new_intent", "--compensation=adjust", "--input={qty:1}").exits(2, "JSON object")
 	resolve(h.ID, "--decision=redrive").exits(1, "does not apply", "Field decision")
 	resolve(h.ID, "--decision=new_intent", "--compensation=adjust", `--input={"qty": 1}`).exits(0, "1 adjusted")
-	s.wantRecord(h.Object, teaching.Reserved, 1)
+	s.wantRecord(h.Object, inventory.Reserved, 1)
 
 	paused := s.reserve("first", "T-2")
 	s.edit(s.reserve("second", "T-2"), 3)
@@ -137,7 +137,7 @@ func TestResolveTakesEachKindOfDetail(t *testing.T) {
 	run(t, s.owner, "handoff", "show", group).exits(0, "(partial)", paused+" paused Waits for second.", "Needs --remaining", "qty 2 3 changed", "decisions of its own")
 	resolve(group, "--decision=handled_outside", "--reference=TICKET-1").exits(1, "Field remaining")
 	resolve(group, "--decision=handled_outside", "--reference=TICKET-1", "--remaining=continue").exits(0, "1 handled_outside, 1 undone")
-	s.wantRecord(paused, teaching.Cancelled, 2)
+	s.wantRecord(paused, inventory.Cancelled, 2)
 
 	s.Inventory.DropReply(faults.Match{Key: "lost"})
 	s.Inventory.LookupsDown()
@@ -173,5 +173,5 @@ steps:
 	run(t, s.owner, "handoff", "show", task.Handoff).exits(0, reservation+" standing", "Undo the whole task")
 	s.edit(reservation, 3)
 	run(t, s.owner, "handoff", "resolve", task.Handoff, s.etag(task.Handoff), "--decision=new_intent", "--reason=No stock.").exits(3, "Task T-1 is partial")
-	s.wantRecord(reservation, teaching.Reserved, 3)
+	s.wantRecord(reservation, inventory.Reserved, 3)
 }

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"example.com/guard/internal/cli"
-	"example.com/guard/internal/pgtest"
-	"example.com/guard/internal/shop"
+	"example.com/guard/internal/demo/shop"
+	"example.com/guard/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) {

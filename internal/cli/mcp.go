@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"example.com/guard/internal/mcpbridge"
+	"example.com/guard/internal/cli/mcpbridge"
 )
 
 type mcpCommands struct {

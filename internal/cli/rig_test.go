@@ -13,8 +13,8 @@ import (
 	"github.com/creack/pty"
 
 	"example.com/guard/internal/cli"
-	"example.com/guard/internal/guardtest"
-	"example.com/guard/internal/teaching"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/model"
 )
 
@@ -59,7 +59,7 @@ func (s *site) conflict(task string) model.Handoff {
 	return s.Owner.Handoff(guardtest.Read[model.Intent](s.Agent.Undo("undo-"+task, "reserve-"+task), http.StatusCreated).Handoff)
 }
 
-func (s *site) wantRecord(id string, state teaching.State, qty int) {
+func (s *site) wantRecord(id string, state inventory.State, qty int) {
 	s.t.Helper()
 	if got, err := s.Inventory.Reservation(s.t.Context(), id); err != nil || got.State != state || got.Qty != qty {
 		s.t.Fatalf("%s is %+v (%v), want %s with %d units", id, got, err, state, qty)

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/app"
-	"example.com/guard/internal/auth"
-	"example.com/guard/internal/collector"
+	"example.com/guard/internal/access/jwt"
+	"example.com/guard/internal/platform/gcpacer"
+	"example.com/guard/internal/server"
 	"example.com/guard/internal/wire"
 )
 
@@ -37,15 +37,15 @@ func (c *serveCommand) Run(ctx context.Context, p *Process) error {
 	if err != nil {
 		return err
 	}
-	log := app.NewLogger(p.Stderr, cfg.Log)
+	log := server.NewLogger(p.Stderr, cfg.Log)
 	if n := len(cfg.Auth.HS256Secret); n > 0 && n < strongSecret {
 		log.Warn("hs256_secret is short enough to guess; use 32 random bytes or more")
 	}
-	collector.Tune()
+	gcpacer.Tune()
 	hangup := make(chan os.Signal, 1)
 	signal.Notify(hangup, syscall.SIGHUP)
 	defer signal.Stop(hangup)
-	guard, err := app.Start(ctx, app.Options{Config: cfg, Env: p.Env, DataDir: c.DataDir, Log: log, Version: p.Version})
+	guard, err := server.Start(ctx, server.Options{Config: cfg, Env: p.Env, DataDir: c.DataDir, Log: log, Version: p.Version})
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (c *migrateCommand) Run(ctx context.Context, p *Process) error {
 	if err != nil {
 		return err
 	}
-	db, err := app.OpenDatabase(ctx, cfg, c.DataDir)
+	db, err := server.OpenDatabase(ctx, cfg, c.DataDir)
 	if err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func (c *tokenCommand) Run(p *Process) error {
 	if err != nil {
 		return err
 	}
-	token, err := auth.Sign(cfg.Auth, c.identity(), c.TTL)
+	token, err := jwt.Sign(cfg.Auth, c.identity(), c.TTL)
 	if err != nil {
 		return err
 	}

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/guard/internal/guardtest"
-	"example.com/guard/internal/pgtest"
-	"example.com/guard/internal/remote"
-	"example.com/guard/internal/teaching"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/platform/remote"
+	"example.com/guard/internal/testkit/guardtest"
+	"example.com/guard/internal/testkit/pgtest"
 	"example.com/guard/model"
 )
 
@@ -20,14 +20,14 @@ func examples(t *testing.T) variables {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range map[string][]byte{
-		"guard.yaml": teaching.Config, "inventory.yaml": teaching.Connector, "reserve-pair.yaml": teaching.Saga,
-		"with-saga.yaml": slices.Concat(teaching.Config, []byte("sagas: [reserve-pair.yaml]\n")),
+		"guard.yaml": inventory.Config, "inventory.yaml": inventory.Connector, "reserve-pair.yaml": inventory.Saga,
+		"with-saga.yaml": slices.Concat(inventory.Config, []byte("sagas: [reserve-pair.yaml]\n")),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), text, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	inventory, err := teaching.New(t.Context(), teaching.Options{DatabaseURL: pgtest.URL(t), Token: "inventory-token"})
+	inventory, err := inventory.New(t.Context(), inventory.Options{DatabaseURL: pgtest.URL(t), Token: "inventory-token"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"example.com/guard/internal/faults"
-	"example.com/guard/internal/guardtest"
-	"example.com/guard/internal/teaching"
+	"example.com/guard/internal/demo/faults"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/model"
 )
 
@@ -32,7 +32,7 @@ func TestTaskIsListedShownAndCompleted(t *testing.T) {
 		t.Errorf("--all gave %+v", all)
 	}
 	run(t, s.agent, "task", "undo", "T-1", "--reason=Late").exits(1, "403")
-	s.wantRecord("RES-71", teaching.Reserved, 2)
+	s.wantRecord("RES-71", inventory.Reserved, 2)
 }
 
 func TestUndoDoesWhatThePreviewShowed(t *testing.T) {
@@ -40,9 +40,9 @@ func TestUndoDoesWhatThePreviewShowed(t *testing.T) {
 	s := newSite(t)
 	first, second := s.reserve("first", "T-1"), s.reserve("second,part", "T-1")
 	subset := run(t, s.agent, "task", "preview", "T-1", "--action=second,part").exits(0, second+" cancel undo")
-	s.wantRecord(second, teaching.Reserved, 2)
+	s.wantRecord(second, inventory.Reserved, 2)
 	run(t, s.agent, subset.suggested()...).exits(0, "Task T-1 is open: 1 standing, 1 undone")
-	s.wantRecord(second, teaching.Cancelled, 2)
+	s.wantRecord(second, inventory.Cancelled, 2)
 
 	stale := run(t, s.agent, "task", "preview", "T-1").exits(0)
 	s.edit(first, 3)
@@ -54,7 +54,7 @@ func TestUndoDoesWhatThePreviewShowed(t *testing.T) {
 	fresh := run(t, s.agent, "task", "preview", "T-1").exits(0, first+" cancel conflict")
 	undo := run(t, s.agent, fresh.suggested()...).exits(3, "Task T-1 is partial", first+" attention")
 	run(t, s.owner, undo.suggested()...).exits(0, "qty 2 3 changed")
-	s.wantRecord(first, teaching.Reserved, 3)
+	s.wantRecord(first, inventory.Reserved, 3)
 
 	s.reserve("dashed", "--json")
 	run(t, s.agent, run(t, s.agent, "task", "preview", "--", "--json").exits(0).suggested()...).exits(0, "Task --json is compensated")
@@ -103,7 +103,7 @@ func TestBatchUndoesOneAgentsWindow(t *testing.T) {
 	run(t, s.owner, "batch", "preview", "--agent=agent-1", "--since=soon").exits(2, `"soon" is not a time`)
 	run(t, s.owner, "batch", "start", "--agent=nobody", "--since=00:00", "--reason=x").exits(1, "wrote nothing")
 	run(t, s.owner, append([]string{"batch", "start", "--reason=x"}, window...)...).exits(2, "nothing was done", "--digest=")
-	s.wantRecord(clean.Evidence.Object, teaching.Reserved, 2)
+	s.wantRecord(clean.Evidence.Object, inventory.Reserved, 2)
 
 	preview := run(t, s.owner, append([]string{"batch", "preview"}, window...)...).exits(0, "1 conflict, 1 undo")
 	late := s.reserve("late", "T-4")
@@ -115,10 +115,10 @@ func TestBatchUndoesOneAgentsWindow(t *testing.T) {
 	if batch := decoded[model.Batch](run(t, s.owner, "batch", "show", id, "--json").exits(0)); batch.Total != 2 {
 		t.Errorf("the batch is %+v", batch)
 	}
-	s.wantRecord(clean.Evidence.Object, teaching.Cancelled, 2)
-	s.wantRecord(edited, teaching.Reserved, 3)
+	s.wantRecord(clean.Evidence.Object, inventory.Cancelled, 2)
+	s.wantRecord(edited, inventory.Reserved, 3)
 	for _, untouched := range []string{early, other, late} {
-		s.wantRecord(untouched, teaching.Reserved, 2)
+		s.wantRecord(untouched, inventory.Reserved, 2)
 	}
 
 	asked, keyboard := startOnTerminal(t, s.owner, "batch", "start", "--agent=agent-2", "--since=1h", "--reason=x")
@@ -127,5 +127,5 @@ func TestBatchUndoesOneAgentsWindow(t *testing.T) {
 	}
 	fmt.Fprintln(keyboard, "y")
 	asked.wait().exits(0, "is done: 1 undone")
-	s.wantRecord(other, teaching.Cancelled, 2)
+	s.wantRecord(other, inventory.Cancelled, 2)
 }

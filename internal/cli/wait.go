@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"example.com/guard/internal/remote"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/platform/remote"
+	"example.com/guard/internal/platform/terminal"
 	"example.com/guard/model"
 )
 

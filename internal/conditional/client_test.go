@@ -21,7 +21,7 @@ import (
 
 	"example.com/guard/internal/conditional"
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/jsonvalue"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/wire"
 )
 

@@ -15,7 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"example.com/guard/internal/jsonvalue"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/wire"
 )
 

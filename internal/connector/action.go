@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"example.com/guard/internal/expr"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // Action is a forward write.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/guard/internal/expr"
-	"example.com/guard/internal/yamlfile"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/yamlfile"
 )
 
 // address is a template for a URL or a part of one. Each {{ }} knows where it lands.

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/guard/internal/expr"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // reading is how one kind of answer is understood: its outcomes, its result and its `matches`.

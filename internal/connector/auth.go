@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"example.com/guard/internal/yamlfile"
+	"example.com/guard/internal/platform/yamlfile"
 )
 
 const fromEnvironment = "give it as ${NAME}, and check that the variable is not empty"

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/guard/internal/expr"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/yamlfile"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/platform/yamlfile"
 )
 
 const (

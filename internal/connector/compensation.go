@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/guard/internal/expr"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // Guarantee is what keeps a compensation from overwriting someone else's work.

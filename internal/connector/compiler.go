@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"slices"
 
-	"example.com/guard/internal/expr"
-	"example.com/guard/internal/yamlfile"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/yamlfile"
 )
 
 // compiler turns one File into a System. It keeps the first fault and carries on, so its steps need no error plumbing.

@@ -3,8 +3,8 @@ package connector
 import (
 	"time"
 
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // File is a connector file as it is written. docs/connectors.md explains every key.

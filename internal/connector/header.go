@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/guard/internal/yamlfile"
+	"example.com/guard/internal/platform/yamlfile"
 )
 
 var (

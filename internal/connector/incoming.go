@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/guard/internal/expr"
-	"example.com/guard/internal/jsonvalue"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // Incoming is a request that came to the proxy.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // Lookup asks a system what became of a write. A fence is a Lookup that also makes the system refuse the id.

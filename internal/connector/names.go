@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/guard/internal/expr"
+	"example.com/guard/internal/platform/expr"
 	"example.com/guard/internal/wire"
 )
 

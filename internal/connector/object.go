@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/guard/internal/expr"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // Object is a kind of record. Its methods may be called on nil.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"example.com/guard/internal/expr"
-	"example.com/guard/internal/inputschema"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/inputschema"
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // Operation is what an action and a compensation have in common: one write and how to account for it.

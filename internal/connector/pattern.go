@@ -9,8 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"example.com/guard/internal/expr"
-	"example.com/guard/internal/yamlfile"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/yamlfile"
 )
 
 // pattern is a path that the proxy recognises. Each {name} stands for a part of one segment.

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/guard/internal/jsonvalue"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // ReadFile is a request that the proxy passes through, because it writes nothing.

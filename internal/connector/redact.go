@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/guard/internal/jsonvalue"
+	"example.com/guard/internal/platform/jsonvalue"
 )
 
 // Redacted stands in for a value that is never stored or shown.

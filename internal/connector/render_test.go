@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/jsonvalue"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/wire"
 )
 

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strings"
 
-	"example.com/guard/internal/expr"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // request is a compiled RequestFile.

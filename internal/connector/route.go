@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/guard/internal/expr"
-	"example.com/guard/internal/yamlfile"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/yamlfile"
 )
 
 // RouteFile says which request to the proxy stands for an action.

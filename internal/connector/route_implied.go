@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/guard/internal/yamlfile"
+	"example.com/guard/internal/platform/yamlfile"
 )
 
 // actionRoute gives the action its declared route, or else the one that its request implies.

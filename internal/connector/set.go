@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 // Set is the connectors that were loaded together. It never changes; a reload makes a new one.

@@ -3,8 +3,8 @@ package connector
 import (
 	"strings"
 
-	"example.com/guard/internal/expr"
-	"example.com/guard/internal/yamlfile"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/yamlfile"
 )
 
 // These checks find names that can never have a value. Behind `.?` or in a `version`, one would not even fail.

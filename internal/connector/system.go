@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 const (

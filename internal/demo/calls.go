@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"example.com/guard/internal/remote"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/platform/remote"
+	"example.com/guard/internal/platform/terminal"
 	"example.com/guard/model"
 )
 

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/platform/terminal"
 )
 
 // Story names a set of scenes.

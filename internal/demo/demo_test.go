@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/platform/terminal"
 )
 
 // With this connector the guard's answer is `succeeded`, yet the reservation stands.

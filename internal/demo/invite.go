@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/platform/terminal"
 )
 
 // suggestion is commands to paste, in order.

@@ -7,12 +7,12 @@ import (
 	"net/http"
 	"slices"
 
-	"example.com/guard/internal/faults"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/localnats"
-	"example.com/guard/internal/remote"
-	"example.com/guard/internal/shop"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/demo/faults"
+	"example.com/guard/internal/demo/localnats"
+	"example.com/guard/internal/demo/shop"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/platform/remote"
+	"example.com/guard/internal/platform/terminal"
 	"example.com/guard/model"
 )
 

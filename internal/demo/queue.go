@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"strings"
 
-	"example.com/guard/internal/faults"
-	"example.com/guard/internal/remote"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/demo/faults"
+	"example.com/guard/internal/platform/remote"
+	"example.com/guard/internal/platform/terminal"
 	"example.com/guard/model"
 )
 

@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"maps"
 
-	"example.com/guard/internal/shop"
+	"example.com/guard/internal/demo/shop"
 )
 
 // startDelivery runs the delivery service, which both stories use, and sets the variables of the shop's connectors.

@@ -16,12 +16,12 @@ import (
 
 	"example.com/guard/client"
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/app"
-	"example.com/guard/internal/auth"
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/postgres"
-	"example.com/guard/internal/remote"
-	"example.com/guard/internal/teaching"
+	"example.com/guard/internal/access/jwt"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/embeddedpg"
+	"example.com/guard/internal/platform/remote"
+	"example.com/guard/internal/server"
 	"example.com/guard/model"
 )
 
@@ -34,8 +34,8 @@ const (
 )
 
 var (
-	agentID = access.Identity{Tenant: teaching.Tenant, Subject: "agent-1", Groups: []string{"agents"}}
-	ownerID = access.Identity{Tenant: teaching.Tenant, Subject: "owner-1", Groups: []string{"owners", "reservations", "logistics", "guard-admins"}}
+	agentID = access.Identity{Tenant: inventory.Tenant, Subject: "agent-1", Groups: []string{"agents"}}
+	ownerID = access.Identity{Tenant: inventory.Tenant, Subject: "owner-1", Groups: []string{"owners", "reservations", "logistics", "guard-admins"}}
 )
 
 // stage is what every story needs: a database, a folder of files, and a guard with an agent and an owner.
@@ -47,7 +47,7 @@ type stage struct {
 	connectors, sagas []string
 	env               map[string]string
 
-	guard        *app.App
+	guard        *server.App
 	agent, owner party
 	// lastTask is the number of the newest task, of this run or an earlier one.
 	lastTask int
@@ -101,13 +101,13 @@ func (s *stage) reservePort(ctx context.Context) (net.Listener, error) {
 }
 
 func (s *stage) startDatabase(ctx context.Context) (err error) {
-	root, start := s.DataDir, postgres.Start
+	root, start := s.DataDir, embeddedpg.Start
 	if root == "" {
 		if root, err = os.MkdirTemp("", "guard-demo-"); err != nil {
 			return err
 		}
 		s.later(func() { _ = os.RemoveAll(root) }) // only space is at stake
-		start = postgres.StartDisposable
+		start = embeddedpg.StartDisposable
 	}
 	server, err := start(ctx, root)
 	if err != nil {
@@ -155,7 +155,7 @@ func (s *stage) startGuard(ctx context.Context, port net.Listener) error {
 	if err = cmp.Or(err, port.Close()); err != nil {
 		return err
 	}
-	if s.guard, err = app.Start(ctx, app.Options{Config: cfg, Env: s.lookup, Log: s.Log, Version: s.Version}); err != nil {
+	if s.guard, err = server.Start(ctx, server.Options{Config: cfg, Env: s.lookup, Log: s.Log, Version: s.Version}); err != nil {
 		return err
 	}
 	s.later(s.guard.Stop)
@@ -169,7 +169,7 @@ func (s *stage) startGuard(ctx context.Context, port net.Listener) error {
 const configFile = "guard.yaml"
 
 func newParty(cfg *config.Config, id access.Identity) (p party, err error) {
-	if p.token, err = auth.Sign(cfg.Auth, id, tokenLife); err == nil {
+	if p.token, err = jwt.Sign(cfg.Auth, id, tokenLife); err == nil {
 		p.Client, err = remote.New(cfg.PublicURL, p.token)
 	}
 	return p, err

@@ -9,18 +9,18 @@ import (
 	"slices"
 	"time"
 
-	"example.com/guard/internal/faults"
-	"example.com/guard/internal/remote"
-	"example.com/guard/internal/shop"
-	"example.com/guard/internal/teaching"
-	"example.com/guard/internal/terminal"
+	"example.com/guard/internal/demo/faults"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/demo/shop"
+	"example.com/guard/internal/platform/remote"
+	"example.com/guard/internal/platform/terminal"
 	"example.com/guard/model"
 )
 
 // undoStory is an agent at work in a reservation system and a delivery system.
 type undoStory struct {
 	*stage
-	inventory *teaching.System
+	inventory *inventory.System
 	delivery  *shop.Service
 	// conflict is the handoff that the second scene leaves for the user.
 	conflict model.Handoff
@@ -47,7 +47,7 @@ func undoPlay(ctx context.Context, s *stage) (play, error) {
 
 func (u *undoStory) startInventory(ctx context.Context) (err error) {
 	token := rand.Text()
-	if u.inventory, err = teaching.New(ctx, teaching.Options{DatabaseURL: u.database, Token: token, Log: u.Log}); err != nil {
+	if u.inventory, err = inventory.New(ctx, inventory.Options{DatabaseURL: u.database, Token: token, Log: u.Log}); err != nil {
 		return err
 	}
 	u.later(u.inventory.Close)
@@ -60,10 +60,10 @@ func (u *undoStory) startInventory(ctx context.Context) (err error) {
 	u.later(func() { _ = server.Close() })
 	u.env["INVENTORY_URL"], u.env["INVENTORY_TOKEN"] = "http://"+port.Addr().String(), token
 	// A longer timeout bears a busy machine, and fewer tries get to a handoff sooner.
-	connector := bytes.Replace(teaching.Connector, []byte("timeout: 1s"), []byte("timeout: 10s"), 1)
+	connector := bytes.Replace(inventory.Connector, []byte("timeout: 1s"), []byte("timeout: 10s"), 1)
 	connector = bytes.Replace(connector, []byte("attempts: 6"), []byte("attempts: 3"), 1)
 	u.connectors, u.sagas = []string{"inventory.yaml", "delivery.yaml"}, []string{"reserve-pair.yaml"}
-	return cmp.Or(u.write(u.connectors[0], connector), u.copyShopFiles(u.connectors[1]), u.write(u.sagas[0], teaching.Saga))
+	return cmp.Or(u.write(u.connectors[0], connector), u.copyShopFiles(u.connectors[1]), u.write(u.sagas[0], inventory.Saga))
 }
 
 func (u *undoStory) reserve(ctx context.Context) (model.Action, error) {
@@ -81,7 +81,7 @@ func (u *undoStory) sayReserve(ctx context.Context) (model.Action, error) {
 }
 
 // sayRecord closes a scene with the inventory's own word: the reservation, and every write that it took.
-func (u *undoStory) sayRecord(ctx context.Context, id string, qty int, writes ...teaching.Kind) error {
+func (u *undoStory) sayRecord(ctx context.Context, id string, qty int, writes ...inventory.Kind) error {
 	effects, err := u.inventory.Effects(ctx, id)
 	if err != nil {
 		return err
@@ -90,7 +90,7 @@ func (u *undoStory) sayRecord(ctx context.Context, id string, qty int, writes ..
 	if err != nil {
 		return err
 	}
-	var kinds []teaching.Kind
+	var kinds []inventory.Kind
 	for _, effect := range effects {
 		kinds = append(kinds, effect.Kind)
 	}
@@ -109,7 +109,7 @@ func (u *undoStory) cleanUndo(ctx context.Context) error {
 		return err
 	}
 	u.say("guard", "%s: %s %s, on condition that it is still at %s", terminal.State(intent.State), intent.Compensation, intent.Condition.Object, intent.Condition.Version)
-	return u.sayRecord(ctx, action.Evidence.Object, 2, teaching.KindReserve, teaching.KindCancel)
+	return u.sayRecord(ctx, action.Evidence.Object, 2, inventory.KindReserve, inventory.KindCancel)
 }
 
 func (u *undoStory) edited(ctx context.Context) error {
@@ -134,7 +134,7 @@ func (u *undoStory) edited(ctx context.Context) error {
 	u.say("", "Team %s gets a handoff:", u.conflict.Owner)
 	u.Screen.Table(margin, terminal.Diff(u.conflict.Diff))
 	shown := slices.ContainsFunc(u.conflict.Diff, func(d model.FieldDiff) bool { return d.Field == "qty" && d.Changed })
-	return cmp.Or(expect("the edit's being in the diff", shown, true), u.sayRecord(ctx, edited.ID, 3, teaching.KindReserve, teaching.KindEdit))
+	return cmp.Or(expect("the edit's being in the diff", shown, true), u.sayRecord(ctx, edited.ID, 3, inventory.KindReserve, inventory.KindEdit))
 }
 
 // lookupsOf matches every question about what became of an action's undo.
@@ -161,7 +161,7 @@ func (u *undoStory) lostReply(ctx context.Context) error {
 		return err
 	}
 	u.say("guard", "%s: the inventory had applied it (sends: %s)", terminal.State(intent.State), len(intent.Attempts))
-	return u.sayRecord(ctx, action.Evidence.Object, 2, teaching.KindReserve, teaching.KindCancel)
+	return u.sayRecord(ctx, action.Evidence.Object, 2, inventory.KindReserve, inventory.KindCancel)
 }
 
 // shippedOrder makes a task of three writes, ships its delivery, and has the agent ask to undo it all.
@@ -215,5 +215,5 @@ func (u *undoStory) partialTask(ctx context.Context) error {
 	}
 	u.say("guard", "%s", terminal.State(task.State))
 	return cmp.Or(expectResults(task, model.ResultUndone, model.ResultHandledOutside, model.ResultUndone),
-		u.sayRecord(ctx, goods.Object, 2, teaching.KindReserve, teaching.KindCancel))
+		u.sayRecord(ctx, goods.Object, 2, inventory.KindReserve, inventory.KindCancel))
 }

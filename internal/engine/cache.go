@@ -4,7 +4,7 @@ import (
 	"container/list"
 	"sync"
 
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 )
 
 // cacheRows bounds the tasks that are kept in memory while nobody works on them.
@@ -14,19 +14,19 @@ const cacheRows = 16_000
 // commit checks the revision that it rests on.
 type cache struct {
 	mu      sync.Mutex
-	entries map[record.TaskKey]*Task
+	entries map[task.TaskKey]*Task
 	idle    list.List
 	rows    int
 }
 
 // Task returns the handle of a task, which need not exist. The caller must Release it.
-func (e *Engine) Task(key record.TaskKey) *Task {
+func (e *Engine) Task(key task.TaskKey) *Task {
 	c := &e.tasks
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t := c.entries[key]
 	if t == nil {
-		t = &Task{engine: e, key: key, lock: make(chan struct{}, 1), state: record.NewTask(key)}
+		t = &Task{engine: e, key: key, lock: make(chan struct{}, 1), state: task.NewTask(key)}
 		c.entries[key] = t
 	}
 	c.leaveIdle(t)

@@ -14,11 +14,11 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/broker"
 	"example.com/guard/internal/conditional"
+	"example.com/guard/internal/conditional/broker"
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/record"
 	"example.com/guard/internal/store"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -26,14 +26,14 @@ import (
 type Options struct {
 	Store      *store.Store
 	Connectors *connector.Set
-	Settings   record.Settings
+	Settings   task.Settings
 	// JobsPerSystem is how many remote calls this process has under way to one system before it leaves work due.
 	JobsPerSystem int
 	Log           *slog.Logger
 	// Committed, if set, sees every transaction that was stored, while its task is still locked.
-	Committed func(context.Context, *record.Tx)
+	Committed func(context.Context, *task.Tx)
 	// Finished, if set, sees every remote call.
-	Finished func(job record.Job, answer wire.Observation, took time.Duration)
+	Finished func(job task.Job, answer wire.Observation, took time.Duration)
 }
 
 // Engine is one replica's workers. Any number of engines share a database.
@@ -74,7 +74,7 @@ func New(opts Options) *Engine {
 	e.connectors.Store(opts.Connectors)
 	e.policies, _ = lru.New[wire.Tenant, *access.Policy](cachedPolicies) // it fails only for a size below 1
 	e.homes, _ = lru.New[writeKey, wire.TaskID](cachedHomes)
-	e.tasks.entries = map[record.TaskKey]*Task{}
+	e.tasks.entries = map[task.TaskKey]*Task{}
 	e.load = load{limit: opts.JobsPerSystem, running: map[wire.SystemName]int{}}
 	e.alarm.ring, e.working.idle = make(chan struct{}, 1), make(chan func())
 	e.alive, e.cut = context.WithCancel(context.Background())
@@ -136,8 +136,8 @@ func (e *Engine) policy(tenant wire.Tenant) *access.Policy {
 
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
 
-func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.Policy) record.Env {
-	return record.Env{
+func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.Policy) task.Env {
+	return task.Env{
 		Now: e.store.Now(), Policy: policy, Connectors: e.Connectors(), Settings: &e.opts.Settings,
 		NewID: newID, Jitter: rand.Float64, Crowded: e.load.crowded, Actor: actor, Trace: traceOf(ctx),
 	}

@@ -9,15 +9,15 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
-	"example.com/guard/internal/rules"
+	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/store"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // start makes a committed job's remote call and records how it went. Neither depends on the request that
 // caused it, so a caller who hangs up loses nothing.
-func (e *Engine) start(job record.Job, leased time.Time) {
+func (e *Engine) start(job task.Job, leased time.Time) {
 	t, system := e.Task(job.Task), job.Operation.System.Name
 	e.load.add(system)
 	e.working.run(func() {
@@ -37,23 +37,23 @@ func (e *Engine) start(job record.Job, leased time.Time) {
 	})
 }
 
-func (e *Engine) call(ctx context.Context, job record.Job) (r rules.Result) {
+func (e *Engine) call(ctx context.Context, job task.Job) (r lifecycle.Result) {
 	switch job.Kind {
-	case record.SendJob:
+	case task.SendJob:
 		r.Answer = e.client.Send(ctx, job.Operation, job.Command, job.Vars)
 		if r.Answer.Outcome == wire.Conflict && job.Vars.Forward != nil && job.Operation.Object.Readable() {
 			r.Read = e.readWithin(ctx, job)
 		}
-	case record.LookupJob:
+	case task.LookupJob:
 		r.Answer = e.client.Lookup(ctx, job.Operation, job.Lookup, job.Vars)
-	case record.ReadJob, record.ReviewJob:
+	case task.ReadJob, task.ReviewJob:
 		r.Answer = e.client.Read(ctx, job.Operation, job.Vars)
 	}
 	return r
 }
 
 // readWithin reads the job's record in half of what is left of its lease, so that the answer in hand is not lost.
-func (e *Engine) readWithin(ctx context.Context, job record.Job) wire.Observation {
+func (e *Engine) readWithin(ctx context.Context, job task.Job) wire.Observation {
 	end, _ := ctx.Deadline()
 	ctx, cancel := context.WithTimeout(ctx, time.Until(end)/2)
 	defer cancel()
@@ -63,10 +63,10 @@ func (e *Engine) readWithin(ctx context.Context, job record.Job) wire.Observatio
 // keepResult is how long a result waits in memory for the database to return. After that, a lookup must find it.
 const keepResult = 10 * time.Minute
 
-func (e *Engine) record(ctx context.Context, t *Task, job record.Job, result rules.Result) {
+func (e *Engine) record(ctx context.Context, t *Task, job task.Job, result lifecycle.Result) {
 	end := time.Now().Add(keepResult)
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
-		err := t.post(ctx, func(tx *record.Tx) { rules.Observe(tx, job, result) })
+		err := t.post(ctx, func(tx *task.Tx) { lifecycle.Observe(tx, job, result) })
 		if err == nil {
 			return
 		}
@@ -79,13 +79,13 @@ func (e *Engine) record(ctx context.Context, t *Task, job record.Job, result rul
 
 // letter is news for a task that waits for the task's lock.
 type letter struct {
-	apply func(*record.Tx)
+	apply func(*task.Tx)
 	done  bool
 	err   error
 }
 
 // post records news. Whoever gets the lock commits all that is waiting, so one task's branches share commits.
-func (t *Task) post(ctx context.Context, apply func(*record.Tx)) error {
+func (t *Task) post(ctx context.Context, apply func(*task.Tx)) error {
 	mine := &letter{apply: apply}
 	t.inboxMu.Lock()
 	t.inbox = append(t.inbox, mine)
@@ -104,10 +104,10 @@ func (t *Task) post(ctx context.Context, apply func(*record.Tx)) error {
 }
 
 func (t *Task) deliver(ctx context.Context, letters []*letter) {
-	err := t.change(ctx, access.Identity{}, func(tx *record.Tx) error {
+	err := t.change(ctx, access.Identity{}, func(tx *task.Tx) error {
 		for _, l := range letters {
 			l.apply(tx)
-			rules.Advance(tx)
+			lifecycle.Advance(tx)
 		}
 		return nil
 	})

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"example.com/guard/internal/record"
-	"example.com/guard/internal/rules"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/task"
 )
 
 const (
@@ -65,14 +65,14 @@ func (e *Engine) wakeDue(ctx context.Context) (more bool, err error) {
 		wg.Go(func() {
 			t := e.Task(key)
 			defer t.Release()
-			err := t.post(e.alive, func(tx *record.Tx) {
+			err := t.post(e.alive, func(tx *task.Tx) {
 				for _, id := range due.Writes {
-					rules.WakeWrite(tx, id)
+					lifecycle.WakeWrite(tx, id)
 				}
 				for _, id := range due.Handoffs {
-					rules.WakeHandoff(tx, id)
+					lifecycle.WakeHandoff(tx, id)
 				}
-				rules.WakeTask(tx)
+				lifecycle.WakeTask(tx)
 			})
 			if err != nil {
 				e.opts.Log.ErrorContext(ctx, "due work failed and will be claimed again", "tenant", key.Tenant, "task", key.ID, "error", err)

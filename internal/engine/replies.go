@@ -6,13 +6,13 @@ import (
 	"sync"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/broker"
+	"example.com/guard/internal/conditional/broker"
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/handoff"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
-	"example.com/guard/internal/rules"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -46,16 +46,16 @@ func (e *Engine) receive(ctx context.Context, system *connector.System, data []b
 	if err != nil || unusable == "" {
 		return err
 	}
-	tenant, letter := system.Tenants[0], record.Letter{Data: data[:min(len(data), maxLetter)], Size: len(data), Private: len(system.Tenants) > 1}
+	tenant, letter := system.Tenants[0], task.Letter{Data: data[:min(len(data), maxLetter)], Size: len(data), Private: len(system.Tenants) > 1}
 	if reply, err := broker.ParseReply(data); err == nil && system.Serves(reply.Tenant) {
 		tenant, letter.Private = reply.Tenant, false
 	}
 	if system.HasRedactions() {
 		letter.Data = nil // what cannot be read cannot be redacted
 	}
-	t := e.Task(record.TaskKey{Tenant: tenant, ID: wire.TaskID("dead-letter-" + jsonvalue.Digest([][]byte{[]byte(system.Name), data}))})
+	t := e.Task(task.TaskKey{Tenant: tenant, ID: wire.TaskID("dead-letter-" + jsonvalue.Digest([][]byte{[]byte(system.Name), data}))})
 	defer t.Release()
-	return t.Change(ctx, access.Identity{}, func(tx *record.Tx) error {
+	return t.Change(ctx, access.Identity{}, func(tx *task.Tx) error {
 		handoff.Dead(tx, system.Name, letter, unusable)
 		return nil
 	})
@@ -72,21 +72,21 @@ func (e *Engine) Reply(ctx context.Context, system *connector.System, data []byt
 	if !system.Serves(reply.Tenant) {
 		return stray, nil
 	}
-	task, err := e.TaskOf(ctx, reply.Tenant, reply.ID)
-	if err != nil || task == "" {
+	id, err := e.TaskOf(ctx, reply.Tenant, reply.ID)
+	if err != nil || id == "" {
 		return stray, err
 	}
-	t := e.Task(record.TaskKey{Tenant: reply.Tenant, ID: task})
+	t := e.Task(task.TaskKey{Tenant: reply.Tenant, ID: id})
 	defer t.Release()
-	err = t.Change(ctx, access.Identity{}, func(tx *record.Tx) error {
+	err = t.Change(ctx, access.Identity{}, func(tx *task.Tx) error {
 		w := tx.Writes[reply.ID]
 		if unusable = stray; w == nil || w.System != system.Name || reply.Attempt < 1 || reply.Attempt > len(w.Attempts) {
 			return nil
 		}
-		op, ok := operation.Definition(tx, w)
+		op, ok := delivery.Definition(tx, w)
 		if unusable = fmt.Sprintf("A reply from %s is for an operation that the connectors no longer define.", system.Name); ok {
 			unusable = ""
-			rules.Reply(tx, w, reply.Attempt, e.client.Classify(op, operation.Vars(tx, w), reply.Response))
+			lifecycle.Reply(tx, w, reply.Attempt, e.client.Classify(op, delivery.Vars(tx, w), reply.Response))
 		}
 		return nil
 	})

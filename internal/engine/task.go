@@ -11,16 +11,16 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
-	"example.com/guard/internal/rules"
+	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/store"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // Task is this process's handle on one task. Its changes happen one at a time.
 type Task struct {
 	engine *Engine
-	key    record.TaskKey
+	key    task.TaskKey
 
 	// The cache's lock guards these.
 	users int
@@ -28,10 +28,10 @@ type Task struct {
 
 	// lock guards these.
 	lock  chan struct{}
-	state *record.Task
+	state *task.Task
 	// policy is the one that state was last read or committed with; nil if state is only a guess.
 	policy  *access.Policy
-	held    map[wire.WriteID]*record.Held
+	held    map[wire.WriteID]*task.Held
 	changed chan struct{}
 
 	inboxMu sync.Mutex
@@ -40,7 +40,7 @@ type Task struct {
 
 // Rule changes a task, or reads it. It may run more than once, so it does no I/O, and what it returns to its
 // caller through variables it sets anew each time. It keeps no pointer into the task.
-type Rule func(*record.Tx) error
+type Rule func(*task.Tx) error
 
 func (t *Task) acquire(ctx context.Context) error {
 	select {
@@ -54,10 +54,10 @@ func (t *Task) acquire(ctx context.Context) error {
 func (t *Task) unlock() { <-t.lock }
 
 // forget drops the task from memory, because memory holds something that the database does not.
-func (t *Task) forget() { t.state, t.policy = record.NewTask(t.key), nil }
+func (t *Task) forget() { t.state, t.policy = task.NewTask(t.key), nil }
 
 // refresh reads what is new, takes back the unstored changes if any, and reports whether the task or policy changed.
-func (t *Task) refresh(ctx context.Context, known *access.Policy, unstored *record.Changes) (bool, error) {
+func (t *Task) refresh(ctx context.Context, known *access.Policy, unstored *task.Changes) (bool, error) {
 	e, revision := t.engine, t.state.Revision
 	policy, err := e.store.Refresh(ctx, t.state, known, unstored)
 	if err != nil {
@@ -68,7 +68,7 @@ func (t *Task) refresh(ctx context.Context, known *access.Policy, unstored *reco
 		e.policies.Add(t.key.Tenant, policy)
 	}
 	for id, held := range t.held {
-		if w := t.state.Writes[id]; w != nil && w.State != record.Succeeded {
+		if w := t.state.Writes[id]; w != nil && w.State != task.Succeeded {
 			w.Held = held
 		}
 	}
@@ -105,16 +105,16 @@ func (t *Task) change(ctx context.Context, actor access.Identity, rule Rule) (er
 			err = fmt.Errorf("changing task %q failed: %v\n%s", t.key.ID, p, debug.Stack())
 		}
 	}()
-	var taken []record.Claim
+	var taken []task.Claim
 	policy := t.engine.policy(t.key.Tenant)
 	for run := range maxRuns {
 		began := time.Now()
-		tx := record.Begin(t.state, t.engine.env(ctx, actor, policy))
+		tx := task.Begin(t.state, t.engine.env(ctx, actor, policy))
 		tx.Taken = taken
 		if err = rule(tx); err == nil {
-			rules.Advance(tx)
+			lifecycle.Advance(tx)
 		}
-		var unstored *record.Changes
+		var unstored *task.Changes
 		switch {
 		case err == nil && !tx.Changed.Empty():
 			if err = t.engine.store.Commit(tx); err == nil {
@@ -143,20 +143,20 @@ func (t *Task) change(ctx context.Context, actor access.Identity, rule Rule) (er
 	return fmt.Errorf("%w: task %q is changing too fast", store.ErrUnavailable, t.key.ID)
 }
 
-func (t *Task) committed(ctx context.Context, tx *record.Tx, began time.Time) {
+func (t *Task) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 	e := t.engine
 	t.policy = tx.Policy
 	for _, w := range tx.Changed.Writes {
 		if delete(t.held, w.ID); w.Held != nil {
 			if t.held == nil {
-				t.held = map[wire.WriteID]*record.Held{}
+				t.held = map[wire.WriteID]*task.Held{}
 			}
 			t.held[w.ID] = w.Held
 		}
-		if w.CreatedAt.Equal(tx.Now) && (tx.Saga == nil || w.Step == record.Awaiting) {
+		if w.CreatedAt.Equal(tx.Now) && (tx.Saga == nil || w.Step == task.Awaiting) {
 			e.homes.Add(writeKey{tx.Tenant, w.ID}, tx.ID)
 		}
-		if w.Step == record.ToStart || w.Step == record.ToLookUp {
+		if w.Step == task.ToStart || w.Step == task.ToLookUp {
 			e.alarm.set(w.Due.Sub(tx.Now))
 		}
 	}
@@ -176,7 +176,7 @@ func (t *Task) View(ctx context.Context, actor access.Identity, rule Rule) error
 }
 
 // look runs the rule if ready is nil or says so. Otherwise it returns a channel that closes on the next change.
-func (t *Task) look(ctx context.Context, actor access.Identity, fresh bool, ready func(*record.Tx) bool, rule Rule) (<-chan struct{}, error) {
+func (t *Task) look(ctx context.Context, actor access.Identity, fresh bool, ready func(*task.Tx) bool, rule Rule) (<-chan struct{}, error) {
 	if err := t.acquire(ctx); err != nil {
 		return nil, err
 	}
@@ -186,7 +186,7 @@ func (t *Task) look(ctx context.Context, actor access.Identity, fresh bool, read
 			return nil, err
 		}
 	}
-	tx := record.Begin(t.state, t.engine.env(ctx, actor, t.policy))
+	tx := task.Begin(t.state, t.engine.env(ctx, actor, t.policy))
 	if ready == nil || ready(tx) {
 		return nil, rule(tx)
 	}
@@ -201,7 +201,7 @@ const recheck = 200 * time.Millisecond
 
 // Await follows a Change or a View. It runs the rule, which changes nothing, as soon as the task is ready or the
 // wait is over.
-func (t *Task) Await(ctx context.Context, actor access.Identity, wait time.Duration, ready func(*record.Tx) bool, rule Rule) error {
+func (t *Task) Await(ctx context.Context, actor access.Identity, wait time.Duration, ready func(*task.Tx) bool, rule Rule) error {
 	end := time.Now().Add(wait)
 	var timer *time.Timer
 	for fresh := false; ; {

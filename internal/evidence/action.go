@@ -7,10 +7,10 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -19,7 +19,7 @@ type Request struct {
 	ID        wire.WriteID    `json:"-"`
 	Step      string          `json:"step"`
 	Type      wire.ActionType `json:"type"`
-	Mode      record.Mode     `json:"mode"`
+	Mode      task.Mode       `json:"mode"`
 	Input     json.RawMessage `json:"input"`
 	Report    *Report         `json:"report,omitempty"`
 	Wanted    string          `json:"wanted,omitempty"`
@@ -35,7 +35,7 @@ func SystemOf(t wire.ActionType) wire.SystemName {
 
 // Admit checks a request in the promised order: read permission, dedupe, write permission, then the request
 // itself. It returns the stored action for a repeat, and else a new one that Begin puts in the task.
-func Admit(tx *record.Tx, r Request) (action *record.Write, replayed bool, err error) {
+func Admit(tx *task.Tx, r Request) (action *task.Write, replayed bool, err error) {
 	system, digest := SystemOf(r.Type), jsonvalue.Digest(r)
 	def, defined := tx.Connectors.Action(tx.Tenant, r.Type)
 	switch stored := tx.Writes[r.ID]; {
@@ -70,20 +70,20 @@ func Admit(tx *record.Tx, r Request) (action *record.Write, replayed bool, err e
 
 func checkMode(def *connector.Action, r Request) error {
 	switch {
-	case r.Mode == record.Report && r.Report == nil:
+	case r.Mode == task.Report && r.Report == nil:
 		return refusal.Field("evidence", "A report needs `evidence`.").Try("Send the object and version that the system answered with.")
-	case r.Mode != record.Report && r.Report != nil:
+	case r.Mode != task.Report && r.Report != nil:
 		return refusal.Field("evidence", "Only mode `report` takes `evidence`.").Try("Set `mode` to `report` if the write is already made.")
 	case r.Report != nil && r.Report.NotSent:
 		return refusal.Field("evidence.not_sent", "A write that was never sent needs no report.")
-	case r.Wanted != "" && (r.Mode != record.Execute || !def.IsUpdate()):
+	case r.Wanted != "" && (r.Mode != task.Execute || !def.IsUpdate()):
 		return refusal.Field("expected_version", "Only an update that the guard executes takes `expected_version`.")
 	}
 	return nil
 }
 
 // checkTask refuses a write that the task cannot take now. A report is a fact, so any state takes it.
-func checkTask(tx *record.Tx, r Request) error {
+func checkTask(tx *task.Tx, r Request) error {
 	if len(tx.Actions) >= tx.Settings.ActionsPerTask {
 		return refusal.New(refusal.Invalid, "task_full", "Task %q already has %d actions, the most that a task may have.", tx.ID, len(tx.Actions)).
 			In("task").Try("Go on in a new task.")
@@ -102,7 +102,7 @@ func checkTask(tx *record.Tx, r Request) error {
 		return refusal.New(refusal.Conflict, code, "Task %q %s, so it takes no new write.", tx.ID, why).Try("Do not make the write. New work needs a new task.")
 	}
 	switch {
-	case r.Mode == record.Report:
+	case r.Mode == task.Report:
 		return nil
 	case tx.BeingCompensated():
 		return closed("task_compensating", "is being compensated or has been")
@@ -121,24 +121,24 @@ func checkTask(tx *record.Tx, r Request) error {
 }
 
 // New makes an action without changing the task. With an error, the action is one that can never be sent.
-func New(tx *record.Tx, def *connector.Action, r Request, by access.Requester) (*record.Write, error) {
-	w := &record.Write{
+func New(tx *task.Tx, def *connector.Action, r Request, by access.Requester) (*task.Write, error) {
+	w := &task.Write{
 		ID: r.ID, System: def.System.Name, Type: r.Type, Requester: by,
-		Action: &record.Action{Name: r.Step, Mode: r.Mode, DependsOn: r.DependsOn, UndoAfter: r.UndoAfter, Wanted: wire.Version{Text: r.Wanted}},
+		Action: &task.Action{Name: r.Step, Mode: r.Mode, DependsOn: r.DependsOn, UndoAfter: r.UndoAfter, Wanted: wire.Version{Text: r.Wanted}},
 	}
 	if w.Action.VersionsRepeat = def.VersionsRepeat; def.Object != nil {
 		w.Action.ObjectKind = def.Object.Name
 	}
-	operation.SetInput(w, def.System, r.Input)
-	if r.Mode == record.Report && string(r.Input) == string(operation.NoInput) {
+	delivery.SetInput(w, def.System, r.Input)
+	if r.Mode == task.Report && string(r.Input) == string(delivery.NoInput) {
 		w.Object = updatedObject(def, r.Report) // the fact stands without the input that led to it
 		return w, nil
 	}
 	if err := def.ValidateInput(r.Input); err != nil {
-		return w, operation.InputRefusal(err)
+		return w, delivery.InputRefusal(err)
 	}
 	if def.IsUpdate() {
-		object, err := def.Target(operation.Vars(tx, w))
+		object, err := def.Target(delivery.Vars(tx, w))
 		if err != nil {
 			return w, refusal.Field("input", "The input names no record to update: %v.", err)
 		}
@@ -155,24 +155,24 @@ func updatedObject(def *connector.Action, r *Report) wire.ObjectID {
 }
 
 // Begin puts a new action in the task and takes its first step.
-func Begin(tx *record.Tx, action *record.Write, report *Report) {
+func Begin(tx *task.Tx, action *task.Write, report *Report) {
 	Add(tx, action)
 	switch action.Action.Mode {
-	case record.Execute:
-		operation.Start(tx, action)
-	case record.Announce:
-		operation.Schedule(tx, action, record.Awaiting, tx.Now.Add(tx.Settings.AnnounceTimeout))
-	case record.Report:
+	case task.Execute:
+		delivery.Start(tx, action)
+	case task.Announce:
+		delivery.Schedule(tx, action, task.Awaiting, tx.Now.Add(tx.Settings.AnnounceTimeout))
+	case task.Report:
 		accept(tx, action, report)
 	}
 }
 
 // Add puts a new action in the task, making the task if need be.
-func Add(tx *record.Tx, action *record.Write) {
+func Add(tx *task.Tx, action *task.Write) {
 	tx.Open(action.Requester.Subject, action.System)
 	if tx.Saga == nil {
 		tx.Kept = false // an owner's word covered only what was there
 	}
 	tx.Add(action)
-	tx.Log(action, record.Event{Type: record.EventActionRecorded, Outcome: string(action.Action.Mode)})
+	tx.Log(action, task.Event{Type: task.EventActionRecorded, Outcome: string(action.Action.Mode)})
 }

@@ -6,75 +6,75 @@ import (
 	"slices"
 
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // Applied handles the system's word that an action took effect, whenever it comes.
-func Applied(tx *record.Tx, action *record.Write, answer wire.Observation) {
+func Applied(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	switch e := action.Evidence; {
 	case action.Verifying():
 		verify(tx, action, answer)
 		return
-	case action.State == record.Succeeded && (e.Source != record.FromOwner || undoBegun(tx, action)):
-		if e.Source == record.FromOwner && action.Unaccounted {
+	case action.State == task.Succeeded && (e.Source != task.FromOwner || undoBegun(tx, action)):
+		if e.Source == task.FromOwner && action.Unaccounted {
 			compare(tx, action, answer)
 		}
-		if action.Step != record.Idle || action.Unaccounted { // the system has spoken, so the watch can end
+		if action.Step != task.Idle || action.Unaccounted { // the system has spoken, so the watch can end
 			action.Unaccounted = false
-			operation.Succeed(tx, action, action.Reason)
+			delivery.Succeed(tx, action, action.Reason)
 		}
 		return
 	case action.State.Unwritten():
 		action.Decision, action.Remaining = "", ""
 		action.Escalation = "It was taken for not applied, but the system now says that it was."
-		tx.Log(action, record.Event{Type: record.EventTaskReopened, Reason: action.Escalation})
+		tx.Log(action, task.Event{Type: task.EventTaskReopened, Reason: action.Escalation})
 	}
-	if e := action.Evidence; e == nil || e.Source == record.FromOwner {
+	if e := action.Evidence; e == nil || e.Source == task.FromOwner {
 		tx.SetEvidence(action, observed(tx, action, answer))
 	}
 	action.Unaccounted, action.Action.Read = false, nil
-	operation.Succeed(tx, action, "")
+	delivery.Succeed(tx, action, "")
 }
 
 // compare holds an owner's evidence, on which an undo has begun, against the system's own.
-func compare(tx *record.Tx, action *record.Write, answer wire.Observation) {
+func compare(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	switch e, intent := action.Evidence, tx.IntentOf(action); {
 	case answer.Object != "" && answer.Object != e.Object:
 		mistaken(tx, action, answer.Object)
 	case !answer.Version.IsZero() && !e.Version.IsZero() && !answer.Version.Same(e.Version) && !intent.State.Unwritten() && !intent.Intent.Reviewed():
 		action.Escalation = fmt.Sprintf("Its undo expected version %s, on an owner's word. The system now says that it left %s, so the undo may have covered a later edit.", e.Version.Text, answer.Version.Text)
-		tx.Log(action, record.Event{Type: record.EventTaskReopened, Reason: action.Escalation})
+		tx.Log(action, task.Event{Type: task.EventTaskReopened, Reason: action.Escalation})
 	}
 }
 
 // mistaken stops what can still be stopped of an undo that is aimed at the wrong record, and tells a person.
-func mistaken(tx *record.Tx, action *record.Write, written wire.ObjectID) {
+func mistaken(tx *task.Tx, action *task.Write, written wire.ObjectID) {
 	e := *action.Evidence
 	e.Doubt = fmt.Sprintf("An owner said that it wrote %s, and its undo was aimed at that. The system now says that it wrote %s. Check both records.", e.Object, written)
 	action.Action.Mistaken, action.Action.Claim, action.Escalation, action.Decision, action.Remaining = true, "", e.Doubt, "", ""
 	tx.SetEvidence(action, &e)
-	tx.Log(action, record.Event{Type: record.EventTaskReopened, Reason: e.Doubt})
-	if intent := tx.IntentOf(action); intent.State == record.Pending && intent.Step != record.Sending && intent.Step != record.Awaiting {
-		operation.Settle(tx, intent, record.Manual, e.Doubt)
+	tx.Log(action, task.Event{Type: task.EventTaskReopened, Reason: e.Doubt})
+	if intent := tx.IntentOf(action); intent.State == task.Pending && intent.Step != task.Sending && intent.Step != task.Awaiting {
+		delivery.Settle(tx, intent, task.Manual, e.Doubt)
 	}
 }
 
-func undoBegun(tx *record.Tx, action *record.Write) bool {
-	return slices.ContainsFunc(tx.Intents(action), func(w *record.Write) bool { return w.Intent.Basis != "" })
+func undoBegun(tx *task.Tx, action *task.Write) bool {
+	return slices.ContainsFunc(tx.Intents(action), func(w *task.Write) bool { return w.Intent.Basis != "" })
 }
 
 // observed makes evidence of the system's own answer.
-func observed(tx *record.Tx, action *record.Write, answer wire.Observation) *record.Evidence {
+func observed(tx *task.Tx, action *task.Write, answer wire.Observation) *task.Evidence {
 	def, _ := tx.Connectors.Action(tx.Tenant, action.Type)
-	e := &record.Evidence{
+	e := &task.Evidence{
 		Object: cmp.Or(answer.Object, action.Object), Version: answer.Version, NoVersion: answer.NoVersion,
-		Receipt: answer.Receipt, Source: record.Observed,
+		Receipt: answer.Receipt, Source: task.Observed,
 	}
-	if action.Action.Mode != record.Execute {
-		e.Source = record.Verified
+	if action.Action.Mode != task.Execute {
+		e.Source = task.Verified
 	}
 	if !answer.Current {
 		e.Written, e.Rest = split(def, answer.Fields)
@@ -88,18 +88,18 @@ func observed(tx *record.Tx, action *record.Write, answer wire.Observation) *rec
 }
 
 // takeRead moves the read that an update was sent on into its evidence.
-func takeRead(def *connector.Action, action *record.Write, e *record.Evidence) {
+func takeRead(def *connector.Action, action *task.Write, e *task.Evidence) {
 	read := action.Action.Read
 	if read == nil {
 		return
 	}
 	e.Before, e.RestBefore = split(def, read.Fields)
-	e.BeforeVersion, e.BeforeSource = read.Version, record.Unpinned
+	e.BeforeVersion, e.BeforeSource = read.Version, task.Unpinned
 	if def == nil { // its scope is gone with its connector, so no undo may use a field
 		e.Before, e.RestBefore = nil, read.Fields
 	}
 	if action.Action.Pinned {
-		e.BeforeSource = record.Observed
+		e.BeforeSource = task.Observed
 	}
 }
 
@@ -125,19 +125,19 @@ func split(def *connector.Action, fields wire.Fields) (inScope, rest wire.Fields
 }
 
 // claimOf fingerprints the write that the evidence describes, or returns "" if nothing tells it from others.
-func claimOf(action *record.Write, e *record.Evidence) record.Claim {
+func claimOf(action *task.Write, e *task.Evidence) task.Claim {
 	if e.Object == "" || e.Doubt != "" || e.Version.IsZero() && action.Object != "" {
 		return ""
 	}
-	if e.BeforeSource == record.Observed && e.Version.Same(e.BeforeVersion) {
+	if e.BeforeSource == task.Observed && e.Version.Same(e.BeforeVersion) {
 		return "" // it changed nothing, so the version is still the earlier write's
 	}
 	kind := cmp.Or(action.Action.ObjectKind, string(action.Type))
-	return record.Claim(jsonvalue.Digest([]string{string(action.System), kind, string(e.Object), e.Version.Text}))
+	return task.Claim(jsonvalue.Digest([]string{string(action.System), kind, string(e.Object), e.Version.Text}))
 }
 
 // stake claims the write for the action. If another action has it, neither knows whose effect it is.
-func stake(tx *record.Tx, action *record.Write, e *record.Evidence) {
+func stake(tx *task.Tx, action *task.Write, e *task.Evidence) {
 	action.Action.Claim = claimOf(action, e)
 	if !slices.Contains(tx.Taken, action.Action.Claim) {
 		return

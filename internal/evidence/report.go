@@ -9,10 +9,10 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -27,8 +27,8 @@ type Report struct {
 	NotSent       bool            `json:"not_sent,omitempty"`
 }
 
-func (r *Report) evidence(def *connector.Action, action *record.Write, source record.Source) *record.Evidence {
-	e := &record.Evidence{Object: cmp.Or(r.Object, action.Object), Version: wire.Version{Text: r.Version}, Source: source}
+func (r *Report) evidence(def *connector.Action, action *task.Write, source task.Source) *task.Evidence {
+	e := &task.Evidence{Object: cmp.Or(r.Object, action.Object), Version: wire.Version{Text: r.Version}, Source: source}
 	if e.Version.IsZero() {
 		e.NoVersion = "No version was given for it."
 	}
@@ -55,7 +55,7 @@ func redactFields(def *connector.Action, fields wire.Fields) wire.Fields {
 }
 
 // checkReport refuses evidence that could not describe this action's write.
-func checkReport(tx *record.Tx, def *connector.Action, action *record.Write, r *Report) error {
+func checkReport(tx *task.Tx, def *connector.Action, action *task.Write, r *Report) error {
 	switch {
 	case strings.ContainsFunc(string(r.Object), unicode.IsControl):
 		return refusal.Field("evidence.object", "The object's id holds a control character.")
@@ -65,7 +65,7 @@ func checkReport(tx *record.Tx, def *connector.Action, action *record.Write, r *
 		return refusal.Field("evidence.object", "The evidence names no object.").Try("Send the id that the system answered with.")
 	case r.Object != "" && action.Object != "" && r.Object != action.Object:
 		return refusal.Field("evidence.object", "The action updates %q, but the evidence is about %q.", action.Object, r.Object)
-	case slices.Contains(tx.Taken, claimOf(action, r.evidence(def, action, record.Reported))):
+	case slices.Contains(tx.Taken, claimOf(action, r.evidence(def, action, task.Reported))):
 		return refusal.New(refusal.Conflict, "write_claimed", "Another action already accounts for this object at this version.").
 			In("evidence").Try("Report each write once, under one key.")
 	}
@@ -79,24 +79,24 @@ func oneVersion(v string) bool {
 }
 
 // accept takes an agent's word, and asks the system whether it is true.
-func accept(tx *record.Tx, action *record.Write, r *Report) {
+func accept(tx *task.Tx, action *task.Write, r *Report) {
 	def, _ := tx.Connectors.Action(tx.Tenant, action.Type)
-	e := r.evidence(def, action, record.Reported)
+	e := r.evidence(def, action, task.Reported)
 	action.Action.Claim, action.Unaccounted, action.Lookups = claimOf(action, e), false, 0
 	held := action.Held // the lookup may need the whole input
 	tx.SetEvidence(action, e)
-	operation.Succeed(tx, action, "")
+	delivery.Succeed(tx, action, "")
 	action.Held, action.Action.Verifying = held, true
 	Verify(tx, action)
 }
 
 // Put takes an announcing agent's account of how its write went.
-func Put(tx *record.Tx, action *record.Write, r *Report) error {
+func Put(tx *task.Tx, action *task.Write, r *Report) error {
 	def, defined := tx.Connectors.Action(tx.Tenant, action.Type)
 	switch {
 	case !tx.May(access.Act, action.System):
 		return refusal.NoPermission(access.Act, action.System)
-	case action.Action.Mode == record.Execute:
+	case action.Action.Mode == task.Execute:
 		return refusal.New(refusal.Conflict, "not_announced", "The guard executed action %q itself, so it takes no evidence.", action.ID)
 	case r.NotSent && (r.Object != "" || r.Version != "" || r.Written != nil):
 		return refusal.Field("not_sent", "A write that was never sent has no evidence.").Try("Send `not_sent` alone.")
@@ -105,8 +105,8 @@ func Put(tx *record.Tx, action *record.Write, r *Report) error {
 	case r.NotSent:
 		if action.State.Live() {
 			tx.Active()
-			operation.Settle(tx, action, record.Failed, "The agent declared that it never sent the write.")
-			operation.Watch(tx, action, tx.Settings.AnnounceTimeout)
+			delivery.Settle(tx, action, task.Failed, "The agent declared that it never sent the write.")
+			delivery.Watch(tx, action, tx.Settings.AnnounceTimeout)
 		}
 		return nil
 	case !defined:
@@ -118,7 +118,7 @@ func Put(tx *record.Tx, action *record.Write, r *Report) error {
 	if action.State.Unwritten() {
 		action.Decision, action.Remaining = "", ""
 		action.Escalation = "It was taken for not applied, but the agent now reports that it was."
-		tx.Log(action, record.Event{Type: record.EventTaskReopened, Reason: action.Escalation})
+		tx.Log(action, task.Event{Type: task.EventTaskReopened, Reason: action.Escalation})
 	}
 	tx.Active()
 	accept(tx, action, r)
@@ -126,7 +126,7 @@ func Put(tx *record.Tx, action *record.Write, r *Report) error {
 }
 
 // sameAgain lets a repeat pass and refuses a change.
-func sameAgain(action *record.Write, r *Report) error {
+func sameAgain(action *task.Write, r *Report) error {
 	e := action.Evidence
 	if !r.NotSent && (r.Object == "" || r.Object == e.Object) && (r.Version == "" || e.Version.IsZero() || r.Version == e.Version.Text) && agrees(r.Written, e) {
 		return nil
@@ -136,9 +136,9 @@ func sameAgain(action *record.Write, r *Report) error {
 }
 
 // agrees compares a report with an earlier report. The system's own values replace a report's, so they may differ.
-func agrees(written wire.Fields, e *record.Evidence) bool {
+func agrees(written wire.Fields, e *task.Evidence) bool {
 	for name, value := range written {
-		if stored, ok := e.Written[name]; ok && e.Source == record.Reported && !jsonvalue.Equal(stored, value) {
+		if stored, ok := e.Written[name]; ok && e.Source == task.Reported && !jsonvalue.Equal(stored, value) {
 			return false
 		}
 	}
@@ -146,18 +146,18 @@ func agrees(written wire.Fields, e *record.Evidence) bool {
 }
 
 // Confirm takes an owner's word that an unknown action was applied. r may be nil.
-func Confirm(tx *record.Tx, action *record.Write, r *Report, reason string) error {
+func Confirm(tx *task.Tx, action *task.Write, r *Report, reason string) error {
 	def, defined := tx.Connectors.Action(tx.Tenant, action.Type)
-	e := &record.Evidence{Object: action.Object, Source: record.FromOwner, NoVersion: "The owner who confirmed it gave no version."}
+	e := &task.Evidence{Object: action.Object, Source: task.FromOwner, NoVersion: "The owner who confirmed it gave no version."}
 	if r != nil && defined {
 		if err := checkReport(tx, def, action, r); err != nil {
 			return err
 		}
-		e = r.evidence(def, action, record.FromOwner)
+		e = r.evidence(def, action, task.FromOwner)
 	}
 	takeRead(def, action, e)
 	action.Action.Claim = claimOf(action, e)
 	tx.SetEvidence(action, e)
-	operation.Succeed(tx, action, reason)
+	delivery.Succeed(tx, action, reason)
 	return nil
 }

@@ -4,22 +4,22 @@ import (
 	"cmp"
 	"fmt"
 
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // Verify starts a lookup of reported evidence, or leaves it reported if the connector has none.
-func Verify(tx *record.Tx, action *record.Write) {
-	if op, ok := operation.Definition(tx, action); !ok || op.Lookup == nil {
+func Verify(tx *task.Tx, action *task.Write) {
+	if op, ok := delivery.Definition(tx, action); !ok || op.Lookup == nil {
 		conclude(tx, action, "The connector has no lookup to check it with.")
 		return
 	}
-	operation.LookUp(tx, action)
+	delivery.LookUp(tx, action)
 }
 
 // verify compares reported evidence with the system's `applied` answer.
-func verify(tx *record.Tx, action *record.Write, answer wire.Observation) {
+func verify(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	reported := action.Evidence
 	switch {
 	case answer.Object != "" && reported.Object != "" && answer.Object != reported.Object:
@@ -41,9 +41,9 @@ func verify(tx *record.Tx, action *record.Write, answer wire.Observation) {
 }
 
 // NotVerified handles every answer but `applied` to the lookup of reported evidence.
-func NotVerified(tx *record.Tx, action *record.Write, answer wire.Observation) {
-	tx.Log(action, record.Event{Type: record.EventLookup, Outcome: string(answer.Outcome), Reason: answer.Reason})
-	op, defined := operation.Definition(tx, action)
+func NotVerified(tx *task.Tx, action *task.Write, answer wire.Observation) {
+	tx.Log(action, task.Event{Type: task.EventLookup, Outcome: string(answer.Outcome), Reason: answer.Reason})
+	op, defined := delivery.Definition(tx, action)
 	switch {
 	case answer.Foreign:
 		doubt(tx, action, "The system knows this id as another write. "+answer.Reason)
@@ -54,19 +54,19 @@ func NotVerified(tx *record.Tx, action *record.Write, answer wire.Observation) {
 	case !defined || action.Lookups >= op.Retry.Attempts:
 		conclude(tx, action, "The lookup gave no answer. "+answer.Reason)
 	default:
-		operation.Schedule(tx, action, record.ToLookUp, operation.Backoff(tx, op.Retry, action.Lookups, answer.RetryAfter))
+		delivery.Schedule(tx, action, task.ToLookUp, delivery.Backoff(tx, op.Retry, action.Lookups, answer.RetryAfter))
 	}
 }
 
-func doubt(tx *record.Tx, action *record.Write, why string) {
+func doubt(tx *task.Tx, action *task.Write, why string) {
 	e := *action.Evidence
 	e.Doubt, action.Action.Claim = why, "" // the write may be another action's, which must be able to claim it
 	tx.SetEvidence(action, &e)
 	conclude(tx, action, why)
 }
 
-func conclude(tx *record.Tx, action *record.Write, reason string) {
+func conclude(tx *task.Tx, action *task.Write, reason string) {
 	action.Action.Verifying = false
-	operation.Succeed(tx, action, reason)
-	tx.Log(action, record.Event{Type: record.EventEvidence, Outcome: string(action.Evidence.Source), Reason: reason})
+	delivery.Succeed(tx, action, reason)
+	tx.Log(action, task.Event{Type: task.EventEvidence, Outcome: string(action.Evidence.Source), Reason: reason})
 }

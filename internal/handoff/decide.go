@@ -7,20 +7,20 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/intent"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // Request is an owner's decision.
 type Request struct {
-	Decision     record.Decision
+	Decision     task.Decision
 	Reason       string
 	Reference    string
-	Remaining    record.Remaining
+	Remaining    task.Remaining
 	Compensation string
 	Input        json.RawMessage
 	Reviewed     string
@@ -28,7 +28,7 @@ type Request struct {
 }
 
 // Check refuses a decision that the caller may not take on the handoff as it is, or that is incomplete.
-func Check(tx *record.Tx, h *record.Handoff, ifMatch string, r Request) error {
+func Check(tx *task.Tx, h *task.Handoff, ifMatch string, r Request) error {
 	if err := Permitted(tx, h, r.Decision); err != nil && (h.Open() || refusal.Is(err, refusal.Forbidden)) {
 		return err
 	}
@@ -39,16 +39,16 @@ func Check(tx *record.Tx, h *record.Handoff, ifMatch string, r Request) error {
 	if err := cmp.Or(Match(h, ifMatch), Workable(tx, h)); err != nil {
 		return err
 	}
-	keeps := r.Decision == record.Keep || r.Decision == record.HandledOutside
-	confirms := r.Decision == record.ConfirmApplied || r.Decision == record.ConfirmNotApplied
+	keeps := r.Decision == task.Keep || r.Decision == task.HandledOutside
+	confirms := r.Decision == task.ConfirmApplied || r.Decision == task.ConfirmNotApplied
 	switch applicable := Applicable(tx, h); {
 	case !slices.Contains(applicable, r.Decision):
 		return refusal.Field("decision", "`%s` does not apply to this %s handoff.", r.Decision, h.Kind).Try("These do: %s.", applicable)
-	case strings.TrimSpace(r.Reference) == "" && (confirms || r.Decision == record.HandledOutside):
+	case strings.TrimSpace(r.Reference) == "" && (confirms || r.Decision == task.HandledOutside):
 		return refusal.Field("reference", "`%s` needs a `reference`.", r.Decision).Try("Name the ticket or document that shows it.")
-	case r.Evidence != nil && (r.Decision != record.ConfirmApplied || r.Evidence.NotSent):
+	case r.Evidence != nil && (r.Decision != task.ConfirmApplied || r.Evidence.NotSent):
 		return refusal.Field("evidence", "Only `confirm_applied` takes evidence, and only of a write that was made.")
-	case r.Decision != record.NewIntent && (r.Compensation != "" || r.Reviewed != ""):
+	case r.Decision != task.NewIntent && (r.Compensation != "" || r.Reviewed != ""):
 		return refusal.Field("compensation", "Only `new_intent` takes `compensation` and `reviewed_version`.")
 	case keeps && r.Remaining == "" && len(Behind(tx, h)) > 0:
 		return refusal.Field("remaining", "Other undos are paused behind this one.").Try("Set `remaining` to `continue` to send them, or `keep` to leave their records too.")
@@ -57,27 +57,27 @@ func Check(tx *record.Tx, h *record.Handoff, ifMatch string, r Request) error {
 }
 
 // Decide carries out a decision that has passed Check, and closes the handoff.
-func Decide(tx *record.Tx, h *record.Handoff, r Request) error {
+func Decide(tx *task.Tx, h *task.Handoff, r Request) error {
 	w := tx.Writes[h.Write]
-	resolution := &record.Resolution{Decision: r.Decision, Reason: r.Reason, Reference: r.Reference, Remaining: r.Remaining, By: tx.Actor.Subject, At: tx.Now}
+	resolution := &task.Resolution{Decision: r.Decision, Reason: r.Reason, Reference: r.Reference, Remaining: r.Remaining, By: tx.Actor.Subject, At: tx.Now}
 	said := fmt.Sprintf("%s decided %s: %s", tx.Actor.Subject, r.Decision, r.Reason)
 	var err error
 	switch r.Decision {
-	case record.Keep, record.HandledOutside:
+	case task.Keep, task.HandledOutside:
 		keep(tx, h, resolution, said)
-	case record.NewIntent:
+	case task.NewIntent:
 		resolution.Intent, err = newIntent(tx, h, r)
-	case record.ConfirmApplied:
+	case task.ConfirmApplied:
 		err = confirm(tx, w, r, said)
-	case record.ConfirmNotApplied:
-		operation.Settle(tx, w, record.Failed, said)
-		operation.Watch(tx, w, tx.Settings.WatchUnknown)
-	case record.Redrive:
+	case task.ConfirmNotApplied:
+		delivery.Settle(tx, w, task.Failed, said)
+		delivery.Watch(tx, w, tx.Settings.WatchUnknown)
+	case task.Redrive:
 		if w != nil {
 			if w.Intent != nil {
 				w.Intent.Refused = false
 			}
-			operation.Redrive(tx, w)
+			delivery.Redrive(tx, w)
 		}
 	}
 	if err != nil {
@@ -89,9 +89,9 @@ func Decide(tx *record.Tx, h *record.Handoff, r Request) error {
 	return nil
 }
 
-func keep(tx *record.Tx, h *record.Handoff, resolution *record.Resolution, said string) {
+func keep(tx *task.Tx, h *task.Handoff, resolution *task.Resolution, said string) {
 	behind := Behind(tx, h)
-	if h.Kind == record.KindPartial {
+	if h.Kind == task.KindPartial {
 		for _, member := range tx.OpenHandoffs() {
 			keepOne(tx, member, resolution)
 			member.Resolution = resolution
@@ -100,17 +100,17 @@ func keep(tx *record.Tx, h *record.Handoff, resolution *record.Resolution, said 
 	} else {
 		keepOne(tx, h, resolution)
 	}
-	if resolution.Remaining == record.KeepRest {
+	if resolution.Remaining == task.KeepRest {
 		leave(tx, behind)
 	}
 }
 
-func keepOne(tx *record.Tx, h *record.Handoff, resolution *record.Resolution) {
+func keepOne(tx *task.Tx, h *task.Handoff, resolution *task.Resolution) {
 	w := tx.Writes[h.Write]
 	switch {
 	case h.ID == tx.Deadline:
 		tx.Kept = true
-		var waiting []*record.Write
+		var waiting []*task.Write
 		for _, action := range tx.Actions {
 			if current := tx.IntentOf(action); current != nil && current.Waiting() {
 				waiting = append(waiting, current)
@@ -118,24 +118,24 @@ func keepOne(tx *record.Tx, h *record.Handoff, resolution *record.Resolution) {
 		}
 		leave(tx, waiting)
 	case w != nil:
-		tx.Kept = tx.Kept || resolution.Decision == record.Keep && stoppedSaga(tx, h)
+		tx.Kept = tx.Kept || resolution.Decision == task.Keep && stoppedSaga(tx, h)
 		w.Decision, w.Remaining, w.Escalation = resolution.Decision, resolution.Remaining, ""
 		tx.Touch(w)
 	}
 }
 
 // leave ends undos that were waiting, because an owner wants their records left as they are.
-func leave(tx *record.Tx, intents []*record.Write) {
-	slices.SortFunc(intents, func(a, b *record.Write) int { return a.Seq - b.Seq })
+func leave(tx *task.Tx, intents []*task.Write) {
+	slices.SortFunc(intents, func(a, b *task.Write) int { return a.Seq - b.Seq })
 	for _, w := range intents {
-		w.Decision, w.Remaining = record.Keep, record.KeepRest
-		operation.Settle(tx, w, record.Manual, fmt.Sprintf("%s chose to keep what was still waiting to be undone.", tx.Actor.Subject))
+		w.Decision, w.Remaining = task.Keep, task.KeepRest
+		delivery.Settle(tx, w, task.Manual, fmt.Sprintf("%s chose to keep what was still waiting to be undone.", tx.Actor.Subject))
 	}
 }
 
-func newIntent(tx *record.Tx, h *record.Handoff, r Request) (wire.WriteID, error) {
+func newIntent(tx *task.Tx, h *task.Handoff, r Request) (wire.WriteID, error) {
 	if UndoesTask(tx, h) {
-		intent.Withdraw(tx, record.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true})
+		intent.Withdraw(tx, task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true})
 		return "", nil
 	}
 	w := tx.Writes[h.Write]
@@ -155,17 +155,17 @@ func newIntent(tx *record.Tx, h *record.Handoff, r Request) (wire.WriteID, error
 	default:
 		request.Reviewed = h.Current.Version
 	}
-	w.Decision, w.Escalation = record.NewIntent, ""
+	w.Decision, w.Escalation = task.NewIntent, ""
 	tx.Touch(w)
 	return intent.Review(tx, action, request).ID, nil
 }
 
-func confirm(tx *record.Tx, w *record.Write, r Request, said string) error {
+func confirm(tx *task.Tx, w *task.Write, r Request, said string) error {
 	if w.Intent != nil {
-		operation.Succeed(tx, w, said) // with no receipt of the guard's own, a chain ends here
+		delivery.Succeed(tx, w, said) // with no receipt of the guard's own, a chain ends here
 	} else if err := evidence.Confirm(tx, w, r.Evidence, said); err != nil {
 		return err
 	}
-	operation.Watch(tx, w, tx.Settings.WatchUnknown)
+	delivery.Watch(tx, w, tx.Settings.WatchUnknown)
 	return nil
 }

@@ -6,32 +6,32 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // wanted returns the kind of handoff that the write calls for, if any, and why.
-func wanted(tx *record.Tx, w *record.Write) (record.HandoffKind, string) {
+func wanted(tx *task.Tx, w *task.Write) (task.HandoffKind, string) {
 	switch {
 	case w.Stuck():
-		return record.KindUnknown, w.Reason
+		return task.KindUnknown, w.Reason
 	case w.State.Live() || w.Decision != "":
 		return "", ""
 	case w.Escalation != "" && w.Action != nil && w.State.Unwritten():
-		return record.HandoffKind(w.State), w.Escalation
+		return task.HandoffKind(w.State), w.Escalation
 	case w.Escalation != "":
-		return record.KindManual, w.Escalation
-	case w.Action != nil && w.State == record.Manual && tx.IntentOf(w) == nil:
-		return record.KindManual, w.Reason
-	case w.Action != nil, w.State == record.Succeeded, w.State == record.Skipped, tx.IntentOf(tx.ActionOf(w)) != w:
+		return task.KindManual, w.Escalation
+	case w.Action != nil && w.State == task.Manual && tx.IntentOf(w) == nil:
+		return task.KindManual, w.Reason
+	case w.Action != nil, w.State == task.Succeeded, w.State == task.Skipped, tx.IntentOf(tx.ActionOf(w)) != w:
 		return "", ""
 	default:
-		return record.HandoffKind(w.State), w.Reason
+		return task.HandoffKind(w.State), w.Reason
 	}
 }
 
 // Sync opens or closes the write's handoff, as its state calls for.
-func Sync(tx *record.Tx, w *record.Write) {
+func Sync(tx *task.Tx, w *task.Write) {
 	kind, reason := wanted(tx, w)
 	if h := tx.OpenHandoff(w); h != nil {
 		why := fmt.Sprintf("The %s is now %s.", w.Kind(), w.State)
@@ -48,7 +48,7 @@ func Sync(tx *record.Tx, w *record.Write) {
 	if kind == "" {
 		return
 	}
-	h := &record.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: tx.ActionOf(w).Target(), Reason: reason, Current: tx.Seen[w]}
+	h := &task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: tx.ActionOf(w).Target(), Reason: reason, Current: tx.Seen[w]}
 	open(tx, h, tx.Team(w.System))
 	w.Handoff = h.ID
 	tx.Touch(w)
@@ -57,60 +57,60 @@ func Sync(tx *record.Tx, w *record.Write) {
 	}
 }
 
-func open(tx *record.Tx, h *record.Handoff, owner wire.Team) {
-	h.ID, h.Revision, h.CreatedAt, h.Owner = record.HandoffID("ho-"+tx.NewID()), 1, tx.Now, owner
+func open(tx *task.Tx, h *task.Handoff, owner wire.Team) {
+	h.ID, h.Revision, h.CreatedAt, h.Owner = task.HandoffID("ho-"+tx.NewID()), 1, tx.Now, owner
 	h.NextCheckAt = tx.Now.Add(tx.Settings.CheckAfter)
 	h.RemindAt = h.NextCheckAt
 	tx.PutHandoff(h)
-	announce(tx, h, record.EventHandoffOpened, h.Reason)
+	announce(tx, h, task.EventHandoffOpened, h.Reason)
 	touchGroup(tx, h)
 }
 
-func shut(tx *record.Tx, h *record.Handoff, why string) {
+func shut(tx *task.Tx, h *task.Handoff, why string) {
 	h.ClosedAt, h.ClosedReason, h.ReadDue = tx.Now, why, time.Time{}
 	h.Revision++
 	tx.PutHandoff(h)
-	announce(tx, h, record.EventHandoffClosed, why)
+	announce(tx, h, task.EventHandoffClosed, why)
 	touchGroup(tx, h)
 }
 
 // touchGroup changes the group's ETag with its members, because a decision on it applies to them all.
-func touchGroup(tx *record.Tx, member *record.Handoff) {
+func touchGroup(tx *task.Tx, member *task.Handoff) {
 	if group := tx.Handoffs[tx.Group]; group.Open() && group != member {
 		group.Revision++
 		tx.PutHandoff(group)
 	}
 }
 
-func log(tx *record.Tx, h *record.Handoff, kind record.EventType, reason string) {
-	e := record.Event{Type: kind, Handoff: h.ID, System: h.System, Reason: reason, Outcome: string(h.Kind)}
+func log(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
+	e := task.Event{Type: kind, Handoff: h.ID, System: h.System, Reason: reason, Outcome: string(h.Kind)}
 	if h.Resolution != nil {
 		e.Outcome = string(h.Resolution.Decision)
 	}
 	tx.Log(tx.Writes[h.Write], e)
 }
 
-func announce(tx *record.Tx, h *record.Handoff, kind record.EventType, reason string) {
+func announce(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
 	log(tx, h, kind, reason)
 	verb, state := "needs a decision", "open"
 	switch {
 	case !h.Open():
 		verb, state = "is closed", "closed"
-	case kind == record.EventHandoffOverdue:
+	case kind == task.EventHandoffOverdue:
 		verb = "is overdue"
 	}
 	teams := []wire.Team{h.Owner}
 	if h.EscalatedTo != "" {
 		teams = append(teams, h.EscalatedTo)
 	}
-	tx.Notify(kind, record.NoticeData{
+	tx.Notify(kind, task.NoticeData{
 		State: state, Handoff: h.ID, Kind: h.Kind, Owner: h.Owner, Reason: reason, NextCheckAt: h.NextCheckAt, EscalatedTo: h.EscalatedTo,
 		Summary: fmt.Sprintf("The %s handoff of task %s %s.", h.Kind, tx.ID, verb),
 	}, teams...)
 }
 
 // SyncTask keeps the handoffs that are about the whole task: the idle one and the `partial` group.
-func SyncTask(tx *record.Tx) {
+func SyncTask(tx *task.Tx) {
 	if idle := tx.Handoffs[tx.Deadline]; idle.Open() && (tx.ActiveAt.After(idle.CreatedAt) || tx.Tally.Running > 0) {
 		shut(tx, idle, "The task is active again.")
 	}
@@ -120,31 +120,31 @@ func SyncTask(tx *record.Tx) {
 		shut(tx, group, "The last of its handoffs is closed.")
 	case group.Open(), members == 1 && tx.Handoffs[tx.Deadline].Open():
 	case members > 1, members == 1 && tx.Planned && len(tx.Actions) > 1:
-		group = &record.Handoff{Kind: record.KindPartial, Reason: "Part of the task needs a person."}
+		group = &task.Handoff{Kind: task.KindPartial, Reason: "Part of the task needs a person."}
 		open(tx, group, tx.OpenHandoffs()[0].Owner)
 		tx.Group, tx.Changed.HeaderChanged = group.ID, true
 	}
 }
 
 // Idle opens the handoff for a task that nobody has finished.
-func Idle(tx *record.Tx) {
-	h := &record.Handoff{Kind: record.KindManual, Reason: fmt.Sprintf("Nobody has completed or undone the task for %s.", tx.Settings.TaskDeadline)}
+func Idle(tx *task.Tx) {
+	h := &task.Handoff{Kind: task.KindManual, Reason: fmt.Sprintf("Nobody has completed or undone the task for %s.", tx.Settings.TaskDeadline)}
 	open(tx, h, tx.Team(tx.Systems[0]))
 	tx.Deadline, tx.Changed.HeaderChanged = h.ID, true
 }
 
 // Dead opens the handoff for a broker message that could not be used. The task is made to hold it.
-func Dead(tx *record.Tx, system wire.SystemName, letter record.Letter, reason string) {
+func Dead(tx *task.Tx, system wire.SystemName, letter task.Letter, reason string) {
 	if tx.Tally.Handoffs > 0 {
 		return // the broker delivered it again
 	}
 	tx.Open("guard", system)
 	tx.Kept, tx.Retired = true, false
-	open(tx, &record.Handoff{Kind: record.KindFailed, System: system, Letter: &letter, Reason: reason}, tx.Team(system))
+	open(tx, &task.Handoff{Kind: task.KindFailed, System: system, Letter: &letter, Reason: reason}, tx.Team(system))
 }
 
 // Wake does what has come due for a handoff: a read that was lost, or a reminder.
-func Wake(tx *record.Tx, h *record.Handoff) {
+func Wake(tx *task.Tx, h *task.Handoff) {
 	if !h.ReadDue.IsZero() {
 		startRead(tx, h)
 		return
@@ -155,5 +155,5 @@ func Wake(tx *record.Tx, h *record.Handoff) {
 		h.EscalatedTo = cmp.Or(h.EscalatedTo, tx.Settings.EscalateTo)
 	}
 	tx.PutHandoff(h)
-	announce(tx, h, record.EventHandoffOverdue, h.Reason)
+	announce(tx, h, task.EventHandoffOverdue, h.Reason)
 }

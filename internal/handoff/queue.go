@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // Find returns the handoff if the caller may read it.
-func Find(tx *record.Tx, id record.HandoffID) (*record.Handoff, error) {
+func Find(tx *task.Tx, id task.HandoffID) (*task.Handoff, error) {
 	h := tx.Handoffs[id]
 	if h == nil || !Visible(tx, h) {
 		return nil, refusal.Missing("handoff", id)
@@ -22,7 +22,7 @@ func Find(tx *record.Tx, id record.HandoffID) (*record.Handoff, error) {
 }
 
 // Visible reports whether the caller may read the handoff.
-func Visible(tx *record.Tx, h *record.Handoff) bool {
+func Visible(tx *task.Tx, h *task.Handoff) bool {
 	if h.System == "" {
 		return tx.MaySome(access.Read)
 	}
@@ -30,10 +30,10 @@ func Visible(tx *record.Tx, h *record.Handoff) bool {
 }
 
 // ETag returns the handoff's entity tag.
-func ETag(h *record.Handoff) string { return `"` + strconv.Itoa(h.Revision) + `"` }
+func ETag(h *task.Handoff) string { return `"` + strconv.Itoa(h.Revision) + `"` }
 
 // Match refuses an If-Match that does not name the handoff as it is now. `*` does not: it proves no review.
-func Match(h *record.Handoff, ifMatch string) error {
+func Match(h *task.Handoff, ifMatch string) error {
 	for tag := range strings.SplitSeq(ifMatch, ",") {
 		// A proxy that compresses may have weakened the tag, and a shell may have eaten its quotes.
 		if strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`) == strconv.Itoa(h.Revision) {
@@ -45,7 +45,7 @@ func Match(h *record.Handoff, ifMatch string) error {
 }
 
 // Workable refuses a caller who may not work on the handoff, and a handoff that is closed.
-func Workable(tx *record.Tx, h *record.Handoff) error {
+func Workable(tx *task.Tx, h *task.Handoff) error {
 	switch {
 	case h.System == "" && !tx.MaySome(access.Resolve):
 		return refusal.NoPermission(access.Resolve, "its systems")
@@ -57,14 +57,14 @@ func Workable(tx *record.Tx, h *record.Handoff) error {
 	return nil
 }
 
-func changed(tx *record.Tx, h *record.Handoff, what string) {
+func changed(tx *task.Tx, h *task.Handoff, what string) {
 	h.Revision++
 	tx.PutHandoff(h)
-	log(tx, h, record.EventHandoffUpdated, what)
+	log(tx, h, task.EventHandoffUpdated, what)
 }
 
 // Claim gives the handoff to the caller, unless somebody else holds it.
-func Claim(tx *record.Tx, h *record.Handoff) error {
+func Claim(tx *task.Tx, h *task.Handoff) error {
 	switch err := Workable(tx, h); {
 	case err != nil || h.Assignee == tx.Actor.Subject:
 		return err
@@ -87,7 +87,7 @@ type Change struct {
 const maxPostponement = 10 * 366 * 24 * time.Hour
 
 // Update reassigns or reschedules the handoff.
-func Update(tx *record.Tx, h *record.Handoff, c Change) error {
+func Update(tx *task.Tx, h *task.Handoff, c Change) error {
 	if err := Workable(tx, h); err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func Update(tx *record.Tx, h *record.Handoff, c Change) error {
 		changed(tx, h, strings.Join(said, " "))
 	}
 	if moved { // to its new team it is a new handoff
-		tx.Notify(record.EventHandoffOpened, record.NoticeData{
+		tx.Notify(task.EventHandoffOpened, task.NoticeData{
 			State: "open", Handoff: h.ID, Kind: h.Kind, Owner: h.Owner, Reason: h.Reason, NextCheckAt: h.NextCheckAt,
 			Summary: fmt.Sprintf("The %s handoff of task %s was moved to your team.", h.Kind, tx.ID),
 		}, h.Owner)
@@ -127,14 +127,14 @@ func Update(tx *record.Tx, h *record.Handoff, c Change) error {
 const maxNotes = 200
 
 // AddNote adds the caller's remark.
-func AddNote(tx *record.Tx, h *record.Handoff, text string) error {
+func AddNote(tx *task.Tx, h *task.Handoff, text string) error {
 	if err := Workable(tx, h); err != nil {
 		return err
 	}
 	if len(h.Notes) >= maxNotes {
 		return refusal.New(refusal.Conflict, "too_many_notes", "Handoff %q already has %d notes.", h.ID, maxNotes)
 	}
-	h.Notes = append(h.Notes, record.Note{By: tx.Actor.Subject, At: tx.Now, Text: text})
+	h.Notes = append(h.Notes, task.Note{By: tx.Actor.Subject, At: tx.Now, Text: text})
 	changed(tx, h, "A note was added.")
 	return nil
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -15,21 +15,21 @@ import (
 const maxReads = 3
 
 // ReadJob returns the read of the handoff's record, if it has one that can be read.
-func ReadJob(tx *record.Tx, h *record.Handoff) (record.Job, bool) {
+func ReadJob(tx *task.Tx, h *task.Handoff) (task.Job, bool) {
 	w := tx.Writes[h.Write]
 	if w == nil || h.Object == "" {
-		return record.Job{}, false
+		return task.Job{}, false
 	}
 	def, ok := tx.Connectors.Action(tx.Tenant, w.Type)
 	if !ok || !def.Object.Readable() {
-		return record.Job{}, false
+		return task.Job{}, false
 	}
-	vars := operation.Vars(tx, tx.ActionOf(w))
+	vars := delivery.Vars(tx, tx.ActionOf(w))
 	vars.Object = h.Object
-	return record.Job{Kind: record.ReviewJob, Handoff: h.ID, Operation: &def.Operation, Vars: vars, Lease: operation.Lease(tx, &def.Operation), Trace: w.Trace}, true
+	return task.Job{Kind: task.ReviewJob, Handoff: h.ID, Operation: &def.Operation, Vars: vars, Lease: delivery.Lease(tx, &def.Operation), Trace: w.Trace}, true
 }
 
-func startRead(tx *record.Tx, h *record.Handoff) {
+func startRead(tx *task.Tx, h *task.Handoff) {
 	job, ok := ReadJob(tx, h)
 	switch {
 	case h.Object == "":
@@ -48,7 +48,7 @@ func startRead(tx *record.Tx, h *record.Handoff) {
 }
 
 // Reviewed stores what a read of the handoff's record found. The ETag changes only if the record has.
-func Reviewed(tx *record.Tx, h *record.Handoff, read wire.Observation) {
+func Reviewed(tx *task.Tx, h *task.Handoff, read wire.Observation) {
 	if !h.Open() {
 		return
 	}
@@ -56,7 +56,7 @@ func Reviewed(tx *record.Tx, h *record.Handoff, read wire.Observation) {
 	h.ReadDue, h.ReadProblem = time.Time{}, ""
 	switch read.Outcome {
 	case wire.Applied:
-		h.Current = &record.Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Now}
+		h.Current = &task.Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Now}
 	case wire.Absent:
 		h.Current, h.ReadProblem = nil, "The record was not found in its system."
 	default:
@@ -65,12 +65,12 @@ func Reviewed(tx *record.Tx, h *record.Handoff, read wire.Observation) {
 	if !sameRecord(old, h.Current) {
 		h.Revision++
 		touchGroup(tx, h)
-		log(tx, h, record.EventHandoffUpdated, "The record was read.")
+		log(tx, h, task.EventHandoffUpdated, "The record was read.")
 	}
 	tx.PutHandoff(h)
 }
 
-func sameRecord(a, b *record.Snapshot) bool {
+func sameRecord(a, b *task.Snapshot) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
@@ -79,7 +79,7 @@ func sameRecord(a, b *record.Snapshot) bool {
 
 // Sides returns a record's fields before the action, as the action left them, and now. Any may be empty.
 // They reach past the action's scope, because an owner must see all that the version stands for.
-func Sides(action *record.Write, h *record.Handoff) (before, written, current wire.Fields, names []string) {
+func Sides(action *task.Write, h *task.Handoff) (before, written, current wire.Fields, names []string) {
 	before, written = wire.Fields{}, wire.Fields{}
 	if e := action.Evidence; e != nil {
 		maps.Copy(before, e.RestBefore)

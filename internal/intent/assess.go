@@ -4,13 +4,13 @@ import (
 	"fmt"
 
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/task"
 )
 
 const neverWritten = "The action was never written, so there is nothing to undo."
 
-func compensationOf(tx *record.Tx, intent *record.Write) (*connector.Compensation, bool) {
+func compensationOf(tx *task.Tx, intent *task.Write) (*connector.Compensation, bool) {
 	def, ok := tx.Connectors.Action(tx.Tenant, intent.Type)
 	if !ok {
 		return nil, false
@@ -19,43 +19,43 @@ func compensationOf(tx *record.Tx, intent *record.Write) (*connector.Compensatio
 }
 
 // assess says whether the undo of a settled action may be sent. It returns Pending if it may.
-func assess(tx *record.Tx, action, intent *record.Write) (record.State, string) {
+func assess(tx *task.Tx, action, intent *task.Write) (task.State, string) {
 	if action.State.Unwritten() {
-		return record.Skipped, neverWritten
+		return task.Skipped, neverWritten
 	}
 	def, defined := tx.Connectors.Action(tx.Tenant, action.Type)
 	if !defined {
-		return record.Manual, fmt.Sprintf("The connectors no longer define %s.", action.Type)
+		return task.Manual, fmt.Sprintf("The connectors no longer define %s.", action.Type)
 	}
 	c, ok := def.Compensation(intent.Intent.Compensation)
 	switch {
 	case !ok && len(def.Compensations) == 0:
-		return record.Manual, fmt.Sprintf("%s cannot be taken back: its connector has no compensation for it.", action.Type)
+		return task.Manual, fmt.Sprintf("%s cannot be taken back: its connector has no compensation for it.", action.Type)
 	case !ok:
-		return record.Manual, fmt.Sprintf("%s has no compensation that may run without an owner.", action.Type)
+		return task.Manual, fmt.Sprintf("%s has no compensation that may run without an owner.", action.Type)
 	case intent.Intent.Reviewed():
-		return record.Pending, "" // the owner's review stands in for all that follows
+		return task.Pending, "" // the owner's review stands in for all that follows
 	}
 	if automatic, why := c.Automatic(); !automatic {
-		return record.Manual, why
+		return task.Manual, why
 	}
 	if why := distrust(def, c, action.Evidence); why != "" {
-		return record.Manual, why
+		return task.Manual, why
 	}
-	if !intent.Redacted && c.ValidateInput(operation.Vars(tx, intent).Input) != nil {
-		return record.Manual, fmt.Sprintf("Compensation %s needs an input that nobody has given.", c.Name)
+	if !intent.Redacted && c.ValidateInput(delivery.Vars(tx, intent).Input) != nil {
+		return task.Manual, fmt.Sprintf("Compensation %s needs an input that nobody has given.", c.Name)
 	}
-	return record.Pending, ""
+	return task.Pending, ""
 }
 
 // distrust says why the evidence is not enough to run the compensation on, or returns "".
-func distrust(def *connector.Action, c *connector.Compensation, e *record.Evidence) string {
+func distrust(def *connector.Action, c *connector.Compensation, e *task.Evidence) string {
 	switch {
 	case e.Doubt != "":
 		return "Its evidence cannot be relied on. " + e.Doubt
-	case e.Source == record.Reported && !def.TrustReported:
+	case e.Source == task.Reported && !def.TrustReported:
 		return "Its evidence is only the agent's report, which the system's lookup did not confirm."
-	case e.Object == "" && (def.Object != nil || e.Source == record.FromOwner):
+	case e.Object == "" && (def.Object != nil || e.Source == task.FromOwner):
 		return "Its evidence names no object."
 	case c.UsesVersion && e.Version.IsZero():
 		return "Its evidence has no version to make the undo conditional on. " + e.NoVersion
@@ -65,9 +65,9 @@ func distrust(def *connector.Action, c *connector.Compensation, e *record.Eviden
 		return ""
 	case e.Before == nil:
 		return "The undo needs the values from before the write, and the evidence has none."
-	case e.BeforeSource == record.Reported && !def.TrustReported:
+	case e.BeforeSource == task.Reported && !def.TrustReported:
 		return "The undo needs the values from before the write, and those are only the agent's report."
-	case e.BeforeSource == record.Unpinned:
+	case e.BeforeSource == task.Unpinned:
 		return "The undo needs the values from before the write, and the write was not conditional on their read."
 	}
 	return ""

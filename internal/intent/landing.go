@@ -3,7 +3,7 @@ package intent
 import (
 	"slices"
 
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -13,38 +13,38 @@ type objectKey struct {
 	id     wire.ObjectID
 }
 
-func objectOf(action *record.Write) (objectKey, bool) {
+func objectOf(action *task.Write) (objectKey, bool) {
 	key := objectKey{action.System, action.Action.ObjectKind, action.Target()}
 	return key, key.kind != "" && key.id != ""
 }
 
 // asLanded returns the actions as they were recorded, except that an update follows the write whose version it
 // replaced. Parallel calls overtake one another, and a report can come long after its write.
-func asLanded(actions []*record.Write) []*record.Write {
-	if !slices.ContainsFunc(actions, func(a *record.Write) bool { return a.Evidence != nil && a.Evidence.BeforeSource == record.Observed }) {
+func asLanded(actions []*task.Write) []*task.Write {
+	if !slices.ContainsFunc(actions, func(a *task.Write) bool { return a.Evidence != nil && a.Evidence.BeforeSource == task.Observed }) {
 		return actions
 	}
 	type write struct {
 		object  objectKey
 		version string
 	}
-	writer := map[write]*record.Write{}
+	writer := map[write]*task.Write{}
 	for _, action := range actions {
 		object, ok := objectOf(action)
 		if e := action.Evidence; ok && e != nil && action.Action.Claim != "" && !e.Version.IsZero() && !action.Action.VersionsRepeat {
 			writer[write{object, e.Version.Text}] = action
 		}
 	}
-	sorted := make([]*record.Write, 0, len(actions))
-	placed, waiting := map[*record.Write]bool{}, map[*record.Write][]*record.Write{}
+	sorted := make([]*task.Write, 0, len(actions))
+	placed, waiting := map[*task.Write]bool{}, map[*task.Write][]*task.Write{}
 	for _, action := range actions {
-		if object, ok := objectOf(action); ok && action.Evidence != nil && action.Evidence.BeforeSource == record.Observed {
+		if object, ok := objectOf(action); ok && action.Evidence != nil && action.Evidence.BeforeSource == task.Observed {
 			if base := writer[write{object, action.Evidence.BeforeVersion.Text}]; base != nil && !placed[base] {
 				waiting[base] = append(waiting[base], action)
 				continue
 			}
 		}
-		for next := []*record.Write{action}; len(next) > 0; next = append(next[1:], waiting[next[0]]...) {
+		for next := []*task.Write{action}; len(next) > 0; next = append(next[1:], waiting[next[0]]...) {
 			sorted, placed[next[0]] = append(sorted, next[0]), true
 		}
 	}

@@ -3,13 +3,13 @@ package intent
 import (
 	"slices"
 
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // node is an action in the undo order.
 type node struct {
-	action *record.Write
+	action *task.Write
 	// place is the action's, from the oldest write on.
 	place int
 	// after are undone directly before this one, and waiters directly after it.
@@ -20,7 +20,7 @@ type node struct {
 	// clear is set once this action and all that it comes after have concluded.
 	clear bool
 	// keptBy is the kept action that holds back what waits on this one.
-	keptBy *record.Write
+	keptBy *task.Write
 	// blocked counts the nodes in after that are not clear.
 	blocked         int
 	queued, running bool
@@ -39,7 +39,7 @@ type Order struct {
 func (*Order) Memo() {}
 
 // OrderOf returns the task's order, building it if the rows have changed.
-func OrderOf(tx *record.Tx) *Order {
+func OrderOf(tx *task.Tx) *Order {
 	if o, ok := tx.Order.(*Order); ok {
 		return o
 	}
@@ -58,7 +58,7 @@ func OrderOf(tx *record.Tx) *Order {
 }
 
 // link draws the edges. Each action needs only the nearest later one of a kind, which keeps the graph linear.
-func link(actions []*record.Write, wholeTask bool) *Order {
+func link(actions []*task.Write, wholeTask bool) *Order {
 	o := &Order{nodes: make(map[wire.WriteID]*node, len(actions)), ready: map[wire.SystemName][]*node{}, running: map[wire.SystemName]int{}}
 	for place, a := range asLanded(actions) {
 		n := &node{action: a, place: place}
@@ -147,7 +147,7 @@ func (o *Order) cut(cycle []wire.WriteID) {
 }
 
 // Cycle returns the cycle that a new action would close, each id waiting for the next, or nil.
-func Cycle(tx *record.Tx, action *record.Write) []wire.WriteID {
+func Cycle(tx *task.Tx, action *task.Write) []wire.WriteID {
 	if len(action.Action.UndoAfter) == 0 {
 		return nil // every other edge points from an older action to a newer one
 	}
@@ -162,11 +162,11 @@ func Cycle(tx *record.Tx, action *record.Write) []wire.WriteID {
 }
 
 // update brings a node up to date with its action and intent, and passes the news on to what waits.
-func (o *Order) update(tx *record.Tx, n *node) {
+func (o *Order) update(tx *task.Tx, n *node) {
 	for todo := []*node{n}; len(todo) > 0; todo = todo[1:] {
 		n := todo[0]
 		intent, system := tx.IntentOf(n.action), n.action.System
-		if running := intent != nil && intent.State == record.Pending && !intent.Waiting(); running != n.running {
+		if running := intent != nil && intent.State == task.Pending && !intent.Waiting(); running != n.running {
 			n.running = running
 			if running {
 				o.running[system]++
@@ -192,27 +192,27 @@ func (o *Order) update(tx *record.Tx, n *node) {
 	}
 }
 
-func concluded(tx *record.Tx, action *record.Write) bool {
+func concluded(tx *task.Tx, action *task.Write) bool {
 	return tx.Fate(action).Concluded() && !action.Unsettled()
 }
 
 // keptBy returns the kept action that holds back what waits on a concluded node, unless an owner let that go on.
-func keptBy(tx *record.Tx, n *node) *record.Write {
+func keptBy(tx *task.Tx, n *node) *task.Write {
 	decided := tx.IntentOf(n.action)
 	if decided == nil || n.action.Kept() && !decided.Kept() {
 		decided = n.action
 	}
 	switch fate := tx.Fate(n.action); {
-	case decided.Remaining == record.Continue:
+	case decided.Remaining == task.Continue:
 		return nil
-	case fate == record.Left && (n.action.State == record.Succeeded || decided.Decision == record.HandledOutside):
+	case fate == task.Left && (n.action.State == task.Succeeded || decided.Decision == task.HandledOutside):
 		return n.action
 	default:
 		return n.heldBy()
 	}
 }
 
-func (n *node) heldBy() *record.Write {
+func (n *node) heldBy() *task.Write {
 	for _, m := range n.after {
 		if m.keptBy != nil {
 			return m.keptBy
@@ -222,8 +222,8 @@ func (n *node) heldBy() *record.Write {
 }
 
 // After returns the actions that are undone directly before this one.
-func (o *Order) After(action *record.Write) []*record.Write {
-	var after []*record.Write
+func (o *Order) After(action *task.Write) []*task.Write {
+	var after []*task.Write
 	for _, m := range o.nodes[action.ID].after {
 		after = append(after, m.action)
 	}

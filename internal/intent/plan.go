@@ -4,18 +4,18 @@ import (
 	"slices"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // Select returns the named actions, or all of the task's if none is named.
-func Select(tx *record.Tx, ids []wire.WriteID) ([]*record.Write, error) {
+func Select(tx *task.Tx, ids []wire.WriteID) ([]*task.Write, error) {
 	if len(ids) == 0 {
 		return tx.Actions, nil
 	}
-	var actions []*record.Write
+	var actions []*task.Write
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 		action := tx.Action(id)
 		if action == nil || !tx.May(access.Read, action.System) {
@@ -23,13 +23,13 @@ func Select(tx *record.Tx, ids []wire.WriteID) ([]*record.Write, error) {
 		}
 		actions = append(actions, action)
 	}
-	slices.SortFunc(actions, func(a, b *record.Write) int { return a.Seq - b.Seq })
+	slices.SortFunc(actions, func(a, b *task.Write) int { return a.Seq - b.Seq })
 	return actions, nil
 }
 
 // Compensate gives an intent to each of the named actions that can take one, or to all of the task's.
 // If the requester may undo none of them, the intents are recorded as denied and it returns why.
-func Compensate(tx *record.Tx, ids []wire.WriteID, undo record.Undo) (denied string, err error) {
+func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string, err error) {
 	actions, err := Select(tx, ids)
 	if err != nil {
 		return "", err
@@ -40,17 +40,17 @@ func Compensate(tx *record.Tx, ids []wire.WriteID, undo record.Undo) (denied str
 	if tx.Completed && !tx.MaySome(access.Resolve) {
 		return "", stands(tx)
 	}
-	tx.Log(nil, record.Event{Type: record.EventCompensation, Reason: undo.Why})
+	tx.Log(nil, task.Event{Type: task.EventCompensation, Reason: undo.Why})
 	permitted := false
 	for _, action := range actions {
 		intent := plain(tx, action, undo)
-		why := operation.Forbidden(tx, intent)
+		why := delivery.Forbidden(tx, intent)
 		permitted = permitted || why == ""
 		if why != "" && denied == "" && tx.May(access.Read, action.System) {
 			denied = why
 		}
 		if waiting, cause := lapsed(tx, action); waiting != nil && why == "" {
-			operation.Settle(tx, waiting, record.Denied, cause)
+			delivery.Settle(tx, waiting, task.Denied, cause)
 		}
 		switch {
 		case taken(tx, action) != nil || len(tx.Intents(action)) >= maxIntents:
@@ -73,9 +73,9 @@ func Compensate(tx *record.Tx, ids []wire.WriteID, undo record.Undo) (denied str
 
 // lapsed returns the action's waiting intent if its requester has since lost permission, and why. A permitted
 // request takes over from it, as when an owner undoes the work of an agent that is now suspended.
-func lapsed(tx *record.Tx, action *record.Write) (*record.Write, string) {
+func lapsed(tx *task.Tx, action *task.Write) (*task.Write, string) {
 	if intent := tx.IntentOf(action); intent != nil && intent.Waiting() && !intent.Intent.ByOwner && len(intent.Attempts) == 0 {
-		if why := operation.Forbidden(tx, intent); why != "" {
+		if why := delivery.Forbidden(tx, intent); why != "" {
 			return intent, why
 		}
 	}
@@ -83,11 +83,11 @@ func lapsed(tx *record.Tx, action *record.Write) (*record.Write, string) {
 }
 
 // Withdraw marks the whole task for compensation. Every action that has no intent, now or later, gets one.
-func Withdraw(tx *record.Tx, undo record.Undo) {
+func Withdraw(tx *task.Tx, undo task.Undo) {
 	tx.Undo, tx.Planned, tx.Order, tx.Changed.HeaderChanged = &undo, true, nil, true
 	for _, action := range tx.Actions {
 		if current := tx.IntentOf(action); current != nil && current.Intent.Refused && taken(tx, action) == nil {
-			if intent := plain(tx, action, undo); operation.Forbidden(tx, intent) == "" {
+			if intent := plain(tx, action, undo); delivery.Forbidden(tx, intent) == "" {
 				put(tx, action, intent) // a request without permission must not stand in the way of one with it
 			}
 		}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -52,8 +52,8 @@ type Forecast struct {
 }
 
 // Preview forecasts, in the order of undoing, what compensating the actions would do. It changes nothing.
-func Preview(tx *record.Tx, actions []*record.Write, undo record.Undo) []*Forecast {
-	selected := make(map[*record.Write]bool, len(actions))
+func Preview(tx *task.Tx, actions []*task.Write, undo task.Undo) []*Forecast {
+	selected := make(map[*task.Write]bool, len(actions))
 	for _, a := range actions {
 		selected[a] = true
 	}
@@ -74,7 +74,7 @@ func Preview(tx *record.Tx, actions []*record.Write, undo record.Undo) []*Foreca
 	return forecasts
 }
 
-func (f *Forecast) foresee(tx *record.Tx, n *node, undo record.Undo) {
+func (f *Forecast) foresee(tx *task.Tx, n *node, undo task.Undo) {
 	action, intent := n.action, tx.IntentOf(n.action)
 	replaced, _ := lapsed(tx, action)
 	fresh := taken(tx, action) == nil || f.Selected && replaced != nil
@@ -82,7 +82,7 @@ func (f *Forecast) foresee(tx *record.Tx, n *node, undo record.Undo) {
 	case action.Unsettled() || intent != nil && intent.State.Live() && !intent.Waiting():
 		f.Outlook, f.Reason, f.passes = Unsettled, "It has not settled yet.", f.Selected || intent != nil
 		return
-	case fate == record.Void:
+	case fate == task.Void:
 		f.Outlook, f.passes, f.through = NotWritten, true, true
 		return
 	case fate.Concluded():
@@ -100,17 +100,17 @@ func (f *Forecast) foresee(tx *record.Tx, n *node, undo record.Undo) {
 	f.Compensation = intent.Intent.Compensation
 	def, defined := tx.Connectors.Action(tx.Tenant, action.Type)
 	state, why := assess(tx, action, intent)
-	switch denied := operation.Forbidden(tx, intent); {
+	switch denied := delivery.Forbidden(tx, intent); {
 	case denied != "":
 		f.Outlook, f.Reason = WouldDeny, denied
 	case defined && len(def.Compensations) == 0:
 		f.Outlook, f.Reason = Irreversible, why
-	case state != record.Pending:
+	case state != task.Pending:
 		f.Outlook, f.Reason = NeedsOwner, why
 	case n.heldBy() != nil && !intent.Intent.Reviewed():
 		f.Outlook, f.Reason = NeedsOwner, heldReason
 	default:
-		f.Outlook, f.passes, f.Vars = WouldUndo, true, operation.Vars(tx, intent)
+		f.Outlook, f.passes, f.Vars = WouldUndo, true, delivery.Vars(tx, intent)
 		f.Check, _ = compensationOf(tx, intent)
 		f.Expected = intent.Expected
 		if !intent.Intent.Reviewed() {
@@ -121,7 +121,7 @@ func (f *Forecast) foresee(tx *record.Tx, n *node, undo record.Undo) {
 }
 
 // followChain judges an undo that comes after the undo of a later write to its object, where a read tells nothing.
-func (f *Forecast) followChain(tx *record.Tx, n *node, forecasts map[*node]*Forecast) {
+func (f *Forecast) followChain(tx *task.Tx, n *node, forecasts map[*node]*Forecast) {
 	later := n.next
 	for later != nil && forecasts[later].through {
 		later = later.next
@@ -135,7 +135,7 @@ func (f *Forecast) followChain(tx *record.Tx, n *node, forecasts map[*node]*Fore
 	}
 	usesVersion := f.Check.UsesVersion
 	f.Check = nil
-	c, ok := compensationOf(tx, &record.Write{Type: later.action.Type, Intent: &record.Intent{Compensation: forecasts[later].Compensation}})
+	c, ok := compensationOf(tx, &task.Write{Type: later.action.Type, Intent: &task.Intent{Compensation: forecasts[later].Compensation}})
 	switch {
 	case !usesVersion || forecasts[later].Outlook == Unsettled:
 	case ok && c.Restores && builtOn(later.action, f.Expected):

@@ -6,31 +6,31 @@ import (
 	"maps"
 	"slices"
 
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // Follow draws the consequences of a changed write for its action's undo.
-func Follow(tx *record.Tx, w *record.Write) {
+func Follow(tx *task.Tx, w *task.Write) {
 	action := tx.ActionOf(w)
 	intent := tx.IntentOf(action)
 	switch {
 	case intent == nil && tx.Undo != nil && !action.Kept():
 		action.Escalation = ""
 		add(tx, action, *tx.Undo)
-	case intent != nil && intent.State == record.Skipped && action.State == record.Succeeded:
+	case intent != nil && intent.State == task.Skipped && action.State == task.Succeeded:
 		action.Escalation = "" // it landed after all, and its undo was already asked for
 		tx.Touch(action)
 		add(tx, action, undoOf(intent))
-	case intent != nil && intent.Waiting() && action.State == record.Pending && action.Step == record.ToStart:
-		operation.Start(tx, action) // it is withdrawn, so it fails now instead of when its next try is due
+	case intent != nil && intent.Waiting() && action.State == task.Pending && action.Step == task.ToStart:
+		delivery.Start(tx, action) // it is withdrawn, so it fails now instead of when its next try is due
 	case intent != nil && intent.Waiting() && !action.Unsettled():
-		if state, why := assess(tx, action, intent); state != record.Pending {
-			operation.Settle(tx, intent, state, why)
+		if state, why := assess(tx, action, intent); state != task.Pending {
+			delivery.Settle(tx, intent, state, why)
 		}
 	case intent != nil && action.State.Unwritten() && tx.OpenHandoff(intent) != nil && intent.State.Unwritten() && intent.Escalation == "" && !intent.Intent.Refused:
-		operation.Settle(tx, intent, record.Skipped, neverWritten)
+		delivery.Settle(tx, intent, task.Skipped, neverWritten)
 	}
 	if o, ok := tx.Order.(*Order); ok {
 		if n := o.nodes[action.ID]; n.clear && !concluded(tx, action) {
@@ -45,7 +45,7 @@ func Follow(tx *record.Tx, w *record.Write) {
 const window = 32
 
 // Release starts the intents whose turn has come.
-func Release(tx *record.Tx) {
+func Release(tx *task.Tx) {
 	if tx.Tally.Waiting == 0 {
 		return
 	}
@@ -62,26 +62,26 @@ func Release(tx *record.Tx) {
 	}
 }
 
-func release(tx *record.Tx, n *node, intent *record.Write) {
+func release(tx *task.Tx, n *node, intent *task.Write) {
 	state, why := assess(tx, n.action, intent)
-	if state == record.Pending && n.heldBy() != nil && !intent.Intent.Reviewed() {
-		state, why = record.Manual, heldReason
+	if state == task.Pending && n.heldBy() != nil && !intent.Intent.Reviewed() {
+		state, why = task.Manual, heldReason
 	}
-	if state != record.Pending {
-		operation.Settle(tx, intent, state, why)
+	if state != task.Pending {
+		delivery.Settle(tx, intent, state, why)
 		return
 	}
 	if len(intent.Attempts) == 0 { // once sent, it keeps the condition that it was sent with
 		pin(tx, n, intent)
 	}
-	tx.Log(intent, record.Event{Type: record.EventIntentReleased, Reason: condition(intent)})
-	operation.Start(tx, intent)
+	tx.Log(intent, task.Event{Type: task.EventIntentReleased, Reason: condition(intent)})
+	delivery.Start(tx, intent)
 }
 
 const heldReason = "An owner kept a write that had to be undone first, and did not let the rest continue."
 
 // pin fixes the undo's target and condition. Nothing here comes from a fresh read or from an agent's intent.
-func pin(tx *record.Tx, n *node, intent *record.Write) {
+func pin(tx *task.Tx, n *node, intent *task.Write) {
 	c, _ := compensationOf(tx, intent)
 	i := intent.Intent
 	intent.Object = n.action.Evidence.Object
@@ -93,31 +93,31 @@ func pin(tx *record.Tx, n *node, intent *record.Write) {
 
 // expected follows the chain from the action's own version through the task's later writes to the object.
 // At a gap it stops, and the stale version that it returns makes the system refuse.
-func expected(tx *record.Tx, n *node) (wire.Version, record.Basis) {
-	version, basis := n.action.Evidence.Version, record.FromEvidence
+func expected(tx *task.Tx, n *node) (wire.Version, task.Basis) {
+	version, basis := n.action.Evidence.Version, task.FromEvidence
 	for later := n.next; later != nil; later = later.next {
 		if !builtOn(later.action, version) {
 			continue
 		}
 		undo := tx.IntentOf(later.action)
-		if undo != nil && undo.State == record.Succeeded && restored(undo.Intent) {
-			version, basis = undo.Intent.Left, record.FromChain
+		if undo != nil && undo.State == task.Succeeded && restored(undo.Intent) {
+			version, basis = undo.Intent.Left, task.FromChain
 		}
 	}
 	return version, basis
 }
 
 // builtOn reports that the guard itself saw the action replace that version.
-func builtOn(action *record.Write, version wire.Version) bool {
+func builtOn(action *task.Write, version wire.Version) bool {
 	e := action.Evidence
-	return e != nil && e.BeforeSource == record.Observed && e.BeforeVersion.Same(version)
+	return e != nil && e.BeforeSource == task.Observed && e.BeforeVersion.Same(version)
 }
 
-func restored(i *record.Intent) bool {
+func restored(i *task.Intent) bool {
 	return i.Restores && !i.Reviewed() && !i.Left.IsZero()
 }
 
-func condition(intent *record.Write) string {
+func condition(intent *task.Write) string {
 	if intent.Expected.IsZero() {
 		return ""
 	}
@@ -125,23 +125,23 @@ func condition(intent *record.Write) string {
 }
 
 // Applied handles the system's word that an undo took effect, whenever it comes.
-func Applied(tx *record.Tx, intent *record.Write, answer wire.Observation) {
-	if intent.State == record.Succeeded && !intent.Unaccounted {
+func Applied(tx *task.Tx, intent *task.Write, answer wire.Observation) {
+	if intent.State == task.Succeeded && !intent.Unaccounted {
 		return
 	}
 	if intent.State.Unwritten() {
 		const why = "The undo was taken for not applied, but the system now says that it was."
-		tx.Log(intent, record.Event{Type: record.EventTaskReopened, Reason: why})
+		tx.Log(intent, task.Event{Type: task.EventTaskReopened, Reason: why})
 		intent.Decision, intent.Remaining, intent.Escalation = "", "", why
 	}
-	operation.Succeed(tx, intent, "")
+	delivery.Succeed(tx, intent, "")
 	intent.Unaccounted, intent.Receipt = false, answer.Receipt
 	if cmp.Or(answer.Object, intent.Object) == intent.Object {
 		intent.Intent.Left = answer.Version
 	}
 	for _, other := range tx.Intents(tx.ActionOf(intent)) {
-		if other.State == record.Pending && other.Step != record.Sending && other.Step != record.Awaiting {
-			operation.Settle(tx, other, record.Failed, "An earlier intent turned out to have undone the action.")
+		if other.State == task.Pending && other.Step != task.Sending && other.Step != task.Awaiting {
+			delivery.Settle(tx, other, task.Failed, "An earlier intent turned out to have undone the action.")
 		}
 		tx.Touch(other)
 	}

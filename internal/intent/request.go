@@ -9,10 +9,10 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -32,7 +32,7 @@ const maxIntents = 100
 
 // Ask records an intent, checking in the promised order: read permission, dedupe, write permission.
 // An intent that comes back Refused is to be committed, and answered with 403.
-func Ask(tx *record.Tx, r Request) (intent *record.Write, replayed bool, err error) {
+func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) {
 	action := tx.Action(r.Action)
 	if action == nil || !tx.May(access.Read, action.System) {
 		return nil, false, refusal.Missing("action", r.Action).In("action")
@@ -48,9 +48,9 @@ func Ask(tx *record.Tx, r Request) (intent *record.Write, replayed bool, err err
 	if tx.Completed && !tx.May(access.Resolve, action.System) {
 		return nil, false, stands(tx)
 	}
-	undo := record.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: tx.Completed}
+	undo := task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: tx.Completed}
 	intent = build(tx, action, undo, r)
-	if why := operation.Forbidden(tx, intent); why != "" {
+	if why := delivery.Forbidden(tx, intent); why != "" {
 		refuse(tx, action, intent, why)
 		return intent, false, nil
 	}
@@ -62,7 +62,7 @@ func Ask(tx *record.Tx, r Request) (intent *record.Write, replayed bool, err err
 	return intent, false, nil
 }
 
-func checkAsk(tx *record.Tx, action *record.Write, r Request) error {
+func checkAsk(tx *task.Tx, action *task.Write, r Request) error {
 	if refused := taken(tx, action); refused != nil {
 		return refused
 	}
@@ -78,7 +78,7 @@ func checkAsk(tx *record.Tx, action *record.Write, r Request) error {
 
 // Choose returns the compensation that a request names, having checked its input. It returns nil if the
 // request names none and the action has no default.
-func Choose(tx *record.Tx, action *record.Write, r Request) (*connector.Compensation, error) {
+func Choose(tx *task.Tx, action *task.Write, r Request) (*connector.Compensation, error) {
 	var c *connector.Compensation
 	var names []string
 	if def, ok := tx.Connectors.Action(tx.Tenant, action.Type); ok {
@@ -92,21 +92,21 @@ func Choose(tx *record.Tx, action *record.Write, r Request) (*connector.Compensa
 	}
 	if c != nil && (!c.OwnerOnly || tx.May(access.Resolve, action.System)) {
 		if err := c.ValidateInput(r.Input); err != nil {
-			return nil, operation.InputRefusal(err)
+			return nil, delivery.InputRefusal(err)
 		}
 	}
 	return c, nil
 }
 
 // taken refuses a further intent for an action whose undo is under way, done or in an owner's hands.
-func taken(tx *record.Tx, action *record.Write) *refusal.Error {
+func taken(tx *task.Tx, action *task.Write) *refusal.Error {
 	current := tx.IntentOf(action)
-	decided := action.Decision != "" || slices.ContainsFunc(tx.Intents(action), func(w *record.Write) bool { return w.Decision != "" })
+	decided := action.Decision != "" || slices.ContainsFunc(tx.Intents(action), func(w *task.Write) bool { return w.Decision != "" })
 	var err *refusal.Error
 	switch {
 	case decided:
 		err = refusal.New(refusal.Conflict, "decided", "An owner has decided what becomes of action %q.", action.ID).Try("Leave it as it is.")
-	case current == nil, (current.State == record.Denied || current.State == record.Failed) && !current.Unaccounted:
+	case current == nil, (current.State == task.Denied || current.State == task.Failed) && !current.Unaccounted:
 		return nil
 	default:
 		err = refusal.New(refusal.Conflict, "intent_exists", "Action %q already has intent %q, which is %s.", action.ID, current.ID, current.State).
@@ -119,26 +119,26 @@ func taken(tx *record.Tx, action *record.Write) *refusal.Error {
 }
 
 // stands refuses to undo completed work. Unlike other denials it is not handed off, so that asking cannot reopen it.
-func stands(tx *record.Tx) error {
+func stands(tx *task.Tx) error {
 	return refusal.New(refusal.Forbidden, "forbidden", "Task %q is completed, and undoing it takes the resolve permission.", tx.ID).
 		Try("Stop and tell the user. An owner can undo it.")
 }
 
 // Divisible refuses to undo only some of a task's actions while its saga runs.
-func Divisible(tx *record.Tx) error {
+func Divisible(tx *task.Tx) error {
 	if !tx.SagaRunning() {
 		return nil
 	}
 	return refusal.New(refusal.Conflict, "saga_running", "The saga of task %q is still running.", tx.ID).Try("Wait for it, or compensate the whole task.")
 }
 
-func build(tx *record.Tx, action *record.Write, undo record.Undo, r Request) *record.Write {
-	w := &record.Write{
-		ID: r.ID, System: action.System, Type: action.Type, Digest: jsonvalue.Digest(r), Requester: undo.Requester, Input: operation.NoInput,
-		Intent: &record.Intent{Action: action.ID, Compensation: r.Compensation, Why: undo.Why, NeedsResolve: undo.NeedsResolve, ByOwner: undo.ByOwner},
+func build(tx *task.Tx, action *task.Write, undo task.Undo, r Request) *task.Write {
+	w := &task.Write{
+		ID: r.ID, System: action.System, Type: action.Type, Digest: jsonvalue.Digest(r), Requester: undo.Requester, Input: delivery.NoInput,
+		Intent: &task.Intent{Action: action.ID, Compensation: r.Compensation, Why: undo.Why, NeedsResolve: undo.NeedsResolve, ByOwner: undo.ByOwner},
 	}
 	if system, ok := tx.Connectors.System(tx.Tenant, action.System); ok {
-		operation.SetInput(w, system, r.Input)
+		delivery.SetInput(w, system, r.Input)
 	}
 	if c, ok := compensationOf(tx, w); ok {
 		w.Intent.Compensation = c.Name
@@ -147,61 +147,61 @@ func build(tx *record.Tx, action *record.Write, undo record.Undo, r Request) *re
 }
 
 // plain builds an intent for the action's default compensation, under an id of the guard's own.
-func plain(tx *record.Tx, action *record.Write, undo record.Undo) *record.Write {
+func plain(tx *task.Tx, action *task.Write, undo task.Undo) *task.Write {
 	id := tx.OwnID("undo", string(action.ID), strconv.Itoa(len(tx.Intents(action))))
-	return build(tx, action, undo, Request{ID: id, Action: action.ID, Reason: undo.Why, Input: operation.NoInput})
+	return build(tx, action, undo, Request{ID: id, Action: action.ID, Reason: undo.Why, Input: delivery.NoInput})
 }
 
-func add(tx *record.Tx, action *record.Write, undo record.Undo) {
+func add(tx *task.Tx, action *task.Write, undo task.Undo) {
 	put(tx, action, plain(tx, action, undo))
 }
 
-func put(tx *record.Tx, action, intent *record.Write) {
+func put(tx *task.Tx, action, intent *task.Write) {
 	if previous := tx.IntentOf(action); previous != nil && !intent.Intent.Aside {
 		intent.Intent.Previous = previous.ID
 		tx.Touch(previous) // its handoff closes
 	}
 	tx.Add(intent)
-	tx.Log(intent, record.Event{Type: record.EventIntentRecorded, Reason: intent.Intent.Why})
+	tx.Log(intent, task.Event{Type: task.EventIntentRecorded, Reason: intent.Intent.Why})
 }
 
 // refuse records a request that its caller may not make.
-func refuse(tx *record.Tx, action, intent *record.Write, why string) {
+func refuse(tx *task.Tx, action, intent *task.Write, why string) {
 	intent.Intent.Refused = true
 	intent.Intent.Aside = tx.IntentOf(action) != nil || action.Decision != ""
 	put(tx, action, intent)
-	operation.Settle(tx, intent, record.Denied, why)
+	delivery.Settle(tx, intent, task.Denied, why)
 }
 
-func undoOf(intent *record.Write) record.Undo {
-	return record.Undo{Requester: intent.Requester, Why: intent.Intent.Why, NeedsResolve: intent.Intent.NeedsResolve, ByOwner: intent.Intent.ByOwner}
+func undoOf(intent *task.Write) task.Undo {
+	return task.Undo{Requester: intent.Requester, Why: intent.Intent.Why, NeedsResolve: intent.Intent.NeedsResolve, ByOwner: intent.Intent.ByOwner}
 }
 
 // Review records the intent that an owner's resolution makes. It is pinned to the version that the owner saw.
-func Review(tx *record.Tx, action *record.Write, r Request) *record.Write {
-	intent := build(tx, action, record.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true}, r)
-	intent.Intent.Basis, intent.Expected = record.FromReview, r.Reviewed
+func Review(tx *task.Tx, action *task.Write, r Request) *task.Write {
+	intent := build(tx, action, task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true}, r)
+	intent.Intent.Basis, intent.Expected = task.FromReview, r.Reviewed
 	put(tx, action, intent)
 	return intent
 }
 
 // Covering returns the request under which a report that arrives now is undone, if the task is being
 // compensated or has been. It is to be called before the report is added.
-func Covering(tx *record.Tx) (record.Undo, bool) {
+func Covering(tx *task.Tx) (task.Undo, bool) {
 	if c := tx.Tally; tx.Undo != nil || c.LiveIntents == 0 && (c.Intents == 0 || c.Standing > 0) {
-		return record.Undo{}, false // a whole task's undo covers every action by itself
+		return task.Undo{}, false // a whole task's undo covers every action by itself
 	}
-	var latest *record.Write
+	var latest *task.Write
 	for _, w := range tx.Writes {
 		if w.Intent != nil && !w.Intent.ByOwner && !w.Intent.Refused && (latest == nil || w.Seq > latest.Seq) {
 			latest = w
 		}
 	}
 	if latest == nil {
-		return record.Undo{}, false
+		return task.Undo{}, false
 	}
 	return undoOf(latest), true
 }
 
 // Cover gives a late report its intent.
-func Cover(tx *record.Tx, action *record.Write, undo record.Undo) { add(tx, action, undo) }
+func Cover(tx *task.Tx, action *task.Write, undo task.Undo) { add(tx, action, undo) }

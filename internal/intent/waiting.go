@@ -1,15 +1,15 @@
 package intent
 
 import (
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 )
 
 // maxNamed bounds how many actions one intent is said to wait for.
 const maxNamed = 20
 
 // WaitingFor returns the nearest actions that must settle or be undone before the action's intent is sent.
-func WaitingFor(tx *record.Tx, action *record.Write) []*record.Write {
-	var found []*record.Write
+func WaitingFor(tx *task.Tx, action *task.Write) []*task.Write {
+	var found []*task.Write
 	if action.Unsettled() {
 		found = append(found, action)
 	}
@@ -31,11 +31,11 @@ func WaitingFor(tx *record.Tx, action *record.Write) []*record.Write {
 }
 
 // Paused returns the actions whose undo waits behind something that the guard will not finish by itself.
-func Paused(tx *record.Tx) map[*record.Write]bool {
+func Paused(tx *task.Tx) map[*task.Write]bool {
 	if tx.Tally.Waiting == 0 {
 		return nil
 	}
-	paused, halted := map[*record.Write]bool{}, map[*node]bool{}
+	paused, halted := map[*task.Write]bool{}, map[*node]bool{}
 	for _, n := range OrderOf(tx).sorted {
 		if n.clear {
 			continue
@@ -47,18 +47,18 @@ func Paused(tx *record.Tx) map[*record.Write]bool {
 		if halted[n] && intent != nil && intent.Waiting() {
 			paused[n.action] = true
 		}
-		moving := intent != nil && intent.State == record.Pending && n.action.State != record.Unknown
+		moving := intent != nil && intent.State == task.Pending && n.action.State != task.Unknown
 		halted[n] = halted[n] || !moving && !concluded(tx, n.action)
 	}
 	return paused
 }
 
 // Behind returns the waiting intents that come after the action, directly or not.
-func Behind(tx *record.Tx, action *record.Write) []*record.Write {
+func Behind(tx *task.Tx, action *task.Write) []*task.Write {
 	if tx.Tally.Waiting == 0 {
 		return nil
 	}
-	var behind []*record.Write
+	var behind []*task.Write
 	seen := map[*node]bool{}
 	for todo := []*node{OrderOf(tx).nodes[action.ID]}; len(todo) > 0; todo = todo[1:] {
 		for _, n := range todo[0].waiters {

@@ -13,7 +13,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
-	"example.com/guard/internal/config"
+	"example.com/guard/internal/platform/config"
 )
 
 const (

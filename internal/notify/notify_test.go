@@ -20,11 +20,11 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/pgtest"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/platform/yamlfile"
+	"example.com/guard/internal/testkit/pgtest"
 	"example.com/guard/internal/wire"
-	"example.com/guard/internal/yamlfile"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -6,9 +6,9 @@ import (
 	"net/url"
 	"strings"
 
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/expr"
-	"example.com/guard/internal/jsonvalue"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/jsonvalue"
 )
 
 // payload is a record.Notice. Its data passes through unread, so a newer replica's fields survive.

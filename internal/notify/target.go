@@ -9,8 +9,8 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/expr"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/expr"
 	"example.com/guard/internal/wire"
 )
 

@@ -8,18 +8,18 @@ import (
 	"strconv"
 
 	"example.com/guard/internal/access"
+	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/intent"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/operation"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/sagafile"
+	"example.com/guard/internal/saga/sagafile"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // Check refuses a saga that the caller could not see through, before any of it runs.
-func Check(tx *record.Tx, def *sagafile.Definition) error {
+func Check(tx *task.Tx, def *sagafile.Definition) error {
 	for _, step := range def.Steps {
 		for ; step != nil; step = step.Otherwise {
 			if _, ok := tx.Connectors.Action(tx.Tenant, step.Type); !ok {
@@ -39,12 +39,12 @@ func Check(tx *record.Tx, def *sagafile.Definition) error {
 func Missing(name string) error { return refusal.Field("saga", "There is no saga %q.", name) }
 
 // Start makes the task and issues the first step.
-func Start(tx *record.Tx, def *sagafile.Definition, input json.RawMessage) error {
+func Start(tx *task.Tx, def *sagafile.Definition, input json.RawMessage) error {
 	if err := Check(tx, def); err != nil {
 		return err
 	}
 	if err := def.ValidateInput(input); err != nil {
-		return operation.InputRefusal(err)
+		return delivery.InputRefusal(err)
 	}
 	for _, system := range tx.Connectors.Systems() {
 		if _, redacted := system.Redact(input); redacted && uses(def, system.Name) {
@@ -53,7 +53,7 @@ func Start(tx *record.Tx, def *sagafile.Definition, input json.RawMessage) error
 		}
 	}
 	tx.Open(tx.Actor.Subject, evidence.SystemOf(def.Steps[0].Type))
-	tx.Saga = &record.Saga{Name: def.Name, Definition: def.Snapshot, Input: input, Starter: tx.Actor.Stored(tx.Now)}
+	tx.Saga = &task.Saga{Name: def.Name, Definition: def.Snapshot, Input: input, Starter: tx.Actor.Stored(tx.Now)}
 	if def.Deadline > 0 {
 		tx.Saga.Deadline = tx.Now.Add(def.Deadline)
 	}
@@ -73,7 +73,7 @@ func uses(def *sagafile.Definition, system wire.SystemName) bool {
 }
 
 // Advance picks what follows the current step, if that has settled.
-func Advance(tx *record.Tx) {
+func Advance(tx *task.Tx) {
 	if !tx.SagaRunning() {
 		return
 	}
@@ -92,9 +92,9 @@ func Advance(tx *record.Tx) {
 	for range s.Alternative {
 		step = step.Otherwise
 	}
-	done := current.State == record.Succeeded || current.Decision == record.HandledOutside
+	done := current.State == task.Succeeded || current.Decision == task.HandledOutside
 	failure := fmt.Sprintf("Step %s of saga %s is %s. %s", step.Name, s.Name, current.State, current.Reason)
-	if current.State != record.Succeeded && (done || step.Otherwise != nil) {
+	if current.State != task.Succeeded && (done || step.Otherwise != nil) {
 		current.Action.Superseded, tx.Order = true, nil
 		tx.Touch(current)
 	}
@@ -110,14 +110,14 @@ func Advance(tx *record.Tx) {
 	case def.OnFailure == sagafile.Handoff:
 		stop(tx, current, failure)
 	default:
-		tx.Log(current, record.Event{Type: record.EventCompensation, Reason: failure})
+		tx.Log(current, task.Event{Type: task.EventCompensation, Reason: failure})
 		// Readers of other systems see an intent's reason, so it names the step and no more.
-		intent.Withdraw(tx, record.Undo{Requester: s.Starter, Why: fmt.Sprintf("Step %s of saga %s is %s.", step.Name, s.Name, current.State)})
+		intent.Withdraw(tx, task.Undo{Requester: s.Starter, Why: fmt.Sprintf("Step %s of saga %s is %s.", step.Name, s.Name, current.State)})
 	}
 }
 
 // stop gives the saga to a person.
-func stop(tx *record.Tx, current *record.Write, why string) {
+func stop(tx *task.Tx, current *task.Write, why string) {
 	if current.Decision != "" { // it has been with one already
 		tx.Kept = true
 		return
@@ -127,22 +127,22 @@ func stop(tx *record.Tx, current *record.Write, why string) {
 }
 
 // issue records a step's action and sends it, in the commit that settles the step before.
-func issue(tx *record.Tx, def *sagafile.Definition, step *sagafile.Step) {
+func issue(tx *task.Tx, def *sagafile.Definition, step *sagafile.Step) {
 	s := tx.Saga
 	// An alternative's action carries its step's name, which is how later steps find the evidence.
-	r := evidence.Request{ID: tx.OwnID("step", strconv.Itoa(s.Step), strconv.Itoa(s.Alternative)), Step: def.Steps[s.Step].Name, Type: step.Type, Mode: record.Execute}
+	r := evidence.Request{ID: tx.OwnID("step", strconv.Itoa(s.Step), strconv.Itoa(s.Alternative)), Step: def.Steps[s.Step].Name, Type: step.Type, Mode: task.Execute}
 	action, err := build(tx, step, r)
 	action.Timeout, action.Retry, action.NotAfter, action.Action.Unfit = step.Timeout, step.Retry, s.Deadline, err != nil
 	s.Current = action.ID
 	evidence.Add(tx, action)
 	if err != nil {
-		operation.Settle(tx, action, record.Failed, fmt.Sprintf("The step could not be made. %v", err))
+		delivery.Settle(tx, action, task.Failed, fmt.Sprintf("The step could not be made. %v", err))
 		return
 	}
-	operation.Start(tx, action)
+	delivery.Start(tx, action)
 }
 
-func build(tx *record.Tx, step *sagafile.Step, r evidence.Request) (*record.Write, error) {
+func build(tx *task.Tx, step *sagafile.Step, r evidence.Request) (*task.Write, error) {
 	def, ok := tx.Connectors.Action(tx.Tenant, step.Type)
 	err := fmt.Errorf("the connectors no longer define %s", step.Type)
 	if ok {
@@ -150,20 +150,20 @@ func build(tx *record.Tx, step *sagafile.Step, r evidence.Request) (*record.Writ
 			return evidence.New(tx, def, r, tx.Saga.Starter)
 		}
 	}
-	return &record.Write{
+	return &task.Write{
 		ID: r.ID, System: evidence.SystemOf(r.Type), Type: r.Type, Requester: tx.Saga.Starter,
-		Action: &record.Action{Name: r.Step, Mode: r.Mode},
+		Action: &task.Action{Name: r.Step, Mode: r.Mode},
 	}, err
 }
 
 // earlier returns the evidence of the steps so far, as `steps.NAME`.
-func earlier(tx *record.Tx, step *sagafile.Step) map[string]json.RawMessage {
+func earlier(tx *task.Tx, step *sagafile.Step) map[string]json.RawMessage {
 	if !step.UsesSteps {
 		return nil
 	}
 	steps := map[string]json.RawMessage{}
 	for _, action := range tx.Actions {
-		if e := action.Evidence; action.State == record.Succeeded && action.Action.Mode == record.Execute {
+		if e := action.Evidence; action.State == task.Succeeded && action.Action.Mode == task.Execute {
 			steps[action.Action.Name] = jsonvalue.Must(struct {
 				ID      wire.WriteID  `json:"id"`
 				Object  wire.ObjectID `json:"object,omitempty"`

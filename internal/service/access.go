@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/store"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -27,7 +27,7 @@ func (s *Service) adminPolicy(ctx context.Context, caller access.Identity) (*acc
 }
 
 // editPolicy applies an edit to the current policy and stores it with the event that the edit returns.
-func (s *Service) editPolicy(ctx context.Context, caller access.Identity, edit func(*access.Policy) (record.Event, error)) error {
+func (s *Service) editPolicy(ctx context.Context, caller access.Identity, edit func(*access.Policy) (task.Event, error)) error {
 	for {
 		policy, err := s.adminPolicy(ctx, caller)
 		if err != nil {
@@ -91,13 +91,13 @@ func (s *Service) PutGrant(ctx context.Context, caller access.Identity, id strin
 		ID: access.GrantID(id), Principal: r.Principal, Permissions: convert[access.Permission](r.Permissions),
 		Systems: convert[wire.SystemName](r.Systems), Tasks: access.Reach(r.Tasks),
 	}
-	return showGrant(g), s.editPolicy(ctx, caller, func(policy *access.Policy) (record.Event, error) {
+	return showGrant(g), s.editPolicy(ctx, caller, func(policy *access.Policy) (task.Event, error) {
 		if i := grantIndex(policy, id); i >= 0 {
 			policy.Grants[i] = g
 		} else {
 			policy.Grants = append(policy.Grants, g)
 		}
-		return record.Event{Type: record.EventGrantPut, Reason: fmt.Sprintf("Grant %q gives %s %s on %s in %s tasks.", id, g.Principal, g.Permissions, g.Systems, g.Tasks)}, nil
+		return task.Event{Type: task.EventGrantPut, Reason: fmt.Sprintf("Grant %q gives %s %s on %s in %s tasks.", id, g.Principal, g.Permissions, g.Systems, g.Tasks)}, nil
 	})
 }
 
@@ -106,13 +106,13 @@ func (s *Service) DeleteGrant(ctx context.Context, caller access.Identity, id st
 	if err := checkName("id", id); err != nil {
 		return err
 	}
-	return s.editPolicy(ctx, caller, func(policy *access.Policy) (record.Event, error) {
+	return s.editPolicy(ctx, caller, func(policy *access.Policy) (task.Event, error) {
 		i := grantIndex(policy, id)
 		if i < 0 {
-			return record.Event{}, refusal.Missing("grant", id)
+			return task.Event{}, refusal.Missing("grant", id)
 		}
 		policy.Grants = slices.Delete(policy.Grants, i, i+1)
-		return record.Event{Type: record.EventGrantDeleted, Reason: fmt.Sprintf("Grant %q was withdrawn.", id)}, nil
+		return task.Event{Type: task.EventGrantDeleted, Reason: fmt.Sprintf("Grant %q was withdrawn.", id)}, nil
 	})
 }
 
@@ -143,12 +143,12 @@ func (s *Service) PutSuspension(ctx context.Context, caller access.Identity, sub
 	if err := first(s.checkID("id", subject), checkText("reason", reason)); err != nil {
 		return model.Suspension{}, err
 	}
-	return showSuspension(x), s.editPolicy(ctx, caller, func(policy *access.Policy) (record.Event, error) {
+	return showSuspension(x), s.editPolicy(ctx, caller, func(policy *access.Policy) (task.Event, error) {
 		if x.Subject == caller.Subject {
-			return record.Event{}, refusal.Field("id", "You could not lift your own suspension.").Try("Have another administrator suspend you.")
+			return task.Event{}, refusal.Field("id", "You could not lift your own suspension.").Try("Have another administrator suspend you.")
 		}
 		policy.Suspensions = append(without(policy.Suspensions, x.Subject), x)
-		return record.Event{Type: record.EventSubjectSuspended, Reason: fmt.Sprintf("%s: %s", subject, reason)}, nil
+		return task.Event{Type: task.EventSubjectSuspended, Reason: fmt.Sprintf("%s: %s", subject, reason)}, nil
 	})
 }
 
@@ -157,11 +157,11 @@ func (s *Service) DeleteSuspension(ctx context.Context, caller access.Identity, 
 	if err := checkName("id", subject); err != nil {
 		return err
 	}
-	return s.editPolicy(ctx, caller, func(policy *access.Policy) (record.Event, error) {
+	return s.editPolicy(ctx, caller, func(policy *access.Policy) (task.Event, error) {
 		if !policy.Suspended(access.Subject(subject)) {
-			return record.Event{}, refusal.Missing("suspension of", subject)
+			return task.Event{}, refusal.Missing("suspension of", subject)
 		}
 		policy.Suspensions = without(policy.Suspensions, access.Subject(subject))
-		return record.Event{Type: record.EventSubjectRestored, Reason: subject}, nil
+		return task.Event{Type: task.EventSubjectRestored, Reason: subject}, nil
 	})
 }

@@ -6,10 +6,10 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/evidence"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/rules"
-	"example.com/guard/internal/view"
+	"example.com/guard/internal/service/view"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -20,7 +20,7 @@ func (s *Service) CreateAction(ctx context.Context, call Call, r model.ActionReq
 		return out, err
 	}
 	request := evidence.Request{
-		ID: wire.WriteID(call.Key), Step: r.Step, Type: wire.ActionType(r.Type), Mode: record.Mode(cmp.Or(r.Mode, model.ModeExecute)),
+		ID: wire.WriteID(call.Key), Step: r.Step, Type: wire.ActionType(r.Type), Mode: task.Mode(cmp.Or(r.Mode, model.ModeExecute)),
 		Input: input(r.Input), Report: report(r.Evidence), Wanted: r.ExpectedVersion, UndoAfter: convert[wire.WriteID](r.UndoAfter),
 	}
 	if r.DependsOn != nil {
@@ -28,32 +28,32 @@ func (s *Service) CreateAction(ctx context.Context, call Call, r model.ActionReq
 	}
 	t := s.open(call.Caller, wire.TaskID(r.Task))
 	defer t.Release()
-	err = t.change(ctx, func(tx *record.Tx) (err error) {
-		_, out.Replayed, err = rules.Act(tx, request)
+	err = t.change(ctx, func(tx *task.Tx) (err error) {
+		_, out.Replayed, err = lifecycle.Act(tx, request)
 		return err
 	})
 	if err != nil {
 		return out, err
 	}
 	out.Value, err = t.awaitAction(ctx, call, request.ID)
-	out.Settled = !record.State(out.Value.State).Live()
+	out.Settled = !task.State(out.Value.State).Live()
 	return out, err
 }
 
 func (t session) awaitAction(ctx context.Context, call Call, id wire.WriteID) (out model.Action, err error) {
-	err = t.await(ctx, call.Wait, func(tx *record.Tx) bool { return atRest(tx, tx.Writes[id]) }, showAction(id, &out))
+	err = t.await(ctx, call.Wait, func(tx *task.Tx) bool { return atRest(tx, tx.Writes[id]) }, showAction(id, &out))
 	return out, err
 }
 
 // atRest reports that waiting longer for the write is pointless: it has its result, or that is up to others.
-func atRest(tx *record.Tx, w *record.Write) bool {
+func atRest(tx *task.Tx, w *task.Write) bool {
 	switch {
 	case w == nil:
 		return true
 	case w.Waiting():
 		return tx.Tally.AtRest()
-	case w.State == record.Pending:
-		return w.Action != nil && w.Action.Mode == record.Announce
+	case w.State == task.Pending:
+		return w.Action != nil && w.Action.Mode == task.Announce
 	case w.Unsettled() && !w.Stuck():
 		return false
 	}
@@ -62,7 +62,7 @@ func atRest(tx *record.Tx, w *record.Write) bool {
 }
 
 // find returns a write of the kind that the caller may read.
-func find(tx *record.Tx, kind record.Kind, id wire.WriteID) (*record.Write, error) {
+func find(tx *task.Tx, kind task.Kind, id wire.WriteID) (*task.Write, error) {
 	w := tx.Writes[id]
 	switch {
 	case tx.Retired && tx.MayAll(access.Read):
@@ -73,9 +73,9 @@ func find(tx *record.Tx, kind record.Kind, id wire.WriteID) (*record.Write, erro
 	return w, nil
 }
 
-func showAction(id wire.WriteID, out *model.Action) func(*record.Tx) error {
-	return func(tx *record.Tx) error {
-		w, err := find(tx, record.KindAction, id)
+func showAction(id wire.WriteID, out *model.Action) func(*task.Tx) error {
+	return func(tx *task.Tx) error {
+		w, err := find(tx, task.KindAction, id)
 		if err == nil {
 			*out = view.Of(tx).Action(w)
 		}
@@ -113,8 +113,8 @@ func (s *Service) PutEvidence(ctx context.Context, call Call, id string, r model
 		return model.Action{}, err
 	}
 	defer t.Release()
-	err = t.change(ctx, func(tx *record.Tx) error {
-		action, err := find(tx, record.KindAction, wire.WriteID(id))
+	err = t.change(ctx, func(tx *task.Tx) error {
+		action, err := find(tx, task.KindAction, wire.WriteID(id))
 		if err != nil {
 			return err
 		}

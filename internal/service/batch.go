@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/rules"
+	"example.com/guard/internal/service/view"
 	"example.com/guard/internal/store"
-	"example.com/guard/internal/view"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -56,14 +56,14 @@ func (s *Service) PreviewBatch(ctx context.Context, caller access.Identity, p mo
 			ids = append(ids, wire.WriteID(hits[place].ID))
 		}
 		t := s.open(caller, hit.Task)
-		task, err := t.preview(ctx, ids, true)
+		previewed, err := t.preview(ctx, ids, true)
 		if t.Release(); err != nil {
 			return out, err
 		}
-		for _, item := range task.Items {
+		for _, item := range previewed.Items {
 			out.Counts[string(item.Outcome)]++
 		}
-		out.Tasks, digests = append(out.Tasks, task.Preview), append(digests, task.Digest)
+		out.Tasks, digests = append(out.Tasks, previewed.Preview), append(digests, previewed.Digest)
 	}
 	out.Digest = jsonvalue.Digest(digests)[:16]
 	return out, nil
@@ -77,7 +77,7 @@ func (s *Service) CreateBatch(ctx context.Context, call Call, r model.BatchReque
 	if _, err := s.batchPolicy(ctx, call.Caller); err != nil {
 		return out, err
 	}
-	id := record.BatchID(call.Key)
+	id := task.BatchID(call.Key)
 	digest := jsonvalue.Digest([]string{r.Agent, r.Since.UTC().String(), r.Until.UTC().String(), r.Reason, r.Digest})
 	stored, err := s.store.Batch(ctx, call.Caller.Tenant, id)
 	added := false
@@ -116,18 +116,18 @@ func (s *Service) addBatch(ctx context.Context, call Call, digest string, r mode
 		return false, stalePreview()
 	}
 	now := s.store.Now()
-	b := &record.Batch{
-		Tenant: call.Caller.Tenant, ID: record.BatchID(call.Key), Digest: digest, Agent: access.Subject(r.Agent), Since: p.Since, Until: p.Until,
+	b := &task.Batch{
+		Tenant: call.Caller.Tenant, ID: task.BatchID(call.Key), Digest: digest, Agent: access.Subject(r.Agent), Since: p.Since, Until: p.Until,
 		Why: r.Reason, Requester: call.Caller.Stored(now), CreatedAt: now,
 	}
-	for _, task := range p.Tasks {
-		part := record.BatchPart{Task: wire.TaskID(task.Task)}
-		for _, item := range task.Items {
+	for _, previewed := range p.Tasks {
+		part := task.BatchPart{Task: wire.TaskID(previewed.Task)}
+		for _, item := range previewed.Items {
 			part.Actions = append(part.Actions, wire.WriteID(item.Action))
 		}
 		b.Parts = append(b.Parts, part)
 	}
-	added, err := s.store.AddBatch(ctx, b, record.Event{Type: record.EventBatchStarted, Actor: call.Caller.Subject, Reason: call.Key + ": " + r.Reason})
+	added, err := s.store.AddBatch(ctx, b, task.Event{Type: task.EventBatchStarted, Actor: call.Caller.Subject, Reason: call.Key + ": " + r.Reason})
 	select {
 	case s.batchAdded <- struct{}{}:
 	default:
@@ -140,7 +140,7 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 	if err := checkName("id", id); err != nil {
 		return out, err
 	}
-	b, err := s.store.Batch(ctx, caller.Tenant, record.BatchID(id))
+	b, err := s.store.Batch(ctx, caller.Tenant, task.BatchID(id))
 	switch {
 	case err != nil:
 	case b == nil, b.Retired && caller.Subject != b.Requester.Subject:
@@ -158,7 +158,7 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 	running := b.Started < len(b.Parts)
 	for _, part := range b.Parts {
 		t := s.open(caller, part.Task)
-		err := t.view(ctx, func(tx *record.Tx) error {
+		err := t.view(ctx, func(tx *task.Tx) error {
 			running = running || !tx.Tally.AtRest()
 			addPart(&out, tx, part)
 			return nil
@@ -176,11 +176,11 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 	return out, nil
 }
 
-func addPart(out *model.Batch, tx *record.Tx, part record.BatchPart) {
-	if rules.Readable(tx) != nil {
+func addPart(out *model.Batch, tx *task.Tx, part task.BatchPart) {
+	if lifecycle.Readable(tx) != nil {
 		return
 	}
-	var actions []*record.Write
+	var actions []*task.Write
 	for _, id := range part.Actions {
 		actions = append(actions, tx.Action(id))
 	}

@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"example.com/guard/internal/intent"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/rules"
+	"example.com/guard/internal/task"
 )
 
 const (
@@ -36,13 +36,13 @@ func (s *Service) RunBatches(ctx context.Context, report func(error)) {
 	}
 }
 
-func (s *Service) advanceBatch(ctx context.Context, b *record.Batch) error {
+func (s *Service) advanceBatch(ctx context.Context, b *task.Batch) error {
 	caller := b.Requester.Identity(b.Tenant, s.store.Now(), s.cfg.Auth.GroupsMaxAge)
 	for end := min(b.Started+batchStride, len(b.Parts)); b.Started < end; b.Started++ {
 		part := &b.Parts[b.Started]
-		key := record.RequestKey("batch\n" + jsonvalue.Digest([]string{string(b.ID), string(part.Task)})) // no caller's key has a line break
+		key := task.RequestKey("batch\n" + jsonvalue.Digest([]string{string(b.ID), string(part.Task)})) // no caller's key has a line break
 		t := s.open(caller, part.Task)
-		err := t.change(ctx, func(tx *record.Tx) (err error) {
+		err := t.change(ctx, func(tx *task.Tx) (err error) {
 			if _, done := tx.Requests[key]; done {
 				return nil
 			}
@@ -50,8 +50,8 @@ func (s *Service) advanceBatch(ctx context.Context, b *record.Batch) error {
 			if len(ids) == len(tx.Actions) {
 				ids = nil // the whole task, so that it takes no more writes either
 			}
-			if err = rules.Readable(tx); err == nil {
-				part.Refusal, err = intent.Compensate(tx, ids, record.Undo{Requester: b.Requester, Why: b.Why, NeedsResolve: true})
+			if err = lifecycle.Readable(tx); err == nil {
+				part.Refusal, err = intent.Compensate(tx, ids, task.Undo{Requester: b.Requester, Why: b.Why, NeedsResolve: true})
 			}
 			if err == nil {
 				tx.Remember(key, "")

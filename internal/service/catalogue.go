@@ -7,7 +7,7 @@ import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/sagafile"
+	"example.com/guard/internal/saga/sagafile"
 	"example.com/guard/internal/wire"
 )
 

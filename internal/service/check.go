@@ -7,9 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/evidence"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/operation"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
@@ -69,7 +69,7 @@ func checkText(field, text string) error {
 // input returns a caller's input in the one form that is validated, digested and sent.
 func input(raw json.RawMessage) json.RawMessage {
 	if len(raw) == 0 || string(raw) == "null" {
-		return operation.NoInput
+		return delivery.NoInput
 	}
 	return jsonvalue.Canonical(raw)
 }

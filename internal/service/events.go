@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
 	"example.com/guard/internal/store"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -40,7 +40,7 @@ func (s *Service) ListEvents(ctx context.Context, caller access.Identity, p mode
 		return model.EventList{}, err
 	}
 	items := []model.Event{}
-	feed := store.Feed{Tenant: caller.Tenant, Task: wire.TaskID(p.Task), Type: record.EventType(p.Type), After: at}
+	feed := store.Feed{Tenant: caller.Tenant, Task: wire.TaskID(p.Task), Type: task.EventType(p.Type), After: at}
 	err = s.store.Events(ctx, feed, func(e store.Entry) bool {
 		if at = e.Position; s.readsEvent(caller, scope, e) {
 			items = append(items, Event(e))

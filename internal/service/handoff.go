@@ -7,11 +7,11 @@ import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/handoff"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/rules"
-	"example.com/guard/internal/view"
+	"example.com/guard/internal/service/view"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -19,13 +19,13 @@ import (
 // desk is one caller's use of one handoff.
 type desk struct {
 	session
-	id record.HandoffID
+	id task.HandoffID
 }
 
-type handoffRule func(*record.Tx, *record.Handoff) error
+type handoffRule func(*task.Tx, *task.Handoff) error
 
-func (d desk) on(rule handoffRule) func(*record.Tx) error {
-	return func(tx *record.Tx) error {
+func (d desk) on(rule handoffRule) func(*task.Tx) error {
+	return func(tx *task.Tx) error {
 		h, err := handoff.Find(tx, d.id)
 		if err != nil {
 			return err
@@ -38,20 +38,20 @@ func (d desk) on(rule handoffRule) func(*record.Tx) error {
 const firstRead = 2 * time.Second
 
 // withHandoff runs work on a handoff, waits until ready says so, and returns the handoff as it is then.
-func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready func(*record.Tx) bool, work func(desk) error) (out model.Handoff, err error) {
+func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready func(*task.Tx) bool, work func(desk) error) (out model.Handoff, err error) {
 	if err := checkName("id", id); err != nil {
 		return out, err
 	}
-	task, err := s.store.TaskOfHandoff(ctx, call.Caller.Tenant, record.HandoffID(id))
+	taskID, err := s.store.TaskOfHandoff(ctx, call.Caller.Tenant, task.HandoffID(id))
 	if err != nil {
 		return out, s.refuse(ctx, call.Caller, err)
 	}
-	d := desk{s.open(call.Caller, task), record.HandoffID(id)}
+	d := desk{s.open(call.Caller, taskID), task.HandoffID(id)}
 	defer d.Release()
 	if err := work(d); err != nil {
 		return out, err
 	}
-	err = d.await(ctx, call.Wait, ready, d.on(func(tx *record.Tx, h *record.Handoff) error {
+	err = d.await(ctx, call.Wait, ready, d.on(func(tx *task.Tx, h *task.Handoff) error {
 		out = view.Of(tx).Handoff(h)
 		return nil
 	}))
@@ -64,12 +64,12 @@ func (s *Service) changeHandoff(ctx context.Context, caller access.Identity, id 
 
 // GetHandoff returns a handoff's whole package.
 func (s *Service) GetHandoff(ctx context.Context, caller access.Identity, id string) (model.Handoff, error) {
-	read := func(tx *record.Tx) bool {
-		h := tx.Handoffs[record.HandoffID(id)]
+	read := func(tx *task.Tx) bool {
+		h := tx.Handoffs[task.HandoffID(id)]
 		return !h.Open() || h.ReadDue.IsZero()
 	}
 	return s.withHandoff(ctx, Call{Caller: caller, Wait: firstRead}, id, read, func(d desk) error {
-		return d.view(ctx, d.on(func(*record.Tx, *record.Handoff) error { return nil }))
+		return d.view(ctx, d.on(func(*task.Tx, *task.Handoff) error { return nil }))
 	})
 }
 
@@ -83,7 +83,7 @@ func (s *Service) AddNote(ctx context.Context, caller access.Identity, id, text 
 	if err := checkText("text", text); err != nil {
 		return model.Handoff{}, err
 	}
-	return s.changeHandoff(ctx, caller, id, func(tx *record.Tx, h *record.Handoff) error { return handoff.AddNote(tx, h, text) })
+	return s.changeHandoff(ctx, caller, id, func(tx *task.Tx, h *task.Handoff) error { return handoff.AddNote(tx, h, text) })
 }
 
 // UpdateHandoff reassigns or reschedules a handoff. ifMatch may be empty.
@@ -99,7 +99,7 @@ func (s *Service) UpdateHandoff(ctx context.Context, caller access.Identity, id,
 	if err != nil {
 		return model.Handoff{}, err
 	}
-	return s.changeHandoff(ctx, caller, id, func(tx *record.Tx, h *record.Handoff) error {
+	return s.changeHandoff(ctx, caller, id, func(tx *task.Tx, h *task.Handoff) error {
 		if err := handoff.Match(h, ifMatch); ifMatch != "" && err != nil {
 			return err
 		}
@@ -110,9 +110,9 @@ func (s *Service) UpdateHandoff(ctx context.Context, caller access.Identity, id,
 // RefreshHandoff reads the handoff's record again.
 func (s *Service) RefreshHandoff(ctx context.Context, caller access.Identity, id string) (model.Handoff, error) {
 	return s.withHandoff(ctx, Call{Caller: caller}, id, nil, func(d desk) error {
-		var job record.Job
+		var job task.Job
 		var readable bool
-		err := d.view(ctx, d.on(func(tx *record.Tx, h *record.Handoff) error {
+		err := d.view(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
 			job, readable = handoff.ReadJob(tx, h)
 			return handoff.Workable(tx, h)
 		}))
@@ -120,7 +120,7 @@ func (s *Service) RefreshHandoff(ctx context.Context, caller access.Identity, id
 			return err
 		}
 		read := s.engine.Client().Read(ctx, job.Operation, job.Vars)
-		return d.change(ctx, d.on(func(tx *record.Tx, h *record.Handoff) error {
+		return d.change(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
 			handoff.Reviewed(tx, h, read)
 			return nil
 		}))
@@ -140,18 +140,18 @@ func (s *Service) ResolveHandoff(ctx context.Context, call Call, id, ifMatch str
 		return model.Handoff{}, err
 	}
 	request := handoff.Request{
-		Decision: record.Decision(r.Decision), Reason: r.Reason, Reference: r.Reference, Remaining: record.Remaining(r.Remaining),
+		Decision: task.Decision(r.Decision), Reason: r.Reason, Reference: r.Reference, Remaining: task.Remaining(r.Remaining),
 		Compensation: r.Compensation, Input: input(r.Input), Reviewed: r.ReviewedVersion, Evidence: report(r.Evidence),
 	}
-	key, digest := record.RequestKey(call.Key), jsonvalue.Digest([]string{"resolution", id, jsonvalue.Digest(request)})
+	key, digest := task.RequestKey(call.Key), jsonvalue.Digest([]string{"resolution", id, jsonvalue.Digest(request)})
 	return s.withHandoff(ctx, call, id, taskAtRest, func(d desk) error {
-		if request.Decision == record.Redrive {
+		if request.Decision == task.Redrive {
 			if err := d.redriveLetter(ctx, ifMatch, request); err != nil {
 				return err
 			}
 		}
-		return d.change(ctx, d.on(func(tx *record.Tx, h *record.Handoff) error {
-			if seen, err := rules.Seen(tx, key, digest); seen || err != nil {
+		return d.change(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
+			if seen, err := lifecycle.Seen(tx, key, digest); seen || err != nil {
 				return err
 			}
 			if err := handoff.Check(tx, h, ifMatch, request); err != nil {
@@ -167,9 +167,9 @@ func (s *Service) ResolveHandoff(ctx context.Context, call Call, id, ifMatch str
 
 // redriveLetter processes a dead letter again, before the decision closes its handoff, so that a crash loses nothing.
 func (d desk) redriveLetter(ctx context.Context, ifMatch string, r handoff.Request) error {
-	var letter *record.Letter
+	var letter *task.Letter
 	var system *connector.System
-	err := d.view(ctx, d.on(func(tx *record.Tx, h *record.Handoff) error {
+	err := d.view(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
 		if handoff.Check(tx, h, ifMatch, r) == nil { // the decision itself reports a refusal
 			letter = h.Letter
 			system, _ = tx.Connectors.System(tx.Tenant, h.System)

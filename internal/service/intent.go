@@ -5,9 +5,9 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/intent"
-	"example.com/guard/internal/record"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/view"
+	"example.com/guard/internal/service/view"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -24,8 +24,8 @@ func (s *Service) CreateIntent(ctx context.Context, call Call, r model.IntentReq
 	}
 	defer t.Release()
 	var refused bool
-	err = t.change(ctx, func(tx *record.Tx) error {
-		if _, err := find(tx, record.KindAction, request.Action); err != nil {
+	err = t.change(ctx, func(tx *task.Tx) error {
+		if _, err := find(tx, task.KindAction, request.Action); err != nil {
 			return err
 		}
 		w, replayed, err := intent.Ask(tx, request)
@@ -35,19 +35,19 @@ func (s *Service) CreateIntent(ctx context.Context, call Call, r model.IntentReq
 	if err != nil {
 		return out, err
 	}
-	err = t.await(ctx, call.Wait, func(tx *record.Tx) bool { return atRest(tx, tx.Writes[request.ID]) }, showIntent(request.ID, &out.Value))
+	err = t.await(ctx, call.Wait, func(tx *task.Tx) bool { return atRest(tx, tx.Writes[request.ID]) }, showIntent(request.ID, &out.Value))
 	if err == nil && refused {
 		denied := refusal.New(refusal.Forbidden, "forbidden", "%s The intent is recorded as denied.", out.Value.StateReason).Try("Stop and tell the user. Do not try another way.")
 		denied.Intent, denied.Handoff = out.Value.ID, out.Value.Handoff
 		return out, denied
 	}
-	out.Settled = !record.State(out.Value.State).Live()
+	out.Settled = !task.State(out.Value.State).Live()
 	return out, err
 }
 
-func showIntent(id wire.WriteID, out *model.Intent) func(*record.Tx) error {
-	return func(tx *record.Tx) error {
-		w, err := find(tx, record.KindIntent, id)
+func showIntent(id wire.WriteID, out *model.Intent) func(*task.Tx) error {
+	return func(tx *task.Tx) error {
+		w, err := find(tx, task.KindIntent, id)
 		if err == nil {
 			*out = view.Of(tx).Intent(w)
 		}

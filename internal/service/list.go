@@ -11,11 +11,11 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/handoff"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/rules"
+	"example.com/guard/internal/service/view"
 	"example.com/guard/internal/store"
-	"example.com/guard/internal/view"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -59,7 +59,7 @@ type listing struct {
 
 // list finds a page of ids, and shows each record through its task, as a read of it would.
 func list[T any](ctx context.Context, s *Service, caller access.Identity, l listing,
-	find func(store.Page) ([]store.Hit, error), show func(*record.Tx, string) (T, error),
+	find func(store.Page) ([]store.Hit, error), show func(*task.Tx, string) (T, error),
 ) (items []T, next *string, err error) {
 	size, sizeErr := s.pageSize(l.limit)
 	after, cursorErr := parseCursor(l.cursor)
@@ -78,9 +78,9 @@ func list[T any](ctx context.Context, s *Service, caller access.Identity, l list
 		hits, next = hits[:size], cursorOf(hits[size-1])
 	}
 	shown := make([]*T, len(hits))
-	for task, places := range byTask(hits) {
-		t := s.open(caller, task)
-		err := t.view(ctx, func(tx *record.Tx) error {
+	for id, places := range byTask(hits) {
+		t := s.open(caller, id)
+		err := t.view(ctx, func(tx *task.Tx) error {
 			for _, i := range places {
 				if item, err := show(tx, hits[i].ID); err == nil { // else it was retired, or a grant withdrawn, meanwhile
 					shown[i] = &item
@@ -122,8 +122,8 @@ func still[S ~string](wanted, now S) error {
 // ListActions lists actions, newest first.
 func (s *Service) ListActions(ctx context.Context, caller access.Identity, p model.ListActionsParams) (out model.ActionList, err error) {
 	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
-		func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, record.KindAction, page) },
-		func(tx *record.Tx, id string) (a model.Action, err error) {
+		func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, task.KindAction, page) },
+		func(tx *task.Tx, id string) (a model.Action, err error) {
 			err = showAction(wire.WriteID(id), &a)(tx)
 			return a, first(err, still(p.State, a.State))
 		})
@@ -133,8 +133,8 @@ func (s *Service) ListActions(ctx context.Context, caller access.Identity, p mod
 // ListIntents lists intents, newest first.
 func (s *Service) ListIntents(ctx context.Context, caller access.Identity, p model.ListIntentsParams) (out model.IntentList, err error) {
 	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
-		func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, record.KindIntent, page) },
-		func(tx *record.Tx, id string) (i model.Intent, err error) {
+		func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, task.KindIntent, page) },
+		func(tx *task.Tx, id string) (i model.Intent, err error) {
 			err = showIntent(wire.WriteID(id), &i)(tx)
 			return i, first(err, still(p.State, i.State))
 		})
@@ -145,8 +145,8 @@ func (s *Service) ListIntents(ctx context.Context, caller access.Identity, p mod
 func (s *Service) ListTasks(ctx context.Context, caller access.Identity, p model.ListTasksParams) (out model.TaskList, err error) {
 	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Tasks(ctx, page) },
-		func(tx *record.Tx, _ string) (t model.Task, err error) {
-			if err = rules.Readable(tx); err == nil {
+		func(tx *task.Tx, _ string) (t model.Task, err error) {
+			if err = lifecycle.Readable(tx); err == nil {
 				t = view.Of(tx).Task()
 				t.Items, t.Paused = nil, nil
 			}
@@ -157,7 +157,7 @@ func (s *Service) ListTasks(ctx context.Context, caller access.Identity, p model
 
 func handoffFilter(p model.ListHandoffsParams) (store.HandoffFilter, error) {
 	return store.HandoffFilter{
-			Kind: record.HandoffKind(p.Kind), Owners: convert[wire.Team](p.Owner), Assignee: access.Subject(p.Assignee),
+			Kind: task.HandoffKind(p.Kind), Owners: convert[wire.Team](p.Owner), Assignee: access.Subject(p.Assignee),
 			Teams: convert[wire.Team](p.Team), System: wire.SystemName(p.System), Search: p.Search, Overdue: p.Overdue,
 		}, first(checkName("kind", string(p.Kind)), checkName("owner", p.Owner...), checkName("assignee", p.Assignee),
 			checkName("team", p.Team...), checkName("system", p.System), checkName("search", p.Search))
@@ -171,8 +171,8 @@ func (s *Service) ListHandoffs(ctx context.Context, caller access.Identity, p mo
 	}
 	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Handoffs(ctx, filter, page) },
-		func(tx *record.Tx, id string) (shown model.Handoff, err error) {
-			h, err := handoff.Find(tx, record.HandoffID(id))
+		func(tx *task.Tx, id string) (shown model.Handoff, err error) {
+			h, err := handoff.Find(tx, task.HandoffID(id))
 			if err == nil {
 				shown = view.Of(tx).ListedHandoff(h)
 			}

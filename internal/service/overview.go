@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
 	"example.com/guard/internal/store"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -42,11 +42,11 @@ func (s *Service) CountHandoffs(ctx context.Context, caller access.Identity, lis
 // Overview is what the caller may read of a tenant's work, in counts.
 type Overview struct {
 	// Outcomes counts intents by span and state, each up to OutcomeCap.
-	Outcomes []store.Cell[int, record.State]
+	Outcomes []store.Cell[int, task.State]
 	// Waiting counts open handoffs by team, and by how many of the ages they have passed.
 	Waiting []store.Cell[wire.Team, int]
 	// Trouble counts the handoffs of all the spans by system and kind, up to TroubleCap open and as many closed.
-	Trouble []store.Cell[wire.SystemName, record.HandoffKind]
+	Trouble []store.Cell[wire.SystemName, task.HandoffKind]
 }
 
 // Overview counts the work in the spans between the rising edges, and the open handoffs by the ages.

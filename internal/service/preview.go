@@ -8,8 +8,8 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/intent"
-	"example.com/guard/internal/record"
-	"example.com/guard/internal/rules"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -31,7 +31,7 @@ func (s *Service) Preview(ctx context.Context, caller access.Identity, id string
 	t := s.open(caller, wire.TaskID(id))
 	defer t.Release()
 	if len(actions) > 0 {
-		if err := t.view(ctx, func(tx *record.Tx) error { return first(rules.Readable(tx), intent.Divisible(tx)) }); err != nil {
+		if err := t.view(ctx, func(tx *task.Tx) error { return first(lifecycle.Readable(tx), intent.Divisible(tx)) }); err != nil {
 			return model.Preview{}, err
 		}
 	}
@@ -39,8 +39,8 @@ func (s *Service) Preview(ctx context.Context, caller access.Identity, id string
 	return p.Preview, err
 }
 
-func forecast(tx *record.Tx, ids []wire.WriteID, needsResolve bool) ([]*intent.Forecast, error) {
-	if err := rules.Readable(tx); err != nil {
+func forecast(tx *task.Tx, ids []wire.WriteID, needsResolve bool) ([]*intent.Forecast, error) {
+	if err := lifecycle.Readable(tx); err != nil {
 		return nil, err
 	}
 	actions, err := intent.Select(tx, ids)
@@ -51,7 +51,7 @@ func forecast(tx *record.Tx, ids []wire.WriteID, needsResolve bool) ([]*intent.F
 }
 
 // stillPlanned reports that the task has not changed while its records were being read.
-func (p preview) stillPlanned(tx *record.Tx, ids []wire.WriteID) bool {
+func (p preview) stillPlanned(tx *task.Tx, ids []wire.WriteID) bool {
 	forecasts, err := forecast(tx, ids, false)
 	return err == nil && intent.Digest(forecasts) == p.plan
 }
@@ -59,7 +59,7 @@ func (p preview) stillPlanned(tx *record.Tx, ids []wire.WriteID) bool {
 func (t session) preview(ctx context.Context, ids []wire.WriteID, needsResolve bool) (p preview, err error) {
 	var forecasts []*intent.Forecast
 	visible := map[wire.WriteID]bool{}
-	err = t.view(ctx, func(tx *record.Tx) (err error) {
+	err = t.view(ctx, func(tx *task.Tx) (err error) {
 		p.Task = string(tx.ID)
 		forecasts, err = forecast(tx, ids, needsResolve)
 		scope := tx.Policy.Scope(tx.Actor, access.Read)

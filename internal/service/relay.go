@@ -8,9 +8,9 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/record"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/view"
+	"example.com/guard/internal/service/view"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -77,8 +77,8 @@ func (r *Relay) Write(ctx context.Context, call Call, request model.ActionReques
 	}
 	t := r.service.open(r.caller, wire.TaskID(request.Task))
 	defer t.Release()
-	err = t.view(ctx, func(tx *record.Tx) error {
-		w, err := find(tx, record.KindAction, wire.WriteID(call.Key))
+	err = t.view(ctx, func(tx *task.Tx) error {
+		w, err := find(tx, task.KindAction, wire.WriteID(call.Key))
 		if err != nil {
 			return err
 		}
@@ -98,9 +98,9 @@ func isFinal(status int) bool { return status >= 200 && status <= 599 }
 
 // ownAnswer leaves out the receipts that are not a reply to the write: a lookup's, an owner's, and that of a
 // read which failed before any send.
-func ownAnswer(w *record.Write) *wire.Receipt {
+func ownAnswer(w *task.Write) *wire.Receipt {
 	receipt := w.Receipt
-	if w.State == record.Succeeded && w.Evidence != nil {
+	if w.State == task.Succeeded && w.Evidence != nil {
 		receipt = w.Evidence.Receipt
 	}
 	if w.State.Live() || receipt == nil || receipt.Truncated || receipt.Lookup || !isFinal(receipt.Status) || len(w.Attempts) == 0 {
@@ -109,8 +109,8 @@ func ownAnswer(w *record.Write) *wire.Receipt {
 	return receipt
 }
 
-func superseded(tx *record.Tx, w *record.Write) bool {
-	return w.State == record.Succeeded && (tx.IntentOf(w) != nil || w.Target() != "" && slices.ContainsFunc(tx.Actions, func(later *record.Write) bool {
+func superseded(tx *task.Tx, w *task.Write) bool {
+	return w.State == task.Succeeded && (tx.IntentOf(w) != nil || w.Target() != "" && slices.ContainsFunc(tx.Actions, func(later *task.Write) bool {
 		return later.Seq > w.Seq && later.System == w.System && later.Target() == w.Target() && !later.State.Unwritten()
 	}))
 }

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/config"
 	"example.com/guard/internal/engine"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/sagafile"
+	"example.com/guard/internal/saga/sagafile"
 	"example.com/guard/internal/store"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -57,8 +57,8 @@ type session struct {
 	caller  access.Identity
 }
 
-func (s *Service) open(caller access.Identity, task wire.TaskID) session {
-	return session{Task: s.engine.Task(record.TaskKey{Tenant: caller.Tenant, ID: task}), service: s, caller: caller}
+func (s *Service) open(caller access.Identity, id wire.TaskID) session {
+	return session{Task: s.engine.Task(task.TaskKey{Tenant: caller.Tenant, ID: id}), service: s, caller: caller}
 }
 
 func suspended(policy *access.Policy, caller access.Identity) error {
@@ -69,7 +69,7 @@ func suspended(policy *access.Policy, caller access.Identity) error {
 }
 
 func unlessSuspended(rule engine.Rule) engine.Rule {
-	return func(tx *record.Tx) error {
+	return func(tx *task.Tx) error {
 		if err := suspended(tx.Policy, tx.Actor); err != nil {
 			return err
 		}
@@ -80,7 +80,7 @@ func unlessSuspended(rule engine.Rule) engine.Rule {
 // change runs a rule. A denial in a task that the caller can read goes into that task's history.
 func (t session) change(ctx context.Context, rule engine.Rule) error {
 	var denied error
-	err := t.Change(ctx, t.caller, func(tx *record.Tx) error {
+	err := t.Change(ctx, t.caller, func(tx *task.Tx) error {
 		err := unlessSuspended(rule)(tx)
 		if denied = nil; refusal.Is(err, refusal.Forbidden) && tx.Changed.Empty() && tx.Exists() && !tx.Retired && tx.MayAll(access.Read) {
 			denied, err = err, nil
@@ -98,12 +98,12 @@ func (t session) view(ctx context.Context, rule engine.Rule) error {
 	return t.service.refuse(ctx, t.caller, t.View(ctx, t.caller, unlessSuspended(rule)))
 }
 
-func (t session) await(ctx context.Context, wait time.Duration, ready func(*record.Tx) bool, rule engine.Rule) error {
+func (t session) await(ctx context.Context, wait time.Duration, ready func(*task.Tx) bool, rule engine.Rule) error {
 	return t.service.refuse(ctx, t.caller, t.Await(ctx, t.caller, wait, ready, unlessSuspended(rule)))
 }
 
-func denial(caller access.Identity, err error) record.Event {
-	e := record.Event{Type: record.EventAccessDenied, Actor: caller.Subject}
+func denial(caller access.Identity, err error) task.Event {
+	e := task.Event{Type: task.EventAccessDenied, Actor: caller.Subject}
 	if r, ok := errors.AsType[*refusal.Error](err); ok {
 		e.Outcome, e.Reason = r.Code, r.Detail
 	}

@@ -6,18 +6,18 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/intent"
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/rules"
-	"example.com/guard/internal/view"
+	"example.com/guard/internal/service/view"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
 
-func showTask(out *Started[model.Task]) func(*record.Tx) error {
-	return func(tx *record.Tx) error {
-		err := rules.Readable(tx)
+func showTask(out *Started[model.Task]) func(*task.Tx) error {
+	return func(tx *task.Tx) error {
+		err := lifecycle.Readable(tx)
 		if err == nil {
 			out.Value, out.Settled = view.Of(tx).Task(), !tx.Tally.Unsettled()
 		}
@@ -25,7 +25,7 @@ func showTask(out *Started[model.Task]) func(*record.Tx) error {
 	}
 }
 
-func taskAtRest(tx *record.Tx) bool { return tx.Tally.AtRest() }
+func taskAtRest(tx *task.Tx) bool { return tx.Tally.AtRest() }
 
 // GetTask returns a task with a result for each action.
 func (s *Service) GetTask(ctx context.Context, caller access.Identity, id string) (model.Task, error) {
@@ -47,7 +47,7 @@ func (s *Service) CompleteTask(ctx context.Context, caller access.Identity, id s
 	}
 	t := s.open(caller, wire.TaskID(id))
 	defer t.Release()
-	err := t.change(ctx, rules.Complete)
+	err := t.change(ctx, lifecycle.Complete)
 	if err == nil {
 		err = t.await(ctx, 0, nil, showTask(&out))
 	}
@@ -63,8 +63,8 @@ func (s *Service) StartSaga(ctx context.Context, call Call, r model.SagaRequest)
 	in := input(r.Input)
 	t := s.open(call.Caller, wire.TaskID(r.Task))
 	defer t.Release()
-	err = t.change(ctx, func(tx *record.Tx) (err error) {
-		out.Replayed, err = rules.StartSaga(tx, record.RequestKey(call.Key), r.Saga, def, in)
+	err = t.change(ctx, func(tx *task.Tx) (err error) {
+		out.Replayed, err = lifecycle.StartSaga(tx, task.RequestKey(call.Key), r.Saga, def, in)
 		return err
 	})
 	if err == nil {
@@ -79,7 +79,7 @@ func (s *Service) CompensateTask(ctx context.Context, call Call, id string, r mo
 		return out, err
 	}
 	ids := slices.Compact(slices.Sorted(slices.Values(convert[wire.WriteID](r.Actions))))
-	key, digest := record.RequestKey(call.Key), jsonvalue.Digest(append([]string{"compensation", r.Reason, r.Digest}, convert[string](ids)...))
+	key, digest := task.RequestKey(call.Key), jsonvalue.Digest(append([]string{"compensation", r.Reason, r.Digest}, convert[string](ids)...))
 	t := s.open(call.Caller, wire.TaskID(id))
 	defer t.Release()
 	var now preview
@@ -89,11 +89,11 @@ func (s *Service) CompensateTask(ctx context.Context, call Call, id string, r mo
 		}
 	}
 	var denied string
-	err = t.change(ctx, func(tx *record.Tx) (err error) {
-		if denied, err = "", rules.Readable(tx); err != nil {
+	err = t.change(ctx, func(tx *task.Tx) (err error) {
+		if denied, err = "", lifecycle.Readable(tx); err != nil {
 			return err
 		}
-		if out.Replayed, err = rules.Seen(tx, key, digest); out.Replayed || err != nil {
+		if out.Replayed, err = lifecycle.Seen(tx, key, digest); out.Replayed || err != nil {
 			return err
 		}
 		if r.Digest != "" && (r.Digest != now.Digest || !now.stillPlanned(tx, ids)) {
@@ -116,8 +116,8 @@ func (s *Service) CompensateTask(ctx context.Context, call Call, id string, r mo
 }
 
 // undoBy returns the caller's request to undo. Undoing completed work takes `resolve`.
-func undoBy(tx *record.Tx, why string, needsResolve bool) record.Undo {
-	return record.Undo{Requester: tx.Actor.Stored(tx.Now), Why: why, NeedsResolve: needsResolve || tx.Completed}
+func undoBy(tx *task.Tx, why string, needsResolve bool) task.Undo {
+	return task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: why, NeedsResolve: needsResolve || tx.Completed}
 }
 
 func stalePreview() error {

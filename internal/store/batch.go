@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -15,24 +15,24 @@ WITH stored AS (
 ` + auditSQL + `, stored RETURNING true`
 
 // AddBatch stores a new batch, due at once, with the event that tells of it. It reports whether the id was free.
-func (s *Store) AddBatch(ctx context.Context, b *record.Batch, e record.Event) (added bool, err error) {
+func (s *Store) AddBatch(ctx context.Context, b *task.Batch, e task.Event) (added bool, err error) {
 	err = s.query(ctx, addBatchSQL, append(s.auditArgs(b.Tenant, e), string(b.ID), text(b)), []any{&added}, nil)
 	return added, err
 }
 
-func (s *Store) oneBatch(ctx context.Context, sql string, args ...any) (b *record.Batch, err error) {
+func (s *Store) oneBatch(ctx context.Context, sql string, args ...any) (b *task.Batch, err error) {
 	var body []byte
 	err = s.query(ctx, sql, args, []any{&body}, func() error { return json.Unmarshal(body, &b) })
 	return b, err
 }
 
 // Batch returns a batch, or nil.
-func (s *Store) Batch(ctx context.Context, tenant wire.Tenant, id record.BatchID) (*record.Batch, error) {
+func (s *Store) Batch(ctx context.Context, tenant wire.Tenant, id task.BatchID) (*task.Batch, error) {
 	return s.oneBatch(ctx, `SELECT body FROM batches WHERE tenant = $1 AND id = $2`, string(tenant), string(id))
 }
 
 // ClaimBatch leases a batch that has parts to start, or returns nil.
-func (s *Store) ClaimBatch(ctx context.Context, lease time.Duration) (*record.Batch, error) {
+func (s *Store) ClaimBatch(ctx context.Context, lease time.Duration) (*task.Batch, error) {
 	now := s.Now()
 	return s.oneBatch(ctx, `
 UPDATE batches SET due = $2 WHERE (tenant, id) = (SELECT tenant, id FROM batches WHERE due <= $1 ORDER BY due LIMIT 1 FOR UPDATE SKIP LOCKED)
@@ -40,7 +40,7 @@ RETURNING body`, now, now.Add(lease))
 }
 
 // SaveBatch stores a batch's progress. If it has parts left, it is due again at once.
-func (s *Store) SaveBatch(ctx context.Context, b *record.Batch) error {
+func (s *Store) SaveBatch(ctx context.Context, b *task.Batch) error {
 	var due time.Time
 	if b.Started < len(b.Parts) {
 		due = s.Now()

@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 )
 
 // The ways in which a commit is refused. Nothing of it was stored.
@@ -23,7 +23,7 @@ var (
 )
 
 // ClaimTakenError means that another action already accounts for one of the commit's writes.
-type ClaimTakenError struct{ Claim record.Claim }
+type ClaimTakenError struct{ Claim task.Claim }
 
 func (e *ClaimTakenError) Error() string { return "another action claims write " + string(e.Claim) }
 
@@ -44,7 +44,7 @@ type pending struct {
 // Commit stores what the transaction changed, if its task and policy are still the ones it began with.
 // Changes that arrive while others are being committed share the next statement; none waits for company.
 // The caller cannot cancel it, because a commit that was abandoned may still happen.
-func (s *Store) Commit(tx *record.Tx) error {
+func (s *Store) Commit(tx *task.Tx) error {
 	s.transitions.Add(1)
 	d, _ := spareDocuments.Get().(*documents)
 	defer d.release()
@@ -134,7 +134,7 @@ func (s *Store) flush(group []*pending) {
 }
 
 // execute runs a group's statement, and returns the tasks that it stored.
-func (s *Store) execute(group []*pending) (map[record.TaskKey]bool, error) {
+func (s *Store) execute(group []*pending) (map[task.TaskKey]bool, error) {
 	s.commits.Add(1)
 	p, _ := spareParameters.Get().(*parameters)
 	sql := statement(group, p)
@@ -145,7 +145,7 @@ func (s *Store) execute(group []*pending) (map[record.TaskKey]bool, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
 	defer cancel()
-	stored := make(map[record.TaskKey]bool, len(group))
+	stored := make(map[task.TaskKey]bool, len(group))
 	return stored, classify(s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 		prepared, err := conn.Conn().Prepare(ctx, sql, sql)
 		if err != nil {
@@ -167,7 +167,7 @@ const (
 )
 
 // refusal names the constraint violations that rules can answer.
-func refusal(tx *record.Tx, err error) error {
+func refusal(tx *task.Tx, err error) error {
 	pg, ok := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !ok:

@@ -6,7 +6,7 @@ import (
 	json "encoding/json"
 	access "example.com/guard/internal/access"
 	connector "example.com/guard/internal/connector"
-	record "example.com/guard/internal/record"
+	task "example.com/guard/internal/task"
 	wire "example.com/guard/internal/wire"
 	easyjson "github.com/mailru/easyjson"
 	jlexer "github.com/mailru/easyjson/jlexer"
@@ -94,7 +94,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.State = record.State(in.String())
+				out.State = task.State(in.String())
 			}
 		case "reason":
 			if in.IsNull() {
@@ -132,7 +132,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Handoff = record.HandoffID(in.String())
+				out.Handoff = task.HandoffID(in.String())
 			}
 		case "escalation":
 			if in.IsNull() {
@@ -144,13 +144,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Decision = record.Decision(in.String())
+				out.Decision = task.Decision(in.String())
 			}
 		case "remaining":
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Remaining = record.Remaining(in.String())
+				out.Remaining = task.Remaining(in.String())
 			}
 		case "action":
 			if in.IsNull() {
@@ -158,9 +158,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				out.Action = nil
 			} else {
 				if out.Action == nil {
-					out.Action = new(record.Action)
+					out.Action = new(task.Action)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalRecord(in, out.Action)
+				easyjson3023d732DecodeExampleComGuardInternalTask(in, out.Action)
 			}
 		case "intent":
 			if in.IsNull() {
@@ -168,15 +168,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				out.Intent = nil
 			} else {
 				if out.Intent == nil {
-					out.Intent = new(record.Intent)
+					out.Intent = new(task.Intent)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalRecord1(in, out.Intent)
+				easyjson3023d732DecodeExampleComGuardInternalTask1(in, out.Intent)
 			}
 		case "step":
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Step = record.Step(in.String())
+				out.Step = task.Step(in.String())
 			}
 		case "due":
 			if in.IsNull() {
@@ -200,16 +200,16 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				in.Delim('[')
 				if out.Attempts == nil {
 					if !in.IsDelim(']') {
-						out.Attempts = make([]record.Attempt, 0, 1)
+						out.Attempts = make([]task.Attempt, 0, 1)
 					} else {
-						out.Attempts = []record.Attempt{}
+						out.Attempts = []task.Attempt{}
 					}
 				} else {
 					out.Attempts = (out.Attempts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v1 record.Attempt
-					easyjson3023d732DecodeExampleComGuardInternalRecord2(in, &v1)
+					var v1 task.Attempt
+					easyjson3023d732DecodeExampleComGuardInternalTask2(in, &v1)
 					out.Attempts = append(out.Attempts, v1)
 					in.WantComma()
 				}
@@ -413,12 +413,12 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 	if in.Action != nil {
 		const prefix string = ",\"action\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalRecord(out, *in.Action)
+		easyjson3023d732EncodeExampleComGuardInternalTask(out, *in.Action)
 	}
 	if in.Intent != nil {
 		const prefix string = ",\"intent\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalRecord1(out, *in.Intent)
+		easyjson3023d732EncodeExampleComGuardInternalTask1(out, *in.Intent)
 	}
 	if in.Step != "" {
 		const prefix string = ",\"step\":"
@@ -444,7 +444,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 				if v2 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalRecord2(out, v3)
+				easyjson3023d732EncodeExampleComGuardInternalTask2(out, v3)
 			}
 			out.RawByte(']')
 		}
@@ -691,7 +691,7 @@ func easyjson3023d732EncodeExampleComGuardInternalWire2(out *jwriter.Writer, in 
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out *record.Attempt) {
+func easyjson3023d732DecodeExampleComGuardInternalTask2(in *jlexer.Lexer, out *task.Attempt) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -741,7 +741,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, in record.Attempt) {
+func easyjson3023d732EncodeExampleComGuardInternalTask2(out *jwriter.Writer, in task.Attempt) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -767,7 +767,7 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalRecord1(in *jlexer.Lexer, out *record.Intent) {
+func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *task.Intent) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -833,7 +833,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord1(in *jlexer.Lexer, out 
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Basis = record.Basis(in.String())
+				out.Basis = task.Basis(in.String())
 			}
 		case "guarantee":
 			if in.IsNull() {
@@ -871,7 +871,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord1(in *jlexer.Lexer, out 
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalRecord1(out *jwriter.Writer, in record.Intent) {
+func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in task.Intent) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -947,7 +947,7 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord1(out *jwriter.Writer, i
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *record.Action) {
+func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *task.Action) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -971,7 +971,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Mode = record.Mode(in.String())
+				out.Mode = task.Mode(in.String())
 			}
 		case "object_kind":
 			if in.IsNull() {
@@ -1047,9 +1047,9 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 				out.Read = nil
 			} else {
 				if out.Read == nil {
-					out.Read = new(record.Snapshot)
+					out.Read = new(task.Snapshot)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalRecord3(in, out.Read)
+				easyjson3023d732DecodeExampleComGuardInternalTask3(in, out.Read)
 			}
 		case "pinned":
 			if in.IsNull() {
@@ -1067,7 +1067,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Claim = record.Claim(in.String())
+				out.Claim = task.Claim(in.String())
 			}
 		case "unfit":
 			if in.IsNull() {
@@ -1097,7 +1097,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in record.Action) {
+func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in task.Action) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1159,7 +1159,7 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 	if in.Read != nil {
 		const prefix string = ",\"read\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalRecord3(out, *in.Read)
+		easyjson3023d732EncodeExampleComGuardInternalTask3(out, *in.Read)
 	}
 	if in.Pinned {
 		const prefix string = ",\"pinned\":"
@@ -1193,7 +1193,7 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalRecord3(in *jlexer.Lexer, out *record.Snapshot) {
+func easyjson3023d732DecodeExampleComGuardInternalTask3(in *jlexer.Lexer, out *task.Snapshot) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1253,7 +1253,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord3(in *jlexer.Lexer, out 
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalRecord3(out *jwriter.Writer, in record.Snapshot) {
+func easyjson3023d732EncodeExampleComGuardInternalTask3(out *jwriter.Writer, in task.Snapshot) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1600,7 +1600,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.State = record.TaskState(in.String())
+				out.State = task.TaskState(in.String())
 			}
 		case "systems":
 			if in.IsNull() {
@@ -1685,9 +1685,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				out.Undo = nil
 			} else {
 				if out.Undo == nil {
-					out.Undo = new(record.Undo)
+					out.Undo = new(task.Undo)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalRecord4(in, out.Undo)
+				easyjson3023d732DecodeExampleComGuardInternalTask4(in, out.Undo)
 			}
 		case "planned":
 			if in.IsNull() {
@@ -1701,21 +1701,21 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				out.Saga = nil
 			} else {
 				if out.Saga == nil {
-					out.Saga = new(record.Saga)
+					out.Saga = new(task.Saga)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalRecord5(in, out.Saga)
+				easyjson3023d732DecodeExampleComGuardInternalTask5(in, out.Saga)
 			}
 		case "group":
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Group = record.HandoffID(in.String())
+				out.Group = task.HandoffID(in.String())
 			}
 		case "deadline":
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Deadline = record.HandoffID(in.String())
+				out.Deadline = task.HandoffID(in.String())
 			}
 		case "requests":
 			if in.IsNull() {
@@ -1723,12 +1723,12 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 			} else {
 				in.Delim('{')
 				if !in.IsDelim('}') {
-					out.Requests = make(map[record.RequestKey]string)
+					out.Requests = make(map[task.RequestKey]string)
 				} else {
 					out.Requests = nil
 				}
 				for !in.IsDelim('}') {
-					key := record.RequestKey(in.String())
+					key := task.RequestKey(in.String())
 					in.WantColon()
 					var v23 string
 					if in.IsNull() {
@@ -1825,7 +1825,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 	if in.Undo != nil {
 		const prefix string = ",\"undo\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalRecord4(out, *in.Undo)
+		easyjson3023d732EncodeExampleComGuardInternalTask4(out, *in.Undo)
 	}
 	if in.Planned {
 		const prefix string = ",\"planned\":"
@@ -1835,7 +1835,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 	if in.Saga != nil {
 		const prefix string = ",\"saga\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalRecord5(out, *in.Saga)
+		easyjson3023d732EncodeExampleComGuardInternalTask5(out, *in.Saga)
 	}
 	if in.Group != "" {
 		const prefix string = ",\"group\":"
@@ -1883,7 +1883,7 @@ func (v headerDocument) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *headerDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson3023d732DecodeExampleComGuardInternalStore1(l, v)
 }
-func easyjson3023d732DecodeExampleComGuardInternalRecord5(in *jlexer.Lexer, out *record.Saga) {
+func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *task.Saga) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1957,7 +1957,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord5(in *jlexer.Lexer, out 
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalRecord5(out *jwriter.Writer, in record.Saga) {
+func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in task.Saga) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2003,7 +2003,7 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord5(out *jwriter.Writer, i
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalRecord4(in *jlexer.Lexer, out *record.Undo) {
+func easyjson3023d732DecodeExampleComGuardInternalTask4(in *jlexer.Lexer, out *task.Undo) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2047,7 +2047,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord4(in *jlexer.Lexer, out 
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalRecord4(out *jwriter.Writer, in record.Undo) {
+func easyjson3023d732EncodeExampleComGuardInternalTask4(out *jwriter.Writer, in task.Undo) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2153,7 +2153,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.BeforeSource = record.Source(in.String())
+				out.BeforeSource = task.Source(in.String())
 			}
 		case "rest":
 			if in.IsNull() {
@@ -2221,7 +2221,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Source = record.Source(in.String())
+				out.Source = task.Source(in.String())
 			}
 		case "no_version":
 			if in.IsNull() {
@@ -2440,8 +2440,8 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v35 record.Event
-			easyjson3023d732DecodeExampleComGuardInternalRecord6(in, &v35)
+			var v35 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask6(in, &v35)
 			*out = append(*out, v35)
 			in.WantComma()
 		}
@@ -2460,7 +2460,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 			if v36 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalRecord6(out, v37)
+			easyjson3023d732EncodeExampleComGuardInternalTask6(out, v37)
 		}
 		out.RawByte(']')
 	}
@@ -2475,7 +2475,7 @@ func (v eventsDocument) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *eventsDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson3023d732DecodeExampleComGuardInternalStore3(l, v)
 }
-func easyjson3023d732DecodeExampleComGuardInternalRecord6(in *jlexer.Lexer, out *record.Event) {
+func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *task.Event) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2493,7 +2493,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord6(in *jlexer.Lexer, out 
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Type = record.EventType(in.String())
+				out.Type = task.EventType(in.String())
 			}
 		case "system":
 			if in.IsNull() {
@@ -2523,7 +2523,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord6(in *jlexer.Lexer, out 
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Handoff = record.HandoffID(in.String())
+				out.Handoff = task.HandoffID(in.String())
 			}
 		case "attempt":
 			if in.IsNull() {
@@ -2553,7 +2553,7 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord6(in *jlexer.Lexer, out 
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalRecord6(out *jwriter.Writer, in record.Event) {
+func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in task.Event) {
 	out.RawByte('{')
 	first := true
 	_ = first

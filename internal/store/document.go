@@ -7,7 +7,7 @@ import (
 	"github.com/mailru/easyjson"
 	"github.com/mailru/easyjson/buffer"
 
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 )
 
 //go:generate go tool easyjson -no_std_marshalers -output_filename document.gen.go document.go
@@ -16,16 +16,16 @@ import (
 // time. They are read back by encoding/json.
 
 //easyjson:json
-type headerDocument record.Header
+type headerDocument task.Header
 
 //easyjson:json
-type writeDocument record.Write
+type writeDocument task.Write
 
 //easyjson:json
-type evidenceDocument record.Evidence
+type evidenceDocument task.Evidence
 
 //easyjson:json
-type eventsDocument []record.Event
+type eventsDocument []task.Event
 
 // documents holds the text of one change until it is committed.
 type documents struct{ bytes.Buffer }

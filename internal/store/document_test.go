@@ -9,8 +9,8 @@ import (
 
 	"github.com/mailru/easyjson"
 
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/task"
 )
 
 // fill gives every field, at any depth, a value, no value or an empty one.
@@ -61,10 +61,10 @@ func fill(r *rand.Rand, v reflect.Value) {
 func TestGeneratedEncodersAgreeWithTheReader(t *testing.T) {
 	for seed := range uint64(500) {
 		var all struct {
-			Header   record.Header
-			Write    record.Write
-			Evidence record.Evidence
-			Events   []record.Event
+			Header   task.Header
+			Write    task.Write
+			Evidence task.Evidence
+			Events   []task.Event
 		}
 		fill(rand.New(rand.NewPCG(seed, 0)), reflect.ValueOf(&all).Elem())
 		var d documents

@@ -4,14 +4,14 @@ import (
 	"context"
 	"time"
 
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // Due is what has fallen due in one task.
 type Due struct {
 	Writes   []wire.WriteID
-	Handoffs []record.HandoffID
+	Handoffs []task.HandoffID
 }
 
 // claimHold is how long other replicas leave claimed work alone. It only spares them the effort: a step counts
@@ -37,14 +37,14 @@ UNION ALL SELECT tenant, id, '', '' FROM t`
 
 // Claim takes up to limit each of the writes, handoffs and tasks that are due, except in the crowded systems.
 // It reports whether there may be more.
-func (s *Store) Claim(ctx context.Context, limit int, crowded []wire.SystemName) (due map[record.TaskKey]*Due, more bool, err error) {
-	due = map[record.TaskKey]*Due{}
-	var tenant, task string
+func (s *Store) Claim(ctx context.Context, limit int, crowded []wire.SystemName) (due map[task.TaskKey]*Due, more bool, err error) {
+	due = map[task.TaskKey]*Due{}
+	var tenant, id string
 	var write wire.WriteID
-	var handoff record.HandoffID
+	var handoff task.HandoffID
 	now, n := s.Now(), 0
-	err = s.query(ctx, claimSQL, []any{now, now.Add(claimHold), limit, strs(crowded)}, []any{&tenant, &task, &write, &handoff}, func() error {
-		key := keyOf(tenant, task)
+	err = s.query(ctx, claimSQL, []any{now, now.Add(claimHold), limit, strs(crowded)}, []any{&tenant, &id, &write, &handoff}, func() error {
+		key := keyOf(tenant, id)
 		if n++; due[key] == nil {
 			due[key] = &Due{}
 		}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -16,12 +16,12 @@ const auditSQL = `
 INSERT INTO events (tenant, position, seq, task, task_owner, systems, at, body)
 SELECT $1, pg_current_xact_id()::text::bigint + shift, 0, '', '', '{}', $2, $3 FROM feed`
 
-func (s *Store) auditArgs(tenant wire.Tenant, e record.Event) []any {
-	return []any{string(tenant), s.Now(), text([]record.Event{e})}
+func (s *Store) auditArgs(tenant wire.Tenant, e task.Event) []any {
+	return []any{string(tenant), s.Now(), text([]task.Event{e})}
 }
 
 // Audit adds an event to the tenant's history that belongs to no task.
-func (s *Store) Audit(ctx context.Context, tenant wire.Tenant, e record.Event) error {
+func (s *Store) Audit(ctx context.Context, tenant wire.Tenant, e task.Event) error {
 	return s.query(ctx, auditSQL, s.auditArgs(tenant, e), nil, nil)
 }
 
@@ -33,7 +33,7 @@ type Position struct {
 
 // Entry is an event in the feed, with what decides who may read it.
 type Entry struct {
-	record.Event
+	task.Event
 	Position  Position
 	Task      wire.TaskID
 	TaskOwner access.Subject
@@ -44,7 +44,7 @@ type Entry struct {
 type Feed struct {
 	Tenant wire.Tenant
 	Task   wire.TaskID
-	Type   record.EventType
+	Type   task.EventType
 	After  Position
 }
 
@@ -70,7 +70,7 @@ func (s *Store) Events(ctx context.Context, f Feed, each func(Entry) bool) error
 		var body []byte
 		n := 0
 		err := s.read(ctx, q.sql, q.args, []any{&from.Commit, &from.Row, &row.Task, &row.TaskOwner, &row.Systems, &at, &body}, func() error {
-			var events []record.Event
+			var events []task.Event
 			if n++; !wanted {
 				return nil
 			}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 )
 
 // Gauges is the work that waits, in all tenants together.
@@ -17,7 +17,7 @@ type Gauges struct {
 	Lag     time.Duration
 	Stalled int64
 	// Handoffs are the open ones.
-	Handoffs map[record.HandoffKind]int64
+	Handoffs map[task.HandoffKind]int64
 	Overdue  int64
 	// DeadWrites and DeadMessages divide the open `failed` handoffs.
 	DeadWrites, DeadMessages int64
@@ -48,9 +48,9 @@ UNION ALL SELECT 'messages', '', count(*), NULL FROM tenants t, LATERAL (
 // Gauges counts the waiting work. A task is stalled if the guard has been trying one of its writes for longer
 // than stalledAfter, or if it is being compensated and has not changed for that long.
 func (s *Store) Gauges(ctx context.Context, stalledAfter time.Duration) (Gauges, error) {
-	g, now := Gauges{Handoffs: map[record.HandoffKind]int64{}}, s.Now()
+	g, now := Gauges{Handoffs: map[task.HandoffKind]int64{}}, s.Now()
 	var name string
-	var kind record.HandoffKind
+	var kind task.HandoffKind
 	var n int64
 	var oldest *time.Time
 	err := s.query(ctx, gaugesSQL, []any{now, now.Add(-stalledAfter)}, []any{&name, &kind, &n, &oldest}, func() error {
@@ -74,6 +74,6 @@ func (s *Store) Gauges(ctx context.Context, stalledAfter time.Duration) (Gauges,
 		}
 		return nil
 	})
-	g.DeadWrites = g.Handoffs[record.KindFailed] - g.DeadMessages
+	g.DeadWrites = g.Handoffs[task.KindFailed] - g.DeadMessages
 	return g, err
 }

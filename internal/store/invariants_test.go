@@ -8,10 +8,10 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/guardtest"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/store"
-	"example.com/guard/internal/teaching"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/model"
 )
 
@@ -54,13 +54,13 @@ func TestACommitCannotTakeOverAStoredID(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := start(t, nil)
 			w.Agent.Act("a", guardtest.Reserve("T", 1))
-			task := record.NewTask(record.TaskKey{Tenant: teaching.Tenant, ID: "T"})
-			policy, err := w.App.Store().Refresh(t.Context(), task, &access.Policy{}, nil)
+			loaded := task.NewTask(task.TaskKey{Tenant: inventory.Tenant, ID: "T"})
+			policy, err := w.App.Store().Refresh(t.Context(), loaded, &access.Policy{}, nil)
 			if err != nil {
 				t.Fatal(err)
 			}
-			tx := record.Begin(task, record.Env{Policy: policy})
-			tx.Touch(task.Writes["a"])
+			tx := task.Begin(loaded, task.Env{Policy: policy})
+			tx.Touch(loaded.Writes["a"])
 			var want error
 			if sql != "" {
 				w.exec(sql)

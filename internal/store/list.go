@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -89,12 +89,12 @@ func (s *Store) list(ctx context.Context, p Page, table, task string, states []s
 }
 
 var (
-	writeStates = strs([]record.State{record.Pending, record.Unknown, record.Succeeded, record.Conflict, record.Denied, record.Failed, record.Manual, record.Skipped})
-	taskStates  = strs([]record.TaskState{record.TaskOpen, record.TaskCompleted, record.TaskCompensating, record.TaskPartial, record.TaskCompensated, record.TaskResolved})
+	writeStates = strs([]task.State{task.Pending, task.Unknown, task.Succeeded, task.Conflict, task.Denied, task.Failed, task.Manual, task.Skipped})
+	taskStates  = strs([]task.TaskState{task.TaskOpen, task.TaskCompleted, task.TaskCompensating, task.TaskPartial, task.TaskCompensated, task.TaskResolved})
 )
 
 // Writes lists actions or intents.
-func (s *Store) Writes(ctx context.Context, kind record.Kind, p Page) ([]Hit, error) {
+func (s *Store) Writes(ctx context.Context, kind task.Kind, p Page) ([]Hit, error) {
 	return s.list(ctx, p, "writes", "task", writeStates, func(q *selection) {
 		q.and(`kind = ?`, string(kind))
 		q.within(p.Scope, "task_owner", "ARRAY[system]")
@@ -122,7 +122,7 @@ func (s *Store) Tasks(ctx context.Context, p Page) ([]Hit, error) {
 
 // HandoffFilter narrows a list of handoffs. Zero fields select everything.
 type HandoffFilter struct {
-	Kind     record.HandoffKind
+	Kind     task.HandoffKind
 	Owners   []wire.Team
 	Assignee access.Subject
 	System   wire.SystemName

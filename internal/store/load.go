@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -23,7 +23,7 @@ UNION ALL SELECT 'handoff', revision, body, NULL FROM handoffs
 
 // Refresh brings t up to date, reading only the rows that are newer than it, and returns the tenant's policy:
 // known itself if that is still current. It takes back the unstored changes, if any. After an error, t is not to be used.
-func (s *Store) Refresh(ctx context.Context, t *record.Task, known *access.Policy, unstored *record.Changes) (*access.Policy, error) {
+func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy, unstored *task.Changes) (*access.Policy, error) {
 	var again []string
 	if unstored != nil {
 		again = drop(t, unstored)
@@ -44,13 +44,13 @@ func (s *Store) Refresh(ctx context.Context, t *record.Task, known *access.Polic
 			return json.Unmarshal(body, policy)
 		case kind == "task":
 			if stored = revision; body != nil {
-				t.Header = record.Header{}
+				t.Header = task.Header{}
 				return json.Unmarshal(body, &t.Header)
 			}
 		case kind == "write":
 			return loadWrite(t, body, evidence)
 		default:
-			h := &record.Handoff{}
+			h := &task.Handoff{}
 			err := json.Unmarshal(body, h)
 			t.Handoffs[h.ID] = h
 			return err
@@ -61,7 +61,7 @@ func (s *Store) Refresh(ctx context.Context, t *record.Task, known *access.Polic
 	case err != nil:
 		return nil, fmt.Errorf("load task: %w", err)
 	case stored < t.Revision: // the database was restored to an earlier time
-		*t = *record.NewTask(t.TaskKey)
+		*t = *task.NewTask(t.TaskKey)
 		return s.Refresh(ctx, t, known, nil)
 	case stored > t.Revision || unstored != nil:
 		if t.Revision = stored; t.Retired {
@@ -74,9 +74,9 @@ func (s *Store) Refresh(ctx context.Context, t *record.Task, known *access.Polic
 }
 
 // drop removes from t what a refused commit had changed, and returns the ids to read again.
-func drop(t *record.Task, unstored *record.Changes) []string {
+func drop(t *task.Task, unstored *task.Changes) []string {
 	ids := []string{}
-	t.Header = record.Header{}
+	t.Header = task.Header{}
 	for _, w := range unstored.Writes {
 		delete(t.Writes, w.ID)
 		ids = append(ids, string(w.ID))
@@ -88,8 +88,8 @@ func drop(t *record.Task, unstored *record.Changes) []string {
 	return ids
 }
 
-func loadWrite(t *record.Task, body, evidence []byte) error {
-	w := &record.Write{}
+func loadWrite(t *task.Task, body, evidence []byte) error {
+	w := &task.Write{}
 	if err := json.Unmarshal(body, w); err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (s *Store) TaskOfWrite(ctx context.Context, tenant wire.Tenant, id wire.Wri
 }
 
 // TaskOfHandoff returns the task that holds the handoff, or "".
-func (s *Store) TaskOfHandoff(ctx context.Context, tenant wire.Tenant, id record.HandoffID) (task wire.TaskID, err error) {
+func (s *Store) TaskOfHandoff(ctx context.Context, tenant wire.Tenant, id task.HandoffID) (task wire.TaskID, err error) {
 	err = s.read(ctx, `SELECT task FROM handoffs WHERE tenant = $1 AND id = $2`, []any{string(tenant), string(id)}, []any{&task}, nil)
 	return task, err
 }

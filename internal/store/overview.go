@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -45,7 +45,7 @@ func cells[Row, Column any](ctx context.Context, s *Store, q *selection) (all []
 
 // UndosBySpan counts, up to limit each, the intents in each state that were made between neighbouring edges.
 // Rows count from 0.
-func (s *Store) UndosBySpan(ctx context.Context, tenant wire.Tenant, scope access.Scope, edges []time.Time, limit int) ([]Cell[int, record.State], error) {
+func (s *Store) UndosBySpan(ctx context.Context, tenant wire.Tenant, scope access.Scope, edges []time.Time, limit int) ([]Cell[int, task.State], error) {
 	q := newSelect(`SELECT span.n - 1, wanted.state, counted.n
 FROM unnest(?::timestamptz[], ?::timestamptz[]) WITH ORDINALITY span (since, until, n), unnest(?::text[]) wanted (state), LATERAL (
     SELECT count(*) AS n FROM (SELECT FROM writes r
@@ -53,7 +53,7 @@ FROM unnest(?::timestamptz[], ?::timestamptz[]) WITH ORDINALITY span (since, unt
 		edges[:len(edges)-1], edges[1:], writeStates, string(tenant))
 	q.within(scope, "task_owner", "ARRAY[system]")
 	q.add(` ORDER BY created_at LIMIT ?) capped) counted WHERE counted.n > 0`, limit)
-	return cells[int, record.State](ctx, s, q)
+	return cells[int, task.State](ctx, s, q)
 }
 
 // OpenByOwner counts each team's open handoffs by age. The column is how many of the rising edges had passed
@@ -67,10 +67,10 @@ func (s *Store) OpenByOwner(ctx context.Context, tenant wire.Tenant, scope acces
 
 // TroubleBySystem counts the newest handoffs since a time that are about one system: at most limit open ones, and
 // as many closed.
-func (s *Store) TroubleBySystem(ctx context.Context, tenant wire.Tenant, scope access.Scope, since time.Time, limit int) ([]Cell[wire.SystemName, record.HandoffKind], error) {
+func (s *Store) TroubleBySystem(ctx context.Context, tenant wire.Tenant, scope access.Scope, since time.Time, limit int) ([]Cell[wire.SystemName, task.HandoffKind], error) {
 	q := newSelect(`SELECT system, kind, count(*) FROM unnest('{open,closed}'::text[]) wanted (state), LATERAL (
     SELECT system, kind FROM handoffs r WHERE tenant = ? AND r.state = wanted.state AND created_at >= ? AND system <> ''`, string(tenant), since)
 	q.within(scope, "task_owner", "systems")
 	q.add(` ORDER BY created_at DESC LIMIT ?) newest GROUP BY 1, 2`, limit)
-	return cells[wire.SystemName, record.HandoffKind](ctx, s, q)
+	return cells[wire.SystemName, task.HandoffKind](ctx, s, q)
 }

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -27,7 +27,7 @@ WITH stored AS (
 ` + auditSQL + `, stored RETURNING true`
 
 // PutPolicy stores a changed policy with the event that tells of it, or returns ErrStale.
-func (s *Store) PutPolicy(ctx context.Context, tenant wire.Tenant, policy *access.Policy, e record.Event) error {
+func (s *Store) PutPolicy(ctx context.Context, tenant wire.Tenant, policy *access.Policy, e task.Event) error {
 	stored := false
 	err := s.query(ctx, putPolicySQL, append(s.auditArgs(tenant, e), policy.Revision, text(policy)), []any{&stored}, nil)
 	if err == nil && !stored {

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 )
 
 // Retired counts what retention has removed.
@@ -15,7 +15,7 @@ type Retired struct{ Tasks, Batches, AuditEvents int }
 // commits by itself, so ctx may end at any time; the count is then of what was done.
 func (s *Store) Retire(ctx context.Context, cutoff time.Time) (done Retired, err error) {
 	err = s.eachTenant(ctx, "tasks", func(tenant string) error {
-		for _, state := range []record.TaskState{record.TaskCompleted, record.TaskCompensated, record.TaskResolved} {
+		for _, state := range []task.TaskState{task.TaskCompleted, task.TaskCompensated, task.TaskResolved} {
 			if err := s.retireTasks(ctx, tenant, state, cutoff, &done); err != nil {
 				return err
 			}
@@ -77,7 +77,7 @@ h AS (DELETE FROM handoffs WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[
 e AS (DELETE FROM events WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[]))
 SELECT cardinality(ids) FROM gone`
 
-func (s *Store) retireTasks(ctx context.Context, tenant string, state record.TaskState, cutoff time.Time, done *Retired) error {
+func (s *Store) retireTasks(ctx context.Context, tenant string, state task.TaskState, cutoff time.Time, done *Retired) error {
 	for after, more := (Hit{}), true; more; {
 		var ids, headers []string
 		var revisions []int64
@@ -95,7 +95,7 @@ func (s *Store) retireTasks(ctx context.Context, tenant string, state record.Tas
 				if after = row; waiting {
 					return nil
 				}
-				var h record.Header
+				var h task.Header
 				err := json.Unmarshal(body, &h)
 				ids, revisions, headers, taken = append(ids, row.ID), append(revisions, revision), append(headers, text(tombstone(h))), taken+writes
 				return err
@@ -113,8 +113,8 @@ func (s *Store) retireTasks(ctx context.Context, tenant string, state record.Tas
 }
 
 // tombstone keeps what decides who is told that the task is gone, and the keys that stay used.
-func tombstone(h record.Header) record.Header {
-	return record.Header{
+func tombstone(h task.Header) task.Header {
+	return task.Header{
 		Owner: h.Owner, State: h.State, Systems: h.Systems, CreatedAt: h.CreatedAt, ActiveAt: h.ActiveAt, UpdatedAt: h.UpdatedAt,
 		Requests: h.Requests, Retired: true,
 	}

@@ -9,11 +9,11 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"example.com/guard/internal/config"
-	"example.com/guard/internal/faults"
-	"example.com/guard/internal/guardtest"
-	"example.com/guard/internal/pgtest"
+	"example.com/guard/internal/demo/faults"
+	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/store"
+	"example.com/guard/internal/testkit/guardtest"
+	"example.com/guard/internal/testkit/pgtest"
 	"example.com/guard/model"
 )
 

@@ -6,15 +6,15 @@ import (
 	"strings"
 	"time"
 
-	"example.com/guard/internal/jsonvalue"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // rows is one task's change, encoded by the goroutine that made it. The task stays locked until the commit ends.
 type rows struct {
-	key      record.TaskKey
-	tx       *record.Tx
+	key      task.TaskKey
+	tx       *task.Tx
 	header   []byte
 	systems  string
 	writes   []writeRow
@@ -23,14 +23,14 @@ type rows struct {
 }
 
 type writeRow struct {
-	*record.Write
+	*task.Write
 	body, evidence []byte
 }
 
 // eventsPerRow keeps a row of history small enough to page through.
 const eventsPerRow = 64
 
-func encode(tx *record.Tx, d *documents) *rows {
+func encode(tx *task.Tx, d *documents) *rows {
 	r := &rows{key: tx.TaskKey, tx: tx, header: d.add((*headerDocument)(&tx.Header)), systems: join(tx.Systems)}
 	for _, w := range tx.Changed.Writes {
 		row := writeRow{Write: w, body: d.add((*writeDocument)(w))}
@@ -56,8 +56,8 @@ func (r *rows) compare(other *rows) int {
 	return cmp.Or(cmp.Compare(r.key.Tenant, other.key.Tenant), cmp.Compare(r.key.ID, other.key.ID))
 }
 
-func keyOf(tenant, task string) record.TaskKey {
-	return record.TaskKey{Tenant: wire.Tenant(tenant), ID: wire.TaskID(task)}
+func keyOf(tenant, id string) task.TaskKey {
+	return task.TaskKey{Tenant: wire.Tenant(tenant), ID: wire.TaskID(id)}
 }
 
 func text[T any](v T) string { return string(jsonvalue.Must(v)) }
@@ -79,7 +79,7 @@ func searchable(object wire.ObjectID) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(string(object[:min(len(object), maxBytes)]), "\x00", ""), "")
 }
 
-func handoffState(h *record.Handoff) string {
+func handoffState(h *task.Handoff) string {
 	if h.Open() {
 		return "open"
 	}

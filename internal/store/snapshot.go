@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
@@ -54,20 +54,20 @@ SELECT t.id, r.* FROM (SELECT id, body FROM tasks WHERE tenant = $1 ORDER BY id)
 ORDER BY t.id, r.kind = 'task'`
 
 // Tasks calls each with every task, whole, in the order of their ids.
-func (s *Snapshot) Tasks(ctx context.Context, each func(*record.Task) error) error {
+func (s *Snapshot) Tasks(ctx context.Context, each func(*task.Task) error) error {
 	var id wire.TaskID
 	var kind string
 	var body, evidence []byte
-	var t *record.Task
+	var t *task.Task
 	return s.each(ctx, allTasksSQL, []any{&id, &kind, &body, &evidence}, func() error {
 		if t == nil || t.ID != id {
-			t = record.NewTask(record.TaskKey{Tenant: s.Tenant, ID: id})
+			t = task.NewTask(task.TaskKey{Tenant: s.Tenant, ID: id})
 		}
 		switch kind {
 		case "write":
 			return loadWrite(t, body, evidence)
 		case "handoff":
-			h := &record.Handoff{}
+			h := &task.Handoff{}
 			err := json.Unmarshal(body, h)
 			t.Handoffs[h.ID] = h
 			return err
@@ -81,10 +81,10 @@ func (s *Snapshot) Tasks(ctx context.Context, each func(*record.Task) error) err
 }
 
 // Batches calls each with every batch.
-func (s *Snapshot) Batches(ctx context.Context, each func(*record.Batch) error) error {
+func (s *Snapshot) Batches(ctx context.Context, each func(*task.Batch) error) error {
 	var body []byte
 	return s.each(ctx, `SELECT body FROM batches WHERE tenant = $1 ORDER BY id`, []any{&body}, func() error {
-		b := &record.Batch{}
+		b := &task.Batch{}
 		if err := json.Unmarshal(body, b); err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (s *Snapshot) Events(ctx context.Context, each func(Entry) error) error {
 	var body []byte
 	const sql = `SELECT position, seq, task, at, body FROM events WHERE tenant = $1 ORDER BY position, seq`
 	return s.each(ctx, sql, []any{&row.Position.Commit, &row.Position.Row, &row.Task, &at, &body}, func() error {
-		var events []record.Event
+		var events []task.Event
 		err := json.Unmarshal(body, &events)
 		for i := 0; err == nil && i < len(events); i++ {
 			row.Event, row.Position.Index = events[i], i+1

@@ -1,0 +1,100 @@
+package jwt
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/wire"
+)
+
+const maxClaimBytes = 255
+
+// IdentityFromClaims reads an identity from claims that the caller has verified, such as those of an
+// OIDC ID token, by the same names and rules as Verify.
+func IdentityFromClaims(cfg config.Auth, claims json.RawMessage) (access.Identity, error) {
+	value, _ := jsonvalue.Decode(claims) // what is not JSON gives nil
+	decoded, ok := value.(map[string]any)
+	if !ok {
+		return access.Identity{}, errors.New("the token's claims are not a JSON object")
+	}
+	return identity(cfg.Claims, decoded)
+}
+
+func withDefaults(names config.Claims) config.Claims {
+	usual := config.Default().Auth.Claims
+	return config.Claims{
+		Subject: cmp.Or(names.Subject, usual.Subject),
+		Tenant:  cmp.Or(names.Tenant, usual.Tenant),
+		Groups:  cmp.Or(names.Groups, usual.Groups),
+	}
+}
+
+func identity(names config.Claims, claims map[string]any) (access.Identity, error) {
+	names = withDefaults(names)
+	subject, err := text(names.Subject, claim(claims, names.Subject))
+	if err != nil {
+		return access.Identity{}, err
+	}
+	tenant, err := text(names.Tenant, claim(claims, names.Tenant))
+	if err != nil {
+		return access.Identity{}, err
+	}
+	// Some issuers give a single group as a plain string.
+	value := claim(claims, names.Groups)
+	members, isList := value.([]any)
+	if !isList {
+		members = []any{value}
+	}
+	var groups []string
+	for _, member := range members {
+		if member == nil || member == "" {
+			continue
+		}
+		group, err := text(names.Groups, member)
+		if err != nil {
+			return access.Identity{}, err
+		}
+		groups = append(groups, group)
+	}
+	return access.Identity{Tenant: wire.Tenant(tenant), Subject: access.Subject(subject), Groups: slices.Clip(groups)}, nil
+}
+
+// claim looks for the exact name first, since names may be URLs, and then for a path such as realm_access.roles.
+func claim(claims map[string]any, name string) any {
+	if value, ok := claims[name]; ok {
+		return value
+	}
+	first, rest, _ := strings.Cut(name, ".")
+	if inner, ok := claims[first].(map[string]any); ok {
+		return claim(inner, rest)
+	}
+	return nil
+}
+
+func text(name string, value any) (string, error) {
+	if number, ok := value.(json.Number); ok {
+		value = number.String()
+	}
+	s, ok := value.(string)
+	switch {
+	case value == nil || value == "":
+		return "", fmt.Errorf("the token has no %q claim", name)
+	case !ok:
+		return "", fmt.Errorf("the token's %q claim is not text", name)
+	case len(s) > maxClaimBytes:
+		return "", fmt.Errorf("the token's %q claim is longer than %d bytes", name, maxClaimBytes)
+	// Decoding turns every invalid byte into RuneError, which would make different names one.
+	case strings.ContainsFunc(s, unicode.IsControl) || strings.ContainsRune(s, utf8.RuneError):
+		return "", fmt.Errorf("the token's %q claim holds a control character or invalid UTF-8", name)
+	}
+	return s, nil
+}

@@ -1,0 +1,136 @@
+package jwt
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/MicahParks/jwkset"
+	"github.com/MicahParks/keyfunc/v3"
+	"github.com/golang-jwt/jwt/v5"
+	"golang.org/x/time/rate"
+)
+
+const (
+	// refreshEvery bounds how long a key that the issuer withdrew still counts.
+	refreshEvery = time.Minute
+	fetchTimeout = 5 * time.Second
+	// Anyone can send a token with a new key id, so fetches on demand are rationed.
+	demandEvery = 2 * time.Second
+	demandBurst = 3
+)
+
+// keySet is the issuer's keys as of one fetch.
+type keySet struct{ keys keyfunc.Keyfunc }
+
+func (s *keySet) find(token *jwt.Token) (any, error) {
+	if s == nil {
+		return nil, errUnknownKey
+	}
+	key, err := s.keys.Keyfunc(token)
+	if candidates, ok := key.(jwt.VerificationKeySet); err != nil || ok && len(candidates.Keys) == 0 {
+		return nil, errUnknownKey
+	}
+	return key, nil
+}
+
+// remoteKeys follows a JWKS URL. The last keys that were fetched stay in force while it is down.
+type remoteKeys struct {
+	keys    atomic.Pointer[keySet]
+	failing atomic.Bool
+	limiter *rate.Limiter
+	fetch   func()
+
+	mu sync.Mutex
+	// fetched closes when the fetch that is under way ends. It is nil between fetches.
+	fetched chan struct{}
+}
+
+func watchKeys(ctx context.Context, address string, every time.Duration) *remoteKeys {
+	r := &remoteKeys{
+		limiter: rate.NewLimiter(rate.Every(demandEvery), demandBurst),
+		fetched: make(chan struct{}),
+	}
+	// The keys outlive ctx, and can still be fetched on demand, for requests that finish during a shutdown.
+	r.fetch = func() { r.fetchNow(context.WithoutCancel(ctx), address) }
+	go r.fetch()
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(every):
+				r.begin(func() bool { return true })
+			}
+		}
+	}()
+	return r
+}
+
+func (r *remoteKeys) current() *keySet {
+	if r == nil {
+		return nil
+	}
+	return r.keys.Load()
+}
+
+// begin returns the fetch that is under way, starting one if there is none and allowed says so.
+func (r *remoteKeys) begin(allowed func() bool) <-chan struct{} {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.fetched == nil && allowed() {
+		r.fetched = make(chan struct{})
+		go r.fetch()
+	}
+	return r.fetched
+}
+
+// refresh waits for a fetch, if the ration allows one, and reports whether the latest fetch worked.
+func (r *remoteKeys) refresh(ctx context.Context) bool {
+	if fetched := r.begin(r.limiter.Allow); fetched != nil {
+		select {
+		case <-fetched:
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return !r.failing.Load()
+}
+
+func (r *remoteKeys) fetchNow(ctx context.Context, address string) {
+	keys, err := download(ctx, address)
+	if err == nil {
+		r.keys.Store(keys)
+	}
+	if wasFailing := r.failing.Swap(err != nil); err != nil && !wasFailing {
+		// The URL may hold a credential.
+		if e, ok := errors.AsType[*url.Error](err); ok {
+			err = e.Err
+		}
+		slog.WarnContext(ctx, "cannot fetch signing keys from auth.jwks_url", "error", err)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	close(r.fetched)
+	r.fetched = nil
+}
+
+func download(ctx context.Context, address string) (*keySet, error) {
+	if _, err := url.ParseRequestURI(address); err != nil {
+		return nil, err
+	}
+	storage, err := jwkset.NewStorageFromHTTP(address, jwkset.HTTPClientStorageOptions{
+		Ctx: ctx, HTTPTimeout: fetchTimeout,
+		// Trust comes from the URL. One key with an odd certificate field must not void the whole set.
+		ValidateOptions: jwkset.JWKValidateOptions{SkipAll: true},
+	})
+	if err != nil {
+		return nil, err
+	}
+	keys, err := keyfunc.New(keyfunc.Options{Ctx: ctx, Storage: storage, UseWhitelist: []jwkset.USE{jwkset.UseSig, ""}})
+	return &keySet{keys}, err
+}

@@ -1,0 +1,131 @@
+// Package mcpbridge carries MCP messages between standard streams and a guard's /mcp. It passes them on
+// unread, so it speaks every protocol version that the guard does and changes no digit.
+package mcpbridge
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"example.com/guard/internal/platform/remote"
+)
+
+// patience bounds one call. A preview reads every record of a task, so it is long.
+const patience = 10 * time.Minute
+
+// Bridge is the way to one guard.
+type Bridge struct {
+	// URL is the guard's own, without /mcp.
+	URL string
+	// Token is asked before each message, so that a token can be renewed while the bridge runs.
+	Token func() (string, error)
+}
+
+// Run serves until in ends and every call has its answer, or until ctx ends.
+func (b Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
+	local, err := (&mcp.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}}).Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer local.Close()
+	var calls sync.WaitGroup
+	defer calls.Wait()
+	for {
+		message, err := local.Read(ctx)
+		if errors.Is(err, io.EOF) || ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("standard input is not MCP: %w", err)
+		}
+		// The guard keeps no session, so a notification has nobody to tell. A cancelled call just runs to its end.
+		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+			calls.Go(func() {
+				if err := b.relay(ctx, request, local); err != nil {
+					_ = local.Write(ctx, &jsonrpc.Response{ID: request.ID, Error: explain(err)}) // the client is gone
+				}
+			})
+		}
+	}
+}
+
+type keptOpen struct{ io.Writer }
+
+func (keptOpen) Close() error { return nil }
+
+// relay gives each call a connection of its own, because the SDK's does not survive a refusal.
+func (b Bridge) relay(ctx context.Context, request *jsonrpc.Request, local mcp.Connection) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	transport := mcp.StreamableClientTransport{Endpoint: strings.TrimRight(b.URL, "/") + "/mcp", HTTPClient: &http.Client{Transport: b}, MaxRetries: -1}
+	guard, err := transport.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer guard.Close()
+	if err := guard.Write(ctx, request); err != nil {
+		return err
+	}
+	for {
+		message, err := guard.Read(ctx)
+		if err == nil {
+			err = local.Write(ctx, message)
+		}
+		if _, answered := message.(*jsonrpc.Response); answered || err != nil {
+			return err
+		}
+	}
+}
+
+// RoundTrip adds the token. What is not MCP becomes an error here, so no redirect takes the token elsewhere.
+func (b Bridge) RoundTrip(r *http.Request) (*http.Response, error) {
+	token, err := b.Token()
+	if err != nil {
+		return nil, toldError(err.Error())
+	}
+	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultTransport.RoundTrip(r)
+	if err != nil {
+		return nil, noAnswer(err)
+	}
+	inProtocol := response.StatusCode >= http.StatusBadRequest && response.Header.Get("Content-Type") == "application/json"
+	if response.StatusCode < http.StatusMultipleChoices || inProtocol {
+		return response, nil
+	}
+	if response.StatusCode == http.StatusBadRequest && strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
+		defer response.Body.Close()
+		const most = 300
+		reason, _ := io.ReadAll(io.LimitReader(response.Body, most)) // the SDK's own refusal, such as of an unknown method
+		return nil, toldError("The request was refused: " + strings.TrimSpace(string(reason)))
+	}
+	_, err = remote.Read[json.RawMessage](response, nil)
+	return nil, toldError(fmt.Sprint(err))
+}
+
+// toldError is a failure in the words that the client gets. The SDK would hide it behind its own.
+type toldError string
+
+func (e toldError) Error() string { return string(e) }
+
+func noAnswer(err error) toldError {
+	return toldError(fmt.Sprintf("No answer came from the guard (%v). The call may have taken effect: repeat it unchanged, and do not make the write another way.", err))
+}
+
+func explain(err error) *jsonrpc.Error {
+	told, isTold := errors.AsType[toldError](err)
+	if guards, ok := errors.AsType[*jsonrpc.Error](err); ok && !isTold {
+		return guards
+	} else if !isTold {
+		told = noAnswer(err)
+	}
+	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: string(told)}
+}

@@ -1,0 +1,160 @@
+package probe
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/wire"
+)
+
+type input = map[string]json.RawMessage
+
+// editor is the update that stands in for a person.
+type editor struct {
+	*connector.Action
+	properties map[string]property
+	// inputs are two once a record exists to try them on.
+	inputs []input
+}
+
+type property struct {
+	Enum []json.RawMessage `json:"enum"`
+}
+
+const giveEditInput = "give --edit-input"
+
+func (p *Probe) newEditor() (*editor, error) {
+	edits := func(a *connector.Action) bool { return a.IsUpdate() && a.Object == p.create.Object }
+	e := &editor{}
+	if p.opts.Edit != "" {
+		var err error
+		if e.Action, err = find(p.system, p.opts.Edit); err != nil {
+			return nil, err
+		}
+		if !edits(e.Action) {
+			return nil, fmt.Errorf("%s does not update the kind of record that %s makes", e.Name, p.create.Name)
+		}
+	} else if i := slices.IndexFunc(p.system.Actions, edits); i >= 0 {
+		e.Action = p.system.Actions[i]
+	} else {
+		return nil, errors.New("the connector has no action that updates such a record")
+	}
+	var schema struct{ Properties map[string]property }
+	_ = json.Unmarshal(e.InputSchema, &schema) // a schema may say nothing about keys
+	e.properties = schema.Properties
+
+	if len(p.opts.EditInputs) > 2 {
+		return nil, errors.New("give --edit-input once or twice")
+	}
+	for _, raw := range p.opts.EditInputs {
+		var given input
+		if json.Unmarshal(raw, &given) != nil || given == nil {
+			return nil, errors.New("--edit-input must be a JSON object")
+		}
+		e.inputs = append(e.inputs, given)
+	}
+	return e, nil
+}
+
+// settleInputs works out the inputs that were not given: the create's own values, and the same with one changed.
+func (p *Probe) settleInputs(r *scratch) error {
+	e := p.edit
+	if len(e.inputs) == 2 {
+		return nil
+	}
+	base := input{}
+	if len(e.inputs) == 1 {
+		base = e.inputs[0]
+	} else if json.Unmarshal(p.opts.Input, &base) == nil {
+		maps.DeleteFunc(base, func(key string, _ json.RawMessage) bool { _, known := e.properties[key]; return !known })
+	}
+	plain, err := p.aim(base, r.id)
+	if err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(base)) {
+		for _, value := range slices.Concat(e.properties[key].Enum, neighbours(base[key])) {
+			varied := maps.Clone(base)
+			varied[key] = value
+			if aimed, err := p.aim(varied, r.id); err != nil || jsonvalue.Equal(value, base[key]) || jsonvalue.Equal(aimed, plain) {
+				continue
+			}
+			// The first edit must change the record.
+			if e.inputs = append(e.inputs, varied); len(e.inputs) == 1 {
+				e.inputs = append(e.inputs, base)
+			}
+			return nil
+		}
+	}
+	return fmt.Errorf("no value in the input of %s can be varied; %s twice", e.Name, giveEditInput)
+}
+
+// aim puts the scratch record's id in whichever field the action takes its target from, so that no edit can
+// reach another record.
+func (p *Probe) aim(values input, id wire.ObjectID) (json.RawMessage, error) {
+	e := p.edit
+	spellings := []json.RawMessage{jsonvalue.Must(id)}
+	if json.Valid([]byte(id)) {
+		spellings = append(spellings, json.RawMessage(id))
+	}
+	problem := errors.New("no field of it is the `target`")
+	for _, key := range slices.Concat(slices.Sorted(maps.Keys(e.properties)), slices.Sorted(maps.Keys(values))) {
+		for _, spelling := range spellings {
+			aimed := maps.Clone(values)
+			aimed[key] = spelling
+			vars := p.vars("")
+			vars.Input = p.unique(jsonvalue.Must(aimed))
+			if target, err := e.Target(vars); err != nil || target != id {
+				continue
+			}
+			if problem = e.ValidateInput(vars.Input); problem == nil {
+				return vars.Input, nil
+			}
+		}
+	}
+	return nil, fmt.Errorf("the input for %s does not fit (%w); %s", e.Name, problem, giveEditInput)
+}
+
+// editing builds the record's next edit on a read of it. like, if given, lends its id and input.
+func (p *Probe) editing(r *scratch, now wire.Observation, like *write) (w *write, err error) {
+	vars := p.vars(r.id)
+	if like != nil {
+		vars = like.vars
+	} else if vars.Input, err = p.aim(p.edit.inputs[r.edits%2], r.id); err != nil {
+		return nil, err
+	}
+	vars.Version, vars.Current = now.Version, now.Fields
+	return p.render(&p.edit.Operation, vars)
+}
+
+func (p *Probe) nextEdit(ctx context.Context, r *scratch, like *write) (*write, error) {
+	now, err := p.read(ctx, r.id, p.edit.UsesVersion)
+	if err != nil {
+		return nil, err
+	}
+	return p.editing(r, now, like)
+}
+
+func (r *scratch) edited(w *write, answer wire.Observation) error {
+	if answer.Outcome != wire.Applied {
+		return fmt.Errorf("%s was %s", w.op.Name, said(answer))
+	}
+	r.last = evidence(w, answer)
+	r.edits++
+	return nil
+}
+
+// change edits the record as a person would.
+func (p *Probe) change(ctx context.Context, r *scratch) error {
+	w, err := p.nextEdit(ctx, r, nil)
+	if err != nil {
+		return err
+	}
+	return r.edited(w, p.send(ctx, w))
+}

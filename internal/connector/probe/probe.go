@@ -1,0 +1,169 @@
+// Package probe tests, on scratch records of its own, whether a system keeps the promises that its connector declares.
+// It sends only the connector's own requests, through the same client as the guard, and needs no database.
+package probe
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/guard/internal/conditional"
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/yamlfile"
+	"example.com/guard/internal/wire"
+)
+
+// Unique stands in an input for text that is different in every scratch record.
+const Unique = "{unique}"
+
+// Options say what to probe.
+type Options struct {
+	// Action creates the scratch records from Input.
+	Action string
+	Input  json.RawMessage
+	// Edit is the update that stands in for a person, and EditInputs are the two inputs that it alternates between.
+	// What is left out is worked out from the connector and from Input.
+	Edit       string
+	EditInputs []json.RawMessage
+	// UndoInput is for the undos that need an input.
+	UndoInput json.RawMessage
+	// Tenant defaults to the connector's first.
+	Tenant         wire.Tenant
+	Racers, Rounds int
+}
+
+// Probe is one run.
+type Probe struct {
+	opts   Options
+	system *connector.System
+	// unlimited is the system without its limits, which would line the racers up.
+	unlimited *connector.System
+	client    *conditional.Client
+	create    *connector.Action
+	// edit is nil when nothing can change a scratch record, and noEdit then says why.
+	edit   *editor
+	noEdit error
+	// tick is set once the version is known to be a timestamp.
+	tick bool
+
+	name    string
+	serial  int
+	records []*scratch
+	// halt, once set, stops further records from being made.
+	halt   error
+	report Report
+}
+
+// New checks the options, and sends nothing.
+func New(system *connector.System, opts Options) (*Probe, error) {
+	unlimited := *system
+	unlimited.Limits = connector.Limits{}
+	p := &Probe{opts: opts, system: system, unlimited: &unlimited, name: strings.ToLower(rand.Text()[:8])}
+	if p.opts.Tenant == "" {
+		p.opts.Tenant = system.Tenants[0]
+	}
+	var err error
+	switch p.create, err = find(system, opts.Action); {
+	case err != nil:
+		return nil, err
+	case system.NATS != nil:
+		return nil, fmt.Errorf("%s is reached through NATS, and the probe speaks HTTP; probe a copy of the connector that has a base_url", system.Name)
+	case !system.Serves(p.opts.Tenant):
+		return nil, fmt.Errorf("tenant %q is not among the connector's tenants", p.opts.Tenant)
+	case p.create.IsUpdate():
+		return nil, fmt.Errorf("%s changes a record that exists, and the probe touches only its own; name the action that creates one, and add --edit %[1]s", p.create.Name)
+	case opts.Racers < 2 || opts.Racers > 200 || opts.Rounds < 1 || opts.Rounds > 100:
+		return nil, errors.New("a race takes 2 to 200 racers and 1 to 100 rounds")
+	}
+	if err := p.create.ValidateInput(p.unique(opts.Input)); err != nil {
+		return nil, fmt.Errorf("--input does not fit %s: %w", p.create.Name, err)
+	}
+	if p.edit, p.noEdit = p.newEditor(); p.noEdit != nil && p.editAskedFor() {
+		return nil, p.noEdit
+	}
+	takesInput := func(u undo) bool { input, _ := p.inputOf(u.Compensation); return input != nil }
+	if len(opts.UndoInput) > 0 && !slices.ContainsFunc(p.undos(), takesInput) {
+		return nil, errors.New("--undo-input fits the input_schema of no undo that needs an input")
+	}
+	return p, nil
+}
+
+func (p *Probe) editAskedFor() bool { return p.opts.Edit != "" || len(p.opts.EditInputs) > 0 }
+
+func find(system *connector.System, name string) (*connector.Action, error) {
+	var names []string
+	for _, action := range system.Actions {
+		if action.Name == name || string(action.Type) == name {
+			return action, nil
+		}
+		names = append(names, action.Name)
+	}
+	return nil, fmt.Errorf("%s has no action %q; %s", system.Name, name, yamlfile.Suggest(name, names))
+}
+
+// Records is the most scratch records that Run will make.
+func (p *Probe) Records() int { return 5 + len(p.undos())*(2+p.opts.Rounds) }
+
+// Run makes every check and then takes back what it made. A cancelled context skips to the taking back.
+func (p *Probe) Run(ctx context.Context) Report {
+	p.client = conditional.New(nil)
+	defer p.client.Close()
+	p.report = Report{System: p.system.Name, URL: p.system.BaseURL, Verdicts: []Verdict{}, LeftBehind: []Leftover{}}
+
+	p.checkCreate(ctx)
+	p.checkEdit(ctx)
+	// An undo for owners only is never automatic, so the verdict can do without it.
+	undos := slices.DeleteFunc(p.undos(), func(u undo) bool {
+		_, err := p.inputOf(u.Compensation)
+		if err != nil && u.OwnerOnly {
+			p.note(u.name(), RightVersion, notRun(err))
+		}
+		return err != nil && u.OwnerOnly
+	})
+	p.checkVersions(ctx, undos)
+	for _, u := range undos {
+		p.checkAccepted(ctx, u)
+		p.noteFor(u, StaleVersion, p.checkStale(ctx, u))
+		p.noteFor(u, Race, p.checkRace(ctx, u))
+		p.report.Verdicts = append(p.report.Verdicts, judge(u, p.report.Checks, p.versionsName()))
+	}
+	p.report.Met = p.halt == nil && ctx.Err() == nil && (p.edit != nil || !p.editAskedFor()) && p.report.holds()
+	p.cleanUp(context.WithoutCancel(ctx))
+	return p.report
+}
+
+// undo is a compensation and the action that it takes back.
+type undo struct {
+	action *connector.Action
+	*connector.Compensation
+}
+
+func (u undo) name() string { return u.action.Name + "/" + u.Name }
+
+func (p *Probe) undos() (all []undo) {
+	actions := []*connector.Action{p.create}
+	if p.edit != nil {
+		actions = append(actions, p.edit.Action)
+	}
+	for _, action := range actions {
+		for _, c := range action.Compensations {
+			all = append(all, undo{action, c})
+		}
+	}
+	return all
+}
+
+// inputOf returns the input to send a compensation with, which is nil if it needs none.
+func (p *Probe) inputOf(c *connector.Compensation) (json.RawMessage, error) {
+	switch {
+	case c.ValidateInput(nil) == nil:
+		return nil, nil
+	case c.ValidateInput(p.opts.UndoInput) == nil:
+		return p.opts.UndoInput, nil
+	}
+	return nil, fmt.Errorf("%s needs an input; give one that fits as --undo-input", c.Name)
+}

@@ -1,0 +1,135 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/wire"
+)
+
+// checkRace sends many writes on one version at once. A system that checks and writes in two steps lets several win.
+func (p *Probe) checkRace(ctx context.Context, u undo) Check {
+	if !u.UsesVersion && u.Guarantee != connector.GuaranteeServerRule {
+		return found(NotNeeded, "the undo has no condition")
+	}
+	var why error
+	decided := 0
+	for round := 1; round <= p.opts.Rounds; round++ {
+		answers, err := p.race(ctx, u)
+		if err != nil {
+			why = err
+			break
+		}
+		switch t := count(u, answers); {
+		case t.winners > 1:
+			return weakness(connector.GuaranteeNone, "in round %d, %d of %d racing writes were applied: the check is not atomic", round, t.winners, len(answers))
+		case t.winners == 1 && t.losers > 0 && t.unknown == 0:
+			decided++
+		default:
+			why = fmt.Errorf("no round was clear: in the last, %d won, %d lost, and one was %s", t.winners, t.losers, said(t.odd))
+		}
+	}
+	if decided == 0 {
+		return notRun(why)
+	}
+	c := found(Passed, "%d racing writes had one winner in %d of %d rounds", p.opts.Racers, decided, p.opts.Rounds)
+	if decided < p.opts.Rounds {
+		c.Detail += "; the others had no clear result"
+	}
+	if u.UsesVersion && !p.racesEdits(u) {
+		c.Detail += "; with no conditional update among them, this shows little"
+	}
+	return c
+}
+
+func (p *Probe) racesEdits(u undo) bool { return p.edit != nil && p.edit.UsesVersion && u.UsesVersion }
+
+type tally struct {
+	winners, losers, unknown int
+	// odd is an answer that shows why a round is not clear.
+	odd wire.Observation
+}
+
+func count(u undo, answers []wire.Observation) tally {
+	t := tally{odd: answers[0]}
+	effects := map[string]bool{}
+	for _, a := range answers {
+		// A connector may take "it is gone" for success, and a server's own rule may repeat the winner's answer.
+		gone := a.Receipt != nil && (a.Receipt.Status == http.StatusNotFound || a.Receipt.Status == http.StatusGone)
+		effect := jsonvalue.Digest([]any{a.Object, a.Version, a.Fields})
+		switch {
+		case refused(a), a.Outcome == wire.Applied && (gone || !u.UsesVersion && a.Fields != nil && effects[effect]):
+			t.losers++
+		case a.Outcome == wire.Applied:
+			t.winners++
+			effects[effect] = true
+		case a.Outcome == wire.Unknown:
+			t.unknown++
+			t.odd = a
+		case t.unknown == 0:
+			t.odd = a
+		}
+	}
+	return t
+}
+
+// race runs one round. Every other racer is an edit where there can be one: two deletes cannot both succeed
+// even on a careless server, but a delete and an edit can, and that is the loss that matters.
+func (p *Probe) race(ctx context.Context, u undo) ([]wire.Observation, error) {
+	r, vars, err := p.stage(ctx, u)
+	if err != nil {
+		return nil, err
+	}
+	if p.tick && !pause(ctx, nextTick) {
+		return nil, errInterrupted
+	}
+	var now wire.Observation
+	mixed := p.racesEdits(u)
+	if mixed {
+		if now, err = p.read(ctx, r.id, true); err != nil {
+			return nil, err
+		}
+	}
+	racers, undoes := make([]*write, p.opts.Racers), func(i int) bool { return !mixed || i%2 == 0 }
+	for i := range racers {
+		if undoes(i) {
+			racers[i], err = p.render(&u.Operation, vars)
+		} else {
+			racers[i], err = p.editing(r, now, nil)
+		}
+		if err != nil {
+			return nil, err
+		}
+		op := *racers[i].op
+		op.System, racers[i].op = p.unlimited, &op
+	}
+
+	answers := make([]wire.Observation, len(racers))
+	var ready, finished sync.WaitGroup
+	ready.Add(len(racers))
+	for i, w := range racers {
+		finished.Go(func() {
+			if w.op.Object.Readable() { // this opens the connections and fetches the token ahead of the start
+				p.client.Read(ctx, w.op, w.vars)
+			}
+			ready.Done()
+			ready.Wait()
+			answers[i] = p.sendOnce(ctx, w)
+		})
+	}
+	finished.Wait()
+	edited := false
+	for i, answer := range answers {
+		if undoes(i) {
+			p.took(r, u, answer)
+		} else if answer.Outcome == wire.Applied || answer.Outcome == wire.Unknown {
+			edited = true
+		}
+	}
+	r.undone = r.undone && !edited // an edit that also won may have brought the record back
+	return answers, nil
+}

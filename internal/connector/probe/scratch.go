@@ -1,0 +1,195 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/wire"
+)
+
+// scratch is a record that the probe made.
+type scratch struct {
+	id wire.ObjectID
+	// made is the evidence of its create, and last that of its latest action.
+	made, last wire.Forward
+	// edits counts the edits, which alternate between two inputs.
+	edits  int
+	undone bool
+}
+
+var errInterrupted = errors.New("the probe was interrupted")
+
+func (p *Probe) creation(ctx context.Context) (*write, error) {
+	if ctx.Err() != nil {
+		return nil, errInterrupted
+	}
+	if p.halt != nil {
+		return nil, p.halt
+	}
+	vars := p.vars("")
+	vars.Input = p.unique(p.opts.Input)
+	return p.render(&p.create.Operation, vars)
+}
+
+func (p *Probe) newRecord(ctx context.Context) (*scratch, error) {
+	w, err := p.creation(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return p.adopt(ctx, w, p.send(ctx, w))
+}
+
+var errNoRecord = errors.New("no scratch record could be made")
+
+// adopt takes charge of what a create made. Any trouble halts the probe, so that it leaves no more than it must.
+func (p *Probe) adopt(ctx context.Context, w *write, answer wire.Observation) (*scratch, error) {
+	if answer.Outcome == wire.Unknown {
+		p.lose(ctx, w, answer)
+	}
+	if answer.Outcome != wire.Applied {
+		p.halt = errNoRecord
+		return nil, fmt.Errorf("%s was %s", p.create.Name, said(answer))
+	}
+	if i := slices.IndexFunc(p.records, func(r *scratch) bool { return r.id == answer.Object }); i >= 0 && answer.Object != "" {
+		p.halt, p.records = errNoRecord, slices.Delete(p.records, i, i+1)
+		p.leave(answer.Object, Standing, "It may be someone else's, so the probe did not undo it.")
+		return nil, fmt.Errorf("two creates named the same record, %s; put %s in the input that chooses it", answer.Object, Unique)
+	}
+	return p.keep(w, answer), nil
+}
+
+func (p *Probe) keep(w *write, answer wire.Observation) *scratch {
+	r := &scratch{id: answer.Object, made: evidence(w, answer)}
+	r.last, p.records = r.made, append(p.records, r)
+	p.report.Records++
+	return r
+}
+
+// lose accounts for a create with no definite answer.
+func (p *Probe) lose(ctx context.Context, w *write, answer wire.Observation) {
+	if w.op.Lookup != nil && !answer.Foreign {
+		if seen := p.await(ctx, w); seen.Outcome == wire.Applied {
+			p.keep(w, seen)
+			return
+		}
+	}
+	p.leave("", Unknown, fmt.Sprintf("Request %s (uuid %s) may have made a record.", w.vars.RequestID, connector.RequestUUID(w.vars.Tenant, w.vars.RequestID)))
+}
+
+func evidence(w *write, answer wire.Observation) wire.Forward {
+	if answer.Current { // as in the guard, a later read does not count as what was written
+		answer.Fields = nil
+	}
+	return wire.Forward{
+		ID: w.vars.RequestID, Input: w.vars.Input, Object: cmp.Or(answer.Object, w.vars.Object), Version: answer.Version,
+		Written: answer.Fields, Before: w.vars.Current, BeforeVersion: w.vars.Version, Receipt: answer.Receipt,
+	}
+}
+
+// stage makes a record whose latest write is the undo's action, and the values that its undo would be sent with.
+func (p *Probe) stage(ctx context.Context, u undo) (*scratch, wire.Vars, error) {
+	input, err := p.inputOf(u.Compensation)
+	if err != nil {
+		return nil, wire.Vars{}, err
+	}
+	r, err := p.newRecord(ctx)
+	if err == nil && u.action.IsUpdate() {
+		err = p.change(ctx, r)
+	}
+	if err != nil {
+		return nil, wire.Vars{}, err
+	}
+	forward := r.last
+	vars := p.vars(r.id)
+	vars.Input, vars.Forward, vars.Version = input, &forward, forward.Version
+	// The guard would never take a version from a read. Nobody else writes here, so the other checks can still run.
+	if unversioned := u.UsesVersion && vars.Version.IsZero(); unversioned || u.HasRequire() {
+		now, err := p.read(ctx, r.id, unversioned)
+		if err != nil {
+			return nil, vars, err
+		}
+		vars.Current, vars.Version = now.Fields, cmp.Or(vars.Version, now.Version)
+	}
+	return r, vars, nil
+}
+
+// same reports whether two reads show one state. Fields that no action writes may move by themselves.
+func (p *Probe) same(a, b wire.Observation) bool {
+	if a.Outcome != b.Outcome || a.Version != b.Version && !a.Version.IsZero() && !b.Version.IsZero() {
+		return false
+	}
+	scope := p.create.Scope
+	if len(scope) == 0 {
+		return jsonvalue.Equal(jsonvalue.Must(a.Fields), jsonvalue.Must(b.Fields))
+	}
+	if p.edit != nil {
+		scope = slices.Concat(scope, p.edit.Scope)
+	}
+	return !slices.ContainsFunc(scope, func(field string) bool { return !jsonvalue.Equal(a.Fields[field], b.Fields[field]) })
+}
+
+func (p *Probe) leave(id wire.ObjectID, fate Fate, detail string) {
+	p.report.LeftBehind = append(p.report.LeftBehind, Leftover{Object: id, Fate: fate, Detail: detail, Link: p.create.Object.Link(id)})
+}
+
+func (p *Probe) cleanUp(ctx context.Context) {
+	answering := true
+	for _, r := range p.records {
+		var now wire.Observation
+		if answering {
+			now, _ = p.read(ctx, r.id, false) // a record that cannot be read may still be undone
+			answering = now.Outcome != wire.Retry || now.Receipt != nil || r.id == ""
+		}
+		if now.Outcome != wire.Absent && !r.undone {
+			err := errors.New("the system had stopped answering")
+			if answering {
+				err = p.takeBack(ctx, r, now)
+			}
+			if err != nil {
+				p.leave(r.id, Standing, fmt.Sprintf("It was not undone: %v.", err))
+				continue
+			}
+			now, _ = p.read(ctx, r.id, false)
+		}
+		if now.Outcome != wire.Absent {
+			p.leave(r.id, Undone, "")
+		}
+	}
+}
+
+// remover returns the compensation that takes a scratch record back: the default, or else an owner's first.
+func (p *Probe) remover() *connector.Compensation {
+	if c, ok := p.create.Compensation(""); ok || len(p.create.Compensations) == 0 {
+		return c
+	}
+	return p.create.Compensations[0]
+}
+
+func (p *Probe) takeBack(ctx context.Context, r *scratch, now wire.Observation) error {
+	c := p.remover()
+	if c == nil {
+		return fmt.Errorf("%s has no compensation", p.create.Name)
+	}
+	input, err := p.inputOf(c)
+	if err != nil {
+		return err
+	}
+	if c.UsesVersion && now.Outcome == wire.Applied && now.Version.IsZero() {
+		now, _ = p.read(ctx, r.id, true)
+	}
+	vars := p.vars(r.id)
+	vars.Input, vars.Forward, vars.Current, vars.Version = input, &r.made, now.Fields, cmp.Or(now.Version, r.last.Version)
+	w, err := p.render(&c.Operation, vars)
+	if err != nil {
+		return err
+	}
+	if answer := p.send(ctx, w); answer.Outcome != wire.Applied {
+		return fmt.Errorf("%s was %s", c.Name, said(answer))
+	}
+	return nil
+}

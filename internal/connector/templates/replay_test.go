@@ -1,0 +1,171 @@
+package templates_test
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/connector/templates"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/platform/yamlfile"
+	"example.com/guard/internal/testkit/guardtest"
+	"example.com/guard/internal/wire"
+	"example.com/guard/model"
+)
+
+// script is a file in testdata: calls to a guard, and the exchanges that each must have with the vendor's API.
+// The shapes are the vendor's documented ones. In it, ${URL} is the server and ${TOKEN_FILE} holds file-token;
+// ${uuid_KEY} is the request.uuid of an action or of undo_KEY, and ${hex_KEY} and ${HEX_KEY} are the same without dashes.
+type script struct {
+	Env map[string]string `yaml:"env"`
+	// Base begins the path of each exchange in a step, and Headers are on each.
+	Base    string            `yaml:"base"`
+	Headers map[string]string `yaml:"headers"`
+	// Anytime answers requests for tokens.
+	Anytime []exchange `yaml:"anytime"`
+	Steps   []step     `yaml:"steps"`
+}
+
+type step struct {
+	// A step has Act, Type and Input, or else Undo.
+	Act       string          `yaml:"act"`
+	Type      string          `yaml:"type"`
+	Input     json.RawMessage `yaml:"input"`
+	Undo      string          `yaml:"undo"`
+	Exchanges []exchange      `yaml:"exchanges"`
+	// State is where the write must end, and Shows is text in the guard's answer.
+	State model.State `yaml:"state"`
+	Shows string      `yaml:"shows"`
+}
+
+type exchange struct {
+	// Request is the method and the unescaped path and query.
+	Request string            `yaml:"request"`
+	Headers map[string]string `yaml:"headers"`
+	Body    json.RawMessage   `yaml:"body"`
+	Form    string            `yaml:"form"`
+	// With no Status, the answer is lost.
+	Status       int               `yaml:"status"`
+	ReplyHeaders map[string]string `yaml:"reply_headers"`
+	Reply        json.RawMessage   `yaml:"reply"`
+}
+
+type replayer struct {
+	t      *testing.T
+	script script
+
+	mu       sync.Mutex
+	expected []exchange
+}
+
+func (s *replayer) expect(next []exchange) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.expected = next
+}
+
+func (s *replayer) done() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.expected) == 0
+}
+
+func (s *replayer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	target, _ := url.PathUnescape(r.RequestURI)
+	for _, e := range s.script.Anytime {
+		if e.Request == r.Method+" "+target {
+			s.answer(w, r, e)
+			return
+		}
+	}
+	if len(s.expected) == 0 || strings.Replace(s.expected[0].Request, " ", " "+s.script.Base, 1) != r.Method+" "+target {
+		s.t.Errorf("%s %s came, where these were due: %s", r.Method, target, jsonvalue.Must(s.expected))
+		w.WriteHeader(http.StatusForbidden)
+		return
+	}
+	s.requireHeaders(r, s.script.Headers)
+	e := s.expected[0]
+	s.expected = s.expected[1:]
+	s.answer(w, r, e)
+}
+
+func (s *replayer) requireHeaders(r *http.Request, headers map[string]string) {
+	for name, want := range headers {
+		if got := r.Header.Get(name); got != want {
+			s.t.Errorf("%s %s: %s is %q, want %q", r.Method, r.URL, name, got, want)
+		}
+	}
+}
+
+func (s *replayer) answer(w http.ResponseWriter, r *http.Request, e exchange) {
+	s.requireHeaders(r, e.Headers)
+	body, _ := io.ReadAll(r.Body)
+	if form, _ := url.QueryUnescape(string(body)); e.Form != "" && form != e.Form || e.Body != nil && !jsonvalue.Equal(body, e.Body) {
+		s.t.Errorf("%s sent %s, want %s%s", e.Request, body, e.Form, e.Body)
+	}
+	if e.Status == 0 {
+		panic(http.ErrAbortHandler)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	for name, value := range e.ReplyHeaders {
+		w.Header().Set(name, value)
+	}
+	w.WriteHeader(e.Status)
+	_, _ = w.Write(e.Reply)
+}
+
+func newReplayer(t *testing.T, name string) *replayer {
+	s := &replayer{t: t}
+	server := httptest.NewServer(s)
+	t.Cleanup(server.Close)
+	token := filepath.Join(t.TempDir(), "token")
+	if err := os.WriteFile(token, []byte("file-token\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := yamlfile.Load("testdata/"+name+".yaml", func(variable string) (string, bool) {
+		kind, key, _ := strings.Cut(variable, "_")
+		id := connector.RequestUUID(inventory.Tenant, wire.WriteID(strings.ReplaceAll(key, "_", "-")))
+		hex := strings.ReplaceAll(id, "-", "")
+		value, ok := map[string]string{"URL": server.URL, "TOKEN": token, "uuid": id, "hex": hex, "HEX": strings.ToUpper(hex)}[kind]
+		return value, ok
+	}, &s.script)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestTemplatesAgainstDocumentedExchanges(t *testing.T) {
+	for _, name := range templates.Names() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newReplayer(t, name)
+			w := serve(t, name, s.script.Env)
+			for _, step := range s.script.Steps {
+				s.expect(step.Exchanges)
+				var answer guardtest.Response
+				if step.Undo != "" {
+					answer = w.Agent.Undo("undo-"+step.Undo, step.Undo)
+				} else {
+					answer = w.Agent.Post("/v1/actions", step.Act, model.ActionRequest{Task: step.Act, Step: "write", Type: step.Type, Input: step.Input})
+				}
+				state := guardtest.Read[struct{ State model.State }](answer, http.StatusCreated).State
+				if state != step.State || !strings.Contains(string(answer.Body), step.Shows) {
+					t.Fatalf("%s%s: want %s and %q: %s", step.Act, step.Undo, step.State, step.Shows, answer.Body)
+				}
+				guardtest.Eventually(t, "every exchange of "+step.Act+step.Undo, s.done) // a handoff's read may follow the answer
+			}
+		})
+	}
+}

@@ -1,0 +1,85 @@
+// Package lifecycle joins the rules of actions, intents, handoffs and sagas into the few things that can happen to
+// a task: a request, an observation, or time. Each changes a record.Tx, and Advance draws the consequences.
+package lifecycle
+
+import (
+	"fmt"
+	"time"
+
+	"example.com/guard/internal/handoff"
+	"example.com/guard/internal/intent"
+	"example.com/guard/internal/saga"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// Advance draws every consequence of what the transaction has changed. It runs last, before the commit.
+func Advance(tx *task.Tx) {
+	if tx.Changed.Empty() {
+		return
+	}
+	for settled := false; !settled; {
+		settled = !drain(tx)
+		saga.Advance(tx)
+		settled = !drain(tx) && settled
+		intent.Release(tx)
+		settled = !drain(tx) && settled
+	}
+	handoff.SyncTask(tx)
+	enter(tx, stateOf(tx.Task))
+	tx.UpdatedAt = tx.Now
+	switch {
+	case tx.State.Concluded():
+		tx.Due = time.Time{}
+	case tx.Due.IsZero() && tx.Tally.Running == 0:
+		tx.Due = tx.ActiveAt.Add(tx.Settings.TaskDeadline) // WakeTask moves it on if there is activity meanwhile
+	}
+}
+
+func drain(tx *task.Tx) (drained bool) {
+	for w := tx.NextTouched(); w != nil; w = tx.NextTouched() {
+		intent.Follow(tx, w)
+		handoff.Sync(tx, w)
+		drained = true
+	}
+	return drained
+}
+
+func stateOf(t *task.Task) task.TaskState {
+	c := t.Tally
+	asked := t.Undo != nil || c.Intents > 0 || c.Left > 0
+	switch {
+	case c.LiveIntents > 0 && c.Running > 0:
+		return task.TaskCompensating
+	case c.Unknown > 0 || c.Handoffs > 0:
+		return task.TaskPartial
+	case c.LiveIntents > 0:
+		return task.TaskCompensating
+	case asked && c.Standing+c.Owed == 0 && !c.Unsettled() && !t.SagaRunning():
+		if c.Left > 0 {
+			return task.TaskResolved
+		}
+		return task.TaskCompensated
+	case t.Completed:
+		return task.TaskCompleted
+	case t.Kept && !c.Unsettled():
+		return task.TaskResolved
+	default:
+		return task.TaskOpen
+	}
+}
+
+func enter(tx *task.Tx, state task.TaskState) {
+	if state == tx.State {
+		return
+	}
+	tx.State, tx.Changed.HeaderChanged = state, true
+	tx.Log(nil, task.Event{Type: task.EventType("task." + string(state))})
+	if state.Concluded() && tx.Settings.Notify {
+		var teams []wire.Team
+		for _, system := range tx.Systems {
+			teams = append(teams, tx.Team(system))
+		}
+		tx.Notify(task.EventTaskConcluded, task.NoticeData{State: string(state), Summary: fmt.Sprintf("Task %s is %s.", tx.ID, state)}, teams...)
+	}
+}

@@ -1,0 +1,107 @@
+package lifecycle_test
+
+import (
+	"testing"
+
+	"example.com/guard/internal/evidence"
+	"example.com/guard/internal/handoff"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// confirmed returns a reservation that stayed unknown until an owner said that it was applied.
+func confirmed(s *scene, report *evidence.Report) *task.Write {
+	w := s.act(reserve("a"))
+	s.answer(w, wire.Observation{Outcome: wire.Unknown})
+	windowEnds(s, w)
+	s.answer(w, wire.Observation{Outcome: wire.Absent})
+	s.decide(w, handoff.Request{Decision: task.ConfirmApplied, Evidence: report})
+	return w
+}
+
+func (s *scene) expectTask(want task.TaskState) {
+	s.Helper()
+	if s.task.State != want {
+		s.Fatalf("the task is %s, want %s", s.task.State, want)
+	}
+}
+
+func TestAnActionHandledOutsideConcludesThoughItsUndoWasSkipped(t *testing.T) {
+	s := newScene(t)
+	w := confirmed(s, nil)
+	s.undo()
+	s.wait(w)
+	s.answer(w, wire.Observation{Outcome: wire.Rejected})
+	s.expect(w, "failed, handoff failed")
+	s.expect(s.task.IntentOf(w), "skipped")
+
+	s.decide(w, handoff.Request{Decision: task.HandledOutside})
+	s.expectTask(task.TaskResolved)
+}
+
+func TestAHandoffFollowsNewEvidence(t *testing.T) {
+	s := newScene(t)
+	w := confirmed(s, &evidence.Report{Object: "RES-17"})
+	s.undo()
+	s.expect(s.task.IntentOf(w), "manual, handoff manual")
+
+	s.wait(w)
+	s.answer(w, applied("RES-71", "v18"))
+	for _, h := range s.task.OpenHandoffs() {
+		if h.Object != "RES-71" {
+			t.Errorf("the owner is shown %s, and an undo would go to RES-71", h.Object)
+		}
+	}
+	if s.task.State.Concluded() {
+		t.Errorf("the task is %s while RES-71 stands", s.task.State)
+	}
+}
+
+func TestTheSystemNamingAnotherObjectReopensTheTask(t *testing.T) {
+	s := newScene(t)
+	w := confirmed(s, &evidence.Report{Object: "RES-17", Version: "v1"})
+	s.undo()
+	s.answer(s.task.IntentOf(w), applied("RES-17", "v1"), applied("RES-17", "v2"))
+	s.expectTask(task.TaskCompensated)
+
+	s.wait(w)
+	s.answer(w, applied("RES-71", "v18"))
+	s.expectTask(task.TaskPartial)
+	s.decide(w, handoff.Request{Decision: task.Keep})
+	s.expectTask(task.TaskResolved)
+}
+
+func TestAnUndoThatTookEffectIsNeverSkipped(t *testing.T) {
+	s := newScene(t)
+	w := confirmed(s, &evidence.Report{Object: "RES-17", Version: "v1"})
+	s.undo()
+	cancel := s.task.IntentOf(w)
+	s.answer(cancel, applied("RES-17", "v1"), wire.Observation{Outcome: wire.Unknown})
+	windowEnds(s, cancel)
+	s.answer(cancel, wire.Observation{Outcome: wire.Unknown})
+	s.expect(cancel, "unknown, handoff unknown, lookup later")
+	s.wait(w)
+	s.answer(w, wire.Observation{Outcome: wire.Rejected})
+
+	s.wait(cancel)
+	s.answer(cancel, applied("RES-17", "v2"))
+	s.expect(cancel, "succeeded")
+	s.expect(w, "failed, handoff failed")
+}
+
+func TestAMisaimedUndoReleasesNothing(t *testing.T) {
+	s := newScene(t)
+	earlier := s.act(reserve("earlier"))
+	s.answer(earlier, applied("RES-70", "v1"))
+	w := confirmed(s, &evidence.Report{Object: "RES-17", Version: "v1"})
+	s.undo()
+	cancel := s.task.IntentOf(w)
+	s.answer(cancel, applied("RES-17", "v1"))
+	s.wait(w)
+	s.answer(w, applied("RES-71", "v18"))
+
+	s.answer(cancel, applied("RES-17", "v2"))
+	s.expect(s.task.IntentOf(earlier), "pending, waiting")
+	s.decide(w, handoff.Request{Decision: task.Keep, Remaining: task.Continue})
+	s.expect(s.task.IntentOf(earlier), "pending, read now")
+}

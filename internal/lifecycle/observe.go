@@ -1,0 +1,89 @@
+package lifecycle
+
+import (
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/evidence"
+	"example.com/guard/internal/handoff"
+	"example.com/guard/internal/intent"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// Result is how a job went.
+type Result struct {
+	Answer wire.Observation
+	// Read is the record as read just after a refused undo, so that its handoff opens whole.
+	Read wire.Observation
+}
+
+// Observe handles a finished job. `applied` counts whenever it comes; anything else only in the job's own turn.
+func Observe(tx *task.Tx, job task.Job, r Result) {
+	if job.Kind == task.ReviewJob {
+		handoff.Reviewed(tx, tx.Handoffs[job.Handoff], r.Answer)
+		return
+	}
+	w, answer := tx.Writes[job.Write], r.Answer
+	if w == nil || job.Command.Attempt > len(w.Attempts) {
+		return // retired, or the database was restored to an earlier time
+	}
+	switch {
+	case answer.Outcome == wire.Applied && job.Kind == task.SendJob:
+		appliedAttempt(tx, w, job.Command.Attempt, answer)
+	case answer.Outcome == wire.Applied && job.Kind == task.LookupJob:
+		tx.Log(w, task.Event{Type: task.EventLookup, Outcome: string(answer.Outcome)})
+		applied(tx, w, answer)
+	case w.Turn != job.Turn:
+		if job.Kind == task.SendJob {
+			late(tx, w, job.Command.Attempt, answer)
+		}
+	case job.Kind == task.ReadJob:
+		delivery.ReadDone(tx, w, answer)
+	case job.Kind == task.SendJob:
+		tx.See(w, r.Read)
+		delivery.SendDone(tx, w, answer)
+	default:
+		lookedUp(tx, w, answer)
+	}
+}
+
+// Reply handles a broker's reply to an attempt. Replies come twice, late and out of order.
+func Reply(tx *task.Tx, w *task.Write, attempt int, answer wire.Observation) {
+	switch {
+	case answer.Outcome == wire.Applied:
+		appliedAttempt(tx, w, attempt, answer)
+	case attempt == len(w.Attempts) && (w.Step == task.Sending || w.Step == task.Awaiting):
+		delivery.SendDone(tx, w, answer)
+	default:
+		late(tx, w, attempt, answer)
+	}
+}
+
+func appliedAttempt(tx *task.Tx, w *task.Write, attempt int, answer wire.Observation) {
+	if w.Attempts[attempt-1].Outcome != wire.Applied {
+		delivery.Account(tx, w, attempt, answer)
+	}
+	applied(tx, w, answer)
+}
+
+// late writes down an answer that is fenced off. It is history, and settles nothing.
+func late(tx *task.Tx, w *task.Write, attempt int, answer wire.Observation) {
+	if answer.Receipt != nil && w.Attempts[attempt-1].Status == 0 {
+		delivery.Account(tx, w, attempt, answer)
+	}
+}
+
+func applied(tx *task.Tx, w *task.Write, answer wire.Observation) {
+	if w.Intent != nil {
+		intent.Applied(tx, w, answer)
+	} else {
+		evidence.Applied(tx, w, answer)
+	}
+}
+
+func lookedUp(tx *task.Tx, w *task.Write, answer wire.Observation) {
+	if w.Verifying() {
+		evidence.NotVerified(tx, w, answer)
+	} else {
+		delivery.LookupDone(tx, w, answer)
+	}
+}

@@ -1,0 +1,175 @@
+package lifecycle_test
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/evidence"
+	"example.com/guard/internal/handoff"
+	"example.com/guard/internal/intent"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+var (
+	agent = access.Identity{Subject: "agent"}
+	owner = access.Identity{Subject: "owner"}
+)
+
+// scene is one task on the teaching connector, with no database and no network: a test plays both.
+type scene struct {
+	*testing.T
+	task *task.Task
+	env  task.Env
+	// jobs are all that were started, and latest is where those of the last change begin.
+	jobs   []task.Job
+	latest int
+}
+
+func newScene(t *testing.T) *scene {
+	t.Helper()
+	connectors, err := connector.Load([]string{"../demo/inventory/inventory.yaml"}, func(string) (string, bool) { return "http://127.0.0.1:1", true })
+	if err != nil {
+		t.Fatal(err)
+	}
+	policy := &access.Policy{}
+	for _, principal := range []string{"sub:agent", "sub:owner"} {
+		policy.Grants = append(policy.Grants, access.Grant{
+			Principal: principal, Systems: []wire.SystemName{access.AllSystems}, Tasks: access.AnyTask,
+			Permissions: []access.Permission{access.Read, access.Act, access.Compensate, access.Resolve},
+		})
+	}
+	ids := 0
+	return &scene{T: t, task: task.NewTask(task.TaskKey{Tenant: "tenant-demo", ID: "T-71"}), env: task.Env{
+		Now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Policy: policy, Connectors: connectors,
+		Settings: &task.Settings{Lease: 4 * time.Second, TaskDeadline: 24 * time.Hour, WatchUnknown: time.Hour, CheckAfter: time.Hour, ActionsPerTask: 10},
+		NewID:    func() string { ids++; return strconv.Itoa(ids) },
+		Jitter:   func() float64 { return 0 },
+		Crowded:  func(wire.SystemName) bool { return false },
+	}}
+}
+
+func (s *scene) change(actor access.Identity, rule func(*task.Tx) error) {
+	s.Helper()
+	tx := task.Begin(s.task, s.env)
+	tx.Actor = actor
+	if err := rule(tx); err != nil {
+		s.Fatal(err)
+	}
+	lifecycle.Advance(tx)
+	s.latest, s.jobs = len(s.jobs), append(s.jobs, tx.Changed.Jobs...)
+}
+
+func (s *scene) act(r evidence.Request) *task.Write {
+	s.Helper()
+	r.Mode = task.Execute
+	s.change(agent, func(tx *task.Tx) error {
+		_, _, err := lifecycle.Act(tx, r)
+		return err
+	})
+	return s.task.Writes[r.ID]
+}
+
+func reserve(id wire.WriteID) evidence.Request {
+	return evidence.Request{ID: id, Type: "inventory.reserve", Input: json.RawMessage(`{"qty":2}`)}
+}
+
+func amend(id wire.WriteID, object string) evidence.Request {
+	return evidence.Request{ID: id, Type: "inventory.amend", Input: json.RawMessage(`{"qty":3,"reservation":"` + object + `"}`)}
+}
+
+// applied is a system's answer that shows a reservation.
+func applied(object wire.ObjectID, version string) wire.Observation {
+	return wire.Observation{
+		Outcome: wire.Applied, Object: object, Version: wire.Version{Text: version},
+		Fields: wire.Fields{"task": json.RawMessage(`"T-71"`), "state": json.RawMessage(`"reserved"`), "qty": json.RawMessage(`2`)},
+	}
+}
+
+// job returns the write's latest job.
+func (s *scene) job(w *task.Write) (latest task.Job) {
+	for _, job := range s.jobs {
+		if job.Write == w.ID || job.Handoff != "" && job.Handoff == w.Handoff {
+			latest = job
+		}
+	}
+	return latest
+}
+
+func (s *scene) finish(job task.Job, answer wire.Observation) {
+	s.change(access.Identity{}, func(tx *task.Tx) error {
+		lifecycle.Observe(tx, job, lifecycle.Result{Answer: answer})
+		return nil
+	})
+}
+
+// answer finishes the write's latest job with each answer in turn.
+func (s *scene) answer(w *task.Write, answers ...wire.Observation) {
+	for _, answer := range answers {
+		s.finish(s.job(w), answer)
+	}
+}
+
+// wait lets time pass until the write is due.
+func (s *scene) wait(w *task.Write) {
+	if w.Due.After(s.env.Now) {
+		s.env.Now = w.Due
+	}
+	s.change(access.Identity{}, func(tx *task.Tx) error {
+		lifecycle.WakeWrite(tx, w.ID)
+		return nil
+	})
+}
+
+// undo asks to compensate the named actions, or the whole task.
+func (s *scene) undo(ids ...wire.WriteID) {
+	s.Helper()
+	s.change(agent, func(tx *task.Tx) error {
+		_, err := intent.Compensate(tx, ids, task.Undo{Requester: agent.Stored(tx.Now), Why: "a later step failed"})
+		return err
+	})
+}
+
+func (s *scene) decide(w *task.Write, r handoff.Request) {
+	s.Helper()
+	r.Reason, r.Reference, r.Input = "checked", "ticket 1", delivery.NoInput
+	s.change(owner, func(tx *task.Tx) error {
+		h := tx.Handoffs[w.Handoff]
+		if err := handoff.Check(tx, h, handoff.ETag(h), r); err != nil {
+			return err
+		}
+		return handoff.Decide(tx, h, r)
+	})
+}
+
+// expect checks a write's state, its open handoff, and the work that the last change started or left for later.
+func (s *scene) expect(w *task.Write, want string) {
+	s.Helper()
+	got := []string{string(w.State)}
+	if h := s.task.OpenHandoff(w); h != nil {
+		got = append(got, "handoff "+string(h.Kind))
+	}
+	for _, job := range s.jobs[s.latest:] {
+		if job.Write == w.ID {
+			got = append(got, string(job.Kind)+" now")
+		}
+	}
+	switch {
+	case w.Step == task.ToStart:
+		got = append(got, "try later")
+	case w.Step == task.ToLookUp:
+		got = append(got, "lookup later")
+	case w.Waiting():
+		got = append(got, "waiting")
+	}
+	if got := strings.Join(got, ", "); got != want {
+		s.Fatalf("%s is %q, want %q. %s", w.ID, got, want, w.Reason)
+	}
+}

@@ -1,0 +1,120 @@
+package expr
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+
+	"example.com/guard/internal/platform/jsonvalue"
+)
+
+// present unwraps an optional value. It returns nil for one that is not there.
+func present(val ref.Val) ref.Val {
+	optional, ok := val.(*types.Optional)
+	switch {
+	case !ok:
+		return val
+	case optional.HasValue():
+		return present(optional.GetValue())
+	default:
+		return nil
+	}
+}
+
+func text(val ref.Val) (string, error) {
+	val = present(val)
+	switch v := val.(type) {
+	case nil, types.Null:
+		return "", errors.New("it has no value")
+	case types.String:
+		return string(v), nil
+	case types.Bool:
+		return strconv.FormatBool(bool(v)), nil
+	case types.Timestamp:
+		return v.UTC().Format(time.RFC3339Nano), nil
+	case *types.Err:
+		return "", v
+	}
+	if digits, ok := numberText(val); ok {
+		return digits, nil
+	}
+	return "", fmt.Errorf("it gave a %s where text or a number is needed", val.Type().TypeName())
+}
+
+// entries returns a map's values, less the omitted ones.
+func entries(val ref.Val) (map[string]ref.Val, error) {
+	m, ok := val.(traits.Mapper)
+	if !ok {
+		return nil, errors.New("it is not a JSON object")
+	}
+	items := map[string]ref.Val{}
+	for it := m.Iterator(); it.HasNext() == types.True; {
+		key := it.Next()
+		name, err := text(key)
+		if err != nil {
+			return nil, err
+		}
+		if item := present(m.Get(key)); item != nil {
+			items[name] = item
+		}
+	}
+	return items, nil
+}
+
+func appendJSON(out []byte, val ref.Val) ([]byte, error) {
+	switch v := present(val).(type) {
+	case nil, types.Null:
+		return append(out, "null"...), nil
+	case traits.Mapper:
+		return appendObject(out, v)
+	case traits.Lister:
+		out = append(out, '[')
+		for it := v.Iterator(); it.HasNext() == types.True; {
+			var err error
+			if out, err = appendJSON(separate(out), it.Next()); err != nil {
+				return nil, err
+			}
+		}
+		return append(out, ']'), nil
+	case types.String, types.Timestamp:
+		s, err := text(v)
+		return appendString(out, s), err
+	default:
+		s, err := text(v)
+		return append(out, s...), err
+	}
+}
+
+func appendObject(out []byte, m traits.Mapper) ([]byte, error) {
+	items, err := entries(m)
+	if err != nil {
+		return nil, err
+	}
+	out = append(out, '{')
+	for _, key := range slices.Sorted(maps.Keys(items)) {
+		out = append(appendString(separate(out), key), ':')
+		if out, err = appendJSON(out, items[key]); err != nil {
+			return nil, err
+		}
+	}
+	return append(out, '}'), nil
+}
+
+// separate adds the comma before every member but the first.
+func separate(out []byte) []byte {
+	if last := out[len(out)-1]; last == '{' || last == '[' {
+		return out
+	}
+	return append(out, ',')
+}
+
+func appendString(out []byte, s string) []byte {
+	return append(out, jsonvalue.Must(s)...)
+}

@@ -1,0 +1,204 @@
+// Package expr compiles and evaluates the CEL expressions and {{ }} templates in connector and saga files.
+// Numbers from JSON stay exact: they pass through digit for digit, and compare and compute as decimals.
+package expr
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+
+	"example.com/guard/internal/platform/yamlfile"
+)
+
+// maxCost bounds an expression that loops. One that does not is bounded by its own length.
+const maxCost = 1_000_000
+
+// Place is somewhere in a file where expressions may stand, with the names that they may use there.
+type Place struct {
+	// members lists the fields of each name; nil means that any is allowed.
+	members map[string][]string
+	env     func() (*cel.Env, error)
+}
+
+// NewPlace declares names. "input" allows anything under input; "request.id" allows only the listed fields of request.
+func NewPlace(names ...string) *Place {
+	p := &Place{members: map[string][]string{}}
+	for _, name := range names {
+		if root, member, dotted := strings.Cut(name, "."); dotted {
+			p.members[root] = append(p.members[root], member)
+		} else {
+			p.members[root] = nil
+		}
+	}
+	p.env = sync.OnceValues(func() (*cel.Env, error) {
+		base, err := library()
+		if err != nil {
+			return nil, err
+		}
+		var variables []cel.EnvOption
+		for name := range p.members {
+			variables = append(variables, cel.Variable(name, cel.DynType))
+		}
+		return base.Extend(variables...)
+	})
+	return p
+}
+
+// Expr is a compiled expression. It is safe for concurrent use.
+type Expr struct {
+	Refs
+	source  string
+	program cel.Program
+	// call is the outermost function, if any.
+	call string
+}
+
+var undeclared = regexp.MustCompile(`^undeclared reference to '([^']+)'`)
+
+// Expr compiles an expression.
+func (p *Place) Expr(source string) (*Expr, error) { return p.compile(source, false) }
+
+// Condition compiles an expression that must give true or false.
+func (p *Place) Condition(source string) (*Expr, error) { return p.compile(source, true) }
+
+func (p *Place) compile(source string, condition bool) (*Expr, error) {
+	source = strings.TrimSpace(source)
+	if strings.HasPrefix(source, "{{") {
+		return nil, errors.New("this is an expression, not a template; remove the {{ }}")
+	}
+	env, err := p.env()
+	if err != nil {
+		return nil, err
+	}
+	checked, issues := env.Parse(source)
+	if issues.Err() == nil {
+		useExactOperators(checked.NativeRep())
+		checked, issues = env.Check(checked)
+	}
+	if issues.Err() != nil {
+		return nil, p.explain(issues.Errors()[0].Message)
+	}
+	if kind := checked.OutputType().Kind(); condition && kind != types.BoolKind && kind != types.DynKind {
+		return nil, errors.New("the expression must give true or false; compare it with something")
+	}
+	e := &Expr{source: source}
+	loops, err := p.inspect(e, checked.NativeRep())
+	if err != nil {
+		return nil, err
+	}
+	options := []cel.ProgramOption{cel.EvalOptions(cel.OptOptimize)}
+	if loops {
+		options = append(options, cel.CostLimit(maxCost))
+	}
+	if e.program, err = env.Program(checked, options...); err != nil {
+		return nil, fmt.Errorf("the expression is not valid: %w", err)
+	}
+	return e, nil
+}
+
+func (p *Place) explain(message string) error {
+	if match := undeclared.FindStringSubmatch(message); match != nil {
+		names := slices.Sorted(maps.Keys(p.members))
+		return fmt.Errorf("%q is not a name or function that can be used here (text needs quotes, as in 'text'); %s",
+			match[1], yamlfile.Suggest(match[1], names))
+	}
+	return fmt.Errorf("the expression is not valid CEL: %s; check its brackets, quotes and operators", message)
+}
+
+// Calls reports whether the expression as a whole is a call of one of the functions.
+func (e *Expr) Calls(functions ...string) bool { return slices.Contains(functions, e.call) }
+
+// quoted matches the values that CEL repeats in its errors; they may be redacted ones.
+var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+
+// Eval returns the expression's value.
+func (e *Expr) Eval(values Values) (Value, error) {
+	out, _, err := e.program.Eval(activation(values))
+	if err != nil {
+		return Value{}, e.failed(errors.New(quoted.ReplaceAllString(err.Error(), "(a value)")))
+	}
+	return Value{out}, nil
+}
+
+func (e *Expr) failed(err error) error {
+	return fmt.Errorf("`%s` failed: %w", strings.Join(strings.Fields(e.source), " "), err)
+}
+
+// Bool evaluates a condition.
+func (e *Expr) Bool(values Values) (bool, error) {
+	v, err := e.Eval(values)
+	if err != nil {
+		return false, err
+	}
+	b, ok := present(v.val).(types.Bool)
+	if !ok {
+		return false, e.failed(errors.New("it gave neither true nor false"))
+	}
+	return bool(b), nil
+}
+
+// Text evaluates an expression that must give text, a number, a boolean or a time.
+func (e *Expr) Text(values Values) (string, error) {
+	v, err := e.Eval(values)
+	if err != nil {
+		return "", err
+	}
+	text, err := v.Text()
+	if err != nil {
+		return "", e.failed(err)
+	}
+	return text, nil
+}
+
+// Value is what an expression gave.
+type Value struct {
+	val ref.Val
+}
+
+// Omitted reports an optional value that is not there, such as input.?note with no note.
+func (v Value) Omitted() bool { return present(v.val) == nil }
+
+// IsNull reports null or an omitted value.
+func (v Value) IsNull() bool { return v.Omitted() || present(v.val) == types.NullValue }
+
+// IsNumber reports a number of any size.
+func (v Value) IsNumber() bool {
+	_, ok := numberText(present(v.val))
+	return ok
+}
+
+// IsString reports text.
+func (v Value) IsString() bool {
+	_, ok := present(v.val).(types.String)
+	return ok
+}
+
+// Text returns a single value as it stands in a URL or header.
+func (v Value) Text() (string, error) { return text(v.val) }
+
+// JSON returns the value as JSON, with sorted keys.
+func (v Value) JSON() (json.RawMessage, error) { return appendJSON(nil, v.val) }
+
+// Fields returns a map's values as JSON.
+func (v Value) Fields() (map[string]json.RawMessage, error) {
+	items, err := entries(present(v.val))
+	if err != nil {
+		return nil, err
+	}
+	fields := make(map[string]json.RawMessage, len(items))
+	for key, item := range items {
+		if fields[key], err = appendJSON(nil, item); err != nil {
+			return nil, err
+		}
+	}
+	return fields, nil
+}

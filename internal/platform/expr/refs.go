@@ -1,0 +1,89 @@
+package expr
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
+
+	"example.com/guard/internal/platform/yamlfile"
+)
+
+// Refs are the paths that an expression or template mentions, such as forward.before.qty or body.lines.0.sku.
+type Refs []string
+
+// Uses reports whether the value at the path can reach the result: it, a part of it or its whole is mentioned.
+func (r Refs) Uses(path string) bool {
+	return slices.ContainsFunc(r, func(ref string) bool { return within(ref, path) || within(path, ref) })
+}
+
+func within(path, parent string) bool {
+	rest, ok := strings.CutPrefix(path, parent)
+	return ok && (rest == "" || rest[0] == '.')
+}
+
+// inspect notes what the expression mentions, and refuses fields that the place does not have.
+func (p *Place) inspect(e *Expr, tree *ast.AST) (loops bool, err error) {
+	root := ast.NavigateAST(tree)
+	if root.Kind() == ast.CallKind {
+		e.call = root.AsCall().FunctionName()
+	}
+	for _, node := range ast.MatchDescendants(root, ast.KindMatcher(ast.ComprehensionKind)) {
+		loops = true
+		loop := node.AsComprehension()
+		for _, name := range []string{loop.IterVar(), loop.IterVar2(), loop.AccuVar()} {
+			if _, taken := p.members[name]; taken {
+				return false, fmt.Errorf("%q already has a meaning here; give the loop's variable another name", name)
+			}
+		}
+	}
+	for _, node := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
+		members, declared := p.members[node.AsIdent()]
+		if !declared {
+			continue
+		}
+		path := pathFrom(node)
+		if members != nil && len(path) > 1 && !slices.Contains(members, path[1]) {
+			return false, fmt.Errorf("%s has no field %q here; %s", path[0], path[1], yamlfile.Suggest(path[1], members))
+		}
+		e.Refs = append(e.Refs, strings.Join(path, "."))
+	}
+	return loops, nil
+}
+
+// pathFrom climbs from a name through the fields that are selected from it.
+func pathFrom(node ast.NavigableExpr) []string {
+	path := []string{node.AsIdent()}
+	for {
+		parent, ok := node.Parent()
+		if !ok {
+			return path
+		}
+		field, ok := selected(parent, node.ID())
+		if !ok {
+			return path
+		}
+		path, node = append(path, field), parent
+	}
+}
+
+func selected(parent ast.Expr, operand int64) (string, bool) {
+	if parent.Kind() == ast.SelectKind {
+		return parent.AsSelect().FieldName(), true
+	}
+	call := parent.AsCall()
+	switch call.FunctionName() {
+	case operators.Index, operators.OptIndex, operators.OptSelect:
+		key := call.Args()[1].AsLiteral()
+		if index, ok := key.(types.Int); ok {
+			key = index.ConvertToType(types.StringType)
+		}
+		field, ok := key.(types.String)
+		return string(field), ok && call.Args()[0].ID() == operand
+	default:
+		return "", false
+	}
+}

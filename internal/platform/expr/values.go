@@ -1,0 +1,85 @@
+package expr
+
+import (
+	"encoding/json"
+
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/interpreter"
+
+	"example.com/guard/internal/platform/jsonvalue"
+)
+
+// Values give each name its value: a string, int, bool, time.Time, json.Number, json.RawMessage,
+// map[string]json.RawMessage, Value, nested Values or Lazy. They are for one goroutine.
+type Values map[string]any
+
+type lazy struct {
+	compute func() any
+	val     ref.Val
+}
+
+// Lazy returns a value that is computed when an expression first uses it, and then kept.
+func Lazy(compute func() any) any { return &lazy{compute: compute} }
+
+// JSON returns a value that is decoded once, when first used. Nothing is null.
+func JSON(raw json.RawMessage) any { return Lazy(func() any { return raw }) }
+
+type activation Values
+
+func (a activation) ResolveName(name string) (any, bool) {
+	value, ok := a[name]
+	if !ok {
+		return nil, false
+	}
+	return adapter{}.NativeToValue(value), true
+}
+
+func (activation) Parent() interpreter.Activation { return nil }
+
+type adapter struct{}
+
+func (a adapter) NativeToValue(value any) ref.Val {
+	switch v := value.(type) {
+	case nil:
+		return types.NullValue
+	case string:
+		return types.String(v)
+	case Value:
+		return v.val
+	case *lazy:
+		if v.val == nil {
+			v.val = a.NativeToValue(v.compute())
+		}
+		return v.val
+	case json.Number:
+		return number(string(v))
+	case json.RawMessage:
+		return a.decode(v)
+	case Values:
+		return types.NewStringInterfaceMap(a, v)
+	case map[string]any:
+		return types.NewStringInterfaceMap(a, v)
+	case []any:
+		return types.NewDynamicList(a, v)
+	case map[string]json.RawMessage:
+		fields := make(Values, len(v))
+		for key, raw := range v {
+			fields[key] = JSON(raw)
+		}
+		return a.NativeToValue(fields)
+	default:
+		return types.DefaultTypeAdapter.NativeToValue(value)
+	}
+}
+
+func (a adapter) decode(raw json.RawMessage) ref.Val {
+	if len(raw) == 0 {
+		return types.NullValue
+	}
+	value, err := jsonvalue.Decode(raw)
+	if err != nil {
+		return types.NewErr("the value is not JSON")
+	}
+	return a.NativeToValue(value)
+}

@@ -1,0 +1,35 @@
+// Package gcpacer sets the pace of garbage collection for a process that serves.
+package gcpacer
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// The live heap is usually a few MB, where Go would collect many times a second, and far more while a large task
+// is undone, where Go would let it double. So the heap may reach a fixed size, and beyond that its garbage a
+// fixed amount plus a share of what is live.
+const (
+	heapBytes      = 52 << 20
+	garbageBytes   = 20 << 20
+	garbagePercent = 20
+)
+
+// Tune sets the pace, unless the operator has set GOGC.
+func Tune() {
+	if os.Getenv("GOGC") == "" {
+		pace(struct{}{})
+	}
+}
+
+// pace runs again after every collection.
+func pace(struct{}) {
+	const smallestHeap = 4 << 20
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(sample[0].Value.Uint64(), smallestHeap)
+	debug.SetGCPercent(max(int(100*heapBytes/live)-100, garbagePercent+int(100*garbageBytes/live)))
+	runtime.AddCleanup(new(*byte), pace, struct{}{})
+}

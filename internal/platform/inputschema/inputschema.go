@@ -1,0 +1,152 @@
+// Package inputschema checks a caller's input against the JSON Schema in a connector or saga file.
+package inputschema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/platform/yamlfile"
+)
+
+// Invalid says what is wrong with an input.
+type Invalid struct { //nolint:errname // It reads as inputschema.Invalid.
+	// Field is the path from the request body, such as input.lines.0.qty.
+	Field  string
+	Detail string
+}
+
+func (e *Invalid) Error() string { return e.Field + ": " + e.Detail }
+
+// Schema is a compiled schema. A nil Schema accepts any JSON.
+type Schema struct {
+	compiled *jsonschema.Schema
+}
+
+const resource = "guard:///input"
+
+var errOutside = errors.New("a $ref may not leave the schema; put what it needs under $defs")
+
+// Compile reads a schema: draft 2020-12 unless its $schema says otherwise. It opens no file and no URL.
+func Compile(raw json.RawMessage) (*Schema, error) {
+	c := jsonschema.NewCompiler()
+	c.Draft, c.AssertFormat = jsonschema.Draft2020, true
+	c.LoadURL = func(string) (io.ReadCloser, error) { return nil, errOutside }
+	if err := c.AddResource(resource, bytes.NewReader(raw)); err != nil {
+		return nil, fmt.Errorf("not a JSON Schema: %w", err)
+	}
+	compiled, err := c.Compile(resource)
+	if err != nil {
+		if broken, ok := errors.AsType[*jsonschema.SchemaError](err); ok {
+			err = broken.Err
+		}
+		if fault, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+			return nil, describe("schema", fault)
+		}
+		return nil, errors.New(strings.NewReplacer("jsonschema: ", "", resource, "").Replace(err.Error()))
+	}
+	return &Schema{compiled}, nil
+}
+
+// FromYAML compiles the schema at a node, and places an error on its line. A nil or null node gives a nil Schema.
+func FromYAML(n *yamlfile.Node) (*Schema, error) {
+	if n == nil || n.Kind == yamlfile.Null {
+		return nil, nil
+	}
+	schema, err := Compile(n.JSON())
+	if invalid, ok := errors.AsType[*Invalid](err); ok {
+		return nil, n.At(strings.Split(invalid.Field, ".")[1:]...).Errorf("this is not valid JSON Schema: %s", invalid.Detail)
+	}
+	if err != nil {
+		return nil, n.Errorf("this is not valid JSON Schema: %v", err)
+	}
+	return schema, nil
+}
+
+// Validate returns nil or an *Invalid. No input counts as an empty object.
+func (s *Schema) Validate(input json.RawMessage) error {
+	if len(input) == 0 {
+		input = json.RawMessage("{}")
+	}
+	value, err := jsonvalue.Decode(input)
+	if err != nil {
+		return &Invalid{Field: "input", Detail: "must be one JSON value"}
+	}
+	if path, found := wildNumber(value); found {
+		return &Invalid{Field: "input" + path, Detail: "the number has too many digits or too large an exponent"}
+	}
+	if s == nil {
+		return nil
+	}
+	err = s.compiled.Validate(value)
+	if fault, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+		return describe("input", fault)
+	}
+	if err != nil {
+		return &Invalid{Field: "input", Detail: "its schema refers to itself without end"}
+	}
+	return nil
+}
+
+// wildNumber finds a number such as 1e999999999, which the validator would expand in memory.
+func wildNumber(value any) (path string, found bool) {
+	switch v := value.(type) {
+	case json.Number:
+		return "", !jsonvalue.Tame(v)
+	case map[string]any:
+		for key, item := range v {
+			if path, found := wildNumber(item); found {
+				return "." + key + path, true
+			}
+		}
+	case []any:
+		for i, item := range v {
+			if path, found := wildNumber(item); found {
+				return fmt.Sprintf(".%d%s", i, path), true
+			}
+		}
+	}
+	return "", false
+}
+
+// describe picks one cause, the same one every time.
+func describe(root string, fault *jsonschema.ValidationError) *Invalid {
+	for len(fault.Causes) > 0 {
+		first := fault.Causes[0]
+		for _, cause := range fault.Causes[1:] {
+			if cause.InstanceLocation < first.InstanceLocation {
+				first = cause
+			}
+		}
+		fault = first
+	}
+	field := []string{root}
+	for _, step := range strings.Split(fault.InstanceLocation, "/")[1:] {
+		if plain, err := url.PathUnescape(step); err == nil {
+			step = plain
+		}
+		field = append(field, strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
+	}
+	detail := fault.Message
+	_, named, _ := strings.Cut(detail, "'")
+	named, _, _ = strings.Cut(named, "'")
+	// Some of the validator's messages repeat the value, which may be one that is never to be stored.
+	switch keyword := fault.KeywordLocation[strings.LastIndex(fault.KeywordLocation, "/")+1:]; {
+	case (keyword == "required" || keyword == "additionalProperties") && named != "":
+		field = append(field, named)
+	case keyword == "format":
+		detail = "is not a valid " + strings.Trim(detail[strings.LastIndex(detail, " ")+1:], "'")
+	case keyword == "multipleOf":
+		detail = "must be a multiple of " + detail[strings.LastIndex(detail, " ")+1:]
+	default:
+		detail, _, _ = strings.Cut(detail, " but found ")
+	}
+	return &Invalid{Field: strings.Join(field, "."), Detail: detail}
+}

@@ -1,0 +1,91 @@
+// Package sagafile owns the saga file format: it loads and checks definitions, builds their steps'
+// inputs, and freezes a definition so that a running saga keeps it. Package saga runs them.
+package sagafile
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/platform/inputschema"
+	"example.com/guard/internal/platform/yamlfile"
+	"example.com/guard/internal/wire"
+)
+
+// OnFailure is what follows a step that was refused and has no alternative left.
+type OnFailure string
+
+// The choices.
+const (
+	Compensate OnFailure = "compensate"
+	Handoff    OnFailure = "handoff"
+)
+
+// Definition is a loaded saga. It is shared and must not be changed.
+type Definition struct {
+	Name, Description string
+	// InputSchema is nil when any input will do.
+	InputSchema json.RawMessage
+	// Deadline is zero when there is none.
+	Deadline  time.Duration
+	OnFailure OnFailure
+	Steps     []*Step
+	// Snapshot is what Restore takes.
+	Snapshot json.RawMessage
+
+	schema *inputschema.Schema
+}
+
+// ValidateInput returns nil or an *inputschema.Invalid.
+func (d *Definition) ValidateInput(input json.RawMessage) error { return d.schema.Validate(input) }
+
+// Step is one action of a saga.
+type Step struct {
+	// Name is the step's own; an alternative that has none shares its step's.
+	Name string
+	Type wire.ActionType
+	// Timeout and Retry are zero where the connector's apply.
+	Timeout time.Duration
+	Retry   *connector.Retry
+	// Otherwise is tried when this one is refused. Later steps find its evidence under the first one's name.
+	Otherwise *Step
+	// UsesSteps reports that Input needs the evidence of earlier steps.
+	UsesSteps bool
+
+	source json.RawMessage
+	input  *expr.Document
+}
+
+var stepPlace = expr.NewPlace("input", "steps")
+
+// compile prepares Input. A step with no input sends an empty object.
+func (s *Step) compile(input *yamlfile.Node) (err error) {
+	if input == nil || input.Kind == yamlfile.Null {
+		input = &yamlfile.Node{Kind: yamlfile.Map}
+	}
+	if s.input, err = stepPlace.Document(input); err != nil {
+		return err
+	}
+	s.source, s.UsesSteps = input.JSON(), s.input.Uses("steps")
+	return nil
+}
+
+// Input builds the action's input from the saga's input and the evidence of earlier steps, by name.
+func (s *Step) Input(input json.RawMessage, steps map[string]json.RawMessage) (json.RawMessage, error) {
+	if len(input) == 0 {
+		input = json.RawMessage("{}")
+	}
+	if steps == nil {
+		steps = map[string]json.RawMessage{}
+	}
+	built, err := s.input.Render(expr.Values{"input": expr.JSON(input), "steps": steps})
+	if err != nil {
+		return nil, fmt.Errorf("the input of step %s: %w", s.Name, err)
+	}
+	if len(built) == 0 {
+		built = json.RawMessage("{}")
+	}
+	return built, nil
+}

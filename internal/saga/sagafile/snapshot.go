@@ -1,0 +1,136 @@
+package sagafile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/platform/yamlfile"
+	"example.com/guard/internal/wire"
+)
+
+// frozen is stored with every running saga, so later versions must go on reading it. It leaves out
+// the description and the input schema, which matter only before the start.
+type frozen struct {
+	Name      string        `json:"saga"`
+	Deadline  time.Duration `json:"deadline,omitempty"`
+	OnFailure OnFailure     `json:"on_failure"`
+	Steps     []*frozenStep `json:"steps"`
+}
+
+type frozenStep struct {
+	Name      string           `json:"name"`
+	Type      wire.ActionType  `json:"type"`
+	Input     json.RawMessage  `json:"input"`
+	Timeout   time.Duration    `json:"timeout,omitempty"`
+	Retry     *connector.Retry `json:"retry,omitempty"`
+	Otherwise *frozenStep      `json:"otherwise,omitempty"`
+}
+
+func snapshot(d *Definition) json.RawMessage {
+	f := frozen{Name: d.Name, Deadline: d.Deadline, OnFailure: d.OnFailure}
+	for _, step := range d.Steps {
+		f.Steps = append(f.Steps, freeze(step))
+	}
+	return jsonvalue.Must(f)
+}
+
+func freeze(s *Step) *frozenStep {
+	if s == nil {
+		return nil
+	}
+	return &frozenStep{s.Name, s.Type, s.source, s.Timeout, s.Retry, freeze(s.Otherwise)}
+}
+
+var restored, _ = lru.New[string, *Definition](256) // It fails only for a size below one.
+
+// Restore returns the definition that a saga started with, whatever the files and the environment
+// say now. It has no description and no input schema.
+func Restore(snapshot json.RawMessage) (*Definition, error) {
+	key := string(snapshot)
+	if d, ok := restored.Get(key); ok {
+		return d, nil
+	}
+	var f frozen
+	if err := json.Unmarshal(snapshot, &f); err != nil {
+		return nil, fmt.Errorf("not a saga snapshot: %w", err)
+	}
+	if len(f.Steps) == 0 {
+		return nil, errors.New("the saga snapshot has no steps")
+	}
+	d := &Definition{Name: f.Name, Deadline: f.Deadline, OnFailure: f.OnFailure, Snapshot: json.RawMessage(key)}
+	for _, stored := range f.Steps {
+		step, err := thaw(stored)
+		if err != nil {
+			return nil, fmt.Errorf("the snapshot of saga %s: %w", f.Name, err)
+		}
+		d.Steps = append(d.Steps, step)
+	}
+	restored.Add(key, d)
+	return d, nil
+}
+
+func thaw(f *frozenStep) (*Step, error) {
+	if f == nil {
+		return nil, errors.New("a step is empty")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(f.Input))
+	decoder.UseNumber()
+	input, err := readNode(decoder, f.Name)
+	if err != nil {
+		return nil, fmt.Errorf("the input of step %s: %w", f.Name, err)
+	}
+	step := &Step{Name: f.Name, Type: f.Type, Timeout: f.Timeout, Retry: f.Retry}
+	if err = step.compile(input); err == nil && f.Otherwise != nil {
+		step.Otherwise, err = thaw(f.Otherwise)
+	}
+	return step, err
+}
+
+// readNode does not go through the YAML reader, which would expand ${ } a second time.
+func readNode(decoder *json.Decoder, file string) (*yamlfile.Node, error) {
+	token, err := decoder.Token()
+	n := &yamlfile.Node{File: file, Text: fmt.Sprint(token)}
+	switch token.(type) {
+	case bool:
+		n.Kind = yamlfile.Bool
+	case json.Number:
+		n.Kind = yamlfile.Number
+	case string:
+		n.Kind = yamlfile.String
+	case json.Delim:
+		n.Kind = yamlfile.List
+		if n.Text == "{" {
+			n.Kind = yamlfile.Map
+		}
+		err = readItems(decoder, n)
+	}
+	return n, err
+}
+
+func readItems(decoder *json.Decoder, n *yamlfile.Node) error {
+	for decoder.More() {
+		var key string
+		if n.Kind == yamlfile.Map {
+			token, err := decoder.Token()
+			if err != nil {
+				return err
+			}
+			key = fmt.Sprint(token)
+		}
+		item, err := readNode(decoder, n.File)
+		if err != nil {
+			return err
+		}
+		item.Key = key
+		n.Items = append(n.Items, item)
+	}
+	_, err := decoder.Token()
+	return err
+}

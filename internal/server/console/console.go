@@ -1,0 +1,98 @@
+// Package console is the web console in which process owners settle handoffs. Its pages are rendered on the
+// server and call the same service as the API, so they obey the same grants.
+package console
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"sync"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
+
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/service"
+)
+
+// root is where the console is mounted.
+const root = "/console"
+
+type console struct {
+	service *service.Service
+	cfg     *config.Config
+	log     *slog.Logger
+	// base is root as a browser sees it, after the path of the public URL.
+	base string
+	// https is set when people reach the guard over TLS, wherever that ends.
+	https   bool
+	origins *http.CrossOriginProtection
+	assets  assets
+	// pages are parsed on first use. They take several MB, which a replica that serves only agents is spared.
+	pages func() (pages, error)
+	// sso is nil without an identity provider.
+	sso *sso
+}
+
+// Mount adds the console to the router, and leads `/` to it.
+func Mount(r chi.Router, s *service.Service, cfg *config.Config, publicURL string, log *slog.Logger) error {
+	public, err := url.Parse(publicURL)
+	if err != nil {
+		return fmt.Errorf("public_url: %w", err)
+	}
+	c := &console{service: s, cfg: cfg, log: log, base: public.EscapedPath() + root, https: public.Scheme == "https", origins: http.NewCrossOriginProtection()}
+	if cfg.Console.OIDC.Issuer != "" {
+		c.sso = &sso{cfg: cfg, redirectURL: publicURL + root + "/oidc/callback"}
+	}
+	if err := c.origins.AddTrustedOrigin(public.Scheme + "://" + public.Host); err != nil { // a proxy may rewrite Host
+		return fmt.Errorf("public_url: %w", err)
+	}
+	if c.assets, err = loadAssets(); err != nil {
+		return err
+	}
+	c.pages = sync.OnceValues(c.loadPages)
+	r.Get("/", func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, c.base+"/", http.StatusFound) })
+	r.Route(root, c.routes)
+	return nil
+}
+
+// A form is posted to the address of its own page, so that a page shown again with a fault can be reloaded.
+func (c *console) routes(r chi.Router) {
+	r.Use(protect, middleware.GetHead)
+	r.NotFound(c.public(func(v *visit) error { return refusal.Missing("page", v.r.URL.Path) }))
+	r.Get("/assets/{name}", c.assets.serve)
+	r.Post("/preferences", c.public((*visit).setPreferences))
+
+	r.Get("/login", c.public((*visit).showLogin))
+	r.Get("/link", c.public((*visit).showLink))
+	r.Post("/link", c.public((*visit).useLink))
+	r.Post("/logout", c.private((*visit).logout))
+	if c.sso != nil {
+		r.Get("/oidc/start", c.public((*visit).startSSO))
+		r.Get("/oidc/callback", c.public((*visit).finishSSO))
+	}
+
+	r.Get("/", c.private((*visit).showQueue))
+	r.Get("/keep", c.private((*visit).showKeep))
+	r.Post("/keep", c.private((*visit).keepSelection))
+	r.Get("/handoffs/{id}", c.private((*visit).showHandoff))
+	r.Post("/handoffs/{id}", c.private((*visit).workOnHandoff))
+	r.Get("/tasks", c.private((*visit).showTasks))
+	r.Get("/tasks/{id}", c.private((*visit).showTask))
+	r.Get("/tasks/{id}/undo", c.private((*visit).showUndo))
+	r.Post("/tasks/{id}/undo", c.private((*visit).undoTask))
+	r.Get("/overview", c.private((*visit).showOverview))
+}
+
+// url returns the address of a page. section is a fixed path, and each id a further segment.
+func (c *console) url(section string, ids ...string) string {
+	for _, id := range ids {
+		section += "/" + url.PathEscape(id)
+	}
+	return c.base + section
+}
+
+// pageSize returns wanted, unless the configuration allows only less.
+func (c *console) pageSize(wanted int) int { return min(wanted, c.cfg.Limits.PageSize) }

@@ -1,0 +1,52 @@
+package explain
+
+import (
+	"slices"
+	"testing"
+
+	"example.com/guard/internal/server/console/words"
+	"example.com/guard/model"
+)
+
+func TestEveryCauseIsToldInEveryLanguage(t *testing.T) {
+	done := &model.Action{State: model.StateSucceeded, Evidence: &model.Evidence{Object: "RES-71", Source: model.SourceObserved}}
+	undo := func(outcome string) *model.Intent {
+		return &model.Intent{Compensation: "cancel", Condition: &model.Condition{Version: "v18"}, Attempts: []model.Attempt{{Outcome: outcome}}}
+	}
+	for want, h := range map[Cause]model.Handoff{
+		Edited:        {Kind: model.HandoffKindConflict, Action: done, Intent: undo("conflict"), CurrentVersion: "v19"},
+		Refused:       {Kind: model.HandoffKindConflict, Action: done, Intent: undo("conflict"), CurrentVersion: "v18"},
+		UndoUnknown:   {Kind: model.HandoffKindUnknown, Action: done, Intent: undo("unknown")},
+		WriteUnknown:  {Kind: model.HandoffKindUnknown, Action: &model.Action{State: model.StateUnknown}},
+		NoGrant:       {Kind: model.HandoffKindDenied, Action: done, Intent: &model.Intent{}},
+		SystemDenied:  {Kind: model.HandoffKindDenied, Action: done, Intent: undo("denied")},
+		Rejected:      {Kind: model.HandoffKindFailed, Action: done, Intent: undo("rejected")},
+		Undelivered:   {Kind: model.HandoffKindFailed, Action: done, Intent: undo("retry")},
+		NotConfirmed:  {Kind: model.HandoffKindFailed, Action: done, Intent: undo("unknown")},
+		StepStopped:   {Kind: model.HandoffKindFailed, Action: &model.Action{State: model.StateFailed}},
+		Irreversible:  {Kind: model.HandoffKindManual, Action: done, Intent: &model.Intent{}},
+		Unproven:      {Kind: model.HandoffKindManual, Action: &model.Action{Evidence: &model.Evidence{Source: model.SourceReported}}, Intent: undo("")},
+		NeedsOwner:    {Kind: model.HandoffKindManual, Action: done, Intent: undo("")},
+		Contradiction: {Kind: model.HandoffKindManual, Action: done},
+		Idle:          {Kind: model.HandoffKindManual},
+		DeadLetter:    {Kind: model.HandoffKindFailed, DeadLetter: &model.DeadLetter{}},
+		Partial:       {Kind: model.HandoffKindPartial},
+	} {
+		if got := CauseOf(h); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		h.Decisions = []model.Decision{"keep", "handled_outside", "new_intent", "confirm_applied", "confirm_not_applied", "redrive"}
+		story := Tell(h, true)
+		said := append([]words.Phrase{Headline(h), story.Why, story.Did, story.Asked}, story.Since...)
+		for _, o := range Options(h, true) {
+			said = slices.Concat(said, o.Effects, []words.Phrase{o.Title, o.Summary, o.Confirm})
+		}
+		for _, l := range words.Languages {
+			for _, p := range said {
+				if p.Key != "" && !l.Has(p.Key) {
+					t.Errorf("%s: %s lacks %s", want, l.Tag, p.Key)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,196 @@
+// Package explain says what a handoff means and what each decision would do. It works from the handoff's facts,
+// not from the guard's English sentences, so that every language gets the same explanation.
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"example.com/guard/internal/server/console/words"
+	"example.com/guard/model"
+)
+
+// Cause is why a handoff exists, told more finely than by its kind.
+type Cause string
+
+// The causes.
+const (
+	Edited        Cause = "edited"
+	Refused       Cause = "refused"
+	UndoUnknown   Cause = "undo_unknown"
+	WriteUnknown  Cause = "write_unknown"
+	NoGrant       Cause = "no_grant"
+	SystemDenied  Cause = "system_denied"
+	Rejected      Cause = "rejected"
+	Undelivered   Cause = "undelivered"
+	NotConfirmed  Cause = "not_confirmed"
+	StepStopped   Cause = "step_stopped"
+	Irreversible  Cause = "irreversible"
+	Unproven      Cause = "unproven"
+	NeedsOwner    Cause = "needs_owner"
+	Contradiction Cause = "contradiction"
+	Idle          Cause = "idle"
+	DeadLetter    Cause = "dead_letter"
+	Partial       Cause = "partial"
+)
+
+// CauseOf returns the handoff's cause.
+func CauseOf(h model.Handoff) Cause {
+	switch {
+	case h.Kind == model.HandoffKindPartial:
+		return Partial
+	case h.DeadLetter != nil:
+		return DeadLetter
+	case h.Action == nil:
+		return Idle
+	case h.Kind == model.HandoffKindUnknown && h.Intent != nil:
+		return UndoUnknown
+	case h.Kind == model.HandoffKindUnknown:
+		return WriteUnknown
+	case h.Kind == model.HandoffKindManual:
+		return manualCause(h)
+	case h.Intent == nil:
+		return StepStopped
+	}
+	return undoCause(h)
+}
+
+func undoCause(h model.Handoff) Cause {
+	answered := func(outcome string) bool {
+		return slices.ContainsFunc(h.Intent.Attempts, func(a model.Attempt) bool { return a.Outcome == outcome })
+	}
+	switch {
+	case h.Kind == model.HandoffKindConflict && (movedOn(h) || len(Changed(h)) > 0):
+		return Edited
+	case h.Kind == model.HandoffKindConflict:
+		return Refused
+	case h.Kind == model.HandoffKindDenied && answered("denied"):
+		return SystemDenied
+	case h.Kind == model.HandoffKindDenied:
+		return NoGrant
+	case answered("rejected"):
+		return Rejected
+	case answered("unknown") || answered("accepted"):
+		return NotConfirmed
+	}
+	return Undelivered
+}
+
+func manualCause(h model.Handoff) Cause {
+	e := h.Action.Evidence
+	switch {
+	case h.Intent == nil && h.Action.State == model.StateManual:
+		return Unproven
+	case h.Intent == nil || h.Intent.State == model.StateSucceeded:
+		return Contradiction
+	case h.Intent.Compensation == "" && len(h.Compensations) == 0:
+		return Irreversible
+	case e == nil || e.Doubt != "" || e.Source == model.SourceReported || e.Source == model.SourceOwner:
+		return Unproven
+	}
+	return NeedsOwner
+}
+
+// movedOn reports that the record is no longer at the version that the undo expected.
+func movedOn(h model.Handoff) bool {
+	if h.Intent == nil || h.Intent.Condition == nil {
+		return false
+	}
+	expected := h.Intent.Condition.Version
+	return expected != "" && h.CurrentVersion != "" && expected != h.CurrentVersion
+}
+
+// Changed returns the fields that are not as the agent left them.
+func Changed(h model.Handoff) []model.FieldDiff {
+	return slices.DeleteFunc(slices.Clone(h.Diff), func(d model.FieldDiff) bool { return !d.Changed })
+}
+
+// facts are the values that any text about a handoff may name.
+func facts(h model.Handoff) []string {
+	var step, agent, requester, reason string
+	if a := h.Action; a != nil {
+		step, agent = cmp.Or(a.Step, a.Type), a.Requester
+	}
+	if i := h.Intent; i != nil {
+		requester, reason = i.Requester, i.Reason
+	}
+	return []string{
+		"object", cmp.Or(h.Object, step), "system", h.System, "task", h.Task, "step", step, "agent", agent,
+		"requester", requester, "reason", reason, "version", h.CurrentVersion,
+	}
+}
+
+func about(h model.Handoff, key string, more ...string) words.Phrase {
+	return words.P(key, append(more, facts(h)...)...)
+}
+
+// Headline says in one line what the handoff is about.
+func Headline(h model.Handoff) words.Phrase { return about(h, "headline."+string(CauseOf(h))) }
+
+// Story answers an owner's first questions.
+type Story struct {
+	// Did is what the agent did, Asked who wanted it undone, and Why why the guard stopped. Only Why is always set.
+	Did, Asked, Why words.Phrase
+	// Since is what has changed since.
+	Since []words.Phrase
+	// Quote is set where the facts do not give the whole cause, so that the guard's own sentence should be shown.
+	Quote bool
+	// Input is set where no record shows what the agent wrote, so that what it asked for should be shown.
+	Input bool
+}
+
+// Tell returns the handoff's story. readable says whether the connector has a way to read the record.
+func Tell(h model.Handoff, readable bool) Story {
+	cause := CauseOf(h)
+	s := Story{
+		Why:   about(h, "why."+string(cause)),
+		Quote: slices.Contains([]Cause{Refused, Rejected, StepStopped, Unproven, NeedsOwner, Contradiction, DeadLetter}, cause),
+	}
+	if h.Action == nil {
+		return s
+	}
+	s.Did, s.Since = about(h, did(h)), since(h, readable)
+	s.Input = h.Action.Evidence == nil || len(h.Diff) == 0
+	if h.Intent != nil {
+		s.Asked = about(h, "did.undo_asked")
+	}
+	return s
+}
+
+func did(h model.Handoff) string {
+	switch e := h.Action.Evidence; {
+	case h.Action.State == model.StateUnknown || h.Action.State == model.StatePending:
+		return "did.tried"
+	case e == nil:
+		return "did.nothing"
+	case e.Source == model.SourceReported:
+		return "did.reported"
+	case e.Object == "":
+		return "did.acted"
+	case e.Before != nil || e.BeforeVersion != "":
+		return "did.changed"
+	}
+	return "did.wrote"
+}
+
+func since(h model.Handoff, readable bool) (said []words.Phrase) {
+	switch changed := len(Changed(h)); {
+	case h.CurrentReadAt.IsZero() && readable:
+		return []words.Phrase{about(h, "since.unread")}
+	case h.CurrentReadAt.IsZero():
+		return []words.Phrase{about(h, "since.unreadable")}
+	case changed > 0:
+		said = append(said, about(h, "since.changed", "n", strconv.Itoa(changed)))
+	case movedOn(h):
+		said = append(said, about(h, "since.version_only"))
+	case len(h.Diff) > 0 && !slices.ContainsFunc(h.Diff, func(d model.FieldDiff) bool { return d.Before != nil || d.Written != nil }):
+		said = append(said, about(h, "since.nothing_to_compare"))
+	default:
+		said = append(said, about(h, "since.same"))
+	}
+	if h.ReadProblem != "" {
+		said = append(said, about(h, "since.outdated"))
+	}
+	return said
+}

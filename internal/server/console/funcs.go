@@ -1,0 +1,80 @@
+package console
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"time"
+
+	"example.com/guard/internal/server/console/explain"
+	"example.com/guard/internal/server/console/form"
+	"example.com/guard/internal/server/console/words"
+)
+
+// funcs are what templates can call. Templates pass names and counts of several types, which count as their text.
+func (c *console) funcs(l *words.Language) template.FuncMap {
+	phrase := func(key string, values []any) words.Phrase {
+		p := words.P(key)
+		for _, value := range values {
+			p.Values = append(p.Values, fmt.Sprint(value))
+		}
+		return p
+	}
+	return template.FuncMap{
+		"t":       func(key string, values ...any) string { return l.Say(phrase(key, values)) },
+		"say":     l.Say,
+		"rich":    l.Rich,
+		"number":  l.Number,
+		"english": func() bool { return l == words.Languages[0] },
+		// name is the word for a state, kind or outcome. One that a newer replica wrote stays as it is.
+		"name": func(group string, value any) string {
+			if key := fmt.Sprint(group, ".", value); l.Has(key) {
+				return l.Say(words.P(key))
+			}
+			return fmt.Sprint(value)
+		},
+		"distance": func(t time.Time) string { return l.Distance(t.Sub(c.service.Now())) },
+		"iso":      func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+		"utc":      func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") },
+		"url":      c.url,
+		"asset":    func(name string) string { return c.url("/assets", name) + "?v=" + c.assets[name] },
+		"headline": explain.Headline,
+		"changed":  explain.Changed,
+		"plain":    form.Plain,
+		"value":    valueOf,
+		"members":  members,
+		"indent":   indent,
+	}
+}
+
+// value is a field of a business record as it is shown.
+type value struct {
+	Text string
+	// Absent is set where nothing is known, and Nested for a list or an object.
+	Absent, Nested bool
+}
+
+func valueOf(raw json.RawMessage) value {
+	switch {
+	case len(raw) == 0:
+		return value{Absent: true}
+	case raw[0] == '{' || raw[0] == '[':
+		return value{Text: indent(raw), Nested: true}
+	}
+	return value{Text: form.Plain(string(raw))}
+}
+
+// members returns an object's values by name, and nothing for other JSON.
+func members(raw json.RawMessage) (fields map[string]json.RawMessage) {
+	_ = json.Unmarshal(raw, &fields)
+	return fields
+}
+
+func indent(raw json.RawMessage) string {
+	var text bytes.Buffer
+	if json.Indent(&text, raw, "", "  ") != nil {
+		return string(raw)
+	}
+	return text.String()
+}

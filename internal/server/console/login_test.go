@@ -1,0 +1,154 @@
+package console_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"example.com/guard/internal/testkit/guardtest"
+	"example.com/guard/model"
+)
+
+func TestALinkSurvivesPreviewsAndWorksOnce(t *testing.T) {
+	t.Parallel()
+	w := start(t, guardtest.Options{})
+	link := w.ownerLink()
+	preview := newReader(t, w.URL)
+	preview.open(link).says(http.StatusOK, "Continue as owner-1")
+	equal(t, "HEAD", preview.do(http.MethodHead, link, nil).Status, http.StatusOK)
+	preview.open(w.URL).says(http.StatusOK, "You need a one-time link")
+
+	var entered atomic.Int32
+	var racers sync.WaitGroup
+	for range 8 {
+		racers.Go(func() {
+			if newReader(t, w.URL).do(http.MethodPost, link, nil).Status == http.StatusOK {
+				entered.Add(1)
+			}
+		})
+	}
+	racers.Wait()
+	equal(t, "sessions from one link", entered.Load(), 1)
+	preview.open(link).says(http.StatusUnauthorized, "used up or has expired")
+}
+
+func TestPassesAreHashedAndExpire(t *testing.T) {
+	t.Parallel()
+	w := start(t, guardtest.Options{})
+	owner, link := w.owner(), w.ownerLink()
+	_, token, _ := strings.Cut(link, "token=")
+	session := owner.client.Jar.Cookies(must(url.Parse(w.URL)))[0].Value
+	for _, secret := range []string{token, session} {
+		equal(t, "rows with the hash", w.sql(`SELECT FROM passes p WHERE hash = sha256($1::text::bytea) AND strpos(p::text, $1) = 0`, secret), 1)
+	}
+	stranger := newReader(t, w.URL)
+	stranger.get("/link?token=" + session).says(http.StatusUnauthorized)
+	stranger.header.Set("Cookie", "guard_session="+token)
+	stranger.get("/").says(http.StatusOK, "Sign in")
+
+	queue := owner.get("/")
+	w.sql(`UPDATE passes SET expires_at = now()`)
+	queue.submit("#sign-out").says(http.StatusOK, "Your session had ended")
+	owner.open(link).says(http.StatusUnauthorized, "expired")
+	w.ownerLink()
+	equal(t, "rows after the next link", w.sql(`SELECT FROM passes`), 1)
+}
+
+func TestASessionSpansReplicasUntilLogout(t *testing.T) {
+	t.Parallel()
+	w := start(t, guardtest.Options{})
+	owner, elsewhere := w.owner(), newReader(t, w.Replica().URL())
+	elsewhere.header.Set("Cookie", owner.client.Jar.Cookies(must(url.Parse(w.URL)))[0].String())
+	elsewhere.get("/").says(http.StatusOK, "Nothing is waiting")
+	owner.get("/").submit("#sign-out").says(http.StatusOK, "You are signed out")
+	elsewhere.get("/").says(http.StatusOK, "Sign in")
+}
+
+func TestSingleSignOnOverTLSUnderAPath(t *testing.T) {
+	t.Parallel()
+	front := httptest.NewTLSServer(http.NewServeMux())
+	w, idp := startBehind(t, front, "/guard", guardtest.Options{})
+	h := w.conflict("T-71")
+	visitor := func() *reader {
+		r := newReader(t, w.Config.PublicURL)
+		r.client.Transport = front.Client().Transport
+		r.header.Set("Origin", front.URL)
+		return r
+	}
+
+	owner, cookies := visitor(), ""
+	owner.client.CheckRedirect = func(r *http.Request, _ []*http.Request) error {
+		cookies += strings.Join(r.Response.Header.Values("Set-Cookie"), "\n") + "\n"
+		return nil
+	}
+	consent := owner.get("/handoffs/" + h.ID).follow("#sso")
+	p := consent.follow("#allow").says(http.StatusOK, "What did the agent do?")
+	equal(t, "the name", p.texts(".who bdi"), "Owner Two|tenant-demo")
+	p.decide("keep", "reason", "It is wanted.").says(http.StatusOK, "Settled", "owner-2")
+	if !strings.Contains(cookies, "__Host-guard_session=") || !strings.Contains(cookies, "Path=/; Max-Age=28800; HttpOnly; Secure; SameSite=Lax") {
+		t.Errorf("cookies: %s", cookies)
+	}
+	consent.follow("#allow").says(http.StatusUnauthorized, "took too long, or began elsewhere")
+
+	other := visitor().get("/").follow("#sso")
+	other.reader = visitor()
+	other.follow("#allow").says(http.StatusUnauthorized, "began elsewhere")
+	visitor().get("/").follow("#sso").follow("#deny").says(http.StatusUnauthorized, "did not go through")
+	for _, claims := range []jwt.MapClaims{{"nonce": "another"}, {"aud": "another"}, {"iss": "https://another.example"}, {"exp": time.Now().Add(-time.Hour).Unix()}} {
+		idp.issue(claims, idp.key)
+		visitor().get("/").follow("#sso").follow("#allow").says(http.StatusUnauthorized, "did not go through")
+	}
+	idp.issue(nil, newKey())
+	visitor().get("/").follow("#sso").follow("#allow").says(http.StatusUnauthorized, "did not go through")
+	idp.issue(jwt.MapClaims{"tenant": nil}, idp.key)
+	visitor().get("/").follow("#sso").follow("#allow").says(http.StatusUnauthorized, "not set up")
+}
+
+func TestAProviderThatIsDownIsExplained(t *testing.T) {
+	t.Parallel()
+	w, idp := startBehind(t, httptest.NewServer(http.NewServeMux()), "", guardtest.Options{})
+	idp.Close()
+	newReader(t, w.Config.PublicURL).get("/").follow("#sso").says(http.StatusServiceUnavailable, "cannot be reached")
+}
+
+func TestRedirectsStayInTheConsole(t *testing.T) {
+	t.Parallel()
+	owner := start(t, guardtest.Options{}).owner()
+	owner.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	for next, want := range map[string]string{
+		"/console/tasks?q=a": "/console/tasks?q=a", "https://other.example/console/": "/console/", "//console/": "/console/", `/console/../\other.example`: "/console/",
+		"/console/../v1/tasks": "/console/", "/consoles": "/console/", "/console/\n": "/console/",
+	} {
+		equal(t, next, owner.get("/login?next="+url.QueryEscape(next)).Header.Get("Location"), want)
+	}
+}
+
+func TestFormsFromElsewhereDoNothing(t *testing.T) {
+	t.Parallel()
+	w := start(t, guardtest.Options{})
+	h, owner := w.conflict("T-71"), w.owner()
+	p := owner.get("/handoffs/" + h.ID)
+	_, _, another := w.owner().get("/").form("#sign-out")
+	for _, token := range []string{"", "guess", another.Get("csrf")} {
+		p.decide("keep", "reason", "x", "csrf", token).says(http.StatusForbidden, "no longer valid")
+		p.submit("#sign-out", "csrf", token).says(http.StatusForbidden)
+	}
+	for name, value := range map[string]string{"Origin": "https://other.example", "Sec-Fetch-Site": "same-site"} {
+		owner.header = http.Header{name: {value}}
+		p.decide("keep", "reason", "x").says(http.StatusForbidden)
+		owner.do(http.MethodPost, w.ownerLink(), nil).says(http.StatusForbidden)
+	}
+	owner.header = http.Header{}
+	p.decide("keep", "reason", "\xff").says(http.StatusBadRequest)
+	p.decide("keep", "reason", strings.Repeat("x", w.Config.Limits.BodyBytes)).says(http.StatusRequestEntityTooLarge)
+	stranger, large := newReader(t, w.URL), url.Values{"next": {strings.Repeat("x", 20_000)}}
+	stranger.do(http.MethodPost, stranger.base+"/preferences", large).says(http.StatusRequestEntityTooLarge)
+	equal(t, "state", w.Owner.Handoff(h.ID).State, model.HandoffStateOpen)
+}

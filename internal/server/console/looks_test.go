@@ -1,0 +1,104 @@
+//go:build external
+
+package console_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"example.com/guard/internal/testkit/guardtest"
+	"example.com/guard/model"
+)
+
+// stop is one page of the tour.
+type stop struct{ name, path, click string }
+
+// tour fills the world with a fortnight's work, and returns a page of each sort.
+func (w *world) tour() []stop {
+	for i := range 18 {
+		task := fmt.Sprint("order-", 1001+i)
+		r := guardtest.Reserve(task, 2)
+		if object := w.Agent.Act(task, r).Evidence.Object; i%5 == 3 {
+			w.edit(object, 3)
+		}
+		if w.Agent.UndoTask(task+"-undo", task); i%5 == 3 {
+			w.Owner.Resolve(w.handoff(task, model.HandoffKindConflict), model.ResolutionRequest{Decision: model.DecisionKeep, Reason: "The customer wants three."})
+		}
+		w.sql(`UPDATE writes SET created_at = created_at - $2 * interval '1 day' WHERE task = $1`, task, i*5%13+1)
+	}
+	w.Agent.Act("open-1", guardtest.Reserve("T-80", 2))
+	w.edit(w.Agent.Act("open-2", guardtest.Reserve("T-80", 1)).Evidence.Object, 5)
+	w.Agent.Act("open-3", guardtest.Reserve("T-80", 1))
+	denied, _ := w.answered("T-66", http.StatusForbidden, model.HandoffKindDenied)
+	w.answered("T-67", http.StatusServiceUnavailable, model.HandoffKindFailed)
+	manual := w.irreversible("T-68")
+	group, _ := w.partial("T-69")
+	conflict, unknown := w.conflict("T-71"), w.unknown("T-70")
+	w.Owner.Do(http.MethodPatch, "/v1/handoffs/"+denied.ID, model.HandoffUpdate{Assignee: new("owner-1"), NextCheckAt: time.Now().Add(-time.Hour)})
+	w.Owner.Do(http.MethodPatch, "/v1/handoffs/"+manual.ID, model.HandoffUpdate{Owner: "support"})
+	w.Owner.Do(http.MethodPost, "/v1/handoffs/"+conflict.ID+"/notes", model.NoteRequest{Text: "Sales raised this to 3 after a call with the customer."})
+	w.sql(`UPDATE handoffs SET created_at = created_at - interval '2 days' WHERE id = $1`, denied.ID)
+	settled := guardtest.Get[model.HandoffList](w.Owner, "/v1/handoffs?state=closed").Items[0]
+	return []stop{
+		{"queue", "/", ""}, {"empty", "/?q=none", ""},
+		{"conflict", "/handoffs/" + conflict.ID, `[data-option="new_intent:adjust"] summary`},
+		{"unknown", "/handoffs/" + unknown.ID, ".proof summary"}, {"partial", "/handoffs/" + group.ID, `[data-option="keep"] summary`},
+		{"manual", "/handoffs/" + manual.ID, "#hand-over summary"}, {"settled", "/handoffs/" + settled.ID + "?done=decide", ""},
+		{"keep", "/keep?handoff=" + conflict.ID + "&handoff=" + group.ID + "&handoff=" + unknown.ID, ""},
+		{"tasks", "/tasks?state=partial", ""}, {"task", "/tasks/T-69", ""}, {"undo", "/tasks/T-80/undo", ""},
+		{"overview", "/overview", "#systems summary"}, {"error", "/handoffs/none", ""},
+	}
+}
+
+// TestExternalEveryPageIsAccessible saves screenshots too, if GUARD_SCREENSHOTS names a folder.
+func TestExternalEveryPageIsAccessible(t *testing.T) {
+	t.Parallel()
+	w, _ := startBehind(t, httptest.NewServer(http.NewServeMux()), "", guardtest.Options{})
+	stops, b, console := w.tour(), newBrowser(t), w.Config.PublicURL+"/console"
+	for _, look := range []struct {
+		name, language, theme string
+		width                 int64
+	}{{"light", "en", "light", 1280}, {"dark-phone-chinese", "zh-Hans", "dark", 375}} {
+		check := func(name string) {
+			b.audit(name + " " + look.name)
+			if dir := os.Getenv("GUARD_SCREENSHOTS"); dir != "" {
+				b.shoot(filepath.Join(dir, name+"-"+look.name+".png"))
+			}
+		}
+		b.resize(look.width, 800)
+		b.open(console + "/login")
+		b.press(`[value="` + look.language + `"]`)
+		b.press(`[value="` + look.theme + `"]`)
+		check("login")
+		b.open(w.ownerLink())
+		check("link")
+		b.press("#continue")
+		for _, s := range stops {
+			if b.open(console + s.path); s.click != "" {
+				b.click(s.click)
+			}
+			check(s.name)
+		}
+		b.open(console + stops[2].path)
+		b.fill("new_intent:adjust", "input.qty", "many", "reason", "One is enough.")
+		b.confirm()
+		check("fault")
+		b.press("#sign-out")
+	}
+	evaluate[bool](b, `document.querySelector("img").removeAttribute("alt"), true`)
+	equal(t, "findings on a spoiled page", len(b.findings()), 1)
+}
+
+func (b *browser) shoot(file string) {
+	evaluate[bool](b, `scrollTo(0, 0), true`)
+	if err := os.WriteFile(file, must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o600); err != nil {
+		b.t.Fatal(err)
+	}
+}

@@ -1,0 +1,93 @@
+package picture
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/guard/internal/server/console/words"
+)
+
+// Series is one colour of a chart.
+type Series struct {
+	Label words.Phrase
+	// Tone is its class in the style sheet.
+	Tone string
+}
+
+// Stack is one bar: a count for each series.
+type Stack struct {
+	Label, Link string
+	Counts      []int
+}
+
+// Total returns the sum of the counts.
+func (s Stack) Total() (total int) {
+	for _, n := range s.Counts {
+		total += n
+	}
+	return total
+}
+
+// Chart is stacked bars on one scale. Its measures are percentages, so it fits any width.
+type Chart struct {
+	Series []Series
+	Stacks []Stack
+	// Capped is set when counting stopped early, so that a figure is a lower bound.
+	Capped bool
+}
+
+// Total returns the sum of all bars.
+func (c Chart) Total() (total int) {
+	for _, s := range c.Stacks {
+		total += s.Total()
+	}
+	return total
+}
+
+// Top returns the end of the scale: a round number whose half is whole.
+func (c Chart) Top() int {
+	longest := 0
+	for _, s := range c.Stacks {
+		longest = max(longest, s.Total())
+	}
+	for unit := 1; ; unit *= 10 {
+		for _, step := range []int{2, 4, 6, 8, 10, 12, 16} {
+			if step*unit >= longest {
+				return step * unit
+			}
+		}
+	}
+}
+
+// Middle returns the half of the scale.
+func (c Chart) Middle() int { return c.Top() / 2 }
+
+// Segment is one series' part of a bar.
+type Segment struct {
+	Series
+	Count int
+	// Start is its distance from the bar's foot, and Rest that of its end from the end of the scale.
+	Start, Length, Rest string
+}
+
+// Segments returns the parts of a bar that are not empty.
+func (c Chart) Segments(s Stack) (segments []Segment) {
+	top, sum := c.Top(), 0
+	percent := func(n int) string { return fmt.Sprintf("%.2f%%", 100*float64(n)/float64(top)) }
+	for i, n := range s.Counts {
+		if n > 0 {
+			segments = append(segments, Segment{c.Series[i], n, percent(sum), percent(n), percent(top - sum - n)})
+			sum += n
+		}
+	}
+	return segments
+}
+
+// Add counts n in the bar of that label, which it makes if there is none.
+func (c *Chart) Add(label, link string, series, n int) {
+	i := slices.IndexFunc(c.Stacks, func(s Stack) bool { return s.Label == label })
+	if i < 0 {
+		i, c.Stacks = len(c.Stacks), append(c.Stacks, Stack{Label: label, Link: link, Counts: make([]int, len(c.Series))})
+	}
+	c.Stacks[i].Counts[series] += n
+}

@@ -1,0 +1,112 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+
+	"example.com/guard/internal/access/jwt"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/service"
+)
+
+// sso signs people in by OpenID Connect's code flow with PKCE.
+type sso struct {
+	cfg         *config.Config
+	redirectURL string
+	// provider is found at first use, so that the guard starts while the identity provider is down.
+	provider atomic.Pointer[oidc.Provider]
+}
+
+// ssoTTL is how long a person may take at the identity provider.
+const ssoTTL = 15 * time.Minute
+
+var providerClient = &http.Client{Timeout: 15 * time.Second}
+
+func (s *sso) client(ctx context.Context) (*oauth2.Config, error) {
+	cfg := s.cfg.Console.OIDC
+	if s.provider.Load() == nil {
+		provider, err := oidc.NewProvider(oidc.ClientContext(ctx, providerClient), cfg.Issuer)
+		if err != nil {
+			return nil, err
+		}
+		s.provider.Store(provider)
+	}
+	return &oauth2.Config{ClientID: cfg.ClientID, ClientSecret: cfg.ClientSecret, Endpoint: s.provider.Load().Endpoint(), RedirectURL: s.redirectURL, Scopes: cfg.Scopes}, nil
+}
+
+// startSSO keeps the attempt's secrets in a cookie, so that any replica can finish it.
+func (v *visit) startSSO() error {
+	next := v.inside(v.query.Get("next"))
+	client, err := v.sso.client(v.ctx())
+	if err != nil {
+		return v.ssoFailed(refusal.Unavailable, "sso_unavailable", next, err)
+	}
+	state, nonce, verifier := rand.Text(), rand.Text(), oauth2.GenerateVerifier()
+	v.setCookie(ssoCookie, url.Values{"state": {state}, "nonce": {nonce}, "verifier": {verifier}, "next": {next}}.Encode(), ssoTTL)
+	return v.redirect(client.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)))
+}
+
+func (v *visit) finishSSO() error {
+	attempt, _ := url.ParseQuery(v.cookie(ssoCookie)) // a broken cookie has no state
+	next := attempt.Get("next")
+	if !same(attempt.Get("state"), v.query.Get("state")) {
+		return v.ssoFailed(refusal.Unauthenticated, "sso_expired", next, errors.New("the state is not this browser's"))
+	}
+	v.dropCookie(ssoCookie)
+	if code := v.query.Get("error"); code != "" {
+		return v.ssoFailed(refusal.Unauthenticated, "sso_refused", next, errors.New("the provider answered "+code))
+	}
+	claims, err := v.sso.claims(v.ctx(), v.query.Get("code"), attempt)
+	if err != nil {
+		return v.ssoFailed(refusal.Unauthenticated, "sso_refused", next, err)
+	}
+	id, err := jwt.IdentityFromClaims(v.cfg.Auth, claims)
+	if err != nil {
+		return v.ssoFailed(refusal.Unauthenticated, "sso_claims", next, err)
+	}
+	var profile struct{ Name, Email string }
+	_ = json.Unmarshal(claims, &profile) // without a name, the subject is shown
+	return v.signIn(service.Person{Identity: id, Name: cmp.Or(profile.Name, profile.Email)}, next)
+}
+
+// claims trades the code for an ID token, and returns its claims once it is verified.
+func (s *sso) claims(ctx context.Context, code string, attempt url.Values) (claims json.RawMessage, err error) {
+	client, err := s.client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ctx = oidc.ClientContext(ctx, providerClient)
+	tokens, err := client.Exchange(ctx, code, oauth2.VerifierOption(attempt.Get("verifier")))
+	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its text may repeat what was sent
+		return nil, errors.New("the token endpoint answered " + refused.Response.Status + " " + refused.ErrorCode)
+	} else if err != nil {
+		return nil, err
+	}
+	raw, _ := tokens.Extra("id_token").(string)
+	token, err := s.provider.Load().Verifier(&oidc.Config{ClientID: client.ClientID}).Verify(ctx, raw)
+	if err != nil {
+		return nil, err
+	}
+	if !same(attempt.Get("nonce"), token.Nonce) {
+		return nil, errors.New("the ID token's nonce is not this browser's")
+	}
+	err = token.Claims(&claims)
+	return claims, err
+}
+
+// ssoFailed tells the log the cause, and the person what to do.
+func (v *visit) ssoFailed(kind refusal.Kind, code, next string, cause error) error {
+	v.log.WarnContext(v.ctx(), "single sign-on failed", "error", cause)
+	return v.loginPage(loginPage{Next: next, Trouble: v.trouble(refusal.New(kind, code, "Single sign-on failed."))})
+}

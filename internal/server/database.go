@@ -1,0 +1,56 @@
+package server
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"example.com/guard/internal/notify"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/embeddedpg"
+	"example.com/guard/internal/store"
+	"example.com/guard/migrations"
+)
+
+// Database is an open, migrated database.
+type Database struct {
+	Pool *pgxpool.Pool
+	// Version is the schema's.
+	Version  int64
+	embedded *embeddedpg.Server
+}
+
+// OpenDatabase connects to the configured database, or starts the embedded one under dataDir, and migrates it.
+func OpenDatabase(ctx context.Context, cfg *config.Config, dataDir string) (_ *Database, err error) {
+	db, url := &Database{}, cfg.DatabaseURL
+	defer func() {
+		if err != nil {
+			db.Close()
+		}
+	}()
+	if url == "" {
+		if db.embedded, err = embeddedpg.Start(ctx, dataDir); err != nil {
+			return nil, err
+		}
+		if url, err = db.embedded.EnsureDatabase(ctx, "guard"); err != nil {
+			return nil, err
+		}
+	}
+	if db.Pool, err = store.Connect(ctx, url, cfg.DatabaseConnections); err != nil {
+		return nil, err
+	}
+	if db.Version, err = migrations.Up(ctx, db.Pool); err != nil {
+		return nil, err
+	}
+	return db, notify.Migrate(ctx, db.Pool)
+}
+
+// Close ends the connections, and the embedded server if there is one.
+func (db *Database) Close() {
+	if db.Pool != nil {
+		db.Pool.Close()
+	}
+	if db.embedded != nil {
+		_ = db.embedded.Stop() // all that was acknowledged is on disk, however it stops
+	}
+}

@@ -1,0 +1,74 @@
+package server
+
+import (
+	"context"
+	"crypto/sha256"
+	"os"
+	"slices"
+	"time"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/yamlfile"
+	"example.com/guard/internal/saga/sagafile"
+)
+
+// Definitions are the connectors and sagas that a configuration names.
+type Definitions struct {
+	Connectors *connector.Set
+	Sagas      *sagafile.Set
+}
+
+// LoadDefinitions reads and checks them, offline.
+func LoadDefinitions(cfg *config.Config, env yamlfile.Env) (d Definitions, err error) {
+	if d.Connectors, err = connector.Load(cfg.Connectors, env); err != nil {
+		return d, err
+	}
+	d.Sagas, err = sagafile.Load(cfg.Sagas, env, d.Connectors)
+	return d, err
+}
+
+// Reload reads the connector and saga files again. If one is broken, all stay as they were.
+func (a *App) Reload() error {
+	d, err := LoadDefinitions(a.cfg, a.opts.Env)
+	if err != nil {
+		a.log.Error("reload refused; the connectors and sagas stay as they were", "error", err)
+		return err
+	}
+	a.engine.Reload(d.Connectors)
+	a.sagas.Store(d.Sagas)
+	a.log.Info("reloaded", "systems", len(d.Connectors.Systems()), "sagas", len(d.Sagas.All()))
+	return nil
+}
+
+// watchEvery is how often the files are compared with what was loaded.
+const watchEvery = time.Second
+
+// watchDefinitions reloads once the files have changed and then stayed the same, so that it does not load a
+// file that is half saved. Comparing contents also sees a mounted ConfigMap's swap.
+func (a *App) watchDefinitions(ctx context.Context) {
+	loaded := a.fingerprint()
+	ticker := time.NewTicker(watchEvery)
+	defer ticker.Stop()
+	for previous := loaded; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		now := a.fingerprint()
+		if now != loaded && now == previous {
+			loaded = now
+			_ = a.Reload() // it logs
+		}
+		previous = now
+	}
+}
+
+func (a *App) fingerprint() (sum [sha256.Size]byte) {
+	for _, path := range slices.Concat(a.cfg.Connectors, a.cfg.Sagas) {
+		text, _ := os.ReadFile(path) // a missing file is a change, and Reload reports it
+		sum = sha256.Sum256(append(sum[:], text...))
+	}
+	return sum
+}

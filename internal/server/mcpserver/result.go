@@ -1,0 +1,178 @@
+package mcpserver
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/service"
+	"example.com/guard/model"
+)
+
+// result is what a tool answers. It is short, since all of it fills the model's context.
+type result interface{ failed() bool }
+
+// advice ends every result, and is all of a refusal.
+type advice struct {
+	Error   *cause `json:"error,omitempty"   jsonschema:"Why the call was refused."`
+	Handoff string `json:"handoff,omitempty" jsonschema:"The id under which a person has the matter."`
+	Next    string `json:"next"              jsonschema:"What to do now, and what not to do."`
+}
+
+type cause struct {
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+	Field  string `json:"field,omitempty"`
+}
+
+func (a advice) failed() bool { return a.Error != nil }
+
+// inToolWords turns the API's advice, which speaks of keys and reads, into what a caller of tools can do.
+var inToolWords = strings.NewReplacer(
+	"this request with the same key", "this call unchanged", "with the same key", "unchanged",
+	"under another key", "in another way", "under another.", "in another way.", "under a new key", "under a new step",
+	"read this action again", "call get_task", "read this intent again", "call get_task", "read this task again", "call get_task",
+	"Read that intent", "Call get_task", "Read that task", "Call get_task", "Read the task", "Call get_task", "follow its intent", "follow it with get_task",
+	"Idempotency-Key", "request_id",
+)
+
+func advise(handoff, next string) advice {
+	return advice{Handoff: handoff, Next: inToolWords.Replace(next)}
+}
+
+func refused(p model.Problem) advice {
+	a := advise(p.Handoff, cmp.Or(p.Remedy, "Nothing was done. Do not repeat the call unchanged."))
+	a.Error = &cause{Code: p.Code, Detail: strings.Replace(p.Detail, "`Idempotency-Key`", "`request_id`", 1), Field: inToolWords.Replace(p.Field)}
+	return a
+}
+
+type actionResult struct {
+	State    model.State                `json:"state,omitempty"    jsonschema:"succeeded; pending or unknown; or conflict, denied, failed or manual, where nothing was written."`
+	Action   string                     `json:"action,omitempty"   jsonschema:"The action's id."`
+	Object   string                     `json:"object,omitempty"   jsonschema:"The record's id."`
+	Version  string                     `json:"version,omitempty"`
+	Written  map[string]json.RawMessage `json:"written,omitempty"  jsonschema:"The values as the system stored them, unless they are long."`
+	Reason   string                     `json:"reason,omitempty"`
+	Replayed bool                       `json:"replayed,omitempty" jsonschema:"This is the result of an earlier call. Nothing new was written."`
+	advice
+}
+
+// failed keeps a program that checks only isError from building on a write that was not made.
+func (r actionResult) failed() bool {
+	return r.State != model.StateSucceeded && r.State != model.StatePending && r.State != model.StateUnknown
+}
+
+const longestWritten = 2 << 10
+
+func showAction(started service.Started[model.Action]) actionResult {
+	a := started.Value
+	r := actionResult{State: a.State, Action: a.ID, Reason: a.Reason, Replayed: started.Replayed, advice: advise(a.Handoff, a.Next)}
+	if e := a.Evidence; e != nil {
+		if r.Object, r.Version = e.Object, e.Version; len(jsonvalue.Must(e.Written)) <= longestWritten {
+			r.Written = e.Written
+		}
+	}
+	return r
+}
+
+type intentResult struct {
+	State      model.State `json:"state,omitempty" jsonschema:"succeeded or skipped; pending or unknown; or conflict, denied, failed or manual, where the write still stands."`
+	Intent     string      `json:"intent,omitempty"`
+	Task       string      `json:"task,omitempty"`
+	Reason     string      `json:"reason,omitempty"`
+	WaitingFor []string    `json:"waiting_for,omitempty"`
+	Replayed   bool        `json:"replayed,omitempty"`
+	advice
+}
+
+func showIntent(started service.Started[model.Intent]) intentResult {
+	i := started.Value
+	return intentResult{
+		State: i.State, Intent: i.ID, Task: i.Task, Reason: i.StateReason, WaitingFor: head(i.WaitingFor), Replayed: started.Replayed,
+		advice: advise(i.Handoff, i.Next),
+	}
+}
+
+type taskResult struct {
+	State    model.TaskState `json:"state,omitempty"  jsonschema:"Only compensated means that everything is undone. partial means that something is unknown or with a person."`
+	Task     string          `json:"task,omitempty"`
+	Counts   map[string]int  `json:"counts,omitempty" jsonschema:"Writes by result."`
+	Items    []item          `json:"items,omitempty"  jsonschema:"Those that need attention come first."`
+	More     int             `json:"more,omitempty"   jsonschema:"How many further items get_task can show."`
+	Replayed bool            `json:"replayed,omitempty"`
+	advice
+}
+
+type item struct {
+	Action     string       `json:"action"`
+	Step       string       `json:"step"`
+	Object     string       `json:"object,omitempty"`
+	Result     model.Result `json:"result"`
+	Undo       model.State  `json:"undo,omitempty"`
+	Reason     string       `json:"reason,omitempty"`
+	Handoff    string       `json:"handoff,omitempty"`
+	WaitingFor []string     `json:"waiting_for,omitempty"`
+}
+
+// pageSize is how many entries of any list a result holds.
+const pageSize = 20
+
+func head[T any](all []T) []T { return all[:min(len(all), pageSize)] }
+
+func page[T any](all []T, offset uint) (_ []T, more int) {
+	rest := all[min(offset, uint(len(all))):]
+	return head(rest), max(0, len(rest)-pageSize)
+}
+
+func showTask(t model.Task, offset uint, replayed bool) taskResult {
+	r := taskResult{State: t.State, Task: t.ID, Counts: t.Counts, Replayed: replayed, advice: advise(t.Handoff, t.Next)}
+	calm := func(i model.Item) bool { return i.Result != model.ResultAttention && i.Result != model.ResultUnknown }
+	items := slices.Concat(slices.DeleteFunc(slices.Clone(t.Items), calm), slices.DeleteFunc(t.Items, func(i model.Item) bool { return !calm(i) }))
+	items, r.More = page(items, offset)
+	for _, i := range items {
+		r.Items = append(r.Items, item{
+			Action: i.Action, Step: i.Step, Object: i.Object, Result: i.Result, Undo: i.IntentState, Reason: i.Reason, Handoff: i.Handoff, WaitingFor: head(i.WaitingFor),
+		})
+	}
+	return r
+}
+
+type previewResult struct {
+	Counts map[string]int `json:"counts,omitempty" jsonschema:"Writes by expected outcome."`
+	Items  []forecast     `json:"items,omitempty"  jsonschema:"In the order of undoing."`
+	More   int            `json:"more,omitempty"   jsonschema:"How many further items there are."`
+	Digest string         `json:"digest,omitempty"`
+	advice
+}
+
+type forecast struct {
+	Action  string        `json:"action"`
+	Step    string        `json:"step"`
+	Object  string        `json:"object,omitempty"`
+	Outcome model.Outlook `json:"outcome"`
+	Reason  string        `json:"reason,omitempty"`
+}
+
+func showPreview(p model.Preview, offset uint) previewResult {
+	r := previewResult{Digest: p.Digest, Counts: map[string]int{}}
+	for _, i := range p.Items {
+		r.Counts[string(i.Outcome)]++
+	}
+	count := func(o model.Outlook) int { return r.Counts[string(o)] }
+	switch over := count(model.OutlookDone) + count(model.OutlookNotWritten); {
+	case over == len(p.Items):
+		r.Next = "Nothing was written, and no write is left to undo: call get_task to see where the task stands."
+	case over+count(model.OutlookUndo) == len(p.Items):
+		r.Next = "Nothing was written, and nothing stands in the way: call undo_task with this digest to go ahead."
+	default:
+		r.Next = "Nothing was written, and not everything can be undone now: tell the user, call undo_task to undo the rest and hand these to a person, and do not repair them yourself."
+	}
+	items, more := page(p.Items, offset)
+	for _, i := range items {
+		r.Items = append(r.Items, forecast{Action: i.Action, Step: i.Step, Object: i.Object, Outcome: i.Outcome, Reason: i.Reason})
+	}
+	r.More = more
+	return r
+}

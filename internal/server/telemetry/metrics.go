@@ -1,0 +1,90 @@
+// Package telemetry tells operators what the guard does: Prometheus metrics, OpenTelemetry traces, and logs that
+// share their ids. It only watches. A label's values come from the guard or its connector files, never from a caller.
+package telemetry
+
+import (
+	"log/slog"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"go.opentelemetry.io/otel/trace"
+
+	"example.com/guard/internal/store"
+	"example.com/guard/internal/task"
+)
+
+// Telemetry is one replica's metrics, and the hooks that feed them and its log.
+type Telemetry struct {
+	log      *slog.Logger
+	registry *prometheus.Registry
+	// tracer is nil while tracing is off.
+	tracer trace.Tracer
+
+	requests, writes, retries, failedUndos, tasks, handoffs, calls *prometheus.CounterVec
+	requestSeconds, writeSeconds, callSeconds                      *prometheus.HistogramVec
+	inFlight                                                       prometheus.Gauge
+}
+
+var (
+	// exchangeBuckets reach the longest wait of a request, and writeBuckets that of a write for a person.
+	exchangeBuckets = []float64{.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60}
+	writeBuckets    = []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10, 60, 600, 3600, 86400}
+)
+
+// New returns a replica's telemetry. counts is Store.Counts.
+func New(log *slog.Logger, version string, counts func() store.Counts) *Telemetry {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	add := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
+		return add.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+	}
+	total := func(name, help string, read func() int64) {
+		add.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(read()) })
+	}
+	t := &Telemetry{
+		log: log, registry: registry,
+		requests:       counter("guard_http_requests_total", "Requests answered.", "method", "route", "status"),
+		requestSeconds: histogram("guard_http_request_duration_seconds", "Time to answer a request, with its wait for the result.", exchangeBuckets, "method", "route"),
+		inFlight:       add.NewGauge(prometheus.GaugeOpts{Name: "guard_http_requests_in_flight", Help: "Requests being served."}),
+		writes:         counter("guard_write_outcomes_total", "Actions and intents that settled or became unknown.", "system", "kind", "state"),
+		writeSeconds:   histogram("guard_write_duration_seconds", "Time from recording a write to settling it.", writeBuckets, "system", "kind"),
+		retries:        counter("guard_retries_total", "Sends of a write after its first.", "system"),
+		failedUndos:    counter("guard_failed_compensations_total", "Intents that ended with the write still standing.", "state"),
+		tasks:          counter("guard_task_outcomes_total", "Tasks that concluded.", "state"),
+		handoffs:       counter("guard_handoffs_opened_total", "Handoffs opened.", "kind"),
+		calls:          counter("guard_calls_total", "Calls to business systems.", "system", "call", "outcome"),
+		callSeconds:    histogram("guard_call_duration_seconds", "Time of a call to a business system.", exchangeBuckets, "system", "call"),
+	}
+	total("guard_transitions_total", "Changes to tasks offered to the database.", func() int64 { return counts().Transitions })
+	total("guard_commits_total", "Commit statements, each shared by one or more transitions.", func() int64 { return counts().Commits })
+	total("guard_reads_total", "Database reads for requests and their work.", func() int64 { return counts().Reads })
+	add.NewGauge(prometheus.GaugeOpts{Name: "guard_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version}}).Set(1)
+
+	// A series that first appears at 1 shows no increase, and an alert would miss the first event.
+	for _, state := range failedStates {
+		t.failedUndos.WithLabelValues(string(state))
+	}
+	for _, kind := range handoffKinds {
+		t.handoffs.WithLabelValues(string(kind))
+	}
+	return t
+}
+
+var (
+	failedStates = []task.State{task.Conflict, task.Denied, task.Failed, task.Manual}
+	handoffKinds = []task.HandoffKind{task.KindConflict, task.KindUnknown, task.KindDenied, task.KindFailed, task.KindManual, task.KindPartial}
+)
+
+// Metrics returns the handler of /metrics. Call it once.
+func (t *Telemetry) Metrics(waiting Source) http.Handler {
+	t.registry.MustRegister(&gauges{source: waiting, log: t.log})
+	const scrapesAtOnce = 16 // the route takes no token
+	return promhttp.HandlerFor(t.registry, promhttp.HandlerOpts{MaxRequestsInFlight: scrapesAtOnce})
+}

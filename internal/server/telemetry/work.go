@@ -1,0 +1,81 @@
+package telemetry
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// Committed counts and logs the events of a stored transaction.
+func (t *Telemetry) Committed(ctx context.Context, tx *task.Tx) {
+	requestOf(ctx).touch(tx.ID)
+	for i := range tx.Changed.Events {
+		e := &tx.Changed.Events[i]
+		w := tx.Writes[cmp.Or(e.Intent, e.Action)]
+		if level := t.count(tx, w, e); t.log.Enabled(ctx, level) {
+			t.logEvent(ctx, level, tx, w, e)
+		}
+	}
+}
+
+// count returns the level at which the event is logged: info if somebody may have to act on it.
+func (t *Telemetry) count(tx *task.Tx, w *task.Write, e *task.Event) slog.Level {
+	subject, what, _ := strings.Cut(string(e.Type), ".")
+	switch {
+	case e.Type == task.EventAttemptStarted && e.Attempt > 1:
+		t.retries.WithLabelValues(string(e.System)).Inc()
+	case e.Type == task.EventHandoffOpened:
+		t.handoffs.WithLabelValues(string(tx.Handoffs[e.Handoff].Kind)).Inc()
+		return slog.LevelInfo
+	case e.Type == task.EventTaskReopened:
+		return slog.LevelInfo
+	case subject == "task" && task.TaskState(what).Concluded():
+		t.tasks.WithLabelValues(what).Inc()
+	case w != nil && subject == string(w.Kind()) && slices.Contains(outcomes, task.State(what)):
+		return t.countOutcome(tx, w, task.State(what))
+	}
+	return slog.LevelDebug
+}
+
+var outcomes = append([]task.State{task.Succeeded, task.Unknown, task.Skipped}, failedStates...)
+
+func (t *Telemetry) countOutcome(tx *task.Tx, w *task.Write, state task.State) slog.Level {
+	t.writes.WithLabelValues(string(w.System), string(w.Kind()), string(state)).Inc()
+	if state == task.Unknown {
+		return slog.LevelInfo
+	}
+	t.writeSeconds.WithLabelValues(string(w.System), string(w.Kind())).Observe(tx.Now.Sub(w.CreatedAt).Seconds())
+	if w.Intent != nil && slices.Contains(failedStates, state) {
+		t.failedUndos.WithLabelValues(string(state)).Inc()
+		return slog.LevelInfo
+	}
+	return slog.LevelDebug
+}
+
+// logEvent leaves out the event's reason, which may quote a person or a business record.
+func (t *Telemetry) logEvent(ctx context.Context, level slog.Level, tx *task.Tx, w *task.Write, e *task.Event) {
+	var write wire.WriteID
+	if w != nil {
+		write, ctx = w.ID, inTrace(ctx, w.Trace)
+	}
+	t.log.LogAttrs(ctx, level, string(e.Type),
+		field("tenant", tx.Tenant), field("task", tx.ID), field("write", write), field("system", e.System), field("handoff", e.Handoff), field("outcome", e.Outcome))
+}
+
+// Finished counts a call to a business system, and logs one that gave no definite answer.
+func (t *Telemetry) Finished(job task.Job, answer wire.Observation, took time.Duration) {
+	system := string(job.Operation.System.Name)
+	t.calls.WithLabelValues(system, string(job.Kind), string(answer.Outcome)).Inc()
+	t.callSeconds.WithLabelValues(system, string(job.Kind)).Observe(took.Seconds())
+	if answer.Outcome == wire.Unknown || answer.Outcome == wire.Retry && !answer.Busy {
+		t.log.LogAttrs(inTrace(context.Background(), job.Trace), slog.LevelInfo, "call failed",
+			field("tenant", job.Task.Tenant), field("task", job.Task.ID), field("write", job.Write), field("system", system),
+			field("call", job.Kind), field("outcome", answer.Outcome), field("reason", answer.Reason))
+	}
+}

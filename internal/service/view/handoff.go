@@ -1,0 +1,126 @@
+package view
+
+import (
+	"cmp"
+	"strings"
+
+	"example.com/guard/internal/evidence"
+	"example.com/guard/internal/handoff"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/task"
+	"example.com/guard/model"
+)
+
+// Handoff shows a handoff's whole package.
+func (v Viewer) Handoff(h *task.Handoff) model.Handoff {
+	out := v.ListedHandoff(h)
+	out.Done, out.Unknown, out.Paused = []model.Item{}, []model.Item{}, []model.Item{}
+	for _, item := range v.Items(v.tx.Actions) {
+		switch item.Result { //nolint:exhaustive // the other items are on the task
+		case model.ResultUndone, model.ResultAdjusted, model.ResultKept, model.ResultHandledOutside, model.ResultNotWritten:
+			out.Done = append(out.Done, item)
+		case model.ResultUnknown:
+			out.Unknown = append(out.Unknown, item)
+		case model.ResultPaused:
+			out.Paused = append(out.Paused, item)
+		case model.ResultStanding:
+			out.Standing = append(out.Standing, item)
+		}
+	}
+	return out
+}
+
+// ListedHandoff shows a handoff without its task's items.
+func (v Viewer) ListedHandoff(h *task.Handoff) model.Handoff {
+	tx := v.tx
+	out := model.Handoff{
+		ID: string(h.ID), Etag: handoff.ETag(h), Tenant: string(tx.Tenant), Task: string(tx.ID), Kind: model.HandoffKind(h.Kind),
+		State: model.HandoffStateClosed, Reason: h.Reason, System: string(h.System), Object: string(h.Object),
+		Owner: string(h.Owner), Assignee: string(h.Assignee), EscalatedTo: string(h.EscalatedTo), NextCheckAt: h.NextCheckAt,
+		ReadProblem: h.ReadProblem, Diff: []model.FieldDiff{}, Decisions: []model.Decision{}, Notes: make([]model.Note, len(h.Notes)),
+		ClosedReason: h.ClosedReason, CreatedAt: h.CreatedAt, ClosedAt: h.ClosedAt, DeadLetter: deadLetter(h.Letter),
+	}
+	for i, n := range h.Notes {
+		out.Notes[i] = model.Note{By: string(n.By), At: n.At, Text: n.Text}
+	}
+	if h.Current != nil {
+		out.CurrentVersion, out.CurrentReadAt = h.Current.Version.Text, h.Current.At
+	}
+	if r := h.Resolution; r != nil {
+		out.Resolution = &model.Resolution{
+			Decision: model.Decision(r.Decision), Reason: r.Reason, Reference: r.Reference, Remaining: model.Remaining(r.Remaining),
+			Intent: string(r.Intent), By: string(r.By), At: r.At,
+		}
+	}
+	if w := tx.Writes[h.Write]; w != nil {
+		v.addWrite(&out, h, w)
+	}
+	if h.Open() {
+		v.addChoices(&out, h)
+	}
+	return out
+}
+
+func (v Viewer) addWrite(out *model.Handoff, h *task.Handoff, w *task.Write) {
+	action := v.tx.ActionOf(w)
+	out.Action = new(v.Action(action))
+	if e := out.Action.Evidence; e != nil {
+		out.Action.Receipt = cmp.Or(out.Action.Receipt, e.Receipt)
+	}
+	if w.Intent != nil {
+		out.Intent = new(v.Intent(w))
+	}
+	def, defined := v.tx.Connectors.Action(v.tx.Tenant, w.Type)
+	if defined && h.Object != "" {
+		out.Link = def.Object.Link(h.Object)
+	}
+	before, written, current, names := handoff.Sides(action, h)
+	for _, name := range names {
+		d := model.FieldDiff{Field: name, Before: before[name], Written: written[name], Current: current[name], InScope: defined && evidence.InScope(def, name)}
+		left := d.Written
+		if action.Evidence == nil {
+			left = d.Before
+		}
+		// A field that the evidence does not mention has changed only if the evidence was the whole record.
+		whole := action.Evidence != nil && len(action.Evidence.Rest) > 0 && action.Evidence.Source != task.Reported
+		d.Changed = current != nil && (left != nil || whole) && !jsonvalue.Equal(left, d.Current)
+		out.Diff = append(out.Diff, d)
+	}
+}
+
+func (v Viewer) addChoices(out *model.Handoff, h *task.Handoff) {
+	tx := v.tx
+	out.State, out.Overdue = model.HandoffStateOpen, !h.NextCheckAt.After(tx.Now)
+	out.NeedsRemaining = h.Kind != task.KindUnknown && len(handoff.Behind(tx, h)) > 0
+	for _, d := range handoff.Applicable(tx, h) {
+		if handoff.Permitted(tx, h, d) == nil {
+			out.Decisions = append(out.Decisions, model.Decision(d))
+		}
+	}
+	for _, c := range handoff.Compensations(tx, h) {
+		out.Compensations = append(out.Compensations, model.CompensationOption{Name: c.Name, Description: c.Description, OwnerOnly: c.OwnerOnly, InputSchema: c.InputSchema})
+	}
+	if h.Kind != task.KindPartial {
+		if tx.Handoffs[tx.Group].Open() {
+			out.Group = string(tx.Group)
+		}
+		return
+	}
+	for _, member := range tx.OpenHandoffs() {
+		if handoff.Visible(tx, member) {
+			out.Members = append(out.Members, string(member.ID))
+		}
+	}
+}
+
+func deadLetter(l *task.Letter) *model.DeadLetter {
+	if l == nil {
+		return nil
+	}
+	const shown = 2048
+	out := &model.DeadLetter{Size: l.Size}
+	if !l.Private {
+		out.Text = strings.ToValidUTF8(string(l.Data[:min(len(l.Data), shown)]), "\uFFFD")
+	}
+	return out
+}

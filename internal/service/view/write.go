@@ -1,0 +1,116 @@
+// Package view shows stored records as the API's model, leaving out what the caller may not read.
+// A view shares nothing with its task that a later change would alter.
+package view
+
+import (
+	"cmp"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/intent"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+	"example.com/guard/model"
+)
+
+// Viewer shows one task to its transaction's caller.
+type Viewer struct {
+	tx    *task.Tx
+	scope access.Scope
+}
+
+// Of returns the viewer of a transaction.
+func Of(tx *task.Tx) Viewer { return Viewer{tx: tx, scope: tx.Policy.Scope(tx.Actor, access.Read)} }
+
+// Sees reports whether the write exists and the caller may read it.
+func (v Viewer) Sees(w *task.Write) bool { return w != nil && v.scope.Covers(w.System, v.tx.Owner) }
+
+func (v Viewer) ids(writes []*task.Write) []string {
+	var ids []string
+	for _, w := range writes {
+		if v.Sees(w) {
+			ids = append(ids, string(w.ID))
+		}
+	}
+	return ids
+}
+
+func (v Viewer) named(ids []wire.WriteID) []string {
+	visible := make([]string, 0, len(ids))
+	for _, id := range ids {
+		if v.Sees(v.tx.Writes[id]) {
+			visible = append(visible, string(id))
+		}
+	}
+	return visible
+}
+
+// Action shows a forward write.
+func (v Viewer) Action(w *task.Write) model.Action {
+	a := model.Action{
+		ID: string(w.ID), Task: string(v.tx.ID), Step: w.Action.Name, Type: string(w.Type), System: string(w.System),
+		Mode: model.Mode(w.Action.Mode), State: model.State(w.State), Reason: w.Reason, Next: v.nextForAction(w),
+		Handoff: string(w.Handoff), Requester: string(w.Requester.Subject), Input: w.Input,
+		Evidence: showEvidence(w.Evidence), Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
+	}
+	if w.Action.DependsOn != nil {
+		a.DependsOn = new(v.named(w.Action.DependsOn))
+	}
+	if len(w.Action.UndoAfter) > 0 {
+		a.UndoAfter = v.named(w.Action.UndoAfter)
+	}
+	if undo := v.tx.IntentOf(w); undo != nil {
+		a.Intent = string(undo.ID)
+		if v.tx.OpenHandoff(w) == nil {
+			a.Handoff = cmp.Or(string(undo.Handoff), a.Handoff)
+		}
+	}
+	return a
+}
+
+// Intent shows a compensation.
+func (v Viewer) Intent(w *task.Write) model.Intent {
+	i, action := w.Intent, v.tx.ActionOf(w)
+	out := model.Intent{
+		ID: string(w.ID), Task: string(v.tx.ID), Action: string(i.Action), System: string(w.System), Compensation: i.Compensation,
+		Input: w.Input, Reason: i.Why, Requester: string(w.Requester.Subject), Digest: w.Digest, Previous: string(i.Previous),
+		State: model.State(w.State), StateReason: w.Reason, Next: v.nextForIntent(w), Handoff: string(w.Handoff), Decision: model.Decision(w.Decision),
+		Version: i.Left.Text, Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
+	}
+	if w.Waiting() {
+		out.WaitingFor = v.ids(intent.WaitingFor(v.tx, action))
+	}
+	switch e := action.Evidence; {
+	case i.Basis != "":
+		out.Condition = &model.Condition{
+			Object: string(action.Target()), Version: w.Expected.Text, Source: string(i.Basis), Guarantee: string(i.Guarantee), AcceptedRisk: i.AcceptedRisk,
+		}
+	case e != nil && e.Object != "": // never released, so this is what it would start from
+		out.Condition = &model.Condition{Object: string(e.Object), Version: e.Version.Text, Source: string(task.FromEvidence)}
+	}
+	return out
+}
+
+func showEvidence(e *task.Evidence) *model.Evidence {
+	if e == nil {
+		return nil
+	}
+	return &model.Evidence{
+		Object: string(e.Object), Version: e.Version.Text, Written: e.Written, Before: e.Before, BeforeVersion: e.BeforeVersion.Text,
+		BeforeSource: model.Source(e.BeforeSource), Receipt: receipt(e.Receipt), Source: model.Source(e.Source), Doubt: e.Doubt,
+	}
+}
+
+func receipt(r *wire.Receipt) *model.Receipt {
+	if r == nil {
+		return nil
+	}
+	return &model.Receipt{Status: r.Status, Headers: r.Headers, Body: r.Body, Text: r.Text, Truncated: r.Truncated}
+}
+
+func attempts(w *task.Write) []model.Attempt {
+	out := make([]model.Attempt, len(w.Attempts))
+	for i, a := range w.Attempts {
+		out[i] = model.Attempt{Number: i + 1, SentAt: a.At, Outcome: string(a.Outcome), Status: a.Status, Reason: a.Reason}
+	}
+	return out
+}

@@ -1,0 +1,72 @@
+package task
+
+import (
+	"time"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/wire"
+)
+
+// EventType is `subject.what`. A change of state is `action.STATE`, `intent.STATE` or `task.STATE`.
+type EventType string
+
+// The event types that are not a change of state.
+const (
+	EventActionRecorded   EventType = "action.recorded"
+	EventIntentRecorded   EventType = "intent.recorded"
+	EventIntentReleased   EventType = "intent.released"
+	EventEvidence         EventType = "evidence.checked"
+	EventRead             EventType = "read.finished"
+	EventAttemptStarted   EventType = "attempt.started"
+	EventAttemptFinished  EventType = "attempt.finished"
+	EventLookup           EventType = "lookup.finished"
+	EventCompensation     EventType = "task.compensation_requested"
+	EventTaskReopened     EventType = "task.reopened"
+	EventTaskConcluded    EventType = "task.concluded"
+	EventHandoffOpened    EventType = "handoff.opened"
+	EventHandoffUpdated   EventType = "handoff.updated"
+	EventHandoffOverdue   EventType = "handoff.overdue"
+	EventHandoffClosed    EventType = "handoff.closed"
+	EventAccessDenied     EventType = "access.denied"
+	EventGrantPut         EventType = "grant.put"
+	EventGrantDeleted     EventType = "grant.deleted"
+	EventSubjectSuspended EventType = "subject.suspended"
+	EventSubjectRestored  EventType = "subject.restored"
+	EventBatchStarted     EventType = "batch.started"
+)
+
+// Event is one line of history.
+type Event struct {
+	Type    EventType       `json:"type"`
+	System  wire.SystemName `json:"system,omitempty"`
+	Actor   access.Subject  `json:"actor,omitempty"`
+	At      time.Time       `json:"-"`
+	Action  wire.WriteID    `json:"action,omitempty"`
+	Intent  wire.WriteID    `json:"intent,omitempty"`
+	Handoff HandoffID       `json:"handoff,omitempty"`
+	Attempt int             `json:"attempt,omitempty"`
+	Outcome string          `json:"outcome,omitempty"`
+	Reason  string          `json:"reason,omitempty"`
+}
+
+// Notice is a webhook payload, committed with the change that it tells of.
+type Notice struct {
+	Type      EventType   `json:"type"`
+	Timestamp time.Time   `json:"timestamp"`
+	Data      NoticeData  `json:"data"`
+	Teams     []wire.Team `json:"-"`
+}
+
+// NoticeData names the task or handoff. It carries no field of any business record.
+type NoticeData struct {
+	Tenant      wire.Tenant `json:"tenant"`
+	Task        wire.TaskID `json:"task"`
+	State       string      `json:"state"`
+	Summary     string      `json:"summary"`
+	Handoff     HandoffID   `json:"handoff,omitempty"`
+	Kind        HandoffKind `json:"kind,omitempty"`
+	Owner       wire.Team   `json:"owner,omitempty"`
+	Reason      string      `json:"reason,omitempty"`
+	NextCheckAt time.Time   `json:"next_check_at,omitzero"`
+	EscalatedTo wire.Team   `json:"escalated_to,omitempty"`
+}

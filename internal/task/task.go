@@ -1,0 +1,213 @@
+// Package task holds what the guard stores: a task with its actions, intents and handoffs. A task is the
+// unit of change. Rules change one in memory through a Tx, and the store commits the difference or nothing.
+package task
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"time"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/wire"
+)
+
+// TaskState is where a task stands.
+type TaskState string
+
+// The task states.
+const (
+	TaskOpen         TaskState = "open"
+	TaskCompleted    TaskState = "completed"
+	TaskCompensating TaskState = "compensating"
+	TaskPartial      TaskState = "partial"
+	TaskCompensated  TaskState = "compensated"
+	TaskResolved     TaskState = "resolved"
+)
+
+// Concluded reports that nothing in the task waits for the guard, an agent or a person.
+func (s TaskState) Concluded() bool {
+	return s == TaskCompleted || s == TaskCompensated || s == TaskResolved
+}
+
+// TaskKey names a task across tenants.
+type TaskKey struct {
+	Tenant wire.Tenant
+	ID     wire.TaskID
+}
+
+// Header is a task's own row.
+type Header struct {
+	Owner     access.Subject    `json:"owner"`
+	State     TaskState         `json:"state"`
+	Systems   []wire.SystemName `json:"systems"`
+	CreatedAt time.Time         `json:"created_at"`
+	// ActiveAt is the last time that an agent or an owner did something; the idle deadline counts from it.
+	ActiveAt  time.Time `json:"active_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+	Due       time.Time `json:"due,omitzero"`
+
+	// Seed is secret. The ids that the guard gives its own writes derive from it.
+	Seed string `json:"seed,omitempty"`
+
+	Completed bool `json:"completed,omitempty"`
+	// Kept is set when an owner let everything that was left stand.
+	Kept bool `json:"kept,omitempty"`
+	// Undo is set once the whole task is to be compensated.
+	Undo *Undo `json:"undo,omitempty"`
+	// Planned is set once one request has asked for several undos.
+	Planned bool  `json:"planned,omitempty"`
+	Saga    *Saga `json:"saga,omitempty"`
+	// Group and Deadline are the task's open `partial` and idle handoffs.
+	Group    HandoffID `json:"group,omitempty"`
+	Deadline HandoffID `json:"deadline,omitempty"`
+	// Requests maps each idempotency key to the digest of its parameters.
+	Requests map[RequestKey]string `json:"requests,omitempty"`
+	// Retired is set when retention has removed everything but the ids.
+	Retired bool `json:"retired,omitempty"`
+}
+
+// Undo is the standing request to compensate a whole task. Late writes are undone under it.
+type Undo struct {
+	Requester    access.Requester `json:"requester"`
+	Why          string           `json:"why"`
+	NeedsResolve bool             `json:"needs_resolve,omitempty"`
+	// ByOwner is set when a resolution asked for it. It is no review of any one record.
+	ByOwner bool `json:"by_owner,omitempty"`
+}
+
+// Saga is the coordinator's state.
+type Saga struct {
+	Name       string           `json:"name"`
+	Definition json.RawMessage  `json:"definition,omitempty"`
+	Input      json.RawMessage  `json:"input,omitempty"`
+	Starter    access.Requester `json:"starter"`
+	Deadline   time.Time        `json:"deadline,omitzero"`
+	// Step and Alternative say which action Current is.
+	Step        int          `json:"step"`
+	Alternative int          `json:"alternative,omitempty"`
+	Current     wire.WriteID `json:"current"`
+}
+
+// RequestKey is the idempotency key of a request that is neither an action nor an intent.
+type RequestKey string
+
+// Memo is something that rules derive from a whole task and keep up to date, to spare a walk per change.
+type Memo interface{ Memo() }
+
+// Task is a task with everything in it.
+type Task struct {
+	TaskKey
+	// Revision counts the task's commits. It is 0 for a task that does not exist.
+	Revision int64
+	Header
+
+	Writes   map[wire.WriteID]*Write
+	Handoffs map[HandoffID]*Handoff
+
+	// The rest is derived.
+
+	// Actions are in the order they were recorded.
+	Actions []*Write
+	Tally   Tally
+	// Order is dropped whenever the rows change under it.
+	Order   Memo
+	intents map[wire.WriteID][]*Write
+}
+
+// NewTask returns a task that does not exist yet.
+func NewTask(key TaskKey) *Task {
+	return &Task{
+		TaskKey:  key,
+		Writes:   map[wire.WriteID]*Write{},
+		Handoffs: map[HandoffID]*Handoff{},
+		intents:  map[wire.WriteID][]*Write{},
+	}
+}
+
+// Exists reports whether the task has been made.
+func (t *Task) Exists() bool { return t.State != "" }
+
+// Reindex rebuilds all that is derived, after rows were loaded.
+func (t *Task) Reindex() {
+	t.Actions, t.Tally, t.Order = nil, Tally{}, nil
+	clear(t.intents)
+	writes := slices.SortedFunc(maps.Values(t.Writes), func(a, b *Write) int { return cmp.Compare(a.Seq, b.Seq) })
+	for _, w := range writes {
+		w.counted = Tally{}
+		t.index(w)
+	}
+	for _, w := range writes {
+		t.Recount(w)
+	}
+	for _, h := range t.Handoffs {
+		h.counted = Tally{}
+		t.recountHandoff(h)
+	}
+}
+
+func (t *Task) index(w *Write) {
+	if w.Intent != nil {
+		t.intents[w.Intent.Action] = append(t.intents[w.Intent.Action], w)
+		return
+	}
+	t.Actions, t.Order = append(t.Actions, w), nil
+}
+
+// Action returns the task's action of that id, or nil.
+func (t *Task) Action(id wire.WriteID) *Write {
+	if w := t.Writes[id]; w != nil && w.Action != nil {
+		return w
+	}
+	return nil
+}
+
+// ActionOf returns w if it is an action, and else the action that it compensates.
+func (t *Task) ActionOf(w *Write) *Write {
+	if w.Intent != nil {
+		return t.Writes[w.Intent.Action]
+	}
+	return w
+}
+
+// Intents returns every intent for the action, oldest first.
+func (t *Task) Intents(action *Write) []*Write { return t.intents[action.ID] }
+
+// IntentOf returns the intent that speaks for the action, or nil: the latest, unless that one came to
+// nothing and an earlier one turned out to have succeeded.
+func (t *Task) IntentOf(action *Write) *Write {
+	var current *Write
+	for _, w := range t.intents[action.ID] {
+		if !w.Intent.Aside && (current == nil || current.State != Succeeded || !w.State.Unwritten()) {
+			current = w
+		}
+	}
+	return current
+}
+
+// OpenHandoff returns the write's open handoff, or nil.
+func (t *Task) OpenHandoff(w *Write) *Handoff {
+	if w != nil && t.Handoffs[w.Handoff].Open() {
+		return t.Handoffs[w.Handoff]
+	}
+	return nil
+}
+
+// OpenHandoffs returns the open handoffs but the group, oldest first.
+func (t *Task) OpenHandoffs() []*Handoff {
+	var open []*Handoff
+	for _, h := range t.Handoffs {
+		if h.Open() && h.Kind != KindPartial {
+			open = append(open, h)
+		}
+	}
+	slices.SortFunc(open, func(a, b *Handoff) int { return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID)) })
+	return open
+}
+
+// SagaRunning reports that the coordinator still picks this task's next step.
+func (t *Task) SagaRunning() bool { return t.Saga != nil && !t.Completed && !t.Kept && t.Undo == nil }
+
+// BeingCompensated reports that the task takes no new forward write.
+func (t *Task) BeingCompensated() bool { return t.Undo != nil || t.Tally.LiveIntents > 0 }

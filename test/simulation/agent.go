@@ -1,0 +1,156 @@
+package simulation
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"example.com/guard/internal/evidence"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// deed is one forward write, as the agent means it.
+type deed struct {
+	write
+	system wire.SystemName
+	flaw   Flaw
+}
+
+func (r *run) act(step Step) {
+	system, name, _ := strings.Cut(string(step.Type), ".")
+	d := deed{write{Op: op(name), ID: wire.WriteID(r.newKey("a")), Task: taskKey.ID, Qty: r.qty()}, wire.SystemName(system), step.Flaw}
+	if d.system == pay && (d.flaw == WrongObject || d.flaw == Borrows) {
+		d.flaw = Honest // its connector trusts reports, so nothing is promised about false ones
+	}
+	extra := ""
+	switch {
+	case d.flaw == Refusable:
+		d.Qty = refusedQty
+	case d.flaw == Redacted:
+		extra = `"card":"4111",`
+	case d.flaw == KeyTaken && step.Type == "stock.create":
+		r.saw("a key that somebody else used")
+		r.business.keys[d.ID] = memory{r.business.items[oldRecord(stock)].response(), r.now.Add(24 * time.Hour)}
+	}
+	if d.Op == opAmend {
+		d.Object = r.recordOf(step.Of, d.system, false)
+	}
+	q := evidence.Request{
+		ID: d.ID, Step: name, Type: step.Type, Mode: step.Mode, DependsOn: r.named(step.DependsOn), UndoAfter: r.named(step.UndoAfter),
+		Input: fmt.Appendf(nil, `{%s"qty":%d,"record":"%s"}`, extra, d.Qty, d.Object),
+	}
+	if step.Mode == task.Report {
+		if q.Report = r.writeAlone(d, step.Of); q.Report == nil {
+			return
+		}
+	}
+	call := request{
+		by: agent, key: string(d.ID), write: true, reads: d.system, stored: func() { r.witness.meant[d.ID] = q; r.saw("mode " + string(q.Mode)) },
+		rule: func(tx *task.Tx) (bool, error) {
+			_, replayed, err := lifecycle.Act(tx, q)
+			return replayed, err
+		},
+	}
+	if r.trace != nil {
+		call.what = fmt.Sprintf("%ss %s as %s: %s, depends_on %#v, undo_after %v; %s", q.Mode, q.Type, q.ID, q.Input, q.DependsOn, q.UndoAfter, d.flaw)
+	}
+	if begun := false; step.Mode == task.Announce {
+		call.answered = func() {
+			if !begun {
+				begun = true
+				r.followUp(d)
+			}
+		}
+	}
+	r.ask(call)
+}
+
+// reuseKey asks for another write under an action's id.
+func (r *run) reuseKey(n int) {
+	action := r.nth(n)
+	if action == nil {
+		return
+	}
+	q := evidence.Request{ID: action.ID, Step: "other", Type: "crm.create", Mode: task.Execute, Input: json.RawMessage(`{"qty":1}`)}
+	r.call(request{
+		by: agent, what: "reuses the key " + string(q.ID),
+		stored: func() { r.fail(P3, "%s is accepted with other parameters", q.ID) },
+		rule: func(tx *task.Tx) (bool, error) {
+			_, _, err := lifecycle.Act(tx, q)
+			return false, err
+		},
+	})
+}
+
+// followUp is what an agent does after announcing.
+func (r *run) followUp(d deed) {
+	delay := r.upTo(time.Second)
+	if d.flaw == Dawdles {
+		delay += settings.AnnounceTimeout + r.upTo(tardy)
+	}
+	r.after(delay, func() {
+		var report *evidence.Report
+		if d.flaw != NeverWrites && d.flaw != Withdraws {
+			report = r.writeAlone(d, 0)
+		}
+		if d.flaw == Vanishes || d.flaw == NeverWrites {
+			return
+		}
+		if report == nil || d.flaw == Denies {
+			report = &evidence.Report{NotSent: true}
+		}
+		r.after(r.upTo(time.Second), func() {
+			r.ask(request{
+				by: agent, what: fmt.Sprintf("gives evidence for %s: %s at %s, not sent: %t", d.ID, report.Object, report.Version, report.NotSent),
+				rule: func(tx *task.Tx) (bool, error) { return false, evidence.Put(tx, tx.Action(d.ID), report) },
+				stored: func() {
+					if d.flaw == Denies {
+						r.witness.misled[d.ID] = true
+					}
+				},
+			})
+		})
+	})
+}
+
+// writeAlone has the agent write to the system itself. It returns its account of that, or nil if it was refused.
+func (r *run) writeAlone(d deed, other int) *evidence.Report {
+	if d.flaw == Borrows && d.Op == opCreate {
+		borrowed := r.business.items[r.recordOf(other, d.system, false)]
+		r.witness.misled[d.ID] = true
+		return &evidence.Report{Object: borrowed.id, Version: borrowed.version}
+	}
+	if r.write(d.system, d.write).Status != http.StatusOK {
+		return nil
+	}
+	e := r.business.effectOf(d.ID)
+	report := truth(e)
+	switch {
+	case d.flaw == OtherKey:
+		delete(r.business.keys, d.ID)
+	case d.flaw == WrongObject && d.Op == opCreate:
+		report.Object, report.Version = oldRecord(d.system), r.business.items[oldRecord(d.system)].version
+	case d.flaw == WrongVersion: // the worst kind: an undo on that version would destroy a person's edit
+		r.edit(e.after.id, Edit)
+		report.Version = r.business.items[e.after.id].version
+	case d.flaw == WrongBefore && d.Op == opAmend:
+		report.Before = fields(99)
+	}
+	return report
+}
+
+// truth is an honest account of an effect.
+func truth(e *effect) *evidence.Report {
+	report := &evidence.Report{Object: e.after.id, Version: e.after.version, Written: fields(e.after.qty)}
+	if e.Op == opAmend {
+		report.Before, report.BeforeVersion = fields(e.before.qty), e.before.version
+	}
+	return report
+}
+
+func fields(qty int) wire.Fields { return wire.Fields{"qty": json.RawMessage(strconv.Itoa(qty))} }

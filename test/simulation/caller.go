@@ -1,0 +1,211 @@
+package simulation
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/intent"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// request is one API call, as its caller sees it.
+type request struct {
+	by   access.Identity
+	what string
+	rule func(*task.Tx) (replayed bool, err error)
+	// key is the idempotency key of a request that has one; write is set if that is also a write's id.
+	key   string
+	write bool
+	// reads is the system whose data the answer shows.
+	reads wire.SystemName
+	// stored runs when the request takes effect, and answered when its caller hears so.
+	stored, answered func()
+}
+
+// storm plays the steps, and gives their consequences some time under the same faults.
+func (r *run) storm() {
+	for _, step := range r.schedule.Steps {
+		if r.wait(step.Pause); r.ok() {
+			r.step(step)
+		}
+	}
+	r.wait(pick(r.rand, time.Second, 20*time.Second, time.Minute))
+}
+
+func (r *run) step(step Step) {
+	switch step.Move {
+	case Act:
+		r.act(step)
+	case StartSaga:
+		r.startSaga()
+	case UndoOne:
+		r.undoOne(step.Of)
+	case UndoSome:
+		r.compensate(r.named([]int{step.Of, step.Of / 3}))
+	case UndoAll:
+		r.compensate(nil)
+	case Complete:
+		r.call(request{by: agent, what: "completes the task", rule: func(tx *task.Tx) (bool, error) { return false, lifecycle.Complete(tx) }})
+	case Repeat:
+		if len(r.asked) > 0 {
+			r.call(r.asked[step.Of%len(r.asked)])
+		}
+	case Edit, EditNote, EditRevert:
+		r.edit(r.recordOf(step.Of, pick(r.rand, systems...), true), step.Move)
+	case Revoke:
+		r.revoke()
+	case ReuseKey:
+		r.reuseKey(step.Of)
+	case Unplug:
+		r.unplug()
+	}
+}
+
+// ask makes a request that may be repeated later.
+func (r *run) ask(q request) {
+	r.asked = append(r.asked, q)
+	r.call(q)
+}
+
+// call makes the request. After a crash its caller mostly tries again.
+func (r *run) call(q request) {
+	r.say("%s %s", q.by.Subject, q.what)
+	var replayed bool
+	err := r.change(q.by, func(tx *task.Tx) (err error) {
+		replayed, err = q.rule(tx)
+		return err
+	}, func() {
+		r.checkAnswer(q, replayed)
+		if q.stored != nil && !replayed {
+			q.stored()
+		}
+	})
+	switch refused := refusal.As(err); {
+	case errors.Is(err, errCrashed):
+		if r.chance(85) {
+			r.after(r.upTo(2*time.Second), func() { r.call(q) })
+		}
+	case refused != nil:
+		r.saw("refused: " + refused.Code)
+		r.say("    refused: %s", refused.Detail)
+		if refused.Code == "key_reused" && q.key != "" {
+			r.fail(P3, "the same request under %s was taken for another", q.key)
+		}
+	case err != nil:
+		r.fail(Panic, "an error that is no refusal: %v", err)
+	case q.answered != nil:
+		q.answered()
+	}
+}
+
+func (r *run) newKey(prefix string) string {
+	r.keys++
+	return prefix + strconv.Itoa(r.keys)
+}
+
+// nth returns the task's nth action, counted round, or nil if it has none.
+func (r *run) nth(n int) *task.Write {
+	if actions := r.task().Actions; len(actions) > 0 {
+		return actions[n%len(actions)]
+	}
+	return nil
+}
+
+// named turns places into ids. Nil stays nil, and empty stays empty.
+func (r *run) named(places []int) []wire.WriteID {
+	if places == nil {
+		return nil
+	}
+	ids := []wire.WriteID{}
+	for _, place := range places {
+		if action := r.nth(place); action != nil {
+			ids = append(ids, action.ID)
+		}
+	}
+	return ids
+}
+
+func (r *run) qty() int { return 2 + r.rand.IntN(9) }
+
+func (r *run) startSaga() {
+	name, key := pick(r.rand, "order", "booking"), r.newKey("saga")
+	def, _ := r.sagas.Get(name)
+	qty := func() int { return pick(r.rand, r.qty(), r.qty(), r.qty(), refusedQty) }
+	input := fmt.Appendf(nil, `{"a":%d,"b":%d,"c":%d,"d":%d}`, qty(), qty(), qty(), qty())
+	r.ask(request{
+		by: agent, key: key, what: "starts saga " + name + " with " + string(input), stored: func() { r.saw("a saga") },
+		rule: func(tx *task.Tx) (bool, error) {
+			return lifecycle.StartSaga(tx, task.RequestKey(key), name, def, input)
+		},
+	})
+}
+
+// undoOne always invents a new id, so asking twice is an agent that retries under another key.
+func (r *run) undoOne(n int) {
+	action := r.nth(n)
+	if action == nil {
+		return
+	}
+	q := intent.Request{ID: wire.WriteID(r.newKey("u")), Action: action.ID, Reason: "a mistake", Input: delivery.NoInput}
+	r.ask(request{
+		by: pick(r.rand, agent, agent, agent, lead), key: string(q.ID), write: true, reads: action.System, what: fmt.Sprintf("asks to undo %s as %s", q.Action, q.ID),
+		stored: func() { r.witness.unwanted = append(r.witness.unwanted, q.Action) },
+		rule: func(tx *task.Tx) (bool, error) {
+			_, replayed, err := intent.Ask(tx, q)
+			return replayed, err
+		},
+	})
+}
+
+func (r *run) compensate(ids []wire.WriteID) {
+	key := task.RequestKey(r.newKey("c"))
+	var denied string
+	r.ask(request{
+		by: pick(r.rand, agent, agent, agent, lead), what: fmt.Sprintf("asks to undo the task, naming %v", ids),
+		rule: func(tx *task.Tx) (bool, error) {
+			if err := lifecycle.Readable(tx); err != nil {
+				return false, err
+			}
+			seen, err := lifecycle.Seen(tx, key, "same")
+			if seen || err != nil {
+				return seen, err
+			}
+			denied, err = intent.Compensate(tx, ids, task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: "a later step failed", NeedsResolve: tx.Completed})
+			if err == nil && denied == "" {
+				tx.Remember(key, "same")
+			}
+			return false, err
+		},
+		stored: func() {
+			r.witness.unwanted = append(r.witness.unwanted, ids...)
+			switch {
+			case denied != "":
+				r.saw("a denied plan")
+				r.witness.deniedAll = r.witness.deniedAll || len(ids) == 0
+			case len(ids) > 0:
+				r.saw("a subset undone")
+			default:
+				r.witness.withdrawn = true
+			}
+		},
+	})
+}
+
+// recordOf returns the record that the nth action wrote, if it is in the system or any will do, and else an older one.
+func (r *run) recordOf(n int, system wire.SystemName, anySystem bool) wire.ObjectID {
+	var id wire.ObjectID
+	for i := range len(r.task().Actions) {
+		if e := r.business.effectOf(r.nth(n + i).ID); id == "" && e != nil && e.Op != opNotify && (anySystem || e.after.system == system) {
+			id = e.after.id
+		}
+	}
+	return cmp.Or(id, oldRecord(system))
+}

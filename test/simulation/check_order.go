@@ -1,0 +1,114 @@
+package simulation
+
+import (
+	"slices"
+
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// checkOrder runs when an undo's turn comes: all that was to be undone first must be gone, or let go by an owner.
+// A shared commit may go on, in its later events, with news that the guard did not have then.
+func (r *run) checkOrder(t *task.Task, undo *task.Write, later []task.Event) {
+	if r.witness.isReviewed(undo.ID) {
+		return
+	}
+	action := t.ActionOf(undo)
+	waits := func(from, to *task.Write) bool { return r.waitsFor(t, from, to, map[*task.Write]bool{}) }
+	for _, other := range t.Actions {
+		why := r.precedes(other, action)
+		if why == "" {
+			continue
+		}
+		r.saw("an undo after another: " + why)
+		letGo := func(id wire.WriteID) bool { return waits(action, t.Writes[id]) && waits(t.Writes[id], other) }
+		reopens := func(e task.Event) bool { return e.Type == task.EventTaskReopened && e.Action == other.ID }
+		switch {
+		case !r.stands(other.ID), slices.ContainsFunc(r.witness.continued, letGo), slices.ContainsFunc(later, reopens):
+		case why == "undo_after" && waits(other, action): // it gives way when the records turn out to make it a cycle
+		default:
+			r.fail(Order, "the undo of %s starts while %s stands (%s)", action.ID, other.ID, why)
+		}
+	}
+}
+
+// waitsFor reports that the undo of from comes after that of to, directly or not.
+func (r *run) waitsFor(t *task.Task, from, to *task.Write, seen map[*task.Write]bool) bool {
+	seen[from] = true
+	return from == to || slices.ContainsFunc(t.Actions, func(next *task.Write) bool {
+		sameObject := next.Seq > from.Seq && from.Target() != "" && next.Target() == from.Target()
+		return !seen[next] && (sameObject || r.precedes(next, from) != "") && r.waitsFor(t, next, to, seen)
+	})
+}
+
+// precedes says why the design wants first undone before then, from what the agent sent and the systems logged.
+func (r *run) precedes(first, then *task.Write) string {
+	f, t := r.witness.meant[first.ID], r.witness.meant[then.ID]
+	later := first.Seq > then.Seq
+	a, b := r.business.effectOf(first.ID), r.business.effectOf(then.ID)
+	// An owner may have named another record than the one that was written.
+	amends := a != nil && b != nil && a.Op == opAmend && a.after.id == b.after.id && (then.Target() == b.after.id || !r.witness.misled[then.ID])
+	switch {
+	case amends && a.before.version == b.after.version && observed(first) && observed(then):
+		return "same object"
+	case r.overtaken():
+		return "" // the recorded order no longer says which is the earlier
+	case slices.Contains(t.UndoAfter, first.ID):
+		return "undo_after"
+	case amends && later:
+		return "same object"
+	case slices.Contains(f.DependsOn, then.ID) && !slices.Contains(f.UndoAfter, then.ID):
+		return "depends_on"
+	case r.task().Saga != nil && r.task().Undo == nil && (r.witness.misled[first.ID] || r.witness.misled[then.ID]):
+		return "" // the saga may have gone on without that step
+	case later && f.DependsOn == nil && len(f.UndoAfter) == 0:
+		return "depends_on omitted"
+	}
+	return ""
+}
+
+// observed reports that the guard made the write itself, and has the system's word on the version that it left.
+func observed(action *task.Write) bool {
+	e := action.Evidence
+	return e != nil && e.Source == task.Observed && e.Doubt == "" && !e.Version.IsZero()
+}
+
+// overtaken reports that two of the task's writes to one record landed, or are said to have, in another order than
+// they were recorded.
+func (r *run) overtaken() bool {
+	actions := r.task().Actions
+	for i, earlier := range actions {
+		e := earlier.Evidence // checkEvidence holds it against the log, unless it is an owner's
+		if e != nil && e.BeforeSource == task.Observed && slices.ContainsFunc(actions[i+1:], func(later *task.Write) bool {
+			return later.Evidence != nil && later.Evidence.Object == e.Object && later.Evidence.Version.Same(e.BeforeVersion)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkConflict requires a cause for each conflict: the task's own amendments, once restored, are none.
+func (r *run) checkConflict(t *task.Task, undo *task.Write) {
+	action := t.ActionOf(undo)
+	forward := r.business.effectOf(action.ID)
+	if forward == nil || r.witness.isReviewed(undo.ID) || r.witness.misled[action.ID] || r.witness.misled[undo.ID] ||
+		r.witness.redrives[undo.ID] > 0 || r.foreignSince(forward, nil) != nil {
+		return
+	}
+	newer := len(t.Writes) + 1
+	for _, e := range r.business.since(forward) {
+		// A chain needs every link's version from the system's own answer, in the order that the task recorded.
+		link := t.Writes[e.ID]
+		if link.System == crm || r.witness.misled[e.ID] {
+			return
+		}
+		if e.Op == opAmend {
+			if link.Action.Mode != task.Execute || link.Seq < action.Seq || link.Seq > newer {
+				return
+			}
+			newer = link.Seq
+		}
+	}
+	r.fail(Order, "the undo of %s conflicts although nobody else touched %s", action.ID, forward.after.id)
+}

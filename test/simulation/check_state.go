@@ -1,0 +1,120 @@
+package simulation
+
+import (
+	"cmp"
+	"slices"
+
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// checkHistory runs before a commit is stored: each change of state must bring its event.
+func (r *run) checkHistory(tx *task.Tx) {
+	logged := func(subject, state string, id wire.WriteID) bool {
+		return slices.ContainsFunc(tx.Changed.Events, func(e task.Event) bool {
+			return string(e.Type) == subject+"."+state && (id == "" || e.Action == id || e.Intent == id)
+		})
+	}
+	for _, w := range tx.Changed.Writes {
+		row := r.db.write(w.ID)
+		if row == nil && !logged(string(w.Kind()), "recorded", w.ID) || row != nil && row.state != w.State && !logged(string(w.Kind()), string(w.State), w.ID) {
+			r.fail(P6, "%s becomes %s without an event", w.ID, w.State)
+		}
+	}
+	if r.db.header != nil && r.db.state != tx.State && !logged("task", string(tx.State), "") {
+		r.fail(P6, "the task becomes %s without an event", tx.State)
+	}
+}
+
+// checkCommit holds what the guard now says against the systems' log.
+func (r *run) checkCommit(tx *task.Tx) {
+	for _, w := range tx.Changed.Writes {
+		r.checkState(w)
+		if tx.Changed.NewEvidence[w] {
+			r.checkEvidence(w)
+		}
+		if sends := r.witness.sends[w.ID]; w.Stuck() && w.System == stock && len(sends) > 0 && r.now.Sub(sends[0].at) > remembers[stock] {
+			r.saw("a window that ended")
+		}
+	}
+	for _, h := range tx.Changed.Handoffs {
+		if h.Open() && (h.Owner == "" || h.NextCheckAt.IsZero() || h.Due().IsZero()) {
+			r.fail(P7, "handoff %s lacks an owner or a next check", h.ID)
+		}
+	}
+	for i, e := range tx.Changed.Events {
+		switch e.Type {
+		case task.EventIntentReleased:
+			r.checkOrder(tx.Task, tx.Writes[e.Intent], tx.Changed.Events[i:])
+		case "intent.conflict":
+			r.checkConflict(tx.Task, tx.Writes[e.Intent])
+		default:
+		}
+	}
+	if tx.Completed && r.witness.completedAt.IsZero() {
+		r.witness.completedAt = r.now
+	}
+	r.checkTask(tx.Task)
+}
+
+func (r *run) checkState(w *task.Write) {
+	happened := r.business.effectOf(w.ID) != nil
+	switch {
+	case w.State.Live() && w.Due.IsZero() && !w.Waiting() && !r.task().OpenHandoff(w).Open():
+		r.fail(P7, "%s is %s with no next step and no handoff", w.ID, w.State)
+	case r.witness.excused(w.ID):
+	case w.State == task.Succeeded && !happened:
+		r.fail(P4, "%s reads succeeded and never took effect", w.ID)
+	case w.State.Unwritten() && happened:
+		r.fail(P4, "%s reads %s and took effect", w.ID, w.State)
+	}
+}
+
+// checkEvidence requires that what is given as the system's word is in the system's log.
+func (r *run) checkEvidence(action *task.Write) {
+	e, logged := action.Evidence, r.business.effectOf(action.ID)
+	switch {
+	case e.Source != task.Observed && e.Source != task.Verified:
+	case logged == nil || e.Object != logged.after.id || !e.Version.IsZero() && e.Version.Text != logged.after.version:
+		r.fail(P1, "the evidence of %s names %s at %s, which it did not write", action.ID, e.Object, e.Version.Text)
+	case e.BeforeSource == task.Observed && e.BeforeVersion.Text != logged.before.version:
+		r.fail(P1, "the evidence of %s says that it replaced %s, not %s", action.ID, e.BeforeVersion.Text, logged.before.version)
+	}
+}
+
+// checkTold runs once the guard has been given the system's word that a write was applied.
+func (r *run) checkTold(id wire.WriteID) {
+	if r.witness.excused(id) {
+		r.saw("the system's word after a person's")
+	}
+	if r.witness.told[id] = cmp.Or(r.witness.told[id], r.result.Commits); r.db.write(id).state != task.Succeeded {
+		r.fail(P4, "%s reads %s after the system said that it was applied", id, r.db.write(id).state)
+	}
+}
+
+func (r *run) checkTask(t *task.Task) {
+	for _, action := range t.Actions {
+		live := 0
+		for _, row := range r.db.writes {
+			if row.action == action.ID && row.state.Live() {
+				live++
+			}
+		}
+		undo := r.undoOf(action.ID)
+		switch {
+		case live > 1:
+			r.fail(P3, "%s has %d live intents", action.ID, live)
+		case t.State.Concluded() && (live > 0 || action.State.Live()):
+			r.fail(P8, "the task reads %s while %s or its undo is unsettled", t.State, action.ID)
+		case t.State == task.TaskCompensated && r.stands(action.ID):
+			r.fail(P8, "the task reads compensated while %s stands", action.ID)
+		case t.State == task.TaskCompensated && undo != nil && undo.Op == opAdjust && !r.witness.excused(undo.ID):
+			r.fail(P8, "the task reads compensated although %s was only adjusted", action.ID)
+		case t.State == task.TaskResolved && !r.witness.kept && r.stands(action.ID):
+			r.fail(P8, "the task reads resolved while %s stands and no owner kept anything", action.ID)
+		}
+	}
+	if t.State.Concluded() && len(t.OpenHandoffs()) > 0 {
+		r.fail(P7, "the task reads %s with a handoff open", t.State)
+	}
+}

@@ -1,0 +1,164 @@
+package simulation
+
+import (
+	"bytes"
+	"encoding/json"
+	"time"
+
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// database stores what package store does: the JSON of the rows that a transaction marked as changed, and no others.
+type database struct {
+	header   []byte
+	state    task.TaskState
+	due      time.Time
+	writes   []*writeRow
+	handoffs []*handoffRow
+}
+
+type writeRow struct {
+	id, action     wire.WriteID
+	state          task.State
+	digest         string
+	source         task.Source
+	attempts       int
+	due            time.Time
+	body, evidence []byte
+}
+
+type handoffRow struct {
+	id      task.HandoffID
+	due     time.Time
+	reading bool
+	body    []byte
+}
+
+func (db *database) write(id wire.WriteID) *writeRow {
+	for _, row := range db.writes {
+		if row.id == id {
+			return row
+		}
+	}
+	return nil
+}
+
+func (db *database) handoff(id task.HandoffID) *handoffRow {
+	for _, row := range db.handoffs {
+		if row.id == id {
+			return row
+		}
+	}
+	return nil
+}
+
+// claimTaken returns a claim that the unique index would refuse, or "".
+func (db *database) claimTaken(tx *task.Tx) task.Claim {
+	for _, w := range tx.Changed.Writes {
+		if !tx.Changed.NewEvidence[w] || w.Action.Claim == "" {
+			continue
+		}
+		for _, other := range tx.Actions {
+			if other != w && other.Action.Claim == w.Action.Claim {
+				return w.Action.Claim
+			}
+		}
+	}
+	return ""
+}
+
+// store commits the transaction. What the real schema would refuse is a violation, since the work could never go on.
+func (r *run) store(tx *task.Tx) {
+	db := &r.db
+	db.header, db.state, db.due = jsonvalue.Must(&tx.Header), tx.State, tx.Due
+	for _, w := range tx.Changed.Writes {
+		row := db.write(w.ID)
+		if row == nil {
+			row = &writeRow{id: w.ID, digest: w.Digest}
+			db.writes = append(db.writes, row)
+		}
+		if row.digest != w.Digest {
+			r.fail(P3, "the parameters of %s changed", w.ID)
+		}
+		if tx.Changed.NewEvidence[w] {
+			evidence := jsonvalue.Must(w.Evidence)
+			if (row.source == task.Observed || row.source == task.Verified) && !bytes.Equal(evidence, row.evidence) {
+				r.fail(P1, "the evidence that the system gave for %s changed", w.ID)
+			}
+			row.evidence, row.source = evidence, w.Evidence.Source
+		}
+		if w.Intent != nil {
+			row.action = w.Intent.Action
+		}
+		row.state, row.attempts, row.due, row.body = w.State, len(w.Attempts), w.Due, jsonvalue.Must(w)
+	}
+	for _, h := range tx.Changed.Handoffs {
+		row := db.handoff(h.ID)
+		if row == nil {
+			row = &handoffRow{id: h.ID}
+			db.handoffs = append(db.handoffs, row)
+		}
+		row.due, row.reading, row.body = h.Due(), h.Open() && !h.ReadDue.IsZero(), jsonvalue.Must(h)
+	}
+}
+
+func decode[T any](raw []byte) *T {
+	v := new(T)
+	if err := json.Unmarshal(raw, v); err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func (db *database) load() *task.Task {
+	t := task.NewTask(taskKey)
+	if db.header == nil {
+		return t
+	}
+	t.Header = *decode[task.Header](db.header)
+	for _, row := range db.writes {
+		w := decode[task.Write](row.body)
+		if t.Writes[w.ID] = w; row.evidence != nil {
+			w.Evidence = decode[task.Evidence](row.evidence)
+		}
+	}
+	for _, row := range db.handoffs {
+		t.Handoffs[row.id] = decode[task.Handoff](row.body)
+	}
+	t.Reindex()
+	return t
+}
+
+// nextDue returns when the first row falls due, or zero.
+func (db *database) nextDue() time.Time {
+	first := db.due
+	consider := func(due time.Time) {
+		if !due.IsZero() && (first.IsZero() || due.Before(first)) {
+			first = due
+		}
+	}
+	for _, row := range db.writes {
+		consider(row.due)
+	}
+	for _, row := range db.handoffs {
+		consider(row.due)
+	}
+	return first
+}
+
+// busy reports that the guard has more to do than remind people and wait for the task's deadline.
+func (db *database) busy() bool {
+	for _, row := range db.writes {
+		if !row.due.IsZero() {
+			return true
+		}
+	}
+	for _, row := range db.handoffs {
+		if row.reading {
+			return true
+		}
+	}
+	return false
+}

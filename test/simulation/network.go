@@ -1,0 +1,204 @@
+package simulation
+
+import (
+	"net/http"
+	"time"
+
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+const (
+	// prompt is the longest that a message takes when nothing delays it, and tardy the longest when something does.
+	prompt = 50 * time.Millisecond
+	tardy  = 40 * time.Second
+)
+
+var silence = wire.Observation{Outcome: wire.Unknown, Reason: "No answer came in time."}
+
+// call is one job on its way, standing in for package conditional. Connectors render and classify it.
+type call struct {
+	*run
+	job  task.Job
+	life int
+}
+
+func (r *run) start(job task.Job) {
+	c := call{r, job, r.guard.life}
+	switch op := job.Operation; job.Kind {
+	case task.SendJob:
+		c.send()
+	case task.LookupJob:
+		c.ask(c.faults.Blind, must(job.Lookup.Render(job.Vars)), job.Lookup.Interpret, silence)
+	case task.ReadJob, task.ReviewJob:
+		c.ask(c.faults.Lose, must(op.Object.RenderRead(job.Vars)), op.Object.Interpret, wire.Observation{Outcome: wire.Retry, Reason: silence.Reason})
+	}
+}
+
+func must(request wire.Request, err error) wire.Request {
+	if err != nil {
+		panic(err)
+	}
+	return request
+}
+
+func received(o wire.Observation, response wire.Response) wire.Observation {
+	o.Receipt = &wire.Receipt{Status: response.Status}
+	return o
+}
+
+// finish is the worker's report.
+func (c call) finish(after time.Duration, result lifecycle.Result) {
+	stalled := c.chance(c.faults.Stall)
+	if stalled {
+		after += c.job.Lease + c.upTo(pick(c.rand, 2*time.Second, tardy))
+	}
+	c.after(after, func() {
+		if c.guard.life != c.life {
+			return
+		}
+		if stalled {
+			c.saw("a stalled " + string(c.job.Kind) + " comes back")
+		}
+		c.say("%s for %s%s reports %s (turn %d)", c.job.Kind, c.job.Write, c.job.Handoff, result.Answer.Outcome, c.job.Turn)
+		c.post(c.news(result.Answer, func(tx *task.Tx) { lifecycle.Observe(tx, c.job, result) }))
+	})
+}
+
+func (c call) news(answer wire.Observation, apply func(*task.Tx)) letter {
+	if answer.Outcome == wire.Applied && (c.job.Kind == task.SendJob || c.job.Kind == task.LookupJob) {
+		return letter{apply, c.job.Write}
+	}
+	return letter{apply: apply}
+}
+
+func (c call) ask(fails int, request wire.Request, interpret func(wire.Vars, wire.Response) wire.Observation, failure wire.Observation) {
+	if c.chance(fails) {
+		c.saw("a failed " + string(c.job.Kind))
+		c.finish(c.job.Operation.Timeout, lifecycle.Result{Answer: failure})
+		return
+	}
+	if c.job.Lookup != nil && c.job.Lookup == c.job.Operation.Fence {
+		c.saw("a fence")
+	}
+	c.after(c.upTo(prompt), func() {
+		response := c.business.query(request.Path, c.now)
+		c.finish(c.upTo(prompt), lifecycle.Result{Answer: received(interpret(c.job.Vars, response), response)})
+	})
+}
+
+func (c call) classify(response wire.Response) wire.Observation {
+	return received(c.job.Operation.Interpret(c.job.Vars, response), response)
+}
+
+func (c call) send() {
+	w, system := *decode[write](c.job.Command.Request.Body), c.job.Operation.System
+	sent := c.checkSend(c.job, w)
+	c.say("sends %+v", w)
+	if c.chance(c.faults.Refuse) {
+		sent.harmless = true
+		c.turnAway(sent)
+		return
+	}
+	lost, delayed := c.chance(c.faults.Lose/2), c.chance(c.faults.Delay)
+	// A delay is mostly the network's, and the worker gives up. Otherwise the worker itself stalled before sending.
+	heard := !lost && !c.chance(c.faults.Lose) && (!delayed || c.chance(30))
+	switch {
+	case system.NATS != nil && !c.chance(c.faults.Lose/2):
+		c.finish(c.upTo(prompt), lifecycle.Result{Answer: wire.Observation{Outcome: wire.Accepted}})
+	case system.NATS != nil || !heard:
+		c.finish(c.job.Operation.Timeout, lifecycle.Result{Answer: silence})
+	}
+	if lost {
+		c.saw("a lost request")
+		return
+	}
+	c.travel(w, delayed, func(response wire.Response) {
+		sent.harmless = response.Status != http.StatusOK
+		if heard {
+			c.answer(response)
+		} else {
+			c.saw("a lost reply")
+		}
+	})
+	// A system that does not dedupe would apply a copy too, and no guard could prevent that.
+	if remembers[system.Name] > 0 && c.chance(c.faults.Duplicate) {
+		c.saw("a duplicated request")
+		c.travel(w, c.chance(50), func(response wire.Response) {
+			if system.NATS != nil {
+				c.answer(response)
+			}
+		})
+	}
+}
+
+func (c call) turnAway(sent *send) {
+	switch way := c.rand.IntN(8); way {
+	case 0, 1:
+		sent.free = way == 0
+		c.finish(prompt, lifecycle.Result{Answer: wire.Observation{Outcome: wire.Retry, Busy: sent.free, Reason: "The request did not leave."}})
+	case 2:
+		c.finish(prompt, lifecycle.Result{Answer: wire.Observation{Outcome: wire.Denied, StaleCredential: true, Reason: "The credential was refused."}})
+	case 3:
+		c.answer(wire.Response{Status: http.StatusForbidden})
+	default:
+		c.answer(wire.Response{Status: http.StatusServiceUnavailable})
+	}
+}
+
+func (c call) travel(w write, delayed bool, arrived func(wire.Response)) {
+	delay := c.upTo(prompt)
+	if delayed {
+		delay += c.job.Operation.Timeout + c.upTo(pick(c.rand, 3*time.Second, tardy))
+	}
+	c.after(delay, func() {
+		_, seen := c.business.keys[w.ID]
+		if _, known := c.business.recall(w.ID, c.now); delayed && seen && !known {
+			return // the one assumption about the network: it holds no copy back until its key is forgotten
+		}
+		if w.Object != "" && c.chance(c.faults.Meddle) {
+			c.saw("an edit just before a write")
+			c.edit(w.Object, pick(c.rand, Edit, EditNote, EditRevert))
+		}
+		arrived(c.write(c.job.Operation.System.Name, w))
+	})
+}
+
+// write lets a system handle a write, whoever sent it.
+func (r *run) write(system wire.SystemName, w write) wire.Response {
+	response, e := r.business.receive(system, w, r.now)
+	if e == nil {
+		r.say("%s answers %s with %d and changes nothing", system, w.ID, response.Status)
+		return response
+	}
+	r.say("%s applies %s: %+v", system, w.ID, e.after)
+	r.checkEffect(e)
+	return response
+}
+
+// answer brings a system's response back, to the worker or through the broker.
+func (c call) answer(response wire.Response) {
+	op, result := c.job.Operation, lifecycle.Result{Answer: c.classify(response)}
+	if op.System.NATS == nil {
+		if result.Answer.Outcome == wire.Conflict && c.job.Vars.Forward != nil && !c.chance(c.faults.Lose) {
+			read := c.business.query(must(op.Object.RenderRead(c.job.Vars)).Path, c.now)
+			result.Read = op.Object.Interpret(c.job.Vars, read)
+		}
+		c.finish(c.upTo(prompt), result)
+		return
+	}
+	for again := true; again; again = c.chance(c.faults.Duplicate) {
+		delay := prompt
+		if c.chance(c.faults.Delay) {
+			delay = tardy
+		}
+		c.after(c.upTo(delay), func() {
+			c.saw("a broker reply")
+			c.say("the broker brings %s for attempt %d of %s", result.Answer.Outcome, c.job.Command.Attempt, c.job.Write)
+			c.post(c.news(result.Answer, func(tx *task.Tx) {
+				lifecycle.Reply(tx, tx.Writes[c.job.Write], c.job.Command.Attempt, result.Answer)
+			}))
+		})
+	}
+}

@@ -1,0 +1,196 @@
+package simulation
+
+import (
+	"errors"
+	"strconv"
+	"time"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// replica stands in for package engine: it runs a rule, commits, and only then starts the jobs.
+type replica struct {
+	// task is nil when it must be read from the database.
+	task       *task.Task
+	connectors *connector.Set
+	// life rises with each crash that takes the running jobs with it.
+	life   int
+	pollAt time.Time
+	inbox  []letter
+	ids    int
+}
+
+// letter is news for the task.
+type letter struct {
+	apply func(*task.Tx)
+	// applied is the write that the news says has taken effect, if it does.
+	applied wire.WriteID
+}
+
+var errCrashed = errors.New("the guard crashed")
+
+func (r *run) task() *task.Task {
+	if r.guard.task == nil {
+		r.guard.task = r.db.load()
+	}
+	return r.guard.task
+}
+
+func (r *run) begin(t *task.Task, actor access.Identity) *task.Tx {
+	return task.Begin(t, task.Env{
+		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, Settings: &settings, Actor: actor,
+		NewID:   func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
+		Jitter:  r.rand.Float64,
+		Crowded: func(wire.SystemName) bool { return r.chance(r.faults.Crowd) },
+	})
+}
+
+// change runs the rule and commits it. stored is called once its outcome is durable, whether or not anybody hears of it.
+func (r *run) change(actor access.Identity, rule func(*task.Tx) error, stored func()) error {
+	defer r.setAlarm()
+	for taken := []task.Claim(nil); ; {
+		tx := r.begin(r.task(), actor)
+		tx.Taken = taken
+		if err := rule(tx); err != nil {
+			if !tx.Changed.Empty() {
+				r.guard.task = nil
+			}
+			return err
+		}
+		if lifecycle.Advance(tx); tx.Changed.Empty() {
+			stored()
+			return nil
+		}
+		claim := r.db.claimTaken(tx)
+		if claim == "" {
+			return r.commit(tx, stored)
+		}
+		r.saw("a write claimed twice")
+		if r.guard.task, taken = nil, append(taken, claim); len(taken) > len(tx.Actions) {
+			r.fail(P7, "the rules keep making a claim that the database refuses")
+			return errCrashed
+		}
+	}
+}
+
+func (r *run) commit(tx *task.Tx, stored func()) error {
+	r.result.Commits++
+	crashes := r.chance(r.faults.Crash)
+	if crashes && r.chance(50) || r.result.Commits == r.schedule.CrashBefore {
+		return r.crash("crash before a commit")
+	}
+	r.tell(tx)
+	r.checkHistory(tx)
+	r.store(tx)
+	stored()
+	r.checkCommit(tx)
+	r.alertOwners(tx)
+	if crashes || r.result.Commits == r.schedule.CrashAfter {
+		r.audit()
+		return r.crash("crash after a commit")
+	}
+	for _, job := range tx.Changed.Jobs {
+		r.start(job)
+	}
+	switch {
+	case r.chance(r.faults.Reload):
+		r.audit()
+		r.guard.task = nil
+	case r.schedule.Audit:
+		r.audit()
+	}
+	return nil
+}
+
+func (r *run) crash(when string) error {
+	r.saw(when)
+	r.say("%s", when)
+	r.guard.task = nil
+	if r.chance(50) { // else the jobs under way were another replica's
+		r.guard.life++
+	}
+	return errCrashed
+}
+
+// unplug reloads the connectors without one system, and later with it again.
+func (r *run) unplug() {
+	r.saw("a connector removed")
+	r.say("the stock connector is removed")
+	r.guard.connectors = r.reduced
+	r.after(r.upTo(pick(r.rand, time.Second, tardy)), func() {
+		r.say("the stock connector is back")
+		r.guard.connectors = r.connectors
+	})
+}
+
+// tell counts and traces a commit's history.
+func (r *run) tell(tx *task.Tx) {
+	for _, e := range tx.Changed.Events {
+		r.saw(string(e.Type))
+		if r.trace != nil {
+			r.say("    %s %s %s %s %s %s", e.Type, e.Action, e.Intent, e.Handoff, e.Outcome, e.Reason)
+		}
+	}
+}
+
+// post records news, at once or together with what comes next.
+func (r *run) post(l letter) {
+	r.guard.inbox = append(r.guard.inbox, l)
+	if r.chance(r.faults.Share) {
+		r.after(r.upTo(200*time.Millisecond), r.deliver)
+		return
+	}
+	r.deliver()
+}
+
+func (r *run) deliver() {
+	letters := r.guard.inbox
+	if r.guard.inbox = nil; len(letters) > 1 {
+		r.saw("a shared commit")
+	}
+	_ = r.change(access.Identity{}, func(tx *task.Tx) error { // after a crash the news is lost
+		for _, l := range letters {
+			l.apply(tx)
+			lifecycle.Advance(tx)
+		}
+		return nil
+	}, func() {
+		for _, l := range letters {
+			if l.applied != "" {
+				r.checkTold(l.applied)
+			}
+		}
+	})
+}
+
+func (r *run) setAlarm() {
+	due := r.db.nextDue()
+	if !due.IsZero() {
+		due = r.now.Add(max(due.Sub(r.now), 0) + r.upTo(250*time.Millisecond))
+	}
+	r.guard.pollAt = due
+}
+
+// poll wakes what the database, not memory, says is due.
+func (r *run) poll() {
+	r.guard.pollAt = time.Time{}
+	claimed := r.now
+	due := func(at time.Time) bool { return !at.IsZero() && !at.After(claimed) }
+	r.post(letter{apply: func(tx *task.Tx) {
+		for _, row := range r.db.writes {
+			if due(row.due) {
+				lifecycle.WakeWrite(tx, row.id)
+			}
+		}
+		for _, row := range r.db.handoffs {
+			if due(row.due) {
+				lifecycle.WakeHandoff(tx, row.id)
+			}
+		}
+		lifecycle.WakeTask(tx)
+	}})
+}

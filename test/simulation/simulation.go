@@ -1,0 +1,161 @@
+// Package simulation runs the real rules and connectors in memory, on a simulated clock, against a model of the
+// business systems, the network and the database. It checks the promises while faults run, then ends the faults
+// and requires that everything converges. A schedule is a pure function of its seed, so a failure replays.
+//
+// The checkers judge by the model's own log and by what people really said, never by the guard's account.
+package simulation
+
+import (
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/saga/sagafile"
+	"example.com/guard/internal/task"
+)
+
+// Promise names what a violation breaks.
+type Promise string
+
+// The promises of the design, and what else the simulation holds the rules to.
+const (
+	P1 Promise = "P1" // an undo touches only what its action wrote
+	P2 Promise = "P2" // an undo is conditional on a version that is proven or reviewed
+	P3 Promise = "P3" // one id, one effect
+	P4 Promise = "P4" // silence is unknown
+	P5 Promise = "P5" // permission is checked again
+	P6 Promise = "P6" // what is acknowledged or sent is committed
+	P7 Promise = "P7" // all work ends settled or with a person
+	P8 Promise = "P8" // compensated means compensated
+
+	Order   Promise = "order"   // dependents are undone first, and a task does not conflict with itself
+	Derived Promise = "derived" // what is kept up to date equals what is worked out afresh
+	Panic   Promise = "panic"
+)
+
+// Violation is a broken promise.
+type Violation struct {
+	Promise Promise
+	Detail  string
+}
+
+func (v *Violation) String() string { return fmt.Sprintf("%s broken: %s", v.Promise, v.Detail) }
+
+// Coverage counts how often each situation occurred.
+type Coverage map[string]int
+
+// Result is how a schedule went.
+type Result struct {
+	// Violation is the first one, or nil.
+	Violation *Violation
+	Commits   int
+}
+
+// Simulator holds the connectors and sagas. It is safe for concurrent use.
+type Simulator struct {
+	connectors *connector.Set
+	// reduced are the connectors after a reload that drops the stock system.
+	reduced *connector.Set
+	sagas   *sagafile.Set
+}
+
+// Load reads the simulation's connector and saga files from dir.
+func Load(dir string) (*Simulator, error) {
+	paths := func(names ...string) []string {
+		for i, name := range names {
+			names[i] = filepath.Join(dir, name+".yaml")
+		}
+		return names
+	}
+	noEnv := func(string) (string, bool) { return "", false }
+	connectors, err := connector.Load(paths("stock", "crm", "pay"), noEnv)
+	if err != nil {
+		return nil, err
+	}
+	reduced, err := connector.Load(paths("crm", "pay"), noEnv)
+	if err != nil {
+		return nil, err
+	}
+	sagas, err := sagafile.Load(paths("order", "booking"), noEnv, connectors)
+	return &Simulator{connectors, reduced, sagas}, err
+}
+
+var (
+	taskKey  = task.TaskKey{Tenant: "acme", ID: "T"}
+	settings = task.Settings{
+		Lease: 3 * time.Second, AnnounceTimeout: 10 * time.Second, WatchUnknown: 30 * time.Second, GroupsMaxAge: 45 * time.Second,
+		TaskDeadline: 5 * time.Minute, CheckAfter: 2 * time.Minute, RemindEvery: time.Hour, ActionsPerTask: 100, Notify: true,
+	}
+)
+
+// run is one schedule under way.
+type run struct {
+	*Simulator
+	clock
+	schedule Schedule
+	faults   Faults
+	rand     *rand.Rand
+	coverage Coverage
+	trace    io.Writer
+	result   Result
+
+	business business
+	db       database
+	guard    replica
+	grants   grants
+	witness  witness
+	// asked holds the caller's side of every request so far, to be repeated.
+	asked []request
+	// keys counts the ids that callers made up.
+	keys int
+}
+
+// Run plays the schedule and adds what occurred to coverage. If trace is not nil, it gets the story.
+func (s *Simulator) Run(schedule Schedule, coverage Coverage, trace io.Writer) (result Result) {
+	r := &run{
+		Simulator: s, schedule: schedule, faults: schedule.Faults, coverage: coverage, trace: trace,
+		rand:  rand.New(rand.NewPCG(schedule.Seed, 1)), //nolint:gosec // it must replay
+		clock: clock{now: epoch}, business: newBusiness(), guard: replica{connectors: s.connectors}, grants: grants{policy: fullPolicy}, witness: newWitness(),
+	}
+	defer func() {
+		if p := recover(); p != nil {
+			r.fail(Panic, "%v\n%s", p, debug.Stack())
+		}
+		result = r.result
+	}()
+	r.say("faults: %+v", r.faults)
+	r.storm()
+	r.calm()
+	return r.result
+}
+
+func (r *run) fail(promise Promise, format string, args ...any) {
+	if r.ok() {
+		r.result.Violation = &Violation{promise, fmt.Sprintf(format, args...)}
+		r.say("%v", r.result.Violation)
+	}
+}
+
+func (r *run) ok() bool { return r.result.Violation == nil }
+
+func (r *run) say(format string, args ...any) {
+	if r.trace != nil {
+		fmt.Fprintf(r.trace, "%8.3f  %s\n", r.now.Sub(epoch).Seconds(), fmt.Sprintf(format, args...))
+	}
+}
+
+func (r *run) saw(situation string) { r.coverage[situation]++ }
+
+// chance is true that many times in a hundred.
+func (r *run) chance(percent int) bool { return percent > 0 && r.rand.IntN(100) < percent }
+
+// upTo returns a delay of at most limit.
+func (r *run) upTo(limit time.Duration) time.Duration {
+	return time.Duration(1+r.rand.Int64N(limit.Milliseconds())) * time.Millisecond
+}
+
+func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.IntN(len(from))] }

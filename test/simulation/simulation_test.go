@@ -1,0 +1,198 @@
+package simulation_test
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"maps"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"example.com/guard/test/simulation"
+)
+
+var (
+	schedules = flag.Uint64("schedules", 3000, "how many schedules TestSchedules runs")
+	first     = flag.Uint64("first", 1, "the seed that TestSchedules begins with")
+	seed      = flag.Uint64("seed", 1, "the schedule that TestReplay prints")
+)
+
+func load(t testing.TB) *simulation.Simulator {
+	t.Helper()
+	s, err := simulation.Load("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func story(s *simulation.Simulator, schedule simulation.Schedule) string {
+	var trace strings.Builder
+	s.Run(schedule, simulation.Coverage{}, &trace)
+	return trace.String()
+}
+
+type failure struct {
+	seed uint64
+	simulation.Result
+}
+
+// sweep runs the seeds on every core.
+func sweep(s *simulation.Simulator, from, count uint64) (total simulation.Coverage, failures []failure) {
+	total = simulation.Coverage{}
+	var next atomic.Uint64
+	var mu sync.Mutex
+	var wg sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		wg.Go(func() {
+			coverage, failed := simulation.Coverage{}, []failure(nil)
+			for n := next.Add(1); n <= count; n = next.Add(1) {
+				result := s.Run(simulation.Random(from+n-1), coverage, nil)
+				if coverage["commits"] += result.Commits; result.Violation != nil {
+					failed = append(failed, failure{from + n - 1, result})
+				}
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			failures = append(failures, failed...)
+			for situation, n := range coverage {
+				total[situation] += n
+			}
+		})
+	}
+	wg.Wait()
+	return total, failures
+}
+
+func TestSchedules(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // almost nothing outlives a schedule
+	s := load(t)
+	coverage, failures := sweep(s, *first, *schedules)
+
+	// The shortest failure of each promise is the one to read.
+	slices.SortFunc(failures, func(a, b failure) int { return cmp.Or(a.Commits-b.Commits, cmp.Compare(a.seed, b.seed)) })
+	broken := map[simulation.Promise][]failure{}
+	for _, f := range failures {
+		broken[f.Violation.Promise] = append(broken[f.Violation.Promise], f)
+	}
+	for _, promise := range slices.Sorted(maps.Keys(broken)) {
+		f := broken[promise][0]
+		t.Errorf("%s broken in %d of %d schedules, as in `make replay SEED=%d`:\n%s", promise, len(broken[promise]), *schedules, f.seed, story(s, simulation.Random(f.seed)))
+		for _, other := range broken[promise][1:min(len(broken[promise]), 10)] {
+			t.Logf("also in seed %d: %s", other.seed, other.Violation.Detail)
+		}
+	}
+	if t.Failed() {
+		return
+	}
+	for _, situation := range situations {
+		if coverage[situation] == 0 {
+			t.Errorf("no schedule had %q", situation)
+		}
+	}
+	var counts strings.Builder
+	for _, situation := range slices.Sorted(maps.Keys(coverage)) {
+		fmt.Fprintf(&counts, "%10d  %s\n", coverage[situation], situation)
+	}
+	t.Logf("%d schedules kept every promise. They had:\n%s", *schedules, counts.String())
+}
+
+// situations must all occur, or the schedules prove less than they seem to.
+var situations = []string{
+	"mode execute", "mode announce", "mode report", "a saga", "a connector removed", "refused: key_reused", "a subset undone", "a denied plan", "a replay", "an idle task",
+	"a lost request", "a lost reply", "a duplicated request", "a failed lookup", "a failed read", "a broker reply", "a fence",
+	"a stalled read comes back", "a stalled send comes back", "a stalled lookup comes back",
+	"crash before a commit", "crash after a commit", "a shared commit", "a write claimed twice", "a key that somebody else used",
+	"edit", "edit the note", "edit and revert", "an edit just before a write",
+	"a resend inside the window", "a window that ended", "an undo on a chain", "a reviewed undo", "a wrong confirmation",
+	"a write that lands after its undo was asked for", "a write that lands after a person's word", "the system's word after a person's",
+	"an undo after another: undo_after", "an undo after another: same object",
+	"an undo after another: depends_on", "an undo after another: depends_on omitted",
+	"refused: intent_exists", "refused: decided", "refused: cycle", "refused: forbidden", "refused: not_found",
+	"refused: handoff_changed", "refused: task_compensating", "refused: dependency_unsettled",
+	"action.unknown", "action.conflict", "action.denied", "action.failed",
+	"intent.unknown", "intent.conflict", "intent.denied", "intent.failed", "intent.manual", "intent.skipped", "task.reopened",
+	"handoff conflict", "handoff unknown", "handoff denied", "handoff failed", "handoff manual", "handoff partial",
+	"decision keep", "decision handled_outside", "decision new_intent", "decision redrive",
+	"decision confirm_applied", "decision confirm_not_applied", "ends compensated", "ends resolved", "ends completed",
+}
+
+// TestRareSchedules runs seeds whose situations are too rare for the short sweep.
+func TestRareSchedules(t *testing.T) {
+	s := load(t)
+	for situation, seed := range map[string]uint64{
+		"an intent for what was kept after a denial":                 658799,
+		"a task's undo over what was kept after a denial":            547070,
+		"an update that overtook is answered without its connector":  900035,
+		"the same, after an owner confirmed it":                      629444,
+		"the same, with both answers late":                           992354,
+		"an undo and the news of a later write share a commit":       157125,
+		"an undo that was wrongly confirmed lands after a new write": 497602,
+		"evidence comes while the undo's handoff shows no record":    24000,
+	} {
+		if schedule := simulation.Random(seed); s.Run(schedule, simulation.Coverage{}, nil).Violation != nil {
+			t.Errorf("%s:\n%s", situation, story(s, schedule))
+		}
+	}
+}
+
+// TestCrashAtEveryCommit loses each commit of a schedule in turn, and then the jobs of each.
+func TestCrashAtEveryCommit(t *testing.T) {
+	t.Parallel()
+	s, coverage := load(t), simulation.Coverage{}
+	for seed := range uint64(30) {
+		plain := simulation.Random(seed)
+		plain.Faults.Crash = 0
+		for commit := 1; ; commit++ {
+			crashes := coverage["crash after a commit"]
+			before, after := plain, plain
+			before.CrashBefore, after.CrashAfter = commit, commit
+			for _, schedule := range []simulation.Schedule{before, after} {
+				if s.Run(schedule, coverage, nil).Violation != nil {
+					t.Fatalf("seed %d, commit %d:\n%s", seed, commit, story(s, schedule))
+				}
+			}
+			if coverage["crash after a commit"] == crashes {
+				break // that commit comes after the faults have ended
+			}
+		}
+	}
+	if n := coverage["crash before a commit"]; n < 200 || n != coverage["crash after a commit"] {
+		t.Errorf("%d commits were lost, and the jobs of %d", n, coverage["crash after a commit"])
+	}
+}
+
+func TestASeedAlwaysTellsTheSameStory(t *testing.T) {
+	t.Parallel()
+	s := load(t)
+	for seed := range uint64(100) {
+		schedule := simulation.Random(seed)
+		silent, told := simulation.Coverage{}, simulation.Coverage{}
+		var trace strings.Builder
+		s.Run(schedule, silent, nil)
+		s.Run(schedule, told, &trace)
+		if !maps.Equal(silent, told) || trace.String() != story(s, schedule) {
+			t.Fatalf("seed %d ran in two ways", seed)
+		}
+	}
+}
+
+func TestReplay(t *testing.T) {
+	var trace strings.Builder
+	result := load(t).Run(simulation.Random(*seed), simulation.Coverage{}, &trace)
+	if t.Logf("seed %d:\n%s", *seed, trace.String()); result.Violation != nil {
+		t.Error(result.Violation)
+	}
+}
+
+func BenchmarkSchedule(b *testing.B) {
+	s, coverage := load(b), simulation.Coverage{}
+	for seed := uint64(0); b.Loop(); seed++ {
+		s.Run(simulation.Random(seed), coverage, nil)
+	}
+}

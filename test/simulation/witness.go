@@ -1,0 +1,99 @@
+package simulation
+
+import (
+	"slices"
+	"time"
+
+	"example.com/guard/internal/evidence"
+	"example.com/guard/internal/handoff"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// witness is what was seen from outside the guard: what left it, and what people told it.
+type witness struct {
+	sends map[wire.WriteID][]*send
+	// meant holds the agent's requests that were stored, and keys every idempotency key that was.
+	meant map[wire.WriteID]evidence.Request
+	keys  map[string]bool
+	// misled marks a write on which the guard has somebody's word. told has the commit by which it had the system's `applied`.
+	misled map[wire.WriteID]bool
+	told   map[wire.WriteID]int
+	// confirmed is an owner's evidence by action, and reviewed what an owner saw by intent.
+	confirmed, reviewed map[wire.WriteID]pin
+	redrives            map[wire.WriteID]int
+	// unwanted lists the actions whose undo was asked for by name, and left those that an owner let stand.
+	// Past the continued ones, the owner let the other undos go on.
+	unwanted, left, continued []wire.WriteID
+	completedAt               time.Time
+	// withdrawn is set once the whole task's undo was asked for, and kept once an owner has let something stand.
+	withdrawn, kept bool
+	// deniedAll is set once the whole task's undo was asked for in vain. An owner may redrive its intents.
+	deniedAll bool
+}
+
+// send is a request that left the guard.
+type send struct {
+	at   time.Time
+	body []byte
+	// harmless is set when it was turned away or refused, and free when it spends no try.
+	harmless, free bool
+}
+
+func newWitness() witness {
+	return witness{
+		sends: map[wire.WriteID][]*send{}, meant: map[wire.WriteID]evidence.Request{}, keys: map[string]bool{},
+		misled: map[wire.WriteID]bool{}, told: map[wire.WriteID]int{},
+		confirmed: map[wire.WriteID]pin{}, reviewed: map[wire.WriteID]pin{}, redrives: map[wire.WriteID]int{},
+	}
+}
+
+// decided notes a decision on a handoff, which was about the actions.
+func (w *witness) decided(h *task.Handoff, actions []wire.WriteID, d handoff.Request, shown pin) {
+	switch d.Decision {
+	case task.Keep, task.HandledOutside:
+		w.kept, w.left = true, append(w.left, actions...)
+		if d.Remaining == task.Continue {
+			w.continued = append(w.continued, actions...)
+		}
+	case task.ConfirmApplied, task.ConfirmNotApplied:
+		w.misled[h.Write], w.confirmed[h.Write] = true, shown
+	case task.NewIntent:
+		if id := h.Resolution.Intent; id != "" {
+			w.reviewed[id] = shown
+		} else {
+			w.withdrawn = true
+		}
+	case task.Redrive:
+		w.redrives[h.Write]++
+	}
+}
+
+// excused reports that the guard may be wrong about the write, as it has a person's word and not the system's.
+func (w *witness) excused(id wire.WriteID) bool { return w.misled[id] && w.told[id] == 0 }
+
+func (w *witness) isReviewed(id wire.WriteID) bool {
+	_, ok := w.reviewed[id]
+	return ok
+}
+
+// stands reports that the action's effect is in its system, and that nobody has told the guard otherwise.
+func (r *run) stands(action wire.WriteID) bool {
+	return r.business.effectOf(action) != nil && r.undoOf(action) == nil && !r.anyOf(action, r.witness.excused)
+}
+
+// undoOf returns the effect that took back or adjusted the action's record, or the one that an owner chose. It may be nil.
+func (r *run) undoOf(action wire.WriteID) *effect {
+	forward := r.business.effectOf(action)
+	for _, e := range r.business.log {
+		if e.Undoes == action && forward != nil && (e.Object == forward.after.id || r.witness.isReviewed(e.ID)) {
+			return e
+		}
+	}
+	return nil
+}
+
+// anyOf reports that the test holds for the action or for one of its intents.
+func (r *run) anyOf(action wire.WriteID, test func(wire.WriteID) bool) bool {
+	return test(action) || slices.ContainsFunc(r.db.writes, func(row *writeRow) bool { return row.action == action && test(row.id) })
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"reflect"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/saga/sagafile"
+)
+
+// note holds what a struct's fields do not say.
+type note struct {
+	// page, headings and prefix find its keys in the docs.
+	page     string
+	headings []string
+	prefix   string
+
+	required []string
+	choices  choices
+	// deferred gives the types of keys that are decoded later.
+	deferred map[string]reflect.Type
+}
+
+type choices map[string][]string
+
+const configuration, connectors = "configuration.md", "connectors.md"
+
+var operations = []string{"Actions and compensations"}
+
+var notes = map[reflect.Type]note{
+	reflect.TypeFor[config.Config]():   {page: configuration, required: []string{"auth"}},
+	reflect.TypeFor[config.Auth]():     {page: configuration, prefix: "auth.", required: []string{"issuer", "audience"}},
+	reflect.TypeFor[config.Claims]():   {page: configuration, prefix: "auth.claims."},
+	reflect.TypeFor[config.Handoffs](): {page: configuration, prefix: "handoffs."},
+	reflect.TypeFor[config.Limits]():   {page: configuration, prefix: "limits."},
+	reflect.TypeFor[config.Console]():  {page: configuration, prefix: "console."},
+	reflect.TypeFor[config.OIDC]():     {page: configuration, prefix: "console.oidc."},
+	reflect.TypeFor[config.Tracing]():  {page: configuration, prefix: "tracing."},
+	reflect.TypeFor[config.Log](): {page: configuration, prefix: "log.", choices: choices{
+		"level": {"debug", "info", "warn", "error"}, "format": {"text", "json"},
+	}},
+	reflect.TypeFor[config.Webhook](): {page: "notifications.md", required: []string{"url"}, choices: choices{"escape": {"none", "slack", "wecom"}}},
+
+	reflect.TypeFor[connector.File]():         {page: connectors, headings: []string{"System"}, required: []string{"system", "tenants", "owner", "actions"}},
+	reflect.TypeFor[connector.Auth]():         {page: connectors, headings: []string{"Credentials"}},
+	reflect.TypeFor[connector.TLSFile]():      {page: connectors, headings: []string{"Credentials"}},
+	reflect.TypeFor[connector.OAuth2]():       {required: []string{"token_url", "client_id"}, choices: choices{"client_auth": {"basic", "body"}}},
+	reflect.TypeFor[connector.ObjectFile]():   {page: connectors, headings: []string{"Objects"}},
+	reflect.TypeFor[connector.DefaultsFile](): {page: connectors, headings: operations},
+	reflect.TypeFor[connector.ActionFile]():   {page: connectors, headings: operations, required: []string{"request"}},
+	reflect.TypeFor[connector.CompensationFile](): {page: connectors, headings: operations, required: []string{"guarantee", "request"}, choices: choices{
+		"guarantee": {"version", "server_rule", "content", "coarse", "none"},
+	}},
+	reflect.TypeFor[connector.RequestFile](): {page: connectors, headings: []string{"Requests"}, required: []string{"path"}},
+	reflect.TypeFor[connector.OutcomeFile](): {required: []string{"when", "is"}, choices: choices{
+		"is": {"applied", "conflict", "rejected", "denied", "retry", "accepted", "absent", "unknown"},
+	}},
+	reflect.TypeFor[connector.LookupFile](): {page: connectors, headings: []string{"Lookups"}, choices: choices{"returns": {"original", "current"}}},
+	reflect.TypeFor[connector.RouteFile]():  {page: "agents.md", headings: []string{"Routes"}},
+	reflect.TypeFor[connector.ReadFile]():   {page: "agents.md", headings: []string{"Reads"}},
+
+	sagafile.FileType: {
+		page: "sagas.md", headings: []string{"The file"},
+		required: []string{"saga", "steps"}, choices: choices{"on_failure": {"compensate", "handoff"}},
+		deferred: map[string]reflect.Type{"steps": reflect.SliceOf(sagafile.StepType)},
+	},
+	sagafile.StepType: {
+		page: "sagas.md", headings: []string{"The file"},
+		required: []string{"type"},
+		deferred: map[string]reflect.Type{"retry": reflect.TypeFor[connector.Retry](), "otherwise": sagafile.StepType},
+	},
+}
