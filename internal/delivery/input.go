@@ -26,6 +26,6 @@ func InputRefusal(err error) error {
 func SetInput(w *task.Write, system *connector.System, input json.RawMessage) {
 	w.Input, w.Redacted = system.Redact(input)
 	if w.Redacted {
-		w.Held = &task.Held{Input: input}
+		w.Unredacted = &task.Unredacted{Input: input}
 	}
 }

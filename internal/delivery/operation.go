@@ -45,8 +45,8 @@ func Vars(tx *task.Tx, w *task.Write) wire.Vars {
 		Tenant: tx.Tenant, Task: tx.ID, Input: w.Input, Object: w.Object, Version: w.Expected,
 		RequestID: w.ID, FirstSent: tx.Now, Job: w.Job,
 	}
-	if w.Held != nil {
-		v.Input = w.Held.Input
+	if w.Unredacted != nil {
+		v.Input = w.Unredacted.Input
 	}
 	if len(w.Attempts) > 0 {
 		v.FirstSent = w.Attempts[0].At
@@ -96,7 +96,7 @@ func Forbidden(tx *task.Tx, w *task.Write) string {
 // Settle ends a write in a state other than succeeded.
 func Settle(tx *task.Tx, w *task.Write, state task.State, reason string) {
 	if state != task.Failed && state != task.Denied { // those can be redriven, with the same bytes
-		w.Request, w.Held = nil, nil
+		w.Request, w.Unredacted = nil, nil
 	}
 	w.SettledAt, w.WatchFrom, w.WatchUntil = tx.Now, time.Time{}, time.Time{}
 	Schedule(tx, w, task.Idle, time.Time{})
@@ -115,7 +115,7 @@ func enter(tx *task.Tx, w *task.Write, state task.State, reason string) {
 // Schedule sets the write's next step. Whatever job was running for it is fenced off.
 func Schedule(tx *task.Tx, w *task.Write, step task.Step, due time.Time) {
 	w.Step, w.Due = step, due
-	w.Turn++
+	w.FencingToken++
 	tx.Touch(w)
 }
 
@@ -127,11 +127,11 @@ func Lease(tx *task.Tx, op *connector.Operation) time.Duration {
 	return max(tx.Settings.Lease, 2*op.Timeout+leaseSlack)
 }
 
-func run(tx *task.Tx, w *task.Write, step task.Step, job task.Job) {
+func run(tx *task.Tx, w *task.Write, step task.Step, job task.Call) {
 	job.Lease = Lease(tx, job.Operation)
 	Schedule(tx, w, step, tx.Now.Add(job.Lease))
-	job.Write, job.Turn, job.Vars, job.Trace = w.ID, w.Turn, Vars(tx, w), w.Trace
-	tx.Run(job)
+	job.Write, job.FencingToken, job.Vars, job.Trace = w.ID, w.FencingToken, Vars(tx, w), w.Trace
+	tx.QueueCall(job)
 }
 
 // maxRetryAfter caps how long a system's Retry-After may hold a write before a person hears of it.

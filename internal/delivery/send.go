@@ -14,11 +14,11 @@ func Start(tx *task.Tx, w *task.Write) {
 	op, ok := cleared(tx, w)
 	switch {
 	case !ok:
-	case tx.Crowded(w.System):
+	case tx.AtConcurrencyLimit(w.System):
 		Schedule(tx, w, task.ToStart, tx.Now)
 	case needsRead(tx, w):
 		w.Tries++
-		run(tx, w, task.Reading, task.Job{Kind: task.ReadJob, Operation: op})
+		run(tx, w, task.Reading, task.Call{Kind: task.ReadCall, Operation: op})
 	default:
 		w.Tries++
 		send(tx, w, op, nil)
@@ -42,7 +42,7 @@ func cleared(tx *task.Tx, w *task.Write) (*connector.Operation, bool) {
 		why = "It is aimed at a record that the action did not write."
 	case pastDeadline(tx, w):
 		why = "The saga's deadline passed before it took effect."
-	case w.Redacted && w.Held == nil:
+	case w.Redacted && w.Unredacted == nil:
 		why = "Its redacted input is never stored, and the process that held it is gone."
 	default:
 		return op, true
@@ -85,7 +85,7 @@ func ReadDone(tx *task.Tx, w *task.Write, read wire.Observation) {
 	tx.Log(w, task.Event{Type: task.EventRead, Outcome: string(read.Outcome), Reason: read.Reason})
 	switch read.Outcome {
 	case wire.Applied:
-		tx.See(w, read)
+		tx.NoteRead(w, read)
 		if state, why := judgeRead(tx, w, op, read); state != task.Pending {
 			Settle(tx, w, state, why)
 			return
@@ -107,7 +107,7 @@ func ReadDone(tx *task.Tx, w *task.Write, read wire.Observation) {
 func judgeRead(tx *task.Tx, w *task.Write, op *connector.Operation, read wire.Observation) (task.State, string) {
 	expected := w.Expected
 	if w.Action != nil {
-		expected = w.Action.Wanted
+		expected = w.Action.ExpectedVersion
 	}
 	switch {
 	case op.UsesVersion && read.Version.IsZero():
@@ -131,8 +131,8 @@ func judgeRead(tx *task.Tx, w *task.Write, op *connector.Operation, read wire.Ob
 // send records an attempt and queues it. The request is rendered once; every later send repeats its bytes.
 func send(tx *task.Tx, w *task.Write, op *connector.Operation, current wire.Fields) {
 	stored := &w.Request
-	if w.Held != nil {
-		stored = &w.Held.Request
+	if w.Unredacted != nil {
+		stored = &w.Unredacted.Request
 	}
 	if *stored == nil {
 		vars := Vars(tx, w)
@@ -151,7 +151,7 @@ func send(tx *task.Tx, w *task.Write, op *connector.Operation, current wire.Fiel
 	w.Attempts = append(w.Attempts, task.Attempt{At: tx.Now})
 	tx.Log(w, task.Event{Type: task.EventAttemptStarted, Attempt: len(w.Attempts)})
 	command := wire.Command{Tenant: tx.Tenant, ID: w.ID, Attempt: len(w.Attempts), Request: **stored}
-	run(tx, w, task.Sending, task.Job{Kind: task.SendJob, Operation: op, Command: command})
+	run(tx, w, task.Sending, task.Call{Kind: task.SendCall, Operation: op, Command: command})
 }
 
 // Account writes down how an attempt ended.
@@ -230,6 +230,6 @@ func retry(tx *task.Tx, w *task.Write, op *connector.Operation, answer wire.Obse
 
 // Succeed ends a write that the system, an agent or an owner says has taken effect.
 func Succeed(tx *task.Tx, w *task.Write, reason string) {
-	w.Request, w.Held, w.Receipt = nil, nil, nil
+	w.Request, w.Unredacted, w.Receipt = nil, nil, nil
 	Settle(tx, w, task.Succeeded, reason)
 }

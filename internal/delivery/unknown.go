@@ -31,11 +31,11 @@ func LookUp(tx *task.Tx, w *task.Write) {
 		lookup = op.Fence // nobody wants the write any more, so make "not yet" into "never"
 	}
 	switch {
-	case tx.Crowded(w.System):
+	case tx.AtConcurrencyLimit(w.System):
 		Schedule(tx, w, task.ToLookUp, tx.Now)
 	case lookup != nil:
 		w.Lookups++
-		run(tx, w, task.Looking, task.Job{Kind: task.LookupJob, Operation: op, Lookup: lookup})
+		run(tx, w, task.Looking, task.Call{Kind: task.LookupCall, Operation: op, Lookup: lookup})
 	default:
 		if why := resend(tx, w, op); why != "" {
 			giveUp(tx, w, op, wire.Observation{Reason: "The connector has no lookup for it. " + why})
@@ -56,7 +56,7 @@ func LookupDone(tx *task.Tx, w *task.Write, answer wire.Observation) {
 		}
 		w.Unaccounted, w.Receipt = false, answer.Receipt
 		state := refusals[answer.Outcome]
-		if w.State.Unwritten() { // it only confirms what a person said
+		if w.State.NotWritten() { // it only confirms what a person said
 			state = w.State
 		}
 		Settle(tx, w, state, answer.Reason)
@@ -94,7 +94,7 @@ func resend(tx *task.Tx, w *task.Write, op *connector.Operation) string {
 		return "It is aimed at a record that the action did not write, so it is not resent."
 	case pastDeadline(tx, w):
 		return "The saga's deadline has passed, so it is not resent."
-	case w.Request == nil && (w.Held == nil || w.Held.Request == nil):
+	case w.Request == nil && (w.Unredacted == nil || w.Unredacted.Request == nil):
 		return "Its redacted request is never stored, so it cannot be resent."
 	}
 	if why := Forbidden(tx, w); why != "" {

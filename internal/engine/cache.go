@@ -14,19 +14,19 @@ const cacheRows = 16_000
 // commit checks the revision that it rests on.
 type cache struct {
 	mu      sync.Mutex
-	entries map[task.TaskKey]*Task
+	entries map[task.Key]*Handle
 	idle    list.List
 	rows    int
 }
 
-// Task returns the handle of a task, which need not exist. The caller must Release it.
-func (e *Engine) Task(key task.TaskKey) *Task {
+// Open returns the handle of a task, which need not exist. The caller must Release it.
+func (e *Engine) Open(key task.Key) *Handle {
 	c := &e.tasks
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t := c.entries[key]
 	if t == nil {
-		t = &Task{engine: e, key: key, lock: make(chan struct{}, 1), state: task.NewTask(key)}
+		t = &Handle{engine: e, key: key, lock: make(chan struct{}, 1), state: task.New(key)}
 		c.entries[key] = t
 	}
 	c.leaveIdle(t)
@@ -34,15 +34,15 @@ func (e *Engine) Task(key task.TaskKey) *Task {
 	return t
 }
 
-func (c *cache) leaveIdle(t *Task) {
-	if t.place != nil {
-		c.idle.Remove(t.place)
-		c.rows, t.place = c.rows-t.rows(), nil
+func (c *cache) leaveIdle(t *Handle) {
+	if t.idleElement != nil {
+		c.idle.Remove(t.idleElement)
+		c.rows, t.idleElement = c.rows-t.rows(), nil
 	}
 }
 
 // Release ends the use of a handle.
-func (t *Task) Release() {
+func (t *Handle) Release() {
 	c := &t.engine.tasks
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -51,17 +51,17 @@ func (t *Task) Release() {
 	}
 	// A large task is kept even when concluded, because reading it again costs more.
 	const large = 200
-	if len(t.held) == 0 && (!t.state.Exists() || t.state.State.Concluded() && t.rows() < large) {
+	if len(t.unredacted) == 0 && (!t.state.Exists() || t.state.State.Concluded() && t.rows() < large) {
 		delete(c.entries, t.key)
 		return
 	}
-	t.place, c.rows = c.idle.PushFront(t), c.rows+t.rows()
+	t.idleElement, c.rows = c.idle.PushFront(t), c.rows+t.rows()
 	for c.rows > cacheRows && c.idle.Len() > 1 {
-		oldest, _ := c.idle.Back().Value.(*Task)
+		oldest, _ := c.idle.Back().Value.(*Handle)
 		c.leaveIdle(oldest)
 		delete(c.entries, oldest.key)
 	}
 }
 
 // rows weighs a task that nobody is using.
-func (t *Task) rows() int { return 1 + len(t.state.Writes) + len(t.state.Handoffs) }
+func (t *Handle) rows() int { return 1 + len(t.state.Writes) + len(t.state.Handoffs) }

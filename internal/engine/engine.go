@@ -27,13 +27,13 @@ type Options struct {
 	Store      *store.Store
 	Connectors *connector.Set
 	Settings   task.Settings
-	// JobsPerSystem is how many remote calls this process has under way to one system before it leaves work due.
-	JobsPerSystem int
-	Log           *slog.Logger
+	// CallsPerSystem is how many remote calls this process has under way to one system before it leaves work due.
+	CallsPerSystem int
+	Log            *slog.Logger
 	// Committed, if set, sees every transaction that was stored, while its task is still locked.
 	Committed func(context.Context, *task.Tx)
 	// Finished, if set, sees every remote call.
-	Finished func(job task.Job, answer wire.Observation, took time.Duration)
+	Finished func(call task.Call, answer wire.Observation, took time.Duration)
 }
 
 // Engine is one replica's workers. Any number of engines share a database.
@@ -44,17 +44,17 @@ type Engine struct {
 	client     *conditional.Client
 	connectors atomic.Pointer[connector.Set]
 
-	tasks    cache
-	policies *lru.Cache[wire.Tenant, *access.Policy]
-	homes    *lru.Cache[writeKey, wire.TaskID]
-	load     load
-	alarm    alarm
-	reloaded chan struct{}
+	tasks       cache
+	policies    *lru.Cache[wire.Tenant, *access.Policy]
+	taskOfWrite *lru.Cache[writeKey, wire.TaskID]
+	calls       callCounter
+	alarm       alarm
+	reloaded    chan struct{}
 
-	// working runs remote calls and their commits; cut ends them when a shutdown has waited long enough.
-	working workers
-	alive   context.Context
-	cut     context.CancelFunc
+	// workers runs remote calls and their commits; cut ends them when a shutdown has waited long enough.
+	workers  workerPool
+	hardStop context.Context
+	abort    context.CancelFunc
 }
 
 type writeKey struct {
@@ -64,7 +64,7 @@ type writeKey struct {
 
 const (
 	cachedPolicies = 4096
-	cachedHomes    = 16384
+	cachedWriteIDs = 16384
 )
 
 // New returns an engine. It serves requests at once; Run adds the work that nobody waits for.
@@ -73,11 +73,11 @@ func New(opts Options) *Engine {
 	e.client = conditional.New(e.broker)
 	e.connectors.Store(opts.Connectors)
 	e.policies, _ = lru.New[wire.Tenant, *access.Policy](cachedPolicies) // it fails only for a size below 1
-	e.homes, _ = lru.New[writeKey, wire.TaskID](cachedHomes)
-	e.tasks.entries = map[task.TaskKey]*Task{}
-	e.load = load{limit: opts.JobsPerSystem, running: map[wire.SystemName]int{}}
-	e.alarm.ring, e.working.idle = make(chan struct{}, 1), make(chan func())
-	e.alive, e.cut = context.WithCancel(context.Background())
+	e.taskOfWrite, _ = lru.New[writeKey, wire.TaskID](cachedWriteIDs)
+	e.tasks.entries = map[task.Key]*Handle{}
+	e.calls = callCounter{limit: opts.CallsPerSystem, running: map[wire.SystemName]int{}}
+	e.alarm.ring, e.workers.idle = make(chan struct{}, 1), make(chan func())
+	e.hardStop, e.abort = context.WithCancel(context.Background())
 	return e
 }
 
@@ -86,16 +86,16 @@ func (e *Engine) Run(ctx context.Context) {
 	var wg sync.WaitGroup
 	wg.Go(func() { e.consume(ctx) })
 	e.poll(ctx)
-	e.load.drain()
+	e.calls.drain()
 	wg.Wait()
 }
 
 // Close waits until the calls under way have been recorded, or ctx ends. It follows Run and the last request.
 func (e *Engine) Close(ctx context.Context) {
-	e.load.drain()
-	defer context.AfterFunc(ctx, e.cut)()
-	e.working.running.Wait()
-	e.cut()
+	e.calls.drain()
+	defer context.AfterFunc(ctx, e.abort)()
+	e.workers.running.Wait()
+	e.abort()
 	e.client.Close()
 	e.broker.Close()
 }
@@ -118,7 +118,7 @@ func (e *Engine) Client() *conditional.Client { return e.client }
 
 // TaskOf returns the task that holds an action or intent, or "". A write never changes its task.
 func (e *Engine) TaskOf(ctx context.Context, tenant wire.Tenant, id wire.WriteID) (wire.TaskID, error) {
-	if task, ok := e.homes.Get(writeKey{tenant, id}); ok {
+	if task, ok := e.taskOfWrite.Get(writeKey{tenant, id}); ok {
 		return task, nil
 	}
 	return e.store.TaskOfWrite(ctx, tenant, id)
@@ -139,6 +139,6 @@ func newID() string { return uuid.Must(uuid.NewV7()).String() }
 func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.Policy) task.Env {
 	return task.Env{
 		Now: e.store.Now(), Policy: policy, Connectors: e.Connectors(), Settings: &e.opts.Settings,
-		NewID: newID, Jitter: rand.Float64, Crowded: e.load.crowded, Actor: actor, Trace: traceOf(ctx),
+		NewID: newID, Jitter: rand.Float64, AtConcurrencyLimit: e.calls.atLimit, Actor: actor, Trace: traceOf(ctx),
 	}
 }

@@ -56,16 +56,16 @@ func (e *Engine) poll(ctx context.Context) {
 
 // wakeDue takes the next step of what is due. It waits for the commits, not for the calls that they start.
 func (e *Engine) wakeDue(ctx context.Context) (more bool, err error) {
-	claimed, more, err := e.store.Claim(ctx, claimLimit, e.load.crowdedSystems())
+	claimed, more, err := e.store.Claim(ctx, claimLimit, e.calls.systemsAtLimit())
 	if err != nil {
 		return false, err
 	}
 	var wg sync.WaitGroup
 	for key, due := range claimed {
 		wg.Go(func() {
-			t := e.Task(key)
+			t := e.Open(key)
 			defer t.Release()
-			err := t.post(e.alive, func(tx *task.Tx) {
+			err := t.enqueue(e.hardStop, func(tx *task.Tx) {
 				for _, id := range due.Writes {
 					lifecycle.WakeWrite(tx, id)
 				}

@@ -37,8 +37,8 @@ func (e *Engine) consume(ctx context.Context) {
 	}
 }
 
-// maxLetter is how much of an unusable message is kept.
-const maxLetter = 256 << 10
+// maxDeadLetter is how much of an unusable message is kept.
+const maxDeadLetter = 256 << 10
 
 // receive commits a reply, or else a dead letter. Only then is the message acknowledged.
 func (e *Engine) receive(ctx context.Context, system *connector.System, data []byte) error {
@@ -46,17 +46,17 @@ func (e *Engine) receive(ctx context.Context, system *connector.System, data []b
 	if err != nil || unusable == "" {
 		return err
 	}
-	tenant, letter := system.Tenants[0], task.Letter{Data: data[:min(len(data), maxLetter)], Size: len(data), Private: len(system.Tenants) > 1}
+	tenant, letter := system.Tenants[0], task.DeadLetter{Data: data[:min(len(data), maxDeadLetter)], Size: len(data), Private: len(system.Tenants) > 1}
 	if reply, err := broker.ParseReply(data); err == nil && system.Serves(reply.Tenant) {
 		tenant, letter.Private = reply.Tenant, false
 	}
 	if system.HasRedactions() {
 		letter.Data = nil // what cannot be read cannot be redacted
 	}
-	t := e.Task(task.TaskKey{Tenant: tenant, ID: wire.TaskID("dead-letter-" + jsonvalue.Digest([][]byte{[]byte(system.Name), data}))})
+	t := e.Open(task.Key{Tenant: tenant, ID: wire.TaskID("dead-letter-" + jsonvalue.Digest([][]byte{[]byte(system.Name), data}))})
 	defer t.Release()
 	return t.Change(ctx, access.Identity{}, func(tx *task.Tx) error {
-		handoff.Dead(tx, system.Name, letter, unusable)
+		handoff.OpenDeadLetter(tx, system.Name, letter, unusable)
 		return nil
 	})
 }
@@ -76,7 +76,7 @@ func (e *Engine) Reply(ctx context.Context, system *connector.System, data []byt
 	if err != nil || id == "" {
 		return stray, err
 	}
-	t := e.Task(task.TaskKey{Tenant: reply.Tenant, ID: id})
+	t := e.Open(task.Key{Tenant: reply.Tenant, ID: id})
 	defer t.Release()
 	err = t.Change(ctx, access.Identity{}, func(tx *task.Tx) error {
 		w := tx.Writes[reply.ID]

@@ -8,14 +8,14 @@ import (
 // workerIdle is how long a worker waits for more work before it ends.
 const workerIdle = 5 * time.Second
 
-// workers runs each function at once, on a goroutine that has run one before if there is one: growing a new
-// stack for every job took a tenth of the guard's time.
-type workers struct {
+// workerPool runs each function at once, on a goroutine that has run one before if there is one: growing a new
+// stack for every call took a tenth of the guard's time.
+type workerPool struct {
 	idle    chan func()
 	running sync.WaitGroup
 }
 
-func (w *workers) run(work func()) {
+func (w *workerPool) run(work func()) {
 	w.running.Add(1)
 	select {
 	case w.idle <- work:
@@ -24,7 +24,7 @@ func (w *workers) run(work func()) {
 	}
 }
 
-func (w *workers) serve(work func()) {
+func (w *workerPool) serve(work func()) {
 	for timer := time.NewTimer(workerIdle); ; {
 		work()
 		w.running.Done()

@@ -16,15 +16,15 @@ import (
 
 // Request is a caller's description of a forward write. Its JSON is what the digest covers.
 type Request struct {
-	ID        wire.WriteID    `json:"-"`
-	Step      string          `json:"step"`
-	Type      wire.ActionType `json:"type"`
-	Mode      task.Mode       `json:"mode"`
-	Input     json.RawMessage `json:"input"`
-	Report    *Report         `json:"report,omitempty"`
-	Wanted    string          `json:"wanted,omitempty"`
-	DependsOn []wire.WriteID  `json:"depends_on,omitzero"`
-	UndoAfter []wire.WriteID  `json:"undo_after,omitempty"`
+	ID              wire.WriteID    `json:"-"`
+	Step            string          `json:"step"`
+	Type            wire.ActionType `json:"type"`
+	Mode            task.Mode       `json:"mode"`
+	Input           json.RawMessage `json:"input"`
+	Report          *Report         `json:"report,omitempty"`
+	ExpectedVersion string          `json:"wanted,omitempty"`
+	DependsOn       []wire.WriteID  `json:"depends_on,omitzero"`
+	UndoAfter       []wire.WriteID  `json:"undo_after,omitempty"`
 }
 
 // SystemOf returns the system that an action type belongs to.
@@ -76,7 +76,7 @@ func checkMode(def *connector.Action, r Request) error {
 		return refusal.Field("evidence", "Only mode `report` takes `evidence`.").Try("Set `mode` to `report` if the write is already made.")
 	case r.Report != nil && r.Report.NotSent:
 		return refusal.Field("evidence.not_sent", "A write that was never sent needs no report.")
-	case r.Wanted != "" && (r.Mode != task.Execute || !def.IsUpdate()):
+	case r.ExpectedVersion != "" && (r.Mode != task.Execute || !def.IsUpdate()):
 		return refusal.Field("expected_version", "Only an update that the guard executes takes `expected_version`.")
 	}
 	return nil
@@ -124,7 +124,7 @@ func checkTask(tx *task.Tx, r Request) error {
 func New(tx *task.Tx, def *connector.Action, r Request, by access.Requester) (*task.Write, error) {
 	w := &task.Write{
 		ID: r.ID, System: def.System.Name, Type: r.Type, Requester: by,
-		Action: &task.Action{Name: r.Step, Mode: r.Mode, DependsOn: r.DependsOn, UndoAfter: r.UndoAfter, Wanted: wire.Version{Text: r.Wanted}},
+		Action: &task.Action{Step: r.Step, Mode: r.Mode, DependsOn: r.DependsOn, UndoAfter: r.UndoAfter, ExpectedVersion: wire.Version{Text: r.ExpectedVersion}},
 	}
 	if w.Action.VersionsRepeat = def.VersionsRepeat; def.Object != nil {
 		w.Action.ObjectKind = def.Object.Name
@@ -171,7 +171,7 @@ func Begin(tx *task.Tx, action *task.Write, report *Report) {
 func Add(tx *task.Tx, action *task.Write) {
 	tx.Open(action.Requester.Subject, action.System)
 	if tx.Saga == nil {
-		tx.Kept = false // an owner's word covered only what was there
+		tx.KeptByOwner = false // an owner's word covered only what was there
 	}
 	tx.Add(action)
 	tx.Log(action, task.Event{Type: task.EventActionRecorded, Outcome: string(action.Action.Mode)})

@@ -27,7 +27,7 @@ func Applied(tx *task.Tx, action *task.Write, answer wire.Observation) {
 			delivery.Succeed(tx, action, action.Reason)
 		}
 		return
-	case action.State.Unwritten():
+	case action.State.NotWritten():
 		action.Decision, action.Remaining = "", ""
 		action.Escalation = "It was taken for not applied, but the system now says that it was."
 		tx.Log(action, task.Event{Type: task.EventTaskReopened, Reason: action.Escalation})
@@ -44,7 +44,7 @@ func compare(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	switch e, intent := action.Evidence, tx.IntentOf(action); {
 	case answer.Object != "" && answer.Object != e.Object:
 		mistaken(tx, action, answer.Object)
-	case !answer.Version.IsZero() && !e.Version.IsZero() && !answer.Version.Same(e.Version) && !intent.State.Unwritten() && !intent.Intent.Reviewed():
+	case !answer.Version.IsZero() && !e.Version.IsZero() && !answer.Version.Same(e.Version) && !intent.State.NotWritten() && !intent.Intent.Reviewed():
 		action.Escalation = fmt.Sprintf("Its undo expected version %s, on an owner's word. The system now says that it left %s, so the undo may have covered a later edit.", e.Version.Text, answer.Version.Text)
 		tx.Log(action, task.Event{Type: task.EventTaskReopened, Reason: action.Escalation})
 	}
@@ -77,13 +77,13 @@ func observed(tx *task.Tx, action *task.Write, answer wire.Observation) *task.Ev
 		e.Source = task.Verified
 	}
 	if !answer.Current {
-		e.Written, e.Rest = split(def, answer.Fields)
+		e.Written, e.OutOfScope = split(def, answer.Fields)
 	}
 	takeRead(def, action, e)
 	if action.Object != "" && e.Object != action.Object {
 		e.Doubt = "The system answered for another record than the one that the action updated."
 	}
-	stake(tx, action, e)
+	claim(tx, action, e)
 	return e
 }
 
@@ -93,10 +93,10 @@ func takeRead(def *connector.Action, action *task.Write, e *task.Evidence) {
 	if read == nil {
 		return
 	}
-	e.Before, e.RestBefore = split(def, read.Fields)
+	e.Before, e.OutOfScopeBefore = split(def, read.Fields)
 	e.BeforeVersion, e.BeforeSource = read.Version, task.Unpinned
 	if def == nil { // its scope is gone with its connector, so no undo may use a field
-		e.Before, e.RestBefore = nil, read.Fields
+		e.Before, e.OutOfScopeBefore = nil, read.Fields
 	}
 	if action.Action.Pinned {
 		e.BeforeSource = task.Observed
@@ -136,10 +136,10 @@ func claimOf(action *task.Write, e *task.Evidence) task.Claim {
 	return task.Claim(jsonvalue.Digest([]string{string(action.System), kind, string(e.Object), e.Version.Text}))
 }
 
-// stake claims the write for the action. If another action has it, neither knows whose effect it is.
-func stake(tx *task.Tx, action *task.Write, e *task.Evidence) {
+// claim claims the write for the action. If another action has it, neither knows whose effect it is.
+func claim(tx *task.Tx, action *task.Write, e *task.Evidence) {
 	action.Action.Claim = claimOf(action, e)
-	if !slices.Contains(tx.Taken, action.Action.Claim) {
+	if !slices.Contains(tx.TakenClaims, action.Action.Claim) {
 		return
 	}
 	action.Action.Claim = ""

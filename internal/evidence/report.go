@@ -32,9 +32,9 @@ func (r *Report) evidence(def *connector.Action, action *task.Write, source task
 	if e.Version.IsZero() {
 		e.NoVersion = "No version was given for it."
 	}
-	e.Written, e.Rest = split(def, redactFields(def, r.Written))
+	e.Written, e.OutOfScope = split(def, redactFields(def, r.Written))
 	if r.Before != nil || r.BeforeVersion != "" {
-		e.Before, e.RestBefore = split(def, redactFields(def, r.Before))
+		e.Before, e.OutOfScopeBefore = split(def, redactFields(def, r.Before))
 		e.BeforeVersion, e.BeforeSource = wire.Version{Text: r.BeforeVersion}, source
 	}
 	if len(r.Receipt) > 0 {
@@ -65,7 +65,7 @@ func checkReport(tx *task.Tx, def *connector.Action, action *task.Write, r *Repo
 		return refusal.Field("evidence.object", "The evidence names no object.").Try("Send the id that the system answered with.")
 	case r.Object != "" && action.Object != "" && r.Object != action.Object:
 		return refusal.Field("evidence.object", "The action updates %q, but the evidence is about %q.", action.Object, r.Object)
-	case slices.Contains(tx.Taken, claimOf(action, r.evidence(def, action, task.Reported))):
+	case slices.Contains(tx.TakenClaims, claimOf(action, r.evidence(def, action, task.Reported))):
 		return refusal.New(refusal.Conflict, "write_claimed", "Another action already accounts for this object at this version.").
 			In("evidence").Try("Report each write once, under one key.")
 	}
@@ -83,10 +83,10 @@ func accept(tx *task.Tx, action *task.Write, r *Report) {
 	def, _ := tx.Connectors.Action(tx.Tenant, action.Type)
 	e := r.evidence(def, action, task.Reported)
 	action.Action.Claim, action.Unaccounted, action.Lookups = claimOf(action, e), false, 0
-	held := action.Held // the lookup may need the whole input
+	held := action.Unredacted // the lookup may need the whole input
 	tx.SetEvidence(action, e)
 	delivery.Succeed(tx, action, "")
-	action.Held, action.Action.Verifying = held, true
+	action.Unredacted, action.Action.Verifying = held, true
 	Verify(tx, action)
 }
 
@@ -101,10 +101,10 @@ func Put(tx *task.Tx, action *task.Write, r *Report) error {
 	case r.NotSent && (r.Object != "" || r.Version != "" || r.Written != nil):
 		return refusal.Field("not_sent", "A write that was never sent has no evidence.").Try("Send `not_sent` alone.")
 	case action.Evidence != nil:
-		return sameAgain(action, r)
+		return checkRepeat(action, r)
 	case r.NotSent:
 		if action.State.Live() {
-			tx.Active()
+			tx.MarkActive()
 			delivery.Settle(tx, action, task.Failed, "The agent declared that it never sent the write.")
 			delivery.Watch(tx, action, tx.Settings.AnnounceTimeout)
 		}
@@ -115,18 +115,18 @@ func Put(tx *task.Tx, action *task.Write, r *Report) error {
 	if err := checkReport(tx, def, action, r); err != nil {
 		return err
 	}
-	if action.State.Unwritten() {
+	if action.State.NotWritten() {
 		action.Decision, action.Remaining = "", ""
 		action.Escalation = "It was taken for not applied, but the agent now reports that it was."
 		tx.Log(action, task.Event{Type: task.EventTaskReopened, Reason: action.Escalation})
 	}
-	tx.Active()
+	tx.MarkActive()
 	accept(tx, action, r)
 	return nil
 }
 
-// sameAgain lets a repeat pass and refuses a change.
-func sameAgain(action *task.Write, r *Report) error {
+// checkRepeat lets a repeat pass and refuses a change.
+func checkRepeat(action *task.Write, r *Report) error {
 	e := action.Evidence
 	if !r.NotSent && (r.Object == "" || r.Object == e.Object) && (r.Version == "" || e.Version.IsZero() || r.Version == e.Version.Text) && agrees(r.Written, e) {
 		return nil

@@ -33,7 +33,7 @@ func verify(tx *task.Tx, action *task.Write, answer wire.Observation) {
 		conclude(tx, action, "The lookup confirms the write but not its version. "+answer.NoVersion)
 	default:
 		e := observed(tx, action, answer)
-		e.Before, e.RestBefore, e.BeforeVersion, e.BeforeSource = reported.Before, reported.RestBefore, reported.BeforeVersion, reported.BeforeSource
+		e.Before, e.OutOfScopeBefore, e.BeforeVersion, e.BeforeSource = reported.Before, reported.OutOfScopeBefore, reported.BeforeVersion, reported.BeforeSource
 		e.Receipt = cmp.Or(e.Receipt, reported.Receipt)
 		tx.SetEvidence(action, e)
 		conclude(tx, action, "")

@@ -29,14 +29,14 @@ type Request struct {
 
 // Check refuses a decision that the caller may not take on the handoff as it is, or that is incomplete.
 func Check(tx *task.Tx, h *task.Handoff, ifMatch string, r Request) error {
-	if err := Permitted(tx, h, r.Decision); err != nil && (h.Open() || refusal.Is(err, refusal.Forbidden)) {
+	if err := CheckPermission(tx, h, r.Decision); err != nil && (h.Open() || refusal.Is(err, refusal.Forbidden)) {
 		return err
 	}
 	if ifMatch == "" {
 		return refusal.New(refusal.NeedsPrecondition, "if_match_required", "A decision needs the handoff's ETag.").
 			In("If-Match").Try("Read the handoff, and send its ETag in If-Match.")
 	}
-	if err := cmp.Or(Match(h, ifMatch), Workable(tx, h)); err != nil {
+	if err := cmp.Or(CheckETag(h, ifMatch), CheckWorkable(tx, h)); err != nil {
 		return err
 	}
 	keeps := r.Decision == task.Keep || r.Decision == task.HandledOutside
@@ -83,9 +83,9 @@ func Decide(tx *task.Tx, h *task.Handoff, r Request) error {
 	if err != nil {
 		return err
 	}
-	tx.Active()
+	tx.MarkActive()
 	h.Resolution = resolution
-	shut(tx, h, said)
+	closeHandoff(tx, h, said)
 	return nil
 }
 
@@ -95,37 +95,37 @@ func keep(tx *task.Tx, h *task.Handoff, resolution *task.Resolution, said string
 		for _, member := range tx.OpenHandoffs() {
 			keepOne(tx, member, resolution)
 			member.Resolution = resolution
-			shut(tx, member, said)
+			closeHandoff(tx, member, said)
 		}
 	} else {
 		keepOne(tx, h, resolution)
 	}
 	if resolution.Remaining == task.KeepRest {
-		leave(tx, behind)
+		keepWaiting(tx, behind)
 	}
 }
 
 func keepOne(tx *task.Tx, h *task.Handoff, resolution *task.Resolution) {
 	w := tx.Writes[h.Write]
 	switch {
-	case h.ID == tx.Deadline:
-		tx.Kept = true
+	case h.ID == tx.IdleHandoff:
+		tx.KeptByOwner = true
 		var waiting []*task.Write
 		for _, action := range tx.Actions {
 			if current := tx.IntentOf(action); current != nil && current.Waiting() {
 				waiting = append(waiting, current)
 			}
 		}
-		leave(tx, waiting)
+		keepWaiting(tx, waiting)
 	case w != nil:
-		tx.Kept = tx.Kept || resolution.Decision == task.Keep && stoppedSaga(tx, h)
+		tx.KeptByOwner = tx.KeptByOwner || resolution.Decision == task.Keep && stoppedSaga(tx, h)
 		w.Decision, w.Remaining, w.Escalation = resolution.Decision, resolution.Remaining, ""
 		tx.Touch(w)
 	}
 }
 
-// leave ends undos that were waiting, because an owner wants their records left as they are.
-func leave(tx *task.Tx, intents []*task.Write) {
+// keepWaiting ends undos that were waiting, because an owner wants their records left as they are.
+func keepWaiting(tx *task.Tx, intents []*task.Write) {
 	slices.SortFunc(intents, func(a, b *task.Write) int { return a.Seq - b.Seq })
 	for _, w := range intents {
 		w.Decision, w.Remaining = task.Keep, task.KeepRest
@@ -135,7 +135,7 @@ func leave(tx *task.Tx, intents []*task.Write) {
 
 func newIntent(tx *task.Tx, h *task.Handoff, r Request) (wire.WriteID, error) {
 	if UndoesTask(tx, h) {
-		intent.Withdraw(tx, task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true})
+		intent.CompensateAll(tx, task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true})
 		return "", nil
 	}
 	w := tx.Writes[h.Write]

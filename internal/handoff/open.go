@@ -10,14 +10,14 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// wanted returns the kind of handoff that the write calls for, if any, and why.
-func wanted(tx *task.Tx, w *task.Write) (task.HandoffKind, string) {
+// required returns the kind of handoff that the write calls for, if any, and why.
+func required(tx *task.Tx, w *task.Write) (task.HandoffKind, string) {
 	switch {
 	case w.Stuck():
 		return task.KindUnknown, w.Reason
 	case w.State.Live() || w.Decision != "":
 		return "", ""
-	case w.Escalation != "" && w.Action != nil && w.State.Unwritten():
+	case w.Escalation != "" && w.Action != nil && w.State.NotWritten():
 		return task.HandoffKind(w.State), w.Escalation
 	case w.Escalation != "":
 		return task.KindManual, w.Escalation
@@ -32,7 +32,7 @@ func wanted(tx *task.Tx, w *task.Write) (task.HandoffKind, string) {
 
 // Sync opens or closes the write's handoff, as its state calls for.
 func Sync(tx *task.Tx, w *task.Write) {
-	kind, reason := wanted(tx, w)
+	kind, reason := required(tx, w)
 	if h := tx.OpenHandoff(w); h != nil {
 		why := fmt.Sprintf("The %s is now %s.", w.Kind(), w.State)
 		switch current := tx.IntentOf(tx.ActionOf(w)); {
@@ -43,7 +43,7 @@ func Sync(tx *task.Tx, w *task.Write) {
 		case current != nil && current != w:
 			why = fmt.Sprintf("Intent %q has taken over.", current.ID)
 		}
-		shut(tx, h, why)
+		closeHandoff(tx, h, why)
 	}
 	if kind == "" {
 		return
@@ -62,21 +62,21 @@ func open(tx *task.Tx, h *task.Handoff, owner wire.Team) {
 	h.NextCheckAt = tx.Now.Add(tx.Settings.CheckAfter)
 	h.RemindAt = h.NextCheckAt
 	tx.PutHandoff(h)
-	announce(tx, h, task.EventHandoffOpened, h.Reason)
-	touchGroup(tx, h)
+	notify(tx, h, task.EventHandoffOpened, h.Reason)
+	bumpGroup(tx, h)
 }
 
-func shut(tx *task.Tx, h *task.Handoff, why string) {
+func closeHandoff(tx *task.Tx, h *task.Handoff, why string) {
 	h.ClosedAt, h.ClosedReason, h.ReadDue = tx.Now, why, time.Time{}
 	h.Revision++
 	tx.PutHandoff(h)
-	announce(tx, h, task.EventHandoffClosed, why)
-	touchGroup(tx, h)
+	notify(tx, h, task.EventHandoffClosed, why)
+	bumpGroup(tx, h)
 }
 
-// touchGroup changes the group's ETag with its members, because a decision on it applies to them all.
-func touchGroup(tx *task.Tx, member *task.Handoff) {
-	if group := tx.Handoffs[tx.Group]; group.Open() && group != member {
+// bumpGroup changes the group's ETag with its members, because a decision on it applies to them all.
+func bumpGroup(tx *task.Tx, member *task.Handoff) {
+	if group := tx.Handoffs[tx.GroupHandoff]; group.Open() && group != member {
 		group.Revision++
 		tx.PutHandoff(group)
 	}
@@ -90,7 +90,7 @@ func log(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
 	tx.Log(tx.Writes[h.Write], e)
 }
 
-func announce(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
+func notify(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
 	log(tx, h, kind, reason)
 	verb, state := "needs a decision", "open"
 	switch {
@@ -111,36 +111,36 @@ func announce(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) 
 
 // SyncTask keeps the handoffs that are about the whole task: the idle one and the `partial` group.
 func SyncTask(tx *task.Tx) {
-	if idle := tx.Handoffs[tx.Deadline]; idle.Open() && (tx.ActiveAt.After(idle.CreatedAt) || tx.Tally.Running > 0) {
-		shut(tx, idle, "The task is active again.")
+	if idle := tx.Handoffs[tx.IdleHandoff]; idle.Open() && (tx.ActiveAt.After(idle.CreatedAt) || tx.Tally.Running > 0) {
+		closeHandoff(tx, idle, "The task is active again.")
 	}
-	group, members := tx.Handoffs[tx.Group], tx.Tally.Handoffs
+	group, members := tx.Handoffs[tx.GroupHandoff], tx.Tally.Handoffs
 	switch {
 	case group.Open() && members == 0:
-		shut(tx, group, "The last of its handoffs is closed.")
-	case group.Open(), members == 1 && tx.Handoffs[tx.Deadline].Open():
-	case members > 1, members == 1 && tx.Planned && len(tx.Actions) > 1:
+		closeHandoff(tx, group, "The last of its handoffs is closed.")
+	case group.Open(), members == 1 && tx.Handoffs[tx.IdleHandoff].Open():
+	case members > 1, members == 1 && tx.UndoPlanned && len(tx.Actions) > 1:
 		group = &task.Handoff{Kind: task.KindPartial, Reason: "Part of the task needs a person."}
 		open(tx, group, tx.OpenHandoffs()[0].Owner)
-		tx.Group, tx.Changed.HeaderChanged = group.ID, true
+		tx.GroupHandoff, tx.Changed.HeaderChanged = group.ID, true
 	}
 }
 
-// Idle opens the handoff for a task that nobody has finished.
-func Idle(tx *task.Tx) {
+// OpenIdle opens the handoff for a task that nobody has finished.
+func OpenIdle(tx *task.Tx) {
 	h := &task.Handoff{Kind: task.KindManual, Reason: fmt.Sprintf("Nobody has completed or undone the task for %s.", tx.Settings.TaskDeadline)}
 	open(tx, h, tx.Team(tx.Systems[0]))
-	tx.Deadline, tx.Changed.HeaderChanged = h.ID, true
+	tx.IdleHandoff, tx.Changed.HeaderChanged = h.ID, true
 }
 
-// Dead opens the handoff for a broker message that could not be used. The task is made to hold it.
-func Dead(tx *task.Tx, system wire.SystemName, letter task.Letter, reason string) {
+// OpenDeadLetter opens the handoff for a broker message that could not be used. The task is made to hold it.
+func OpenDeadLetter(tx *task.Tx, system wire.SystemName, letter task.DeadLetter, reason string) {
 	if tx.Tally.Handoffs > 0 {
 		return // the broker delivered it again
 	}
 	tx.Open("guard", system)
-	tx.Kept, tx.Retired = true, false
-	open(tx, &task.Handoff{Kind: task.KindFailed, System: system, Letter: &letter, Reason: reason}, tx.Team(system))
+	tx.KeptByOwner, tx.Retired = true, false
+	open(tx, &task.Handoff{Kind: task.KindFailed, System: system, DeadLetter: &letter, Reason: reason}, tx.Team(system))
 }
 
 // Wake does what has come due for a handoff: a read that was lost, or a reminder.
@@ -155,5 +155,5 @@ func Wake(tx *task.Tx, h *task.Handoff) {
 		h.EscalatedTo = cmp.Or(h.EscalatedTo, tx.Settings.EscalateTo)
 	}
 	tx.PutHandoff(h)
-	announce(tx, h, task.EventHandoffOverdue, h.Reason)
+	notify(tx, h, task.EventHandoffOverdue, h.Reason)
 }

@@ -24,7 +24,7 @@ func Applicable(tx *task.Tx, h *task.Handoff) []task.Decision {
 			}
 		}
 		return decisions
-	case h.Letter != nil:
+	case h.DeadLetter != nil:
 		return append(decisions, task.Redrive)
 	}
 	if UndoesTask(tx, h) || len(Compensations(tx, h)) > 0 {
@@ -45,11 +45,11 @@ func redrivable(tx *task.Tx, w *task.Write) bool {
 
 // UndoesTask reports that `new_intent` means "compensate the whole task": it is idle, or its saga has stopped.
 func UndoesTask(tx *task.Tx, h *task.Handoff) bool {
-	return h.ID == tx.Deadline || stoppedSaga(tx, h)
+	return h.ID == tx.IdleHandoff || stoppedSaga(tx, h)
 }
 
 func stoppedSaga(tx *task.Tx, h *task.Handoff) bool {
-	return tx.SagaRunning() && h.Write == tx.Saga.Current && tx.Writes[h.Write].State.Unwritten()
+	return tx.SagaRunning() && h.Write == tx.Saga.Current && tx.Writes[h.Write].State.NotWritten()
 }
 
 // Compensations returns what an owner's `new_intent` may run on the handoff's action.
@@ -61,7 +61,7 @@ func Compensations(tx *task.Tx, h *task.Handoff) []*connector.Compensation {
 	action := tx.ActionOf(w)
 	def, ok := tx.Connectors.Action(tx.Tenant, action.Type)
 	current := tx.IntentOf(action)
-	if !ok || action.State != task.Succeeded || action.Evidence.Object == "" || action.Action.Mistaken || current != nil && !current.State.Unwritten() {
+	if !ok || action.State != task.Succeeded || action.Evidence.Object == "" || action.Action.Mistaken || current != nil && !current.State.NotWritten() {
 		return nil
 	}
 	var usable []*connector.Compensation
@@ -73,9 +73,9 @@ func Compensations(tx *task.Tx, h *task.Handoff) []*connector.Compensation {
 	return usable
 }
 
-// Permitted refuses a caller who may not take the decision.
-func Permitted(tx *task.Tx, h *task.Handoff, d task.Decision) error {
-	if err := Workable(tx, h); err != nil {
+// CheckPermission refuses a caller who may not take the decision.
+func CheckPermission(tx *task.Tx, h *task.Handoff, d task.Decision) error {
+	if err := CheckWorkable(tx, h); err != nil {
 		return err
 	}
 	w := tx.Writes[h.Write]
@@ -85,7 +85,7 @@ func Permitted(tx *task.Tx, h *task.Handoff, d task.Decision) error {
 			if !Visible(tx, member) {
 				return refusal.NoPermission(access.Resolve, "all of its handoffs")
 			}
-			if err := Permitted(tx, member, d); err != nil {
+			if err := CheckPermission(tx, member, d); err != nil {
 				return err
 			}
 		}
@@ -103,7 +103,7 @@ func Permitted(tx *task.Tx, h *task.Handoff, d task.Decision) error {
 
 // Behind returns the undos that a `keep` of this handoff leaves to `remaining`.
 func Behind(tx *task.Tx, h *task.Handoff) []*task.Write {
-	if w := tx.Writes[h.Write]; w != nil && tx.Fate(tx.ActionOf(w)) != task.Undone {
+	if w := tx.Writes[h.Write]; w != nil && tx.Disposition(tx.ActionOf(w)) != task.Undone {
 		return intent.Behind(tx, tx.ActionOf(w))
 	}
 	if h.Kind != task.KindPartial || tx.Tally.Waiting == 0 {

@@ -32,8 +32,8 @@ func Visible(tx *task.Tx, h *task.Handoff) bool {
 // ETag returns the handoff's entity tag.
 func ETag(h *task.Handoff) string { return `"` + strconv.Itoa(h.Revision) + `"` }
 
-// Match refuses an If-Match that does not name the handoff as it is now. `*` does not: it proves no review.
-func Match(h *task.Handoff, ifMatch string) error {
+// CheckETag refuses an If-Match that does not name the handoff as it is now. `*` does not: it proves no review.
+func CheckETag(h *task.Handoff, ifMatch string) error {
 	for tag := range strings.SplitSeq(ifMatch, ",") {
 		// A proxy that compresses may have weakened the tag, and a shell may have eaten its quotes.
 		if strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`) == strconv.Itoa(h.Revision) {
@@ -44,8 +44,8 @@ func Match(h *task.Handoff, ifMatch string) error {
 		In("If-Match").Try("Read it again, and decide on what it shows now.")
 }
 
-// Workable refuses a caller who may not work on the handoff, and a handoff that is closed.
-func Workable(tx *task.Tx, h *task.Handoff) error {
+// CheckWorkable refuses a caller who may not work on the handoff, and a handoff that is closed.
+func CheckWorkable(tx *task.Tx, h *task.Handoff) error {
 	switch {
 	case h.System == "" && !tx.MaySome(access.Resolve):
 		return refusal.NoPermission(access.Resolve, "its systems")
@@ -65,7 +65,7 @@ func changed(tx *task.Tx, h *task.Handoff, what string) {
 
 // Claim gives the handoff to the caller, unless somebody else holds it.
 func Claim(tx *task.Tx, h *task.Handoff) error {
-	switch err := Workable(tx, h); {
+	switch err := CheckWorkable(tx, h); {
 	case err != nil || h.Assignee == tx.Actor.Subject:
 		return err
 	case h.Assignee != "":
@@ -88,7 +88,7 @@ const maxPostponement = 10 * 366 * 24 * time.Hour
 
 // Update reassigns or reschedules the handoff.
 func Update(tx *task.Tx, h *task.Handoff, c Change) error {
-	if err := Workable(tx, h); err != nil {
+	if err := CheckWorkable(tx, h); err != nil {
 		return err
 	}
 	if !c.NextCheckAt.IsZero() && c.NextCheckAt.Sub(tx.Now).Abs() > maxPostponement {
@@ -128,7 +128,7 @@ const maxNotes = 200
 
 // AddNote adds the caller's remark.
 func AddNote(tx *task.Tx, h *task.Handoff, text string) error {
-	if err := Workable(tx, h); err != nil {
+	if err := CheckWorkable(tx, h); err != nil {
 		return err
 	}
 	if len(h.Notes) >= maxNotes {

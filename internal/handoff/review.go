@@ -14,41 +14,41 @@ import (
 // maxReads bounds the reads for a new handoff that crashes can lose.
 const maxReads = 3
 
-// ReadJob returns the read of the handoff's record, if it has one that can be read.
-func ReadJob(tx *task.Tx, h *task.Handoff) (task.Job, bool) {
+// ReviewCall returns the read of the handoff's record, if it has one that can be read.
+func ReviewCall(tx *task.Tx, h *task.Handoff) (task.Call, bool) {
 	w := tx.Writes[h.Write]
 	if w == nil || h.Object == "" {
-		return task.Job{}, false
+		return task.Call{}, false
 	}
 	def, ok := tx.Connectors.Action(tx.Tenant, w.Type)
 	if !ok || !def.Object.Readable() {
-		return task.Job{}, false
+		return task.Call{}, false
 	}
 	vars := delivery.Vars(tx, tx.ActionOf(w))
 	vars.Object = h.Object
-	return task.Job{Kind: task.ReviewJob, Handoff: h.ID, Operation: &def.Operation, Vars: vars, Lease: delivery.Lease(tx, &def.Operation), Trace: w.Trace}, true
+	return task.Call{Kind: task.ReviewCall, Handoff: h.ID, Operation: &def.Operation, Vars: vars, Lease: delivery.Lease(tx, &def.Operation), Trace: w.Trace}, true
 }
 
 func startRead(tx *task.Tx, h *task.Handoff) {
-	job, ok := ReadJob(tx, h)
+	call, ok := ReviewCall(tx, h)
 	switch {
 	case h.Object == "":
 	case !ok:
 		h.ReadDue, h.ReadProblem = time.Time{}, "The connectors do not say how to read this record."
 	case h.Reads >= maxReads:
 		h.ReadDue, h.ReadProblem = time.Time{}, "The record could not be read. Refresh to try again."
-	case tx.Crowded(h.System):
+	case tx.AtConcurrencyLimit(h.System):
 		h.ReadDue = tx.Now
 	default:
 		h.Reads++
-		h.ReadDue = tx.Now.Add(job.Lease)
-		tx.Run(job)
+		h.ReadDue = tx.Now.Add(call.Lease)
+		tx.QueueCall(call)
 	}
 	tx.PutHandoff(h)
 }
 
-// Reviewed stores what a read of the handoff's record found. The ETag changes only if the record has.
-func Reviewed(tx *task.Tx, h *task.Handoff, read wire.Observation) {
+// StoreReview stores what a read of the handoff's record found. The ETag changes only if the record has.
+func StoreReview(tx *task.Tx, h *task.Handoff, read wire.Observation) {
 	if !h.Open() {
 		return
 	}
@@ -64,7 +64,7 @@ func Reviewed(tx *task.Tx, h *task.Handoff, read wire.Observation) {
 	}
 	if !sameRecord(old, h.Current) {
 		h.Revision++
-		touchGroup(tx, h)
+		bumpGroup(tx, h)
 		log(tx, h, task.EventHandoffUpdated, "The record was read.")
 	}
 	tx.PutHandoff(h)
@@ -77,14 +77,14 @@ func sameRecord(a, b *task.Snapshot) bool {
 	return a.Version == b.Version && maps.EqualFunc(a.Fields, b.Fields, jsonvalue.Equal)
 }
 
-// Sides returns a record's fields before the action, as the action left them, and now. Any may be empty.
+// DiffSides returns a record's fields before the action, as the action left them, and now. Any may be empty.
 // They reach past the action's scope, because an owner must see all that the version stands for.
-func Sides(action *task.Write, h *task.Handoff) (before, written, current wire.Fields, names []string) {
+func DiffSides(action *task.Write, h *task.Handoff) (before, written, current wire.Fields, names []string) {
 	before, written = wire.Fields{}, wire.Fields{}
 	if e := action.Evidence; e != nil {
-		maps.Copy(before, e.RestBefore)
+		maps.Copy(before, e.OutOfScopeBefore)
 		maps.Copy(before, e.Before)
-		maps.Copy(written, e.Rest)
+		maps.Copy(written, e.OutOfScope)
 		maps.Copy(written, e.Written)
 	} else if read := action.Action.Read; read != nil {
 		before = read.Fields

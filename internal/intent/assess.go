@@ -20,7 +20,7 @@ func compensationOf(tx *task.Tx, intent *task.Write) (*connector.Compensation, b
 
 // assess says whether the undo of a settled action may be sent. It returns Pending if it may.
 func assess(tx *task.Tx, action, intent *task.Write) (task.State, string) {
-	if action.State.Unwritten() {
+	if action.State.NotWritten() {
 		return task.Skipped, neverWritten
 	}
 	def, defined := tx.Connectors.Action(tx.Tenant, action.Type)

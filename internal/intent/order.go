@@ -17,8 +17,8 @@ type node struct {
 	// next is the task's next write to the same object.
 	next *node
 
-	// clear is set once this action and all that it comes after have concluded.
-	clear bool
+	// concluded is set once this action and all that it comes after have concluded.
+	concluded bool
 	// keptBy is the kept action that holds back what waits on this one.
 	keptBy *task.Write
 	// blocked counts the nodes in after that are not clear.
@@ -60,7 +60,7 @@ func OrderOf(tx *task.Tx) *Order {
 // link draws the edges. Each action needs only the nearest later one of a kind, which keeps the graph linear.
 func link(actions []*task.Write, wholeTask bool) *Order {
 	o := &Order{nodes: make(map[wire.WriteID]*node, len(actions)), ready: map[wire.SystemName][]*node{}, running: map[wire.SystemName]int{}}
-	for place, a := range asLanded(actions) {
+	for place, a := range inAppliedOrder(actions) {
 		n := &node{action: a, place: place}
 		o.nodes[a.ID], o.sorted = n, append(o.sorted, n)
 	}
@@ -174,7 +174,7 @@ func (o *Order) update(tx *task.Tx, n *node) {
 				o.running[system]--
 			}
 		}
-		if n.clear || n.blocked > 0 {
+		if n.concluded || n.blocked > 0 {
 			continue
 		}
 		if intent != nil && intent.Waiting() && !n.queued && !n.action.Unsettled() {
@@ -183,7 +183,7 @@ func (o *Order) update(tx *task.Tx, n *node) {
 		if !concluded(tx, n.action) {
 			continue
 		}
-		n.clear, n.keptBy = true, keptBy(tx, n)
+		n.concluded, n.keptBy = true, keptBy(tx, n)
 		for _, m := range n.waiters {
 			if m.blocked--; m.blocked == 0 {
 				todo = append(todo, m)
@@ -193,26 +193,26 @@ func (o *Order) update(tx *task.Tx, n *node) {
 }
 
 func concluded(tx *task.Tx, action *task.Write) bool {
-	return tx.Fate(action).Concluded() && !action.Unsettled()
+	return tx.Disposition(action).Concluded() && !action.Unsettled()
 }
 
 // keptBy returns the kept action that holds back what waits on a concluded node, unless an owner let that go on.
 func keptBy(tx *task.Tx, n *node) *task.Write {
 	decided := tx.IntentOf(n.action)
-	if decided == nil || n.action.Kept() && !decided.Kept() {
+	if decided == nil || n.action.KeptByOwner() && !decided.KeptByOwner() {
 		decided = n.action
 	}
-	switch fate := tx.Fate(n.action); {
+	switch fate := tx.Disposition(n.action); {
 	case decided.Remaining == task.Continue:
 		return nil
-	case fate == task.Left && (n.action.State == task.Succeeded || decided.Decision == task.HandledOutside):
+	case fate == task.Kept && (n.action.State == task.Succeeded || decided.Decision == task.HandledOutside):
 		return n.action
 	default:
-		return n.heldBy()
+		return n.blockedByKept()
 	}
 }
 
-func (n *node) heldBy() *task.Write {
+func (n *node) blockedByKept() *task.Write {
 	for _, m := range n.after {
 		if m.keptBy != nil {
 			return m.keptBy

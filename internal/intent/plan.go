@@ -34,46 +34,46 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 	if err != nil {
 		return "", err
 	}
-	if err := Divisible(tx); err != nil && len(ids) > 0 {
+	if err := CheckPartialUndo(tx); err != nil && len(ids) > 0 {
 		return "", err
 	}
 	if tx.Completed && !tx.MaySome(access.Resolve) {
-		return "", stands(tx)
+		return "", completedRefusal(tx)
 	}
 	tx.Log(nil, task.Event{Type: task.EventCompensation, Reason: undo.Why})
 	permitted := false
 	for _, action := range actions {
-		intent := plain(tx, action, undo)
+		intent := defaultIntent(tx, action, undo)
 		why := delivery.Forbidden(tx, intent)
 		permitted = permitted || why == ""
 		if why != "" && denied == "" && tx.May(access.Read, action.System) {
 			denied = why
 		}
-		if waiting, cause := lapsed(tx, action); waiting != nil && why == "" {
+		if waiting, cause := unauthorizedWaiting(tx, action); waiting != nil && why == "" {
 			delivery.Settle(tx, waiting, task.Denied, cause)
 		}
 		switch {
-		case taken(tx, action) != nil || len(tx.Intents(action)) >= maxIntents:
+		case checkNoIntent(tx, action) != nil || len(tx.Intents(action)) >= maxIntents:
 		case why == "":
 			put(tx, action, intent)
-		case tx.IntentOf(action) == nil && !action.State.Unwritten():
+		case tx.IntentOf(action) == nil && !action.State.NotWritten():
 			refuse(tx, action, intent, why)
 		}
 	}
-	tx.Planned, tx.Changed.HeaderChanged = true, true
+	tx.UndoPlanned, tx.Changed.HeaderChanged = true, true
 	if !permitted && denied != "" {
 		return denied, nil
 	}
-	tx.Active()
+	tx.MarkActive()
 	if len(ids) == 0 {
-		Withdraw(tx, undo)
+		CompensateAll(tx, undo)
 	}
 	return "", nil
 }
 
-// lapsed returns the action's waiting intent if its requester has since lost permission, and why. A permitted
+// unauthorizedWaiting returns the action's waiting intent if its requester has since lost permission, and why. A permitted
 // request takes over from it, as when an owner undoes the work of an agent that is now suspended.
-func lapsed(tx *task.Tx, action *task.Write) (*task.Write, string) {
+func unauthorizedWaiting(tx *task.Tx, action *task.Write) (*task.Write, string) {
 	if intent := tx.IntentOf(action); intent != nil && intent.Waiting() && !intent.Intent.ByOwner && len(intent.Attempts) == 0 {
 		if why := delivery.Forbidden(tx, intent); why != "" {
 			return intent, why
@@ -82,17 +82,17 @@ func lapsed(tx *task.Tx, action *task.Write) (*task.Write, string) {
 	return nil, ""
 }
 
-// Withdraw marks the whole task for compensation. Every action that has no intent, now or later, gets one.
-func Withdraw(tx *task.Tx, undo task.Undo) {
-	tx.Undo, tx.Planned, tx.Order, tx.Changed.HeaderChanged = &undo, true, nil, true
+// CompensateAll marks the whole task for compensation. Every action that has no intent, now or later, gets one.
+func CompensateAll(tx *task.Tx, undo task.Undo) {
+	tx.Undo, tx.UndoPlanned, tx.Order, tx.Changed.HeaderChanged = &undo, true, nil, true
 	for _, action := range tx.Actions {
-		if current := tx.IntentOf(action); current != nil && current.Intent.Refused && taken(tx, action) == nil {
-			if intent := plain(tx, action, undo); delivery.Forbidden(tx, intent) == "" {
+		if current := tx.IntentOf(action); current != nil && current.Intent.Refused && checkNoIntent(tx, action) == nil {
+			if intent := defaultIntent(tx, action, undo); delivery.Forbidden(tx, intent) == "" {
 				put(tx, action, intent) // a request without permission must not stand in the way of one with it
 			}
 		}
 		if tx.IntentOf(action) == nil || tx.OpenHandoff(action) != nil {
-			if action.State.Unwritten() {
+			if action.State.NotWritten() {
 				action.Escalation = ""
 			}
 			tx.Touch(action)

@@ -61,7 +61,7 @@ func Preview(tx *task.Tx, actions []*task.Write, undo task.Undo) []*Forecast {
 	byNode := map[*node]*Forecast{}
 	for _, n := range OrderOf(tx).sorted {
 		a := n.action
-		f := &Forecast{Action: a.ID, Step: a.Action.Name, Type: a.Type, System: a.System, Object: a.Target(), Selected: selected[a]}
+		f := &Forecast{Action: a.ID, Step: a.Action.Step, Type: a.Type, System: a.System, Object: a.Target(), Selected: selected[a]}
 		for _, m := range n.after {
 			f.After = append(f.After, m.action.ID)
 		}
@@ -76,13 +76,13 @@ func Preview(tx *task.Tx, actions []*task.Write, undo task.Undo) []*Forecast {
 
 func (f *Forecast) foresee(tx *task.Tx, n *node, undo task.Undo) {
 	action, intent := n.action, tx.IntentOf(n.action)
-	replaced, _ := lapsed(tx, action)
-	fresh := taken(tx, action) == nil || f.Selected && replaced != nil
-	switch fate := tx.Fate(action); {
+	replaced, _ := unauthorizedWaiting(tx, action)
+	fresh := checkNoIntent(tx, action) == nil || f.Selected && replaced != nil
+	switch fate := tx.Disposition(action); {
 	case action.Unsettled() || intent != nil && intent.State.Live() && !intent.Waiting():
 		f.Outlook, f.Reason, f.passes = Unsettled, "It has not settled yet.", f.Selected || intent != nil
 		return
-	case fate == task.Void:
+	case fate == task.NeverWritten:
 		f.Outlook, f.passes, f.through = NotWritten, true, true
 		return
 	case fate.Concluded():
@@ -92,7 +92,7 @@ func (f *Forecast) foresee(tx *task.Tx, n *node, undo task.Undo) {
 		f.Outlook = HandedOff
 		return
 	case fresh:
-		intent = plain(tx, action, undo)
+		intent = defaultIntent(tx, action, undo)
 	case intent == nil || !intent.Waiting():
 		f.Outlook, f.Reason = HandedOff, "It is with an owner."
 		return
@@ -107,8 +107,8 @@ func (f *Forecast) foresee(tx *task.Tx, n *node, undo task.Undo) {
 		f.Outlook, f.Reason = Irreversible, why
 	case state != task.Pending:
 		f.Outlook, f.Reason = NeedsOwner, why
-	case n.heldBy() != nil && !intent.Intent.Reviewed():
-		f.Outlook, f.Reason = NeedsOwner, heldReason
+	case n.blockedByKept() != nil && !intent.Intent.Reviewed():
+		f.Outlook, f.Reason = NeedsOwner, blockedReason
 	default:
 		f.Outlook, f.passes, f.Vars = WouldUndo, true, delivery.Vars(tx, intent)
 		f.Check, _ = compensationOf(tx, intent)

@@ -16,7 +16,7 @@ func Follow(tx *task.Tx, w *task.Write) {
 	action := tx.ActionOf(w)
 	intent := tx.IntentOf(action)
 	switch {
-	case intent == nil && tx.Undo != nil && !action.Kept():
+	case intent == nil && tx.Undo != nil && !action.KeptByOwner():
 		action.Escalation = ""
 		add(tx, action, *tx.Undo)
 	case intent != nil && intent.State == task.Skipped && action.State == task.Succeeded:
@@ -29,11 +29,11 @@ func Follow(tx *task.Tx, w *task.Write) {
 		if state, why := assess(tx, action, intent); state != task.Pending {
 			delivery.Settle(tx, intent, state, why)
 		}
-	case intent != nil && action.State.Unwritten() && tx.OpenHandoff(intent) != nil && intent.State.Unwritten() && intent.Escalation == "" && !intent.Intent.Refused:
+	case intent != nil && action.State.NotWritten() && tx.OpenHandoff(intent) != nil && intent.State.NotWritten() && intent.Escalation == "" && !intent.Intent.Refused:
 		delivery.Settle(tx, intent, task.Skipped, neverWritten)
 	}
 	if o, ok := tx.Order.(*Order); ok {
-		if n := o.nodes[action.ID]; n.clear && !concluded(tx, action) {
+		if n := o.nodes[action.ID]; n.concluded && !concluded(tx, action) {
 			tx.Order = nil
 		} else {
 			o.update(tx, n)
@@ -41,8 +41,8 @@ func Follow(tx *task.Tx, w *task.Write) {
 	}
 }
 
-// window is how many of one task's undos run at once in one system, so that a big task starves nobody.
-const window = 32
+// maxParallelUndos is how many of one task's undos run at once in one system, so that a big task starves nobody.
+const maxParallelUndos = 32
 
 // Release starts the intents whose turn has come.
 func Release(tx *task.Tx) {
@@ -51,7 +51,7 @@ func Release(tx *task.Tx) {
 	}
 	o := OrderOf(tx)
 	for _, system := range slices.Sorted(maps.Keys(o.ready)) {
-		for len(o.ready[system]) > 0 && o.running[system] < window {
+		for len(o.ready[system]) > 0 && o.running[system] < maxParallelUndos {
 			n := o.ready[system][0]
 			n.queued, o.ready[system] = false, o.ready[system][1:]
 			if intent := tx.IntentOf(n.action); intent.Waiting() && !n.action.Unsettled() {
@@ -64,8 +64,8 @@ func Release(tx *task.Tx) {
 
 func release(tx *task.Tx, n *node, intent *task.Write) {
 	state, why := assess(tx, n.action, intent)
-	if state == task.Pending && n.heldBy() != nil && !intent.Intent.Reviewed() {
-		state, why = task.Manual, heldReason
+	if state == task.Pending && n.blockedByKept() != nil && !intent.Intent.Reviewed() {
+		state, why = task.Manual, blockedReason
 	}
 	if state != task.Pending {
 		delivery.Settle(tx, intent, state, why)
@@ -78,7 +78,7 @@ func release(tx *task.Tx, n *node, intent *task.Write) {
 	delivery.Start(tx, intent)
 }
 
-const heldReason = "An owner kept a write that had to be undone first, and did not let the rest continue."
+const blockedReason = "An owner kept a write that had to be undone first, and did not let the rest continue."
 
 // pin fixes the undo's target and condition. Nothing here comes from a fresh read or from an agent's intent.
 func pin(tx *task.Tx, n *node, intent *task.Write) {
@@ -101,7 +101,7 @@ func expected(tx *task.Tx, n *node) (wire.Version, task.Basis) {
 		}
 		undo := tx.IntentOf(later.action)
 		if undo != nil && undo.State == task.Succeeded && restored(undo.Intent) {
-			version, basis = undo.Intent.Left, task.FromChain
+			version, basis = undo.Intent.VersionAfterUndo, task.FromChain
 		}
 	}
 	return version, basis
@@ -114,7 +114,7 @@ func builtOn(action *task.Write, version wire.Version) bool {
 }
 
 func restored(i *task.Intent) bool {
-	return i.Restores && !i.Reviewed() && !i.Left.IsZero()
+	return i.Restores && !i.Reviewed() && !i.VersionAfterUndo.IsZero()
 }
 
 func condition(intent *task.Write) string {
@@ -129,7 +129,7 @@ func Applied(tx *task.Tx, intent *task.Write, answer wire.Observation) {
 	if intent.State == task.Succeeded && !intent.Unaccounted {
 		return
 	}
-	if intent.State.Unwritten() {
+	if intent.State.NotWritten() {
 		const why = "The undo was taken for not applied, but the system now says that it was."
 		tx.Log(intent, task.Event{Type: task.EventTaskReopened, Reason: why})
 		intent.Decision, intent.Remaining, intent.Escalation = "", "", why
@@ -137,7 +137,7 @@ func Applied(tx *task.Tx, intent *task.Write, answer wire.Observation) {
 	delivery.Succeed(tx, intent, "")
 	intent.Unaccounted, intent.Receipt = false, answer.Receipt
 	if cmp.Or(answer.Object, intent.Object) == intent.Object {
-		intent.Intent.Left = answer.Version
+		intent.Intent.VersionAfterUndo = answer.Version
 	}
 	for _, other := range tx.Intents(tx.ActionOf(intent)) {
 		if other.State == task.Pending && other.Step != task.Sending && other.Step != task.Awaiting {

@@ -46,7 +46,7 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 		return nil, false, refusal.New(refusal.Conflict, "too_many_intents", "Action %q already has %d intents.", action.ID, maxIntents).Try("Leave it to the owner of its handoff.")
 	}
 	if tx.Completed && !tx.May(access.Resolve, action.System) {
-		return nil, false, stands(tx)
+		return nil, false, completedRefusal(tx)
 	}
 	undo := task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: tx.Completed}
 	intent = build(tx, action, undo, r)
@@ -57,16 +57,16 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 	if err := checkAsk(tx, action, r); err != nil {
 		return nil, false, err
 	}
-	tx.Active()
+	tx.MarkActive()
 	put(tx, action, intent)
 	return intent, false, nil
 }
 
 func checkAsk(tx *task.Tx, action *task.Write, r Request) error {
-	if refused := taken(tx, action); refused != nil {
+	if refused := checkNoIntent(tx, action); refused != nil {
 		return refused
 	}
-	if err := Divisible(tx); err != nil {
+	if err := CheckPartialUndo(tx); err != nil {
 		return err
 	}
 	c, err := Choose(tx, action, r)
@@ -98,8 +98,8 @@ func Choose(tx *task.Tx, action *task.Write, r Request) (*connector.Compensation
 	return c, nil
 }
 
-// taken refuses a further intent for an action whose undo is under way, done or in an owner's hands.
-func taken(tx *task.Tx, action *task.Write) *refusal.Error {
+// checkNoIntent refuses a further intent for an action whose undo is under way, done or in an owner's hands.
+func checkNoIntent(tx *task.Tx, action *task.Write) *refusal.Error {
 	current := tx.IntentOf(action)
 	decided := action.Decision != "" || slices.ContainsFunc(tx.Intents(action), func(w *task.Write) bool { return w.Decision != "" })
 	var err *refusal.Error
@@ -118,14 +118,14 @@ func taken(tx *task.Tx, action *task.Write) *refusal.Error {
 	return err
 }
 
-// stands refuses to undo completed work. Unlike other denials it is not handed off, so that asking cannot reopen it.
-func stands(tx *task.Tx) error {
+// completedRefusal refuses to undo completed work. Unlike other denials it is not handed off, so that asking cannot reopen it.
+func completedRefusal(tx *task.Tx) error {
 	return refusal.New(refusal.Forbidden, "forbidden", "Task %q is completed, and undoing it takes the resolve permission.", tx.ID).
 		Try("Stop and tell the user. An owner can undo it.")
 }
 
-// Divisible refuses to undo only some of a task's actions while its saga runs.
-func Divisible(tx *task.Tx) error {
+// CheckPartialUndo refuses to undo only some of a task's actions while its saga runs.
+func CheckPartialUndo(tx *task.Tx) error {
 	if !tx.SagaRunning() {
 		return nil
 	}
@@ -146,18 +146,18 @@ func build(tx *task.Tx, action *task.Write, undo task.Undo, r Request) *task.Wri
 	return w
 }
 
-// plain builds an intent for the action's default compensation, under an id of the guard's own.
-func plain(tx *task.Tx, action *task.Write, undo task.Undo) *task.Write {
-	id := tx.OwnID("undo", string(action.ID), strconv.Itoa(len(tx.Intents(action))))
+// defaultIntent builds an intent for the action's default compensation, under an id of the guard's own.
+func defaultIntent(tx *task.Tx, action *task.Write, undo task.Undo) *task.Write {
+	id := tx.DeriveID("undo", string(action.ID), strconv.Itoa(len(tx.Intents(action))))
 	return build(tx, action, undo, Request{ID: id, Action: action.ID, Reason: undo.Why, Input: delivery.NoInput})
 }
 
 func add(tx *task.Tx, action *task.Write, undo task.Undo) {
-	put(tx, action, plain(tx, action, undo))
+	put(tx, action, defaultIntent(tx, action, undo))
 }
 
 func put(tx *task.Tx, action, intent *task.Write) {
-	if previous := tx.IntentOf(action); previous != nil && !intent.Intent.Aside {
+	if previous := tx.IntentOf(action); previous != nil && !intent.Intent.AuditOnly {
 		intent.Intent.Previous = previous.ID
 		tx.Touch(previous) // its handoff closes
 	}
@@ -168,7 +168,7 @@ func put(tx *task.Tx, action, intent *task.Write) {
 // refuse records a request that its caller may not make.
 func refuse(tx *task.Tx, action, intent *task.Write, why string) {
 	intent.Intent.Refused = true
-	intent.Intent.Aside = tx.IntentOf(action) != nil || action.Decision != ""
+	intent.Intent.AuditOnly = tx.IntentOf(action) != nil || action.Decision != ""
 	put(tx, action, intent)
 	delivery.Settle(tx, intent, task.Denied, why)
 }

@@ -18,7 +18,7 @@ func WaitingFor(tx *task.Tx, action *task.Write) []*task.Write {
 	for todo := []*node{start}; len(todo) > 0 && len(found) < maxNamed; todo = todo[1:] {
 		for _, m := range todo[0].after {
 			switch {
-			case m.clear || seen[m] || len(found) >= maxNamed:
+			case m.concluded || seen[m] || len(found) >= maxNamed:
 			case concluded(tx, m.action):
 				todo = append(todo, m)
 			default:
@@ -37,7 +37,7 @@ func Paused(tx *task.Tx) map[*task.Write]bool {
 	}
 	paused, halted := map[*task.Write]bool{}, map[*node]bool{}
 	for _, n := range OrderOf(tx).sorted {
-		if n.clear {
+		if n.concluded {
 			continue
 		}
 		intent := tx.IntentOf(n.action)

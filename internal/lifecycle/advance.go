@@ -47,7 +47,7 @@ func drain(tx *task.Tx) (drained bool) {
 
 func stateOf(t *task.Task) task.TaskState {
 	c := t.Tally
-	asked := t.Undo != nil || c.Intents > 0 || c.Left > 0
+	asked := t.Undo != nil || c.Intents > 0 || c.Kept > 0
 	switch {
 	case c.LiveIntents > 0 && c.Running > 0:
 		return task.TaskCompensating
@@ -55,14 +55,14 @@ func stateOf(t *task.Task) task.TaskState {
 		return task.TaskPartial
 	case c.LiveIntents > 0:
 		return task.TaskCompensating
-	case asked && c.Standing+c.Owed == 0 && !c.Unsettled() && !t.SagaRunning():
-		if c.Left > 0 {
+	case asked && c.Standing+c.UndoRequested == 0 && !c.Unsettled() && !t.SagaRunning():
+		if c.Kept > 0 {
 			return task.TaskResolved
 		}
 		return task.TaskCompensated
 	case t.Completed:
 		return task.TaskCompleted
-	case t.Kept && !c.Unsettled():
+	case t.KeptByOwner && !c.Unsettled():
 		return task.TaskResolved
 	default:
 		return task.TaskOpen

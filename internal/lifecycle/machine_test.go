@@ -19,7 +19,7 @@ func hears(outcome wire.Outcome) happening {
 
 // hearsLate is the first send's worker coming back.
 func hearsLate(outcome wire.Outcome) happening {
-	return func(s *scene, _ *task.Write) { s.finish(s.jobs[0], observation(outcome)) }
+	return func(s *scene, _ *task.Write) { s.finish(s.calls[0], observation(outcome)) }
 }
 
 func observation(outcome wire.Outcome) wire.Observation {

@@ -9,37 +9,37 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// Result is how a job went.
+// Result is how a call went.
 type Result struct {
 	Answer wire.Observation
 	// Read is the record as read just after a refused undo, so that its handoff opens whole.
 	Read wire.Observation
 }
 
-// Observe handles a finished job. `applied` counts whenever it comes; anything else only in the job's own turn.
-func Observe(tx *task.Tx, job task.Job, r Result) {
-	if job.Kind == task.ReviewJob {
-		handoff.Reviewed(tx, tx.Handoffs[job.Handoff], r.Answer)
+// Observe handles a finished call. `applied` counts whenever it comes; anything else only in the call's own turn.
+func Observe(tx *task.Tx, call task.Call, r Result) {
+	if call.Kind == task.ReviewCall {
+		handoff.StoreReview(tx, tx.Handoffs[call.Handoff], r.Answer)
 		return
 	}
-	w, answer := tx.Writes[job.Write], r.Answer
-	if w == nil || job.Command.Attempt > len(w.Attempts) {
+	w, answer := tx.Writes[call.Write], r.Answer
+	if w == nil || call.Command.Attempt > len(w.Attempts) {
 		return // retired, or the database was restored to an earlier time
 	}
 	switch {
-	case answer.Outcome == wire.Applied && job.Kind == task.SendJob:
-		appliedAttempt(tx, w, job.Command.Attempt, answer)
-	case answer.Outcome == wire.Applied && job.Kind == task.LookupJob:
+	case answer.Outcome == wire.Applied && call.Kind == task.SendCall:
+		appliedAttempt(tx, w, call.Command.Attempt, answer)
+	case answer.Outcome == wire.Applied && call.Kind == task.LookupCall:
 		tx.Log(w, task.Event{Type: task.EventLookup, Outcome: string(answer.Outcome)})
 		applied(tx, w, answer)
-	case w.Turn != job.Turn:
-		if job.Kind == task.SendJob {
-			late(tx, w, job.Command.Attempt, answer)
+	case w.FencingToken != call.FencingToken:
+		if call.Kind == task.SendCall {
+			late(tx, w, call.Command.Attempt, answer)
 		}
-	case job.Kind == task.ReadJob:
+	case call.Kind == task.ReadCall:
 		delivery.ReadDone(tx, w, answer)
-	case job.Kind == task.SendJob:
-		tx.See(w, r.Read)
+	case call.Kind == task.SendCall:
+		tx.NoteRead(w, r.Read)
 		delivery.SendDone(tx, w, answer)
 	default:
 		lookedUp(tx, w, answer)

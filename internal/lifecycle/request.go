@@ -47,8 +47,8 @@ func Readable(tx *task.Tx) error {
 	return nil
 }
 
-// Seen reports whether a request's key was used before, and refuses it if that was for something else.
-func Seen(tx *task.Tx, key task.RequestKey, digest string) (bool, error) {
+// IsReplay reports whether a request's key was used before, and refuses it if that was for something else.
+func IsReplay(tx *task.Tx, key task.RequestKey, digest string) (bool, error) {
 	stored, seen := tx.Requests[key]
 	if seen && stored != digest {
 		return false, refusal.KeyReused(key)
@@ -63,7 +63,7 @@ func StartSaga(tx *task.Tx, key task.RequestKey, name string, def *sagafile.Defi
 		if err := Readable(tx); err != nil {
 			return false, err
 		}
-		if replayed, err = Seen(tx, key, digest); replayed || err != nil {
+		if replayed, err = IsReplay(tx, key, digest); replayed || err != nil {
 			return replayed, err
 		}
 		return false, refusal.New(refusal.Conflict, "task_exists", "Task %q exists already, and a saga needs a task of its own.", tx.ID).
@@ -75,7 +75,7 @@ func StartSaga(tx *task.Tx, key task.RequestKey, name string, def *sagafile.Defi
 	if err := saga.Start(tx, def, input); err != nil {
 		return false, err
 	}
-	tx.Remember(key, digest)
+	tx.RememberRequest(key, digest)
 	return false, nil
 }
 
@@ -85,7 +85,7 @@ func Complete(tx *task.Tx) error {
 		return err
 	}
 	handoffs := tx.Tally.Handoffs
-	if tx.Handoffs[tx.Deadline].Open() {
+	if tx.Handoffs[tx.IdleHandoff].Open() {
 		handoffs-- // completing is what that one waits for
 	}
 	switch {
@@ -98,7 +98,7 @@ func Complete(tx *task.Tx) error {
 	case tx.Tally.Unsettled() || handoffs > 0 || tx.SagaRunning():
 		return refusal.New(refusal.Conflict, "task_unsettled", "Task %q has work that is unsettled or waits for a person.", tx.ID).Try("Read the task, and complete it once that has settled.")
 	}
-	tx.Active()
+	tx.MarkActive()
 	tx.Completed = true
 	return nil
 }

@@ -28,8 +28,8 @@ type scene struct {
 	*testing.T
 	task *task.Task
 	env  task.Env
-	// jobs are all that were started, and latest is where those of the last change begin.
-	jobs   []task.Job
+	// calls are all that were started, and latest is where those of the last change begin.
+	calls  []task.Call
 	latest int
 }
 
@@ -47,12 +47,12 @@ func newScene(t *testing.T) *scene {
 		})
 	}
 	ids := 0
-	return &scene{T: t, task: task.NewTask(task.TaskKey{Tenant: "tenant-demo", ID: "T-71"}), env: task.Env{
+	return &scene{T: t, task: task.New(task.Key{Tenant: "tenant-demo", ID: "T-71"}), env: task.Env{
 		Now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Policy: policy, Connectors: connectors,
-		Settings: &task.Settings{Lease: 4 * time.Second, TaskDeadline: 24 * time.Hour, WatchUnknown: time.Hour, CheckAfter: time.Hour, ActionsPerTask: 10},
-		NewID:    func() string { ids++; return strconv.Itoa(ids) },
-		Jitter:   func() float64 { return 0 },
-		Crowded:  func(wire.SystemName) bool { return false },
+		Settings:           &task.Settings{Lease: 4 * time.Second, TaskDeadline: 24 * time.Hour, WatchUnknown: time.Hour, CheckAfter: time.Hour, ActionsPerTask: 10},
+		NewID:              func() string { ids++; return strconv.Itoa(ids) },
+		Jitter:             func() float64 { return 0 },
+		AtConcurrencyLimit: func(wire.SystemName) bool { return false },
 	}}
 }
 
@@ -64,7 +64,7 @@ func (s *scene) change(actor access.Identity, rule func(*task.Tx) error) {
 		s.Fatal(err)
 	}
 	lifecycle.Advance(tx)
-	s.latest, s.jobs = len(s.jobs), append(s.jobs, tx.Changed.Jobs...)
+	s.latest, s.calls = len(s.calls), append(s.calls, tx.Changed.Calls...)
 }
 
 func (s *scene) act(r evidence.Request) *task.Write {
@@ -93,27 +93,27 @@ func applied(object wire.ObjectID, version string) wire.Observation {
 	}
 }
 
-// job returns the write's latest job.
-func (s *scene) job(w *task.Write) (latest task.Job) {
-	for _, job := range s.jobs {
-		if job.Write == w.ID || job.Handoff != "" && job.Handoff == w.Handoff {
-			latest = job
+// call returns the write's latest call.
+func (s *scene) call(w *task.Write) (latest task.Call) {
+	for _, call := range s.calls {
+		if call.Write == w.ID || call.Handoff != "" && call.Handoff == w.Handoff {
+			latest = call
 		}
 	}
 	return latest
 }
 
-func (s *scene) finish(job task.Job, answer wire.Observation) {
+func (s *scene) finish(call task.Call, answer wire.Observation) {
 	s.change(access.Identity{}, func(tx *task.Tx) error {
-		lifecycle.Observe(tx, job, lifecycle.Result{Answer: answer})
+		lifecycle.Observe(tx, call, lifecycle.Result{Answer: answer})
 		return nil
 	})
 }
 
-// answer finishes the write's latest job with each answer in turn.
+// answer finishes the write's latest call with each answer in turn.
 func (s *scene) answer(w *task.Write, answers ...wire.Observation) {
 	for _, answer := range answers {
-		s.finish(s.job(w), answer)
+		s.finish(s.call(w), answer)
 	}
 }
 
@@ -156,9 +156,9 @@ func (s *scene) expect(w *task.Write, want string) {
 	if h := s.task.OpenHandoff(w); h != nil {
 		got = append(got, "handoff "+string(h.Kind))
 	}
-	for _, job := range s.jobs[s.latest:] {
-		if job.Write == w.ID {
-			got = append(got, string(job.Kind)+" now")
+	for _, call := range s.calls[s.latest:] {
+		if call.Write == w.ID {
+			got = append(got, string(call.Kind)+" now")
 		}
 	}
 	switch {

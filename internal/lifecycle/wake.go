@@ -43,6 +43,6 @@ func WakeTask(tx *task.Tx) {
 	}
 	tx.Due = tx.Now.Add(tx.Settings.TaskDeadline)
 	if c := tx.Tally; c.Running+c.Announced+c.Unknown+c.Handoffs == 0 {
-		handoff.Idle(tx)
+		handoff.OpenIdle(tx)
 	}
 }

@@ -112,14 +112,14 @@ func Advance(tx *task.Tx) {
 	default:
 		tx.Log(current, task.Event{Type: task.EventCompensation, Reason: failure})
 		// Readers of other systems see an intent's reason, so it names the step and no more.
-		intent.Withdraw(tx, task.Undo{Requester: s.Starter, Why: fmt.Sprintf("Step %s of saga %s is %s.", step.Name, s.Name, current.State)})
+		intent.CompensateAll(tx, task.Undo{Requester: s.Starter, Why: fmt.Sprintf("Step %s of saga %s is %s.", step.Name, s.Name, current.State)})
 	}
 }
 
 // stop gives the saga to a person.
 func stop(tx *task.Tx, current *task.Write, why string) {
 	if current.Decision != "" { // it has been with one already
-		tx.Kept = true
+		tx.KeptByOwner = true
 		return
 	}
 	current.Escalation = why
@@ -130,7 +130,7 @@ func stop(tx *task.Tx, current *task.Write, why string) {
 func issue(tx *task.Tx, def *sagafile.Definition, step *sagafile.Step) {
 	s := tx.Saga
 	// An alternative's action carries its step's name, which is how later steps find the evidence.
-	r := evidence.Request{ID: tx.OwnID("step", strconv.Itoa(s.Step), strconv.Itoa(s.Alternative)), Step: def.Steps[s.Step].Name, Type: step.Type, Mode: task.Execute}
+	r := evidence.Request{ID: tx.DeriveID("step", strconv.Itoa(s.Step), strconv.Itoa(s.Alternative)), Step: def.Steps[s.Step].Name, Type: step.Type, Mode: task.Execute}
 	action, err := build(tx, step, r)
 	action.Timeout, action.Retry, action.NotAfter, action.Action.Unfit = step.Timeout, step.Retry, s.Deadline, err != nil
 	s.Current = action.ID
@@ -152,7 +152,7 @@ func build(tx *task.Tx, step *sagafile.Step, r evidence.Request) (*task.Write, e
 	}
 	return &task.Write{
 		ID: r.ID, System: evidence.SystemOf(r.Type), Type: r.Type, Requester: tx.Saga.Starter,
-		Action: &task.Action{Name: r.Step, Mode: r.Mode},
+		Action: &task.Action{Step: r.Step, Mode: r.Mode},
 	}, err
 }
 
@@ -164,7 +164,7 @@ func earlier(tx *task.Tx, step *sagafile.Step) map[string]json.RawMessage {
 	steps := map[string]json.RawMessage{}
 	for _, action := range tx.Actions {
 		if e := action.Evidence; action.State == task.Succeeded && action.Action.Mode == task.Execute {
-			steps[action.Action.Name] = jsonvalue.Must(struct {
+			steps[action.Action.Step] = jsonvalue.Must(struct {
 				ID      wire.WriteID  `json:"id"`
 				Object  wire.ObjectID `json:"object,omitempty"`
 				Version string        `json:"version,omitempty"`

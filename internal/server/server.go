@@ -95,7 +95,7 @@ func Start(ctx context.Context, opts Options) (_ *App, err error) {
 	if a.store, err = store.Open(ctx, a.pool); err != nil {
 		return nil, err
 	}
-	engineOpts := engine.Options{Store: a.store, Connectors: definitions.Connectors, Settings: settings(a.cfg), JobsPerSystem: a.cfg.Limits.SendsPerSystem, Log: a.log}
+	engineOpts := engine.Options{Store: a.store, Connectors: definitions.Connectors, Settings: settings(a.cfg), CallsPerSystem: a.cfg.Limits.SendsPerSystem, Log: a.log}
 	observe, err := a.instrument(&engineOpts)
 	if err != nil {
 		return nil, err

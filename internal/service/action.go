@@ -21,7 +21,7 @@ func (s *Service) CreateAction(ctx context.Context, call Call, r model.ActionReq
 	}
 	request := evidence.Request{
 		ID: wire.WriteID(call.Key), Step: r.Step, Type: wire.ActionType(r.Type), Mode: task.Mode(cmp.Or(r.Mode, model.ModeExecute)),
-		Input: input(r.Input), Report: report(r.Evidence), Wanted: r.ExpectedVersion, UndoAfter: convert[wire.WriteID](r.UndoAfter),
+		Input: input(r.Input), Report: report(r.Evidence), ExpectedVersion: r.ExpectedVersion, UndoAfter: convert[wire.WriteID](r.UndoAfter),
 	}
 	if r.DependsOn != nil {
 		request.DependsOn = append([]wire.WriteID{}, convert[wire.WriteID](*r.DependsOn)...)

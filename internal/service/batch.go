@@ -193,7 +193,7 @@ func addPart(out *model.Batch, tx *task.Tx, part task.BatchPart) {
 	out.Tasks = append(out.Tasks, model.BatchTask{Task: string(tx.ID), State: model.TaskState(tx.State), Handoff: viewer.TaskHandoff(), Refusal: part.Refusal})
 	for _, item := range items {
 		out.Counts[string(item.Result)]++
-		if !tx.Fate(tx.Action(wire.WriteID(item.Action))).Concluded() {
+		if !tx.Disposition(tx.Action(wire.WriteID(item.Action))).Concluded() {
 			out.State = model.BatchStatePartial
 		}
 	}

@@ -54,7 +54,7 @@ func (s *Service) advanceBatch(ctx context.Context, b *task.Batch) error {
 				part.Refusal, err = intent.Compensate(tx, ids, task.Undo{Requester: b.Requester, Why: b.Why, NeedsResolve: true})
 			}
 			if err == nil {
-				tx.Remember(key, "")
+				tx.RememberRequest(key, "")
 			}
 			return err
 		})

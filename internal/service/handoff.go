@@ -16,15 +16,15 @@ import (
 	"example.com/guard/model"
 )
 
-// desk is one caller's use of one handoff.
-type desk struct {
+// handoffSession is one caller's use of one handoff.
+type handoffSession struct {
 	session
 	id task.HandoffID
 }
 
 type handoffRule func(*task.Tx, *task.Handoff) error
 
-func (d desk) on(rule handoffRule) func(*task.Tx) error {
+func (d handoffSession) on(rule handoffRule) func(*task.Tx) error {
 	return func(tx *task.Tx) error {
 		h, err := handoff.Find(tx, d.id)
 		if err != nil {
@@ -38,7 +38,7 @@ func (d desk) on(rule handoffRule) func(*task.Tx) error {
 const firstRead = 2 * time.Second
 
 // withHandoff runs work on a handoff, waits until ready says so, and returns the handoff as it is then.
-func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready func(*task.Tx) bool, work func(desk) error) (out model.Handoff, err error) {
+func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready func(*task.Tx) bool, work func(handoffSession) error) (out model.Handoff, err error) {
 	if err := checkName("id", id); err != nil {
 		return out, err
 	}
@@ -46,7 +46,7 @@ func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready f
 	if err != nil {
 		return out, s.refuse(ctx, call.Caller, err)
 	}
-	d := desk{s.open(call.Caller, taskID), task.HandoffID(id)}
+	d := handoffSession{s.open(call.Caller, taskID), task.HandoffID(id)}
 	defer d.Release()
 	if err := work(d); err != nil {
 		return out, err
@@ -59,7 +59,7 @@ func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready f
 }
 
 func (s *Service) changeHandoff(ctx context.Context, caller access.Identity, id string, rule handoffRule) (model.Handoff, error) {
-	return s.withHandoff(ctx, Call{Caller: caller}, id, nil, func(d desk) error { return d.change(ctx, d.on(rule)) })
+	return s.withHandoff(ctx, Call{Caller: caller}, id, nil, func(d handoffSession) error { return d.change(ctx, d.on(rule)) })
 }
 
 // GetHandoff returns a handoff's whole package.
@@ -68,7 +68,7 @@ func (s *Service) GetHandoff(ctx context.Context, caller access.Identity, id str
 		h := tx.Handoffs[task.HandoffID(id)]
 		return !h.Open() || h.ReadDue.IsZero()
 	}
-	return s.withHandoff(ctx, Call{Caller: caller, Wait: firstRead}, id, read, func(d desk) error {
+	return s.withHandoff(ctx, Call{Caller: caller, Wait: firstRead}, id, read, func(d handoffSession) error {
 		return d.view(ctx, d.on(func(*task.Tx, *task.Handoff) error { return nil }))
 	})
 }
@@ -100,7 +100,7 @@ func (s *Service) UpdateHandoff(ctx context.Context, caller access.Identity, id,
 		return model.Handoff{}, err
 	}
 	return s.changeHandoff(ctx, caller, id, func(tx *task.Tx, h *task.Handoff) error {
-		if err := handoff.Match(h, ifMatch); ifMatch != "" && err != nil {
+		if err := handoff.CheckETag(h, ifMatch); ifMatch != "" && err != nil {
 			return err
 		}
 		return handoff.Update(tx, h, change)
@@ -109,19 +109,19 @@ func (s *Service) UpdateHandoff(ctx context.Context, caller access.Identity, id,
 
 // RefreshHandoff reads the handoff's record again.
 func (s *Service) RefreshHandoff(ctx context.Context, caller access.Identity, id string) (model.Handoff, error) {
-	return s.withHandoff(ctx, Call{Caller: caller}, id, nil, func(d desk) error {
-		var job task.Job
+	return s.withHandoff(ctx, Call{Caller: caller}, id, nil, func(d handoffSession) error {
+		var call task.Call
 		var readable bool
 		err := d.view(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
-			job, readable = handoff.ReadJob(tx, h)
-			return handoff.Workable(tx, h)
+			call, readable = handoff.ReviewCall(tx, h)
+			return handoff.CheckWorkable(tx, h)
 		}))
 		if err != nil || !readable {
 			return err
 		}
-		read := s.engine.Client().Read(ctx, job.Operation, job.Vars)
+		read := s.engine.Client().Read(ctx, call.Operation, call.Vars)
 		return d.change(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
-			handoff.Reviewed(tx, h, read)
+			handoff.StoreReview(tx, h, read)
 			return nil
 		}))
 	})
@@ -144,34 +144,34 @@ func (s *Service) ResolveHandoff(ctx context.Context, call Call, id, ifMatch str
 		Compensation: r.Compensation, Input: input(r.Input), Reviewed: r.ReviewedVersion, Evidence: report(r.Evidence),
 	}
 	key, digest := task.RequestKey(call.Key), jsonvalue.Digest([]string{"resolution", id, jsonvalue.Digest(request)})
-	return s.withHandoff(ctx, call, id, taskAtRest, func(d desk) error {
+	return s.withHandoff(ctx, call, id, taskAtRest, func(d handoffSession) error {
 		if request.Decision == task.Redrive {
-			if err := d.redriveLetter(ctx, ifMatch, request); err != nil {
+			if err := d.redriveDeadLetter(ctx, ifMatch, request); err != nil {
 				return err
 			}
 		}
 		return d.change(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
-			if seen, err := lifecycle.Seen(tx, key, digest); seen || err != nil {
+			if seen, err := lifecycle.IsReplay(tx, key, digest); seen || err != nil {
 				return err
 			}
 			if err := handoff.Check(tx, h, ifMatch, request); err != nil {
 				return err
 			}
 			if key != "" {
-				tx.Remember(key, digest)
+				tx.RememberRequest(key, digest)
 			}
 			return handoff.Decide(tx, h, request)
 		}))
 	})
 }
 
-// redriveLetter processes a dead letter again, before the decision closes its handoff, so that a crash loses nothing.
-func (d desk) redriveLetter(ctx context.Context, ifMatch string, r handoff.Request) error {
-	var letter *task.Letter
+// redriveDeadLetter processes a dead letter again, before the decision closes its handoff, so that a crash loses nothing.
+func (d handoffSession) redriveDeadLetter(ctx context.Context, ifMatch string, r handoff.Request) error {
+	var letter *task.DeadLetter
 	var system *connector.System
 	err := d.view(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
 		if handoff.Check(tx, h, ifMatch, r) == nil { // the decision itself reports a refusal
-			letter = h.Letter
+			letter = h.DeadLetter
 			system, _ = tx.Connectors.System(tx.Tenant, h.System)
 		}
 		return nil

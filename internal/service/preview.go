@@ -31,7 +31,7 @@ func (s *Service) Preview(ctx context.Context, caller access.Identity, id string
 	t := s.open(caller, wire.TaskID(id))
 	defer t.Release()
 	if len(actions) > 0 {
-		if err := t.view(ctx, func(tx *task.Tx) error { return first(lifecycle.Readable(tx), intent.Divisible(tx)) }); err != nil {
+		if err := t.view(ctx, func(tx *task.Tx) error { return first(lifecycle.Readable(tx), intent.CheckPartialUndo(tx)) }); err != nil {
 			return model.Preview{}, err
 		}
 	}

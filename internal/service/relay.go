@@ -84,7 +84,7 @@ func (r *Relay) Write(ctx context.Context, call Call, request model.ActionReques
 		}
 		out = Relayed{Action: view.Of(tx).Action(w), Replayed: started.Replayed, Answer: ownAnswer(w), Record: wire.Fields{}}
 		if w.Evidence != nil {
-			maps.Copy(out.Record, w.Evidence.Rest)
+			maps.Copy(out.Record, w.Evidence.OutOfScope)
 			maps.Copy(out.Record, w.Evidence.Written)
 		}
 		out.Superseded = started.Replayed && superseded(tx, w)
@@ -111,6 +111,6 @@ func ownAnswer(w *task.Write) *wire.Receipt {
 
 func superseded(tx *task.Tx, w *task.Write) bool {
 	return w.State == task.Succeeded && (tx.IntentOf(w) != nil || w.Target() != "" && slices.ContainsFunc(tx.Actions, func(later *task.Write) bool {
-		return later.Seq > w.Seq && later.System == w.System && later.Target() == w.Target() && !later.State.Unwritten()
+		return later.Seq > w.Seq && later.System == w.System && later.Target() == w.Target() && !later.State.NotWritten()
 	}))
 }

@@ -52,13 +52,13 @@ type Started[T any] struct {
 
 // session is one caller's use of one task.
 type session struct {
-	*engine.Task
+	*engine.Handle
 	service *Service
 	caller  access.Identity
 }
 
 func (s *Service) open(caller access.Identity, id wire.TaskID) session {
-	return session{Task: s.engine.Task(task.TaskKey{Tenant: caller.Tenant, ID: id}), service: s, caller: caller}
+	return session{Handle: s.engine.Open(task.Key{Tenant: caller.Tenant, ID: id}), service: s, caller: caller}
 }
 
 func suspended(policy *access.Policy, caller access.Identity) error {

@@ -93,14 +93,14 @@ func (s *Service) CompensateTask(ctx context.Context, call Call, id string, r mo
 		if denied, err = "", lifecycle.Readable(tx); err != nil {
 			return err
 		}
-		if out.Replayed, err = lifecycle.Seen(tx, key, digest); out.Replayed || err != nil {
+		if out.Replayed, err = lifecycle.IsReplay(tx, key, digest); out.Replayed || err != nil {
 			return err
 		}
 		if r.Digest != "" && (r.Digest != now.Digest || !now.stillPlanned(tx, ids)) {
 			return stalePreview()
 		}
 		if denied, err = intent.Compensate(tx, ids, undoBy(tx, r.Reason, false)); err == nil && denied == "" {
-			tx.Remember(key, digest)
+			tx.RememberRequest(key, digest)
 		}
 		return err
 	})

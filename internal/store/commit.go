@@ -134,7 +134,7 @@ func (s *Store) flush(group []*pending) {
 }
 
 // execute runs a group's statement, and returns the tasks that it stored.
-func (s *Store) execute(group []*pending) (map[task.TaskKey]bool, error) {
+func (s *Store) execute(group []*pending) (map[task.Key]bool, error) {
 	s.commits.Add(1)
 	p, _ := spareParameters.Get().(*parameters)
 	sql := statement(group, p)
@@ -145,7 +145,7 @@ func (s *Store) execute(group []*pending) (map[task.TaskKey]bool, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
 	defer cancel()
-	stored := make(map[task.TaskKey]bool, len(group))
+	stored := make(map[task.Key]bool, len(group))
 	return stored, classify(s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 		prepared, err := conn.Conn().Prepare(ctx, sql, sql)
 		if err != nil {

@@ -190,7 +190,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Turn = int(in.Int())
+				out.FencingToken = int(in.Int())
 			}
 		case "attempts":
 			if in.IsNull() {
@@ -430,10 +430,10 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Raw((in.Due).MarshalJSON())
 	}
-	if in.Turn != 0 {
+	if in.FencingToken != 0 {
 		const prefix string = ",\"turn\":"
 		out.RawString(prefix)
-		out.Int(int(in.Turn))
+		out.Int(int(in.FencingToken))
 	}
 	if len(in.Attempts) != 0 {
 		const prefix string = ",\"attempts\":"
@@ -827,7 +827,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Aside = bool(in.Bool())
+				out.AuditOnly = bool(in.Bool())
 			}
 		case "basis":
 			if in.IsNull() {
@@ -860,7 +860,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 				out.OwnerOnly = bool(in.Bool())
 			}
 		case "left":
-			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.Left)
+			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.VersionAfterUndo)
 		default:
 			in.SkipRecursive()
 		}
@@ -910,10 +910,10 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Bool(bool(in.Refused))
 	}
-	if in.Aside {
+	if in.AuditOnly {
 		const prefix string = ",\"aside\":"
 		out.RawString(prefix)
-		out.Bool(bool(in.Aside))
+		out.Bool(bool(in.AuditOnly))
 	}
 	if in.Basis != "" {
 		const prefix string = ",\"basis\":"
@@ -940,10 +940,10 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Bool(bool(in.OwnerOnly))
 	}
-	if !(in.Left).IsZero() {
+	if !(in.VersionAfterUndo).IsZero() {
 		const prefix string = ",\"left\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.Left)
+		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.VersionAfterUndo)
 	}
 	out.RawByte('}')
 }
@@ -965,7 +965,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Name = string(in.String())
+				out.Step = string(in.String())
 			}
 		case "mode":
 			if in.IsNull() {
@@ -1040,7 +1040,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 				in.Delim(']')
 			}
 		case "wanted":
-			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.Wanted)
+			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.ExpectedVersion)
 		case "read":
 			if in.IsNull() {
 				in.Skip()
@@ -1104,7 +1104,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 	{
 		const prefix string = ",\"name\":"
 		out.RawString(prefix[1:])
-		out.String(string(in.Name))
+		out.String(string(in.Step))
 	}
 	{
 		const prefix string = ",\"mode\":"
@@ -1151,10 +1151,10 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 			out.RawByte(']')
 		}
 	}
-	if !(in.Wanted).IsZero() {
+	if !(in.ExpectedVersion).IsZero() {
 		const prefix string = ",\"wanted\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.Wanted)
+		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.ExpectedVersion)
 	}
 	if in.Read != nil {
 		const prefix string = ",\"read\":"
@@ -1677,7 +1677,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Kept = bool(in.Bool())
+				out.KeptByOwner = bool(in.Bool())
 			}
 		case "undo":
 			if in.IsNull() {
@@ -1693,7 +1693,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Planned = bool(in.Bool())
+				out.UndoPlanned = bool(in.Bool())
 			}
 		case "saga":
 			if in.IsNull() {
@@ -1709,13 +1709,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Group = task.HandoffID(in.String())
+				out.GroupHandoff = task.HandoffID(in.String())
 			}
 		case "deadline":
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Deadline = task.HandoffID(in.String())
+				out.IdleHandoff = task.HandoffID(in.String())
 			}
 		case "requests":
 			if in.IsNull() {
@@ -1817,35 +1817,35 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 		out.RawString(prefix)
 		out.Bool(bool(in.Completed))
 	}
-	if in.Kept {
+	if in.KeptByOwner {
 		const prefix string = ",\"kept\":"
 		out.RawString(prefix)
-		out.Bool(bool(in.Kept))
+		out.Bool(bool(in.KeptByOwner))
 	}
 	if in.Undo != nil {
 		const prefix string = ",\"undo\":"
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalTask4(out, *in.Undo)
 	}
-	if in.Planned {
+	if in.UndoPlanned {
 		const prefix string = ",\"planned\":"
 		out.RawString(prefix)
-		out.Bool(bool(in.Planned))
+		out.Bool(bool(in.UndoPlanned))
 	}
 	if in.Saga != nil {
 		const prefix string = ",\"saga\":"
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalTask5(out, *in.Saga)
 	}
-	if in.Group != "" {
+	if in.GroupHandoff != "" {
 		const prefix string = ",\"group\":"
 		out.RawString(prefix)
-		out.String(string(in.Group))
+		out.String(string(in.GroupHandoff))
 	}
-	if in.Deadline != "" {
+	if in.IdleHandoff != "" {
 		const prefix string = ",\"deadline\":"
 		out.RawString(prefix)
-		out.String(string(in.Deadline))
+		out.String(string(in.IdleHandoff))
 	}
 	if len(in.Requests) != 0 {
 		const prefix string = ",\"requests\":"
@@ -2161,9 +2161,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 			} else {
 				in.Delim('{')
 				if !in.IsDelim('}') {
-					out.Rest = make(wire.Fields)
+					out.OutOfScope = make(wire.Fields)
 				} else {
-					out.Rest = nil
+					out.OutOfScope = nil
 				}
 				for !in.IsDelim('}') {
 					key := string(in.String())
@@ -2176,7 +2176,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 							in.AddError((v29).UnmarshalJSON(data))
 						}
 					}
-					(out.Rest)[key] = v29
+					(out.OutOfScope)[key] = v29
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2187,9 +2187,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 			} else {
 				in.Delim('{')
 				if !in.IsDelim('}') {
-					out.RestBefore = make(wire.Fields)
+					out.OutOfScopeBefore = make(wire.Fields)
 				} else {
-					out.RestBefore = nil
+					out.OutOfScopeBefore = nil
 				}
 				for !in.IsDelim('}') {
 					key := string(in.String())
@@ -2202,7 +2202,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 							in.AddError((v30).UnmarshalJSON(data))
 						}
 					}
-					(out.RestBefore)[key] = v30
+					(out.OutOfScopeBefore)[key] = v30
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2333,7 +2333,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		out.String(string(in.BeforeSource))
 	}
-	if len(in.Rest) != 0 {
+	if len(in.OutOfScope) != 0 {
 		const prefix string = ",\"rest\":"
 		if first {
 			first = false
@@ -2344,7 +2344,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		{
 			out.RawByte('{')
 			v33First := true
-			for v33Name, v33Value := range in.Rest {
+			for v33Name, v33Value := range in.OutOfScope {
 				if v33First {
 					v33First = false
 				} else {
@@ -2357,7 +2357,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 			out.RawByte('}')
 		}
 	}
-	if len(in.RestBefore) != 0 {
+	if len(in.OutOfScopeBefore) != 0 {
 		const prefix string = ",\"rest_before\":"
 		if first {
 			first = false
@@ -2368,7 +2368,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		{
 			out.RawByte('{')
 			v34First := true
-			for v34Name, v34Value := range in.RestBefore {
+			for v34Name, v34Value := range in.OutOfScopeBefore {
 				if v34First {
 					v34First = false
 				} else {

@@ -37,8 +37,8 @@ UNION ALL SELECT tenant, id, '', '' FROM t`
 
 // Claim takes up to limit each of the writes, handoffs and tasks that are due, except in the crowded systems.
 // It reports whether there may be more.
-func (s *Store) Claim(ctx context.Context, limit int, crowded []wire.SystemName) (due map[task.TaskKey]*Due, more bool, err error) {
-	due = map[task.TaskKey]*Due{}
+func (s *Store) Claim(ctx context.Context, limit int, crowded []wire.SystemName) (due map[task.Key]*Due, more bool, err error) {
+	due = map[task.Key]*Due{}
 	var tenant, id string
 	var write wire.WriteID
 	var handoff task.HandoffID

@@ -54,7 +54,7 @@ func TestACommitCannotTakeOverAStoredID(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := start(t, nil)
 			w.Agent.Act("a", guardtest.Reserve("T", 1))
-			loaded := task.NewTask(task.TaskKey{Tenant: inventory.Tenant, ID: "T"})
+			loaded := task.New(task.Key{Tenant: inventory.Tenant, ID: "T"})
 			policy, err := w.App.Store().Refresh(t.Context(), loaded, &access.Policy{}, nil)
 			if err != nil {
 				t.Fatal(err)

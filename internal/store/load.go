@@ -61,7 +61,7 @@ func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy,
 	case err != nil:
 		return nil, fmt.Errorf("load task: %w", err)
 	case stored < t.Revision: // the database was restored to an earlier time
-		*t = *task.NewTask(t.TaskKey)
+		*t = *task.New(t.Key)
 		return s.Refresh(ctx, t, known, nil)
 	case stored > t.Revision || unstored != nil:
 		if t.Revision = stored; t.Retired {

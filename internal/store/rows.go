@@ -13,7 +13,7 @@ import (
 
 // rows is one task's change, encoded by the goroutine that made it. The task stays locked until the commit ends.
 type rows struct {
-	key      task.TaskKey
+	key      task.Key
 	tx       *task.Tx
 	header   []byte
 	systems  string
@@ -31,7 +31,7 @@ type writeRow struct {
 const eventsPerRow = 64
 
 func encode(tx *task.Tx, d *documents) *rows {
-	r := &rows{key: tx.TaskKey, tx: tx, header: d.add((*headerDocument)(&tx.Header)), systems: join(tx.Systems)}
+	r := &rows{key: tx.Key, tx: tx, header: d.add((*headerDocument)(&tx.Header)), systems: join(tx.Systems)}
 	for _, w := range tx.Changed.Writes {
 		row := writeRow{Write: w, body: d.add((*writeDocument)(w))}
 		if tx.Changed.NewEvidence[w] {
@@ -56,8 +56,8 @@ func (r *rows) compare(other *rows) int {
 	return cmp.Or(cmp.Compare(r.key.Tenant, other.key.Tenant), cmp.Compare(r.key.ID, other.key.ID))
 }
 
-func keyOf(tenant, id string) task.TaskKey {
-	return task.TaskKey{Tenant: wire.Tenant(tenant), ID: wire.TaskID(id)}
+func keyOf(tenant, id string) task.Key {
+	return task.Key{Tenant: wire.Tenant(tenant), ID: wire.TaskID(id)}
 }
 
 func text[T any](v T) string { return string(jsonvalue.Must(v)) }
@@ -108,7 +108,7 @@ func (r *rows) appendWrites(p *parameters) {
 func (r *rows) appendHandoffs(p *parameters) {
 	for i, h := range r.tx.Changed.Handoffs {
 		letter := ""
-		if h.Letter != nil {
+		if h.DeadLetter != nil {
 			letter = "yes"
 		}
 		p.row().text(string(r.key.Tenant), string(r.key.ID), string(h.ID), handoffState(h), string(h.Kind), string(h.System),

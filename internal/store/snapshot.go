@@ -61,7 +61,7 @@ func (s *Snapshot) Tasks(ctx context.Context, each func(*task.Task) error) error
 	var t *task.Task
 	return s.each(ctx, allTasksSQL, []any{&id, &kind, &body, &evidence}, func() error {
 		if t == nil || t.ID != id {
-			t = task.NewTask(task.TaskKey{Tenant: s.Tenant, ID: id})
+			t = task.New(task.Key{Tenant: s.Tenant, ID: id})
 		}
 		switch kind {
 		case "write":

@@ -40,13 +40,13 @@ const (
 
 // Handoff is a piece of work for a person. It is about one write, one dead letter, or the whole task.
 type Handoff struct {
-	ID     HandoffID       `json:"id"`
-	Kind   HandoffKind     `json:"kind"`
-	Write  wire.WriteID    `json:"write,omitempty"`
-	Letter *Letter         `json:"letter,omitempty"`
-	System wire.SystemName `json:"system,omitempty"`
-	Object wire.ObjectID   `json:"object,omitempty"`
-	Reason string          `json:"reason"`
+	ID         HandoffID       `json:"id"`
+	Kind       HandoffKind     `json:"kind"`
+	Write      wire.WriteID    `json:"write,omitempty"`
+	DeadLetter *DeadLetter     `json:"letter,omitempty"`
+	System     wire.SystemName `json:"system,omitempty"`
+	Object     wire.ObjectID   `json:"object,omitempty"`
+	Reason     string          `json:"reason"`
 	// Revision is the ETag. It rises whenever something that a decision rests on changes.
 	Revision  int       `json:"revision"`
 	CreatedAt time.Time `json:"created_at"`
@@ -72,8 +72,8 @@ type Handoff struct {
 	counted Tally
 }
 
-// Letter is a broker message that the guard could not use.
-type Letter struct {
+// DeadLetter is a broker message that the guard could not use.
+type DeadLetter struct {
 	Data []byte `json:"data,omitempty"`
 	Size int    `json:"size"`
 	// Private is set when the message may hold another tenant's data.

@@ -1,44 +1,44 @@
 package task
 
-// Fate is what has become of an action's effect.
-type Fate int
+// Disposition is what has become of an action's effect.
+type Disposition int
 
 // The fates.
 const (
 	// Standing: written or maybe written, and nobody asked to undo it.
-	Standing Fate = iota
-	// Owed: its undo was asked for and has not concluded.
-	Owed
-	// Void: provably never written.
-	Void
+	Standing Disposition = iota
+	// UndoRequested: its undo was asked for and has not concluded.
+	UndoRequested
+	// NeverWritten: provably never written.
+	NeverWritten
 	Undone
 	// Adjusted: an owner's own compensation succeeded.
 	Adjusted
-	// Left: an owner kept it or dealt with it by hand.
-	Left
+	// Kept: an owner kept it or dealt with it by hand.
+	Kept
 )
 
 // Concluded reports that nothing more will be done about the action.
-func (f Fate) Concluded() bool { return f >= Void }
+func (f Disposition) Concluded() bool { return f >= NeverWritten }
 
-// Fate tells what has become of the action.
-func (t *Task) Fate(action *Write) Fate {
+// Disposition tells what has become of the action.
+func (t *Task) Disposition(action *Write) Disposition {
 	intent := t.IntentOf(action)
 	switch {
-	case action.Kept() && (intent == nil || intent.State.Unwritten() || action.Action.Mistaken && !intent.State.Live()):
-		return Left
+	case action.KeptByOwner() && (intent == nil || intent.State.NotWritten() || action.Action.Mistaken && !intent.State.Live()):
+		return Kept
 	case intent != nil && intent.State == Succeeded && action.Action.Mistaken:
-		return Owed // it undid some other record
+		return UndoRequested // it undid some other record
 	case intent != nil && intent.State == Succeeded && intent.Intent.OwnerOnly:
 		return Adjusted
 	case intent != nil && intent.State == Succeeded:
 		return Undone
-	case intent != nil && intent.Kept():
-		return Left
-	case action.State.Unwritten() && action.Decision != HandledOutside:
-		return Void
+	case intent != nil && intent.KeptByOwner():
+		return Kept
+	case action.State.NotWritten() && action.Decision != HandledOutside:
+		return NeverWritten
 	case intent != nil:
-		return Owed
+		return UndoRequested
 	default:
 		return Standing
 	}
@@ -50,8 +50,8 @@ type Tally struct {
 	Running, Waiting, Announced int
 	// Undoing counts the Running intents.
 	Undoing, LiveIntents, Intents int
-	Unknown, Stuck                int
-	Standing, Owed, Left          int
+	Unknown, Unresolved           int
+	Standing, UndoRequested, Kept int
 	// Handoffs are the open ones but the group; Reads are those whose record is still being read.
 	Handoffs, Reads int
 }
@@ -60,7 +60,7 @@ type Tally struct {
 func (c Tally) Unsettled() bool { return c.Running+c.Waiting+c.Announced+c.Unknown > 0 }
 
 // AtRest reports that the guard has done all it can do soon.
-func (c Tally) AtRest() bool { return c.Running == 0 && c.Unknown == c.Stuck && c.Reads == 0 }
+func (c Tally) AtRest() bool { return c.Running == 0 && c.Unknown == c.Unresolved && c.Reads == 0 }
 
 func (c *Tally) add(d Tally, sign int) {
 	c.Running += sign * d.Running
@@ -70,10 +70,10 @@ func (c *Tally) add(d Tally, sign int) {
 	c.LiveIntents += sign * d.LiveIntents
 	c.Intents += sign * d.Intents
 	c.Unknown += sign * d.Unknown
-	c.Stuck += sign * d.Stuck
+	c.Unresolved += sign * d.Unresolved
 	c.Standing += sign * d.Standing
-	c.Owed += sign * d.Owed
-	c.Left += sign * d.Left
+	c.UndoRequested += sign * d.UndoRequested
+	c.Kept += sign * d.Kept
 	c.Handoffs += sign * d.Handoffs
 	c.Reads += sign * d.Reads
 }
@@ -95,18 +95,18 @@ func one(yes bool) int {
 func (t *Task) Recount(w *Write) {
 	announced := w.State == Pending && w.Action != nil && w.Action.Mode == Announce
 	now := Tally{
-		Running:   one(w.State == Pending && !w.Waiting() && !announced || w.Verifying()),
-		Waiting:   one(w.Waiting()),
-		Announced: one(announced),
-		Unknown:   one(w.State == Unknown),
-		Stuck:     one(w.Stuck()),
+		Running:    one(w.State == Pending && !w.Waiting() && !announced || w.Verifying()),
+		Waiting:    one(w.Waiting()),
+		Announced:  one(announced),
+		Unknown:    one(w.State == Unknown),
+		Unresolved: one(w.Stuck()),
 	}
 	if w.Intent != nil {
 		now.Intents, now.LiveIntents, now.Undoing = 1, one(w.State.Live()), now.Running
 		t.Recount(t.ActionOf(w))
 	} else {
-		fate := t.Fate(w)
-		now.Standing, now.Owed, now.Left = one(fate == Standing), one(fate == Owed), one(fate == Left || fate == Adjusted)
+		fate := t.Disposition(w)
+		now.Standing, now.UndoRequested, now.Kept = one(fate == Standing), one(fate == UndoRequested), one(fate == Kept || fate == Adjusted)
 	}
 	t.Tally.replace(&w.counted, now)
 }

@@ -31,8 +31,8 @@ func (s TaskState) Concluded() bool {
 	return s == TaskCompleted || s == TaskCompensated || s == TaskResolved
 }
 
-// TaskKey names a task across tenants.
-type TaskKey struct {
+// Key names a task across tenants.
+type Key struct {
 	Tenant wire.Tenant
 	ID     wire.TaskID
 }
@@ -52,16 +52,16 @@ type Header struct {
 	Seed string `json:"seed,omitempty"`
 
 	Completed bool `json:"completed,omitempty"`
-	// Kept is set when an owner let everything that was left stand.
-	Kept bool `json:"kept,omitempty"`
+	// KeptByOwner is set when an owner let everything that was left stand.
+	KeptByOwner bool `json:"kept,omitempty"`
 	// Undo is set once the whole task is to be compensated.
 	Undo *Undo `json:"undo,omitempty"`
-	// Planned is set once one request has asked for several undos.
-	Planned bool  `json:"planned,omitempty"`
-	Saga    *Saga `json:"saga,omitempty"`
-	// Group and Deadline are the task's open `partial` and idle handoffs.
-	Group    HandoffID `json:"group,omitempty"`
-	Deadline HandoffID `json:"deadline,omitempty"`
+	// UndoPlanned is set once one request has asked for several undos.
+	UndoPlanned bool  `json:"planned,omitempty"`
+	Saga        *Saga `json:"saga,omitempty"`
+	// GroupHandoff and Deadline are the task's open `partial` and idle handoffs.
+	GroupHandoff HandoffID `json:"group,omitempty"`
+	IdleHandoff  HandoffID `json:"deadline,omitempty"`
 	// Requests maps each idempotency key to the digest of its parameters.
 	Requests map[RequestKey]string `json:"requests,omitempty"`
 	// Retired is set when retention has removed everything but the ids.
@@ -98,7 +98,7 @@ type Memo interface{ Memo() }
 
 // Task is a task with everything in it.
 type Task struct {
-	TaskKey
+	Key
 	// Revision counts the task's commits. It is 0 for a task that does not exist.
 	Revision int64
 	Header
@@ -116,10 +116,10 @@ type Task struct {
 	intents map[wire.WriteID][]*Write
 }
 
-// NewTask returns a task that does not exist yet.
-func NewTask(key TaskKey) *Task {
+// New returns a task that does not exist yet.
+func New(key Key) *Task {
 	return &Task{
-		TaskKey:  key,
+		Key:      key,
 		Writes:   map[wire.WriteID]*Write{},
 		Handoffs: map[HandoffID]*Handoff{},
 		intents:  map[wire.WriteID][]*Write{},
@@ -179,7 +179,7 @@ func (t *Task) Intents(action *Write) []*Write { return t.intents[action.ID] }
 func (t *Task) IntentOf(action *Write) *Write {
 	var current *Write
 	for _, w := range t.intents[action.ID] {
-		if !w.Intent.Aside && (current == nil || current.State != Succeeded || !w.State.Unwritten()) {
+		if !w.Intent.AuditOnly && (current == nil || current.State != Succeeded || !w.State.NotWritten()) {
 			current = w
 		}
 	}
@@ -207,7 +207,9 @@ func (t *Task) OpenHandoffs() []*Handoff {
 }
 
 // SagaRunning reports that the coordinator still picks this task's next step.
-func (t *Task) SagaRunning() bool { return t.Saga != nil && !t.Completed && !t.Kept && t.Undo == nil }
+func (t *Task) SagaRunning() bool {
+	return t.Saga != nil && !t.Completed && !t.KeptByOwner && t.Undo == nil
+}
 
 // BeingCompensated reports that the task takes no new forward write.
 func (t *Task) BeingCompensated() bool { return t.Undo != nil || t.Tally.LiveIntents > 0 }

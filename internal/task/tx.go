@@ -33,39 +33,39 @@ type Env struct {
 	NewID func() string
 	// Jitter returns a number in [0, 1).
 	Jitter func() float64
-	// Crowded reports that this process takes no further job for the system; the work is left due.
-	Crowded func(wire.SystemName) bool
-	// Taken lists the claims that the database has refused in this transaction.
-	Taken []Claim
+	// AtConcurrencyLimit reports that this process takes no further call for the system; the work is left due.
+	AtConcurrencyLimit func(wire.SystemName) bool
+	// TakenClaims lists the claims that the database has refused in this transaction.
+	TakenClaims []Claim
 	// Actor is the caller. It is zero when the guard acts by itself.
 	Actor access.Identity
 	Trace string
 }
 
-// JobKind is the remote call that a Job makes.
-type JobKind string
+// CallKind is the remote call that a Call makes.
+type CallKind string
 
-// The jobs.
+// The calls.
 const (
-	ReadJob   JobKind = "read"
-	SendJob   JobKind = "send"
-	LookupJob JobKind = "lookup"
-	// ReviewJob reads a record for a handoff's diff.
-	ReviewJob JobKind = "review"
+	ReadCall   CallKind = "read"
+	SendCall   CallKind = "send"
+	LookupCall CallKind = "lookup"
+	// ReviewCall reads a record for a handoff's diff.
+	ReviewCall CallKind = "review"
 )
 
-// Job is a remote call that may be made once the commit that records it has succeeded.
-type Job struct {
-	Kind      JobKind
-	Task      TaskKey
-	Write     wire.WriteID
-	Handoff   HandoffID
-	Turn      int
-	Operation *connector.Operation
-	Lookup    *connector.Lookup
-	Command   wire.Command
-	Vars      wire.Vars
-	// Lease is how long the job may run.
+// Call is a remote call that may be made once the commit that records it has succeeded.
+type Call struct {
+	Kind         CallKind
+	Task         Key
+	Write        wire.WriteID
+	Handoff      HandoffID
+	FencingToken int
+	Operation    *connector.Operation
+	Lookup       *connector.Lookup
+	Command      wire.Command
+	Vars         wire.Vars
+	// Lease is how long the call may run.
 	Lease time.Duration
 	Trace string
 }
@@ -80,7 +80,7 @@ type Changes struct {
 	Requests    []RequestKey
 	Events      []Event
 	Notices     []Notice
-	Jobs        []Job
+	Calls       []Call
 }
 
 // Empty reports that there is nothing to commit.
@@ -120,19 +120,19 @@ func (tx *Tx) Open(owner access.Subject, system wire.SystemName) {
 	if !slices.Contains(tx.Systems, system) {
 		tx.Systems = append(tx.Systems, system)
 	}
-	tx.Active()
+	tx.MarkActive()
 }
 
-// OwnID returns the id of a write that the guard issues. No caller can guess it, and a database that is restored
+// DeriveID returns the id of a write that the guard issues. No caller can guess it, and a database that is restored
 // to an earlier time gives the same write the same id again, so that the system can dedupe it.
-func (tx *Tx) OwnID(prefix string, which ...string) wire.WriteID {
+func (tx *Tx) DeriveID(prefix string, which ...string) wire.WriteID {
 	const digits = 20
 	digest := jsonvalue.Digest(append([]string{tx.Seed, prefix}, which...))[:digits]
 	return wire.WriteID(prefix + "-" + strconv.FormatInt(tx.CreatedAt.UnixMilli(), 16) + "-" + digest) // the time keeps neighbours together in an index
 }
 
-// Active restarts the idle deadline.
-func (tx *Tx) Active() { tx.ActiveAt, tx.Changed.HeaderChanged = tx.Now, true }
+// MarkActive restarts the idle deadline.
+func (tx *Tx) MarkActive() { tx.ActiveAt, tx.Changed.HeaderChanged = tx.Now, true }
 
 // Add puts a new, pending write in the task.
 func (tx *Tx) Add(w *Write) {
@@ -179,8 +179,8 @@ func (tx *Tx) SetEvidence(action *Write, e *Evidence) {
 	}
 }
 
-// See notes what a read found, for a handoff that opens in this transaction.
-func (tx *Tx) See(w *Write, read wire.Observation) {
+// NoteRead notes what a read found, for a handoff that opens in this transaction.
+func (tx *Tx) NoteRead(w *Write, read wire.Observation) {
 	if read.Outcome == wire.Applied {
 		set(&tx.Seen, w, &Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Now})
 	}
@@ -196,8 +196,8 @@ func (tx *Tx) PutHandoff(h *Handoff) {
 	}
 }
 
-// Remember stores a request's key with the digest of its parameters.
-func (tx *Tx) Remember(key RequestKey, digest string) {
+// RememberRequest stores a request's key with the digest of its parameters.
+func (tx *Tx) RememberRequest(key RequestKey, digest string) {
 	set(&tx.Requests, key, digest)
 	tx.Changed.Requests = append(tx.Changed.Requests, key)
 }
@@ -222,10 +222,10 @@ func (tx *Tx) Notify(kind EventType, data NoticeData, teams ...wire.Team) {
 	}
 }
 
-// Run queues a job for after the commit.
-func (tx *Tx) Run(job Job) {
-	job.Task = tx.TaskKey
-	tx.Changed.Jobs = append(tx.Changed.Jobs, job)
+// QueueCall queues a call for after the commit.
+func (tx *Tx) QueueCall(call Call) {
+	call.Task = tx.Key
+	tx.Changed.Calls = append(tx.Changed.Calls, call)
 }
 
 // May reports whether the caller holds the permission on the system in this task.

@@ -27,8 +27,8 @@ const (
 // Live reports that the write may still take effect.
 func (s State) Live() bool { return s == Pending || s == Unknown }
 
-// Unwritten reports that the write is settled and had no effect.
-func (s State) Unwritten() bool { return !s.Live() && s != Succeeded }
+// NotWritten reports that the write is settled and had no effect.
+func (s State) NotWritten() bool { return !s.Live() && s != Succeeded }
 
 // Step is what a write is doing, or will do when it is due.
 type Step string
@@ -90,8 +90,8 @@ type Write struct {
 
 	// Evidence has a column of its own, which the database keeps immutable.
 	Evidence *Evidence `json:"-"`
-	// Held is what redaction keeps out of the database. It exists only in the process that accepted it.
-	Held *Held `json:"-"`
+	// Unredacted is what redaction keeps out of the database. It exists only in the process that accepted it.
+	Unredacted *Unredacted `json:"-"`
 
 	counted Tally
 }
@@ -100,9 +100,9 @@ type Write struct {
 type Delivery struct {
 	Step Step      `json:"step,omitempty"`
 	Due  time.Time `json:"due,omitzero"`
-	// Turn is the fence. It rises with every change of step, and a job's result counts only in its own turn.
-	Turn     int       `json:"turn,omitempty"`
-	Attempts []Attempt `json:"attempts,omitempty"`
+	// FencingToken is the fence. It rises with every change of step, and a job's result counts only in its own turn.
+	FencingToken int       `json:"turn,omitempty"`
+	Attempts     []Attempt `json:"attempts,omitempty"`
 	// Tries and Lookups are what has been spent since the write began or was redriven.
 	Tries     int  `json:"tries,omitempty"`
 	Lookups   int  `json:"lookups,omitempty"`
@@ -133,8 +133,8 @@ type Attempt struct {
 	Reason  string       `json:"reason,omitempty"`
 }
 
-// Held is the unredacted input of a write, and the request rendered from it.
-type Held struct {
+// Unredacted is the unredacted input of a write, and the request rendered from it.
+type Unredacted struct {
 	Input   json.RawMessage
 	Request *wire.Request
 }
@@ -151,7 +151,7 @@ const (
 
 // Action is the part of a Write that only forward writes have.
 type Action struct {
-	Name string `json:"name"`
+	Step string `json:"name"`
 	Mode Mode   `json:"mode"`
 	// ObjectKind and VersionsRepeat are the connector's word at the time, so that no reload changes a claim or the undo order.
 	ObjectKind     string `json:"object_kind,omitempty"`
@@ -159,8 +159,8 @@ type Action struct {
 	// DependsOn is nil when omitted, which differs from empty.
 	DependsOn []wire.WriteID `json:"depends_on,omitzero"`
 	UndoAfter []wire.WriteID `json:"undo_after,omitempty"`
-	// Wanted is the agent's `expected_version`.
-	Wanted wire.Version `json:"wanted,omitzero"`
+	// ExpectedVersion is the agent's `expected_version`.
+	ExpectedVersion wire.Version `json:"wanted,omitzero"`
 	// Read is the one read of an update, held here until the evidence takes it over.
 	Read *Snapshot `json:"read,omitempty"`
 	// Pinned is set when the request, as it was first sent, is conditional on the version of that read.
@@ -202,16 +202,16 @@ type Intent struct {
 	NeedsResolve bool `json:"needs_resolve,omitempty"`
 	// Refused marks a request that its caller had no permission to make.
 	Refused bool `json:"refused,omitempty"`
-	// Aside marks a refused request that leaves an earlier intent's handoff in charge.
-	Aside bool `json:"aside,omitempty"`
+	// AuditOnly marks a refused request that leaves an earlier intent's handoff in charge.
+	AuditOnly bool `json:"aside,omitempty"`
 
 	Basis        Basis               `json:"basis,omitempty"`
 	Guarantee    connector.Guarantee `json:"guarantee,omitempty"`
 	AcceptedRisk string              `json:"accepted_risk,omitempty"`
 	Restores     bool                `json:"restores,omitempty"`
 	OwnerOnly    bool                `json:"owner_only,omitempty"`
-	// Left is the record's version after the undo, from the guard's own receipt.
-	Left wire.Version `json:"left,omitzero"`
+	// VersionAfterUndo is the record's version after the undo, from the guard's own receipt.
+	VersionAfterUndo wire.Version `json:"left,omitzero"`
 }
 
 // Source says how the guard knows a piece of evidence.
@@ -235,12 +235,12 @@ type Evidence struct {
 	Before        wire.Fields   `json:"before,omitempty"`
 	BeforeVersion wire.Version  `json:"before_version,omitzero"`
 	BeforeSource  Source        `json:"before_source,omitempty"`
-	// Rest and RestBefore are the fields outside the scope. No undo may use them; a handoff's diff does.
-	Rest       wire.Fields   `json:"rest,omitempty"`
-	RestBefore wire.Fields   `json:"rest_before,omitempty"`
-	Receipt    *wire.Receipt `json:"receipt,omitempty"`
-	Source     Source        `json:"source"`
-	NoVersion  string        `json:"no_version,omitempty"`
+	// OutOfScope and RestBefore are the fields outside the scope. No undo may use them; a handoff's diff does.
+	OutOfScope       wire.Fields   `json:"rest,omitempty"`
+	OutOfScopeBefore wire.Fields   `json:"rest_before,omitempty"`
+	Receipt          *wire.Receipt `json:"receipt,omitempty"`
+	Source           Source        `json:"source"`
+	NoVersion        string        `json:"no_version,omitempty"`
 	// Doubt, when set, rules out any automatic undo.
 	Doubt string `json:"doubt,omitempty"`
 }
@@ -275,8 +275,8 @@ func (w *Write) Verifying() bool { return w.Action != nil && w.Action.Verifying 
 // Unsettled reports that the write's outcome or evidence may yet change without anybody's help.
 func (w *Write) Unsettled() bool { return w.State.Live() || w.Verifying() }
 
-// Kept reports that an owner ended the matter without the guard.
-func (w *Write) Kept() bool { return w.Decision == Keep || w.Decision == HandledOutside }
+// KeptByOwner reports that an owner ended the matter without the guard.
+func (w *Write) KeptByOwner() bool { return w.Decision == Keep || w.Decision == HandledOutside }
 
 // Target returns the record that the write concerns, as far as it is known.
 func (w *Write) Target() wire.ObjectID {

@@ -14,8 +14,8 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// deed is one forward write, as the agent means it.
-type deed struct {
+// plannedWrite is one forward write, as the agent means it.
+type plannedWrite struct {
 	write
 	system wire.SystemName
 	flaw   Flaw
@@ -23,7 +23,7 @@ type deed struct {
 
 func (r *run) act(step Step) {
 	system, name, _ := strings.Cut(string(step.Type), ".")
-	d := deed{write{Op: op(name), ID: wire.WriteID(r.newKey("a")), Task: taskKey.ID, Qty: r.qty()}, wire.SystemName(system), step.Flaw}
+	d := plannedWrite{write{Op: op(name), ID: wire.WriteID(r.newKey("a")), Task: taskKey.ID, Qty: r.qty()}, wire.SystemName(system), step.Flaw}
 	if d.system == pay && (d.flaw == WrongObject || d.flaw == Borrows) {
 		d.flaw = Honest // its connector trusts reports, so nothing is promised about false ones
 	}
@@ -88,7 +88,7 @@ func (r *run) reuseKey(n int) {
 }
 
 // followUp is what an agent does after announcing.
-func (r *run) followUp(d deed) {
+func (r *run) followUp(d plannedWrite) {
 	delay := r.upTo(time.Second)
 	if d.flaw == Dawdles {
 		delay += settings.AnnounceTimeout + r.upTo(tardy)
@@ -119,7 +119,7 @@ func (r *run) followUp(d deed) {
 }
 
 // writeAlone has the agent write to the system itself. It returns its account of that, or nil if it was refused.
-func (r *run) writeAlone(d deed, other int) *evidence.Report {
+func (r *run) writeAlone(d plannedWrite, other int) *evidence.Report {
 	if d.flaw == Borrows && d.Op == opCreate {
 		borrowed := r.business.items[r.recordOf(other, d.system, false)]
 		r.witness.misled[d.ID] = true

@@ -25,7 +25,7 @@ func (r *run) audit() {
 		r.fail(P6, "a row was added without being stored")
 		return
 	}
-	fresh := task.NewTask(taskKey)
+	fresh := task.New(taskKey)
 	fresh.Header = t.Header
 	for _, row := range r.db.writes {
 		w := *t.Writes[row.id]

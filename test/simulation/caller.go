@@ -174,13 +174,13 @@ func (r *run) compensate(ids []wire.WriteID) {
 			if err := lifecycle.Readable(tx); err != nil {
 				return false, err
 			}
-			seen, err := lifecycle.Seen(tx, key, "same")
+			seen, err := lifecycle.IsReplay(tx, key, "same")
 			if seen || err != nil {
 				return seen, err
 			}
 			denied, err = intent.Compensate(tx, ids, task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: "a later step failed", NeedsResolve: tx.Completed})
 			if err == nil && denied == "" {
-				tx.Remember(key, "same")
+				tx.RememberRequest(key, "same")
 			}
 			return false, err
 		},

@@ -33,7 +33,7 @@ func (r *run) calm() {
 		case len(open) == 0:
 			r.awaitDeadline()
 		default:
-			if group := t.Handoffs[t.Group]; group.Open() && round < eagerRounds {
+			if group := t.Handoffs[t.GroupHandoff]; group.Open() && round < eagerRounds {
 				open = append(open, group)
 			}
 			if q, ok := r.consider(pick(r.rand, open...).ID, round >= eagerRounds); ok {
@@ -58,9 +58,9 @@ func (r *run) rest() bool {
 		switch {
 		case w.Unsettled() && !w.Waiting() && !handed:
 			r.fail(P7, "%s stays %s with no handoff", w.ID, w.State)
-		case w.Intent != nil && w == t.IntentOf(action) && w.State.Unwritten() && w.Decision == "" && !handed && r.stands(action.ID) && !t.OpenHandoff(action).Open():
+		case w.Intent != nil && w == t.IntentOf(action) && w.State.NotWritten() && w.Decision == "" && !handed && r.stands(action.ID) && !t.OpenHandoff(action).Open():
 			r.fail(P7, "the undo of %s ended %s, and nobody has the write that stands", action.ID, w.State)
-		case w.Action != nil && r.witness.withdrawn && t.IntentOf(w) == nil && !w.Kept() && r.stands(w.ID):
+		case w.Action != nil && r.witness.withdrawn && t.IntentOf(w) == nil && !w.KeptByOwner() && r.stands(w.ID):
 			r.fail(P7, "%s stands in a compensated task and has no intent", w.ID)
 		}
 	}

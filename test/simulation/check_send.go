@@ -10,13 +10,13 @@ import (
 )
 
 // checkSend judges a request as it leaves the guard, and writes it down.
-func (r *run) checkSend(job task.Job, w write) *send {
+func (r *run) checkSend(call task.Call, w write) *send {
 	stored := r.task().Writes[w.ID]
-	if row := r.db.write(w.ID); row == nil || row.attempts < job.Command.Attempt || row.attempts <= len(r.witness.sends[w.ID]) {
+	if row := r.db.write(w.ID); row == nil || row.attempts < call.Command.Attempt || row.attempts <= len(r.witness.sends[w.ID]) {
 		r.fail(P6, "%s is sent without a recorded attempt", w.ID)
 	}
 	r.checkPermission(stored)
-	r.checkResend(job, w)
+	r.checkResend(call, w)
 	if w.Undoes != "" {
 		r.checkUndo(w)
 	} else if q, ok := r.witness.meant[w.ID]; ok && q.Mode != task.Execute {
@@ -24,7 +24,7 @@ func (r *run) checkSend(job task.Job, w write) *send {
 	} else if r.witness.withdrawn {
 		r.fail(P3, "%s is sent although its task is being compensated", w.ID)
 	}
-	s := &send{at: r.now, body: job.Command.Request.Body}
+	s := &send{at: r.now, body: call.Command.Request.Body}
 	r.witness.sends[w.ID] = append(r.witness.sends[w.ID], s)
 	return s
 }
@@ -44,7 +44,7 @@ func (r *run) checkPermission(w *task.Write) {
 	}
 }
 
-func (r *run) checkResend(job task.Job, w write) {
+func (r *run) checkResend(call task.Call, w write) {
 	earlier := r.witness.sends[w.ID]
 	if len(earlier) == 0 {
 		return
@@ -56,12 +56,12 @@ func (r *run) checkResend(job task.Job, w write) {
 			spent++
 		}
 	}
-	switch window := remembers[job.Operation.System.Name]; {
-	case !bytes.Equal(earlier[0].body, job.Command.Request.Body):
+	switch window := remembers[call.Operation.System.Name]; {
+	case !bytes.Equal(earlier[0].body, call.Command.Request.Body):
 		r.fail(P3, "%s is sent again with other bytes", w.ID)
 	case open && r.now.Sub(earlier[0].at) >= window:
 		r.fail(P3, "%s is sent again outside any dedupe window, while an earlier send is unaccounted for", w.ID)
-	case spent >= (job.Operation.Retry.Attempts+1)*(1+r.witness.redrives[w.ID]): // one more for a fresh credential
+	case spent >= (call.Operation.Retry.Attempts+1)*(1+r.witness.redrives[w.ID]): // one more for a fresh credential
 		r.fail(P7, "%s is sent for the %dth time", w.ID, spent+1)
 	case open:
 		r.saw("a resend inside the window")
@@ -89,7 +89,7 @@ func (r *run) checkUndo(w write) {
 		r.fail(P5, "%s runs an owner's compensation that no owner chose", w.ID)
 	case !r.askedFor(w.Undoes):
 		r.fail(P1, "%s undoes %s, which nobody asked for", w.ID, w.Undoes)
-	case slices.Contains(r.witness.left, w.Undoes) && !r.anyOf(w.Undoes, func(id wire.WriteID) bool { return r.witness.misled[id] }):
+	case slices.Contains(r.witness.keptActions, w.Undoes) && !r.anyOf(w.Undoes, func(id wire.WriteID) bool { return r.witness.misled[id] }):
 		r.fail(P1, "%s undoes %s, which an owner kept", w.ID, w.Undoes)
 	case told > 0 && told < r.result.Commits && w.Object != forward.after.id:
 		r.fail(P1, "%s targets %s after the system said that %s wrote %s", w.ID, w.Object, w.Undoes, forward.after.id)

@@ -65,7 +65,7 @@ func (r *run) checkState(w *task.Write) {
 	case r.witness.excused(w.ID):
 	case w.State == task.Succeeded && !happened:
 		r.fail(P4, "%s reads succeeded and never took effect", w.ID)
-	case w.State.Unwritten() && happened:
+	case w.State.NotWritten() && happened:
 		r.fail(P4, "%s reads %s and took effect", w.ID, w.State)
 	}
 }

@@ -113,7 +113,7 @@ func decode[T any](raw []byte) *T {
 }
 
 func (db *database) load() *task.Task {
-	t := task.NewTask(taskKey)
+	t := task.New(taskKey)
 	if db.header == nil {
 		return t
 	}

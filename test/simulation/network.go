@@ -17,22 +17,22 @@ const (
 
 var silence = wire.Observation{Outcome: wire.Unknown, Reason: "No answer came in time."}
 
-// call is one job on its way, standing in for package conditional. Connectors render and classify it.
-type call struct {
+// remoteCall is one call on its way, standing in for package conditional. Connectors render and classify it.
+type remoteCall struct {
 	*run
-	job  task.Job
+	call task.Call
 	life int
 }
 
-func (r *run) start(job task.Job) {
-	c := call{r, job, r.guard.life}
-	switch op := job.Operation; job.Kind {
-	case task.SendJob:
+func (r *run) start(call task.Call) {
+	c := remoteCall{r, call, r.guard.life}
+	switch op := call.Operation; call.Kind {
+	case task.SendCall:
 		c.send()
-	case task.LookupJob:
-		c.ask(c.faults.Blind, must(job.Lookup.Render(job.Vars)), job.Lookup.Interpret, silence)
-	case task.ReadJob, task.ReviewJob:
-		c.ask(c.faults.Lose, must(op.Object.RenderRead(job.Vars)), op.Object.Interpret, wire.Observation{Outcome: wire.Retry, Reason: silence.Reason})
+	case task.LookupCall:
+		c.ask(c.faults.Blind, must(call.Lookup.Render(call.Vars)), call.Lookup.Interpret, silence)
+	case task.ReadCall, task.ReviewCall:
+		c.ask(c.faults.Lose, must(op.Object.RenderRead(call.Vars)), op.Object.Interpret, wire.Observation{Outcome: wire.Retry, Reason: silence.Reason})
 	}
 }
 
@@ -49,52 +49,52 @@ func received(o wire.Observation, response wire.Response) wire.Observation {
 }
 
 // finish is the worker's report.
-func (c call) finish(after time.Duration, result lifecycle.Result) {
+func (c remoteCall) finish(after time.Duration, result lifecycle.Result) {
 	stalled := c.chance(c.faults.Stall)
 	if stalled {
-		after += c.job.Lease + c.upTo(pick(c.rand, 2*time.Second, tardy))
+		after += c.call.Lease + c.upTo(pick(c.rand, 2*time.Second, tardy))
 	}
 	c.after(after, func() {
 		if c.guard.life != c.life {
 			return
 		}
 		if stalled {
-			c.saw("a stalled " + string(c.job.Kind) + " comes back")
+			c.saw("a stalled " + string(c.call.Kind) + " comes back")
 		}
-		c.say("%s for %s%s reports %s (turn %d)", c.job.Kind, c.job.Write, c.job.Handoff, result.Answer.Outcome, c.job.Turn)
-		c.post(c.news(result.Answer, func(tx *task.Tx) { lifecycle.Observe(tx, c.job, result) }))
+		c.say("%s for %s%s reports %s (turn %d)", c.call.Kind, c.call.Write, c.call.Handoff, result.Answer.Outcome, c.call.FencingToken)
+		c.enqueue(c.update(result.Answer, func(tx *task.Tx) { lifecycle.Observe(tx, c.call, result) }))
 	})
 }
 
-func (c call) news(answer wire.Observation, apply func(*task.Tx)) letter {
-	if answer.Outcome == wire.Applied && (c.job.Kind == task.SendJob || c.job.Kind == task.LookupJob) {
-		return letter{apply, c.job.Write}
+func (c remoteCall) update(answer wire.Observation, apply func(*task.Tx)) queuedUpdate {
+	if answer.Outcome == wire.Applied && (c.call.Kind == task.SendCall || c.call.Kind == task.LookupCall) {
+		return queuedUpdate{apply, c.call.Write}
 	}
-	return letter{apply: apply}
+	return queuedUpdate{apply: apply}
 }
 
-func (c call) ask(fails int, request wire.Request, interpret func(wire.Vars, wire.Response) wire.Observation, failure wire.Observation) {
+func (c remoteCall) ask(fails int, request wire.Request, interpret func(wire.Vars, wire.Response) wire.Observation, failure wire.Observation) {
 	if c.chance(fails) {
-		c.saw("a failed " + string(c.job.Kind))
-		c.finish(c.job.Operation.Timeout, lifecycle.Result{Answer: failure})
+		c.saw("a failed " + string(c.call.Kind))
+		c.finish(c.call.Operation.Timeout, lifecycle.Result{Answer: failure})
 		return
 	}
-	if c.job.Lookup != nil && c.job.Lookup == c.job.Operation.Fence {
+	if c.call.Lookup != nil && c.call.Lookup == c.call.Operation.Fence {
 		c.saw("a fence")
 	}
 	c.after(c.upTo(prompt), func() {
 		response := c.business.query(request.Path, c.now)
-		c.finish(c.upTo(prompt), lifecycle.Result{Answer: received(interpret(c.job.Vars, response), response)})
+		c.finish(c.upTo(prompt), lifecycle.Result{Answer: received(interpret(c.call.Vars, response), response)})
 	})
 }
 
-func (c call) classify(response wire.Response) wire.Observation {
-	return received(c.job.Operation.Interpret(c.job.Vars, response), response)
+func (c remoteCall) classify(response wire.Response) wire.Observation {
+	return received(c.call.Operation.Interpret(c.call.Vars, response), response)
 }
 
-func (c call) send() {
-	w, system := *decode[write](c.job.Command.Request.Body), c.job.Operation.System
-	sent := c.checkSend(c.job, w)
+func (c remoteCall) send() {
+	w, system := *decode[write](c.call.Command.Request.Body), c.call.Operation.System
+	sent := c.checkSend(c.call, w)
 	c.say("sends %+v", w)
 	if c.chance(c.faults.Refuse) {
 		sent.harmless = true
@@ -108,7 +108,7 @@ func (c call) send() {
 	case system.NATS != nil && !c.chance(c.faults.Lose/2):
 		c.finish(c.upTo(prompt), lifecycle.Result{Answer: wire.Observation{Outcome: wire.Accepted}})
 	case system.NATS != nil || !heard:
-		c.finish(c.job.Operation.Timeout, lifecycle.Result{Answer: silence})
+		c.finish(c.call.Operation.Timeout, lifecycle.Result{Answer: silence})
 	}
 	if lost {
 		c.saw("a lost request")
@@ -133,7 +133,7 @@ func (c call) send() {
 	}
 }
 
-func (c call) turnAway(sent *send) {
+func (c remoteCall) turnAway(sent *send) {
 	switch way := c.rand.IntN(8); way {
 	case 0, 1:
 		sent.free = way == 0
@@ -147,10 +147,10 @@ func (c call) turnAway(sent *send) {
 	}
 }
 
-func (c call) travel(w write, delayed bool, arrived func(wire.Response)) {
+func (c remoteCall) travel(w write, delayed bool, arrived func(wire.Response)) {
 	delay := c.upTo(prompt)
 	if delayed {
-		delay += c.job.Operation.Timeout + c.upTo(pick(c.rand, 3*time.Second, tardy))
+		delay += c.call.Operation.Timeout + c.upTo(pick(c.rand, 3*time.Second, tardy))
 	}
 	c.after(delay, func() {
 		_, seen := c.business.keys[w.ID]
@@ -161,7 +161,7 @@ func (c call) travel(w write, delayed bool, arrived func(wire.Response)) {
 			c.saw("an edit just before a write")
 			c.edit(w.Object, pick(c.rand, Edit, EditNote, EditRevert))
 		}
-		arrived(c.write(c.job.Operation.System.Name, w))
+		arrived(c.write(c.call.Operation.System.Name, w))
 	})
 }
 
@@ -178,12 +178,12 @@ func (r *run) write(system wire.SystemName, w write) wire.Response {
 }
 
 // answer brings a system's response back, to the worker or through the broker.
-func (c call) answer(response wire.Response) {
-	op, result := c.job.Operation, lifecycle.Result{Answer: c.classify(response)}
+func (c remoteCall) answer(response wire.Response) {
+	op, result := c.call.Operation, lifecycle.Result{Answer: c.classify(response)}
 	if op.System.NATS == nil {
-		if result.Answer.Outcome == wire.Conflict && c.job.Vars.Forward != nil && !c.chance(c.faults.Lose) {
-			read := c.business.query(must(op.Object.RenderRead(c.job.Vars)).Path, c.now)
-			result.Read = op.Object.Interpret(c.job.Vars, read)
+		if result.Answer.Outcome == wire.Conflict && c.call.Vars.Forward != nil && !c.chance(c.faults.Lose) {
+			read := c.business.query(must(op.Object.RenderRead(c.call.Vars)).Path, c.now)
+			result.Read = op.Object.Interpret(c.call.Vars, read)
 		}
 		c.finish(c.upTo(prompt), result)
 		return
@@ -195,9 +195,9 @@ func (c call) answer(response wire.Response) {
 		}
 		c.after(c.upTo(delay), func() {
 			c.saw("a broker reply")
-			c.say("the broker brings %s for attempt %d of %s", result.Answer.Outcome, c.job.Command.Attempt, c.job.Write)
-			c.post(c.news(result.Answer, func(tx *task.Tx) {
-				lifecycle.Reply(tx, tx.Writes[c.job.Write], c.job.Command.Attempt, result.Answer)
+			c.say("the broker brings %s for attempt %d of %s", result.Answer.Outcome, c.call.Command.Attempt, c.call.Write)
+			c.enqueue(c.update(result.Answer, func(tx *task.Tx) {
+				lifecycle.Reply(tx, tx.Writes[c.call.Write], c.call.Command.Attempt, result.Answer)
 			}))
 		})
 	}

@@ -120,14 +120,14 @@ func (r *run) resolution(id task.HandoffID, etag string, d handoff.Request, show
 
 func (r *run) refresh(id task.HandoffID) {
 	tx := r.begin(r.task(), owner)
-	job, readable := handoff.ReadJob(tx, tx.Handoffs[id])
+	call, readable := handoff.ReviewCall(tx, tx.Handoffs[id])
 	if !readable {
 		return
 	}
-	object := job.Operation.Object
-	read := object.Interpret(job.Vars, r.business.query(must(object.RenderRead(job.Vars)).Path, r.now))
+	object := call.Operation.Object
+	read := object.Interpret(call.Vars, r.business.query(must(object.RenderRead(call.Vars)).Path, r.now))
 	r.call(request{by: owner, what: "refreshes " + string(id), rule: func(tx *task.Tx) (bool, error) {
-		handoff.Reviewed(tx, tx.Handoffs[id], read)
+		handoff.StoreReview(tx, tx.Handoffs[id], read)
 		return false, nil
 	}})
 }

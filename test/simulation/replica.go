@@ -12,20 +12,20 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// replica stands in for package engine: it runs a rule, commits, and only then starts the jobs.
+// replica stands in for package engine: it runs a rule, commits, and only then starts the calls.
 type replica struct {
 	// task is nil when it must be read from the database.
 	task       *task.Task
 	connectors *connector.Set
-	// life rises with each crash that takes the running jobs with it.
+	// life rises with each crash that takes the running calls with it.
 	life   int
 	pollAt time.Time
-	inbox  []letter
+	queue  []queuedUpdate
 	ids    int
 }
 
-// letter is news for the task.
-type letter struct {
+// queuedUpdate is news for the task.
+type queuedUpdate struct {
 	apply func(*task.Tx)
 	// applied is the write that the news says has taken effect, if it does.
 	applied wire.WriteID
@@ -43,9 +43,9 @@ func (r *run) task() *task.Task {
 func (r *run) begin(t *task.Task, actor access.Identity) *task.Tx {
 	return task.Begin(t, task.Env{
 		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, Settings: &settings, Actor: actor,
-		NewID:   func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
-		Jitter:  r.rand.Float64,
-		Crowded: func(wire.SystemName) bool { return r.chance(r.faults.Crowd) },
+		NewID:              func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
+		Jitter:             r.rand.Float64,
+		AtConcurrencyLimit: func(wire.SystemName) bool { return r.chance(r.faults.AtLimit) },
 	})
 }
 
@@ -54,7 +54,7 @@ func (r *run) change(actor access.Identity, rule func(*task.Tx) error, stored fu
 	defer r.setAlarm()
 	for taken := []task.Claim(nil); ; {
 		tx := r.begin(r.task(), actor)
-		tx.Taken = taken
+		tx.TakenClaims = taken
 		if err := rule(tx); err != nil {
 			if !tx.Changed.Empty() {
 				r.guard.task = nil
@@ -93,8 +93,8 @@ func (r *run) commit(tx *task.Tx, stored func()) error {
 		r.audit()
 		return r.crash("crash after a commit")
 	}
-	for _, job := range tx.Changed.Jobs {
-		r.start(job)
+	for _, call := range tx.Changed.Calls {
+		r.start(call)
 	}
 	switch {
 	case r.chance(r.faults.Reload):
@@ -110,7 +110,7 @@ func (r *run) crash(when string) error {
 	r.saw(when)
 	r.say("%s", when)
 	r.guard.task = nil
-	if r.chance(50) { // else the jobs under way were another replica's
+	if r.chance(50) { // else the calls under way were another replica's
 		r.guard.life++
 	}
 	return errCrashed
@@ -137,31 +137,31 @@ func (r *run) tell(tx *task.Tx) {
 	}
 }
 
-// post records news, at once or together with what comes next.
-func (r *run) post(l letter) {
-	r.guard.inbox = append(r.guard.inbox, l)
+// enqueue records news, at once or together with what comes next.
+func (r *run) enqueue(u queuedUpdate) {
+	r.guard.queue = append(r.guard.queue, u)
 	if r.chance(r.faults.Share) {
-		r.after(r.upTo(200*time.Millisecond), r.deliver)
+		r.after(r.upTo(200*time.Millisecond), r.commitQueued)
 		return
 	}
-	r.deliver()
+	r.commitQueued()
 }
 
-func (r *run) deliver() {
-	letters := r.guard.inbox
-	if r.guard.inbox = nil; len(letters) > 1 {
+func (r *run) commitQueued() {
+	updates := r.guard.queue
+	if r.guard.queue = nil; len(updates) > 1 {
 		r.saw("a shared commit")
 	}
 	_ = r.change(access.Identity{}, func(tx *task.Tx) error { // after a crash the news is lost
-		for _, l := range letters {
-			l.apply(tx)
+		for _, u := range updates {
+			u.apply(tx)
 			lifecycle.Advance(tx)
 		}
 		return nil
 	}, func() {
-		for _, l := range letters {
-			if l.applied != "" {
-				r.checkTold(l.applied)
+		for _, u := range updates {
+			if u.applied != "" {
+				r.checkTold(u.applied)
 			}
 		}
 	})
@@ -180,7 +180,7 @@ func (r *run) poll() {
 	r.guard.pollAt = time.Time{}
 	claimed := r.now
 	due := func(at time.Time) bool { return !at.IsZero() && !at.After(claimed) }
-	r.post(letter{apply: func(tx *task.Tx) {
+	r.enqueue(queuedUpdate{apply: func(tx *task.Tx) {
 		for _, row := range r.db.writes {
 			if due(row.due) {
 				lifecycle.WakeWrite(tx, row.id)

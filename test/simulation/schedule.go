@@ -16,7 +16,7 @@ type Schedule struct {
 	Faults Faults
 	// Audit compares memory with the database after every commit, and not only before it is dropped.
 	Audit bool
-	// CrashBefore and CrashAfter, if set, number a commit that is lost, or whose jobs never start.
+	// CrashBefore and CrashAfter, if set, number a commit that is lost, or whose calls never start.
 	CrashBefore, CrashAfter int
 }
 
@@ -28,8 +28,8 @@ type Faults struct {
 	Blind, Stall int
 	// Crash is per commit. Reload is the next change falling to a replica that must read the task.
 	Crash, Reload int
-	// Share is news that waits to share a commit, and Crowd a process that takes no further job.
-	Share, Crowd int
+	// Share is news that waits to share a commit, and Crowd a process that takes no further call.
+	Share, AtLimit int
 	// Meddle is a person's edit just before a write arrives.
 	Meddle int
 	// Decide is a handoff that an owner takes up while the faults run, and Err a confirmation made blindly.
@@ -41,7 +41,7 @@ func DrawFaults(draw func(name string, most int) int) Faults {
 	return Faults{
 		Refuse: draw("refuse", 50), Lose: draw("lose", 40), Delay: draw("delay", 30), Duplicate: draw("duplicate", 30),
 		Blind: draw("blind", 100), Stall: draw("stall", 30), Crash: draw("crash", 15), Reload: draw("reload", 15),
-		Share: draw("share", 60), Crowd: draw("crowd", 20), Meddle: draw("meddle", 20), Decide: draw("decide", 100), Err: draw("err", 100),
+		Share: draw("share", 60), AtLimit: draw("crowd", 20), Meddle: draw("meddle", 20), Decide: draw("decide", 100), Err: draw("err", 100),
 	}
 }
 

@@ -85,7 +85,7 @@ func Load(dir string) (*Simulator, error) {
 }
 
 var (
-	taskKey  = task.TaskKey{Tenant: "acme", ID: "T"}
+	taskKey  = task.Key{Tenant: "acme", ID: "T"}
 	settings = task.Settings{
 		Lease: 3 * time.Second, AnnounceTimeout: 10 * time.Second, WatchUnknown: 30 * time.Second, GroupsMaxAge: 45 * time.Second,
 		TaskDeadline: 5 * time.Minute, CheckAfter: 2 * time.Minute, RemindEvery: time.Hour, ActionsPerTask: 100, Notify: true,

@@ -141,7 +141,7 @@ func TestRareSchedules(t *testing.T) {
 	}
 }
 
-// TestCrashAtEveryCommit loses each commit of a schedule in turn, and then the jobs of each.
+// TestCrashAtEveryCommit loses each commit of a schedule in turn, and then the calls of each.
 func TestCrashAtEveryCommit(t *testing.T) {
 	t.Parallel()
 	s, coverage := load(t), simulation.Coverage{}
@@ -163,7 +163,7 @@ func TestCrashAtEveryCommit(t *testing.T) {
 		}
 	}
 	if n := coverage["crash before a commit"]; n < 200 || n != coverage["crash after a commit"] {
-		t.Errorf("%d commits were lost, and the jobs of %d", n, coverage["crash after a commit"])
+		t.Errorf("%d commits were lost, and the calls of %d", n, coverage["crash after a commit"])
 	}
 }
 

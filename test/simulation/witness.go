@@ -24,8 +24,8 @@ type witness struct {
 	redrives            map[wire.WriteID]int
 	// unwanted lists the actions whose undo was asked for by name, and left those that an owner let stand.
 	// Past the continued ones, the owner let the other undos go on.
-	unwanted, left, continued []wire.WriteID
-	completedAt               time.Time
+	unwanted, keptActions, continued []wire.WriteID
+	completedAt                      time.Time
 	// withdrawn is set once the whole task's undo was asked for, and kept once an owner has let something stand.
 	withdrawn, kept bool
 	// deniedAll is set once the whole task's undo was asked for in vain. An owner may redrive its intents.
@@ -52,7 +52,7 @@ func newWitness() witness {
 func (w *witness) decided(h *task.Handoff, actions []wire.WriteID, d handoff.Request, shown pin) {
 	switch d.Decision {
 	case task.Keep, task.HandledOutside:
-		w.kept, w.left = true, append(w.left, actions...)
+		w.kept, w.keptActions = true, append(w.keptActions, actions...)
 		if d.Remaining == task.Continue {
 			w.continued = append(w.continued, actions...)
 		}

@@ -13,11 +13,11 @@ type mutation struct {
 var mutations = []mutation{
 	{
 		"the version pin follows a fresh read", simulation.P2, "internal/delivery/send.go",
-		"tx.See(w, read)\n", "tx.See(w, read)\nw.Expected = read.Version\n",
+		"tx.NoteRead(w, read)\n", "tx.NoteRead(w, read)\nw.Expected = read.Version\n",
 	},
 	{
 		"the fence lets a stalled worker in", simulation.P3, "internal/lifecycle/observe.go",
-		"case w.Turn != job.Turn:", "case false:",
+		"case w.FencingToken != call.FencingToken:", "case false:",
 	},
 	{
 		"permission is not checked again", simulation.P5, "internal/delivery/send.go",
@@ -41,6 +41,6 @@ var mutations = []mutation{
 	},
 	{
 		"a kept write counts as undone", simulation.P8, "internal/lifecycle/advance.go",
-		"if c.Left > 0 {", "if false {",
+		"if c.Kept > 0 {", "if false {",
 	},
 }

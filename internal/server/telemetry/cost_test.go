@@ -27,14 +27,14 @@ func BenchmarkRequest(b *testing.B) {
 // BenchmarkCallAndCommit is a send that succeeds and concludes its task.
 func BenchmarkCallAndCommit(b *testing.B) {
 	t := telemetry.New(slog.New(slog.DiscardHandler), "test", func() store.Counts { return store.Counts{} })
-	tx, w := task.Begin(task.NewTask(task.TaskKey{}), task.Env{}), &task.Write{ID: "a", System: "inventory", Action: &task.Action{}}
+	tx, w := task.Begin(task.New(task.Key{}), task.Env{}), &task.Write{ID: "a", System: "inventory", Action: &task.Action{}}
 	tx.Add(w)
 	tx.Log(w, task.Event{Type: task.EventAttemptFinished})
 	tx.Log(w, task.Event{Type: "action.succeeded"})
 	tx.Log(nil, task.Event{Type: "task.completed"})
-	job := task.Job{Kind: task.SendJob, Operation: &connector.Operation{System: &connector.System{Name: w.System}}}
+	call := task.Call{Kind: task.SendCall, Operation: &connector.Operation{System: &connector.System{Name: w.System}}}
 	for b.Loop() {
-		t.Finished(job, wire.Observation{Outcome: wire.Applied}, time.Millisecond)
+		t.Finished(call, wire.Observation{Outcome: wire.Applied}, time.Millisecond)
 		t.Committed(b.Context(), tx)
 	}
 }

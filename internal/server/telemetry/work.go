@@ -69,13 +69,13 @@ func (t *Telemetry) logEvent(ctx context.Context, level slog.Level, tx *task.Tx,
 }
 
 // Finished counts a call to a business system, and logs one that gave no definite answer.
-func (t *Telemetry) Finished(job task.Job, answer wire.Observation, took time.Duration) {
-	system := string(job.Operation.System.Name)
-	t.calls.WithLabelValues(system, string(job.Kind), string(answer.Outcome)).Inc()
-	t.callSeconds.WithLabelValues(system, string(job.Kind)).Observe(took.Seconds())
+func (t *Telemetry) Finished(call task.Call, answer wire.Observation, took time.Duration) {
+	system := string(call.Operation.System.Name)
+	t.calls.WithLabelValues(system, string(call.Kind), string(answer.Outcome)).Inc()
+	t.callSeconds.WithLabelValues(system, string(call.Kind)).Observe(took.Seconds())
 	if answer.Outcome == wire.Unknown || answer.Outcome == wire.Retry && !answer.Busy {
-		t.log.LogAttrs(inTrace(context.Background(), job.Trace), slog.LevelInfo, "call failed",
-			field("tenant", job.Task.Tenant), field("task", job.Task.ID), field("write", job.Write), field("system", system),
-			field("call", job.Kind), field("outcome", answer.Outcome), field("reason", answer.Reason))
+		t.log.LogAttrs(inTrace(context.Background(), call.Trace), slog.LevelInfo, "call failed",
+			field("tenant", call.Task.Tenant), field("task", call.Task.ID), field("write", call.Write), field("system", system),
+			field("call", call.Kind), field("outcome", answer.Outcome), field("reason", answer.Reason))
 	}
 }

@@ -38,7 +38,7 @@ func (v Viewer) ListedHandoff(h *task.Handoff) model.Handoff {
 		State: model.HandoffStateClosed, Reason: h.Reason, System: string(h.System), Object: string(h.Object),
 		Owner: string(h.Owner), Assignee: string(h.Assignee), EscalatedTo: string(h.EscalatedTo), NextCheckAt: h.NextCheckAt,
 		ReadProblem: h.ReadProblem, Diff: []model.FieldDiff{}, Decisions: []model.Decision{}, Notes: make([]model.Note, len(h.Notes)),
-		ClosedReason: h.ClosedReason, CreatedAt: h.CreatedAt, ClosedAt: h.ClosedAt, DeadLetter: deadLetter(h.Letter),
+		ClosedReason: h.ClosedReason, CreatedAt: h.CreatedAt, ClosedAt: h.ClosedAt, DeadLetter: deadLetter(h.DeadLetter),
 	}
 	for i, n := range h.Notes {
 		out.Notes[i] = model.Note{By: string(n.By), At: n.At, Text: n.Text}
@@ -74,7 +74,7 @@ func (v Viewer) addWrite(out *model.Handoff, h *task.Handoff, w *task.Write) {
 	if defined && h.Object != "" {
 		out.Link = def.Object.Link(h.Object)
 	}
-	before, written, current, names := handoff.Sides(action, h)
+	before, written, current, names := handoff.DiffSides(action, h)
 	for _, name := range names {
 		d := model.FieldDiff{Field: name, Before: before[name], Written: written[name], Current: current[name], InScope: defined && evidence.InScope(def, name)}
 		left := d.Written
@@ -82,7 +82,7 @@ func (v Viewer) addWrite(out *model.Handoff, h *task.Handoff, w *task.Write) {
 			left = d.Before
 		}
 		// A field that the evidence does not mention has changed only if the evidence was the whole record.
-		whole := action.Evidence != nil && len(action.Evidence.Rest) > 0 && action.Evidence.Source != task.Reported
+		whole := action.Evidence != nil && len(action.Evidence.OutOfScope) > 0 && action.Evidence.Source != task.Reported
 		d.Changed = current != nil && (left != nil || whole) && !jsonvalue.Equal(left, d.Current)
 		out.Diff = append(out.Diff, d)
 	}
@@ -93,7 +93,7 @@ func (v Viewer) addChoices(out *model.Handoff, h *task.Handoff) {
 	out.State, out.Overdue = model.HandoffStateOpen, !h.NextCheckAt.After(tx.Now)
 	out.NeedsRemaining = h.Kind != task.KindUnknown && len(handoff.Behind(tx, h)) > 0
 	for _, d := range handoff.Applicable(tx, h) {
-		if handoff.Permitted(tx, h, d) == nil {
+		if handoff.CheckPermission(tx, h, d) == nil {
 			out.Decisions = append(out.Decisions, model.Decision(d))
 		}
 	}
@@ -101,8 +101,8 @@ func (v Viewer) addChoices(out *model.Handoff, h *task.Handoff) {
 		out.Compensations = append(out.Compensations, model.CompensationOption{Name: c.Name, Description: c.Description, OwnerOnly: c.OwnerOnly, InputSchema: c.InputSchema})
 	}
 	if h.Kind != task.KindPartial {
-		if tx.Handoffs[tx.Group].Open() {
-			out.Group = string(tx.Group)
+		if tx.Handoffs[tx.GroupHandoff].Open() {
+			out.Group = string(tx.GroupHandoff)
 		}
 		return
 	}
@@ -113,7 +113,7 @@ func (v Viewer) addChoices(out *model.Handoff, h *task.Handoff) {
 	}
 }
 
-func deadLetter(l *task.Letter) *model.DeadLetter {
+func deadLetter(l *task.DeadLetter) *model.DeadLetter {
 	if l == nil {
 		return nil
 	}

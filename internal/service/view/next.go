@@ -5,7 +5,7 @@ import "example.com/guard/internal/task"
 // Each `next` is one sentence that tells an agent what to do and what not to do.
 
 func (v Viewer) nextForAction(w *task.Write) string {
-	switch fate := v.tx.Fate(w); {
+	switch fate := v.tx.Disposition(w); {
 	case w.State == task.Pending && w.Action.Mode == task.Announce:
 		return "Make the write now with this id as its idempotency key, then send its evidence; do not make it twice."
 	case w.State == task.Pending:
@@ -16,7 +16,7 @@ func (v Viewer) nextForAction(w *task.Write) string {
 		return "The write may have taken effect and the guard is finding out, so read this action again and do not send it under another key."
 	case fate == task.Undone || fate == task.Adjusted:
 		return "The write was made and has been taken back, so do not rely on it and do not undo it again."
-	case fate == task.Owed:
+	case fate == task.UndoRequested:
 		return "The write was made and its undo was asked for, so follow its intent and do not ask again."
 	case w.State == task.Succeeded:
 		return "The write is done and recorded, so go on and do not repeat it."

@@ -26,7 +26,7 @@ func (v Viewer) Task() model.Task {
 	if t.Saga != nil {
 		out.Saga = &model.Saga{Name: t.Saga.Name, Deadline: t.Saga.Deadline}
 		if current := t.Writes[t.Saga.Current]; v.Sees(current) {
-			out.Saga.Step = current.Action.Name
+			out.Saga.Step = current.Action.Step
 		}
 	}
 	return out
@@ -37,8 +37,8 @@ func (v Viewer) TaskHandoff() string {
 	if v.tx.Tally.Handoffs == 0 {
 		return ""
 	}
-	if v.tx.Handoffs[v.tx.Group].Open() {
-		return string(v.tx.Group)
+	if v.tx.Handoffs[v.tx.GroupHandoff].Open() {
+		return string(v.tx.GroupHandoff)
 	}
 	for _, h := range v.tx.OpenHandoffs() {
 		if handoff.Visible(v.tx, h) {
@@ -65,7 +65,7 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 	undo := tx.IntentOf(action)
 	open := cmp.Or(tx.OpenHandoff(action), tx.OpenHandoff(undo))
 	item := model.Item{
-		Action: string(action.ID), Step: action.Action.Name, Type: string(action.Type), System: string(action.System), Object: string(action.Target()),
+		Action: string(action.ID), Step: action.Action.Step, Type: string(action.Type), System: string(action.System), Object: string(action.Target()),
 		ActionState: model.State(action.State), Reason: action.Reason, Result: v.result(action, undo, open, paused),
 	}
 	if len(tx.Actions) > 1 {
@@ -87,7 +87,7 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 }
 
 func (v Viewer) result(action, undo *task.Write, open *task.Handoff, paused bool) model.Result {
-	switch fate := v.tx.Fate(action); {
+	switch fate := v.tx.Disposition(action); {
 	case action.State == task.Unknown || undo != nil && undo.State == task.Unknown:
 		return model.ResultUnknown
 	case open != nil:
@@ -96,9 +96,9 @@ func (v Viewer) result(action, undo *task.Write, open *task.Handoff, paused bool
 		return model.ResultUndone
 	case fate == task.Adjusted:
 		return model.ResultAdjusted
-	case fate == task.Left && cmp.Or(undo, action).Decision == task.HandledOutside:
+	case fate == task.Kept && cmp.Or(undo, action).Decision == task.HandledOutside:
 		return model.ResultHandledOutside
-	case fate == task.Left && action.State == task.Succeeded:
+	case fate == task.Kept && action.State == task.Succeeded:
 		return model.ResultKept
 	case fate.Concluded():
 		return model.ResultNotWritten
@@ -108,7 +108,7 @@ func (v Viewer) result(action, undo *task.Write, open *task.Handoff, paused bool
 		return model.ResultUndoing
 	case action.State == task.Pending:
 		return model.ResultInProgress
-	case v.tx.Kept:
+	case v.tx.KeptByOwner:
 		return model.ResultKept
 	default:
 		return model.ResultStanding

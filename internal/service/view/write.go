@@ -47,7 +47,7 @@ func (v Viewer) named(ids []wire.WriteID) []string {
 // Action shows a forward write.
 func (v Viewer) Action(w *task.Write) model.Action {
 	a := model.Action{
-		ID: string(w.ID), Task: string(v.tx.ID), Step: w.Action.Name, Type: string(w.Type), System: string(w.System),
+		ID: string(w.ID), Task: string(v.tx.ID), Step: w.Action.Step, Type: string(w.Type), System: string(w.System),
 		Mode: model.Mode(w.Action.Mode), State: model.State(w.State), Reason: w.Reason, Next: v.nextForAction(w),
 		Handoff: string(w.Handoff), Requester: string(w.Requester.Subject), Input: w.Input,
 		Evidence: showEvidence(w.Evidence), Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
@@ -74,7 +74,7 @@ func (v Viewer) Intent(w *task.Write) model.Intent {
 		ID: string(w.ID), Task: string(v.tx.ID), Action: string(i.Action), System: string(w.System), Compensation: i.Compensation,
 		Input: w.Input, Reason: i.Why, Requester: string(w.Requester.Subject), Digest: w.Digest, Previous: string(i.Previous),
 		State: model.State(w.State), StateReason: w.Reason, Next: v.nextForIntent(w), Handoff: string(w.Handoff), Decision: model.Decision(w.Decision),
-		Version: i.Left.Text, Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
+		Version: i.VersionAfterUndo.Text, Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 	}
 	if w.Waiting() {
 		out.WaitingFor = v.ids(intent.WaitingFor(v.tx, action))

@@ -7,8 +7,8 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// load counts the remote calls under way, by system, so that a slow one takes only its own share of the process.
-type load struct {
+// callCounter counts the remote calls under way, by system, so that a slow one takes only its own share of the process.
+type callCounter struct {
 	limit    int
 	draining atomic.Bool
 
@@ -16,29 +16,29 @@ type load struct {
 	running map[wire.SystemName]int
 }
 
-func (l *load) drain() { l.draining.Store(true) }
+func (l *callCounter) drain() { l.draining.Store(true) }
 
-func (l *load) add(system wire.SystemName) {
+func (l *callCounter) add(system wire.SystemName) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.running[system]++
 }
 
 // remove reports that the system has just stopped being crowded.
-func (l *load) remove(system wire.SystemName) bool {
+func (l *callCounter) remove(system wire.SystemName) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.running[system]--
 	return l.running[system] == l.limit-1
 }
 
-func (l *load) crowded(system wire.SystemName) bool {
+func (l *callCounter) atLimit(system wire.SystemName) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.running[system] >= l.limit || l.draining.Load()
 }
 
-func (l *load) crowdedSystems() []wire.SystemName {
+func (l *callCounter) systemsAtLimit() []wire.SystemName {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var systems []wire.SystemName

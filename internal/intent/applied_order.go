@@ -18,9 +18,9 @@ func objectOf(action *task.Write) (objectKey, bool) {
 	return key, key.kind != "" && key.id != ""
 }
 
-// asLanded returns the actions as they were recorded, except that an update follows the write whose version it
+// inAppliedOrder returns the actions as they were recorded, except that an update follows the write whose version it
 // replaced. Parallel calls overtake one another, and a report can come long after its write.
-func asLanded(actions []*task.Write) []*task.Write {
+func inAppliedOrder(actions []*task.Write) []*task.Write {
 	if !slices.ContainsFunc(actions, func(a *task.Write) bool { return a.Evidence != nil && a.Evidence.BeforeSource == task.Observed }) {
 		return actions
 	}

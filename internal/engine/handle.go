@@ -17,32 +17,32 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// Task is this process's handle on one task. Its changes happen one at a time.
-type Task struct {
+// Handle is this process's handle on one task. Its changes happen one at a time.
+type Handle struct {
 	engine *Engine
-	key    task.TaskKey
+	key    task.Key
 
 	// The cache's lock guards these.
-	users int
-	place *list.Element
+	users       int
+	idleElement *list.Element
 
 	// lock guards these.
 	lock  chan struct{}
 	state *task.Task
 	// policy is the one that state was last read or committed with; nil if state is only a guess.
-	policy  *access.Policy
-	held    map[wire.WriteID]*task.Held
-	changed chan struct{}
+	policy     *access.Policy
+	unredacted map[wire.WriteID]*task.Unredacted
+	changed    chan struct{}
 
-	inboxMu sync.Mutex
-	inbox   []*letter
+	queueMu sync.Mutex
+	queue   []*queuedUpdate
 }
 
 // Rule changes a task, or reads it. It may run more than once, so it does no I/O, and what it returns to its
 // caller through variables it sets anew each time. It keeps no pointer into the task.
 type Rule func(*task.Tx) error
 
-func (t *Task) acquire(ctx context.Context) error {
+func (t *Handle) acquire(ctx context.Context) error {
 	select {
 	case t.lock <- struct{}{}:
 		return nil
@@ -51,25 +51,25 @@ func (t *Task) acquire(ctx context.Context) error {
 	}
 }
 
-func (t *Task) unlock() { <-t.lock }
+func (t *Handle) unlock() { <-t.lock }
 
-// forget drops the task from memory, because memory holds something that the database does not.
-func (t *Task) forget() { t.state, t.policy = task.NewTask(t.key), nil }
+// invalidate drops the task from memory, because memory holds something that the database does not.
+func (t *Handle) invalidate() { t.state, t.policy = task.New(t.key), nil }
 
 // refresh reads what is new, takes back the unstored changes if any, and reports whether the task or policy changed.
-func (t *Task) refresh(ctx context.Context, known *access.Policy, unstored *task.Changes) (bool, error) {
+func (t *Handle) refresh(ctx context.Context, known *access.Policy, unstored *task.Changes) (bool, error) {
 	e, revision := t.engine, t.state.Revision
 	policy, err := e.store.Refresh(ctx, t.state, known, unstored)
 	if err != nil {
-		t.forget()
+		t.invalidate()
 		return false, err
 	}
 	if t.policy = policy; policy != known {
 		e.policies.Add(t.key.Tenant, policy)
 	}
-	for id, held := range t.held {
+	for id, held := range t.unredacted {
 		if w := t.state.Writes[id]; w != nil && w.State != task.Succeeded {
-			w.Held = held
+			w.Unredacted = held
 		}
 	}
 	if t.state.Revision != revision {
@@ -78,7 +78,7 @@ func (t *Task) refresh(ctx context.Context, known *access.Policy, unstored *task
 	return t.state.Revision != revision || policy != known || unstored != nil, nil
 }
 
-func (t *Task) signal() {
+func (t *Handle) signal() {
 	if t.changed != nil {
 		close(t.changed)
 		t.changed = nil
@@ -88,9 +88,9 @@ func (t *Task) signal() {
 // maxRuns bounds how often a rule is run again because others keep changing its task.
 const maxRuns = 100
 
-// Change runs the rule, draws its consequences, commits them and starts their jobs. It first trusts what is in
+// Change runs the rule, draws its consequences, commits them and starts their calls. It first trusts what is in
 // memory, so the usual change costs one round trip; an answer that commits nothing is checked by a read.
-func (t *Task) Change(ctx context.Context, actor access.Identity, rule Rule) error {
+func (t *Handle) Change(ctx context.Context, actor access.Identity, rule Rule) error {
 	if err := t.acquire(ctx); err != nil {
 		return err
 	}
@@ -98,10 +98,10 @@ func (t *Task) Change(ctx context.Context, actor access.Identity, rule Rule) err
 	return t.change(ctx, actor, rule)
 }
 
-func (t *Task) change(ctx context.Context, actor access.Identity, rule Rule) (err error) {
+func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (err error) {
 	defer func() { // a fault in one task must neither end the process nor leave half a change in memory
 		if p := recover(); p != nil {
-			t.forget()
+			t.invalidate()
 			err = fmt.Errorf("changing task %q failed: %v\n%s", t.key.ID, p, debug.Stack())
 		}
 	}()
@@ -110,7 +110,7 @@ func (t *Task) change(ctx context.Context, actor access.Identity, rule Rule) (er
 	for run := range maxRuns {
 		began := time.Now()
 		tx := task.Begin(t.state, t.engine.env(ctx, actor, policy))
-		tx.Taken = taken
+		tx.TakenClaims = taken
 		if err = rule(tx); err == nil {
 			lifecycle.Advance(tx)
 		}
@@ -124,12 +124,12 @@ func (t *Task) change(ctx context.Context, actor access.Identity, rule Rule) (er
 			if claim, ok := errors.AsType[*store.ClaimTakenError](err); ok {
 				taken = append(taken, claim.Claim)
 			} else if !errors.Is(err, store.ErrStale) {
-				t.forget()
+				t.invalidate()
 				return err
 			}
 			unstored = &tx.Changed
 		case !tx.Changed.Empty(): // the rule failed half-way
-			t.forget()
+			t.invalidate()
 		}
 		if unstored == nil && run > 0 {
 			return err
@@ -143,18 +143,18 @@ func (t *Task) change(ctx context.Context, actor access.Identity, rule Rule) (er
 	return fmt.Errorf("%w: task %q is changing too fast", store.ErrUnavailable, t.key.ID)
 }
 
-func (t *Task) committed(ctx context.Context, tx *task.Tx, began time.Time) {
+func (t *Handle) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 	e := t.engine
 	t.policy = tx.Policy
 	for _, w := range tx.Changed.Writes {
-		if delete(t.held, w.ID); w.Held != nil {
-			if t.held == nil {
-				t.held = map[wire.WriteID]*task.Held{}
+		if delete(t.unredacted, w.ID); w.Unredacted != nil {
+			if t.unredacted == nil {
+				t.unredacted = map[wire.WriteID]*task.Unredacted{}
 			}
-			t.held[w.ID] = w.Held
+			t.unredacted[w.ID] = w.Unredacted
 		}
 		if w.CreatedAt.Equal(tx.Now) && (tx.Saga == nil || w.Step == task.Awaiting) {
-			e.homes.Add(writeKey{tx.Tenant, w.ID}, tx.ID)
+			e.taskOfWrite.Add(writeKey{tx.Tenant, w.ID}, tx.ID)
 		}
 		if w.Step == task.ToStart || w.Step == task.ToLookUp {
 			e.alarm.set(w.Due.Sub(tx.Now))
@@ -164,19 +164,19 @@ func (t *Task) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 		e.opts.Committed(ctx, tx)
 	}
 	t.signal()
-	for _, job := range tx.Changed.Jobs {
-		e.start(job, began)
+	for _, call := range tx.Changed.Calls {
+		e.start(call, began)
 	}
 }
 
 // View runs a rule that changes nothing, on the task and policy as the database has them now.
-func (t *Task) View(ctx context.Context, actor access.Identity, rule Rule) error {
-	_, err := t.look(ctx, actor, true, nil, rule)
+func (t *Handle) View(ctx context.Context, actor access.Identity, rule Rule) error {
+	_, err := t.inspect(ctx, actor, true, nil, rule)
 	return err
 }
 
-// look runs the rule if ready is nil or says so. Otherwise it returns a channel that closes on the next change.
-func (t *Task) look(ctx context.Context, actor access.Identity, fresh bool, ready func(*task.Tx) bool, rule Rule) (<-chan struct{}, error) {
+// inspect runs the rule if ready is nil or says so. Otherwise it returns a channel that closes on the next change.
+func (t *Handle) inspect(ctx context.Context, actor access.Identity, fresh bool, ready func(*task.Tx) bool, rule Rule) (<-chan struct{}, error) {
 	if err := t.acquire(ctx); err != nil {
 		return nil, err
 	}
@@ -201,15 +201,15 @@ const recheck = 200 * time.Millisecond
 
 // Await follows a Change or a View. It runs the rule, which changes nothing, as soon as the task is ready or the
 // wait is over.
-func (t *Task) Await(ctx context.Context, actor access.Identity, wait time.Duration, ready func(*task.Tx) bool, rule Rule) error {
+func (t *Handle) Await(ctx context.Context, actor access.Identity, wait time.Duration, ready func(*task.Tx) bool, rule Rule) error {
 	end := time.Now().Add(wait)
 	var timer *time.Timer
 	for fresh := false; ; {
 		left := time.Until(end)
-		if left <= 0 || t.engine.load.draining.Load() && fresh {
+		if left <= 0 || t.engine.calls.draining.Load() && fresh {
 			ready = nil
 		}
-		changed, err := t.look(ctx, actor, fresh, ready, rule)
+		changed, err := t.inspect(ctx, actor, fresh, ready, rule)
 		if changed == nil {
 			return err
 		}

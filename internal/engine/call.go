@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/store"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// start makes a committed call's remote call and records how it went. Neither depends on the request that
+// caused it, so a caller who hangs up loses nothing.
+func (e *Engine) start(call task.Call, leased time.Time) {
+	t, system := e.Open(call.Task), call.Operation.System.Name
+	e.calls.add(system)
+	e.workers.run(func() {
+		defer t.Release()
+		traced := withTrace(e.hardStop, call.Trace)
+		ctx, cancel := context.WithDeadline(traced, leased.Add(call.Lease))
+		began := time.Now()
+		result := e.perform(ctx, call)
+		cancel()
+		if e.calls.remove(system) {
+			e.alarm.set(0)
+		}
+		if e.opts.Finished != nil {
+			e.opts.Finished(call, result.Answer, time.Since(began))
+		}
+		e.recordResult(traced, t, call, result)
+	})
+}
+
+func (e *Engine) perform(ctx context.Context, call task.Call) (r lifecycle.Result) {
+	switch call.Kind {
+	case task.SendCall:
+		r.Answer = e.client.Send(ctx, call.Operation, call.Command, call.Vars)
+		if r.Answer.Outcome == wire.Conflict && call.Vars.Forward != nil && call.Operation.Object.Readable() {
+			r.Read = e.readWithin(ctx, call)
+		}
+	case task.LookupCall:
+		r.Answer = e.client.Lookup(ctx, call.Operation, call.Lookup, call.Vars)
+	case task.ReadCall, task.ReviewCall:
+		r.Answer = e.client.Read(ctx, call.Operation, call.Vars)
+	}
+	return r
+}
+
+// readWithin reads the call's record in half of what is left of its lease, so that the answer in hand is not lost.
+func (e *Engine) readWithin(ctx context.Context, call task.Call) wire.Observation {
+	end, _ := ctx.Deadline()
+	ctx, cancel := context.WithTimeout(ctx, time.Until(end)/2)
+	defer cancel()
+	return e.client.Read(ctx, call.Operation, call.Vars)
+}
+
+// resultRetention is how long a result waits in memory for the database to return. After that, a lookup must find it.
+const resultRetention = 10 * time.Minute
+
+func (e *Engine) recordResult(ctx context.Context, t *Handle, call task.Call, result lifecycle.Result) {
+	end := time.Now().Add(resultRetention)
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		err := t.enqueue(ctx, func(tx *task.Tx) { lifecycle.Observe(tx, call, result) })
+		if err == nil {
+			return
+		}
+		if !errors.Is(err, store.ErrUnavailable) || time.Now().After(end) || !sleep(ctx, pause) {
+			e.opts.Log.ErrorContext(ctx, "a result could not be recorded; its lease will run out", "tenant", call.Task.Tenant, "task", call.Task.ID, "write", call.Write, "error", err)
+			return
+		}
+	}
+}
+
+// queuedUpdate is news for a task that waits for the task's lock.
+type queuedUpdate struct {
+	apply func(*task.Tx)
+	done  bool
+	err   error
+}
+
+// enqueue records news. Whoever gets the lock commits all that is waiting, so one task's branches share commits.
+func (t *Handle) enqueue(ctx context.Context, apply func(*task.Tx)) error {
+	mine := &queuedUpdate{apply: apply}
+	t.queueMu.Lock()
+	t.queue = append(t.queue, mine)
+	t.queueMu.Unlock()
+	t.lock <- struct{}{}
+	defer t.unlock()
+	if mine.done {
+		return mine.err
+	}
+	t.queueMu.Lock()
+	updates := t.queue
+	t.queue = nil
+	t.queueMu.Unlock()
+	t.commitQueued(ctx, updates)
+	return mine.err
+}
+
+func (t *Handle) commitQueued(ctx context.Context, updates []*queuedUpdate) {
+	err := t.change(ctx, access.Identity{}, func(tx *task.Tx) error {
+		for _, u := range updates {
+			u.apply(tx)
+			lifecycle.Advance(tx)
+		}
+		return nil
+	})
+	for _, u := range updates {
+		u.done, u.err = true, err
+		if err != nil && len(updates) > 1 && !errors.Is(err, store.ErrUnavailable) {
+			t.commitQueued(ctx, []*queuedUpdate{u})
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+const traceHeader = "traceparent"
+
+// traceOf returns the trace that ctx is in, as it is stored with a write.
+func traceOf(ctx context.Context) string {
+	if !trace.SpanContextFromContext(ctx).IsValid() {
+		return ""
+	}
+	carrier := propagation.MapCarrier{}
+	propagation.TraceContext{}.Inject(ctx, carrier)
+	return carrier[traceHeader]
+}
+
+func withTrace(ctx context.Context, stored string) context.Context {
+	if stored == "" {
+		return ctx
+	}
+	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{traceHeader: stored})
+}
