@@ -13,8 +13,8 @@ import (
 )
 
 // Definition returns what the connectors say about the write now.
-func Definition(tx *task.Tx, w *task.Write) (*connector.Operation, bool) {
-	action, ok := tx.Connectors.Action(tx.Tenant, w.Type)
+func Definition(v task.View, w *task.Write) (*connector.Operation, bool) {
+	action, ok := v.Env.Connectors.Action(v.Task.Tenant, w.Type)
 	if !ok {
 		return nil, false
 	}
@@ -40,24 +40,24 @@ func Definition(tx *task.Tx, w *task.Write) (*connector.Operation, bool) {
 }
 
 // Vars returns the values that the write's expressions see. A compensation sees only evidence.
-func Vars(tx *task.Tx, w *task.Write) wire.Vars {
-	v := wire.Vars{
-		Tenant: tx.Tenant, Task: tx.ID, Input: w.Input, Object: w.Object, Version: w.Expected,
-		RequestID: w.ID, FirstSent: tx.Now, Job: w.Job,
+func Vars(v task.View, w *task.Write) wire.Vars {
+	vars := wire.Vars{
+		Tenant: v.Task.Tenant, Task: v.Task.ID, Input: w.Input, Object: w.Object, Version: w.Expected,
+		RequestID: w.ID, FirstSent: v.Env.Now, Job: w.Job,
 	}
 	if w.Unredacted != nil {
-		v.Input = w.Unredacted.Input
+		vars.Input = w.Unredacted.Input
 	}
 	if len(w.Attempts) > 0 {
-		v.FirstSent = w.Attempts[0].At
+		vars.FirstSent = w.Attempts[0].At
 	}
 	if w.Action != nil && w.Action.Read != nil {
-		v.Current = w.Action.Read.Fields
+		vars.Current = w.Action.Read.Fields
 	}
-	if action := tx.ActionOf(w); w.Intent != nil && action.Evidence != nil {
-		v.Forward = Forward(action)
+	if action := v.Task.ActionOf(w); w.Intent != nil && action.Evidence != nil {
+		vars.Forward = Forward(action)
 	}
-	return v
+	return vars
 }
 
 // Forward returns an action with evidence as a compensation's expressions see it.
@@ -70,8 +70,8 @@ func Forward(action *task.Write) *wire.Forward {
 }
 
 // Forbidden returns why the write's requester may not send it now, or "" if they may.
-func Forbidden(tx *task.Tx, w *task.Write) string {
-	id := w.Requester.Identity(tx.Tenant, tx.Now, tx.Settings.GroupsMaxAge)
+func Forbidden(v task.View, w *task.Write) string {
+	id := w.Requester.Identity(v.Task.Tenant, v.Env.Now, v.Env.Settings.GroupsMaxAge)
 	needs := []access.Permission{access.Act}
 	if w.Intent != nil {
 		needs[0] = access.Compensate
@@ -81,8 +81,8 @@ func Forbidden(tx *task.Tx, w *task.Write) string {
 	}
 	for _, p := range needs {
 		switch {
-		case tx.Policy.Scope(id, p).Covers(w.System, tx.Owner):
-		case tx.Policy.Suspended(id.Subject):
+		case v.Env.Policy.Scope(id, p).Covers(w.System, v.Task.Owner):
+		case v.Env.Policy.Suspended(id.Subject):
 			return fmt.Sprintf("%s is suspended.", id.Subject)
 		case len(id.Groups) < len(w.Requester.Groups):
 			return fmt.Sprintf("%s has no %s permission on %s, and the groups stored with the request have expired.", id.Subject, p, w.System)
@@ -98,7 +98,7 @@ func Settle(tx *task.Tx, w *task.Write, state task.State, reason string) {
 	if state != task.Failed && state != task.Denied { // those can be redriven, with the same bytes
 		w.Request, w.Unredacted = nil, nil
 	}
-	w.SettledAt, w.WatchFrom, w.WatchUntil = tx.Now, time.Time{}, time.Time{}
+	w.SettledAt, w.WatchFrom, w.WatchUntil = tx.Env.Now, time.Time{}, time.Time{}
 	Schedule(tx, w, task.Idle, time.Time{})
 	enter(tx, w, state, reason)
 }
@@ -123,14 +123,14 @@ func Schedule(tx *task.Tx, w *task.Write, step task.Step, due time.Time) {
 const leaseSlack = 500 * time.Millisecond
 
 // Lease returns how long a job for the operation may run before it counts as lost.
-func Lease(tx *task.Tx, op *connector.Operation) time.Duration {
-	return max(tx.Settings.Lease, 2*op.Timeout+leaseSlack)
+func Lease(v task.View, op *connector.Operation) time.Duration {
+	return max(v.Env.Settings.Lease, 2*op.Timeout+leaseSlack)
 }
 
 func run(tx *task.Tx, w *task.Write, step task.Step, job task.Call) {
-	job.Lease = Lease(tx, job.Operation)
-	Schedule(tx, w, step, tx.Now.Add(job.Lease))
-	job.Write, job.FencingToken, job.Vars, job.Trace = w.ID, w.FencingToken, Vars(tx, w), w.Trace
+	job.Lease = Lease(tx.View, job.Operation)
+	Schedule(tx, w, step, tx.Env.Now.Add(job.Lease))
+	job.Write, job.FencingToken, job.Vars, job.Trace = w.ID, w.FencingToken, Vars(tx.View, w), w.Trace
 	tx.QueueCall(job)
 }
 
@@ -138,16 +138,16 @@ func run(tx *task.Tx, w *task.Write, step task.Step, job task.Call) {
 const maxRetryAfter = time.Hour
 
 // Backoff returns when to try again after n tries: exponential with jitter, and no sooner than the system asked.
-func Backoff(tx *task.Tx, retry connector.Retry, n int, retryAfter time.Duration) time.Time {
+func Backoff(v task.View, retry connector.Retry, n int, retryAfter time.Duration) time.Time {
 	delay := retry.FirstDelay
 	for i := 1; i < n && delay < retry.MaxDelay; i++ {
 		delay *= 2
 	}
-	return tx.Now.Add(max(jitter(tx, min(delay, retry.MaxDelay)), min(retryAfter, maxRetryAfter)))
+	return v.Env.Now.Add(max(jitter(v, min(delay, retry.MaxDelay)), min(retryAfter, maxRetryAfter)))
 }
 
-func jitter(tx *task.Tx, d time.Duration) time.Duration {
-	return d/2 + time.Duration(tx.Jitter()*float64(d/2))
+func jitter(v task.View, d time.Duration) time.Duration {
+	return d/2 + time.Duration(v.Env.Jitter()*float64(d/2))
 }
 
 // Wake takes the step that has come due. A lease that ran out is silence, and silence is unknown.

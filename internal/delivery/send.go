@@ -14,9 +14,9 @@ func Start(tx *task.Tx, w *task.Write) {
 	op, ok := cleared(tx, w)
 	switch {
 	case !ok:
-	case tx.AtConcurrencyLimit(w.System):
-		Schedule(tx, w, task.ToStart, tx.Now)
-	case needsRead(tx, w):
+	case tx.Env.AtConcurrencyLimit(w.System):
+		Schedule(tx, w, task.ToStart, tx.Env.Now)
+	case needsRead(tx.View, w):
 		w.Tries++
 		run(tx, w, task.Reading, task.Call{Kind: task.ReadCall, Operation: op})
 	default:
@@ -27,20 +27,20 @@ func Start(tx *task.Tx, w *task.Write) {
 
 // cleared checks all that must hold before a pending write is sent, and settles the write if it does not.
 func cleared(tx *task.Tx, w *task.Write) (*connector.Operation, bool) {
-	if why := Forbidden(tx, w); why != "" {
+	if why := Forbidden(tx.View, w); why != "" {
 		Settle(tx, w, task.Denied, why)
 		return nil, false
 	}
-	op, ok := Definition(tx, w)
+	op, ok := Definition(tx.View, w)
 	var why string
 	switch {
 	case !ok:
 		why = fmt.Sprintf("The connectors no longer define this operation of %s.", w.Type)
-	case withdrawn(tx, w):
+	case withdrawn(tx.View, w):
 		why = "Its undo was asked for before it took effect, so it was not sent."
-	case tx.ActionOf(w).Action.Mistaken:
+	case tx.Task.ActionOf(w).Action.Mistaken:
 		why = "It is aimed at a record that the action did not write."
-	case pastDeadline(tx, w):
+	case pastDeadline(tx.View, w):
 		why = "The saga's deadline passed before it took effect."
 	case w.Redacted && w.Unredacted == nil:
 		why = "Its redacted input is never stored, and the process that held it is gone."
@@ -51,27 +51,27 @@ func cleared(tx *task.Tx, w *task.Write) (*connector.Operation, bool) {
 	return nil, false
 }
 
-func withdrawn(tx *task.Tx, w *task.Write) bool {
+func withdrawn(v task.View, w *task.Write) bool {
 	if w.Action == nil {
 		return false
 	}
-	intent := tx.IntentOf(w)
-	return tx.Undo != nil || intent != nil && intent.State.Live()
+	intent := v.Task.IntentOf(w)
+	return v.Task.Undo != nil || intent != nil && intent.State.Live()
 }
 
-func pastDeadline(tx *task.Tx, w *task.Write) bool {
-	return !w.NotAfter.IsZero() && !tx.Now.Before(w.NotAfter)
+func pastDeadline(v task.View, w *task.Write) bool {
+	return !w.NotAfter.IsZero() && !v.Env.Now.Before(w.NotAfter)
 }
 
-func compensation(tx *task.Tx, w *task.Write) *connector.Compensation {
-	action, _ := tx.Connectors.Action(tx.Tenant, w.Type)
+func compensation(v task.View, w *task.Write) *connector.Compensation {
+	action, _ := v.Env.Connectors.Action(v.Task.Tenant, w.Type)
 	c, _ := action.Compensation(w.Intent.Compensation)
 	return c
 }
 
-func needsRead(tx *task.Tx, w *task.Write) bool {
+func needsRead(v task.View, w *task.Write) bool {
 	if w.Intent != nil {
-		return compensation(tx, w).HasRequire()
+		return compensation(v, w).HasRequire()
 	}
 	return w.Object != "" && w.Action.Read == nil
 }
@@ -86,7 +86,7 @@ func ReadDone(tx *task.Tx, w *task.Write, read wire.Observation) {
 	switch read.Outcome {
 	case wire.Applied:
 		tx.NoteRead(w, read)
-		if state, why := judgeRead(tx, w, op, read); state != task.Pending {
+		if state, why := judgeRead(tx.View, w, op, read); state != task.Pending {
 			Settle(tx, w, state, why)
 			return
 		}
@@ -104,7 +104,7 @@ func ReadDone(tx *task.Tx, w *task.Write, read wire.Observation) {
 }
 
 // judgeRead returns Pending if the write may go ahead on what was read.
-func judgeRead(tx *task.Tx, w *task.Write, op *connector.Operation, read wire.Observation) (task.State, string) {
+func judgeRead(v task.View, w *task.Write, op *connector.Operation, read wire.Observation) (task.State, string) {
 	expected := w.Expected
 	if w.Action != nil {
 		expected = w.Action.ExpectedVersion
@@ -117,9 +117,9 @@ func judgeRead(tx *task.Tx, w *task.Write, op *connector.Operation, read wire.Ob
 	case w.Action != nil:
 		return task.Pending, ""
 	}
-	vars := Vars(tx, w)
+	vars := Vars(v, w)
 	vars.Current = read.Fields
-	switch holds, err := compensation(tx, w).Require(vars); {
+	switch holds, err := compensation(v, w).Require(vars); {
 	case err != nil:
 		return task.Manual, fmt.Sprintf("The connector's `require` could not be checked: %v.", err)
 	case !holds:
@@ -135,7 +135,7 @@ func send(tx *task.Tx, w *task.Write, op *connector.Operation, current wire.Fiel
 		stored = &w.Unredacted.Request
 	}
 	if *stored == nil {
-		vars := Vars(tx, w)
+		vars := Vars(tx.View, w)
 		if current != nil {
 			vars.Current = current
 		}
@@ -148,9 +148,9 @@ func send(tx *task.Tx, w *task.Write, op *connector.Operation, current wire.Fiel
 			w.Action.Pinned = w.Action.Read != nil && op.UsesVersion
 		}
 	}
-	w.Attempts = append(w.Attempts, task.Attempt{At: tx.Now})
+	w.Attempts = append(w.Attempts, task.Attempt{At: tx.Env.Now})
 	tx.Log(w, task.Event{Type: task.EventAttemptStarted, Attempt: len(w.Attempts)})
-	command := wire.Command{Tenant: tx.Tenant, ID: w.ID, Attempt: len(w.Attempts), Request: **stored}
+	command := wire.Command{Tenant: tx.Task.Tenant, ID: w.ID, Attempt: len(w.Attempts), Request: **stored}
 	run(tx, w, task.Sending, task.Call{Kind: task.SendCall, Operation: op, Command: command})
 }
 
@@ -175,7 +175,7 @@ var refusals = map[wire.Outcome]task.State{
 // SendDone handles every answer to the latest attempt but `applied`, which Succeed takes from any attempt.
 func SendDone(tx *task.Tx, w *task.Write, answer wire.Observation) {
 	Account(tx, w, len(w.Attempts), answer)
-	op, defined := Definition(tx, w)
+	op, defined := Definition(tx.View, w)
 	refused, isRefusal := refusals[answer.Outcome]
 	switch {
 	case !defined && isRefusal && !w.Unaccounted:
@@ -184,7 +184,7 @@ func SendDone(tx *task.Tx, w *task.Write, answer wire.Observation) {
 		loseTrack(tx, w, answer.Reason)
 		LookUp(tx, w)
 	case answer.Outcome == wire.Accepted && op.System.NATS != nil && answer.Receipt == nil:
-		Schedule(tx, w, task.Awaiting, tx.Now.Add(op.Timeout))
+		Schedule(tx, w, task.Awaiting, tx.Env.Now.Add(op.Timeout))
 	case answer.Foreign:
 		loseTrack(tx, w, answer.Reason)
 		giveUp(tx, w, op, answer)
@@ -211,10 +211,10 @@ const maxBusy = time.Hour
 
 // retry schedules another try of a write that surely has not taken effect.
 func retry(tx *task.Tx, w *task.Write, op *connector.Operation, answer wire.Observation) {
-	due := Backoff(tx, op.Retry, w.Tries, answer.RetryAfter)
-	if waited := tx.Now.Sub(w.CreatedAt); answer.Busy && waited < maxBusy {
+	due := Backoff(tx.View, op.Retry, w.Tries, answer.RetryAfter)
+	if waited := tx.Env.Now.Sub(w.CreatedAt); answer.Busy && waited < maxBusy {
 		w.Tries--
-		due = due.Add(jitter(tx, waited/8)) // so that a long outage costs few attempts
+		due = due.Add(jitter(tx.View, waited/8)) // so that a long outage costs few attempts
 	}
 	if w.Tries >= op.Retry.Attempts {
 		w.Receipt = answer.Receipt

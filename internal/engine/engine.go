@@ -136,8 +136,8 @@ func (e *Engine) policy(tenant wire.Tenant) *access.Policy {
 
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
 
-func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.Policy) task.Env {
-	return task.Env{
+func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.Policy) *task.Env {
+	return &task.Env{
 		Now: e.store.Now(), Policy: policy, Connectors: e.Connectors(), Settings: &e.opts.Settings,
 		NewID: newID, Jitter: rand.Float64, AtConcurrencyLimit: e.calls.atLimit, Actor: actor, Trace: traceOf(ctx),
 	}

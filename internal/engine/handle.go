@@ -38,9 +38,12 @@ type Handle struct {
 	queue   []*queuedUpdate
 }
 
-// Rule changes a task, or reads it. It may run more than once, so it does no I/O, and what it returns to its
-// caller through variables it sets anew each time. It keeps no pointer into the task.
+// Rule changes a task. It may run more than once, so it does no I/O, and it assigns its caller's variables on
+// every run. It keeps no pointer into the task.
 type Rule func(*task.Tx) error
+
+// Query reads a task. Like a Rule, it does no I/O and keeps no pointer into the task.
+type Query func(task.View) error
 
 func (t *Handle) acquire(ctx context.Context) error {
 	select {
@@ -110,7 +113,7 @@ func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (
 	for run := range maxRuns {
 		began := time.Now()
 		tx := task.Begin(t.state, t.engine.env(ctx, actor, policy))
-		tx.TakenClaims = taken
+		tx.Env.TakenClaims = taken
 		if err = rule(tx); err == nil {
 			lifecycle.Advance(tx)
 		}
@@ -145,7 +148,7 @@ func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (
 
 func (t *Handle) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 	e := t.engine
-	t.policy = tx.Policy
+	t.policy = tx.Env.Policy
 	for _, w := range tx.Changed.Writes {
 		if delete(t.unredacted, w.ID); w.Unredacted != nil {
 			if t.unredacted == nil {
@@ -153,11 +156,11 @@ func (t *Handle) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 			}
 			t.unredacted[w.ID] = w.Unredacted
 		}
-		if w.CreatedAt.Equal(tx.Now) && (tx.Saga == nil || w.Step == task.Awaiting) {
-			e.taskOfWrite.Add(writeKey{tx.Tenant, w.ID}, tx.ID)
+		if w.CreatedAt.Equal(tx.Env.Now) && (tx.Task.Saga == nil || w.Step == task.Awaiting) {
+			e.taskOfWrite.Add(writeKey{tx.Task.Tenant, w.ID}, tx.Task.ID)
 		}
 		if w.Step == task.ToStart || w.Step == task.ToLookUp {
-			e.alarm.set(w.Due.Sub(tx.Now))
+			e.alarm.set(w.Due.Sub(tx.Env.Now))
 		}
 	}
 	if e.opts.Committed != nil {
@@ -166,66 +169,5 @@ func (t *Handle) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 	t.signal()
 	for _, call := range tx.Changed.Calls {
 		e.start(call, began)
-	}
-}
-
-// View runs a rule that changes nothing, on the task and policy as the database has them now.
-func (t *Handle) View(ctx context.Context, actor access.Identity, rule Rule) error {
-	_, err := t.inspect(ctx, actor, true, nil, rule)
-	return err
-}
-
-// inspect runs the rule if ready is nil or says so. Otherwise it returns a channel that closes on the next change.
-func (t *Handle) inspect(ctx context.Context, actor access.Identity, fresh bool, ready func(*task.Tx) bool, rule Rule) (<-chan struct{}, error) {
-	if err := t.acquire(ctx); err != nil {
-		return nil, err
-	}
-	defer t.unlock()
-	if fresh || t.policy == nil {
-		if _, err := t.refresh(ctx, t.engine.policy(t.key.Tenant), nil); err != nil {
-			return nil, err
-		}
-	}
-	tx := task.Begin(t.state, t.engine.env(ctx, actor, t.policy))
-	if ready == nil || ready(tx) {
-		return nil, rule(tx)
-	}
-	if t.changed == nil {
-		t.changed = make(chan struct{})
-	}
-	return t.changed, nil
-}
-
-// recheck is how often a waiting request looks for another replica's commits.
-const recheck = 200 * time.Millisecond
-
-// Await follows a Change or a View. It runs the rule, which changes nothing, as soon as the task is ready or the
-// wait is over.
-func (t *Handle) Await(ctx context.Context, actor access.Identity, wait time.Duration, ready func(*task.Tx) bool, rule Rule) error {
-	end := time.Now().Add(wait)
-	var timer *time.Timer
-	for fresh := false; ; {
-		left := time.Until(end)
-		if left <= 0 || t.engine.calls.draining.Load() && fresh {
-			ready = nil
-		}
-		changed, err := t.inspect(ctx, actor, fresh, ready, rule)
-		if changed == nil {
-			return err
-		}
-		if timer == nil {
-			timer = time.NewTimer(min(left, recheck))
-			defer timer.Stop()
-		} else {
-			timer.Reset(min(left, recheck))
-		}
-		select {
-		case <-changed:
-			fresh = false
-		case <-timer.C:
-			fresh = true
-		case <-ctx.Done():
-			return ctx.Err()
-		}
 	}
 }

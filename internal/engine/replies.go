@@ -79,14 +79,14 @@ func (e *Engine) Reply(ctx context.Context, system *connector.System, data []byt
 	t := e.Open(task.Key{Tenant: reply.Tenant, ID: id})
 	defer t.Release()
 	err = t.Change(ctx, access.Identity{}, func(tx *task.Tx) error {
-		w := tx.Writes[reply.ID]
+		w := tx.Task.Writes[reply.ID]
 		if unusable = stray; w == nil || w.System != system.Name || reply.Attempt < 1 || reply.Attempt > len(w.Attempts) {
 			return nil
 		}
-		op, ok := delivery.Definition(tx, w)
+		op, ok := delivery.Definition(tx.View, w)
 		if unusable = fmt.Sprintf("A reply from %s is for an operation that the connectors no longer define.", system.Name); ok {
 			unusable = ""
-			lifecycle.Reply(tx, w, reply.Attempt, e.client.Classify(op, delivery.Vars(tx, w), reply.Response))
+			lifecycle.Reply(tx, w, reply.Attempt, e.client.Classify(op, delivery.Vars(tx.View, w), reply.Response))
 		}
 		return nil
 	})

@@ -35,35 +35,35 @@ func SystemOf(t wire.ActionType) wire.SystemName {
 
 // Admit checks a request in the promised order: read permission, dedupe, write permission, then the request
 // itself. It returns the stored action for a repeat, and else a new one that Begin puts in the task.
-func Admit(tx *task.Tx, r Request) (action *task.Write, replayed bool, err error) {
+func Admit(v task.View, r Request) (action *task.Write, replayed bool, err error) {
 	system, digest := SystemOf(r.Type), jsonvalue.Digest(r)
-	def, defined := tx.Connectors.Action(tx.Tenant, r.Type)
-	switch stored := tx.Writes[r.ID]; {
-	case tx.Exists() && !tx.MaySome(access.Read):
-		return nil, false, refusal.Missing("task", tx.ID)
-	case !tx.May(access.Read, system):
+	def, defined := v.Env.Connectors.Action(v.Task.Tenant, r.Type)
+	switch stored := v.Task.Writes[r.ID]; {
+	case v.Task.Exists() && !v.MaySome(access.Read):
+		return nil, false, refusal.Missing("task", v.Task.ID)
+	case !v.May(access.Read, system):
 		return nil, false, refusal.NoPermission(access.Read, system)
-	case tx.Retired:
-		return nil, false, refusal.Retired(tx.ID)
+	case v.Task.Retired:
+		return nil, false, refusal.Retired(v.Task.ID)
 	case stored != nil && stored.Action != nil && stored.Digest == digest:
 		return stored, true, nil
 	case stored != nil:
 		return nil, false, refusal.KeyReused(r.ID)
 	case !defined:
 		return nil, false, refusal.Field("type", "There is no action type %q.", r.Type).Try("Use `system.action`, as a connector of your tenant defines it.")
-	case !tx.May(access.Act, system):
+	case !v.May(access.Act, system):
 		return nil, false, refusal.NoPermission(access.Act, system)
 	}
 	if err := checkMode(def, r); err != nil {
 		return nil, false, err
 	}
-	if err := checkTask(tx, r); err != nil {
+	if err := checkTask(v, r); err != nil {
 		return nil, false, err
 	}
-	action, err = New(tx, def, r, tx.Actor.Stored(tx.Now))
+	action, err = New(v, def, r, v.Env.Actor.Stored(v.Env.Now))
 	action.Digest = digest
 	if err == nil && r.Report != nil {
-		err = checkReport(tx, def, action, r.Report)
+		err = checkReport(v, def, action, r.Report)
 	}
 	return action, false, err
 }
@@ -83,9 +83,9 @@ func checkMode(def *connector.Action, r Request) error {
 }
 
 // checkTask refuses a write that the task cannot take now. A report is a fact, so any state takes it.
-func checkTask(tx *task.Tx, r Request) error {
-	if len(tx.Actions) >= tx.Settings.ActionsPerTask {
-		return refusal.New(refusal.Invalid, "task_full", "Task %q already has %d actions, the most that a task may have.", tx.ID, len(tx.Actions)).
+func checkTask(v task.View, r Request) error {
+	if len(v.Task.Actions) >= v.Env.Settings.ActionsPerTask {
+		return refusal.New(refusal.Invalid, "task_full", "Task %q already has %d actions, the most that a task may have.", v.Task.ID, len(v.Task.Actions)).
 			In("task").Try("Go on in a new task.")
 	}
 	for field, ids := range map[string][]wire.WriteID{"depends_on": r.DependsOn, "undo_after": r.UndoAfter} {
@@ -93,26 +93,26 @@ func checkTask(tx *task.Tx, r Request) error {
 			if id == r.ID {
 				return refusal.New(refusal.Invalid, "cycle", "The undo order would be a cycle: %s → %s.", id, id).In(field)
 			}
-			if other := tx.Action(id); other == nil || !tx.May(access.Read, other.System) {
-				return refusal.Field(field, "Task %q has no action %q.", tx.ID, id).Try("Name only actions that the task already has.")
+			if other := v.Task.Action(id); other == nil || !v.May(access.Read, other.System) {
+				return refusal.Field(field, "Task %q has no action %q.", v.Task.ID, id).Try("Name only actions that the task already has.")
 			}
 		}
 	}
 	closed := func(code, why string) error {
-		return refusal.New(refusal.Conflict, code, "Task %q %s, so it takes no new write.", tx.ID, why).Try("Do not make the write. New work needs a new task.")
+		return refusal.New(refusal.Conflict, code, "Task %q %s, so it takes no new write.", v.Task.ID, why).Try("Do not make the write. New work needs a new task.")
 	}
 	switch {
 	case r.Mode == task.Report:
 		return nil
-	case tx.BeingCompensated():
+	case v.Task.BeingCompensated():
 		return closed("task_compensating", "is being compensated or has been")
-	case tx.Completed:
+	case v.Task.Completed:
 		return closed("task_completed", "is completed")
-	case tx.Saga != nil:
+	case v.Task.Saga != nil:
 		return closed("task_is_saga", "belongs to a saga")
 	}
 	for _, id := range r.DependsOn {
-		if dependency := tx.Action(id); dependency.State.Live() {
+		if dependency := v.Task.Action(id); dependency.State.Live() {
 			return refusal.New(refusal.Conflict, "dependency_unsettled", "Action %q is still %s.", id, dependency.State).
 				In("depends_on").Try("Wait until it has settled, then repeat this request.")
 		}
@@ -121,7 +121,7 @@ func checkTask(tx *task.Tx, r Request) error {
 }
 
 // New makes an action without changing the task. With an error, the action is one that can never be sent.
-func New(tx *task.Tx, def *connector.Action, r Request, by access.Requester) (*task.Write, error) {
+func New(v task.View, def *connector.Action, r Request, by access.Requester) (*task.Write, error) {
 	w := &task.Write{
 		ID: r.ID, System: def.System.Name, Type: r.Type, Requester: by,
 		Action: &task.Action{Step: r.Step, Mode: r.Mode, DependsOn: r.DependsOn, UndoAfter: r.UndoAfter, ExpectedVersion: wire.Version{Text: r.ExpectedVersion}},
@@ -138,7 +138,7 @@ func New(tx *task.Tx, def *connector.Action, r Request, by access.Requester) (*t
 		return w, delivery.InputRefusal(err)
 	}
 	if def.IsUpdate() {
-		object, err := def.Target(delivery.Vars(tx, w))
+		object, err := def.Target(delivery.Vars(v, w))
 		if err != nil {
 			return w, refusal.Field("input", "The input names no record to update: %v.", err)
 		}
@@ -161,7 +161,7 @@ func Begin(tx *task.Tx, action *task.Write, report *Report) {
 	case task.Execute:
 		delivery.Start(tx, action)
 	case task.Announce:
-		delivery.Schedule(tx, action, task.Awaiting, tx.Now.Add(tx.Settings.AnnounceTimeout))
+		delivery.Schedule(tx, action, task.Awaiting, tx.Env.Now.Add(tx.Env.Settings.AnnounceTimeout))
 	case task.Report:
 		accept(tx, action, report)
 	}
@@ -170,8 +170,8 @@ func Begin(tx *task.Tx, action *task.Write, report *Report) {
 // Add puts a new action in the task, making the task if need be.
 func Add(tx *task.Tx, action *task.Write) {
 	tx.Open(action.Requester.Subject, action.System)
-	if tx.Saga == nil {
-		tx.KeptByOwner = false // an owner's word covered only what was there
+	if tx.Task.Saga == nil {
+		tx.Task.KeptByOwner = false // an owner's word covered only what was there
 	}
 	tx.Add(action)
 	tx.Log(action, task.Event{Type: task.EventActionRecorded, Outcome: string(action.Action.Mode)})

@@ -18,7 +18,7 @@ func Applied(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	case action.Verifying():
 		verify(tx, action, answer)
 		return
-	case action.State == task.Succeeded && (e.Source != task.FromOwner || undoBegun(tx, action)):
+	case action.State == task.Succeeded && (e.Source != task.FromOwner || undoBegun(tx.View, action)):
 		if e.Source == task.FromOwner && action.Unaccounted {
 			compare(tx, action, answer)
 		}
@@ -33,7 +33,7 @@ func Applied(tx *task.Tx, action *task.Write, answer wire.Observation) {
 		tx.Log(action, task.Event{Type: task.EventTaskReopened, Reason: action.Escalation})
 	}
 	if e := action.Evidence; e == nil || e.Source == task.FromOwner {
-		tx.SetEvidence(action, observed(tx, action, answer))
+		tx.SetEvidence(action, observed(tx.View, action, answer))
 	}
 	action.Unaccounted, action.Action.Read = false, nil
 	delivery.Succeed(tx, action, "")
@@ -41,7 +41,7 @@ func Applied(tx *task.Tx, action *task.Write, answer wire.Observation) {
 
 // compare holds an owner's evidence, on which an undo has begun, against the system's own.
 func compare(tx *task.Tx, action *task.Write, answer wire.Observation) {
-	switch e, intent := action.Evidence, tx.IntentOf(action); {
+	switch e, intent := action.Evidence, tx.Task.IntentOf(action); {
 	case answer.Object != "" && answer.Object != e.Object:
 		mistaken(tx, action, answer.Object)
 	case !answer.Version.IsZero() && !e.Version.IsZero() && !answer.Version.Same(e.Version) && !intent.State.NotWritten() && !intent.Intent.Reviewed():
@@ -57,18 +57,18 @@ func mistaken(tx *task.Tx, action *task.Write, written wire.ObjectID) {
 	action.Action.Mistaken, action.Action.Claim, action.Escalation, action.Decision, action.Remaining = true, "", e.Doubt, "", ""
 	tx.SetEvidence(action, &e)
 	tx.Log(action, task.Event{Type: task.EventTaskReopened, Reason: e.Doubt})
-	if intent := tx.IntentOf(action); intent.State == task.Pending && intent.Step != task.Sending && intent.Step != task.Awaiting {
+	if intent := tx.Task.IntentOf(action); intent.State == task.Pending && intent.Step != task.Sending && intent.Step != task.Awaiting {
 		delivery.Settle(tx, intent, task.Manual, e.Doubt)
 	}
 }
 
-func undoBegun(tx *task.Tx, action *task.Write) bool {
-	return slices.ContainsFunc(tx.Intents(action), func(w *task.Write) bool { return w.Intent.Basis != "" })
+func undoBegun(v task.View, action *task.Write) bool {
+	return slices.ContainsFunc(v.Task.Intents(action), func(w *task.Write) bool { return w.Intent.Basis != "" })
 }
 
 // observed makes evidence of the system's own answer.
-func observed(tx *task.Tx, action *task.Write, answer wire.Observation) *task.Evidence {
-	def, _ := tx.Connectors.Action(tx.Tenant, action.Type)
+func observed(v task.View, action *task.Write, answer wire.Observation) *task.Evidence {
+	def, _ := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
 	e := &task.Evidence{
 		Object: cmp.Or(answer.Object, action.Object), Version: answer.Version, NoVersion: answer.NoVersion,
 		Receipt: answer.Receipt, Source: task.Observed,
@@ -83,7 +83,7 @@ func observed(tx *task.Tx, action *task.Write, answer wire.Observation) *task.Ev
 	if action.Object != "" && e.Object != action.Object {
 		e.Doubt = "The system answered for another record than the one that the action updated."
 	}
-	claim(tx, action, e)
+	claim(v, action, e)
 	return e
 }
 
@@ -137,9 +137,9 @@ func claimOf(action *task.Write, e *task.Evidence) task.Claim {
 }
 
 // claim claims the write for the action. If another action has it, neither knows whose effect it is.
-func claim(tx *task.Tx, action *task.Write, e *task.Evidence) {
+func claim(v task.View, action *task.Write, e *task.Evidence) {
 	action.Action.Claim = claimOf(action, e)
-	if !slices.Contains(tx.TakenClaims, action.Action.Claim) {
+	if !slices.Contains(v.Env.TakenClaims, action.Action.Claim) {
 		return
 	}
 	action.Action.Claim = ""

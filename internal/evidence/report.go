@@ -55,7 +55,7 @@ func redactFields(def *connector.Action, fields wire.Fields) wire.Fields {
 }
 
 // checkReport refuses evidence that could not describe this action's write.
-func checkReport(tx *task.Tx, def *connector.Action, action *task.Write, r *Report) error {
+func checkReport(v task.View, def *connector.Action, action *task.Write, r *Report) error {
 	switch {
 	case strings.ContainsFunc(string(r.Object), unicode.IsControl):
 		return refusal.Field("evidence.object", "The object's id holds a control character.")
@@ -65,7 +65,7 @@ func checkReport(tx *task.Tx, def *connector.Action, action *task.Write, r *Repo
 		return refusal.Field("evidence.object", "The evidence names no object.").Try("Send the id that the system answered with.")
 	case r.Object != "" && action.Object != "" && r.Object != action.Object:
 		return refusal.Field("evidence.object", "The action updates %q, but the evidence is about %q.", action.Object, r.Object)
-	case slices.Contains(tx.TakenClaims, claimOf(action, r.evidence(def, action, task.Reported))):
+	case slices.Contains(v.Env.TakenClaims, claimOf(action, r.evidence(def, action, task.Reported))):
 		return refusal.New(refusal.Conflict, "write_claimed", "Another action already accounts for this object at this version.").
 			In("evidence").Try("Report each write once, under one key.")
 	}
@@ -80,7 +80,7 @@ func oneVersion(v string) bool {
 
 // accept takes an agent's word, and asks the system whether it is true.
 func accept(tx *task.Tx, action *task.Write, r *Report) {
-	def, _ := tx.Connectors.Action(tx.Tenant, action.Type)
+	def, _ := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type)
 	e := r.evidence(def, action, task.Reported)
 	action.Action.Claim, action.Unaccounted, action.Lookups = claimOf(action, e), false, 0
 	held := action.Unredacted // the lookup may need the whole input
@@ -92,7 +92,7 @@ func accept(tx *task.Tx, action *task.Write, r *Report) {
 
 // Put takes an announcing agent's account of how its write went.
 func Put(tx *task.Tx, action *task.Write, r *Report) error {
-	def, defined := tx.Connectors.Action(tx.Tenant, action.Type)
+	def, defined := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type)
 	switch {
 	case !tx.May(access.Act, action.System):
 		return refusal.NoPermission(access.Act, action.System)
@@ -106,13 +106,13 @@ func Put(tx *task.Tx, action *task.Write, r *Report) error {
 		if action.State.Live() {
 			tx.MarkActive()
 			delivery.Settle(tx, action, task.Failed, "The agent declared that it never sent the write.")
-			delivery.Watch(tx, action, tx.Settings.AnnounceTimeout)
+			delivery.Watch(tx, action, tx.Env.Settings.AnnounceTimeout)
 		}
 		return nil
 	case !defined:
 		return refusal.New(refusal.Conflict, "type_gone", "The connectors no longer define %s.", action.Type)
 	}
-	if err := checkReport(tx, def, action, r); err != nil {
+	if err := checkReport(tx.View, def, action, r); err != nil {
 		return err
 	}
 	if action.State.NotWritten() {
@@ -147,10 +147,10 @@ func agrees(written wire.Fields, e *task.Evidence) bool {
 
 // Confirm takes an owner's word that an unknown action was applied. r may be nil.
 func Confirm(tx *task.Tx, action *task.Write, r *Report, reason string) error {
-	def, defined := tx.Connectors.Action(tx.Tenant, action.Type)
+	def, defined := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type)
 	e := &task.Evidence{Object: action.Object, Source: task.FromOwner, NoVersion: "The owner who confirmed it gave no version."}
 	if r != nil && defined {
-		if err := checkReport(tx, def, action, r); err != nil {
+		if err := checkReport(tx.View, def, action, r); err != nil {
 			return err
 		}
 		e = r.evidence(def, action, task.FromOwner)

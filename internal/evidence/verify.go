@@ -11,7 +11,7 @@ import (
 
 // Verify starts a lookup of reported evidence, or leaves it reported if the connector has none.
 func Verify(tx *task.Tx, action *task.Write) {
-	if op, ok := delivery.Definition(tx, action); !ok || op.Lookup == nil {
+	if op, ok := delivery.Definition(tx.View, action); !ok || op.Lookup == nil {
 		conclude(tx, action, "The connector has no lookup to check it with.")
 		return
 	}
@@ -32,7 +32,7 @@ func verify(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	case answer.Version.IsZero() && !reported.Version.IsZero():
 		conclude(tx, action, "The lookup confirms the write but not its version. "+answer.NoVersion)
 	default:
-		e := observed(tx, action, answer)
+		e := observed(tx.View, action, answer)
 		e.Before, e.OutOfScopeBefore, e.BeforeVersion, e.BeforeSource = reported.Before, reported.OutOfScopeBefore, reported.BeforeVersion, reported.BeforeSource
 		e.Receipt = cmp.Or(e.Receipt, reported.Receipt)
 		tx.SetEvidence(action, e)
@@ -43,7 +43,7 @@ func verify(tx *task.Tx, action *task.Write, answer wire.Observation) {
 // NotVerified handles every answer but `applied` to the lookup of reported evidence.
 func NotVerified(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	tx.Log(action, task.Event{Type: task.EventLookup, Outcome: string(answer.Outcome), Reason: answer.Reason})
-	op, defined := delivery.Definition(tx, action)
+	op, defined := delivery.Definition(tx.View, action)
 	switch {
 	case answer.Foreign:
 		doubt(tx, action, "The system knows this id as another write. "+answer.Reason)
@@ -54,7 +54,7 @@ func NotVerified(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	case !defined || action.Lookups >= op.Retry.Attempts:
 		conclude(tx, action, "The lookup gave no answer. "+answer.Reason)
 	default:
-		delivery.Schedule(tx, action, task.ToLookUp, delivery.Backoff(tx, op.Retry, action.Lookups, answer.RetryAfter))
+		delivery.Schedule(tx, action, task.ToLookUp, delivery.Backoff(tx.View, op.Retry, action.Lookups, answer.RetryAfter))
 	}
 }
 

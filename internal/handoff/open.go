@@ -11,7 +11,7 @@ import (
 )
 
 // required returns the kind of handoff that the write calls for, if any, and why.
-func required(tx *task.Tx, w *task.Write) (task.HandoffKind, string) {
+func required(v task.View, w *task.Write) (task.HandoffKind, string) {
 	switch {
 	case w.Stuck():
 		return task.KindUnknown, w.Reason
@@ -21,9 +21,9 @@ func required(tx *task.Tx, w *task.Write) (task.HandoffKind, string) {
 		return task.HandoffKind(w.State), w.Escalation
 	case w.Escalation != "":
 		return task.KindManual, w.Escalation
-	case w.Action != nil && w.State == task.Manual && tx.IntentOf(w) == nil:
+	case w.Action != nil && w.State == task.Manual && v.Task.IntentOf(w) == nil:
 		return task.KindManual, w.Reason
-	case w.Action != nil, w.State == task.Succeeded, w.State == task.Skipped, tx.IntentOf(tx.ActionOf(w)) != w:
+	case w.Action != nil, w.State == task.Succeeded, w.State == task.Skipped, v.Task.IntentOf(v.Task.ActionOf(w)) != w:
 		return "", ""
 	default:
 		return task.HandoffKind(w.State), w.Reason
@@ -32,11 +32,11 @@ func required(tx *task.Tx, w *task.Write) (task.HandoffKind, string) {
 
 // Sync opens or closes the write's handoff, as its state calls for.
 func Sync(tx *task.Tx, w *task.Write) {
-	kind, reason := required(tx, w)
-	if h := tx.OpenHandoff(w); h != nil {
+	kind, reason := required(tx.View, w)
+	if h := tx.Task.OpenHandoff(w); h != nil {
 		why := fmt.Sprintf("The %s is now %s.", w.Kind(), w.State)
-		switch current := tx.IntentOf(tx.ActionOf(w)); {
-		case h.Kind == kind && h.Object == tx.ActionOf(w).Target():
+		switch current := tx.Task.IntentOf(tx.Task.ActionOf(w)); {
+		case h.Kind == kind && h.Object == tx.Task.ActionOf(w).Target():
 			return
 		case h.Kind == kind:
 			why = "The system has named the record that was written, and a new handoff shows it."
@@ -48,7 +48,7 @@ func Sync(tx *task.Tx, w *task.Write) {
 	if kind == "" {
 		return
 	}
-	h := &task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: tx.ActionOf(w).Target(), Reason: reason, Current: tx.Seen[w]}
+	h := &task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: tx.Task.ActionOf(w).Target(), Reason: reason, Current: tx.Seen[w]}
 	open(tx, h, tx.Team(w.System))
 	w.Handoff = h.ID
 	tx.Touch(w)
@@ -58,8 +58,8 @@ func Sync(tx *task.Tx, w *task.Write) {
 }
 
 func open(tx *task.Tx, h *task.Handoff, owner wire.Team) {
-	h.ID, h.Revision, h.CreatedAt, h.Owner = task.HandoffID("ho-"+tx.NewID()), 1, tx.Now, owner
-	h.NextCheckAt = tx.Now.Add(tx.Settings.CheckAfter)
+	h.ID, h.Revision, h.CreatedAt, h.Owner = task.HandoffID("ho-"+tx.Env.NewID()), 1, tx.Env.Now, owner
+	h.NextCheckAt = tx.Env.Now.Add(tx.Env.Settings.CheckAfter)
 	h.RemindAt = h.NextCheckAt
 	tx.PutHandoff(h)
 	notify(tx, h, task.EventHandoffOpened, h.Reason)
@@ -67,7 +67,7 @@ func open(tx *task.Tx, h *task.Handoff, owner wire.Team) {
 }
 
 func closeHandoff(tx *task.Tx, h *task.Handoff, why string) {
-	h.ClosedAt, h.ClosedReason, h.ReadDue = tx.Now, why, time.Time{}
+	h.ClosedAt, h.ClosedReason, h.ReadDue = tx.Env.Now, why, time.Time{}
 	h.Revision++
 	tx.PutHandoff(h)
 	notify(tx, h, task.EventHandoffClosed, why)
@@ -76,7 +76,7 @@ func closeHandoff(tx *task.Tx, h *task.Handoff, why string) {
 
 // bumpGroup changes the group's ETag with its members, because a decision on it applies to them all.
 func bumpGroup(tx *task.Tx, member *task.Handoff) {
-	if group := tx.Handoffs[tx.GroupHandoff]; group.Open() && group != member {
+	if group := tx.Task.Handoffs[tx.Task.GroupHandoff]; group.Open() && group != member {
 		group.Revision++
 		tx.PutHandoff(group)
 	}
@@ -87,7 +87,7 @@ func log(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
 	if h.Resolution != nil {
 		e.Outcome = string(h.Resolution.Decision)
 	}
-	tx.Log(tx.Writes[h.Write], e)
+	tx.Log(tx.Task.Writes[h.Write], e)
 }
 
 func notify(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
@@ -105,41 +105,41 @@ func notify(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
 	}
 	tx.Notify(kind, task.NoticeData{
 		State: state, Handoff: h.ID, Kind: h.Kind, Owner: h.Owner, Reason: reason, NextCheckAt: h.NextCheckAt, EscalatedTo: h.EscalatedTo,
-		Summary: fmt.Sprintf("The %s handoff of task %s %s.", h.Kind, tx.ID, verb),
+		Summary: fmt.Sprintf("The %s handoff of task %s %s.", h.Kind, tx.Task.ID, verb),
 	}, teams...)
 }
 
 // SyncTask keeps the handoffs that are about the whole task: the idle one and the `partial` group.
 func SyncTask(tx *task.Tx) {
-	if idle := tx.Handoffs[tx.IdleHandoff]; idle.Open() && (tx.ActiveAt.After(idle.CreatedAt) || tx.Tally.Running > 0) {
+	if idle := tx.Task.Handoffs[tx.Task.IdleHandoff]; idle.Open() && (tx.Task.ActiveAt.After(idle.CreatedAt) || tx.Task.Tally.Running > 0) {
 		closeHandoff(tx, idle, "The task is active again.")
 	}
-	group, members := tx.Handoffs[tx.GroupHandoff], tx.Tally.Handoffs
+	group, members := tx.Task.Handoffs[tx.Task.GroupHandoff], tx.Task.Tally.Handoffs
 	switch {
 	case group.Open() && members == 0:
 		closeHandoff(tx, group, "The last of its handoffs is closed.")
-	case group.Open(), members == 1 && tx.Handoffs[tx.IdleHandoff].Open():
-	case members > 1, members == 1 && tx.UndoPlanned && len(tx.Actions) > 1:
+	case group.Open(), members == 1 && tx.Task.Handoffs[tx.Task.IdleHandoff].Open():
+	case members > 1, members == 1 && tx.Task.UndoPlanned && len(tx.Task.Actions) > 1:
 		group = &task.Handoff{Kind: task.KindPartial, Reason: "Part of the task needs a person."}
-		open(tx, group, tx.OpenHandoffs()[0].Owner)
-		tx.GroupHandoff, tx.Changed.HeaderChanged = group.ID, true
+		open(tx, group, tx.Task.OpenHandoffs()[0].Owner)
+		tx.Task.GroupHandoff, tx.Changed.HeaderChanged = group.ID, true
 	}
 }
 
 // OpenIdle opens the handoff for a task that nobody has finished.
 func OpenIdle(tx *task.Tx) {
-	h := &task.Handoff{Kind: task.KindManual, Reason: fmt.Sprintf("Nobody has completed or undone the task for %s.", tx.Settings.TaskDeadline)}
-	open(tx, h, tx.Team(tx.Systems[0]))
-	tx.IdleHandoff, tx.Changed.HeaderChanged = h.ID, true
+	h := &task.Handoff{Kind: task.KindManual, Reason: fmt.Sprintf("Nobody has completed or undone the task for %s.", tx.Env.Settings.TaskDeadline)}
+	open(tx, h, tx.Team(tx.Task.Systems[0]))
+	tx.Task.IdleHandoff, tx.Changed.HeaderChanged = h.ID, true
 }
 
 // OpenDeadLetter opens the handoff for a broker message that could not be used. The task is made to hold it.
 func OpenDeadLetter(tx *task.Tx, system wire.SystemName, letter task.DeadLetter, reason string) {
-	if tx.Tally.Handoffs > 0 {
+	if tx.Task.Tally.Handoffs > 0 {
 		return // the broker delivered it again
 	}
 	tx.Open("guard", system)
-	tx.KeptByOwner, tx.Retired = true, false
+	tx.Task.KeptByOwner, tx.Task.Retired = true, false
 	open(tx, &task.Handoff{Kind: task.KindFailed, System: system, DeadLetter: &letter, Reason: reason}, tx.Team(system))
 }
 
@@ -150,9 +150,9 @@ func Wake(tx *task.Tx, h *task.Handoff) {
 		return
 	}
 	h.Reminders++
-	h.RemindAt = tx.Now.Add(tx.Settings.RemindEvery)
-	if h.Reminders > tx.Settings.EscalateAfter {
-		h.EscalatedTo = cmp.Or(h.EscalatedTo, tx.Settings.EscalateTo)
+	h.RemindAt = tx.Env.Now.Add(tx.Env.Settings.RemindEvery)
+	if h.Reminders > tx.Env.Settings.EscalateAfter {
+		h.EscalatedTo = cmp.Or(h.EscalatedTo, tx.Env.Settings.EscalateTo)
 	}
 	tx.PutHandoff(h)
 	notify(tx, h, task.EventHandoffOverdue, h.Reason)

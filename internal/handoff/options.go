@@ -9,8 +9,8 @@ import (
 )
 
 // Applicable returns the decisions that make sense for the handoff, whoever asks.
-func Applicable(tx *task.Tx, h *task.Handoff) []task.Decision {
-	w := tx.Writes[h.Write]
+func Applicable(v task.View, h *task.Handoff) []task.Decision {
+	w := v.Task.Writes[h.Write]
 	decisions := []task.Decision{task.Keep, task.HandledOutside}
 	switch {
 	case !h.Open():
@@ -18,7 +18,7 @@ func Applicable(tx *task.Tx, h *task.Handoff) []task.Decision {
 	case h.Kind == task.KindUnknown:
 		return []task.Decision{task.ConfirmApplied, task.ConfirmNotApplied, task.Redrive}
 	case h.Kind == task.KindPartial:
-		for _, member := range tx.OpenHandoffs() {
+		for _, member := range v.Task.OpenHandoffs() {
 			if member.Kind == task.KindUnknown {
 				return nil // what may not have happened cannot be kept
 			}
@@ -27,40 +27,40 @@ func Applicable(tx *task.Tx, h *task.Handoff) []task.Decision {
 	case h.DeadLetter != nil:
 		return append(decisions, task.Redrive)
 	}
-	if UndoesTask(tx, h) || len(Compensations(tx, h)) > 0 {
+	if UndoesTask(v, h) || len(Compensations(v, h)) > 0 {
 		decisions = append(decisions, task.NewIntent)
 	}
-	if w != nil && (w.State == task.Failed || w.State == task.Denied) && redrivable(tx, w) {
+	if w != nil && (w.State == task.Failed || w.State == task.Denied) && redrivable(v, w) {
 		decisions = append(decisions, task.Redrive)
 	}
 	return decisions
 }
 
-func redrivable(tx *task.Tx, w *task.Write) bool {
+func redrivable(v task.View, w *task.Write) bool {
 	if w.Intent != nil {
-		return !tx.ActionOf(w).Action.Mistaken
+		return !v.Task.ActionOf(w).Action.Mistaken
 	}
-	return w.Action.Mode == task.Execute && !w.Action.Unfit && w.Evidence == nil && tx.Undo == nil
+	return w.Action.Mode == task.Execute && !w.Action.Unfit && w.Evidence == nil && v.Task.Undo == nil
 }
 
 // UndoesTask reports that `new_intent` means "compensate the whole task": it is idle, or its saga has stopped.
-func UndoesTask(tx *task.Tx, h *task.Handoff) bool {
-	return h.ID == tx.IdleHandoff || stoppedSaga(tx, h)
+func UndoesTask(v task.View, h *task.Handoff) bool {
+	return h.ID == v.Task.IdleHandoff || stoppedSaga(v, h)
 }
 
-func stoppedSaga(tx *task.Tx, h *task.Handoff) bool {
-	return tx.SagaRunning() && h.Write == tx.Saga.Current && tx.Writes[h.Write].State.NotWritten()
+func stoppedSaga(v task.View, h *task.Handoff) bool {
+	return v.Task.SagaRunning() && h.Write == v.Task.Saga.Current && v.Task.Writes[h.Write].State.NotWritten()
 }
 
 // Compensations returns what an owner's `new_intent` may run on the handoff's action.
-func Compensations(tx *task.Tx, h *task.Handoff) []*connector.Compensation {
-	w := tx.Writes[h.Write]
+func Compensations(v task.View, h *task.Handoff) []*connector.Compensation {
+	w := v.Task.Writes[h.Write]
 	if w == nil || !h.Open() || h.Kind == task.KindUnknown {
 		return nil
 	}
-	action := tx.ActionOf(w)
-	def, ok := tx.Connectors.Action(tx.Tenant, action.Type)
-	current := tx.IntentOf(action)
+	action := v.Task.ActionOf(w)
+	def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
+	current := v.Task.IntentOf(action)
 	if !ok || action.State != task.Succeeded || action.Evidence.Object == "" || action.Action.Mistaken || current != nil && !current.State.NotWritten() {
 		return nil
 	}
@@ -74,44 +74,44 @@ func Compensations(tx *task.Tx, h *task.Handoff) []*connector.Compensation {
 }
 
 // CheckPermission refuses a caller who may not take the decision.
-func CheckPermission(tx *task.Tx, h *task.Handoff, d task.Decision) error {
-	if err := CheckWorkable(tx, h); err != nil {
+func CheckPermission(v task.View, h *task.Handoff, d task.Decision) error {
+	if err := CheckWorkable(v, h); err != nil {
 		return err
 	}
-	w := tx.Writes[h.Write]
+	w := v.Task.Writes[h.Write]
 	switch {
 	case h.Kind == task.KindPartial:
-		for _, member := range tx.OpenHandoffs() {
-			if !Visible(tx, member) {
+		for _, member := range v.Task.OpenHandoffs() {
+			if !Visible(v, member) {
 				return refusal.NoPermission(access.Resolve, "all of its handoffs")
 			}
-			if err := CheckPermission(tx, member, d); err != nil {
+			if err := CheckPermission(v, member, d); err != nil {
 				return err
 			}
 		}
-	case h.System == "" && !tx.MayAll(access.Resolve):
+	case h.System == "" && !v.MayAll(access.Resolve):
 		return refusal.NoPermission(access.Resolve, "all of its systems")
-	case w != nil && w.Intent != nil && !w.Intent.ByOwner && w.Requester.Subject == tx.Actor.Subject && !tx.Settings.AllowSelfResolve:
+	case w != nil && w.Intent != nil && !w.Intent.ByOwner && w.Requester.Subject == v.Env.Actor.Subject && !v.Env.Settings.AllowSelfResolve:
 		return refusal.New(refusal.Forbidden, "self_resolve", "You asked for this undo, so somebody else must decide its handoff.").Try("Leave it to team %s.", h.Owner)
-	case d == task.NewIntent && UndoesTask(tx, h) && (!tx.MayAll(access.Compensate) || !tx.MayAll(access.Resolve)):
+	case d == task.NewIntent && UndoesTask(v, h) && (!v.MayAll(access.Compensate) || !v.MayAll(access.Resolve)):
 		return refusal.NoPermission(access.Compensate, "all of its systems")
-	case d == task.NewIntent && h.System != "" && !tx.May(access.Compensate, h.System):
+	case d == task.NewIntent && h.System != "" && !v.May(access.Compensate, h.System):
 		return refusal.NoPermission(access.Compensate, h.System)
 	}
 	return nil
 }
 
 // Behind returns the undos that a `keep` of this handoff leaves to `remaining`.
-func Behind(tx *task.Tx, h *task.Handoff) []*task.Write {
-	if w := tx.Writes[h.Write]; w != nil && tx.Disposition(tx.ActionOf(w)) != task.Undone {
-		return intent.Behind(tx, tx.ActionOf(w))
+func Behind(v task.View, h *task.Handoff) []*task.Write {
+	if w := v.Task.Writes[h.Write]; w != nil && v.Task.Disposition(v.Task.ActionOf(w)) != task.Undone {
+		return intent.Behind(v, v.Task.ActionOf(w))
 	}
-	if h.Kind != task.KindPartial || tx.Tally.Waiting == 0 {
+	if h.Kind != task.KindPartial || v.Task.Tally.Waiting == 0 {
 		return nil
 	}
 	var behind []*task.Write
-	for action := range intent.Paused(tx) {
-		behind = append(behind, tx.IntentOf(action))
+	for action := range intent.Paused(v) {
+		behind = append(behind, v.Task.IntentOf(action))
 	}
 	return behind
 }

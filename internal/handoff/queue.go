@@ -13,20 +13,20 @@ import (
 )
 
 // Find returns the handoff if the caller may read it.
-func Find(tx *task.Tx, id task.HandoffID) (*task.Handoff, error) {
-	h := tx.Handoffs[id]
-	if h == nil || !Visible(tx, h) {
+func Find(v task.View, id task.HandoffID) (*task.Handoff, error) {
+	h := v.Task.Handoffs[id]
+	if h == nil || !Visible(v, h) {
 		return nil, refusal.Missing("handoff", id)
 	}
 	return h, nil
 }
 
 // Visible reports whether the caller may read the handoff.
-func Visible(tx *task.Tx, h *task.Handoff) bool {
+func Visible(v task.View, h *task.Handoff) bool {
 	if h.System == "" {
-		return tx.MaySome(access.Read)
+		return v.MaySome(access.Read)
 	}
-	return tx.May(access.Read, h.System)
+	return v.May(access.Read, h.System)
 }
 
 // ETag returns the handoff's entity tag.
@@ -45,11 +45,11 @@ func CheckETag(h *task.Handoff, ifMatch string) error {
 }
 
 // CheckWorkable refuses a caller who may not work on the handoff, and a handoff that is closed.
-func CheckWorkable(tx *task.Tx, h *task.Handoff) error {
+func CheckWorkable(v task.View, h *task.Handoff) error {
 	switch {
-	case h.System == "" && !tx.MaySome(access.Resolve):
+	case h.System == "" && !v.MaySome(access.Resolve):
 		return refusal.NoPermission(access.Resolve, "its systems")
-	case h.System != "" && !tx.May(access.Resolve, h.System):
+	case h.System != "" && !v.May(access.Resolve, h.System):
 		return refusal.NoPermission(access.Resolve, h.System)
 	case !h.Open():
 		return refusal.New(refusal.Conflict, "handoff_closed", "Handoff %q is closed. %s", h.ID, h.ClosedReason)
@@ -65,13 +65,13 @@ func changed(tx *task.Tx, h *task.Handoff, what string) {
 
 // Claim gives the handoff to the caller, unless somebody else holds it.
 func Claim(tx *task.Tx, h *task.Handoff) error {
-	switch err := CheckWorkable(tx, h); {
-	case err != nil || h.Assignee == tx.Actor.Subject:
+	switch err := CheckWorkable(tx.View, h); {
+	case err != nil || h.Assignee == tx.Env.Actor.Subject:
 		return err
 	case h.Assignee != "":
 		return refusal.New(refusal.Conflict, "claimed", "%s holds handoff %q.", h.Assignee, h.ID).Try("Ask them, or reassign it.")
 	}
-	h.Assignee = tx.Actor.Subject
+	h.Assignee = tx.Env.Actor.Subject
 	changed(tx, h, "Claimed.")
 	return nil
 }
@@ -88,10 +88,10 @@ const maxPostponement = 10 * 366 * 24 * time.Hour
 
 // Update reassigns or reschedules the handoff.
 func Update(tx *task.Tx, h *task.Handoff, c Change) error {
-	if err := CheckWorkable(tx, h); err != nil {
+	if err := CheckWorkable(tx.View, h); err != nil {
 		return err
 	}
-	if !c.NextCheckAt.IsZero() && c.NextCheckAt.Sub(tx.Now).Abs() > maxPostponement {
+	if !c.NextCheckAt.IsZero() && c.NextCheckAt.Sub(tx.Env.Now).Abs() > maxPostponement {
 		return refusal.Field("next_check_at", "The next check is more than ten years away.").Try("Decide `keep` if nothing is to be done.")
 	}
 	var said []string
@@ -117,7 +117,7 @@ func Update(tx *task.Tx, h *task.Handoff, c Change) error {
 	if moved { // to its new team it is a new handoff
 		tx.Notify(task.EventHandoffOpened, task.NoticeData{
 			State: "open", Handoff: h.ID, Kind: h.Kind, Owner: h.Owner, Reason: h.Reason, NextCheckAt: h.NextCheckAt,
-			Summary: fmt.Sprintf("The %s handoff of task %s was moved to your team.", h.Kind, tx.ID),
+			Summary: fmt.Sprintf("The %s handoff of task %s was moved to your team.", h.Kind, tx.Task.ID),
 		}, h.Owner)
 	}
 	return nil
@@ -128,13 +128,13 @@ const maxNotes = 200
 
 // AddNote adds the caller's remark.
 func AddNote(tx *task.Tx, h *task.Handoff, text string) error {
-	if err := CheckWorkable(tx, h); err != nil {
+	if err := CheckWorkable(tx.View, h); err != nil {
 		return err
 	}
 	if len(h.Notes) >= maxNotes {
 		return refusal.New(refusal.Conflict, "too_many_notes", "Handoff %q already has %d notes.", h.ID, maxNotes)
 	}
-	h.Notes = append(h.Notes, task.Note{By: tx.Actor.Subject, At: tx.Now, Text: text})
+	h.Notes = append(h.Notes, task.Note{By: tx.Env.Actor.Subject, At: tx.Env.Now, Text: text})
 	changed(tx, h, "A note was added.")
 	return nil
 }

@@ -15,33 +15,33 @@ import (
 const maxReads = 3
 
 // ReviewCall returns the read of the handoff's record, if it has one that can be read.
-func ReviewCall(tx *task.Tx, h *task.Handoff) (task.Call, bool) {
-	w := tx.Writes[h.Write]
+func ReviewCall(v task.View, h *task.Handoff) (task.Call, bool) {
+	w := v.Task.Writes[h.Write]
 	if w == nil || h.Object == "" {
 		return task.Call{}, false
 	}
-	def, ok := tx.Connectors.Action(tx.Tenant, w.Type)
+	def, ok := v.Env.Connectors.Action(v.Task.Tenant, w.Type)
 	if !ok || !def.Object.Readable() {
 		return task.Call{}, false
 	}
-	vars := delivery.Vars(tx, tx.ActionOf(w))
+	vars := delivery.Vars(v, v.Task.ActionOf(w))
 	vars.Object = h.Object
-	return task.Call{Kind: task.ReviewCall, Handoff: h.ID, Operation: &def.Operation, Vars: vars, Lease: delivery.Lease(tx, &def.Operation), Trace: w.Trace}, true
+	return task.Call{Kind: task.ReviewCall, Handoff: h.ID, Operation: &def.Operation, Vars: vars, Lease: delivery.Lease(v, &def.Operation), Trace: w.Trace}, true
 }
 
 func startRead(tx *task.Tx, h *task.Handoff) {
-	call, ok := ReviewCall(tx, h)
+	call, ok := ReviewCall(tx.View, h)
 	switch {
 	case h.Object == "":
 	case !ok:
 		h.ReadDue, h.ReadProblem = time.Time{}, "The connectors do not say how to read this record."
 	case h.Reads >= maxReads:
 		h.ReadDue, h.ReadProblem = time.Time{}, "The record could not be read. Refresh to try again."
-	case tx.AtConcurrencyLimit(h.System):
-		h.ReadDue = tx.Now
+	case tx.Env.AtConcurrencyLimit(h.System):
+		h.ReadDue = tx.Env.Now
 	default:
 		h.Reads++
-		h.ReadDue = tx.Now.Add(call.Lease)
+		h.ReadDue = tx.Env.Now.Add(call.Lease)
 		tx.QueueCall(call)
 	}
 	tx.PutHandoff(h)
@@ -56,7 +56,7 @@ func StoreReview(tx *task.Tx, h *task.Handoff, read wire.Observation) {
 	h.ReadDue, h.ReadProblem = time.Time{}, ""
 	switch read.Outcome {
 	case wire.Applied:
-		h.Current = &task.Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Now}
+		h.Current = &task.Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Env.Now}
 	case wire.Absent:
 		h.Current, h.ReadProblem = nil, "The record was not found in its system."
 	default:

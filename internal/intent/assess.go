@@ -10,8 +10,8 @@ import (
 
 const neverWritten = "The action was never written, so there is nothing to undo."
 
-func compensationOf(tx *task.Tx, intent *task.Write) (*connector.Compensation, bool) {
-	def, ok := tx.Connectors.Action(tx.Tenant, intent.Type)
+func compensationOf(v task.View, intent *task.Write) (*connector.Compensation, bool) {
+	def, ok := v.Env.Connectors.Action(v.Task.Tenant, intent.Type)
 	if !ok {
 		return nil, false
 	}
@@ -19,11 +19,11 @@ func compensationOf(tx *task.Tx, intent *task.Write) (*connector.Compensation, b
 }
 
 // assess says whether the undo of a settled action may be sent. It returns Pending if it may.
-func assess(tx *task.Tx, action, intent *task.Write) (task.State, string) {
+func assess(v task.View, action, intent *task.Write) (task.State, string) {
 	if action.State.NotWritten() {
 		return task.Skipped, neverWritten
 	}
-	def, defined := tx.Connectors.Action(tx.Tenant, action.Type)
+	def, defined := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
 	if !defined {
 		return task.Manual, fmt.Sprintf("The connectors no longer define %s.", action.Type)
 	}
@@ -42,7 +42,7 @@ func assess(tx *task.Tx, action, intent *task.Write) (task.State, string) {
 	if why := distrust(def, c, action.Evidence); why != "" {
 		return task.Manual, why
 	}
-	if !intent.Redacted && c.ValidateInput(delivery.Vars(tx, intent).Input) != nil {
+	if !intent.Redacted && c.ValidateInput(delivery.Vars(v, intent).Input) != nil {
 		return task.Manual, fmt.Sprintf("Compensation %s needs an input that nobody has given.", c.Name)
 	}
 	return task.Pending, ""

@@ -39,11 +39,11 @@ type Order struct {
 func (*Order) Memo() {}
 
 // OrderOf returns the task's order, building it if the rows have changed.
-func OrderOf(tx *task.Tx) *Order {
-	if o, ok := tx.Order.(*Order); ok {
+func OrderOf(v task.View) *Order {
+	if o, ok := v.Task.Order.(*Order); ok {
 		return o
 	}
-	o := link(tx.Actions, tx.Undo != nil)
+	o := link(v.Task.Actions, v.Task.Undo != nil)
 	for cycle := o.sort(); cycle != nil; cycle = o.sort() {
 		o.cut(cycle)
 	}
@@ -51,9 +51,9 @@ func OrderOf(tx *task.Tx) *Order {
 		n.blocked = len(n.after)
 	}
 	for _, n := range o.sorted {
-		o.update(tx, n)
+		o.update(v, n)
 	}
-	tx.Order = o
+	v.Task.Order = o
 	return o
 }
 
@@ -147,11 +147,11 @@ func (o *Order) cut(cycle []wire.WriteID) {
 }
 
 // Cycle returns the cycle that a new action would close, each id waiting for the next, or nil.
-func Cycle(tx *task.Tx, action *task.Write) []wire.WriteID {
+func Cycle(v task.View, action *task.Write) []wire.WriteID {
 	if len(action.Action.UndoAfter) == 0 {
 		return nil // every other edge points from an older action to a newer one
 	}
-	o := link(append(slices.Clip(tx.Actions), action), tx.Undo != nil)
+	o := link(append(slices.Clip(v.Task.Actions), action), v.Task.Undo != nil)
 	for cycle := o.sort(); cycle != nil; cycle = o.sort() {
 		if slices.Contains(cycle, action.ID) {
 			return cycle
@@ -162,10 +162,10 @@ func Cycle(tx *task.Tx, action *task.Write) []wire.WriteID {
 }
 
 // update brings a node up to date with its action and intent, and passes the news on to what waits.
-func (o *Order) update(tx *task.Tx, n *node) {
+func (o *Order) update(v task.View, n *node) {
 	for todo := []*node{n}; len(todo) > 0; todo = todo[1:] {
 		n := todo[0]
-		intent, system := tx.IntentOf(n.action), n.action.System
+		intent, system := v.Task.IntentOf(n.action), n.action.System
 		if running := intent != nil && intent.State == task.Pending && !intent.Waiting(); running != n.running {
 			n.running = running
 			if running {
@@ -180,10 +180,10 @@ func (o *Order) update(tx *task.Tx, n *node) {
 		if intent != nil && intent.Waiting() && !n.queued && !n.action.Unsettled() {
 			n.queued, o.ready[system] = true, append(o.ready[system], n)
 		}
-		if !concluded(tx, n.action) {
+		if !concluded(v, n.action) {
 			continue
 		}
-		n.concluded, n.keptBy = true, keptBy(tx, n)
+		n.concluded, n.keptBy = true, keptBy(v, n)
 		for _, m := range n.waiters {
 			if m.blocked--; m.blocked == 0 {
 				todo = append(todo, m)
@@ -192,17 +192,17 @@ func (o *Order) update(tx *task.Tx, n *node) {
 	}
 }
 
-func concluded(tx *task.Tx, action *task.Write) bool {
-	return tx.Disposition(action).Concluded() && !action.Unsettled()
+func concluded(v task.View, action *task.Write) bool {
+	return v.Task.Disposition(action).Concluded() && !action.Unsettled()
 }
 
 // keptBy returns the kept action that holds back what waits on a concluded node, unless an owner let that go on.
-func keptBy(tx *task.Tx, n *node) *task.Write {
-	decided := tx.IntentOf(n.action)
+func keptBy(v task.View, n *node) *task.Write {
+	decided := v.Task.IntentOf(n.action)
 	if decided == nil || n.action.KeptByOwner() && !decided.KeptByOwner() {
 		decided = n.action
 	}
-	switch fate := tx.Disposition(n.action); {
+	switch fate := v.Task.Disposition(n.action); {
 	case decided.Remaining == task.Continue:
 		return nil
 	case fate == task.Kept && (n.action.State == task.Succeeded || decided.Decision == task.HandledOutside):

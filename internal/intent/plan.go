@@ -11,15 +11,15 @@ import (
 )
 
 // Select returns the named actions, or all of the task's if none is named.
-func Select(tx *task.Tx, ids []wire.WriteID) ([]*task.Write, error) {
+func Select(v task.View, ids []wire.WriteID) ([]*task.Write, error) {
 	if len(ids) == 0 {
-		return tx.Actions, nil
+		return v.Task.Actions, nil
 	}
 	var actions []*task.Write
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-		action := tx.Action(id)
-		if action == nil || !tx.May(access.Read, action.System) {
-			return nil, refusal.Field("actions", "Task %q has no action %q.", tx.ID, id)
+		action := v.Task.Action(id)
+		if action == nil || !v.May(access.Read, action.System) {
+			return nil, refusal.Field("actions", "Task %q has no action %q.", v.Task.ID, id)
 		}
 		actions = append(actions, action)
 	}
@@ -30,37 +30,37 @@ func Select(tx *task.Tx, ids []wire.WriteID) ([]*task.Write, error) {
 // Compensate gives an intent to each of the named actions that can take one, or to all of the task's.
 // If the requester may undo none of them, the intents are recorded as denied and it returns why.
 func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string, err error) {
-	actions, err := Select(tx, ids)
+	actions, err := Select(tx.View, ids)
 	if err != nil {
 		return "", err
 	}
-	if err := CheckPartialUndo(tx); err != nil && len(ids) > 0 {
+	if err := CheckPartialUndo(tx.View); err != nil && len(ids) > 0 {
 		return "", err
 	}
-	if tx.Completed && !tx.MaySome(access.Resolve) {
-		return "", completedRefusal(tx)
+	if tx.Task.Completed && !tx.MaySome(access.Resolve) {
+		return "", completedRefusal(tx.View)
 	}
 	tx.Log(nil, task.Event{Type: task.EventCompensation, Reason: undo.Why})
 	permitted := false
 	for _, action := range actions {
-		intent := defaultIntent(tx, action, undo)
-		why := delivery.Forbidden(tx, intent)
+		intent := defaultIntent(tx.View, action, undo)
+		why := delivery.Forbidden(tx.View, intent)
 		permitted = permitted || why == ""
 		if why != "" && denied == "" && tx.May(access.Read, action.System) {
 			denied = why
 		}
-		if waiting, cause := unauthorizedWaiting(tx, action); waiting != nil && why == "" {
+		if waiting, cause := unauthorizedWaiting(tx.View, action); waiting != nil && why == "" {
 			delivery.Settle(tx, waiting, task.Denied, cause)
 		}
 		switch {
-		case checkNoIntent(tx, action) != nil || len(tx.Intents(action)) >= maxIntents:
+		case checkNoIntent(tx.View, action) != nil || len(tx.Task.Intents(action)) >= maxIntents:
 		case why == "":
 			put(tx, action, intent)
-		case tx.IntentOf(action) == nil && !action.State.NotWritten():
+		case tx.Task.IntentOf(action) == nil && !action.State.NotWritten():
 			refuse(tx, action, intent, why)
 		}
 	}
-	tx.UndoPlanned, tx.Changed.HeaderChanged = true, true
+	tx.Task.UndoPlanned, tx.Changed.HeaderChanged = true, true
 	if !permitted && denied != "" {
 		return denied, nil
 	}
@@ -73,9 +73,9 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 
 // unauthorizedWaiting returns the action's waiting intent if its requester has since lost permission, and why. A permitted
 // request takes over from it, as when an owner undoes the work of an agent that is now suspended.
-func unauthorizedWaiting(tx *task.Tx, action *task.Write) (*task.Write, string) {
-	if intent := tx.IntentOf(action); intent != nil && intent.Waiting() && !intent.Intent.ByOwner && len(intent.Attempts) == 0 {
-		if why := delivery.Forbidden(tx, intent); why != "" {
+func unauthorizedWaiting(v task.View, action *task.Write) (*task.Write, string) {
+	if intent := v.Task.IntentOf(action); intent != nil && intent.Waiting() && !intent.Intent.ByOwner && len(intent.Attempts) == 0 {
+		if why := delivery.Forbidden(v, intent); why != "" {
 			return intent, why
 		}
 	}
@@ -84,14 +84,14 @@ func unauthorizedWaiting(tx *task.Tx, action *task.Write) (*task.Write, string) 
 
 // CompensateAll marks the whole task for compensation. Every action that has no intent, now or later, gets one.
 func CompensateAll(tx *task.Tx, undo task.Undo) {
-	tx.Undo, tx.UndoPlanned, tx.Order, tx.Changed.HeaderChanged = &undo, true, nil, true
-	for _, action := range tx.Actions {
-		if current := tx.IntentOf(action); current != nil && current.Intent.Refused && checkNoIntent(tx, action) == nil {
-			if intent := defaultIntent(tx, action, undo); delivery.Forbidden(tx, intent) == "" {
+	tx.Task.Undo, tx.Task.UndoPlanned, tx.Task.Order, tx.Changed.HeaderChanged = &undo, true, nil, true
+	for _, action := range tx.Task.Actions {
+		if current := tx.Task.IntentOf(action); current != nil && current.Intent.Refused && checkNoIntent(tx.View, action) == nil {
+			if intent := defaultIntent(tx.View, action, undo); delivery.Forbidden(tx.View, intent) == "" {
 				put(tx, action, intent) // a request without permission must not stand in the way of one with it
 			}
 		}
-		if tx.IntentOf(action) == nil || tx.OpenHandoff(action) != nil {
+		if tx.Task.IntentOf(action) == nil || tx.Task.OpenHandoff(action) != nil {
 			if action.State.NotWritten() {
 				action.Escalation = ""
 			}

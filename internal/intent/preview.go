@@ -52,33 +52,33 @@ type Forecast struct {
 }
 
 // Preview forecasts, in the order of undoing, what compensating the actions would do. It changes nothing.
-func Preview(tx *task.Tx, actions []*task.Write, undo task.Undo) []*Forecast {
+func Preview(v task.View, actions []*task.Write, undo task.Undo) []*Forecast {
 	selected := make(map[*task.Write]bool, len(actions))
 	for _, a := range actions {
 		selected[a] = true
 	}
 	var forecasts []*Forecast
 	byNode := map[*node]*Forecast{}
-	for _, n := range OrderOf(tx).sorted {
+	for _, n := range OrderOf(v).sorted {
 		a := n.action
 		f := &Forecast{Action: a.ID, Step: a.Action.Step, Type: a.Type, System: a.System, Object: a.Target(), Selected: selected[a]}
 		for _, m := range n.after {
 			f.After = append(f.After, m.action.ID)
 		}
-		f.foresee(tx, n, undo)
+		f.foresee(v, n, undo)
 		if f.Outlook == WouldUndo {
-			f.followChain(tx, n, byNode)
+			f.followChain(v, n, byNode)
 		}
 		forecasts, byNode[n] = append(forecasts, f), f
 	}
 	return forecasts
 }
 
-func (f *Forecast) foresee(tx *task.Tx, n *node, undo task.Undo) {
-	action, intent := n.action, tx.IntentOf(n.action)
-	replaced, _ := unauthorizedWaiting(tx, action)
-	fresh := checkNoIntent(tx, action) == nil || f.Selected && replaced != nil
-	switch fate := tx.Disposition(action); {
+func (f *Forecast) foresee(v task.View, n *node, undo task.Undo) {
+	action, intent := n.action, v.Task.IntentOf(n.action)
+	replaced, _ := unauthorizedWaiting(v, action)
+	fresh := checkNoIntent(v, action) == nil || f.Selected && replaced != nil
+	switch fate := v.Task.Disposition(action); {
 	case action.Unsettled() || intent != nil && intent.State.Live() && !intent.Waiting():
 		f.Outlook, f.Reason, f.passes = Unsettled, "It has not settled yet.", f.Selected || intent != nil
 		return
@@ -86,21 +86,21 @@ func (f *Forecast) foresee(tx *task.Tx, n *node, undo task.Undo) {
 		f.Outlook, f.passes, f.through = NotWritten, true, true
 		return
 	case fate.Concluded():
-		f.Outlook, f.passes, f.through = Done, keptBy(tx, n) == nil, true
+		f.Outlook, f.passes, f.through = Done, keptBy(v, n) == nil, true
 		return
 	case fresh && !f.Selected:
 		f.Outlook = HandedOff
 		return
 	case fresh:
-		intent = defaultIntent(tx, action, undo)
+		intent = defaultIntent(v, action, undo)
 	case intent == nil || !intent.Waiting():
 		f.Outlook, f.Reason = HandedOff, "It is with an owner."
 		return
 	}
 	f.Compensation = intent.Intent.Compensation
-	def, defined := tx.Connectors.Action(tx.Tenant, action.Type)
-	state, why := assess(tx, action, intent)
-	switch denied := delivery.Forbidden(tx, intent); {
+	def, defined := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
+	state, why := assess(v, action, intent)
+	switch denied := delivery.Forbidden(v, intent); {
 	case denied != "":
 		f.Outlook, f.Reason = WouldDeny, denied
 	case defined && len(def.Compensations) == 0:
@@ -110,18 +110,18 @@ func (f *Forecast) foresee(tx *task.Tx, n *node, undo task.Undo) {
 	case n.blockedByKept() != nil && !intent.Intent.Reviewed():
 		f.Outlook, f.Reason = NeedsOwner, blockedReason
 	default:
-		f.Outlook, f.passes, f.Vars = WouldUndo, true, delivery.Vars(tx, intent)
-		f.Check, _ = compensationOf(tx, intent)
+		f.Outlook, f.passes, f.Vars = WouldUndo, true, delivery.Vars(v, intent)
+		f.Check, _ = compensationOf(v, intent)
 		f.Expected = intent.Expected
 		if !intent.Intent.Reviewed() {
-			f.Expected, _ = expected(tx, n)
+			f.Expected, _ = expected(v, n)
 		}
 		f.Vars.Object, f.Vars.Version = f.Object, f.Expected
 	}
 }
 
 // followChain judges an undo that comes after the undo of a later write to its object, where a read tells nothing.
-func (f *Forecast) followChain(tx *task.Tx, n *node, forecasts map[*node]*Forecast) {
+func (f *Forecast) followChain(v task.View, n *node, forecasts map[*node]*Forecast) {
 	later := n.next
 	for later != nil && forecasts[later].through {
 		later = later.next
@@ -135,7 +135,7 @@ func (f *Forecast) followChain(tx *task.Tx, n *node, forecasts map[*node]*Foreca
 	}
 	usesVersion := f.Check.UsesVersion
 	f.Check = nil
-	c, ok := compensationOf(tx, &task.Write{Type: later.action.Type, Intent: &task.Intent{Compensation: forecasts[later].Compensation}})
+	c, ok := compensationOf(v, &task.Write{Type: later.action.Type, Intent: &task.Intent{Compensation: forecasts[later].Compensation}})
 	switch {
 	case !usesVersion || forecasts[later].Outlook == Unsettled:
 	case ok && c.Restores && builtOn(later.action, f.Expected):

@@ -13,12 +13,12 @@ import (
 
 // Follow draws the consequences of a changed write for its action's undo.
 func Follow(tx *task.Tx, w *task.Write) {
-	action := tx.ActionOf(w)
-	intent := tx.IntentOf(action)
+	action := tx.Task.ActionOf(w)
+	intent := tx.Task.IntentOf(action)
 	switch {
-	case intent == nil && tx.Undo != nil && !action.KeptByOwner():
+	case intent == nil && tx.Task.Undo != nil && !action.KeptByOwner():
 		action.Escalation = ""
-		add(tx, action, *tx.Undo)
+		add(tx, action, *tx.Task.Undo)
 	case intent != nil && intent.State == task.Skipped && action.State == task.Succeeded:
 		action.Escalation = "" // it landed after all, and its undo was already asked for
 		tx.Touch(action)
@@ -26,17 +26,17 @@ func Follow(tx *task.Tx, w *task.Write) {
 	case intent != nil && intent.Waiting() && action.State == task.Pending && action.Step == task.ToStart:
 		delivery.Start(tx, action) // it is withdrawn, so it fails now instead of when its next try is due
 	case intent != nil && intent.Waiting() && !action.Unsettled():
-		if state, why := assess(tx, action, intent); state != task.Pending {
+		if state, why := assess(tx.View, action, intent); state != task.Pending {
 			delivery.Settle(tx, intent, state, why)
 		}
-	case intent != nil && action.State.NotWritten() && tx.OpenHandoff(intent) != nil && intent.State.NotWritten() && intent.Escalation == "" && !intent.Intent.Refused:
+	case intent != nil && action.State.NotWritten() && tx.Task.OpenHandoff(intent) != nil && intent.State.NotWritten() && intent.Escalation == "" && !intent.Intent.Refused:
 		delivery.Settle(tx, intent, task.Skipped, neverWritten)
 	}
-	if o, ok := tx.Order.(*Order); ok {
-		if n := o.nodes[action.ID]; n.concluded && !concluded(tx, action) {
-			tx.Order = nil
+	if o, ok := tx.Task.Order.(*Order); ok {
+		if n := o.nodes[action.ID]; n.concluded && !concluded(tx.View, action) {
+			tx.Task.Order = nil
 		} else {
-			o.update(tx, n)
+			o.update(tx.View, n)
 		}
 	}
 }
@@ -46,24 +46,24 @@ const maxParallelUndos = 32
 
 // Release starts the intents whose turn has come.
 func Release(tx *task.Tx) {
-	if tx.Tally.Waiting == 0 {
+	if tx.Task.Tally.Waiting == 0 {
 		return
 	}
-	o := OrderOf(tx)
+	o := OrderOf(tx.View)
 	for _, system := range slices.Sorted(maps.Keys(o.ready)) {
 		for len(o.ready[system]) > 0 && o.running[system] < maxParallelUndos {
 			n := o.ready[system][0]
 			n.queued, o.ready[system] = false, o.ready[system][1:]
-			if intent := tx.IntentOf(n.action); intent.Waiting() && !n.action.Unsettled() {
+			if intent := tx.Task.IntentOf(n.action); intent.Waiting() && !n.action.Unsettled() {
 				release(tx, n, intent)
-				o.update(tx, n)
+				o.update(tx.View, n)
 			}
 		}
 	}
 }
 
 func release(tx *task.Tx, n *node, intent *task.Write) {
-	state, why := assess(tx, n.action, intent)
+	state, why := assess(tx.View, n.action, intent)
 	if state == task.Pending && n.blockedByKept() != nil && !intent.Intent.Reviewed() {
 		state, why = task.Manual, blockedReason
 	}
@@ -82,24 +82,24 @@ const blockedReason = "An owner kept a write that had to be undone first, and di
 
 // pin fixes the undo's target and condition. Nothing here comes from a fresh read or from an agent's intent.
 func pin(tx *task.Tx, n *node, intent *task.Write) {
-	c, _ := compensationOf(tx, intent)
+	c, _ := compensationOf(tx.View, intent)
 	i := intent.Intent
 	intent.Object = n.action.Evidence.Object
 	if !i.Reviewed() {
-		intent.Expected, i.Basis = expected(tx, n)
+		intent.Expected, i.Basis = expected(tx.View, n)
 	}
 	i.Guarantee, i.AcceptedRisk, i.Restores, i.OwnerOnly = c.Guarantee, c.AcceptRisk, c.Restores, c.OwnerOnly
 }
 
 // expected follows the chain from the action's own version through the task's later writes to the object.
 // At a gap it stops, and the stale version that it returns makes the system refuse.
-func expected(tx *task.Tx, n *node) (wire.Version, task.Basis) {
+func expected(v task.View, n *node) (wire.Version, task.Basis) {
 	version, basis := n.action.Evidence.Version, task.FromEvidence
 	for later := n.next; later != nil; later = later.next {
 		if !builtOn(later.action, version) {
 			continue
 		}
-		undo := tx.IntentOf(later.action)
+		undo := v.Task.IntentOf(later.action)
 		if undo != nil && undo.State == task.Succeeded && restored(undo.Intent) {
 			version, basis = undo.Intent.VersionAfterUndo, task.FromChain
 		}
@@ -139,7 +139,7 @@ func Applied(tx *task.Tx, intent *task.Write, answer wire.Observation) {
 	if cmp.Or(answer.Object, intent.Object) == intent.Object {
 		intent.Intent.VersionAfterUndo = answer.Version
 	}
-	for _, other := range tx.Intents(tx.ActionOf(intent)) {
+	for _, other := range tx.Task.Intents(tx.Task.ActionOf(intent)) {
 		if other.State == task.Pending && other.Step != task.Sending && other.Step != task.Awaiting {
 			delivery.Settle(tx, other, task.Failed, "An earlier intent turned out to have undone the action.")
 		}

@@ -33,28 +33,28 @@ const maxIntents = 100
 // Ask records an intent, checking in the promised order: read permission, dedupe, write permission.
 // An intent that comes back Refused is to be committed, and answered with 403.
 func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) {
-	action := tx.Action(r.Action)
+	action := tx.Task.Action(r.Action)
 	if action == nil || !tx.May(access.Read, action.System) {
 		return nil, false, refusal.Missing("action", r.Action).In("action")
 	}
-	switch stored := tx.Writes[r.ID]; {
+	switch stored := tx.Task.Writes[r.ID]; {
 	case stored != nil && stored.Intent != nil && stored.Digest == jsonvalue.Digest(r):
 		return stored, true, nil
 	case stored != nil:
 		return nil, false, refusal.KeyReused(r.ID)
-	case len(tx.Intents(action)) >= maxIntents:
+	case len(tx.Task.Intents(action)) >= maxIntents:
 		return nil, false, refusal.New(refusal.Conflict, "too_many_intents", "Action %q already has %d intents.", action.ID, maxIntents).Try("Leave it to the owner of its handoff.")
 	}
-	if tx.Completed && !tx.May(access.Resolve, action.System) {
-		return nil, false, completedRefusal(tx)
+	if tx.Task.Completed && !tx.May(access.Resolve, action.System) {
+		return nil, false, completedRefusal(tx.View)
 	}
-	undo := task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: tx.Completed}
-	intent = build(tx, action, undo, r)
-	if why := delivery.Forbidden(tx, intent); why != "" {
+	undo := task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: r.Reason, NeedsResolve: tx.Task.Completed}
+	intent = build(tx.View, action, undo, r)
+	if why := delivery.Forbidden(tx.View, intent); why != "" {
 		refuse(tx, action, intent, why)
 		return intent, false, nil
 	}
-	if err := checkAsk(tx, action, r); err != nil {
+	if err := checkAsk(tx.View, action, r); err != nil {
 		return nil, false, err
 	}
 	tx.MarkActive()
@@ -62,14 +62,14 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 	return intent, false, nil
 }
 
-func checkAsk(tx *task.Tx, action *task.Write, r Request) error {
-	if refused := checkNoIntent(tx, action); refused != nil {
+func checkAsk(v task.View, action *task.Write, r Request) error {
+	if refused := checkNoIntent(v, action); refused != nil {
 		return refused
 	}
-	if err := CheckPartialUndo(tx); err != nil {
+	if err := CheckPartialUndo(v); err != nil {
 		return err
 	}
-	c, err := Choose(tx, action, r)
+	c, err := Choose(v, action, r)
 	if err == nil && c != nil && c.OwnerOnly {
 		return refusal.New(refusal.Forbidden, "owner_only", "Only an owner may run compensation %q, through a handoff's resolution.", c.Name).In("compensation")
 	}
@@ -78,10 +78,10 @@ func checkAsk(tx *task.Tx, action *task.Write, r Request) error {
 
 // Choose returns the compensation that a request names, having checked its input. It returns nil if the
 // request names none and the action has no default.
-func Choose(tx *task.Tx, action *task.Write, r Request) (*connector.Compensation, error) {
+func Choose(v task.View, action *task.Write, r Request) (*connector.Compensation, error) {
 	var c *connector.Compensation
 	var names []string
-	if def, ok := tx.Connectors.Action(tx.Tenant, action.Type); ok {
+	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {
 		c, _ = def.Compensation(r.Compensation)
 		for _, other := range def.Compensations {
 			names = append(names, other.Name)
@@ -90,7 +90,7 @@ func Choose(tx *task.Tx, action *task.Write, r Request) (*connector.Compensation
 	if c == nil && r.Compensation != "" {
 		return nil, refusal.Field("compensation", "%s has no compensation %q.", action.Type, r.Compensation).Try("It has %q.", names)
 	}
-	if c != nil && (!c.OwnerOnly || tx.May(access.Resolve, action.System)) {
+	if c != nil && (!c.OwnerOnly || v.May(access.Resolve, action.System)) {
 		if err := c.ValidateInput(r.Input); err != nil {
 			return nil, delivery.InputRefusal(err)
 		}
@@ -99,9 +99,9 @@ func Choose(tx *task.Tx, action *task.Write, r Request) (*connector.Compensation
 }
 
 // checkNoIntent refuses a further intent for an action whose undo is under way, done or in an owner's hands.
-func checkNoIntent(tx *task.Tx, action *task.Write) *refusal.Error {
-	current := tx.IntentOf(action)
-	decided := action.Decision != "" || slices.ContainsFunc(tx.Intents(action), func(w *task.Write) bool { return w.Decision != "" })
+func checkNoIntent(v task.View, action *task.Write) *refusal.Error {
+	current := v.Task.IntentOf(action)
+	decided := action.Decision != "" || slices.ContainsFunc(v.Task.Intents(action), func(w *task.Write) bool { return w.Decision != "" })
 	var err *refusal.Error
 	switch {
 	case decided:
@@ -119,45 +119,45 @@ func checkNoIntent(tx *task.Tx, action *task.Write) *refusal.Error {
 }
 
 // completedRefusal refuses to undo completed work. Unlike other denials it is not handed off, so that asking cannot reopen it.
-func completedRefusal(tx *task.Tx) error {
-	return refusal.New(refusal.Forbidden, "forbidden", "Task %q is completed, and undoing it takes the resolve permission.", tx.ID).
+func completedRefusal(v task.View) error {
+	return refusal.New(refusal.Forbidden, "forbidden", "Task %q is completed, and undoing it takes the resolve permission.", v.Task.ID).
 		Try("Stop and tell the user. An owner can undo it.")
 }
 
 // CheckPartialUndo refuses to undo only some of a task's actions while its saga runs.
-func CheckPartialUndo(tx *task.Tx) error {
-	if !tx.SagaRunning() {
+func CheckPartialUndo(v task.View) error {
+	if !v.Task.SagaRunning() {
 		return nil
 	}
-	return refusal.New(refusal.Conflict, "saga_running", "The saga of task %q is still running.", tx.ID).Try("Wait for it, or compensate the whole task.")
+	return refusal.New(refusal.Conflict, "saga_running", "The saga of task %q is still running.", v.Task.ID).Try("Wait for it, or compensate the whole task.")
 }
 
-func build(tx *task.Tx, action *task.Write, undo task.Undo, r Request) *task.Write {
+func build(v task.View, action *task.Write, undo task.Undo, r Request) *task.Write {
 	w := &task.Write{
 		ID: r.ID, System: action.System, Type: action.Type, Digest: jsonvalue.Digest(r), Requester: undo.Requester, Input: delivery.NoInput,
 		Intent: &task.Intent{Action: action.ID, Compensation: r.Compensation, Why: undo.Why, NeedsResolve: undo.NeedsResolve, ByOwner: undo.ByOwner},
 	}
-	if system, ok := tx.Connectors.System(tx.Tenant, action.System); ok {
+	if system, ok := v.Env.Connectors.System(v.Task.Tenant, action.System); ok {
 		delivery.SetInput(w, system, r.Input)
 	}
-	if c, ok := compensationOf(tx, w); ok {
+	if c, ok := compensationOf(v, w); ok {
 		w.Intent.Compensation = c.Name
 	}
 	return w
 }
 
 // defaultIntent builds an intent for the action's default compensation, under an id of the guard's own.
-func defaultIntent(tx *task.Tx, action *task.Write, undo task.Undo) *task.Write {
-	id := tx.DeriveID("undo", string(action.ID), strconv.Itoa(len(tx.Intents(action))))
-	return build(tx, action, undo, Request{ID: id, Action: action.ID, Reason: undo.Why, Input: delivery.NoInput})
+func defaultIntent(v task.View, action *task.Write, undo task.Undo) *task.Write {
+	id := v.DeriveID("undo", string(action.ID), strconv.Itoa(len(v.Task.Intents(action))))
+	return build(v, action, undo, Request{ID: id, Action: action.ID, Reason: undo.Why, Input: delivery.NoInput})
 }
 
 func add(tx *task.Tx, action *task.Write, undo task.Undo) {
-	put(tx, action, defaultIntent(tx, action, undo))
+	put(tx, action, defaultIntent(tx.View, action, undo))
 }
 
 func put(tx *task.Tx, action, intent *task.Write) {
-	if previous := tx.IntentOf(action); previous != nil && !intent.Intent.AuditOnly {
+	if previous := tx.Task.IntentOf(action); previous != nil && !intent.Intent.AuditOnly {
 		intent.Intent.Previous = previous.ID
 		tx.Touch(previous) // its handoff closes
 	}
@@ -168,7 +168,7 @@ func put(tx *task.Tx, action, intent *task.Write) {
 // refuse records a request that its caller may not make.
 func refuse(tx *task.Tx, action, intent *task.Write, why string) {
 	intent.Intent.Refused = true
-	intent.Intent.AuditOnly = tx.IntentOf(action) != nil || action.Decision != ""
+	intent.Intent.AuditOnly = tx.Task.IntentOf(action) != nil || action.Decision != ""
 	put(tx, action, intent)
 	delivery.Settle(tx, intent, task.Denied, why)
 }
@@ -179,7 +179,7 @@ func undoOf(intent *task.Write) task.Undo {
 
 // Review records the intent that an owner's resolution makes. It is pinned to the version that the owner saw.
 func Review(tx *task.Tx, action *task.Write, r Request) *task.Write {
-	intent := build(tx, action, task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true}, r)
+	intent := build(tx.View, action, task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true}, r)
 	intent.Intent.Basis, intent.Expected = task.FromReview, r.Reviewed
 	put(tx, action, intent)
 	return intent
@@ -187,12 +187,12 @@ func Review(tx *task.Tx, action *task.Write, r Request) *task.Write {
 
 // Covering returns the request under which a report that arrives now is undone, if the task is being
 // compensated or has been. It is to be called before the report is added.
-func Covering(tx *task.Tx) (task.Undo, bool) {
-	if c := tx.Tally; tx.Undo != nil || c.LiveIntents == 0 && (c.Intents == 0 || c.Standing > 0) {
+func Covering(v task.View) (task.Undo, bool) {
+	if c := v.Task.Tally; v.Task.Undo != nil || c.LiveIntents == 0 && (c.Intents == 0 || c.Standing > 0) {
 		return task.Undo{}, false // a whole task's undo covers every action by itself
 	}
 	var latest *task.Write
-	for _, w := range tx.Writes {
+	for _, w := range v.Task.Writes {
 		if w.Intent != nil && !w.Intent.ByOwner && !w.Intent.Refused && (latest == nil || w.Seq > latest.Seq) {
 			latest = w
 		}

@@ -8,18 +8,18 @@ import (
 const maxNamed = 20
 
 // WaitingFor returns the nearest actions that must settle or be undone before the action's intent is sent.
-func WaitingFor(tx *task.Tx, action *task.Write) []*task.Write {
+func WaitingFor(v task.View, action *task.Write) []*task.Write {
 	var found []*task.Write
 	if action.Unsettled() {
 		found = append(found, action)
 	}
-	start := OrderOf(tx).nodes[action.ID]
+	start := OrderOf(v).nodes[action.ID]
 	seen := map[*node]bool{}
 	for todo := []*node{start}; len(todo) > 0 && len(found) < maxNamed; todo = todo[1:] {
 		for _, m := range todo[0].after {
 			switch {
 			case m.concluded || seen[m] || len(found) >= maxNamed:
-			case concluded(tx, m.action):
+			case concluded(v, m.action):
 				todo = append(todo, m)
 			default:
 				found = append(found, m.action)
@@ -31,16 +31,16 @@ func WaitingFor(tx *task.Tx, action *task.Write) []*task.Write {
 }
 
 // Paused returns the actions whose undo waits behind something that the guard will not finish by itself.
-func Paused(tx *task.Tx) map[*task.Write]bool {
-	if tx.Tally.Waiting == 0 {
+func Paused(v task.View) map[*task.Write]bool {
+	if v.Task.Tally.Waiting == 0 {
 		return nil
 	}
 	paused, halted := map[*task.Write]bool{}, map[*node]bool{}
-	for _, n := range OrderOf(tx).sorted {
+	for _, n := range OrderOf(v).sorted {
 		if n.concluded {
 			continue
 		}
-		intent := tx.IntentOf(n.action)
+		intent := v.Task.IntentOf(n.action)
 		for _, m := range n.after {
 			halted[n] = halted[n] || halted[m]
 		}
@@ -48,25 +48,25 @@ func Paused(tx *task.Tx) map[*task.Write]bool {
 			paused[n.action] = true
 		}
 		moving := intent != nil && intent.State == task.Pending && n.action.State != task.Unknown
-		halted[n] = halted[n] || !moving && !concluded(tx, n.action)
+		halted[n] = halted[n] || !moving && !concluded(v, n.action)
 	}
 	return paused
 }
 
 // Behind returns the waiting intents that come after the action, directly or not.
-func Behind(tx *task.Tx, action *task.Write) []*task.Write {
-	if tx.Tally.Waiting == 0 {
+func Behind(v task.View, action *task.Write) []*task.Write {
+	if v.Task.Tally.Waiting == 0 {
 		return nil
 	}
 	var behind []*task.Write
 	seen := map[*node]bool{}
-	for todo := []*node{OrderOf(tx).nodes[action.ID]}; len(todo) > 0; todo = todo[1:] {
+	for todo := []*node{OrderOf(v).nodes[action.ID]}; len(todo) > 0; todo = todo[1:] {
 		for _, n := range todo[0].waiters {
 			if seen[n] {
 				continue
 			}
 			seen[n], todo = true, append(todo, n)
-			if intent := tx.IntentOf(n.action); intent != nil && intent.Waiting() {
+			if intent := v.Task.IntentOf(n.action); intent != nil && intent.Waiting() {
 				behind = append(behind, intent)
 			}
 		}

@@ -27,12 +27,12 @@ func Advance(tx *task.Tx) {
 	}
 	handoff.SyncTask(tx)
 	enter(tx, stateOf(tx.Task))
-	tx.UpdatedAt = tx.Now
+	tx.Task.UpdatedAt = tx.Env.Now
 	switch {
-	case tx.State.Concluded():
-		tx.Due = time.Time{}
-	case tx.Due.IsZero() && tx.Tally.Running == 0:
-		tx.Due = tx.ActiveAt.Add(tx.Settings.TaskDeadline) // WakeTask moves it on if there is activity meanwhile
+	case tx.Task.State.Concluded():
+		tx.Task.Due = time.Time{}
+	case tx.Task.Due.IsZero() && tx.Task.Tally.Running == 0:
+		tx.Task.Due = tx.Task.ActiveAt.Add(tx.Env.Settings.TaskDeadline) // WakeTask moves it on if there is activity meanwhile
 	}
 }
 
@@ -70,16 +70,16 @@ func stateOf(t *task.Task) task.TaskState {
 }
 
 func enter(tx *task.Tx, state task.TaskState) {
-	if state == tx.State {
+	if state == tx.Task.State {
 		return
 	}
-	tx.State, tx.Changed.HeaderChanged = state, true
+	tx.Task.State, tx.Changed.HeaderChanged = state, true
 	tx.Log(nil, task.Event{Type: task.EventType("task." + string(state))})
-	if state.Concluded() && tx.Settings.Notify {
+	if state.Concluded() && tx.Env.Settings.Notify {
 		var teams []wire.Team
-		for _, system := range tx.Systems {
+		for _, system := range tx.Task.Systems {
 			teams = append(teams, tx.Team(system))
 		}
-		tx.Notify(task.EventTaskConcluded, task.NoticeData{State: string(state), Summary: fmt.Sprintf("Task %s is %s.", tx.ID, state)}, teams...)
+		tx.Notify(task.EventTaskConcluded, task.NoticeData{State: string(state), Summary: fmt.Sprintf("Task %s is %s.", tx.Task.ID, state)}, teams...)
 	}
 }

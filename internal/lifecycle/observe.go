@@ -19,10 +19,10 @@ type Result struct {
 // Observe handles a finished call. `applied` counts whenever it comes; anything else only in the call's own turn.
 func Observe(tx *task.Tx, call task.Call, r Result) {
 	if call.Kind == task.ReviewCall {
-		handoff.StoreReview(tx, tx.Handoffs[call.Handoff], r.Answer)
+		handoff.StoreReview(tx, tx.Task.Handoffs[call.Handoff], r.Answer)
 		return
 	}
-	w, answer := tx.Writes[call.Write], r.Answer
+	w, answer := tx.Task.Writes[call.Write], r.Answer
 	if w == nil || call.Command.Attempt > len(w.Attempts) {
 		return // retired, or the database was restored to an earlier time
 	}

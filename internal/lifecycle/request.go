@@ -17,16 +17,16 @@ import (
 
 // Act records an action and takes its first step, or returns the one that the key already stands for.
 func Act(tx *task.Tx, r evidence.Request) (action *task.Write, replayed bool, err error) {
-	action, replayed, err = evidence.Admit(tx, r)
+	action, replayed, err = evidence.Admit(tx.View, r)
 	if err != nil || replayed {
 		return action, replayed, err
 	}
-	if cycle := intent.Cycle(tx, action); cycle != nil {
+	if cycle := intent.Cycle(tx.View, action); cycle != nil {
 		return nil, false, refusal.New(refusal.Invalid, "cycle", "The undo order would be a cycle, each waiting for the next: %s.", strings.ReplaceAll(strings.Trim(fmt.Sprintf("%q", cycle), "[]"), `" "`, `" → "`)).
 			In("undo_after").Try("Drop one of the links. Writes to one object are always undone newest first.")
 	}
-	undo, covered := intent.Covering(tx)
-	if r.Mode == task.Report && tx.State.Concluded() && (covered || tx.Undo != nil) {
+	undo, covered := intent.Covering(tx.View)
+	if r.Mode == task.Report && tx.Task.State.Concluded() && (covered || tx.Task.Undo != nil) {
 		tx.Log(nil, task.Event{Type: task.EventTaskReopened, Reason: "A write was reported after the task had concluded."})
 	}
 	evidence.Begin(tx, action, r.Report)
@@ -37,19 +37,19 @@ func Act(tx *task.Tx, r evidence.Request) (action *task.Write, replayed bool, er
 }
 
 // Readable refuses a task that does not exist, that the caller may not read, or that is retired.
-func Readable(tx *task.Tx) error {
+func Readable(v task.View) error {
 	switch {
-	case !tx.Exists() || !tx.MaySome(access.Read):
-		return refusal.Missing("task", tx.ID)
-	case tx.Retired:
-		return refusal.Retired(tx.ID)
+	case !v.Task.Exists() || !v.MaySome(access.Read):
+		return refusal.Missing("task", v.Task.ID)
+	case v.Task.Retired:
+		return refusal.Retired(v.Task.ID)
 	}
 	return nil
 }
 
 // IsReplay reports whether a request's key was used before, and refuses it if that was for something else.
-func IsReplay(tx *task.Tx, key task.RequestKey, digest string) (bool, error) {
-	stored, seen := tx.Requests[key]
+func IsReplay(v task.View, key task.RequestKey, digest string) (bool, error) {
+	stored, seen := v.Task.Requests[key]
 	if seen && stored != digest {
 		return false, refusal.KeyReused(key)
 	}
@@ -59,14 +59,14 @@ func IsReplay(tx *task.Tx, key task.RequestKey, digest string) (bool, error) {
 // StartSaga starts a saga as a new task. def is nil if no saga has the name.
 func StartSaga(tx *task.Tx, key task.RequestKey, name string, def *sagafile.Definition, input json.RawMessage) (replayed bool, err error) {
 	digest := jsonvalue.Digest([]string{"saga", name, string(input)})
-	if tx.Exists() {
-		if err := Readable(tx); err != nil {
+	if tx.Task.Exists() {
+		if err := Readable(tx.View); err != nil {
 			return false, err
 		}
-		if replayed, err = IsReplay(tx, key, digest); replayed || err != nil {
+		if replayed, err = IsReplay(tx.View, key, digest); replayed || err != nil {
 			return replayed, err
 		}
-		return false, refusal.New(refusal.Conflict, "task_exists", "Task %q exists already, and a saga needs a task of its own.", tx.ID).
+		return false, refusal.New(refusal.Conflict, "task_exists", "Task %q exists already, and a saga needs a task of its own.", tx.Task.ID).
 			In("task").Try("Read that task. To run the saga again, name a new one.")
 	}
 	if def == nil {
@@ -81,24 +81,24 @@ func StartSaga(tx *task.Tx, key task.RequestKey, name string, def *sagafile.Defi
 
 // Complete declares that the task's work stands.
 func Complete(tx *task.Tx) error {
-	if err := Readable(tx); err != nil {
+	if err := Readable(tx.View); err != nil {
 		return err
 	}
-	handoffs := tx.Tally.Handoffs
-	if tx.Handoffs[tx.IdleHandoff].Open() {
+	handoffs := tx.Task.Tally.Handoffs
+	if tx.Task.Handoffs[tx.Task.IdleHandoff].Open() {
 		handoffs-- // completing is what that one waits for
 	}
 	switch {
 	case !tx.MayAll(access.Act) && !tx.MayAll(access.Resolve):
 		return refusal.NoPermission(access.Act, "all of its systems")
-	case tx.State == task.TaskCompleted:
+	case tx.Task.State == task.TaskCompleted:
 		return nil
-	case tx.Undo != nil || tx.State == task.TaskCompensated:
-		return refusal.New(refusal.Conflict, "task_compensating", "Task %q is being compensated or has been, so its work does not stand.", tx.ID)
-	case tx.Tally.Unsettled() || handoffs > 0 || tx.SagaRunning():
-		return refusal.New(refusal.Conflict, "task_unsettled", "Task %q has work that is unsettled or waits for a person.", tx.ID).Try("Read the task, and complete it once that has settled.")
+	case tx.Task.Undo != nil || tx.Task.State == task.TaskCompensated:
+		return refusal.New(refusal.Conflict, "task_compensating", "Task %q is being compensated or has been, so its work does not stand.", tx.Task.ID)
+	case tx.Task.Tally.Unsettled() || handoffs > 0 || tx.Task.SagaRunning():
+		return refusal.New(refusal.Conflict, "task_unsettled", "Task %q has work that is unsettled or waits for a person.", tx.Task.ID).Try("Read the task, and complete it once that has settled.")
 	}
 	tx.MarkActive()
-	tx.Completed = true
+	tx.Task.Completed = true
 	return nil
 }

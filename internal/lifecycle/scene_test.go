@@ -58,8 +58,9 @@ func newScene(t *testing.T) *scene {
 
 func (s *scene) change(actor access.Identity, rule func(*task.Tx) error) {
 	s.Helper()
-	tx := task.Begin(s.task, s.env)
-	tx.Actor = actor
+	env := s.env
+	env.Actor = actor
+	tx := task.Begin(s.task, &env)
 	if err := rule(tx); err != nil {
 		s.Fatal(err)
 	}
@@ -132,7 +133,7 @@ func (s *scene) wait(w *task.Write) {
 func (s *scene) undo(ids ...wire.WriteID) {
 	s.Helper()
 	s.change(agent, func(tx *task.Tx) error {
-		_, err := intent.Compensate(tx, ids, task.Undo{Requester: agent.Stored(tx.Now), Why: "a later step failed"})
+		_, err := intent.Compensate(tx, ids, task.Undo{Requester: agent.Stored(tx.Env.Now), Why: "a later step failed"})
 		return err
 	})
 }
@@ -141,8 +142,8 @@ func (s *scene) decide(w *task.Write, r handoff.Request) {
 	s.Helper()
 	r.Reason, r.Reference, r.Input = "checked", "ticket 1", delivery.NoInput
 	s.change(owner, func(tx *task.Tx) error {
-		h := tx.Handoffs[w.Handoff]
-		if err := handoff.Check(tx, h, handoff.ETag(h), r); err != nil {
+		h := tx.Task.Handoffs[w.Handoff]
+		if err := handoff.Check(tx.View, h, handoff.ETag(h), r); err != nil {
 			return err
 		}
 		return handoff.Decide(tx, h, r)

@@ -10,12 +10,12 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-func isDue(tx *task.Tx, due time.Time) bool { return !due.IsZero() && !due.After(tx.Now) }
+func isDue(v task.View, due time.Time) bool { return !due.IsZero() && !due.After(v.Env.Now) }
 
 // WakeWrite takes the write's next step, if that is due.
 func WakeWrite(tx *task.Tx, id wire.WriteID) {
-	switch w := tx.Writes[id]; {
-	case w == nil || !isDue(tx, w.Due):
+	switch w := tx.Task.Writes[id]; {
+	case w == nil || !isDue(tx.View, w.Due):
 	case w.Step == task.Looking:
 		lookedUp(tx, w, delivery.LostLookup)
 	case w.Verifying():
@@ -27,22 +27,22 @@ func WakeWrite(tx *task.Tx, id wire.WriteID) {
 
 // WakeHandoff reads for the handoff or reminds its owner, if that is due.
 func WakeHandoff(tx *task.Tx, id task.HandoffID) {
-	if h := tx.Handoffs[id]; isDue(tx, h.Due()) {
+	if h := tx.Task.Handoffs[id]; isDue(tx.View, h.Due()) {
 		handoff.Wake(tx, h)
 	}
 }
 
 // WakeTask hands off a task that has been idle past its deadline.
 func WakeTask(tx *task.Tx) {
-	if !isDue(tx, tx.Due) {
+	if !isDue(tx.View, tx.Task.Due) {
 		return
 	}
 	tx.Changed.HeaderChanged = true
-	if tx.Due = tx.ActiveAt.Add(tx.Settings.TaskDeadline); tx.Due.After(tx.Now) {
+	if tx.Task.Due = tx.Task.ActiveAt.Add(tx.Env.Settings.TaskDeadline); tx.Task.Due.After(tx.Env.Now) {
 		return
 	}
-	tx.Due = tx.Now.Add(tx.Settings.TaskDeadline)
-	if c := tx.Tally; c.Running+c.Announced+c.Unknown+c.Handoffs == 0 {
+	tx.Task.Due = tx.Env.Now.Add(tx.Env.Settings.TaskDeadline)
+	if c := tx.Task.Tally; c.Running+c.Announced+c.Unknown+c.Handoffs == 0 {
 		handoff.OpenIdle(tx)
 	}
 }

@@ -19,14 +19,14 @@ import (
 )
 
 // Check refuses a saga that the caller could not see through, before any of it runs.
-func Check(tx *task.Tx, def *sagafile.Definition) error {
+func Check(v task.View, def *sagafile.Definition) error {
 	for _, step := range def.Steps {
 		for ; step != nil; step = step.Otherwise {
-			if _, ok := tx.Connectors.Action(tx.Tenant, step.Type); !ok {
+			if _, ok := v.Env.Connectors.Action(v.Task.Tenant, step.Type); !ok {
 				return Missing(def.Name)
 			}
 			for _, p := range []access.Permission{access.Read, access.Act} {
-				if system := evidence.SystemOf(step.Type); !tx.May(p, system) {
+				if system := evidence.SystemOf(step.Type); !v.May(p, system) {
 					return refusal.NoPermission(p, system)
 				}
 			}
@@ -40,22 +40,22 @@ func Missing(name string) error { return refusal.Field("saga", "There is no saga
 
 // Start makes the task and issues the first step.
 func Start(tx *task.Tx, def *sagafile.Definition, input json.RawMessage) error {
-	if err := Check(tx, def); err != nil {
+	if err := Check(tx.View, def); err != nil {
 		return err
 	}
 	if err := def.ValidateInput(input); err != nil {
 		return delivery.InputRefusal(err)
 	}
-	for _, system := range tx.Connectors.Systems() {
+	for _, system := range tx.Env.Connectors.Systems() {
 		if _, redacted := system.Redact(input); redacted && uses(def, system.Name) {
 			return refusal.Field("input", "The input holds a field that %s redacts, and a saga must store its input.", system.Name).
 				Try("Pass a reference to the value instead.")
 		}
 	}
-	tx.Open(tx.Actor.Subject, evidence.SystemOf(def.Steps[0].Type))
-	tx.Saga = &task.Saga{Name: def.Name, Definition: def.Snapshot, Input: input, Starter: tx.Actor.Stored(tx.Now)}
+	tx.Open(tx.Env.Actor.Subject, evidence.SystemOf(def.Steps[0].Type))
+	tx.Task.Saga = &task.Saga{Name: def.Name, Definition: def.Snapshot, Input: input, Starter: tx.Env.Actor.Stored(tx.Env.Now)}
 	if def.Deadline > 0 {
-		tx.Saga.Deadline = tx.Now.Add(def.Deadline)
+		tx.Task.Saga.Deadline = tx.Env.Now.Add(def.Deadline)
 	}
 	issue(tx, def, def.Steps[0])
 	return nil
@@ -74,12 +74,12 @@ func uses(def *sagafile.Definition, system wire.SystemName) bool {
 
 // Advance picks what follows the current step, if that has settled.
 func Advance(tx *task.Tx) {
-	if !tx.SagaRunning() {
+	if !tx.Task.SagaRunning() {
 		return
 	}
-	s := tx.Saga
-	current := tx.Writes[s.Current]
-	if current.State.Live() || tx.OpenHandoff(current) != nil {
+	s := tx.Task.Saga
+	current := tx.Task.Writes[s.Current]
+	if current.State.Live() || tx.Task.OpenHandoff(current) != nil {
 		return
 	}
 	tx.Changed.HeaderChanged = true
@@ -95,12 +95,12 @@ func Advance(tx *task.Tx) {
 	done := current.State == task.Succeeded || current.Decision == task.HandledOutside
 	failure := fmt.Sprintf("Step %s of saga %s is %s. %s", step.Name, s.Name, current.State, current.Reason)
 	if current.State != task.Succeeded && (done || step.Otherwise != nil) {
-		current.Action.Superseded, tx.Order = true, nil
+		current.Action.Superseded, tx.Task.Order = true, nil
 		tx.Touch(current)
 	}
 	switch {
 	case done && s.Step+1 == len(def.Steps):
-		tx.Completed, s.Definition, s.Input = true, nil, nil
+		tx.Task.Completed, s.Definition, s.Input = true, nil, nil
 	case done:
 		s.Step, s.Alternative = s.Step+1, 0
 		issue(tx, def, def.Steps[s.Step])
@@ -119,7 +119,7 @@ func Advance(tx *task.Tx) {
 // stop gives the saga to a person.
 func stop(tx *task.Tx, current *task.Write, why string) {
 	if current.Decision != "" { // it has been with one already
-		tx.KeptByOwner = true
+		tx.Task.KeptByOwner = true
 		return
 	}
 	current.Escalation = why
@@ -128,10 +128,10 @@ func stop(tx *task.Tx, current *task.Write, why string) {
 
 // issue records a step's action and sends it, in the commit that settles the step before.
 func issue(tx *task.Tx, def *sagafile.Definition, step *sagafile.Step) {
-	s := tx.Saga
+	s := tx.Task.Saga
 	// An alternative's action carries its step's name, which is how later steps find the evidence.
 	r := evidence.Request{ID: tx.DeriveID("step", strconv.Itoa(s.Step), strconv.Itoa(s.Alternative)), Step: def.Steps[s.Step].Name, Type: step.Type, Mode: task.Execute}
-	action, err := build(tx, step, r)
+	action, err := build(tx.View, step, r)
 	action.Timeout, action.Retry, action.NotAfter, action.Action.Unfit = step.Timeout, step.Retry, s.Deadline, err != nil
 	s.Current = action.ID
 	evidence.Add(tx, action)
@@ -142,27 +142,27 @@ func issue(tx *task.Tx, def *sagafile.Definition, step *sagafile.Step) {
 	delivery.Start(tx, action)
 }
 
-func build(tx *task.Tx, step *sagafile.Step, r evidence.Request) (*task.Write, error) {
-	def, ok := tx.Connectors.Action(tx.Tenant, step.Type)
+func build(v task.View, step *sagafile.Step, r evidence.Request) (*task.Write, error) {
+	def, ok := v.Env.Connectors.Action(v.Task.Tenant, step.Type)
 	err := fmt.Errorf("the connectors no longer define %s", step.Type)
 	if ok {
-		if r.Input, err = step.Input(tx.Saga.Input, earlier(tx, step)); err == nil {
-			return evidence.New(tx, def, r, tx.Saga.Starter)
+		if r.Input, err = step.Input(v.Task.Saga.Input, earlier(v, step)); err == nil {
+			return evidence.New(v, def, r, v.Task.Saga.Starter)
 		}
 	}
 	return &task.Write{
-		ID: r.ID, System: evidence.SystemOf(r.Type), Type: r.Type, Requester: tx.Saga.Starter,
+		ID: r.ID, System: evidence.SystemOf(r.Type), Type: r.Type, Requester: v.Task.Saga.Starter,
 		Action: &task.Action{Step: r.Step, Mode: r.Mode},
 	}, err
 }
 
 // earlier returns the evidence of the steps so far, as `steps.NAME`.
-func earlier(tx *task.Tx, step *sagafile.Step) map[string]json.RawMessage {
+func earlier(v task.View, step *sagafile.Step) map[string]json.RawMessage {
 	if !step.UsesSteps {
 		return nil
 	}
 	steps := map[string]json.RawMessage{}
-	for _, action := range tx.Actions {
+	for _, action := range v.Task.Actions {
 		if e := action.Evidence; action.State == task.Succeeded && action.Action.Mode == task.Execute {
 			steps[action.Action.Step] = jsonvalue.Must(struct {
 				ID      wire.WriteID  `json:"id"`

@@ -41,43 +41,43 @@ func (s *Service) CreateAction(ctx context.Context, call Call, r model.ActionReq
 }
 
 func (t session) awaitAction(ctx context.Context, call Call, id wire.WriteID) (out model.Action, err error) {
-	err = t.await(ctx, call.Wait, func(tx *task.Tx) bool { return atRest(tx, tx.Writes[id]) }, showAction(id, &out))
+	err = t.await(ctx, call.Wait, func(v task.View) bool { return atRest(v, v.Task.Writes[id]) }, showAction(id, &out))
 	return out, err
 }
 
 // atRest reports that waiting longer for the write is pointless: it has its result, or that is up to others.
-func atRest(tx *task.Tx, w *task.Write) bool {
+func atRest(v task.View, w *task.Write) bool {
 	switch {
 	case w == nil:
 		return true
 	case w.Waiting():
-		return tx.Tally.AtRest()
+		return v.Task.Tally.AtRest()
 	case w.State == task.Pending:
 		return w.Action != nil && w.Action.Mode == task.Announce
 	case w.Unsettled() && !w.Stuck():
 		return false
 	}
-	h := tx.OpenHandoff(w)
+	h := v.Task.OpenHandoff(w)
 	return h == nil || h.ReadDue.IsZero()
 }
 
 // find returns a write of the kind that the caller may read.
-func find(tx *task.Tx, kind task.Kind, id wire.WriteID) (*task.Write, error) {
-	w := tx.Writes[id]
+func find(v task.View, kind task.Kind, id wire.WriteID) (*task.Write, error) {
+	w := v.Task.Writes[id]
 	switch {
-	case tx.Retired && tx.MayAll(access.Read):
-		return nil, refusal.Retired(tx.ID)
-	case w == nil || w.Kind() != kind || !tx.May(access.Read, w.System):
+	case v.Task.Retired && v.MayAll(access.Read):
+		return nil, refusal.Retired(v.Task.ID)
+	case w == nil || w.Kind() != kind || !v.May(access.Read, w.System):
 		return nil, refusal.Missing(string(kind), id)
 	}
 	return w, nil
 }
 
-func showAction(id wire.WriteID, out *model.Action) func(*task.Tx) error {
-	return func(tx *task.Tx) error {
-		w, err := find(tx, task.KindAction, id)
+func showAction(id wire.WriteID, out *model.Action) func(task.View) error {
+	return func(v task.View) error {
+		w, err := find(v, task.KindAction, id)
 		if err == nil {
-			*out = view.Of(tx).Action(w)
+			*out = view.Of(v).Action(w)
 		}
 		return err
 	}
@@ -114,7 +114,7 @@ func (s *Service) PutEvidence(ctx context.Context, call Call, id string, r model
 	}
 	defer t.Release()
 	err = t.change(ctx, func(tx *task.Tx) error {
-		action, err := find(tx, task.KindAction, wire.WriteID(id))
+		action, err := find(tx.View, task.KindAction, wire.WriteID(id))
 		if err != nil {
 			return err
 		}

@@ -158,9 +158,9 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 	running := b.Started < len(b.Parts)
 	for _, part := range b.Parts {
 		t := s.open(caller, part.Task)
-		err := t.view(ctx, func(tx *task.Tx) error {
-			running = running || !tx.Tally.AtRest()
-			addPart(&out, tx, part)
+		err := t.view(ctx, func(v task.View) error {
+			running = running || !v.Task.Tally.AtRest()
+			addPart(&out, v, part)
 			return nil
 		})
 		if t.Release(); err != nil {
@@ -176,24 +176,24 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 	return out, nil
 }
 
-func addPart(out *model.Batch, tx *task.Tx, part task.BatchPart) {
-	if lifecycle.Readable(tx) != nil {
+func addPart(out *model.Batch, v task.View, part task.BatchPart) {
+	if lifecycle.Readable(v) != nil {
 		return
 	}
 	var actions []*task.Write
 	for _, id := range part.Actions {
-		actions = append(actions, tx.Action(id))
+		actions = append(actions, v.Task.Action(id))
 	}
-	viewer := view.Of(tx)
+	viewer := view.Of(v)
 	items := viewer.Items(actions)
 	if len(items) == 0 {
 		return
 	}
 	out.Total += len(items)
-	out.Tasks = append(out.Tasks, model.BatchTask{Task: string(tx.ID), State: model.TaskState(tx.State), Handoff: viewer.TaskHandoff(), Refusal: part.Refusal})
+	out.Tasks = append(out.Tasks, model.BatchTask{Task: string(v.Task.ID), State: model.TaskState(v.Task.State), Handoff: viewer.TaskHandoff(), Refusal: part.Refusal})
 	for _, item := range items {
 		out.Counts[string(item.Result)]++
-		if !tx.Disposition(tx.Action(wire.WriteID(item.Action))).Concluded() {
+		if !v.Task.Disposition(v.Task.Action(wire.WriteID(item.Action))).Concluded() {
 			out.State = model.BatchStatePartial
 		}
 	}

@@ -43,14 +43,14 @@ func (s *Service) advanceBatch(ctx context.Context, b *task.Batch) error {
 		key := task.RequestKey("batch\n" + jsonvalue.Digest([]string{string(b.ID), string(part.Task)})) // no caller's key has a line break
 		t := s.open(caller, part.Task)
 		err := t.change(ctx, func(tx *task.Tx) (err error) {
-			if _, done := tx.Requests[key]; done {
+			if _, done := tx.Task.Requests[key]; done {
 				return nil
 			}
 			ids := part.Actions
-			if len(ids) == len(tx.Actions) {
+			if len(ids) == len(tx.Task.Actions) {
 				ids = nil // the whole task, so that it takes no more writes either
 			}
-			if err = lifecycle.Readable(tx); err == nil {
+			if err = lifecycle.Readable(tx.View); err == nil {
 				part.Refusal, err = intent.Compensate(tx, ids, task.Undo{Requester: b.Requester, Why: b.Why, NeedsResolve: true})
 			}
 			if err == nil {

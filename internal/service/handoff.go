@@ -6,6 +6,7 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/engine"
 	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/platform/jsonvalue"
@@ -24,9 +25,9 @@ type handoffSession struct {
 
 type handoffRule func(*task.Tx, *task.Handoff) error
 
-func (d handoffSession) on(rule handoffRule) func(*task.Tx) error {
+func (d handoffSession) on(rule handoffRule) engine.Rule {
 	return func(tx *task.Tx) error {
-		h, err := handoff.Find(tx, d.id)
+		h, err := handoff.Find(tx.View, d.id)
 		if err != nil {
 			return err
 		}
@@ -34,11 +35,21 @@ func (d handoffSession) on(rule handoffRule) func(*task.Tx) error {
 	}
 }
 
+func (d handoffSession) query(query func(task.View, *task.Handoff) error) engine.Query {
+	return func(v task.View) error {
+		h, err := handoff.Find(v, d.id)
+		if err != nil {
+			return err
+		}
+		return query(v, h)
+	}
+}
+
 // firstRead is how long a caller waits for a new handoff's diff, whose arrival would outdate the ETag.
 const firstRead = 2 * time.Second
 
 // withHandoff runs work on a handoff, waits until ready says so, and returns the handoff as it is then.
-func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready func(*task.Tx) bool, work func(handoffSession) error) (out model.Handoff, err error) {
+func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready func(task.View) bool, work func(handoffSession) error) (out model.Handoff, err error) {
 	if err := checkName("id", id); err != nil {
 		return out, err
 	}
@@ -51,8 +62,8 @@ func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready f
 	if err := work(d); err != nil {
 		return out, err
 	}
-	err = d.await(ctx, call.Wait, ready, d.on(func(tx *task.Tx, h *task.Handoff) error {
-		out = view.Of(tx).Handoff(h)
+	err = d.await(ctx, call.Wait, ready, d.query(func(v task.View, h *task.Handoff) error {
+		out = view.Of(v).Handoff(h)
 		return nil
 	}))
 	return out, err
@@ -64,12 +75,12 @@ func (s *Service) changeHandoff(ctx context.Context, caller access.Identity, id 
 
 // GetHandoff returns a handoff's whole package.
 func (s *Service) GetHandoff(ctx context.Context, caller access.Identity, id string) (model.Handoff, error) {
-	read := func(tx *task.Tx) bool {
-		h := tx.Handoffs[task.HandoffID(id)]
+	read := func(v task.View) bool {
+		h := v.Task.Handoffs[task.HandoffID(id)]
 		return !h.Open() || h.ReadDue.IsZero()
 	}
 	return s.withHandoff(ctx, Call{Caller: caller, Wait: firstRead}, id, read, func(d handoffSession) error {
-		return d.view(ctx, d.on(func(*task.Tx, *task.Handoff) error { return nil }))
+		return d.view(ctx, d.query(func(task.View, *task.Handoff) error { return nil }))
 	})
 }
 
@@ -112,9 +123,9 @@ func (s *Service) RefreshHandoff(ctx context.Context, caller access.Identity, id
 	return s.withHandoff(ctx, Call{Caller: caller}, id, nil, func(d handoffSession) error {
 		var call task.Call
 		var readable bool
-		err := d.view(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
-			call, readable = handoff.ReviewCall(tx, h)
-			return handoff.CheckWorkable(tx, h)
+		err := d.view(ctx, d.query(func(v task.View, h *task.Handoff) error {
+			call, readable = handoff.ReviewCall(v, h)
+			return handoff.CheckWorkable(v, h)
 		}))
 		if err != nil || !readable {
 			return err
@@ -151,10 +162,10 @@ func (s *Service) ResolveHandoff(ctx context.Context, call Call, id, ifMatch str
 			}
 		}
 		return d.change(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
-			if seen, err := lifecycle.IsReplay(tx, key, digest); seen || err != nil {
+			if seen, err := lifecycle.IsReplay(tx.View, key, digest); seen || err != nil {
 				return err
 			}
-			if err := handoff.Check(tx, h, ifMatch, request); err != nil {
+			if err := handoff.Check(tx.View, h, ifMatch, request); err != nil {
 				return err
 			}
 			if key != "" {
@@ -169,10 +180,10 @@ func (s *Service) ResolveHandoff(ctx context.Context, call Call, id, ifMatch str
 func (d handoffSession) redriveDeadLetter(ctx context.Context, ifMatch string, r handoff.Request) error {
 	var letter *task.DeadLetter
 	var system *connector.System
-	err := d.view(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
-		if handoff.Check(tx, h, ifMatch, r) == nil { // the decision itself reports a refusal
+	err := d.view(ctx, d.query(func(v task.View, h *task.Handoff) error {
+		if handoff.Check(v, h, ifMatch, r) == nil { // the decision itself reports a refusal
 			letter = h.DeadLetter
-			system, _ = tx.Connectors.System(tx.Tenant, h.System)
+			system, _ = v.Env.Connectors.System(v.Task.Tenant, h.System)
 		}
 		return nil
 	}))

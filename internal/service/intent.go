@@ -25,7 +25,7 @@ func (s *Service) CreateIntent(ctx context.Context, call Call, r model.IntentReq
 	defer t.Release()
 	var refused bool
 	err = t.change(ctx, func(tx *task.Tx) error {
-		if _, err := find(tx, task.KindAction, request.Action); err != nil {
+		if _, err := find(tx.View, task.KindAction, request.Action); err != nil {
 			return err
 		}
 		w, replayed, err := intent.Ask(tx, request)
@@ -35,7 +35,7 @@ func (s *Service) CreateIntent(ctx context.Context, call Call, r model.IntentReq
 	if err != nil {
 		return out, err
 	}
-	err = t.await(ctx, call.Wait, func(tx *task.Tx) bool { return atRest(tx, tx.Writes[request.ID]) }, showIntent(request.ID, &out.Value))
+	err = t.await(ctx, call.Wait, func(v task.View) bool { return atRest(v, v.Task.Writes[request.ID]) }, showIntent(request.ID, &out.Value))
 	if err == nil && refused {
 		denied := refusal.New(refusal.Forbidden, "forbidden", "%s The intent is recorded as denied.", out.Value.StateReason).Try("Stop and tell the user. Do not try another way.")
 		denied.Intent, denied.Handoff = out.Value.ID, out.Value.Handoff
@@ -45,11 +45,11 @@ func (s *Service) CreateIntent(ctx context.Context, call Call, r model.IntentReq
 	return out, err
 }
 
-func showIntent(id wire.WriteID, out *model.Intent) func(*task.Tx) error {
-	return func(tx *task.Tx) error {
-		w, err := find(tx, task.KindIntent, id)
+func showIntent(id wire.WriteID, out *model.Intent) func(task.View) error {
+	return func(v task.View) error {
+		w, err := find(v, task.KindIntent, id)
 		if err == nil {
-			*out = view.Of(tx).Intent(w)
+			*out = view.Of(v).Intent(w)
 		}
 		return err
 	}

@@ -59,7 +59,7 @@ type listing struct {
 
 // list finds a page of ids, and shows each record through its task, as a read of it would.
 func list[T any](ctx context.Context, s *Service, caller access.Identity, l listing,
-	find func(store.Page) ([]store.Hit, error), show func(*task.Tx, string) (T, error),
+	find func(store.Page) ([]store.Hit, error), show func(task.View, string) (T, error),
 ) (items []T, next *string, err error) {
 	size, sizeErr := s.pageSize(l.limit)
 	after, cursorErr := parseCursor(l.cursor)
@@ -80,9 +80,9 @@ func list[T any](ctx context.Context, s *Service, caller access.Identity, l list
 	shown := make([]*T, len(hits))
 	for id, places := range byTask(hits) {
 		t := s.open(caller, id)
-		err := t.view(ctx, func(tx *task.Tx) error {
+		err := t.view(ctx, func(v task.View) error {
 			for _, i := range places {
-				if item, err := show(tx, hits[i].ID); err == nil { // else it was retired, or a grant withdrawn, meanwhile
+				if item, err := show(v, hits[i].ID); err == nil { // else it was retired, or a grant withdrawn, meanwhile
 					shown[i] = &item
 				}
 			}
@@ -123,8 +123,8 @@ func still[S ~string](wanted, now S) error {
 func (s *Service) ListActions(ctx context.Context, caller access.Identity, p model.ListActionsParams) (out model.ActionList, err error) {
 	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, task.KindAction, page) },
-		func(tx *task.Tx, id string) (a model.Action, err error) {
-			err = showAction(wire.WriteID(id), &a)(tx)
+		func(v task.View, id string) (a model.Action, err error) {
+			err = showAction(wire.WriteID(id), &a)(v)
 			return a, first(err, still(p.State, a.State))
 		})
 	return out, err
@@ -134,8 +134,8 @@ func (s *Service) ListActions(ctx context.Context, caller access.Identity, p mod
 func (s *Service) ListIntents(ctx context.Context, caller access.Identity, p model.ListIntentsParams) (out model.IntentList, err error) {
 	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, task.KindIntent, page) },
-		func(tx *task.Tx, id string) (i model.Intent, err error) {
-			err = showIntent(wire.WriteID(id), &i)(tx)
+		func(v task.View, id string) (i model.Intent, err error) {
+			err = showIntent(wire.WriteID(id), &i)(v)
 			return i, first(err, still(p.State, i.State))
 		})
 	return out, err
@@ -145,9 +145,9 @@ func (s *Service) ListIntents(ctx context.Context, caller access.Identity, p mod
 func (s *Service) ListTasks(ctx context.Context, caller access.Identity, p model.ListTasksParams) (out model.TaskList, err error) {
 	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Tasks(ctx, page) },
-		func(tx *task.Tx, _ string) (t model.Task, err error) {
-			if err = lifecycle.Readable(tx); err == nil {
-				t = view.Of(tx).Task()
+		func(v task.View, _ string) (t model.Task, err error) {
+			if err = lifecycle.Readable(v); err == nil {
+				t = view.Of(v).Task()
 				t.Items, t.Paused = nil, nil
 			}
 			return t, first(err, still(p.State, t.State))
@@ -171,10 +171,10 @@ func (s *Service) ListHandoffs(ctx context.Context, caller access.Identity, p mo
 	}
 	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Handoffs(ctx, filter, page) },
-		func(tx *task.Tx, id string) (shown model.Handoff, err error) {
-			h, err := handoff.Find(tx, task.HandoffID(id))
+		func(v task.View, id string) (shown model.Handoff, err error) {
+			h, err := handoff.Find(v, task.HandoffID(id))
 			if err == nil {
-				shown = view.Of(tx).ListedHandoff(h)
+				shown = view.Of(v).ListedHandoff(h)
 			}
 			return shown, first(err, still(p.State, shown.State))
 		})

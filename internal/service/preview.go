@@ -31,7 +31,7 @@ func (s *Service) Preview(ctx context.Context, caller access.Identity, id string
 	t := s.open(caller, wire.TaskID(id))
 	defer t.Release()
 	if len(actions) > 0 {
-		if err := t.view(ctx, func(tx *task.Tx) error { return first(lifecycle.Readable(tx), intent.CheckPartialUndo(tx)) }); err != nil {
+		if err := t.view(ctx, func(v task.View) error { return first(lifecycle.Readable(v), intent.CheckPartialUndo(v)) }); err != nil {
 			return model.Preview{}, err
 		}
 	}
@@ -39,32 +39,32 @@ func (s *Service) Preview(ctx context.Context, caller access.Identity, id string
 	return p.Preview, err
 }
 
-func forecast(tx *task.Tx, ids []wire.WriteID, needsResolve bool) ([]*intent.Forecast, error) {
-	if err := lifecycle.Readable(tx); err != nil {
+func forecast(v task.View, ids []wire.WriteID, needsResolve bool) ([]*intent.Forecast, error) {
+	if err := lifecycle.Readable(v); err != nil {
 		return nil, err
 	}
-	actions, err := intent.Select(tx, ids)
+	actions, err := intent.Select(v, ids)
 	if err != nil {
 		return nil, err
 	}
-	return intent.Preview(tx, actions, undoBy(tx, "", needsResolve)), nil
+	return intent.Preview(v, actions, undoBy(v, "", needsResolve)), nil
 }
 
 // stillPlanned reports that the task has not changed while its records were being read.
-func (p preview) stillPlanned(tx *task.Tx, ids []wire.WriteID) bool {
-	forecasts, err := forecast(tx, ids, false)
+func (p preview) stillPlanned(v task.View, ids []wire.WriteID) bool {
+	forecasts, err := forecast(v, ids, false)
 	return err == nil && intent.Digest(forecasts) == p.plan
 }
 
 func (t session) preview(ctx context.Context, ids []wire.WriteID, needsResolve bool) (p preview, err error) {
 	var forecasts []*intent.Forecast
 	visible := map[wire.WriteID]bool{}
-	err = t.view(ctx, func(tx *task.Tx) (err error) {
-		p.Task = string(tx.ID)
-		forecasts, err = forecast(tx, ids, needsResolve)
-		scope := tx.Policy.Scope(tx.Actor, access.Read)
+	err = t.view(ctx, func(v task.View) (err error) {
+		p.Task = string(v.Task.ID)
+		forecasts, err = forecast(v, ids, needsResolve)
+		scope := v.Env.Policy.Scope(v.Env.Actor, access.Read)
 		for _, f := range forecasts {
-			visible[f.Action] = scope.Covers(f.System, tx.Owner)
+			visible[f.Action] = scope.Covers(f.System, v.Task.Owner)
 		}
 		return err
 	})

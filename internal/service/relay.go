@@ -77,17 +77,17 @@ func (r *Relay) Write(ctx context.Context, call Call, request model.ActionReques
 	}
 	t := r.service.open(r.caller, wire.TaskID(request.Task))
 	defer t.Release()
-	err = t.view(ctx, func(tx *task.Tx) error {
-		w, err := find(tx, task.KindAction, wire.WriteID(call.Key))
+	err = t.view(ctx, func(v task.View) error {
+		w, err := find(v, task.KindAction, wire.WriteID(call.Key))
 		if err != nil {
 			return err
 		}
-		out = Relayed{Action: view.Of(tx).Action(w), Replayed: started.Replayed, Answer: ownAnswer(w), Record: wire.Fields{}}
+		out = Relayed{Action: view.Of(v).Action(w), Replayed: started.Replayed, Answer: ownAnswer(w), Record: wire.Fields{}}
 		if w.Evidence != nil {
 			maps.Copy(out.Record, w.Evidence.OutOfScope)
 			maps.Copy(out.Record, w.Evidence.Written)
 		}
-		out.Superseded = started.Replayed && superseded(tx, w)
+		out.Superseded = started.Replayed && superseded(v, w)
 		return nil
 	})
 	return out, err
@@ -109,8 +109,8 @@ func ownAnswer(w *task.Write) *wire.Receipt {
 	return receipt
 }
 
-func superseded(tx *task.Tx, w *task.Write) bool {
-	return w.State == task.Succeeded && (tx.IntentOf(w) != nil || w.Target() != "" && slices.ContainsFunc(tx.Actions, func(later *task.Write) bool {
+func superseded(v task.View, w *task.Write) bool {
+	return w.State == task.Succeeded && (v.Task.IntentOf(w) != nil || w.Target() != "" && slices.ContainsFunc(v.Task.Actions, func(later *task.Write) bool {
 		return later.Seq > w.Seq && later.System == w.System && later.Target() == w.Target() && !later.State.NotWritten()
 	}))
 }

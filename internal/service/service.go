@@ -68,12 +68,12 @@ func suspended(policy *access.Policy, caller access.Identity) error {
 	return nil
 }
 
-func unlessSuspended(rule engine.Rule) engine.Rule {
-	return func(tx *task.Tx) error {
-		if err := suspended(tx.Policy, tx.Actor); err != nil {
+func unlessSuspended(query engine.Query) engine.Query {
+	return func(v task.View) error {
+		if err := suspended(v.Env.Policy, v.Env.Actor); err != nil {
 			return err
 		}
-		return rule(tx)
+		return query(v)
 	}
 }
 
@@ -81,8 +81,11 @@ func unlessSuspended(rule engine.Rule) engine.Rule {
 func (t session) change(ctx context.Context, rule engine.Rule) error {
 	var denied error
 	err := t.Change(ctx, t.caller, func(tx *task.Tx) error {
-		err := unlessSuspended(rule)(tx)
-		if denied = nil; refusal.Is(err, refusal.Forbidden) && tx.Changed.Empty() && tx.Exists() && !tx.Retired && tx.MayAll(access.Read) {
+		err := suspended(tx.Env.Policy, t.caller)
+		if err == nil {
+			err = rule(tx)
+		}
+		if denied = nil; refusal.Is(err, refusal.Forbidden) && tx.Changed.Empty() && tx.Task.Exists() && !tx.Task.Retired && tx.MayAll(access.Read) {
 			denied, err = err, nil
 			tx.Log(nil, denial(t.caller, denied))
 		}
@@ -94,12 +97,12 @@ func (t session) change(ctx context.Context, rule engine.Rule) error {
 	return t.service.refuse(ctx, t.caller, err)
 }
 
-func (t session) view(ctx context.Context, rule engine.Rule) error {
-	return t.service.refuse(ctx, t.caller, t.View(ctx, t.caller, unlessSuspended(rule)))
+func (t session) view(ctx context.Context, query engine.Query) error {
+	return t.service.refuse(ctx, t.caller, t.View(ctx, t.caller, unlessSuspended(query)))
 }
 
-func (t session) await(ctx context.Context, wait time.Duration, ready func(*task.Tx) bool, rule engine.Rule) error {
-	return t.service.refuse(ctx, t.caller, t.Await(ctx, t.caller, wait, ready, unlessSuspended(rule)))
+func (t session) await(ctx context.Context, wait time.Duration, ready func(task.View) bool, query engine.Query) error {
+	return t.service.refuse(ctx, t.caller, t.Await(ctx, t.caller, wait, ready, unlessSuspended(query)))
 }
 
 func denial(caller access.Identity, err error) task.Event {

@@ -15,17 +15,17 @@ import (
 	"example.com/guard/model"
 )
 
-func showTask(out *Started[model.Task]) func(*task.Tx) error {
-	return func(tx *task.Tx) error {
-		err := lifecycle.Readable(tx)
+func showTask(out *Started[model.Task]) func(task.View) error {
+	return func(v task.View) error {
+		err := lifecycle.Readable(v)
 		if err == nil {
-			out.Value, out.Settled = view.Of(tx).Task(), !tx.Tally.Unsettled()
+			out.Value, out.Settled = view.Of(v).Task(), !v.Task.Tally.Unsettled()
 		}
 		return err
 	}
 }
 
-func taskAtRest(tx *task.Tx) bool { return tx.Tally.AtRest() }
+func taskAtRest(v task.View) bool { return v.Task.Tally.AtRest() }
 
 // GetTask returns a task with a result for each action.
 func (s *Service) GetTask(ctx context.Context, caller access.Identity, id string) (model.Task, error) {
@@ -90,16 +90,16 @@ func (s *Service) CompensateTask(ctx context.Context, call Call, id string, r mo
 	}
 	var denied string
 	err = t.change(ctx, func(tx *task.Tx) (err error) {
-		if denied, err = "", lifecycle.Readable(tx); err != nil {
+		if denied, err = "", lifecycle.Readable(tx.View); err != nil {
 			return err
 		}
-		if out.Replayed, err = lifecycle.IsReplay(tx, key, digest); out.Replayed || err != nil {
+		if out.Replayed, err = lifecycle.IsReplay(tx.View, key, digest); out.Replayed || err != nil {
 			return err
 		}
-		if r.Digest != "" && (r.Digest != now.Digest || !now.stillPlanned(tx, ids)) {
+		if r.Digest != "" && (r.Digest != now.Digest || !now.stillPlanned(tx.View, ids)) {
 			return stalePreview()
 		}
-		if denied, err = intent.Compensate(tx, ids, undoBy(tx, r.Reason, false)); err == nil && denied == "" {
+		if denied, err = intent.Compensate(tx, ids, undoBy(tx.View, r.Reason, false)); err == nil && denied == "" {
 			tx.RememberRequest(key, digest)
 		}
 		return err
@@ -116,8 +116,8 @@ func (s *Service) CompensateTask(ctx context.Context, call Call, id string, r mo
 }
 
 // undoBy returns the caller's request to undo. Undoing completed work takes `resolve`.
-func undoBy(tx *task.Tx, why string, needsResolve bool) task.Undo {
-	return task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: why, NeedsResolve: needsResolve || tx.Completed}
+func undoBy(v task.View, why string, needsResolve bool) task.Undo {
+	return task.Undo{Requester: v.Env.Actor.Stored(v.Env.Now), Why: why, NeedsResolve: needsResolve || v.Task.Completed}
 }
 
 func stalePreview() error {

@@ -56,7 +56,7 @@ func (s *Store) Commit(tx *task.Tx) error {
 	}
 	err := <-p.done
 	if err == nil {
-		tx.Revision++
+		tx.Task.Revision++
 	}
 	return refusal(tx, err)
 }

@@ -59,7 +59,7 @@ func TestACommitCannotTakeOverAStoredID(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			tx := task.Begin(loaded, task.Env{Policy: policy})
+			tx := task.Begin(loaded, &task.Env{Policy: policy})
 			tx.Touch(loaded.Writes["a"])
 			var want error
 			if sql != "" {

@@ -31,7 +31,7 @@ type writeRow struct {
 const eventsPerRow = 64
 
 func encode(tx *task.Tx, d *documents) *rows {
-	r := &rows{key: tx.Key, tx: tx, header: d.add((*headerDocument)(&tx.Header)), systems: join(tx.Systems)}
+	r := &rows{key: tx.Task.Key, tx: tx, header: d.add((*headerDocument)(&tx.Task.Header)), systems: join(tx.Task.Systems)}
 	for _, w := range tx.Changed.Writes {
 		row := writeRow{Write: w, body: d.add((*writeDocument)(w))}
 		if tx.Changed.NewEvidence[w] {
@@ -88,8 +88,8 @@ func handoffState(h *task.Handoff) string {
 
 func (r *rows) appendTask(p *parameters) {
 	t := r.tx
-	p.row().text(string(t.Tenant), string(t.ID), string(t.State), string(t.Owner), r.systems).json(r.header).
-		number(t.Revision+1, t.Policy.Revision).time(t.CreatedAt, t.UpdatedAt, t.Due)
+	p.row().text(string(t.Task.Tenant), string(t.Task.ID), string(t.Task.State), string(t.Task.Owner), r.systems).json(r.header).
+		number(t.Task.Revision+1, t.Env.Policy.Revision).time(t.Task.CreatedAt, t.Task.UpdatedAt, t.Task.Due)
 }
 
 func (r *rows) appendWrites(p *parameters) {

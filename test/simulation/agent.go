@@ -107,7 +107,7 @@ func (r *run) followUp(d plannedWrite) {
 		r.after(r.upTo(time.Second), func() {
 			r.ask(request{
 				by: agent, what: fmt.Sprintf("gives evidence for %s: %s at %s, not sent: %t", d.ID, report.Object, report.Version, report.NotSent),
-				rule: func(tx *task.Tx) (bool, error) { return false, evidence.Put(tx, tx.Action(d.ID), report) },
+				rule: func(tx *task.Tx) (bool, error) { return false, evidence.Put(tx, tx.Task.Action(d.ID), report) },
 				stored: func() {
 					if d.flaw == Denies {
 						r.witness.misled[d.ID] = true

@@ -171,14 +171,14 @@ func (r *run) compensate(ids []wire.WriteID) {
 	r.ask(request{
 		by: pick(r.rand, agent, agent, agent, lead), what: fmt.Sprintf("asks to undo the task, naming %v", ids),
 		rule: func(tx *task.Tx) (bool, error) {
-			if err := lifecycle.Readable(tx); err != nil {
+			if err := lifecycle.Readable(tx.View); err != nil {
 				return false, err
 			}
-			seen, err := lifecycle.IsReplay(tx, key, "same")
+			seen, err := lifecycle.IsReplay(tx.View, key, "same")
 			if seen || err != nil {
 				return seen, err
 			}
-			denied, err = intent.Compensate(tx, ids, task.Undo{Requester: tx.Actor.Stored(tx.Now), Why: "a later step failed", NeedsResolve: tx.Completed})
+			denied, err = intent.Compensate(tx, ids, task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: "a later step failed", NeedsResolve: tx.Task.Completed})
 			if err == nil && denied == "" {
 				tx.RememberRequest(key, "same")
 			}

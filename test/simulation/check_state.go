@@ -21,8 +21,8 @@ func (r *run) checkHistory(tx *task.Tx) {
 			r.fail(P6, "%s becomes %s without an event", w.ID, w.State)
 		}
 	}
-	if r.db.header != nil && r.db.state != tx.State && !logged("task", string(tx.State), "") {
-		r.fail(P6, "the task becomes %s without an event", tx.State)
+	if r.db.header != nil && r.db.state != tx.Task.State && !logged("task", string(tx.Task.State), "") {
+		r.fail(P6, "the task becomes %s without an event", tx.Task.State)
 	}
 }
 
@@ -45,13 +45,13 @@ func (r *run) checkCommit(tx *task.Tx) {
 	for i, e := range tx.Changed.Events {
 		switch e.Type {
 		case task.EventIntentReleased:
-			r.checkOrder(tx.Task, tx.Writes[e.Intent], tx.Changed.Events[i:])
+			r.checkOrder(tx.Task, tx.Task.Writes[e.Intent], tx.Changed.Events[i:])
 		case "intent.conflict":
-			r.checkConflict(tx.Task, tx.Writes[e.Intent])
+			r.checkConflict(tx.Task, tx.Task.Writes[e.Intent])
 		default:
 		}
 	}
-	if tx.Completed && r.witness.completedAt.IsZero() {
+	if tx.Task.Completed && r.witness.completedAt.IsZero() {
 		r.witness.completedAt = r.now
 	}
 	r.checkTask(tx.Task)

@@ -60,7 +60,7 @@ func (db *database) claimTaken(tx *task.Tx) task.Claim {
 		if !tx.Changed.NewEvidence[w] || w.Action.Claim == "" {
 			continue
 		}
-		for _, other := range tx.Actions {
+		for _, other := range tx.Task.Actions {
 			if other != w && other.Action.Claim == w.Action.Claim {
 				return w.Action.Claim
 			}
@@ -72,7 +72,7 @@ func (db *database) claimTaken(tx *task.Tx) task.Claim {
 // store commits the transaction. What the real schema would refuse is a violation, since the work could never go on.
 func (r *run) store(tx *task.Tx) {
 	db := &r.db
-	db.header, db.state, db.due = jsonvalue.Must(&tx.Header), tx.State, tx.Due
+	db.header, db.state, db.due = jsonvalue.Must(&tx.Task.Header), tx.Task.State, tx.Task.Due
 	for _, w := range tx.Changed.Writes {
 		row := db.write(w.ID)
 		if row == nil {

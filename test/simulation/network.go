@@ -197,7 +197,7 @@ func (c remoteCall) answer(response wire.Response) {
 			c.saw("a broker reply")
 			c.say("the broker brings %s for attempt %d of %s", result.Answer.Outcome, c.call.Command.Attempt, c.call.Write)
 			c.enqueue(c.update(result.Answer, func(tx *task.Tx) {
-				lifecycle.Reply(tx, tx.Writes[c.call.Write], c.call.Command.Attempt, result.Answer)
+				lifecycle.Reply(tx, tx.Task.Writes[c.call.Write], c.call.Command.Attempt, result.Answer)
 			}))
 		})
 	}

@@ -34,8 +34,8 @@ func (r *run) consider(id task.HandoffID, weary bool) (request, bool) {
 		r.refresh(id)
 	}
 	tx := r.begin(r.task(), owner)
-	h := tx.Handoffs[id]
-	options := handoff.Applicable(tx, h)
+	h := tx.Task.Handoffs[id]
+	options := handoff.Applicable(tx.View, h)
 	if len(options) == 0 {
 		return request{}, false
 	}
@@ -48,16 +48,16 @@ func (r *run) consider(id task.HandoffID, weary bool) (request, bool) {
 	var shown pin
 	switch d.Decision {
 	case task.Keep, task.HandledOutside:
-		if len(handoff.Behind(tx, h)) > 0 || r.chance(20) {
+		if len(handoff.Behind(tx.View, h)) > 0 || r.chance(20) {
 			d.Remaining = pick(r.rand, task.Continue, task.KeepRest)
 		}
 	case task.ConfirmApplied, task.ConfirmNotApplied:
-		d.Decision, d.Evidence = r.confirmation(tx.Writes[h.Write])
+		d.Decision, d.Evidence = r.confirmation(tx.Task.Writes[h.Write])
 		if d.Evidence != nil {
 			shown = pin{d.Evidence.Object, d.Evidence.Version}
 		}
 	case task.NewIntent:
-		if usable := handoff.Compensations(tx, h); len(usable) > 0 {
+		if usable := handoff.Compensations(tx.View, h); len(usable) > 0 {
 			d.Compensation = pick(r.rand, usable...).Name
 		}
 		if shown.object = h.Object; h.Current != nil {
@@ -97,16 +97,16 @@ func (r *run) resolution(id task.HandoffID, etag string, d handoff.Request, show
 	return request{
 		by: owner, what: fmt.Sprintf("decides %s on %s: %s %v %s", d.Decision, id, d.Compensation, shown, d.Remaining),
 		rule: func(tx *task.Tx) (_ bool, err error) {
-			if h, err = handoff.Find(tx, id); err != nil {
+			if h, err = handoff.Find(tx.View, id); err != nil {
 				return false, err
 			}
-			if err := handoff.Check(tx, h, etag, d); err != nil {
+			if err := handoff.Check(tx.View, h, etag, d); err != nil {
 				return false, err
 			}
 			actions = nil
-			for _, member := range tx.OpenHandoffs() {
+			for _, member := range tx.Task.OpenHandoffs() {
 				if member.Write != "" && (member == h || h.Kind == task.KindPartial) {
-					actions = append(actions, tx.ActionOf(tx.Writes[member.Write]).ID)
+					actions = append(actions, tx.Task.ActionOf(tx.Task.Writes[member.Write]).ID)
 				}
 			}
 			return false, handoff.Decide(tx, h, d)
@@ -120,14 +120,14 @@ func (r *run) resolution(id task.HandoffID, etag string, d handoff.Request, show
 
 func (r *run) refresh(id task.HandoffID) {
 	tx := r.begin(r.task(), owner)
-	call, readable := handoff.ReviewCall(tx, tx.Handoffs[id])
+	call, readable := handoff.ReviewCall(tx.View, tx.Task.Handoffs[id])
 	if !readable {
 		return
 	}
 	object := call.Operation.Object
 	read := object.Interpret(call.Vars, r.business.query(must(object.RenderRead(call.Vars)).Path, r.now))
 	r.call(request{by: owner, what: "refreshes " + string(id), rule: func(tx *task.Tx) (bool, error) {
-		handoff.StoreReview(tx, tx.Handoffs[id], read)
+		handoff.StoreReview(tx, tx.Task.Handoffs[id], read)
 		return false, nil
 	}})
 }

@@ -41,7 +41,7 @@ func (r *run) task() *task.Task {
 }
 
 func (r *run) begin(t *task.Task, actor access.Identity) *task.Tx {
-	return task.Begin(t, task.Env{
+	return task.Begin(t, &task.Env{
 		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, Settings: &settings, Actor: actor,
 		NewID:              func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
 		Jitter:             r.rand.Float64,
@@ -54,7 +54,7 @@ func (r *run) change(actor access.Identity, rule func(*task.Tx) error, stored fu
 	defer r.setAlarm()
 	for taken := []task.Claim(nil); ; {
 		tx := r.begin(r.task(), actor)
-		tx.TakenClaims = taken
+		tx.Env.TakenClaims = taken
 		if err := rule(tx); err != nil {
 			if !tx.Changed.Empty() {
 				r.guard.task = nil
@@ -70,7 +70,7 @@ func (r *run) change(actor access.Identity, rule func(*task.Tx) error, stored fu
 			return r.commit(tx, stored)
 		}
 		r.saw("a write claimed twice")
-		if r.guard.task, taken = nil, append(taken, claim); len(taken) > len(tx.Actions) {
+		if r.guard.task, taken = nil, append(taken, claim); len(taken) > len(tx.Task.Actions) {
 			r.fail(P7, "the rules keep making a claim that the database refuses")
 			return errCrashed
 		}

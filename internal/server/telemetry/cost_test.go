@@ -27,7 +27,7 @@ func BenchmarkRequest(b *testing.B) {
 // BenchmarkCallAndCommit is a send that succeeds and concludes its task.
 func BenchmarkCallAndCommit(b *testing.B) {
 	t := telemetry.New(slog.New(slog.DiscardHandler), "test", func() store.Counts { return store.Counts{} })
-	tx, w := task.Begin(task.New(task.Key{}), task.Env{}), &task.Write{ID: "a", System: "inventory", Action: &task.Action{}}
+	tx, w := task.Begin(task.New(task.Key{}), &task.Env{}), &task.Write{ID: "a", System: "inventory", Action: &task.Action{}}
 	tx.Add(w)
 	tx.Log(w, task.Event{Type: task.EventAttemptFinished})
 	tx.Log(w, task.Event{Type: "action.succeeded"})

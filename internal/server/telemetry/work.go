@@ -14,10 +14,10 @@ import (
 
 // Committed counts and logs the events of a stored transaction.
 func (t *Telemetry) Committed(ctx context.Context, tx *task.Tx) {
-	requestOf(ctx).touch(tx.ID)
+	requestOf(ctx).touch(tx.Task.ID)
 	for i := range tx.Changed.Events {
 		e := &tx.Changed.Events[i]
-		w := tx.Writes[cmp.Or(e.Intent, e.Action)]
+		w := tx.Task.Writes[cmp.Or(e.Intent, e.Action)]
 		if level := t.count(tx, w, e); t.log.Enabled(ctx, level) {
 			t.logEvent(ctx, level, tx, w, e)
 		}
@@ -31,7 +31,7 @@ func (t *Telemetry) count(tx *task.Tx, w *task.Write, e *task.Event) slog.Level 
 	case e.Type == task.EventAttemptStarted && e.Attempt > 1:
 		t.retries.WithLabelValues(string(e.System)).Inc()
 	case e.Type == task.EventHandoffOpened:
-		t.handoffs.WithLabelValues(string(tx.Handoffs[e.Handoff].Kind)).Inc()
+		t.handoffs.WithLabelValues(string(tx.Task.Handoffs[e.Handoff].Kind)).Inc()
 		return slog.LevelInfo
 	case e.Type == task.EventTaskReopened:
 		return slog.LevelInfo
@@ -50,7 +50,7 @@ func (t *Telemetry) countOutcome(tx *task.Tx, w *task.Write, state task.State) s
 	if state == task.Unknown {
 		return slog.LevelInfo
 	}
-	t.writeSeconds.WithLabelValues(string(w.System), string(w.Kind())).Observe(tx.Now.Sub(w.CreatedAt).Seconds())
+	t.writeSeconds.WithLabelValues(string(w.System), string(w.Kind())).Observe(tx.Env.Now.Sub(w.CreatedAt).Seconds())
 	if w.Intent != nil && slices.Contains(failedStates, state) {
 		t.failedUndos.WithLabelValues(string(state)).Inc()
 		return slog.LevelInfo
@@ -65,7 +65,7 @@ func (t *Telemetry) logEvent(ctx context.Context, level slog.Level, tx *task.Tx,
 		write, ctx = w.ID, inTrace(ctx, w.Trace)
 	}
 	t.log.LogAttrs(ctx, level, string(e.Type),
-		field("tenant", tx.Tenant), field("task", tx.ID), field("write", write), field("system", e.System), field("handoff", e.Handoff), field("outcome", e.Outcome))
+		field("tenant", tx.Task.Tenant), field("task", tx.Task.ID), field("write", write), field("system", e.System), field("handoff", e.Handoff), field("outcome", e.Outcome))
 }
 
 // Finished counts a call to a business system, and logs one that gave no definite answer.

@@ -110,7 +110,7 @@ func Write(ctx context.Context, out io.Writer, s *store.Snapshot, connectors *co
 	}
 	env := reader(s, connectors)
 	if err := s.Tasks(ctx, func(t *task.Task) error {
-		w.task(task.Begin(t, env))
+		w.task(task.View{Task: t, Env: env})
 		return w.err
 	}); err != nil {
 		return nil, err
@@ -132,28 +132,28 @@ func Write(ctx context.Context, out io.Writer, s *store.Snapshot, connectors *co
 }
 
 // reader is a caller who may read everything and do nothing.
-func reader(s *store.Snapshot, connectors *connector.Set) task.Env {
+func reader(s *store.Snapshot, connectors *connector.Set) *task.Env {
 	everything := access.Grant{Principal: "sub:", Permissions: []access.Permission{access.Read}, Systems: []wire.SystemName{access.AllSystems}, Tasks: access.AnyTask}
-	return task.Env{
+	return &task.Env{
 		Now: s.At, Actor: access.Identity{Tenant: s.Tenant}, Policy: &access.Policy{Grants: []access.Grant{everything}},
 		Connectors: connectors, Settings: &task.Settings{},
 	}
 }
 
-func (w *writer) task(tx *task.Tx) {
-	if tx.Retired {
-		put(w, RetiredTask, retiredTask{ID: tx.ID, State: tx.State, Owner: tx.Owner, CreatedAt: tx.CreatedAt, UpdatedAt: tx.UpdatedAt})
+func (w *writer) task(v task.View) {
+	if v.Task.Retired {
+		put(w, RetiredTask, retiredTask{ID: v.Task.ID, State: v.Task.State, Owner: v.Task.Owner, CreatedAt: v.Task.CreatedAt, UpdatedAt: v.Task.UpdatedAt})
 		return
 	}
-	v := view.Of(tx)
-	put(w, Task, v.Task())
-	for _, action := range tx.Actions {
-		put(w, Action, v.Action(action))
-		for _, intent := range tx.Intents(action) {
-			put(w, Intent, v.Intent(intent))
+	show := view.Of(v)
+	put(w, Task, show.Task())
+	for _, action := range v.Task.Actions {
+		put(w, Action, show.Action(action))
+		for _, intent := range v.Task.Intents(action) {
+			put(w, Intent, show.Intent(intent))
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(tx.Handoffs)) {
-		put(w, Handoff, v.ListedHandoff(tx.Handoffs[id]))
+	for _, id := range slices.Sorted(maps.Keys(v.Task.Handoffs)) {
+		put(w, Handoff, show.ListedHandoff(v.Task.Handoffs[id]))
 	}
 }

@@ -15,7 +15,7 @@ import (
 func (v Viewer) Handoff(h *task.Handoff) model.Handoff {
 	out := v.ListedHandoff(h)
 	out.Done, out.Unknown, out.Paused = []model.Item{}, []model.Item{}, []model.Item{}
-	for _, item := range v.Items(v.tx.Actions) {
+	for _, item := range v.Items(v.view.Task.Actions) {
 		switch item.Result { //nolint:exhaustive // the other items are on the task
 		case model.ResultUndone, model.ResultAdjusted, model.ResultKept, model.ResultHandledOutside, model.ResultNotWritten:
 			out.Done = append(out.Done, item)
@@ -32,9 +32,8 @@ func (v Viewer) Handoff(h *task.Handoff) model.Handoff {
 
 // ListedHandoff shows a handoff without its task's items.
 func (v Viewer) ListedHandoff(h *task.Handoff) model.Handoff {
-	tx := v.tx
 	out := model.Handoff{
-		ID: string(h.ID), Etag: handoff.ETag(h), Tenant: string(tx.Tenant), Task: string(tx.ID), Kind: model.HandoffKind(h.Kind),
+		ID: string(h.ID), Etag: handoff.ETag(h), Tenant: string(v.view.Task.Tenant), Task: string(v.view.Task.ID), Kind: model.HandoffKind(h.Kind),
 		State: model.HandoffStateClosed, Reason: h.Reason, System: string(h.System), Object: string(h.Object),
 		Owner: string(h.Owner), Assignee: string(h.Assignee), EscalatedTo: string(h.EscalatedTo), NextCheckAt: h.NextCheckAt,
 		ReadProblem: h.ReadProblem, Diff: []model.FieldDiff{}, Decisions: []model.Decision{}, Notes: make([]model.Note, len(h.Notes)),
@@ -52,7 +51,7 @@ func (v Viewer) ListedHandoff(h *task.Handoff) model.Handoff {
 			Intent: string(r.Intent), By: string(r.By), At: r.At,
 		}
 	}
-	if w := tx.Writes[h.Write]; w != nil {
+	if w := v.view.Task.Writes[h.Write]; w != nil {
 		v.addWrite(&out, h, w)
 	}
 	if h.Open() {
@@ -62,7 +61,7 @@ func (v Viewer) ListedHandoff(h *task.Handoff) model.Handoff {
 }
 
 func (v Viewer) addWrite(out *model.Handoff, h *task.Handoff, w *task.Write) {
-	action := v.tx.ActionOf(w)
+	action := v.view.Task.ActionOf(w)
 	out.Action = new(v.Action(action))
 	if e := out.Action.Evidence; e != nil {
 		out.Action.Receipt = cmp.Or(out.Action.Receipt, e.Receipt)
@@ -70,7 +69,7 @@ func (v Viewer) addWrite(out *model.Handoff, h *task.Handoff, w *task.Write) {
 	if w.Intent != nil {
 		out.Intent = new(v.Intent(w))
 	}
-	def, defined := v.tx.Connectors.Action(v.tx.Tenant, w.Type)
+	def, defined := v.view.Env.Connectors.Action(v.view.Task.Tenant, w.Type)
 	if defined && h.Object != "" {
 		out.Link = def.Object.Link(h.Object)
 	}
@@ -89,25 +88,24 @@ func (v Viewer) addWrite(out *model.Handoff, h *task.Handoff, w *task.Write) {
 }
 
 func (v Viewer) addChoices(out *model.Handoff, h *task.Handoff) {
-	tx := v.tx
-	out.State, out.Overdue = model.HandoffStateOpen, !h.NextCheckAt.After(tx.Now)
-	out.NeedsRemaining = h.Kind != task.KindUnknown && len(handoff.Behind(tx, h)) > 0
-	for _, d := range handoff.Applicable(tx, h) {
-		if handoff.CheckPermission(tx, h, d) == nil {
+	out.State, out.Overdue = model.HandoffStateOpen, !h.NextCheckAt.After(v.view.Env.Now)
+	out.NeedsRemaining = h.Kind != task.KindUnknown && len(handoff.Behind(v.view, h)) > 0
+	for _, d := range handoff.Applicable(v.view, h) {
+		if handoff.CheckPermission(v.view, h, d) == nil {
 			out.Decisions = append(out.Decisions, model.Decision(d))
 		}
 	}
-	for _, c := range handoff.Compensations(tx, h) {
+	for _, c := range handoff.Compensations(v.view, h) {
 		out.Compensations = append(out.Compensations, model.CompensationOption{Name: c.Name, Description: c.Description, OwnerOnly: c.OwnerOnly, InputSchema: c.InputSchema})
 	}
 	if h.Kind != task.KindPartial {
-		if tx.Handoffs[tx.GroupHandoff].Open() {
-			out.Group = string(tx.GroupHandoff)
+		if v.view.Task.Handoffs[v.view.Task.GroupHandoff].Open() {
+			out.Group = string(v.view.Task.GroupHandoff)
 		}
 		return
 	}
-	for _, member := range tx.OpenHandoffs() {
-		if handoff.Visible(tx, member) {
+	for _, member := range v.view.Task.OpenHandoffs() {
+		if handoff.Visible(v.view, member) {
 			out.Members = append(out.Members, string(member.ID))
 		}
 	}

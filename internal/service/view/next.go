@@ -5,7 +5,7 @@ import "example.com/guard/internal/task"
 // Each `next` is one sentence that tells an agent what to do and what not to do.
 
 func (v Viewer) nextForAction(w *task.Write) string {
-	switch fate := v.tx.Disposition(w); {
+	switch fate := v.view.Task.Disposition(w); {
 	case w.State == task.Pending && w.Action.Mode == task.Announce:
 		return "Make the write now with this id as its idempotency key, then send its evidence; do not make it twice."
 	case w.State == task.Pending:
@@ -59,7 +59,7 @@ func (v Viewer) nextForIntent(w *task.Write) string {
 }
 
 func (v Viewer) nextForTask() string {
-	switch t := v.tx; {
+	switch t := v.view.Task; {
 	case t.State == task.TaskOpen && t.SagaRunning():
 		return "The saga is running, so read this task again and do not start it a second time."
 	case t.State == task.TaskOpen:

@@ -12,7 +12,7 @@ import (
 
 // Task shows the task with a result for each action.
 func (v Viewer) Task() model.Task {
-	t := v.tx
+	t := v.view.Task
 	out := model.Task{
 		ID: string(t.ID), State: model.TaskState(t.State), Next: v.nextForTask(), Handoff: v.TaskHandoff(), Owner: string(t.Owner),
 		Counts: map[string]int{}, Items: v.Items(t.Actions), CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
@@ -34,14 +34,14 @@ func (v Viewer) Task() model.Task {
 
 // TaskHandoff returns the id of the open handoff that stands for the task, or "".
 func (v Viewer) TaskHandoff() string {
-	if v.tx.Tally.Handoffs == 0 {
+	if v.view.Task.Tally.Handoffs == 0 {
 		return ""
 	}
-	if v.tx.Handoffs[v.tx.GroupHandoff].Open() {
-		return string(v.tx.GroupHandoff)
+	if v.view.Task.Handoffs[v.view.Task.GroupHandoff].Open() {
+		return string(v.view.Task.GroupHandoff)
 	}
-	for _, h := range v.tx.OpenHandoffs() {
-		if handoff.Visible(v.tx, h) {
+	for _, h := range v.view.Task.OpenHandoffs() {
+		if handoff.Visible(v.view, h) {
 			return string(h.ID)
 		}
 	}
@@ -51,7 +51,7 @@ func (v Viewer) TaskHandoff() string {
 // Items shows where each of the actions stands.
 func (v Viewer) Items(actions []*task.Write) []model.Item {
 	items := make([]model.Item, 0, len(actions))
-	paused := intent.Paused(v.tx)
+	paused := intent.Paused(v.view)
 	for _, action := range actions {
 		if v.Sees(action) {
 			items = append(items, v.item(action, paused[action]))
@@ -61,15 +61,14 @@ func (v Viewer) Items(actions []*task.Write) []model.Item {
 }
 
 func (v Viewer) item(action *task.Write, paused bool) model.Item {
-	tx := v.tx
-	undo := tx.IntentOf(action)
-	open := cmp.Or(tx.OpenHandoff(action), tx.OpenHandoff(undo))
+	undo := v.view.Task.IntentOf(action)
+	open := cmp.Or(v.view.Task.OpenHandoff(action), v.view.Task.OpenHandoff(undo))
 	item := model.Item{
 		Action: string(action.ID), Step: action.Action.Step, Type: string(action.Type), System: string(action.System), Object: string(action.Target()),
 		ActionState: model.State(action.State), Reason: action.Reason, Result: v.result(action, undo, open, paused),
 	}
-	if len(tx.Actions) > 1 {
-		item.After = slices.Compact(v.ids(intent.OrderOf(tx).After(action)))
+	if len(v.view.Task.Actions) > 1 {
+		item.After = slices.Compact(v.ids(intent.OrderOf(v.view).After(action)))
 	}
 	if undo != nil {
 		item.Intent, item.IntentState = string(undo.ID), model.State(undo.State)
@@ -77,7 +76,7 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 			item.Reason = undo.Reason
 		}
 		if undo.Waiting() {
-			item.WaitingFor = v.ids(intent.WaitingFor(tx, action))
+			item.WaitingFor = v.ids(intent.WaitingFor(v.view, action))
 		}
 	}
 	if open != nil {
@@ -87,7 +86,7 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 }
 
 func (v Viewer) result(action, undo *task.Write, open *task.Handoff, paused bool) model.Result {
-	switch fate := v.tx.Disposition(action); {
+	switch fate := v.view.Task.Disposition(action); {
 	case action.State == task.Unknown || undo != nil && undo.State == task.Unknown:
 		return model.ResultUnknown
 	case open != nil:
@@ -108,7 +107,7 @@ func (v Viewer) result(action, undo *task.Write, open *task.Handoff, paused bool
 		return model.ResultUndoing
 	case action.State == task.Pending:
 		return model.ResultInProgress
-	case v.tx.KeptByOwner:
+	case v.view.Task.KeptByOwner:
 		return model.ResultKept
 	default:
 		return model.ResultStanding

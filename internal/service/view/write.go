@@ -12,17 +12,21 @@ import (
 	"example.com/guard/model"
 )
 
-// Viewer shows one task to its transaction's caller.
+// Viewer shows one task to the caller.
 type Viewer struct {
-	tx    *task.Tx
+	view  task.View
 	scope access.Scope
 }
 
-// Of returns the viewer of a transaction.
-func Of(tx *task.Tx) Viewer { return Viewer{tx: tx, scope: tx.Policy.Scope(tx.Actor, access.Read)} }
+// Of returns the viewer for the view's caller.
+func Of(v task.View) Viewer {
+	return Viewer{view: v, scope: v.Env.Policy.Scope(v.Env.Actor, access.Read)}
+}
 
 // Sees reports whether the write exists and the caller may read it.
-func (v Viewer) Sees(w *task.Write) bool { return w != nil && v.scope.Covers(w.System, v.tx.Owner) }
+func (v Viewer) Sees(w *task.Write) bool {
+	return w != nil && v.scope.Covers(w.System, v.view.Task.Owner)
+}
 
 func (v Viewer) ids(writes []*task.Write) []string {
 	var ids []string
@@ -37,7 +41,7 @@ func (v Viewer) ids(writes []*task.Write) []string {
 func (v Viewer) named(ids []wire.WriteID) []string {
 	visible := make([]string, 0, len(ids))
 	for _, id := range ids {
-		if v.Sees(v.tx.Writes[id]) {
+		if v.Sees(v.view.Task.Writes[id]) {
 			visible = append(visible, string(id))
 		}
 	}
@@ -47,7 +51,7 @@ func (v Viewer) named(ids []wire.WriteID) []string {
 // Action shows a forward write.
 func (v Viewer) Action(w *task.Write) model.Action {
 	a := model.Action{
-		ID: string(w.ID), Task: string(v.tx.ID), Step: w.Action.Step, Type: string(w.Type), System: string(w.System),
+		ID: string(w.ID), Task: string(v.view.Task.ID), Step: w.Action.Step, Type: string(w.Type), System: string(w.System),
 		Mode: model.Mode(w.Action.Mode), State: model.State(w.State), Reason: w.Reason, Next: v.nextForAction(w),
 		Handoff: string(w.Handoff), Requester: string(w.Requester.Subject), Input: w.Input,
 		Evidence: showEvidence(w.Evidence), Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
@@ -58,9 +62,9 @@ func (v Viewer) Action(w *task.Write) model.Action {
 	if len(w.Action.UndoAfter) > 0 {
 		a.UndoAfter = v.named(w.Action.UndoAfter)
 	}
-	if undo := v.tx.IntentOf(w); undo != nil {
+	if undo := v.view.Task.IntentOf(w); undo != nil {
 		a.Intent = string(undo.ID)
-		if v.tx.OpenHandoff(w) == nil {
+		if v.view.Task.OpenHandoff(w) == nil {
 			a.Handoff = cmp.Or(string(undo.Handoff), a.Handoff)
 		}
 	}
@@ -69,15 +73,15 @@ func (v Viewer) Action(w *task.Write) model.Action {
 
 // Intent shows a compensation.
 func (v Viewer) Intent(w *task.Write) model.Intent {
-	i, action := w.Intent, v.tx.ActionOf(w)
+	i, action := w.Intent, v.view.Task.ActionOf(w)
 	out := model.Intent{
-		ID: string(w.ID), Task: string(v.tx.ID), Action: string(i.Action), System: string(w.System), Compensation: i.Compensation,
+		ID: string(w.ID), Task: string(v.view.Task.ID), Action: string(i.Action), System: string(w.System), Compensation: i.Compensation,
 		Input: w.Input, Reason: i.Why, Requester: string(w.Requester.Subject), Digest: w.Digest, Previous: string(i.Previous),
 		State: model.State(w.State), StateReason: w.Reason, Next: v.nextForIntent(w), Handoff: string(w.Handoff), Decision: model.Decision(w.Decision),
 		Version: i.VersionAfterUndo.Text, Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 	}
 	if w.Waiting() {
-		out.WaitingFor = v.ids(intent.WaitingFor(v.tx, action))
+		out.WaitingFor = v.ids(intent.WaitingFor(v.view, action))
 	}
 	switch e := action.Evidence; {
 	case i.Basis != "":

@@ -1,0 +1,40 @@
+package task
+
+import (
+	"time"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/wire"
+)
+
+// Settings are the configured values that rules use.
+type Settings struct {
+	Lease, TaskDeadline, AnnounceTimeout, WatchUnknown, GroupsMaxAge time.Duration
+	CheckAfter, RemindEvery                                          time.Duration
+	EscalateTo                                                       wire.Team
+	EscalateAfter                                                    int
+	AllowSelfResolve                                                 bool
+	ActionsPerTask                                                   int
+	// Notify is set when some webhook wants notices.
+	Notify bool
+}
+
+// Env is everything outside the task that a rule may depend on. Rules do no I/O and read no clock.
+type Env struct {
+	Now        time.Time
+	Policy     *access.Policy
+	Connectors *connector.Set
+	Settings   *Settings
+	// NewID returns an id that nobody can guess or has used.
+	NewID func() string
+	// Jitter returns a number in [0, 1).
+	Jitter func() float64
+	// AtConcurrencyLimit reports that this process takes no further call for the system; the work is left due.
+	AtConcurrencyLimit func(wire.SystemName) bool
+	// TakenClaims lists the claims that the database has refused in this transaction.
+	TakenClaims []Claim
+	// Actor is the caller. It is zero when the guard acts by itself.
+	Actor access.Identity
+	Trace string
+}
