@@ -128,6 +128,9 @@ func (s *Service) refuse(ctx context.Context, caller access.Identity, err error)
 	case errors.Is(err, store.ErrUnavailable):
 		return refusal.New(refusal.Unavailable, "database_unavailable", "The guard cannot reach its database.").
 			Try("Repeat the request later with the same key. Do not make the write another way.")
+	case errors.Is(err, store.ErrNewerFormat):
+		return refusal.New(refusal.Unavailable, "newer_format", "A newer release of the guard has written this record, so this replica cannot use it.").
+			Try("Repeat the request with the same key. An upgraded replica will answer it.")
 	case errors.Is(err, store.ErrKeyTaken):
 		return refusal.KeyTaken()
 	}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
 	"example.com/guard/internal/task"
@@ -16,13 +15,13 @@ WITH stored AS (
 
 // AddBatch stores a new batch, due at once, with the event that tells of it. It reports whether the id was free.
 func (s *Store) AddBatch(ctx context.Context, b *task.Batch, e task.Event) (added bool, err error) {
-	err = s.query(ctx, addBatchSQL, append(s.auditArgs(b.Tenant, e), string(b.ID), text(b)), []any{&added}, nil)
+	err = s.query(ctx, addBatchSQL, append(s.auditArgs(b.Tenant, e), string(b.ID), encodeAs(batchFormat, b)), []any{&added}, nil)
 	return added, err
 }
 
 func (s *Store) oneBatch(ctx context.Context, sql string, args ...any) (b *task.Batch, err error) {
 	var body []byte
-	err = s.query(ctx, sql, args, []any{&body}, func() error { return json.Unmarshal(body, &b) })
+	err = s.query(ctx, sql, args, []any{&body}, func() error { return decodeAs(batchFormat, body, &b) })
 	return b, err
 }
 
@@ -46,5 +45,5 @@ func (s *Store) SaveBatch(ctx context.Context, b *task.Batch) error {
 		due = s.Now()
 	}
 	return s.query(ctx, `UPDATE batches SET due = $3, body = $4 WHERE tenant = $1 AND id = $2 AND due IS NOT NULL`,
-		[]any{string(b.Tenant), string(b.ID), nullable(due), text(b)}, nil, nil)
+		[]any{string(b.Tenant), string(b.ID), nullable(due), encodeAs(batchFormat, b)}, nil, nil)
 }

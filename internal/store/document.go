@@ -37,11 +37,14 @@ func init() {
 	buffer.Init(buffer.PoolConfig{StartSize: 2 << 10, PooledSize: 2 << 10, MaxSize: 32 << 10})
 }
 
-func (d *documents) add(v easyjson.Marshaler) []byte {
+func (d *documents) add(f format, v easyjson.Marshaler) []byte {
 	start := d.Len()
+	before, after := f.envelope()
+	d.WriteString(before)
 	if _, err := easyjson.MarshalToWriter(v, d); err != nil {
 		panic(err)
 	}
+	d.WriteString(after)
 	return d.Bytes()[start:]
 }
 

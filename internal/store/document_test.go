@@ -70,7 +70,7 @@ func TestGeneratedEncodersAgreeWithTheReader(t *testing.T) {
 		var d documents
 		var got [][]byte
 		for _, v := range []easyjson.Marshaler{headerDocument(all.Header), writeDocument(all.Write), evidenceDocument(all.Evidence), eventsDocument(all.Events)} {
-			got = append(got, d.add(v))
+			got = append(got, d.add(1, v))
 		}
 		for i, want := range [][]byte{jsonvalue.Must(all.Header), jsonvalue.Must(all.Write), jsonvalue.Must(all.Evidence), jsonvalue.Must(all.Events)} {
 			if !jsonvalue.Equal(got[i], want) {

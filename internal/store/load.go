@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"example.com/guard/internal/access"
@@ -41,19 +40,14 @@ func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy,
 			policy = known
 		case kind == "policy":
 			policy = &access.Policy{Revision: revision}
-			return json.Unmarshal(body, policy)
+			return decodeAs(policyFormat, body, policy)
+		case kind == "task" && body == nil:
+			stored = revision
 		case kind == "task":
-			if stored = revision; body != nil {
-				t.Header = task.Header{}
-				return json.Unmarshal(body, &t.Header)
-			}
-		case kind == "write":
-			return loadWrite(t, body, evidence)
+			stored = revision
+			return loadRow(t, kind, body, evidence)
 		default:
-			h := &task.Handoff{}
-			err := json.Unmarshal(body, h)
-			t.Handoffs[h.ID] = h
-			return err
+			return loadRow(t, kind, body, evidence)
 		}
 		return nil
 	})
@@ -88,16 +82,24 @@ func drop(t *task.Task, unstored *task.Changes) []string {
 	return ids
 }
 
-func loadWrite(t *task.Task, body, evidence []byte) error {
-	w := &task.Write{}
-	if err := json.Unmarshal(body, w); err != nil {
+// loadRow puts a row of the tasks, writes or handoffs table into t.
+func loadRow(t *task.Task, kind string, body, evidence []byte) error {
+	switch kind {
+	case "task":
+		t.Header = task.Header{}
+		return decodeAs(taskFormat, body, &t.Header)
+	case "handoff":
+		h := &task.Handoff{}
+		err := decodeAs(taskFormat, body, h)
+		t.Handoffs[h.ID] = h
 		return err
 	}
-	t.Writes[w.ID] = w
-	if evidence == nil {
-		return nil
+	w := &task.Write{}
+	err := decodeAs(taskFormat, body, w)
+	if t.Writes[w.ID] = w; err == nil && evidence != nil {
+		err = decodeAs(taskFormat, evidence, &w.Evidence)
 	}
-	return json.Unmarshal(evidence, &w.Evidence)
+	return err
 }
 
 // TaskOfWrite returns the task that holds the action or intent, or "".

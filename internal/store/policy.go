@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/task"
@@ -14,7 +13,7 @@ func (s *Store) Policy(ctx context.Context, tenant wire.Tenant) (*access.Policy,
 	policy := &access.Policy{}
 	var body []byte
 	err := s.read(ctx, `SELECT revision, body FROM policies WHERE tenant = $1`, []any{string(tenant)}, []any{&policy.Revision, &body}, func() error {
-		return json.Unmarshal(body, policy)
+		return decodeAs(policyFormat, body, policy)
 	})
 	return policy, err
 }
@@ -29,7 +28,7 @@ WITH stored AS (
 // PutPolicy stores a changed policy with the event that tells of it, or returns ErrStale.
 func (s *Store) PutPolicy(ctx context.Context, tenant wire.Tenant, policy *access.Policy, e task.Event) error {
 	stored := false
-	err := s.query(ctx, putPolicySQL, append(s.auditArgs(tenant, e), policy.Revision, text(policy)), []any{&stored}, nil)
+	err := s.query(ctx, putPolicySQL, append(s.auditArgs(tenant, e), policy.Revision, encodeAs(policyFormat, policy)), []any{&stored}, nil)
 	if err == nil && !stored {
 		return ErrStale
 	}

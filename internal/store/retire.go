@@ -2,7 +2,7 @@ package store
 
 import (
 	"context"
-	"encoding/json"
+	"errors"
 	"time"
 
 	"example.com/guard/internal/task"
@@ -96,8 +96,11 @@ func (s *Store) retireTasks(ctx context.Context, tenant string, state task.TaskS
 					return nil
 				}
 				var h task.Header
-				err := json.Unmarshal(body, &h)
-				ids, revisions, headers, taken = append(ids, row.ID), append(revisions, revision), append(headers, text(tombstone(h))), taken+writes
+				err := decodeAs(taskFormat, body, &h)
+				if errors.Is(err, ErrNewerFormat) {
+					return nil // a newer replica retires it
+				}
+				ids, revisions, headers, taken = append(ids, row.ID), append(revisions, revision), append(headers, encodeAs(taskFormat, tombstone(h))), taken+writes
 				return err
 			})
 		var n int
@@ -123,11 +126,18 @@ func tombstone(h task.Header) task.Header {
 // retireBatches empties each finished batch whose tasks are all retired. Its row keeps its key used.
 func (s *Store) retireBatches(ctx context.Context, tenant string, cutoff time.Time, done *Retired) error {
 	for after := ""; ; {
-		b, err := s.oneBatch(ctx, `SELECT body FROM batches WHERE tenant = $1 AND id > $2 AND due IS NULL ORDER BY id LIMIT 1`, tenant, after)
-		if b == nil || err != nil {
+		var body []byte
+		err := s.query(ctx, `SELECT id, body FROM batches WHERE tenant = $1 AND id > $2 AND due IS NULL ORDER BY id LIMIT 1`, []any{tenant, after}, []any{&after, &body}, nil)
+		if body == nil || err != nil {
 			return err
 		}
-		if after = string(b.ID); b.Retired || !b.CreatedAt.Before(cutoff) {
+		var b task.Batch
+		switch err := decodeAs(batchFormat, body, &b); {
+		case errors.Is(err, ErrNewerFormat):
+			continue
+		case err != nil:
+			return err
+		case b.Retired || !b.CreatedAt.Before(cutoff):
 			continue
 		}
 		tasks := make([]string, len(b.Parts))
@@ -138,7 +148,7 @@ func (s *Store) retireBatches(ctx context.Context, tenant string, cutoff time.Ti
 		err = s.query(ctx, `
 UPDATE batches SET body = $3 WHERE tenant = $1 AND id = $2
     AND NOT EXISTS (SELECT FROM tasks WHERE tenant = $1 AND id = ANY ($4) AND state <> 'retired')
-RETURNING true`, []any{tenant, after, text(b), tasks}, []any{nil}, func() error {
+RETURNING true`, []any{tenant, after, encodeAs(batchFormat, b), tasks}, []any{nil}, func() error {
 			done.Batches++
 			return nil
 		})

@@ -31,21 +31,21 @@ type writeRow struct {
 const eventsPerRow = 64
 
 func encode(tx *task.Tx, d *documents) *rows {
-	r := &rows{key: tx.Task.Key, tx: tx, header: d.add((*headerDocument)(&tx.Task.Header)), systems: join(tx.Task.Systems)}
+	r := &rows{key: tx.Task.Key, tx: tx, header: d.add(taskFormat, (*headerDocument)(&tx.Task.Header)), systems: join(tx.Task.Systems)}
 	for _, w := range tx.Changed.Writes {
-		row := writeRow{Write: w, body: d.add((*writeDocument)(w))}
+		row := writeRow{Write: w, body: d.add(taskFormat, (*writeDocument)(w))}
 		if tx.Changed.NewEvidence[w] {
-			row.evidence = d.add((*evidenceDocument)(w.Evidence))
+			row.evidence = d.add(taskFormat, (*evidenceDocument)(w.Evidence))
 		}
 		r.writes = append(r.writes, row)
 	}
 	// An intent must end before the one that replaces it is inserted.
 	slices.SortFunc(r.writes, func(a, b writeRow) int { return a.Seq - b.Seq })
 	for _, h := range tx.Changed.Handoffs {
-		r.handoffs = append(r.handoffs, jsonvalue.Must(h))
+		r.handoffs = append(r.handoffs, []byte(encodeAs(taskFormat, h)))
 	}
 	for chunk := range slices.Chunk(tx.Changed.Events, eventsPerRow) {
-		r.events = append(r.events, d.add(eventsDocument(chunk)))
+		r.events = append(r.events, d.add(eventsFormat, eventsDocument(chunk)))
 	}
 	return r
 }

@@ -41,7 +41,7 @@ func (s *Snapshot) each(ctx context.Context, sql string, dest []any, each func()
 // Policy returns the grants and suspensions.
 func (s *Snapshot) Policy(ctx context.Context) (policy access.Policy, err error) {
 	var body []byte
-	err = s.each(ctx, `SELECT body FROM policies WHERE tenant = $1`, []any{&body}, func() error { return json.Unmarshal(body, &policy) })
+	err = s.each(ctx, `SELECT body FROM policies WHERE tenant = $1`, []any{&body}, func() error { return decodeAs(policyFormat, body, &policy) })
 	return policy, err
 }
 
@@ -63,16 +63,7 @@ func (s *Snapshot) Tasks(ctx context.Context, each func(*task.Task) error) error
 		if t == nil || t.ID != id {
 			t = task.New(task.Key{Tenant: s.Tenant, ID: id})
 		}
-		switch kind {
-		case "write":
-			return loadWrite(t, body, evidence)
-		case "handoff":
-			h := &task.Handoff{}
-			err := json.Unmarshal(body, h)
-			t.Handoffs[h.ID] = h
-			return err
-		}
-		if err := json.Unmarshal(body, &t.Header); err != nil {
+		if err := loadRow(t, kind, body, evidence); err != nil || kind != "task" {
 			return err
 		}
 		t.Reindex()
@@ -85,7 +76,7 @@ func (s *Snapshot) Batches(ctx context.Context, each func(*task.Batch) error) er
 	var body []byte
 	return s.each(ctx, `SELECT body FROM batches WHERE tenant = $1 ORDER BY id`, []any{&body}, func() error {
 		b := &task.Batch{}
-		if err := json.Unmarshal(body, b); err != nil {
+		if err := decodeAs(batchFormat, body, b); err != nil {
 			return err
 		}
 		return each(b)

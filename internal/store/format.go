@@ -1,0 +1,70 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+// format is the version of a stored document's JSON. A document in format 1 is a bare object, and any later one
+// is the array [format, object]. A release that knows only format 1 fails to decode an array, so it too can
+// neither misread a newer document nor rewrite it without the fields that it does not know.
+//
+// Raise a format whenever a field is added or changes its meaning.
+type format int
+
+// The newest formats that this release knows, which are the ones that it writes.
+const (
+	// taskFormat is that of a task's header, writes, evidence and handoffs. Every commit rewrites the header, so
+	// a task with any row in a newer format has a header in it.
+	taskFormat   format = 1
+	policyFormat format = 1
+	batchFormat  format = 1
+	// eventsFormat never rises: events are never rewritten, so a reader may ignore the fields that it does not know.
+	eventsFormat format = 1
+)
+
+// ErrNewerFormat means that a later release has written the document. Only such a release may read or change it.
+var ErrNewerFormat = errors.New("a newer release of the guard has written this record")
+
+// envelope returns the text that goes before and after an object in the format.
+func (f format) envelope() (before, after string) {
+	if f == 1 {
+		return "", ""
+	}
+	return "[" + strconv.Itoa(int(f)) + ",", "]"
+}
+
+// unwrap returns a document's format and object, unless the format is newer than f.
+func (f format) unwrap(document []byte) (format, []byte, error) {
+	rest, wrapped := bytes.CutPrefix(document, []byte("["))
+	if !wrapped {
+		return 1, document, nil
+	}
+	number, object, _ := bytes.Cut(bytes.TrimSuffix(rest, []byte("]")), []byte(","))
+	stored, err := strconv.Atoi(string(number))
+	switch {
+	case err != nil:
+		return 0, nil, errors.New("a stored document does not begin with its format")
+	case format(stored) > f:
+		return 0, nil, fmt.Errorf("%w: it has format %d, and this release knows up to %d", ErrNewerFormat, stored, f)
+	}
+	return format(stored), object, nil
+}
+
+// encodeAs returns a value as a document in the format.
+func encodeAs[T any](f format, v T) string {
+	before, after := f.envelope()
+	return before + text(v) + after
+}
+
+// decodeAs reads a document whose object has had the same shape in every format up to f.
+func decodeAs[T any](f format, document []byte, into *T) error {
+	_, object, err := f.unwrap(document)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(object, into)
+}
