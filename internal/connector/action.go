@@ -58,15 +58,16 @@ func (c *compiler) action(own *yamlfile.Node, objects map[string]*Object) *Actio
 	c.keep(yamlfile.Decode(at, &f))
 	object := objects[f.Object]
 	c.check(object != nil || f.Object == "", at.At("object"), "%q is not under `objects`; %s", f.Object, yamlfile.Suggest(f.Object, slices.Sorted(maps.Keys(objects))))
-	p := createPlaces
+	kind := kindCreate
 	if f.Target != "" {
-		p = updatePlaces
+		kind = kindUpdate
 		c.check(object.Readable(), at.At("target"), "an update reads its record first; name an `object` that has a `read`")
 	}
 	a := &Action{
-		Operation: c.operation(at, p, &f.OperationFile, object), Type: wire.ActionType(string(c.system.Name) + "." + own.Key),
+		Operation: c.operation(at, kind, &f.OperationFile, object), Type: wire.ActionType(string(c.system.Name) + "." + own.Key),
 		Scope: f.Scope, TrustReported: f.TrustReported, target: c.expression(at.At("target"), targetPlace.Expr, f.Target),
 	}
+	a.Contract.Scope = a.Scope
 	c.check(!a.UsesVersion || object.hasVersion(), at.At("request"), "the request uses `version`, but its object has no `version`; add it")
 	c.checkInputFields(at.At("target"), refs(a.target), "input", f.InputSchema)
 	c.checkNoRedacted(at.At("target"), refs(a.target), "input")

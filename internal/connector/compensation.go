@@ -95,10 +95,11 @@ func (c *compiler) compensation(own *yamlfile.Node, action *Action) *Compensatio
 		f.Matches = "result.object == object"
 	}
 	u := &Compensation{
-		Operation: c.operation(at, compensationPlaces, &f.OperationFile, action.Object),
+		Operation: c.operation(at, kindCompensation, &f.OperationFile, action.Object),
 		Guarantee: f.Guarantee, OwnerOnly: f.OwnerOnly, Restores: f.Restores, AcceptRisk: strings.TrimSpace(f.AcceptRisk),
 		action: action, require: c.expression(at.At("require"), compensationPlaces.request.Condition, f.Require),
 	}
+	u.Contract.Guarantee, u.Contract.AcceptedRisk, u.Contract.Restores, u.Contract.OwnerOnly = u.Guarantee, u.AcceptRisk, u.Restores, u.OwnerOnly
 	u.UsesBefore = slices.Concat(u.refs(), refs(u.require)).Uses("forward.before")
 
 	c.check(f.Guarantee != GuaranteeNone || f.AcceptRisk == "", at.At("accept_risk"), "with `guarantee: none` the undo never runs automatically; remove accept_risk")

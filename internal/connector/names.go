@@ -39,10 +39,20 @@ func newPlaces(requestOnly, everywhere []string) places {
 	}
 }
 
+// writeKind decides which names a write's expressions may use.
+type writeKind string
+
+const (
+	kindCreate       writeKind = "create"
+	kindUpdate       writeKind = "update"
+	kindCompensation writeKind = "compensation"
+)
+
 var (
-	createPlaces       = newPlaces(nil, nil)
-	updatePlaces       = newPlaces(recordNames, []string{"current"})
 	compensationPlaces = newPlaces([]string{"object", "version", "current"}, forwardNames)
+	placesOf           = map[writeKind]places{
+		kindCreate: newPlaces(nil, nil), kindUpdate: newPlaces(recordNames, []string{"current"}), kindCompensation: compensationPlaces,
+	}
 
 	targetPlace     = expr.NewPlace("tenant", "task", "input")
 	readPlace       = expr.NewPlace("tenant", "task", "object")

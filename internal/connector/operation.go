@@ -27,6 +27,8 @@ type Operation struct {
 	Lookup, Fence *Lookup
 	// UsesVersion is set when the request is conditional on `version`.
 	UsesVersion bool
+	// Contract is what is stored with a request that is rendered from this operation.
+	Contract Contract
 
 	schema  *inputschema.Schema
 	request *request
@@ -83,12 +85,13 @@ func (c *compiler) inherited() OperationFile {
 	return OperationFile{DefaultsFile: DefaultsFile{Timeout: c.file.Timeout, Retry: c.file.Retry}}
 }
 
-func (c *compiler) operation(at *yamlfile.Node, p places, f *OperationFile, object *Object) Operation {
+func (c *compiler) operation(at *yamlfile.Node, kind writeKind, f *OperationFile, object *Object) Operation {
+	p := placesOf[kind]
 	c.name(at, at.Key)
 	c.pace(at, f.Timeout, f.Retry)
 	o := Operation{
 		System: c.system, Name: at.Key, Description: f.Description, Timeout: f.Timeout, Retry: f.Retry,
-		DedupeWindow: f.DedupeWindow, Object: object, reading: reading{system: c.system},
+		DedupeWindow: f.DedupeWindow, Object: object,
 	}
 	var err error
 	if o.schema, err = inputschema.FromYAML(f.InputSchema); o.schema != nil {
@@ -104,7 +107,14 @@ func (c *compiler) operation(at *yamlfile.Node, p places, f *OperationFile, obje
 	if at.Get("dedupe_window") == c.root.Get("defaults").Get("dedupe_window") && !o.request.Uses("request.id") && !o.request.Uses("request.uuid") {
 		o.DedupeWindow = 0
 	}
+	c.answers(at, p, f, &o)
+	o.Contract = Contract{Owner: c.system.Owner, Conditional: o.UsesVersion, DedupeWindow: o.DedupeWindow, Answers: answersSource(at, kind, f)}
+	return o
+}
 
+// answers compiles the keys that say what became of a request.
+func (c *compiler) answers(at *yamlfile.Node, p places, f *OperationFile, o *Operation) {
+	o.reading.system = c.system
 	o.reading.rules = c.rules(at, p.answer, f.Outcomes, writeOutcomes)
 	c.check(o.reading.has(wire.Applied) || o.reading.has(wire.Accepted), at.At("outcomes"),
 		"no outcome is `applied`; add outcomes such as { when: response.status == 200, is: applied }")
@@ -114,7 +124,6 @@ func (c *compiler) operation(at *yamlfile.Node, p places, f *OperationFile, obje
 
 	o.Lookup, o.Fence = c.lookup(at, "lookup", p, f.Lookup, f), c.lookup(at, "fence", p, f.Fence, f)
 	c.check(o.Lookup != nil || !o.reading.has(wire.Accepted), at, "an `accepted` write is finished by its lookup; add one")
-	return o
 }
 
 func (c *compiler) checkMatches(at *yamlfile.Node, r *reading) {

@@ -47,7 +47,7 @@ func (s *Set) load(path string, env yamlfile.Env) error {
 		return err
 	}
 	c := compiler{root: root, file: &file}
-	system := c.compile()
+	system := c.compile(env)
 	if c.err != nil {
 		return c.err
 	}

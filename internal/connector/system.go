@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
 )
@@ -16,6 +18,7 @@ const (
 	defaultTimeout  = 10 * time.Second
 	defaultMaxReply = 4 << 20
 	largestReply    = 1 << 30
+	cachedContracts = 256
 )
 
 var defaultRetry = Retry{Attempts: 8, FirstDelay: 500 * time.Millisecond, MaxDelay: 30 * time.Second}
@@ -46,17 +49,21 @@ type System struct {
 	WeakETags     bool
 
 	redact [][]string
+	// env and contracts serve to compile the contracts of earlier versions of the connector.
+	env       yamlfile.Env
+	contracts *lru.Cache[string, *Operation]
 }
 
 // Serves reports whether the tenant may use the system.
 func (s *System) Serves(tenant wire.Tenant) bool { return slices.Contains(s.Tenants, tenant) }
 
-func (c *compiler) compile() *System {
+func (c *compiler) compile(env yamlfile.Env) *System {
 	f, root := c.file, c.root
 	c.system = &System{
 		Name: f.System, Tenants: f.Tenants, Owner: f.Owner, File: root.File, Timeout: f.Timeout,
-		Limits: f.Limits, MaxReplyBytes: f.MaxReplyBytes, WeakETags: f.WeakETags,
+		Limits: f.Limits, MaxReplyBytes: f.MaxReplyBytes, WeakETags: f.WeakETags, env: env,
 	}
+	c.system.contracts, _ = lru.New[string, *Operation](cachedContracts) // it fails only for a size below 1
 	if c.need(f.System != "", root, "system", "name the system, as in system: crm") {
 		c.name(root.At("system"), string(f.System))
 	}

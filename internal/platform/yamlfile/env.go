@@ -11,6 +11,22 @@ type Env func(string) (string, bool)
 
 var variable = regexp.MustCompile(`^\$\{([A-Za-z_]\w*)(:-[^}]*)?\}`)
 
+// Expand replaces the variables in every string of a value that has not been expanded yet.
+func (n *Node) Expand(env Env) (err error) {
+	if n.Kind == String {
+		n.unexpanded = n.Text
+		if n.Text, n.unset, err = env.expand(n.Text); err != nil {
+			return n.Errorf("%v", err)
+		}
+	}
+	for _, item := range n.Items {
+		if err := item.Expand(env); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // expand replaces ${NAME} and ${NAME:-default} once; what a variable holds is never expanded again.
 func (env Env) expand(text string) (expanded, unset string, err error) {
 	var out strings.Builder

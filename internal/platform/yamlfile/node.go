@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 )
@@ -31,8 +30,10 @@ type Node struct {
 	File string
 	Line int
 
-	path  string
-	unset string // the first variable in Text that has no value
+	path string
+	// unexpanded is a string as it was written, before its variables were expanded.
+	unexpanded string
+	unset      string // the first variable in Text that has no value
 }
 
 // Get returns the value of a map's key, or nil. It may be called on nil.
@@ -70,41 +71,6 @@ func (n *Node) Errorf(format string, args ...any) error {
 		message = n.path + ": " + message
 	}
 	return &Error{File: n.File, Line: n.Line, Message: message}
-}
-
-// JSON returns the value as JSON, with keys in file order.
-func (n *Node) JSON() json.RawMessage { return n.appendJSON(nil) }
-
-func (n *Node) appendJSON(out []byte) []byte {
-	switch n.Kind {
-	case Null:
-		return append(out, "null"...)
-	case Bool, Number:
-		return append(out, n.Text...)
-	case String:
-		return appendQuoted(out, n.Text)
-	case List, Map:
-	}
-	brackets := "[]"
-	if n.Kind == Map {
-		brackets = "{}"
-	}
-	out = append(out, brackets[0])
-	for i, item := range n.Items {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		if n.Kind == Map {
-			out = append(appendQuoted(out, item.Key), ':')
-		}
-		out = item.appendJSON(out)
-	}
-	return append(out, brackets[1])
-}
-
-func appendQuoted(out []byte, text string) []byte {
-	quoted, _ := json.Marshal(text)
-	return append(out, quoted...)
 }
 
 func (n *Node) checkVariables() error {

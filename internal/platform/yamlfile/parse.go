@@ -119,12 +119,9 @@ func (b *builder) fill(n *Node, source ast.Node) error {
 	return b.fillString(n, t.Value)
 }
 
-func (b *builder) fillString(n *Node, text string) (err error) {
-	n.Kind = String
-	if n.Text, n.unset, err = b.env.expand(text); err != nil {
-		return n.Errorf("%v", err)
-	}
-	return nil
+func (b *builder) fillString(n *Node, text string) error {
+	n.Kind, n.Text = String, text
+	return n.Expand(b.env)
 }
 
 func (b *builder) fillList(n *Node, values []ast.Node) error {

@@ -1,7 +1,6 @@
 package sagafile
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -80,9 +79,7 @@ func thaw(f *frozenStep) (*Step, error) {
 	if f == nil {
 		return nil, errors.New("a step is empty")
 	}
-	decoder := json.NewDecoder(bytes.NewReader(f.Input))
-	decoder.UseNumber()
-	input, err := readNode(decoder, f.Name)
+	input, err := yamlfile.FromJSON(f.Name, f.Input) // its variables were expanded when it was frozen
 	if err != nil {
 		return nil, fmt.Errorf("the input of step %s: %w", f.Name, err)
 	}
@@ -91,46 +88,4 @@ func thaw(f *frozenStep) (*Step, error) {
 		step.Otherwise, err = thaw(f.Otherwise)
 	}
 	return step, err
-}
-
-// readNode does not go through the YAML reader, which would expand ${ } a second time.
-func readNode(decoder *json.Decoder, file string) (*yamlfile.Node, error) {
-	token, err := decoder.Token()
-	n := &yamlfile.Node{File: file, Text: fmt.Sprint(token)}
-	switch token.(type) {
-	case bool:
-		n.Kind = yamlfile.Bool
-	case json.Number:
-		n.Kind = yamlfile.Number
-	case string:
-		n.Kind = yamlfile.String
-	case json.Delim:
-		n.Kind = yamlfile.List
-		if n.Text == "{" {
-			n.Kind = yamlfile.Map
-		}
-		err = readItems(decoder, n)
-	}
-	return n, err
-}
-
-func readItems(decoder *json.Decoder, n *yamlfile.Node) error {
-	for decoder.More() {
-		var key string
-		if n.Kind == yamlfile.Map {
-			token, err := decoder.Token()
-			if err != nil {
-				return err
-			}
-			key = fmt.Sprint(token)
-		}
-		item, err := readNode(decoder, n.File)
-		if err != nil {
-			return err
-		}
-		item.Key = key
-		n.Items = append(n.Items, item)
-	}
-	_, err := decoder.Token()
-	return err
 }
