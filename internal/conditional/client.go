@@ -73,7 +73,7 @@ func (c *Client) Send(ctx context.Context, op *connector.Operation, cmd wire.Com
 		if err := p.publish(ctx, cmd, op.Timeout); err != nil {
 			return end(p.failure(err))
 		}
-		return end(wire.Observation{Outcome: wire.Accepted, Reason: "The broker has stored the command."})
+		return end(wire.Observation{Outcome: wire.Accepted, Queued: true, Reason: "The broker has stored the command."})
 	}
 	answer, err := p.exchange(ctx, cmd.Tenant, cmd.Request, op.Timeout)
 	if err != nil {

@@ -147,7 +147,7 @@ func TestAConnectionThatNeverOpenedIsRetry(t *testing.T) {
 	server := httptest.NewServer(nil)
 	server.Close()
 	r := connect(t, nil, "base_url: "+server.URL+"\nauth: { query: { sig: s3cret-sig } }")
-	if o := r.send(wire.Retry); o.Busy || strings.Contains(o.Reason, "s3cret") {
+	if o := r.send(wire.Retry); o.Throttled || strings.Contains(o.Reason, "s3cret") {
 		t.Errorf("got %+v", o)
 	}
 	if _, err := r.Exchange(t.Context(), r.op.System, "t", wire.Request{Method: "GET", Path: "/"}, time.Minute); !errors.Is(err, wire.ErrNotSent) {
@@ -194,7 +194,7 @@ func TestLimitsHoldRequestsBack(t *testing.T) {
 		<-arrived
 		hasty, op := r, *r.op
 		hasty.op, op.Timeout = &op, 10*time.Millisecond
-		if o := hasty.send(wire.Retry); !o.Busy {
+		if o := hasty.send(wire.Retry); !o.Throttled {
 			t.Errorf("got %+v", o)
 		}
 		close(release)
@@ -204,7 +204,7 @@ func TestLimitsHoldRequestsBack(t *testing.T) {
 	t.Run("rate", func(t *testing.T) {
 		r := serve(t, "limits: { rate: 0.001 }", func(http.ResponseWriter, *http.Request) {})
 		r.send(wire.Applied)
-		if o := r.send(wire.Retry); !o.Busy {
+		if o := r.send(wire.Retry); !o.Throttled {
 			t.Errorf("got %+v", o)
 		}
 	})
@@ -292,7 +292,7 @@ func TestSystemsBehindABroker(t *testing.T) {
 		t.Error(got)
 	}
 	b.err = fmt.Errorf("down: %w", wire.ErrNotSent)
-	if o := r.send(wire.Retry); !o.Busy {
+	if o := r.send(wire.Retry); !o.Throttled {
 		t.Error("an outage spends a try")
 	}
 	b.err = context.DeadlineExceeded

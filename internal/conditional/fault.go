@@ -41,7 +41,7 @@ func (p *peer) tooLarge(status int) *fault {
 func (p *peer) failure(err error) wire.Observation {
 	o := wire.Observation{Outcome: wire.Unknown, Reason: err.Error()}
 	if f, ok := errors.AsType[*fault](err); ok && f.notSent {
-		o.Outcome, o.Busy = wire.Retry, f.busy
+		o.Outcome, o.Throttled = wire.Retry, f.busy
 	}
 	return o
 }

@@ -68,7 +68,7 @@ func (c *compiler) action(own *yamlfile.Node, objects map[string]*Object) *Actio
 		Scope: f.Scope, TrustReported: f.TrustReported, target: c.expression(at.At("target"), targetPlace.Expr, f.Target),
 	}
 	a.Contract.Scope = a.Scope
-	c.check(!a.UsesVersion || object.hasVersion(), at.At("request"), "the request uses `version`, but its object has no `version`; add it")
+	c.check(!a.UsesVersion || object.HasVersion(), at.At("request"), "the request uses `version`, but its object has no `version`; add it")
 	c.checkInputFields(at.At("target"), refs(a.target), "input", f.InputSchema)
 	c.checkNoRedacted(at.At("target"), refs(a.target), "input")
 	c.checkNoRedacted(at.At("request"), a.request.Refs, "current")

@@ -104,7 +104,7 @@ func (c *compiler) compensation(own *yamlfile.Node, action *Action) *Compensatio
 
 	c.check(f.Guarantee != GuaranteeNone || f.AcceptRisk == "", at.At("accept_risk"), "with `guarantee: none` the undo never runs automatically; remove accept_risk")
 	c.check(!u.HasRequire() || u.Object.Readable(), at.At("require"), "`require` is checked on a read; give the action an `object` that has a `read`")
-	c.check(!u.HasRequire() || !u.UsesVersion || u.Object.hasVersion(), at.At("require"), "the read for `require` must show the version; add `version` to the object")
+	c.check(!u.HasRequire() || !u.UsesVersion || u.Object.HasVersion(), at.At("require"), "the read for `require` must show the version; add `version` to the object")
 	c.check(u.HasRequire() || !u.request.Uses("current"), at.At("request"), "`current` is known only after the read for `require`; add a `require`, or use forward.written")
 	c.check(!u.Restores || action.IsUpdate(), at.At("restores"), "only an update has an earlier state to restore; remove this, or give the action a `target`")
 	c.check(!u.request.Uses("forward.before") || action.IsUpdate(), at.At("request"), "only an update has forward.before; give the action a `target`")

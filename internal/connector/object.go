@@ -94,4 +94,5 @@ func (o *Object) Interpret(vars wire.Vars, response wire.Response) wire.Observat
 	return seen
 }
 
-func (o *Object) hasVersion() bool { return o != nil && o.reading.version != nil }
+// HasVersion reports whether the connector names a version in the answer to a read.
+func (o *Object) HasVersion() bool { return o != nil && o.reading.version != nil }

@@ -22,10 +22,10 @@ func InputRefusal(err error) error {
 	return refusal.Field(invalid.Field, "%s is not valid: %s.", invalid.Field, invalid.Detail).Try("Correct the input to fit the input schema.")
 }
 
-// SetInput gives a write its input. What the connector redacts stays in memory only.
-func SetInput(w *task.Write, system *connector.System, input json.RawMessage) {
-	w.Input, w.Redacted = system.Redact(input)
-	if w.Redacted {
+// WithInput returns a write that is not in a task yet with its input. What the system redacts stays in memory only.
+func WithInput(w task.Write, system *connector.System, input json.RawMessage) task.Write {
+	if w.Input, w.Redacted = system.Redact(input); w.Redacted {
 		w.Unredacted = &task.Unredacted{Input: input}
 	}
+	return w
 }

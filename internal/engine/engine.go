@@ -42,7 +42,7 @@ type Engine struct {
 	store      *store.Store
 	broker     *broker.Broker
 	client     *conditional.Client
-	connectors atomic.Pointer[connector.Set]
+	connectors atomic.Pointer[loadedConnectors]
 
 	tasks       cache
 	policies    *lru.Cache[wire.Tenant, *access.Policy]
@@ -55,6 +55,11 @@ type Engine struct {
 	workers  workerPool
 	hardStop context.Context
 	abort    context.CancelFunc
+}
+
+type loadedConnectors struct {
+	set *connector.Set
+	at  time.Time
 }
 
 type writeKey struct {
@@ -71,7 +76,7 @@ const (
 func New(opts Options) *Engine {
 	e := &Engine{opts: opts, store: opts.Store, broker: broker.New(opts.Log), reloaded: make(chan struct{}, 1)}
 	e.client = conditional.New(e.broker)
-	e.connectors.Store(opts.Connectors)
+	e.connectors.Store(&loadedConnectors{opts.Connectors, e.store.Now()})
 	e.policies, _ = lru.New[wire.Tenant, *access.Policy](cachedPolicies) // it fails only for a size below 1
 	e.taskOfWrite, _ = lru.New[writeKey, wire.TaskID](cachedWriteIDs)
 	e.tasks.entries = map[task.Key]*Handle{}
@@ -101,11 +106,11 @@ func (e *Engine) Close(ctx context.Context) {
 }
 
 // Connectors returns the set in use.
-func (e *Engine) Connectors() *connector.Set { return e.connectors.Load() }
+func (e *Engine) Connectors() *connector.Set { return e.connectors.Load().set }
 
-// Reload replaces the connectors. Work in flight keeps the bytes it first sent.
+// Reload replaces the connectors. Work in flight keeps its request and its contract.
 func (e *Engine) Reload(set *connector.Set) {
-	e.connectors.Store(set)
+	e.connectors.Store(&loadedConnectors{set, e.store.Now()})
 	e.client.Retain(set)
 	select {
 	case e.reloaded <- struct{}{}:
@@ -137,8 +142,9 @@ func (e *Engine) policy(tenant wire.Tenant) *access.Policy {
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
 
 func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.Policy) *task.Env {
+	connectors := e.connectors.Load()
 	return &task.Env{
-		Now: e.store.Now(), Policy: policy, Connectors: e.Connectors(), Settings: &e.opts.Settings,
+		Now: e.store.Now(), Policy: policy, Connectors: connectors.set, ConnectorsLoadedAt: connectors.at, Settings: &e.opts.Settings,
 		NewID: newID, Jitter: rand.Float64, AtConcurrencyLimit: e.calls.atLimit, Actor: actor, Trace: traceOf(ctx),
 	}
 }

@@ -56,13 +56,13 @@ func (t *Handle) acquire(ctx context.Context) error {
 
 func (t *Handle) unlock() { <-t.lock }
 
-// invalidate drops the task from memory, because memory holds something that the database does not.
+// invalidate drops the task from memory, when it is not known how it differs from the database.
 func (t *Handle) invalidate() { t.state, t.policy = task.New(t.key), nil }
 
-// refresh reads what is new, takes back the unstored changes if any, and reports whether the task or policy changed.
-func (t *Handle) refresh(ctx context.Context, known *access.Policy, unstored *task.Changes) (bool, error) {
+// refresh reads what is new, and reports whether the task or the policy has changed.
+func (t *Handle) refresh(ctx context.Context, known *access.Policy) (changed bool, err error) {
 	e, revision := t.engine, t.state.Revision
-	policy, err := e.store.Refresh(ctx, t.state, known, unstored)
+	policy, err := e.store.Refresh(ctx, t.state, known)
 	if err != nil {
 		t.invalidate()
 		return false, err
@@ -70,15 +70,13 @@ func (t *Handle) refresh(ctx context.Context, known *access.Policy, unstored *ta
 	if t.policy = policy; policy != known {
 		e.policies.Add(t.key.Tenant, policy)
 	}
-	for id, held := range t.unredacted {
-		if w := t.state.Writes[id]; w != nil && w.State != task.Succeeded {
-			w.Unredacted = held
-		}
+	for id, unredacted := range t.unredacted {
+		t.state.AttachUnredacted(id, unredacted)
 	}
 	if t.state.Revision != revision {
 		t.signal()
 	}
-	return t.state.Revision != revision || policy != known || unstored != nil, nil
+	return t.state.Revision != revision || policy != known, nil
 }
 
 func (t *Handle) signal() {
@@ -111,34 +109,30 @@ func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (
 	var taken []task.Claim
 	policy := t.engine.policy(t.key.Tenant)
 	for run := range maxRuns {
-		began := time.Now()
-		tx := task.Begin(t.state, t.engine.env(ctx, actor, policy))
-		tx.Env.TakenClaims = taken
+		began, env := time.Now(), t.engine.env(ctx, actor, policy)
+		env.TakenClaims = taken
+		tx := task.Begin(t.state, env)
 		if err = rule(tx); err == nil {
 			lifecycle.Advance(tx)
 		}
-		var unstored *task.Changes
-		switch {
-		case err == nil && !tx.Changed.Empty():
-			if err = t.engine.store.Commit(tx); err == nil {
+		commits := err == nil && !tx.Changes().Empty()
+		if commits {
+			err = t.engine.store.Commit(tx)
+			switch claim, claimTaken := errors.AsType[*store.ClaimTakenError](err); {
+			case err == nil:
 				t.committed(ctx, tx, began)
 				return nil
-			}
-			if claim, ok := errors.AsType[*store.ClaimTakenError](err); ok {
+			case claimTaken:
 				taken = append(taken, claim.Claim)
-			} else if !errors.Is(err, store.ErrStale) {
-				t.invalidate()
+			case !errors.Is(err, store.ErrStale):
+				t.mayHaveCommitted(tx)
 				return err
 			}
-			unstored = &tx.Changed
-		case !tx.Changed.Empty(): // the rule failed half-way
-			t.invalidate()
 		}
-		if unstored == nil && run > 0 {
-			return err
+		if tx.Rollback(); !commits && run > 0 {
+			return err // the rule has seen a fresh read
 		}
-		news, readErr := t.refresh(ctx, policy, unstored)
-		if readErr != nil || !news {
+		if changed, readErr := t.refresh(ctx, policy); readErr != nil || !changed && !commits {
 			return cmp.Or(readErr, err)
 		}
 		policy = t.policy
@@ -146,20 +140,31 @@ func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (
 	return fmt.Errorf("%w: task %q is changing too fast", store.ErrUnavailable, t.key.ID)
 }
 
+// mayHaveCommitted follows a commit whose outcome is not known. If it was stored, a resend will need the redacted
+// request that it rendered; if not, the next first send renders its own.
+func (t *Handle) mayHaveCommitted(tx *task.Tx) {
+	for _, w := range tx.Changes().Writes {
+		if t.unredacted[w.ID] != nil && w.Unredacted != nil {
+			t.unredacted[w.ID] = w.Unredacted
+		}
+	}
+	t.invalidate()
+}
+
 func (t *Handle) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 	e := t.engine
 	t.policy = tx.Env.Policy
-	for _, w := range tx.Changed.Writes {
+	for _, w := range tx.Changes().Writes {
 		if delete(t.unredacted, w.ID); w.Unredacted != nil {
 			if t.unredacted == nil {
 				t.unredacted = map[wire.WriteID]*task.Unredacted{}
 			}
 			t.unredacted[w.ID] = w.Unredacted
 		}
-		if w.CreatedAt.Equal(tx.Env.Now) && (tx.Task.Saga == nil || w.Step == task.Awaiting) {
+		if w.CreatedAt.Equal(tx.Env.Now) && tx.Task.Saga == nil { // callers rarely name a saga's steps
 			e.taskOfWrite.Add(writeKey{tx.Task.Tenant, w.ID}, tx.Task.ID)
 		}
-		if w.Step == task.ToStart || w.Step == task.ToLookUp {
+		if !w.Due.IsZero() {
 			e.alarm.set(w.Due.Sub(tx.Env.Now))
 		}
 	}
@@ -167,7 +172,7 @@ func (t *Handle) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 		e.opts.Committed(ctx, tx)
 	}
 	t.signal()
-	for _, call := range tx.Changed.Calls {
+	for _, call := range tx.Changes().Calls {
 		e.start(call, began)
 	}
 }

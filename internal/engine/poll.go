@@ -5,7 +5,9 @@ import (
 	"sync"
 	"time"
 
+	"example.com/guard/internal/access"
 	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
 )
 
@@ -54,9 +56,12 @@ func (e *Engine) poll(ctx context.Context) {
 	}
 }
 
-// wakeDue takes the next step of what is due. It waits for the commits, not for the calls that they start.
+// wakeDue runs the rules on what is due. It waits for the commits, not for the calls that they start.
 func (e *Engine) wakeDue(ctx context.Context) (more bool, err error) {
-	claimed, more, err := e.store.Claim(ctx, claimLimit, e.calls.systemsAtLimit())
+	env := e.env(ctx, access.Identity{}, noPolicy)
+	claimed, more, err := e.store.Claim(ctx, store.ClaimFilter{
+		Limit: claimLimit, AtLimit: e.calls.systemsAtLimit(), Connected: env.Connectors.Systems(), OverdueBefore: env.ConnectorCutoff(),
+	})
 	if err != nil {
 		return false, err
 	}

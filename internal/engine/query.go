@@ -21,7 +21,7 @@ func (t *Handle) inspect(ctx context.Context, actor access.Identity, fresh bool,
 	}
 	defer t.unlock()
 	if fresh || t.policy == nil {
-		if _, err := t.refresh(ctx, t.engine.policy(t.key.Tenant), nil); err != nil {
+		if _, err := t.refresh(ctx, t.engine.policy(t.key.Tenant)); err != nil {
 			return nil, err
 		}
 	}

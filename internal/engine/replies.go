@@ -13,6 +13,7 @@ import (
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -83,11 +84,14 @@ func (e *Engine) Reply(ctx context.Context, system *connector.System, data []byt
 		if unusable = stray; w == nil || w.System != system.Name || reply.Attempt < 1 || reply.Attempt > len(w.Attempts) {
 			return nil
 		}
-		op, ok := delivery.Definition(tx.View, w)
-		if unusable = fmt.Sprintf("A reply from %s is for an operation that the connectors no longer define.", system.Name); ok {
-			unusable = ""
+		switch op := delivery.Interpreter(tx.View, w, system); {
+		case op != nil:
 			lifecycle.Reply(tx, w, reply.Attempt, e.client.Classify(op, delivery.Vars(tx.View, w), reply.Response))
+		case w.Phase != phase.Succeeded: // else it is a duplicate
+			unusable = fmt.Sprintf("A reply from %s is for an operation that the connectors no longer define.", system.Name)
+			return nil
 		}
+		unusable = ""
 		return nil
 	})
 	return unusable, err

@@ -1,4 +1,8 @@
-// Package evidence records actions and what each of them provably wrote.
+// Package evidence records actions and what each of them provably wrote. An undo may use nothing else, so this is
+// where the guard decides how far it trusts an answer, an agent's report or an owner's statement.
+//
+// Admit and Begin record an action. Applied, Put and Confirm give it evidence, from the system, the agent and an
+// owner, and then fire the matching trigger in package delivery.
 package evidence
 
 import (
@@ -60,12 +64,12 @@ func Admit(v task.View, r Request) (action *task.Write, replayed bool, err error
 	if err := checkTask(v, r); err != nil {
 		return nil, false, err
 	}
-	action, err = New(v, def, r, v.Env.Actor.Stored(v.Env.Now))
-	action.Digest = digest
+	w, err := New(v, def, r, v.Env.Actor.Stored(v.Env.Now))
+	w.Digest = digest
 	if err == nil && r.Report != nil {
-		err = checkReport(v, def, action, r.Report)
+		err = checkReport(v, def, &w, r.Report)
 	}
-	return action, false, err
+	return &w, false, err
 }
 
 func checkMode(def *connector.Action, r Request) error {
@@ -112,8 +116,8 @@ func checkTask(v task.View, r Request) error {
 		return closed("task_is_saga", "belongs to a saga")
 	}
 	for _, id := range r.DependsOn {
-		if dependency := v.Task.Action(id); dependency.State.Live() {
-			return refusal.New(refusal.Conflict, "dependency_unsettled", "Action %q is still %s.", id, dependency.State).
+		if dependency := v.Task.Action(id); dependency.State().Live() {
+			return refusal.New(refusal.Conflict, "dependency_unsettled", "Action %q is still %s.", id, dependency.State()).
 				In("depends_on").Try("Wait until it has settled, then repeat this request.")
 		}
 	}
@@ -121,15 +125,15 @@ func checkTask(v task.View, r Request) error {
 }
 
 // New makes an action without changing the task. With an error, the action is one that can never be sent.
-func New(v task.View, def *connector.Action, r Request, by access.Requester) (*task.Write, error) {
-	w := &task.Write{
-		ID: r.ID, System: def.System.Name, Type: r.Type, Requester: by,
-		Action: &task.Action{Step: r.Step, Mode: r.Mode, DependsOn: r.DependsOn, UndoAfter: r.UndoAfter, ExpectedVersion: wire.Version{Text: r.ExpectedVersion}},
+func New(v task.View, def *connector.Action, r Request, by access.Requester) (task.Write, error) {
+	action := task.Action{
+		Step: r.Step, Mode: r.Mode, DependsOn: r.DependsOn, UndoAfter: r.UndoAfter,
+		ExpectedVersion: wire.Version{Text: r.ExpectedVersion}, VersionsRepeat: def.VersionsRepeat,
 	}
-	if w.Action.VersionsRepeat = def.VersionsRepeat; def.Object != nil {
-		w.Action.ObjectKind = def.Object.Name
+	if def.Object != nil {
+		action.ObjectKind = def.Object.Name
 	}
-	delivery.SetInput(w, def.System, r.Input)
+	w := delivery.WithInput(task.Write{ID: r.ID, System: def.System.Name, Type: r.Type, Requester: by, Action: &action}, def.System, r.Input)
 	if r.Mode == task.Report && string(r.Input) == string(delivery.NoInput) {
 		w.Object = updatedObject(def, r.Report) // the fact stands without the input that led to it
 		return w, nil
@@ -138,7 +142,7 @@ func New(v task.View, def *connector.Action, r Request, by access.Requester) (*t
 		return w, delivery.InputRefusal(err)
 	}
 	if def.IsUpdate() {
-		object, err := def.Target(delivery.Vars(v, w))
+		object, err := def.Target(delivery.Vars(v, &w))
 		if err != nil {
 			return w, refusal.Field("input", "The input names no record to update: %v.", err)
 		}
@@ -154,16 +158,17 @@ func updatedObject(def *connector.Action, r *Report) wire.ObjectID {
 	return ""
 }
 
-// Begin puts a new action in the task and takes its first step.
+// Begin puts a new action in the task and fires its first trigger.
 func Begin(tx *task.Tx, action *task.Write, report *Report) {
 	Add(tx, action)
 	switch action.Action.Mode {
 	case task.Execute:
-		delivery.Start(tx, action)
+		delivery.Execute(tx, action)
 	case task.Announce:
-		delivery.Schedule(tx, action, task.Awaiting, tx.Env.Now.Add(tx.Env.Settings.AnnounceTimeout))
+		delivery.Announce(tx, action)
 	case task.Report:
-		accept(tx, action, report)
+		def, _ := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type)
+		accept(tx, def, action, report)
 	}
 }
 
@@ -171,8 +176,8 @@ func Begin(tx *task.Tx, action *task.Write, report *Report) {
 func Add(tx *task.Tx, action *task.Write) {
 	tx.Open(action.Requester.Subject, action.System)
 	if tx.Task.Saga == nil {
-		tx.Task.KeptByOwner = false // an owner's word covered only what was there
+		tx.UpdateHeader(func(h *task.Header) { h.KeptByOwner = false }) // the decision covered only the earlier actions
 	}
-	tx.Add(action)
+	tx.AddWrite(action)
 	tx.Log(action, task.Event{Type: task.EventActionRecorded, Outcome: string(action.Action.Mode)})
 }

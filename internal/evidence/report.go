@@ -27,14 +27,14 @@ type Report struct {
 	NotSent       bool            `json:"not_sent,omitempty"`
 }
 
-func (r *Report) evidence(def *connector.Action, action *task.Write, source task.Source) *task.Evidence {
-	e := &task.Evidence{Object: cmp.Or(r.Object, action.Object), Version: wire.Version{Text: r.Version}, Source: source}
+func (r *Report) evidence(v task.View, def *connector.Action, action *task.Write, source task.Source) task.Evidence {
+	e := task.Evidence{Object: cmp.Or(r.Object, action.Object), Version: wire.Version{Text: r.Version}, Source: source}
 	if e.Version.IsZero() {
 		e.NoVersion = "No version was given for it."
 	}
-	e.Written, e.OutOfScope = split(def, redactFields(def, r.Written))
+	e.Written, e.OutOfScope = split(v, action, redactFields(def, r.Written))
 	if r.Before != nil || r.BeforeVersion != "" {
-		e.Before, e.OutOfScopeBefore = split(def, redactFields(def, r.Before))
+		e.Before, e.OutOfScopeBefore = split(v, action, redactFields(def, r.Before))
 		e.BeforeVersion, e.BeforeSource = wire.Version{Text: r.BeforeVersion}, source
 	}
 	if len(r.Receipt) > 0 {
@@ -65,7 +65,7 @@ func checkReport(v task.View, def *connector.Action, action *task.Write, r *Repo
 		return refusal.Field("evidence.object", "The evidence names no object.").Try("Send the id that the system answered with.")
 	case r.Object != "" && action.Object != "" && r.Object != action.Object:
 		return refusal.Field("evidence.object", "The action updates %q, but the evidence is about %q.", action.Object, r.Object)
-	case slices.Contains(v.Env.TakenClaims, claimOf(action, r.evidence(def, action, task.Reported))):
+	case slices.Contains(v.Env.TakenClaims, claimOf(action, r.evidence(v, def, action, task.Reported))):
 		return refusal.New(refusal.Conflict, "write_claimed", "Another action already accounts for this object at this version.").
 			In("evidence").Try("Report each write once, under one key.")
 	}
@@ -78,16 +78,11 @@ func oneVersion(v string) bool {
 	return trimmed != "" && trimmed != "*" && !strings.ContainsFunc(v, unicode.IsControl) && strings.Count(v, `"`) <= 2
 }
 
-// accept takes an agent's word, and asks the system whether it is true.
-func accept(tx *task.Tx, action *task.Write, r *Report) {
-	def, _ := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type)
-	e := r.evidence(def, action, task.Reported)
-	action.Action.Claim, action.Unaccounted, action.Lookups = claimOf(action, e), false, 0
-	held := action.Unredacted // the lookup may need the whole input
-	tx.SetEvidence(action, e)
-	delivery.Succeed(tx, action, "")
-	action.Unredacted, action.Action.Verifying = held, true
-	Verify(tx, action)
+// accept stores an agent's evidence, and has the system asked whether it is true.
+func accept(tx *task.Tx, def *connector.Action, action *task.Write, r *Report) {
+	e := r.evidence(tx.View, def, action, task.Reported)
+	tx.SetEvidence(action, e, claimOf(action, e))
+	delivery.Report(tx, action)
 }
 
 // Put takes an announcing agent's account of how its write went.
@@ -103,25 +98,19 @@ func Put(tx *task.Tx, action *task.Write, r *Report) error {
 	case action.Evidence != nil:
 		return checkRepeat(action, r)
 	case r.NotSent:
-		if action.State.Live() {
+		if action.State().Live() {
 			tx.MarkActive()
-			delivery.Settle(tx, action, task.Failed, "The agent declared that it never sent the write.")
-			delivery.Watch(tx, action, tx.Env.Settings.AnnounceTimeout)
+			delivery.NotSent(tx, action)
 		}
 		return nil
 	case !defined:
-		return refusal.New(refusal.Conflict, "type_gone", "The connectors no longer define %s.", action.Type)
+		return refusal.TypeGone(action.Type)
 	}
 	if err := checkReport(tx.View, def, action, r); err != nil {
 		return err
 	}
-	if action.State.NotWritten() {
-		action.Decision, action.Remaining = "", ""
-		action.Escalation = "It was taken for not applied, but the agent now reports that it was."
-		tx.Log(action, task.Event{Type: task.EventTaskReopened, Reason: action.Escalation})
-	}
 	tx.MarkActive()
-	accept(tx, action, r)
+	accept(tx, def, action, r)
 	return nil
 }
 
@@ -145,19 +134,21 @@ func agrees(written wire.Fields, e *task.Evidence) bool {
 	return true
 }
 
-// Confirm takes an owner's word that an unknown action was applied. r may be nil.
+// Confirm takes an owner's statement that an unresolved action was applied. r may be nil.
 func Confirm(tx *task.Tx, action *task.Write, r *Report, reason string) error {
-	def, defined := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type)
-	e := &task.Evidence{Object: action.Object, Source: task.FromOwner, NoVersion: "The owner who confirmed it gave no version."}
-	if r != nil && defined {
+	e := task.Evidence{Object: action.Object, Source: task.FromOwner, NoVersion: "The owner who confirmed it gave no version."}
+	if r != nil {
+		def, defined := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type)
+		if !defined { // the evidence could not be redacted
+			return refusal.TypeGone(action.Type).In("evidence")
+		}
 		if err := checkReport(tx.View, def, action, r); err != nil {
 			return err
 		}
-		e = r.evidence(def, action, task.FromOwner)
+		e = r.evidence(tx.View, def, action, task.FromOwner)
 	}
-	takeRead(def, action, e)
-	action.Action.Claim = claimOf(action, e)
-	tx.SetEvidence(action, e)
-	delivery.Succeed(tx, action, reason)
+	e = withRead(tx.View, action, e)
+	tx.SetEvidence(action, e, claimOf(action, e))
+	delivery.ConfirmApplied(tx, action, reason)
 	return nil
 }

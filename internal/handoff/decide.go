@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// Request is an owner's decision.
+// Request is an owner's decision. Its JSON, field names included, is what a stored digest covers.
 type Request struct {
 	Decision     task.Decision
 	Reason       string
@@ -59,24 +60,24 @@ func Check(v task.View, h *task.Handoff, ifMatch string, r Request) error {
 // Decide carries out a decision that has passed Check, and closes the handoff.
 func Decide(tx *task.Tx, h *task.Handoff, r Request) error {
 	w := tx.Task.Writes[h.Write]
-	resolution := &task.Resolution{Decision: r.Decision, Reason: r.Reason, Reference: r.Reference, Remaining: r.Remaining, By: tx.Env.Actor.Subject, At: tx.Env.Now}
-	said := fmt.Sprintf("%s decided %s: %s", tx.Env.Actor.Subject, r.Decision, r.Reason)
+	resolution := task.Resolution{Decision: r.Decision, Reason: r.Reason, Reference: r.Reference, Remaining: r.Remaining, By: tx.Env.Actor.Subject, At: tx.Env.Now}
+	summary := fmt.Sprintf("%s decided %s: %s", tx.Env.Actor.Subject, r.Decision, r.Reason)
 	var err error
 	switch r.Decision {
 	case task.Keep, task.HandledOutside:
-		keep(tx, h, resolution, said)
+		keep(tx, h, &resolution, summary)
 	case task.NewIntent:
 		resolution.Intent, err = newIntent(tx, h, r)
 	case task.ConfirmApplied:
-		err = confirm(tx, w, r, said)
+		if w.Intent != nil {
+			delivery.ConfirmApplied(tx, w, summary) // with no receipt of the guard's own, a chain ends here
+		} else {
+			err = evidence.Confirm(tx, w, r.Evidence, summary)
+		}
 	case task.ConfirmNotApplied:
-		delivery.Settle(tx, w, task.Failed, said)
-		delivery.Watch(tx, w, tx.Env.Settings.WatchUnknown)
+		delivery.ConfirmNotApplied(tx, w, summary)
 	case task.Redrive:
-		if w != nil {
-			if w.Intent != nil {
-				w.Intent.Refused = false
-			}
+		if w != nil { // the service has already redriven a dead letter
 			delivery.Redrive(tx, w)
 		}
 	}
@@ -84,18 +85,16 @@ func Decide(tx *task.Tx, h *task.Handoff, r Request) error {
 		return err
 	}
 	tx.MarkActive()
-	h.Resolution = resolution
-	closeHandoff(tx, h, said)
+	closeHandoff(tx, h, summary, &resolution)
 	return nil
 }
 
-func keep(tx *task.Tx, h *task.Handoff, resolution *task.Resolution, said string) {
+func keep(tx *task.Tx, h *task.Handoff, resolution *task.Resolution, summary string) {
 	behind := Behind(tx.View, h)
 	if h.Kind == task.KindPartial {
 		for _, member := range tx.Task.OpenHandoffs() {
 			keepOne(tx, member, resolution)
-			member.Resolution = resolution
-			closeHandoff(tx, member, said)
+			closeHandoff(tx, member, summary, resolution)
 		}
 	} else {
 		keepOne(tx, h, resolution)
@@ -106,30 +105,26 @@ func keep(tx *task.Tx, h *task.Handoff, resolution *task.Resolution, said string
 }
 
 func keepOne(tx *task.Tx, h *task.Handoff, resolution *task.Resolution) {
-	w := tx.Task.Writes[h.Write]
+	w, idle := tx.Task.Writes[h.Write], h.ID == tx.Task.IdleHandoff
+	if idle || resolution.Decision == task.Keep && stoppedSaga(tx.View, h) {
+		tx.UpdateHeader(func(h *task.Header) { h.KeptByOwner = true })
+	}
 	switch {
-	case h.ID == tx.Task.IdleHandoff:
-		tx.Task.KeptByOwner = true
-		var waiting []*task.Write
-		for _, action := range tx.Task.Actions {
-			if current := tx.Task.IntentOf(action); current != nil && current.Waiting() {
-				waiting = append(waiting, current)
-			}
-		}
-		keepWaiting(tx, waiting)
+	case idle:
+		keepWaiting(tx, slices.Collect(maps.Values(tx.Task.Writes)))
 	case w != nil:
-		tx.Task.KeptByOwner = tx.Task.KeptByOwner || resolution.Decision == task.Keep && stoppedSaga(tx.View, h)
-		w.Decision, w.Remaining, w.Escalation = resolution.Decision, resolution.Remaining, ""
-		tx.Touch(w)
+		tx.Decide(w, resolution.Decision, resolution.Remaining)
 	}
 }
 
-// keepWaiting ends undos that were waiting, because an owner wants their records left as they are.
-func keepWaiting(tx *task.Tx, intents []*task.Write) {
-	slices.SortFunc(intents, func(a, b *task.Write) int { return a.Seq - b.Seq })
-	for _, w := range intents {
-		w.Decision, w.Remaining = task.Keep, task.KeepRest
-		delivery.Settle(tx, w, task.Manual, fmt.Sprintf("%s chose to keep what was still waiting to be undone.", tx.Env.Actor.Subject))
+// keepWaiting ends those of the writes that are waiting undos, because an owner wants their records to stay.
+func keepWaiting(tx *task.Tx, writes []*task.Write) {
+	slices.SortFunc(writes, func(a, b *task.Write) int { return a.Seq - b.Seq })
+	for _, w := range writes {
+		if w.Waiting() {
+			delivery.Keep(tx, w)
+			tx.Decide(w, task.Keep, task.KeepRest)
+		}
 	}
 }
 
@@ -155,17 +150,6 @@ func newIntent(tx *task.Tx, h *task.Handoff, r Request) (wire.WriteID, error) {
 	default:
 		request.Reviewed = h.Current.Version
 	}
-	w.Decision, w.Escalation = task.NewIntent, ""
-	tx.Touch(w)
+	tx.Decide(w, task.NewIntent, "")
 	return intent.Review(tx, action, request).ID, nil
-}
-
-func confirm(tx *task.Tx, w *task.Write, r Request, said string) error {
-	if w.Intent != nil {
-		delivery.Succeed(tx, w, said) // with no receipt of the guard's own, a chain ends here
-	} else if err := evidence.Confirm(tx, w, r.Evidence, said); err != nil {
-		return err
-	}
-	delivery.Watch(tx, w, tx.Env.Settings.WatchUnknown)
-	return nil
 }

@@ -1,4 +1,7 @@
-// Package handoff keeps a person's queue in step with the writes that need one, and carries out decisions.
+// Package handoff keeps people's queue in step with the writes that need them, and carries out their decisions.
+//
+// No rule opens a write's handoff directly. Sync derives it from the write, in the commit that changes the write, so
+// a state that needs a person cannot be stored without one. Applicable, Check and Decide take an owner's decision.
 package handoff
 
 import (
@@ -7,26 +10,27 @@ import (
 	"time"
 
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
 // required returns the kind of handoff that the write calls for, if any, and why.
 func required(v task.View, w *task.Write) (task.HandoffKind, string) {
 	switch {
-	case w.Stuck():
+	case w.Phase == phase.Unresolved:
 		return task.KindUnknown, w.Reason
-	case w.State.Live() || w.Decision != "":
+	case w.State().Live() || w.Decision != "":
 		return "", ""
-	case w.Escalation != "" && w.Action != nil && w.State.NotWritten():
-		return task.HandoffKind(w.State), w.Escalation
-	case w.Escalation != "":
-		return task.KindManual, w.Escalation
-	case w.Action != nil && w.State == task.Manual && v.Task.IntentOf(w) == nil:
+	case w.Escalation != nil && w.Action != nil && w.State().NotWritten():
+		return task.HandoffKind(w.State()), w.Escalation.Text
+	case w.Escalation != nil:
+		return task.KindManual, w.Escalation.Text
+	case w.Action != nil && w.State() == task.Manual && v.Task.IntentOf(w) == nil:
 		return task.KindManual, w.Reason
-	case w.Action != nil, w.State == task.Succeeded, w.State == task.Skipped, v.Task.IntentOf(v.Task.ActionOf(w)) != w:
+	case w.Action != nil, w.State() == task.Succeeded, w.State() == task.Skipped, v.Task.IntentOf(v.Task.ActionOf(w)) != w:
 		return "", ""
 	default:
-		return task.HandoffKind(w.State), w.Reason
+		return task.HandoffKind(w.State()), w.Reason
 	}
 }
 
@@ -34,7 +38,7 @@ func required(v task.View, w *task.Write) (task.HandoffKind, string) {
 func Sync(tx *task.Tx, w *task.Write) {
 	kind, reason := required(tx.View, w)
 	if h := tx.Task.OpenHandoff(w); h != nil {
-		why := fmt.Sprintf("The %s is now %s.", w.Kind(), w.State)
+		why := fmt.Sprintf("The %s is now %s.", w.Kind(), w.State())
 		switch current := tx.Task.IntentOf(tx.Task.ActionOf(w)); {
 		case h.Kind == kind && h.Object == tx.Task.ActionOf(w).Target():
 			return
@@ -43,33 +47,34 @@ func Sync(tx *task.Tx, w *task.Write) {
 		case current != nil && current != w:
 			why = fmt.Sprintf("Intent %q has taken over.", current.ID)
 		}
-		closeHandoff(tx, h, why)
+		closeHandoff(tx, h, why, nil)
 	}
 	if kind == "" {
 		return
 	}
-	h := &task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: tx.Task.ActionOf(w).Target(), Reason: reason, Current: tx.Seen[w]}
-	open(tx, h, tx.Team(w.System))
-	w.Handoff = h.ID
-	tx.Touch(w)
+	h := open(tx, task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: tx.Task.ActionOf(w).Target(), Reason: reason, Current: tx.NotedRead(w)}, tx.Team(w.System))
+	tx.UpdateWrite(w, func(w *task.Write) { w.Handoff = h.ID })
 	if h.Current == nil {
 		startRead(tx, h)
 	}
 }
 
-func open(tx *task.Tx, h *task.Handoff, owner wire.Team) {
+func open(tx *task.Tx, h task.Handoff, owner wire.Team) *task.Handoff {
 	h.ID, h.Revision, h.CreatedAt, h.Owner = task.HandoffID("ho-"+tx.Env.NewID()), 1, tx.Env.Now, owner
 	h.NextCheckAt = tx.Env.Now.Add(tx.Env.Settings.CheckAfter)
 	h.RemindAt = h.NextCheckAt
-	tx.PutHandoff(h)
-	notify(tx, h, task.EventHandoffOpened, h.Reason)
-	bumpGroup(tx, h)
+	tx.AddHandoff(&h)
+	notify(tx, &h, task.EventHandoffOpened, h.Reason)
+	bumpGroup(tx, &h)
+	return &h
 }
 
-func closeHandoff(tx *task.Tx, h *task.Handoff, why string) {
-	h.ClosedAt, h.ClosedReason, h.ReadDue = tx.Env.Now, why, time.Time{}
-	h.Revision++
-	tx.PutHandoff(h)
+// closeHandoff takes a nil resolution when the handoff closes by itself.
+func closeHandoff(tx *task.Tx, h *task.Handoff, why string, resolution *task.Resolution) {
+	tx.UpdateHandoff(h, func(h *task.Handoff) {
+		h.ClosedAt, h.ClosedReason, h.Resolution, h.ReadDue = tx.Env.Now, why, resolution, time.Time{}
+		h.Revision++
+	})
 	notify(tx, h, task.EventHandoffClosed, why)
 	bumpGroup(tx, h)
 }
@@ -77,8 +82,7 @@ func closeHandoff(tx *task.Tx, h *task.Handoff, why string) {
 // bumpGroup changes the group's ETag with its members, because a decision on it applies to them all.
 func bumpGroup(tx *task.Tx, member *task.Handoff) {
 	if group := tx.Task.Handoffs[tx.Task.GroupHandoff]; group.Open() && group != member {
-		group.Revision++
-		tx.PutHandoff(group)
+		tx.UpdateHandoff(group, func(h *task.Handoff) { h.Revision++ })
 	}
 }
 
@@ -112,25 +116,24 @@ func notify(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
 // SyncTask keeps the handoffs that are about the whole task: the idle one and the `partial` group.
 func SyncTask(tx *task.Tx) {
 	if idle := tx.Task.Handoffs[tx.Task.IdleHandoff]; idle.Open() && (tx.Task.ActiveAt.After(idle.CreatedAt) || tx.Task.Tally.Running > 0) {
-		closeHandoff(tx, idle, "The task is active again.")
+		closeHandoff(tx, idle, "The task is active again.", nil)
 	}
 	group, members := tx.Task.Handoffs[tx.Task.GroupHandoff], tx.Task.Tally.Handoffs
 	switch {
 	case group.Open() && members == 0:
-		closeHandoff(tx, group, "The last of its handoffs is closed.")
+		closeHandoff(tx, group, "The last of its handoffs is closed.", nil)
 	case group.Open(), members == 1 && tx.Task.Handoffs[tx.Task.IdleHandoff].Open():
 	case members > 1, members == 1 && tx.Task.UndoPlanned && len(tx.Task.Actions) > 1:
-		group = &task.Handoff{Kind: task.KindPartial, Reason: "Part of the task needs a person."}
-		open(tx, group, tx.Task.OpenHandoffs()[0].Owner)
-		tx.Task.GroupHandoff, tx.Changed.HeaderChanged = group.ID, true
+		group = open(tx, task.Handoff{Kind: task.KindPartial, Reason: "Part of the task needs a person."}, tx.Task.OpenHandoffs()[0].Owner)
+		tx.UpdateHeader(func(h *task.Header) { h.GroupHandoff = group.ID })
 	}
 }
 
 // OpenIdle opens the handoff for a task that nobody has finished.
 func OpenIdle(tx *task.Tx) {
-	h := &task.Handoff{Kind: task.KindManual, Reason: fmt.Sprintf("Nobody has completed or undone the task for %s.", tx.Env.Settings.TaskDeadline)}
-	open(tx, h, tx.Team(tx.Task.Systems[0]))
-	tx.Task.IdleHandoff, tx.Changed.HeaderChanged = h.ID, true
+	reason := fmt.Sprintf("Nobody has completed or undone the task for %s.", tx.Env.Settings.TaskDeadline)
+	idle := open(tx, task.Handoff{Kind: task.KindManual, Reason: reason}, tx.Team(tx.Task.Systems[0]))
+	tx.UpdateHeader(func(h *task.Header) { h.IdleHandoff = idle.ID })
 }
 
 // OpenDeadLetter opens the handoff for a broker message that could not be used. The task is made to hold it.
@@ -139,8 +142,8 @@ func OpenDeadLetter(tx *task.Tx, system wire.SystemName, letter task.DeadLetter,
 		return // the broker delivered it again
 	}
 	tx.Open("guard", system)
-	tx.Task.KeptByOwner, tx.Task.Retired = true, false
-	open(tx, &task.Handoff{Kind: task.KindFailed, System: system, DeadLetter: &letter, Reason: reason}, tx.Team(system))
+	tx.UpdateHeader(func(h *task.Header) { h.KeptByOwner, h.Retired = true, false })
+	open(tx, task.Handoff{Kind: task.KindFailed, System: system, DeadLetter: &letter, Reason: reason}, tx.Team(system))
 }
 
 // Wake does what has come due for a handoff: a read that was lost, or a reminder.
@@ -149,11 +152,12 @@ func Wake(tx *task.Tx, h *task.Handoff) {
 		startRead(tx, h)
 		return
 	}
-	h.Reminders++
-	h.RemindAt = tx.Env.Now.Add(tx.Env.Settings.RemindEvery)
-	if h.Reminders > tx.Env.Settings.EscalateAfter {
-		h.EscalatedTo = cmp.Or(h.EscalatedTo, tx.Env.Settings.EscalateTo)
-	}
-	tx.PutHandoff(h)
+	tx.UpdateHandoff(h, func(h *task.Handoff) {
+		h.Reminders++
+		h.RemindAt = tx.Env.Now.Add(tx.Env.Settings.RemindEvery)
+		if h.Reminders > tx.Env.Settings.EscalateAfter {
+			h.EscalatedTo = cmp.Or(h.EscalatedTo, tx.Env.Settings.EscalateTo)
+		}
+	})
 	notify(tx, h, task.EventHandoffOverdue, h.Reason)
 }

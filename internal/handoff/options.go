@@ -3,6 +3,7 @@ package handoff
 import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/task"
@@ -30,7 +31,7 @@ func Applicable(v task.View, h *task.Handoff) []task.Decision {
 	if UndoesTask(v, h) || len(Compensations(v, h)) > 0 {
 		decisions = append(decisions, task.NewIntent)
 	}
-	if w != nil && (w.State == task.Failed || w.State == task.Denied) && redrivable(v, w) {
+	if w != nil && delivery.CanRedrive(w) && redrivable(v, w) {
 		decisions = append(decisions, task.Redrive)
 	}
 	return decisions
@@ -38,9 +39,9 @@ func Applicable(v task.View, h *task.Handoff) []task.Decision {
 
 func redrivable(v task.View, w *task.Write) bool {
 	if w.Intent != nil {
-		return !v.Task.ActionOf(w).Action.Mistaken
+		return !v.Task.ActionOf(w).Evidence.NamesWrongObject()
 	}
-	return w.Action.Mode == task.Execute && !w.Action.Unfit && w.Evidence == nil && v.Task.Undo == nil
+	return w.Action.Mode == task.Execute && w.Evidence == nil && v.Task.Undo == nil
 }
 
 // UndoesTask reports that `new_intent` means "compensate the whole task": it is idle, or its saga has stopped.
@@ -49,7 +50,7 @@ func UndoesTask(v task.View, h *task.Handoff) bool {
 }
 
 func stoppedSaga(v task.View, h *task.Handoff) bool {
-	return v.Task.SagaRunning() && h.Write == v.Task.Saga.Current && v.Task.Writes[h.Write].State.NotWritten()
+	return v.Task.SagaRunning() && h.Write == v.Task.Saga.Current && v.Task.Writes[h.Write].State().NotWritten()
 }
 
 // Compensations returns what an owner's `new_intent` may run on the handoff's action.
@@ -61,7 +62,7 @@ func Compensations(v task.View, h *task.Handoff) []*connector.Compensation {
 	action := v.Task.ActionOf(w)
 	def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
 	current := v.Task.IntentOf(action)
-	if !ok || action.State != task.Succeeded || action.Evidence.Object == "" || action.Action.Mistaken || current != nil && !current.State.NotWritten() {
+	if !ok || action.State() != task.Succeeded || action.Evidence.Object == "" || action.Evidence.NamesWrongObject() || current != nil && !current.State().NotWritten() {
 		return nil
 	}
 	var usable []*connector.Compensation

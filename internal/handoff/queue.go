@@ -57,10 +57,11 @@ func CheckWorkable(v task.View, h *task.Handoff) error {
 	return nil
 }
 
-func changed(tx *task.Tx, h *task.Handoff, what string) {
-	h.Revision++
-	tx.PutHandoff(h)
-	log(tx, h, task.EventHandoffUpdated, what)
+// revise changes the handoff and its ETag, and logs the summary.
+func revise(tx *task.Tx, h *task.Handoff, summary string, revised task.Handoff) {
+	revised.Revision++
+	tx.UpdateHandoff(h, func(h *task.Handoff) { *h = revised })
+	log(tx, h, task.EventHandoffUpdated, summary)
 }
 
 // Claim gives the handoff to the caller, unless somebody else holds it.
@@ -71,8 +72,9 @@ func Claim(tx *task.Tx, h *task.Handoff) error {
 	case h.Assignee != "":
 		return refusal.New(refusal.Conflict, "claimed", "%s holds handoff %q.", h.Assignee, h.ID).Try("Ask them, or reassign it.")
 	}
-	h.Assignee = tx.Env.Actor.Subject
-	changed(tx, h, "Claimed.")
+	revised := *h
+	revised.Assignee = tx.Env.Actor.Subject
+	revise(tx, h, "Claimed.", revised)
 	return nil
 }
 
@@ -94,25 +96,26 @@ func Update(tx *task.Tx, h *task.Handoff, c Change) error {
 	if !c.NextCheckAt.IsZero() && c.NextCheckAt.Sub(tx.Env.Now).Abs() > maxPostponement {
 		return refusal.Field("next_check_at", "The next check is more than ten years away.").Try("Decide `keep` if nothing is to be done.")
 	}
-	var said []string
+	var changes []string
+	revised := *h
 	moved := c.Owner != "" && c.Owner != h.Owner
 	if moved {
-		h.Owner, h.Assignee = c.Owner, ""
-		said = append(said, fmt.Sprintf("Moved to team %s.", c.Owner))
+		revised.Owner, revised.Assignee = c.Owner, ""
+		changes = append(changes, fmt.Sprintf("Moved to team %s.", c.Owner))
 	}
 	switch {
 	case c.Assignee == nil:
 	case *c.Assignee == "":
-		h.Assignee, said = "", append(said, "Released.")
+		revised.Assignee, changes = "", append(changes, "Released.")
 	default:
-		h.Assignee, said = *c.Assignee, append(said, fmt.Sprintf("Assigned to %s.", *c.Assignee))
+		revised.Assignee, changes = *c.Assignee, append(changes, fmt.Sprintf("Assigned to %s.", *c.Assignee))
 	}
 	if !c.NextCheckAt.IsZero() {
-		h.NextCheckAt, h.RemindAt, h.Reminders = c.NextCheckAt.UTC(), c.NextCheckAt.UTC(), 0
-		said = append(said, fmt.Sprintf("Next check at %s.", h.NextCheckAt.Format(time.RFC3339)))
+		revised.NextCheckAt, revised.RemindAt, revised.Reminders = c.NextCheckAt.UTC(), c.NextCheckAt.UTC(), 0
+		changes = append(changes, fmt.Sprintf("Next check at %s.", revised.NextCheckAt.Format(time.RFC3339)))
 	}
-	if len(said) > 0 {
-		changed(tx, h, strings.Join(said, " "))
+	if len(changes) > 0 {
+		revise(tx, h, strings.Join(changes, " "), revised)
 	}
 	if moved { // to its new team it is a new handoff
 		tx.Notify(task.EventHandoffOpened, task.NoticeData{
@@ -134,7 +137,8 @@ func AddNote(tx *task.Tx, h *task.Handoff, text string) error {
 	if len(h.Notes) >= maxNotes {
 		return refusal.New(refusal.Conflict, "too_many_notes", "Handoff %q already has %d notes.", h.ID, maxNotes)
 	}
-	h.Notes = append(h.Notes, task.Note{By: tx.Env.Actor.Subject, At: tx.Env.Now, Text: text})
-	changed(tx, h, "A note was added.")
+	revised := *h
+	revised.Notes = append(revised.Notes, task.Note{By: tx.Env.Actor.Subject, At: tx.Env.Now, Text: text})
+	revise(tx, h, "A note was added.", revised)
 	return nil
 }

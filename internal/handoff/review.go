@@ -30,21 +30,22 @@ func ReviewCall(v task.View, h *task.Handoff) (task.Call, bool) {
 }
 
 func startRead(tx *task.Tx, h *task.Handoff) {
-	call, ok := ReviewCall(tx.View, h)
-	switch {
-	case h.Object == "":
-	case !ok:
-		h.ReadDue, h.ReadProblem = time.Time{}, "The connectors do not say how to read this record."
-	case h.Reads >= maxReads:
-		h.ReadDue, h.ReadProblem = time.Time{}, "The record could not be read. Refresh to try again."
-	case tx.Env.AtConcurrencyLimit(h.System):
-		h.ReadDue = tx.Env.Now
-	default:
-		h.Reads++
-		h.ReadDue = tx.Env.Now.Add(call.Lease)
-		tx.QueueCall(call)
-	}
-	tx.PutHandoff(h)
+	call, readable := ReviewCall(tx.View, h)
+	tx.UpdateHandoff(h, func(h *task.Handoff) {
+		switch {
+		case h.Object == "":
+		case !readable:
+			h.ReadDue, h.ReadProblem = time.Time{}, "The connectors do not say how to read this record."
+		case h.Reads >= maxReads:
+			h.ReadDue, h.ReadProblem = time.Time{}, "The record could not be read. Refresh to try again."
+		case tx.Env.AtConcurrencyLimit(h.System):
+			h.ReadDue = tx.Env.Now
+		default:
+			h.Reads++
+			h.ReadDue = tx.Env.Now.Add(call.Lease)
+			tx.QueueCall(call)
+		}
+	})
 }
 
 // StoreReview stores what a read of the handoff's record found. The ETag changes only if the record has.
@@ -52,22 +53,22 @@ func StoreReview(tx *task.Tx, h *task.Handoff, read wire.Observation) {
 	if !h.Open() {
 		return
 	}
-	old := h.Current
-	h.ReadDue, h.ReadProblem = time.Time{}, ""
+	revised := *h
+	revised.ReadDue, revised.ReadProblem = time.Time{}, ""
 	switch read.Outcome {
 	case wire.Applied:
-		h.Current = &task.Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Env.Now}
+		revised.Current = &task.Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Env.Now}
 	case wire.Absent:
-		h.Current, h.ReadProblem = nil, "The record was not found in its system."
+		revised.Current, revised.ReadProblem = nil, "The record was not found in its system."
 	default:
-		h.ReadProblem = read.Reason
+		revised.ReadProblem = read.Reason
 	}
-	if !sameRecord(old, h.Current) {
-		h.Revision++
-		bumpGroup(tx, h)
-		log(tx, h, task.EventHandoffUpdated, "The record was read.")
+	if sameRecord(h.Current, revised.Current) {
+		tx.UpdateHandoff(h, func(h *task.Handoff) { *h = revised })
+		return
 	}
-	tx.PutHandoff(h)
+	revise(tx, h, "The record was read.", revised)
+	bumpGroup(tx, h)
 }
 
 func sameRecord(a, b *task.Snapshot) bool {

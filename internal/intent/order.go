@@ -10,8 +10,8 @@ import (
 // node is an action in the undo order.
 type node struct {
 	action *task.Write
-	// place is the action's, from the oldest write on.
-	place int
+	// position counts from the oldest write.
+	position int
 	// after are undone directly before this one, and waiters directly after it.
 	after, waiters []*node
 	// next is the task's next write to the same object.
@@ -21,7 +21,7 @@ type node struct {
 	concluded bool
 	// keptBy is the kept action that holds back what waits on this one.
 	keptBy *task.Write
-	// blocked counts the nodes in after that are not clear.
+	// blocked counts the nodes in after that have not concluded.
 	blocked         int
 	queued, running bool
 }
@@ -35,12 +35,12 @@ type Order struct {
 	running map[wire.SystemName]int
 }
 
-// Memo marks Order as derived from a task.
-func (*Order) Memo() {}
+// Cache marks Order as derived from a task.
+func (*Order) Cache() {}
 
 // OrderOf returns the task's order, building it if the rows have changed.
 func OrderOf(v task.View) *Order {
-	if o, ok := v.Task.Order.(*Order); ok {
+	if o, ok := v.Task.UndoOrder.(*Order); ok {
 		return o
 	}
 	o := link(v.Task.Actions, v.Task.Undo != nil)
@@ -53,23 +53,23 @@ func OrderOf(v task.View) *Order {
 	for _, n := range o.sorted {
 		o.update(v, n)
 	}
-	v.Task.Order = o
+	v.Task.UndoOrder = o
 	return o
 }
 
 // link draws the edges. Each action needs only the nearest later one of a kind, which keeps the graph linear.
 func link(actions []*task.Write, wholeTask bool) *Order {
 	o := &Order{nodes: make(map[wire.WriteID]*node, len(actions)), ready: map[wire.SystemName][]*node{}, running: map[wire.SystemName]int{}}
-	for place, a := range inAppliedOrder(actions) {
-		n := &node{action: a, place: place}
+	for position, a := range inAppliedOrder(actions) {
+		n := &node{action: a, position: position}
 		o.nodes[a.ID], o.sorted = n, append(o.sorted, n)
 	}
 	var implicit *node
 	newer := map[objectKey]*node{}
 	for _, n := range slices.Backward(o.sorted) {
 		a := n.action.Action
-		inLine := !a.Superseded || wholeTask
-		if inLine {
+		inSequence := !a.Superseded || wholeTask
+		if inSequence {
 			n.comesAfter(implicit)
 		}
 		if key, ok := objectOf(n.action); ok {
@@ -84,7 +84,7 @@ func link(actions []*task.Write, wholeTask bool) *Order {
 				o.nodes[id].comesAfter(n)
 			}
 		}
-		if inLine && a.DependsOn == nil && len(a.UndoAfter) == 0 {
+		if inSequence && a.DependsOn == nil && len(a.UndoAfter) == 0 {
 			implicit = n
 		}
 	}
@@ -124,9 +124,9 @@ func (o *Order) sort() (cycle []wire.WriteID) {
 		o.sorted = sorted
 		return nil
 	}
-	stuck := func(n *node) bool { return n.blocked > 0 }
+	isBlocked := func(n *node) bool { return n.blocked > 0 }
 	at := map[*node]int{}
-	for n := o.sorted[slices.IndexFunc(o.sorted, stuck)]; ; n = n.after[slices.IndexFunc(n.after, stuck)] {
+	for n := o.sorted[slices.IndexFunc(o.sorted, isBlocked)]; ; n = n.after[slices.IndexFunc(n.after, isBlocked)] {
 		cycle = append(cycle, n.action.ID)
 		if first, seen := at[n]; seen {
 			return cycle[first:]
@@ -139,7 +139,7 @@ func (o *Order) sort() (cycle []wire.WriteID) {
 // newest first, so a link that asks for an older write first goes; every cycle has one.
 func (o *Order) cut(cycle []wire.WriteID) {
 	for i := range cycle[1:] {
-		if n, m := o.nodes[cycle[i]], o.nodes[cycle[i+1]]; m.place < n.place {
+		if n, m := o.nodes[cycle[i]], o.nodes[cycle[i+1]]; m.position < n.position {
 			n.after = slices.DeleteFunc(n.after, func(other *node) bool { return other == m })
 			return
 		}
@@ -161,12 +161,12 @@ func Cycle(v task.View, action *task.Write) []wire.WriteID {
 	return nil
 }
 
-// update brings a node up to date with its action and intent, and passes the news on to what waits.
+// update brings a node up to date with its action and intent, and then the nodes that wait for it.
 func (o *Order) update(v task.View, n *node) {
 	for todo := []*node{n}; len(todo) > 0; todo = todo[1:] {
 		n := todo[0]
 		intent, system := v.Task.IntentOf(n.action), n.action.System
-		if running := intent != nil && intent.State == task.Pending && !intent.Waiting(); running != n.running {
+		if running := intent != nil && intent.State() == task.Pending && !intent.Waiting(); running != n.running {
 			n.running = running
 			if running {
 				o.running[system]++
@@ -177,7 +177,7 @@ func (o *Order) update(v task.View, n *node) {
 		if n.concluded || n.blocked > 0 {
 			continue
 		}
-		if intent != nil && intent.Waiting() && !n.queued && !n.action.Unsettled() {
+		if intent.Waiting() && !n.queued && !n.action.Unsettled() {
 			n.queued, o.ready[system] = true, append(o.ready[system], n)
 		}
 		if !concluded(v, n.action) {
@@ -202,10 +202,10 @@ func keptBy(v task.View, n *node) *task.Write {
 	if decided == nil || n.action.KeptByOwner() && !decided.KeptByOwner() {
 		decided = n.action
 	}
-	switch fate := v.Task.Disposition(n.action); {
+	switch disposition := v.Task.Disposition(n.action); {
 	case decided.Remaining == task.Continue:
 		return nil
-	case fate == task.Kept && (n.action.State == task.Succeeded || decided.Decision == task.HandledOutside):
+	case disposition == task.Kept && (n.action.State() == task.Succeeded || decided.Decision == task.HandledOutside):
 		return n.action
 	default:
 		return n.blockedByKept()

@@ -44,23 +44,23 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 	permitted := false
 	for _, action := range actions {
 		intent := defaultIntent(tx.View, action, undo)
-		why := delivery.Forbidden(tx.View, intent)
-		permitted = permitted || why == ""
-		if why != "" && denied == "" && tx.May(access.Read, action.System) {
-			denied = why
+		reason, forbidden := delivery.Forbidden(tx.View, intent)
+		permitted = permitted || !forbidden
+		if forbidden && denied == "" && tx.May(access.Read, action.System) {
+			denied = reason
 		}
-		if waiting, cause := unauthorizedWaiting(tx.View, action); waiting != nil && why == "" {
-			delivery.Settle(tx, waiting, task.Denied, cause)
+		if waiting, cause := unauthorizedWaiting(tx.View, action); waiting != nil && !forbidden {
+			delivery.Deny(tx, waiting, cause)
 		}
 		switch {
 		case checkNoIntent(tx.View, action) != nil || len(tx.Task.Intents(action)) >= maxIntents:
-		case why == "":
-			put(tx, action, intent)
-		case tx.Task.IntentOf(action) == nil && !action.State.NotWritten():
-			refuse(tx, action, intent, why)
+		case !forbidden:
+			put(tx, action, intent, task.Permitted)
+		case tx.Task.IntentOf(action) == nil && !action.State().NotWritten():
+			refuse(tx, action, intent, reason)
 		}
 	}
-	tx.Task.UndoPlanned, tx.Changed.HeaderChanged = true, true
+	tx.UpdateHeader(func(h *task.Header) { h.UndoPlanned = true })
 	if !permitted && denied != "" {
 		return denied, nil
 	}
@@ -71,12 +71,12 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 	return "", nil
 }
 
-// unauthorizedWaiting returns the action's waiting intent if its requester has since lost permission, and why. A permitted
-// request takes over from it, as when an owner undoes the work of an agent that is now suspended.
+// unauthorizedWaiting returns the action's waiting intent if its requester has since lost permission, and why. A
+// permitted request takes over from it, as when an owner undoes the work of an agent that is now suspended.
 func unauthorizedWaiting(v task.View, action *task.Write) (*task.Write, string) {
-	if intent := v.Task.IntentOf(action); intent != nil && intent.Waiting() && !intent.Intent.ByOwner && len(intent.Attempts) == 0 {
-		if why := delivery.Forbidden(v, intent); why != "" {
-			return intent, why
+	if intent := v.Task.IntentOf(action); intent.Waiting() && !intent.Intent.ByOwner && len(intent.Attempts) == 0 {
+		if reason, forbidden := delivery.Forbidden(v, intent); forbidden {
+			return intent, reason
 		}
 	}
 	return nil, ""
@@ -84,18 +84,19 @@ func unauthorizedWaiting(v task.View, action *task.Write) (*task.Write, string) 
 
 // CompensateAll marks the whole task for compensation. Every action that has no intent, now or later, gets one.
 func CompensateAll(tx *task.Tx, undo task.Undo) {
-	tx.Task.Undo, tx.Task.UndoPlanned, tx.Task.Order, tx.Changed.HeaderChanged = &undo, true, nil, true
+	tx.UpdateHeader(func(h *task.Header) { h.Undo, h.UndoPlanned = &undo, true })
 	for _, action := range tx.Task.Actions {
-		if current := tx.Task.IntentOf(action); current != nil && current.Intent.Refused && checkNoIntent(tx.View, action) == nil {
-			if intent := defaultIntent(tx.View, action, undo); delivery.Forbidden(tx.View, intent) == "" {
-				put(tx, action, intent) // a request without permission must not stand in the way of one with it
+		if current := tx.Task.IntentOf(action); current != nil && current.Intent.Admission == task.Refused && checkNoIntent(tx.View, action) == nil {
+			intent := defaultIntent(tx.View, action, undo)
+			if _, forbidden := delivery.Forbidden(tx.View, intent); !forbidden {
+				put(tx, action, intent, task.Permitted) // a request without permission must not block one with it
 			}
 		}
 		if tx.Task.IntentOf(action) == nil || tx.Task.OpenHandoff(action) != nil {
-			if action.State.NotWritten() {
-				action.Escalation = ""
+			if action.State().NotWritten() {
+				tx.ClearEscalation(action)
 			}
-			tx.Touch(action)
+			tx.Revisit(action) // Follow gives it its intent
 		}
 	}
 }

@@ -2,15 +2,18 @@ package intent
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
-// Outlook is what an undo is expected to come to.
+// Outlook is the expected result of an undo.
 type Outlook string
 
 // The outlooks.
@@ -43,149 +46,170 @@ type Forecast struct {
 	After        []wire.WriteID
 	// Selected is unset for an action that is there only because others may wait for it.
 	Selected bool
+	// Read is set when the outlook depends on a read of the record that Preview was not given.
+	Read *RecordRead
 
-	// Check is set when the outlook depends on a read of the record, to be given to Judge.
-	Check *connector.Compensation `json:"-"`
-	Vars  wire.Vars               `json:"-"`
-	// passes is set when the action will not hold back what waits on it, and through when it is void.
-	passes, through bool
+	// releases is set when the undos that wait for this one would go on.
+	releases bool
+	// restores and reviewed describe the undo, for the chain of an earlier write to its object.
+	restores, reviewed bool
 }
 
-// Preview forecasts, in the order of undoing, what compensating the actions would do. It changes nothing.
-func Preview(v task.View, actions []*task.Write, undo task.Undo) []*Forecast {
+// RecordRead is the read that a forecast asks for.
+type RecordRead struct {
+	Operation *connector.Operation
+	Vars      wire.Vars
+}
+
+// Records are the answers to those reads, by action.
+type Records map[wire.WriteID]wire.Observation
+
+// Preview forecasts, in the order of undoing, what compensating the actions would do. Rules do no I/O, so a caller
+// runs it once to learn which records to read, and again with the answers.
+func Preview(v task.View, actions []*task.Write, undo task.Undo, records Records) []*Forecast {
+	p := preview{View: v, undo: undo, records: records, forecasts: map[*node]*Forecast{}}
 	selected := make(map[*task.Write]bool, len(actions))
 	for _, a := range actions {
 		selected[a] = true
 	}
 	var forecasts []*Forecast
-	byNode := map[*node]*Forecast{}
+	halted := map[*node]bool{}
 	for _, n := range OrderOf(v).sorted {
 		a := n.action
 		f := &Forecast{Action: a.ID, Step: a.Action.Step, Type: a.Type, System: a.System, Object: a.Target(), Selected: selected[a]}
 		for _, m := range n.after {
 			f.After = append(f.After, m.action.ID)
 		}
-		f.foresee(v, n, undo)
-		if f.Outlook == WouldUndo {
-			f.followChain(v, n, byNode)
+		p.forecast(f, n)
+		behind := slices.ContainsFunc(n.after, func(m *node) bool { return halted[m] })
+		if halted[n] = behind || !f.releases; behind && (f.Outlook == WouldUndo || f.Outlook == Unchecked) {
+			f.Outlook, f.Reason = WouldPause, "It must wait for an undo that will not go through by itself."
 		}
-		forecasts, byNode[n] = append(forecasts, f), f
+		forecasts, p.forecasts[n] = append(forecasts, f), f
 	}
 	return forecasts
 }
 
-func (f *Forecast) foresee(v task.View, n *node, undo task.Undo) {
-	action, intent := n.action, v.Task.IntentOf(n.action)
-	replaced, _ := unauthorizedWaiting(v, action)
-	fresh := checkNoIntent(v, action) == nil || f.Selected && replaced != nil
-	switch fate := v.Task.Disposition(action); {
-	case action.Unsettled() || intent != nil && intent.State.Live() && !intent.Waiting():
-		f.Outlook, f.Reason, f.passes = Unsettled, "It has not settled yet.", f.Selected || intent != nil
-		return
-	case fate == task.NeverWritten:
-		f.Outlook, f.passes, f.through = NotWritten, true, true
-		return
-	case fate.Concluded():
-		f.Outlook, f.passes, f.through = Done, keptBy(v, n) == nil, true
-		return
-	case fresh && !f.Selected:
+type preview struct {
+	task.View
+	undo      task.Undo
+	records   Records
+	forecasts map[*node]*Forecast
+}
+
+// forecast finds the intent that the request would leave the action with, as Compensate does.
+func (p preview) forecast(f *Forecast, n *node) {
+	action, intent := n.action, p.Task.IntentOf(n.action)
+	replaced, _ := unauthorizedWaiting(p.View, action)
+	getsIntent := checkNoIntent(p.View, action) == nil || f.Selected && replaced != nil
+	switch disposition := p.Task.Disposition(action); {
+	case action.Unsettled() || intent != nil && intent.State().Live() && !intent.Waiting():
+		f.Outlook, f.Reason, f.releases = Unsettled, "It has not settled yet.", f.Selected || intent != nil
+	case disposition == task.NeverWritten:
+		f.Outlook, f.releases = NotWritten, true
+	case disposition.Concluded():
+		f.Outlook, f.releases = Done, keptBy(p.View, n) == nil
+	case getsIntent && !f.Selected:
 		f.Outlook = HandedOff
-		return
-	case fresh:
-		intent = defaultIntent(v, action, undo)
-	case intent == nil || !intent.Waiting():
-		f.Outlook, f.Reason = HandedOff, "It is with an owner."
-		return
-	}
-	f.Compensation = intent.Intent.Compensation
-	def, defined := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
-	state, why := assess(v, action, intent)
-	switch denied := delivery.Forbidden(v, intent); {
-	case denied != "":
-		f.Outlook, f.Reason = WouldDeny, denied
-	case defined && len(def.Compensations) == 0:
-		f.Outlook, f.Reason = Irreversible, why
-	case state != task.Pending:
-		f.Outlook, f.Reason = NeedsOwner, why
-	case n.blockedByKept() != nil && !intent.Intent.Reviewed():
-		f.Outlook, f.Reason = NeedsOwner, blockedReason
-	default:
-		f.Outlook, f.passes, f.Vars = WouldUndo, true, delivery.Vars(v, intent)
-		f.Check, _ = compensationOf(v, intent)
-		f.Expected = intent.Expected
-		if !intent.Intent.Reviewed() {
-			f.Expected, _ = expected(v, n)
+	case getsIntent:
+		intent = defaultIntent(p.View, action, p.undo)
+		if reason, forbidden := delivery.Forbidden(p.View, intent); forbidden {
+			f.Compensation, f.Outlook, f.Reason = intent.Intent.Compensation, WouldDeny, reason
+			return
 		}
-		f.Vars.Object, f.Vars.Version = f.Object, f.Expected
+		p.predict(f, n, intent)
+	case intent.Waiting():
+		p.predict(f, n, intent)
+	default:
+		f.Outlook, f.Reason = HandedOff, "It is with an owner."
 	}
 }
 
-// followChain judges an undo that comes after the undo of a later write to its object, where a read tells nothing.
-func (f *Forecast) followChain(v task.View, n *node, forecasts map[*node]*Forecast) {
+// predict asks the state machine what would become of the intent, and then guesses what only the system decides.
+func (p preview) predict(f *Forecast, n *node, intent *task.Write) {
+	later := p.laterStanding(n)
+	var record *wire.Observation
+	if read, ok := p.records[f.Action]; ok && later == nil {
+		record, f.Current = &read, read.Version
+	}
+	got := delivery.Predict(p.View, *intent, planFor(p.View, n, intent), record)
+	c := got.Compensation
+	f.Compensation, f.Expected, f.Reason, f.reviewed = intent.Intent.Compensation, got.Vars.Version, got.Reason, intent.Intent.Reviewed()
+	f.restores = c != nil && c.Restores
+	switch {
+	case got.Phase == phase.Denied:
+		f.Outlook = WouldDeny
+	case got.Phase == phase.Conflict:
+		f.Outlook = WouldConflict
+	case got.Phase == phase.Scheduled:
+		f.Outlook = Unchecked
+	case got.Phase != phase.Reading && got.Phase != phase.Sending:
+		f.Outlook = NeedsOwner
+		if def, ok := p.Env.Connectors.Action(p.Task.Tenant, f.Type); ok && len(def.Compensations) == 0 {
+			f.Outlook = Irreversible
+		}
+	case later != nil:
+		f.Outlook, f.Reason = p.afterLaterUndo(f, c, later)
+	case !c.Object.Readable():
+		f.Outlook, f.Reason = WouldUndo, "The record cannot be read, so only the system's own check will tell."
+	case record == nil:
+		f.Outlook, f.Reason, f.Read = Unchecked, "The record was not read.", &RecordRead{Operation: &c.Operation, Vars: got.Vars}
+	default:
+		f.Outlook, f.Reason = expectedAnswer(f, c, *record)
+	}
+	f.releases = f.Outlook == WouldUndo || f.Outlook == Unchecked
+}
+
+// laterStanding returns the task's next write to the same object that is still to be undone, or nil.
+func (p preview) laterStanding(n *node) *node {
 	later := n.next
-	for later != nil && forecasts[later].through {
+	for later != nil && (p.forecasts[later].Outlook == NotWritten || p.forecasts[later].Outlook == Done) {
 		later = later.next
 	}
-	if later == nil {
-		if !f.Check.Object.Readable() {
-			f.Check = nil
-			f.Reason = "The record cannot be read, so only the system's own check will tell."
+	return later
+}
+
+// afterLaterUndo judges an undo whose record another undo will change first, so that a read now tells nothing.
+func (p preview) afterLaterUndo(f *Forecast, c *connector.Compensation, later *node) (Outlook, string) {
+	next := p.forecasts[later]
+	restores := next.restores
+	if next.Compensation == "" { // it has no intent in view, so assume its default
+		if def, ok := p.Env.Connectors.Action(p.Task.Tenant, next.Type); ok {
+			usual, found := def.Compensation("")
+			restores = found && usual.Restores
 		}
-		return
 	}
-	usesVersion := f.Check.UsesVersion
-	f.Check = nil
-	c, ok := compensationOf(v, &task.Write{Type: later.action.Type, Intent: &task.Intent{Compensation: forecasts[later].Compensation}})
 	switch {
-	case !usesVersion || forecasts[later].Outlook == Unsettled:
-	case ok && c.Restores && builtOn(later.action, f.Expected):
-		f.Expected, f.Reason = wire.Version{}, "It will expect the version that the undo before it leaves."
+	case !delivery.ComparesVersion(c, f.Expected) || next.Outlook == Unsettled:
+		return WouldUndo, ""
+	case !f.reviewed && continuesChain(later.action, f.Expected, restores, next.reviewed):
+		f.Expected = wire.Version{}
+		return WouldUndo, "It will expect the version that the undo before it leaves."
 	default:
-		f.Outlook, f.passes = WouldConflict, false
-		f.Reason = "The chain to the task's next write to this record has a gap."
+		return WouldConflict, "The chain to the task's next write to this record has a gap."
 	}
 }
 
-// Judge completes a forecast with the read that it asked for.
-func (f *Forecast) Judge(read wire.Observation) {
-	f.Current, f.Vars.Current = read.Version, read.Fields
-	conflict := func(why string) { f.Outlook, f.Reason, f.passes = WouldConflict, why, false }
+// expectedAnswer guesses from the record how the system would answer an undo that the guard would send.
+func expectedAnswer(f *Forecast, c *connector.Compensation, record wire.Observation) (Outlook, string) {
 	switch {
-	case read.Outcome == wire.Absent:
-		conflict(fmt.Sprintf("%s was not found in %s.", f.Object, f.System))
-	case read.Outcome != wire.Applied:
-		f.Outlook, f.Reason = Unchecked, read.Reason
-	case f.Check.UsesVersion && read.Version.IsZero():
-		f.Outlook, f.Reason = Unchecked, read.NoVersion
-	case f.Check.UsesVersion && !f.Expected.Same(read.Version):
-		conflict(fmt.Sprintf("%s has changed since the agent wrote it.", f.Object))
-	case f.Check.HasRequire():
-		if holds, err := f.Check.Require(f.Vars); err != nil || !holds {
-			conflict(fmt.Sprintf("%s no longer meets the connector's `require`.", f.Object))
-		}
+	case record.Outcome == wire.Absent:
+		return WouldConflict, fmt.Sprintf("%s was not found in %s.", f.Object, f.System)
+	case record.Outcome != wire.Applied:
+		return Unchecked, record.Reason
+	case c.UsesVersion && record.Version.IsZero():
+		return Unchecked, record.NoVersion
+	case c.UsesVersion && !f.Expected.Same(record.Version):
+		return WouldConflict, fmt.Sprintf("%s has changed since the agent wrote it.", f.Object)
 	}
+	return WouldUndo, ""
 }
 
-// Pause marks, once all are judged, the undos that would wait behind one that does not go through.
-func Pause(forecasts []*Forecast) {
-	halted := map[wire.WriteID]bool{}
-	for _, f := range forecasts {
-		behind := false
-		for _, id := range f.After {
-			behind = behind || halted[id]
-		}
-		halted[f.Action] = behind || !f.passes
-		if behind && (f.Outlook == WouldUndo || f.Outlook == Unchecked) {
-			f.Outlook, f.Reason = WouldPause, "It must wait for an undo that will not go through by itself."
-		}
-	}
-}
-
-// Digest fingerprints forecasts. Before they are judged it covers the task; after, its records too.
+// Digest fingerprints forecasts, so that a confirmation can be tied to the preview that it followed.
 func Digest(forecasts []*Forecast) string {
 	facts := make([][]string, len(forecasts))
 	for i, f := range forecasts {
-		facts[i] = []string{string(f.Action), string(f.Outlook), f.Compensation, f.Expected.Text, f.Current.Text, fmt.Sprint(f.Selected)}
+		facts[i] = []string{string(f.Action), string(f.Outlook), f.Compensation, f.Expected.Text, f.Current.Text, strconv.FormatBool(f.Selected)}
 	}
 	return jsonvalue.Digest(facts)[:16]
 }

@@ -1,8 +1,13 @@
-// Package intent takes requests to undo one action or a whole task, and decides in which order and on which
-// condition each undo is sent.
+// Package intent takes requests to undo one action or a whole task, and decides in which order and on which version
+// each undo is sent.
+//
+// Ask and Compensate record intents, which wait. Order is the graph of what must be undone first; Release hands an
+// intent with nothing more to wait for to package delivery, with the version from its evidence or its chain.
+// Preview tells what all that would come to.
 package intent
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -13,6 +18,7 @@ import (
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -31,7 +37,7 @@ type Request struct {
 const maxIntents = 100
 
 // Ask records an intent, checking in the promised order: read permission, dedupe, write permission.
-// An intent that comes back Refused is to be committed, and answered with 403.
+// An intent that comes back refused is to be committed, and answered with 403.
 func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) {
 	action := tx.Task.Action(r.Action)
 	if action == nil || !tx.May(access.Read, action.System) {
@@ -50,15 +56,15 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 	}
 	undo := task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: r.Reason, NeedsResolve: tx.Task.Completed}
 	intent = build(tx.View, action, undo, r)
-	if why := delivery.Forbidden(tx.View, intent); why != "" {
-		refuse(tx, action, intent, why)
+	if reason, forbidden := delivery.Forbidden(tx.View, intent); forbidden {
+		refuse(tx, action, intent, reason)
 		return intent, false, nil
 	}
 	if err := checkAsk(tx.View, action, r); err != nil {
 		return nil, false, err
 	}
 	tx.MarkActive()
-	put(tx, action, intent)
+	put(tx, action, intent, task.Permitted)
 	return intent, false, nil
 }
 
@@ -68,6 +74,9 @@ func checkAsk(v task.View, action *task.Write, r Request) error {
 	}
 	if err := CheckPartialUndo(v); err != nil {
 		return err
+	}
+	if _, ok := v.Env.Connectors.System(v.Task.Tenant, action.System); !ok && !bytes.Equal(r.Input, delivery.NoInput) {
+		return refusal.TypeGone(action.Type).In("input") // it could not be redacted
 	}
 	c, err := Choose(v, action, r)
 	if err == nil && c != nil && c.OwnerOnly {
@@ -98,7 +107,7 @@ func Choose(v task.View, action *task.Write, r Request) (*connector.Compensation
 	return c, nil
 }
 
-// checkNoIntent refuses a further intent for an action whose undo is under way, done or in an owner's hands.
+// checkNoIntent refuses a further intent for an action whose undo is in progress, done or with an owner.
 func checkNoIntent(v task.View, action *task.Write) *refusal.Error {
 	current := v.Task.IntentOf(action)
 	decided := action.Decision != "" || slices.ContainsFunc(v.Task.Intents(action), func(w *task.Write) bool { return w.Decision != "" })
@@ -106,10 +115,10 @@ func checkNoIntent(v task.View, action *task.Write) *refusal.Error {
 	switch {
 	case decided:
 		err = refusal.New(refusal.Conflict, "decided", "An owner has decided what becomes of action %q.", action.ID).Try("Leave it as it is.")
-	case current == nil, (current.State == task.Denied || current.State == task.Failed) && !current.Unaccounted:
+	case current == nil, current.Phase == phase.Denied, current.Phase == phase.Failed:
 		return nil
 	default:
-		err = refusal.New(refusal.Conflict, "intent_exists", "Action %q already has intent %q, which is %s.", action.ID, current.ID, current.State).
+		err = refusal.New(refusal.Conflict, "intent_exists", "Action %q already has intent %q, which is %s.", action.ID, current.ID, current.State()).
 			Try("Read that intent. Do not ask again under another key.")
 	}
 	if current != nil {
@@ -132,18 +141,19 @@ func CheckPartialUndo(v task.View) error {
 	return refusal.New(refusal.Conflict, "saga_running", "The saga of task %q is still running.", v.Task.ID).Try("Wait for it, or compensate the whole task.")
 }
 
+// build makes an intent without changing the task.
 func build(v task.View, action *task.Write, undo task.Undo, r Request) *task.Write {
-	w := &task.Write{
-		ID: r.ID, System: action.System, Type: action.Type, Digest: jsonvalue.Digest(r), Requester: undo.Requester, Input: delivery.NoInput,
-		Intent: &task.Intent{Action: action.ID, Compensation: r.Compensation, Why: undo.Why, NeedsResolve: undo.NeedsResolve, ByOwner: undo.ByOwner},
+	i := task.Intent{Action: action.ID, Compensation: r.Compensation, Why: undo.Why, NeedsResolve: undo.NeedsResolve, ByOwner: undo.ByOwner}
+	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {
+		if c, ok := def.Compensation(r.Compensation); ok {
+			i.Compensation = c.Name
+		}
 	}
+	w := task.Write{ID: r.ID, System: action.System, Type: action.Type, Digest: jsonvalue.Digest(r), Requester: undo.Requester, Input: delivery.NoInput, Intent: &i}
 	if system, ok := v.Env.Connectors.System(v.Task.Tenant, action.System); ok {
-		delivery.SetInput(w, system, r.Input)
+		w = delivery.WithInput(w, system, r.Input)
 	}
-	if c, ok := compensationOf(v, w); ok {
-		w.Intent.Compensation = c.Name
-	}
-	return w
+	return &w
 }
 
 // defaultIntent builds an intent for the action's default compensation, under an id of the guard's own.
@@ -152,25 +162,32 @@ func defaultIntent(v task.View, action *task.Write, undo task.Undo) *task.Write 
 	return build(v, action, undo, Request{ID: id, Action: action.ID, Reason: undo.Why, Input: delivery.NoInput})
 }
 
-func add(tx *task.Tx, action *task.Write, undo task.Undo) {
-	put(tx, action, defaultIntent(tx.View, action, undo))
+// AddDefault records an intent for the action's default compensation.
+func AddDefault(tx *task.Tx, action *task.Write, undo task.Undo) {
+	put(tx, action, defaultIntent(tx.View, action, undo), task.Permitted)
 }
 
-func put(tx *task.Tx, action, intent *task.Write) {
-	if previous := tx.Task.IntentOf(action); previous != nil && !intent.Intent.AuditOnly {
-		intent.Intent.Previous = previous.ID
-		tx.Touch(previous) // its handoff closes
+// put adds an intent to the task, where it waits.
+func put(tx *task.Tx, action, intent *task.Write, admission task.Admission) {
+	var previous wire.WriteID
+	if current := tx.Task.IntentOf(action); current != nil && admission != task.AuditOnly {
+		previous = current.ID
+		tx.Revisit(current) // its handoff closes
 	}
-	tx.Add(intent)
+	tx.AddWrite(intent)
+	tx.UpdateWrite(intent, func(w *task.Write) { w.Intent.Previous, w.Intent.Admission = previous, admission })
 	tx.Log(intent, task.Event{Type: task.EventIntentRecorded, Reason: intent.Intent.Why})
+	delivery.Enqueue(tx, intent)
 }
 
 // refuse records a request that its caller may not make.
-func refuse(tx *task.Tx, action, intent *task.Write, why string) {
-	intent.Intent.Refused = true
-	intent.Intent.AuditOnly = tx.Task.IntentOf(action) != nil || action.Decision != ""
-	put(tx, action, intent)
-	delivery.Settle(tx, intent, task.Denied, why)
+func refuse(tx *task.Tx, action, intent *task.Write, reason string) {
+	admission := task.Refused
+	if tx.Task.IntentOf(action) != nil || action.Decision != "" {
+		admission = task.AuditOnly
+	}
+	put(tx, action, intent, admission)
+	delivery.Deny(tx, intent, reason)
 }
 
 func undoOf(intent *task.Write) task.Undo {
@@ -180,8 +197,8 @@ func undoOf(intent *task.Write) task.Undo {
 // Review records the intent that an owner's resolution makes. It is pinned to the version that the owner saw.
 func Review(tx *task.Tx, action *task.Write, r Request) *task.Write {
 	intent := build(tx.View, action, task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true}, r)
-	intent.Intent.Basis, intent.Expected = task.FromReview, r.Reviewed
-	put(tx, action, intent)
+	put(tx, action, intent, task.Permitted)
+	tx.UpdateWrite(intent, func(w *task.Write) { w.Intent.Basis, w.Expected = task.FromReview, r.Reviewed })
 	return intent
 }
 
@@ -193,7 +210,7 @@ func Covering(v task.View) (task.Undo, bool) {
 	}
 	var latest *task.Write
 	for _, w := range v.Task.Writes {
-		if w.Intent != nil && !w.Intent.ByOwner && !w.Intent.Refused && (latest == nil || w.Seq > latest.Seq) {
+		if w.Intent != nil && !w.Intent.ByOwner && w.Intent.Admission == task.Permitted && (latest == nil || w.Seq > latest.Seq) {
 			latest = w
 		}
 	}
@@ -202,6 +219,3 @@ func Covering(v task.View) (task.Undo, bool) {
 	}
 	return undoOf(latest), true
 }
-
-// Cover gives a late report its intent.
-func Cover(tx *task.Tx, action *task.Write, undo task.Undo) { add(tx, action, undo) }

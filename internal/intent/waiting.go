@@ -44,10 +44,10 @@ func Paused(v task.View) map[*task.Write]bool {
 		for _, m := range n.after {
 			halted[n] = halted[n] || halted[m]
 		}
-		if halted[n] && intent != nil && intent.Waiting() {
+		if halted[n] && intent.Waiting() {
 			paused[n.action] = true
 		}
-		moving := intent != nil && intent.State == task.Pending && n.action.State != task.Unknown
+		moving := intent != nil && intent.State() == task.Pending && n.action.State() != task.Unknown
 		halted[n] = halted[n] || !moving && !concluded(v, n.action)
 	}
 	return paused
@@ -66,7 +66,7 @@ func Behind(v task.View, action *task.Write) []*task.Write {
 				continue
 			}
 			seen[n], todo = true, append(todo, n)
-			if intent := v.Task.IntentOf(n.action); intent != nil && intent.Waiting() {
+			if intent := v.Task.IntentOf(n.action); intent.Waiting() {
 				behind = append(behind, intent)
 			}
 		}

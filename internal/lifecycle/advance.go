@@ -1,5 +1,6 @@
-// Package lifecycle joins the rules of actions, intents, handoffs and sagas into the few things that can happen to
-// a task: a request, an observation, or time. Each changes a record.Tx, and Advance draws the consequences.
+// Package lifecycle joins the rules of actions, intents, handoffs and sagas into the three things that can happen to
+// a task: a request (request.go), an observation (observe.go) or time (wake.go). Each changes a task.Tx, and Advance
+// then draws the consequences. The engine and the simulation both drive the rules this way.
 package lifecycle
 
 import (
@@ -15,7 +16,7 @@ import (
 
 // Advance draws every consequence of what the transaction has changed. It runs last, before the commit.
 func Advance(tx *task.Tx) {
-	if tx.Changed.Empty() {
+	if tx.Changes().Empty() {
 		return
 	}
 	for settled := false; !settled; {
@@ -27,17 +28,19 @@ func Advance(tx *task.Tx) {
 	}
 	handoff.SyncTask(tx)
 	enter(tx, stateOf(tx.Task))
-	tx.Task.UpdatedAt = tx.Env.Now
-	switch {
-	case tx.Task.State.Concluded():
-		tx.Task.Due = time.Time{}
-	case tx.Task.Due.IsZero() && tx.Task.Tally.Running == 0:
-		tx.Task.Due = tx.Task.ActiveAt.Add(tx.Env.Settings.TaskDeadline) // WakeTask moves it on if there is activity meanwhile
-	}
+	tx.UpdateHeader(func(h *task.Header) {
+		h.UpdatedAt = tx.Env.Now
+		switch {
+		case h.State.Concluded():
+			h.Due = time.Time{}
+		case h.Due.IsZero() && tx.Task.Tally.Running == 0:
+			h.Due = h.ActiveAt.Add(tx.Env.Settings.TaskDeadline) // WakeTask moves it on if there is activity meanwhile
+		}
+	})
 }
 
 func drain(tx *task.Tx) (drained bool) {
-	for w := tx.NextTouched(); w != nil; w = tx.NextTouched() {
+	for w := tx.NextToRevisit(); w != nil; w = tx.NextToRevisit() {
 		intent.Follow(tx, w)
 		handoff.Sync(tx, w)
 		drained = true
@@ -55,14 +58,14 @@ func stateOf(t *task.Task) task.TaskState {
 		return task.TaskPartial
 	case c.LiveIntents > 0:
 		return task.TaskCompensating
-	case asked && c.Standing+c.UndoRequested == 0 && !c.Unsettled() && !t.SagaRunning():
+	case asked && c.Standing+c.UndoRequested == 0 && !t.Unsettled() && !t.SagaRunning():
 		if c.Kept > 0 {
 			return task.TaskResolved
 		}
 		return task.TaskCompensated
 	case t.Completed:
 		return task.TaskCompleted
-	case t.KeptByOwner && !c.Unsettled():
+	case t.KeptByOwner && !t.Unsettled():
 		return task.TaskResolved
 	default:
 		return task.TaskOpen
@@ -73,7 +76,7 @@ func enter(tx *task.Tx, state task.TaskState) {
 	if state == tx.Task.State {
 		return
 	}
-	tx.Task.State, tx.Changed.HeaderChanged = state, true
+	tx.UpdateHeader(func(h *task.Header) { h.State = state })
 	tx.Log(nil, task.Event{Type: task.EventType("task." + string(state))})
 	if state.Concluded() && tx.Env.Settings.Notify {
 		var teams []wire.Team

@@ -6,6 +6,7 @@ import (
 	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -16,7 +17,8 @@ type Result struct {
 	Read wire.Observation
 }
 
-// Observe handles a finished call. `applied` counts whenever it comes; anything else only in the call's own turn.
+// Observe handles a finished call. `applied` counts whenever it comes; anything else only while the write's
+// fencing token is the call's.
 func Observe(tx *task.Tx, call task.Call, r Result) {
 	if call.Kind == task.ReviewCall {
 		handoff.StoreReview(tx, tx.Task.Handoffs[call.Handoff], r.Answer)
@@ -46,12 +48,12 @@ func Observe(tx *task.Tx, call task.Call, r Result) {
 	}
 }
 
-// Reply handles a broker's reply to an attempt. Replies come twice, late and out of order.
+// Reply handles an answer to an attempt that came separately. Such answers come twice, late and out of order.
 func Reply(tx *task.Tx, w *task.Write, attempt int, answer wire.Observation) {
 	switch {
 	case answer.Outcome == wire.Applied:
 		appliedAttempt(tx, w, attempt, answer)
-	case attempt == len(w.Attempts) && (w.Step == task.Sending || w.Step == task.Awaiting):
+	case attempt == len(w.Attempts) && w.Phase.AwaitsAnswer():
 		delivery.SendDone(tx, w, answer)
 	default:
 		late(tx, w, attempt, answer)
@@ -60,15 +62,15 @@ func Reply(tx *task.Tx, w *task.Write, attempt int, answer wire.Observation) {
 
 func appliedAttempt(tx *task.Tx, w *task.Write, attempt int, answer wire.Observation) {
 	if w.Attempts[attempt-1].Outcome != wire.Applied {
-		delivery.Account(tx, w, attempt, answer)
+		delivery.RecordAnswer(tx, w, attempt, answer)
 	}
 	applied(tx, w, answer)
 }
 
-// late writes down an answer that is fenced off. It is history, and settles nothing.
+// late records an answer that is fenced off. It is history, and settles nothing.
 func late(tx *task.Tx, w *task.Write, attempt int, answer wire.Observation) {
 	if answer.Receipt != nil && w.Attempts[attempt-1].Status == 0 {
-		delivery.Account(tx, w, attempt, answer)
+		delivery.RecordAnswer(tx, w, attempt, answer)
 	}
 }
 
@@ -81,9 +83,8 @@ func applied(tx *task.Tx, w *task.Write, answer wire.Observation) {
 }
 
 func lookedUp(tx *task.Tx, w *task.Write, answer wire.Observation) {
-	if w.Verifying() {
-		evidence.NotVerified(tx, w, answer)
-	} else {
-		delivery.LookupDone(tx, w, answer)
+	if w.Phase == phase.Verifying {
+		evidence.CheckAgainstLookup(tx, w, answer)
 	}
+	delivery.LookupDone(tx, w, answer)
 }

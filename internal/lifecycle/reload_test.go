@@ -35,7 +35,7 @@ func TestEvidenceTellsOfTheRequestAsSentWhateverIsReloaded(t *testing.T) {
 	}{
 		"a condition is added":     {blind, conditional, task.Unpinned, 1},
 		"a condition is removed":   {conditional, blind, task.Observed, 1},
-		"the connector is removed": {conditional, none, task.Observed, 0},
+		"the connector is removed": {conditional, none, task.Observed, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)

@@ -15,7 +15,7 @@ import (
 	"example.com/guard/internal/task"
 )
 
-// Act records an action and takes its first step, or returns the one that the key already stands for.
+// Act records an action and starts it, or returns the one that the key already stands for.
 func Act(tx *task.Tx, r evidence.Request) (action *task.Write, replayed bool, err error) {
 	action, replayed, err = evidence.Admit(tx.View, r)
 	if err != nil || replayed {
@@ -31,7 +31,7 @@ func Act(tx *task.Tx, r evidence.Request) (action *task.Write, replayed bool, er
 	}
 	evidence.Begin(tx, action, r.Report)
 	if r.Mode == task.Report && covered {
-		intent.Cover(tx, action, undo)
+		intent.AddDefault(tx, action, undo)
 	}
 	return action, false, nil
 }
@@ -95,10 +95,10 @@ func Complete(tx *task.Tx) error {
 		return nil
 	case tx.Task.Undo != nil || tx.Task.State == task.TaskCompensated:
 		return refusal.New(refusal.Conflict, "task_compensating", "Task %q is being compensated or has been, so its work does not stand.", tx.Task.ID)
-	case tx.Task.Tally.Unsettled() || handoffs > 0 || tx.Task.SagaRunning():
+	case tx.Task.Unsettled() || handoffs > 0 || tx.Task.SagaRunning():
 		return refusal.New(refusal.Conflict, "task_unsettled", "Task %q has work that is unsettled or waits for a person.", tx.Task.ID).Try("Read the task, and complete it once that has settled.")
 	}
 	tx.MarkActive()
-	tx.Task.Completed = true
+	tx.UpdateHeader(func(h *task.Header) { h.Completed = true })
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -65,7 +66,7 @@ func (s *scene) change(actor access.Identity, rule func(*task.Tx) error) {
 		s.Fatal(err)
 	}
 	lifecycle.Advance(tx)
-	s.latest, s.calls = len(s.calls), append(s.calls, tx.Changed.Calls...)
+	s.latest, s.calls = len(s.calls), append(s.calls, tx.Changes().Calls...)
 }
 
 func (s *scene) act(r evidence.Request) *task.Write {
@@ -153,19 +154,21 @@ func (s *scene) decide(w *task.Write, r handoff.Request) {
 // expect checks a write's state, its open handoff, and the work that the last change started or left for later.
 func (s *scene) expect(w *task.Write, want string) {
 	s.Helper()
-	got := []string{string(w.State)}
+	got := []string{string(w.State())}
 	if h := s.task.OpenHandoff(w); h != nil {
 		got = append(got, "handoff "+string(h.Kind))
 	}
+	calling := false
 	for _, call := range s.calls[s.latest:] {
 		if call.Write == w.ID {
+			calling = true
 			got = append(got, string(call.Kind)+" now")
 		}
 	}
 	switch {
-	case w.Step == task.ToStart:
+	case w.Phase == phase.Scheduled:
 		got = append(got, "try later")
-	case w.Step == task.ToLookUp:
+	case w.Phase == phase.LookupScheduled, !w.WatchUntil.IsZero() && !w.Due.IsZero() && !calling:
 		got = append(got, "lookup later")
 	case w.Waiting():
 		got = append(got, "waiting")

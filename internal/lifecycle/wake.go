@@ -4,23 +4,17 @@ import (
 	"time"
 
 	"example.com/guard/internal/delivery"
-	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/handoff"
+	"example.com/guard/internal/saga"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 func isDue(v task.View, due time.Time) bool { return !due.IsZero() && !due.After(v.Env.Now) }
 
-// WakeWrite takes the write's next step, if that is due.
+// WakeWrite does what has come due for the write, if anything has.
 func WakeWrite(tx *task.Tx, id wire.WriteID) {
-	switch w := tx.Task.Writes[id]; {
-	case w == nil || !isDue(tx.View, w.Due):
-	case w.Step == task.Looking:
-		lookedUp(tx, w, delivery.LostLookup)
-	case w.Verifying():
-		evidence.Verify(tx, w)
-	default:
+	if w := tx.Task.Writes[id]; w != nil && isDue(tx.View, w.Due) {
 		delivery.Wake(tx, w)
 	}
 }
@@ -32,17 +26,22 @@ func WakeHandoff(tx *task.Tx, id task.HandoffID) {
 	}
 }
 
-// WakeTask hands off a task that has been idle past its deadline.
+// WakeTask issues a saga step that waits for its connector, or hands off a task that has been idle past its deadline.
 func WakeTask(tx *task.Tx) {
 	if !isDue(tx.View, tx.Task.Due) {
 		return
 	}
-	tx.Changed.HeaderChanged = true
-	if tx.Task.Due = tx.Task.ActiveAt.Add(tx.Env.Settings.TaskDeadline); tx.Task.Due.After(tx.Env.Now) {
+	if tx.Task.SagaWaiting() {
+		saga.Advance(tx)
 		return
 	}
-	tx.Task.Due = tx.Env.Now.Add(tx.Env.Settings.TaskDeadline)
-	if c := tx.Task.Tally; c.Running+c.Announced+c.Unknown+c.Handoffs == 0 {
+	deadline := tx.Task.ActiveAt.Add(tx.Env.Settings.TaskDeadline)
+	passed := !deadline.After(tx.Env.Now)
+	if passed {
+		deadline = tx.Env.Now.Add(tx.Env.Settings.TaskDeadline)
+	}
+	tx.UpdateHeader(func(h *task.Header) { h.Due = deadline })
+	if c := tx.Task.Tally; passed && c.Running+c.Announced+c.Unknown+c.Handoffs == 0 {
 		handoff.OpenIdle(tx)
 	}
 }

@@ -108,3 +108,8 @@ func KeyTaken() *Error {
 	return New(Invalid, "key_reused", "The key was already used with other parameters.").
 		In("Idempotency-Key").Try("Repeat the first request exactly, or use a new key for a new request.")
 }
+
+// TypeGone refuses data about a write whose connector this replica lacks.
+func TypeGone[T ~string](actionType T) *Error {
+	return New(Conflict, "type_gone", "The connectors no longer define %s.", actionType).Try("Repeat the request once its connector is back.")
+}

@@ -3,9 +3,11 @@
 package saga
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"time"
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/delivery"
@@ -53,11 +55,12 @@ func Start(tx *task.Tx, def *sagafile.Definition, input json.RawMessage) error {
 		}
 	}
 	tx.Open(tx.Env.Actor.Subject, evidence.SystemOf(def.Steps[0].Type))
-	tx.Task.Saga = &task.Saga{Name: def.Name, Definition: def.Snapshot, Input: input, Starter: tx.Env.Actor.Stored(tx.Env.Now)}
+	s := task.Saga{Name: def.Name, Definition: def.Snapshot, Input: input, Starter: tx.Env.Actor.Stored(tx.Env.Now)}
 	if def.Deadline > 0 {
-		tx.Task.Saga.Deadline = tx.Env.Now.Add(def.Deadline)
+		s.Deadline = tx.Env.Now.Add(def.Deadline)
 	}
-	issue(tx, def, def.Steps[0])
+	tx.UpdateHeader(func(h *task.Header) { h.Saga = &s })
+	issue(tx, def, 0, 0)
 	return nil
 }
 
@@ -79,70 +82,84 @@ func Advance(tx *task.Tx) {
 	}
 	s := tx.Task.Saga
 	current := tx.Task.Writes[s.Current]
-	if current.State.Live() || tx.Task.OpenHandoff(current) != nil {
+	if current.State().Live() || tx.Task.OpenHandoff(current) != nil {
+		setWaiting(tx, time.Time{})
 		return
 	}
-	tx.Changed.HeaderChanged = true
 	def, err := sagafile.Restore(s.Definition)
 	if err != nil {
 		stop(tx, current, fmt.Sprintf("The saga's stored definition cannot be read: %v.", err))
 		return
 	}
-	step := def.Steps[s.Step]
-	for range s.Alternative {
-		step = step.Otherwise
-	}
-	done := current.State == task.Succeeded || current.Decision == task.HandledOutside
-	failure := fmt.Sprintf("Step %s of saga %s is %s. %s", step.Name, s.Name, current.State, current.Reason)
-	if current.State != task.Succeeded && (done || step.Otherwise != nil) {
-		current.Action.Superseded, tx.Task.Order = true, nil
-		tx.Touch(current)
+	step := stepAt(def, s.Step, s.Alternative)
+	done := current.State() == task.Succeeded || current.Decision == task.HandledOutside
+	failure := fmt.Sprintf("Step %s of saga %s is %s.", step.Name, s.Name, current.State())
+	if current.State() != task.Succeeded && (done || step.Otherwise != nil) && !current.Action.Superseded {
+		tx.UpdateWrite(current, func(w *task.Write) { w.Action.Superseded = true })
 	}
 	switch {
 	case done && s.Step+1 == len(def.Steps):
-		tx.Task.Completed, s.Definition, s.Input = true, nil, nil
+		tx.UpdateHeader(func(h *task.Header) { h.Completed, h.Saga.Definition, h.Saga.Input = true, nil, nil })
 	case done:
-		s.Step, s.Alternative = s.Step+1, 0
-		issue(tx, def, def.Steps[s.Step])
+		issue(tx, def, s.Step+1, 0)
 	case step.Otherwise != nil:
-		s.Alternative++
-		issue(tx, def, step.Otherwise)
+		issue(tx, def, s.Step, s.Alternative+1)
 	case def.OnFailure == sagafile.Handoff:
-		stop(tx, current, failure)
+		stop(tx, current, failure+" "+current.Reason)
 	default:
-		tx.Log(current, task.Event{Type: task.EventCompensation, Reason: failure})
+		tx.Log(current, task.Event{Type: task.EventCompensation, Reason: failure + " " + current.Reason})
 		// Readers of other systems see an intent's reason, so it names the step and no more.
-		intent.CompensateAll(tx, task.Undo{Requester: s.Starter, Why: fmt.Sprintf("Step %s of saga %s is %s.", step.Name, s.Name, current.State)})
+		intent.CompensateAll(tx, task.Undo{Requester: s.Starter, Why: failure})
 	}
+}
+
+func stepAt(def *sagafile.Definition, index, alternative int) *sagafile.Step {
+	step := def.Steps[index]
+	for range alternative {
+		step = step.Otherwise
+	}
+	return step
 }
 
 // stop gives the saga to a person.
-func stop(tx *task.Tx, current *task.Write, why string) {
+func stop(tx *task.Tx, current *task.Write, reason string) {
+	setWaiting(tx, time.Time{})
 	if current.Decision != "" { // it has been with one already
-		tx.Task.KeptByOwner = true
+		tx.UpdateHeader(func(h *task.Header) { h.KeptByOwner = true })
 		return
 	}
-	current.Escalation = why
-	tx.Touch(current)
+	tx.Escalate(current, task.Cause{Code: task.SagaStopped, Text: reason})
 }
 
-// issue records a step's action and sends it, in the commit that settles the step before.
-func issue(tx *task.Tx, def *sagafile.Definition, step *sagafile.Step) {
-	s := tx.Task.Saga
+// setWaiting makes the task due from that time on, so that every replica's poll offers it the next step.
+func setWaiting(tx *task.Tx, since time.Time) {
+	if !tx.Task.Saga.WaitingSince.Equal(since) {
+		tx.UpdateHeader(func(h *task.Header) { h.Saga.WaitingSince, h.Due = since, since })
+	}
+}
+
+// issue records a step's action and sends it, in the commit that settles the step before. A replica that lacks the
+// step's connector leaves that to another, since failing the step would undo the saga.
+func issue(tx *task.Tx, def *sagafile.Definition, index, alternative int) {
+	step, since := stepAt(def, index, alternative), cmp.Or(tx.Task.Saga.WaitingSince, tx.Env.Now)
+	if _, ok := tx.Env.Connectors.Action(tx.Task.Tenant, step.Type); !ok && !tx.Env.ConnectorOverdue(since) {
+		setWaiting(tx, since)
+		return
+	}
+	setWaiting(tx, time.Time{})
 	// An alternative's action carries its step's name, which is how later steps find the evidence.
-	r := evidence.Request{ID: tx.DeriveID("step", strconv.Itoa(s.Step), strconv.Itoa(s.Alternative)), Step: def.Steps[s.Step].Name, Type: step.Type, Mode: task.Execute}
+	r := evidence.Request{ID: tx.DeriveID("step", strconv.Itoa(index), strconv.Itoa(alternative)), Step: def.Steps[index].Name, Type: step.Type, Mode: task.Execute}
 	action, err := build(tx.View, step, r)
-	action.Timeout, action.Retry, action.NotAfter, action.Action.Unfit = step.Timeout, step.Retry, s.Deadline, err != nil
-	s.Current = action.ID
-	evidence.Add(tx, action)
-	if err != nil {
-		delivery.Settle(tx, action, task.Failed, fmt.Sprintf("The step could not be made. %v", err))
-		return
+	action.StepLimits = task.StepLimits{Timeout: step.Timeout, Retry: step.Retry, NotAfter: tx.Task.Saga.Deadline}
+	tx.UpdateHeader(func(h *task.Header) { h.Saga.Step, h.Saga.Alternative, h.Saga.Current = index, alternative, action.ID })
+	if evidence.Add(tx, &action); err != nil {
+		delivery.Invalidate(tx, &action, err)
+	} else {
+		delivery.Execute(tx, &action)
 	}
-	delivery.Start(tx, action)
 }
 
-func build(v task.View, step *sagafile.Step, r evidence.Request) (*task.Write, error) {
+func build(v task.View, step *sagafile.Step, r evidence.Request) (task.Write, error) {
 	def, ok := v.Env.Connectors.Action(v.Task.Tenant, step.Type)
 	err := fmt.Errorf("the connectors no longer define %s", step.Type)
 	if ok {
@@ -150,7 +167,7 @@ func build(v task.View, step *sagafile.Step, r evidence.Request) (*task.Write, e
 			return evidence.New(v, def, r, v.Task.Saga.Starter)
 		}
 	}
-	return &task.Write{
+	return task.Write{
 		ID: r.ID, System: evidence.SystemOf(r.Type), Type: r.Type, Requester: v.Task.Saga.Starter,
 		Action: &task.Action{Step: r.Step, Mode: r.Mode},
 	}, err
@@ -163,7 +180,7 @@ func earlier(v task.View, step *sagafile.Step) map[string]json.RawMessage {
 	}
 	steps := map[string]json.RawMessage{}
 	for _, action := range v.Task.Actions {
-		if e := action.Evidence; action.State == task.Succeeded && action.Action.Mode == task.Execute {
+		if e := action.Evidence; action.State() == task.Succeeded && action.Action.Mode == task.Execute {
 			steps[action.Action.Step] = jsonvalue.Must(struct {
 				ID      wire.WriteID  `json:"id"`
 				Object  wire.ObjectID `json:"object,omitempty"`

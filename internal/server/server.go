@@ -115,7 +115,8 @@ func Start(ctx context.Context, opts Options) (_ *App, err error) {
 func settings(c *config.Config) task.Settings {
 	return task.Settings{
 		Lease: c.Lease, TaskDeadline: c.TaskDeadline, AnnounceTimeout: c.AnnounceTimeout, WatchUnknown: c.WatchUnknown, GroupsMaxAge: c.Auth.GroupsMaxAge,
-		CheckAfter: c.Handoffs.CheckAfter, RemindEvery: c.Handoffs.RemindEvery, EscalateTo: c.Handoffs.EscalateTo, EscalateAfter: c.Handoffs.EscalateAfter,
+		MissingConnectorTimeout: c.MissingConnectorTimeout,
+		CheckAfter:              c.Handoffs.CheckAfter, RemindEvery: c.Handoffs.RemindEvery, EscalateTo: c.Handoffs.EscalateTo, EscalateAfter: c.Handoffs.EscalateAfter,
 		AllowSelfResolve: c.Handoffs.AllowSelfResolve, ActionsPerTask: c.Limits.ActionsPerTask, Notify: len(c.Webhooks) > 0,
 	}
 }

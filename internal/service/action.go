@@ -10,6 +10,7 @@ import (
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/service/view"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -51,10 +52,10 @@ func atRest(v task.View, w *task.Write) bool {
 	case w == nil:
 		return true
 	case w.Waiting():
-		return v.Task.Tally.AtRest()
-	case w.State == task.Pending:
-		return w.Action != nil && w.Action.Mode == task.Announce
-	case w.Unsettled() && !w.Stuck():
+		return v.Task.AtRest()
+	case w.State() == task.Pending:
+		return w.Phase == phase.Announced
+	case w.Unsettled() && w.Phase != phase.Unresolved:
 		return false
 	}
 	h := v.Task.OpenHandoff(w)

@@ -159,7 +159,7 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 	for _, part := range b.Parts {
 		t := s.open(caller, part.Task)
 		err := t.view(ctx, func(v task.View) error {
-			running = running || !v.Task.Tally.AtRest()
+			running = running || !v.Task.AtRest()
 			addPart(&out, v, part)
 			return nil
 		})

@@ -29,7 +29,7 @@ func (s *Service) CreateIntent(ctx context.Context, call Call, r model.IntentReq
 			return err
 		}
 		w, replayed, err := intent.Ask(tx, request)
-		out.Replayed, refused = replayed, err == nil && w.Intent.Refused
+		out.Replayed, refused = replayed, err == nil && w.Intent.Admission != task.Permitted
 		return err
 	})
 	if err != nil {

@@ -19,8 +19,7 @@ const previewReads = 8
 
 type preview struct {
 	model.Preview
-	// plan is the digest of the task alone, before its records were read.
-	plan string
+	records intent.Records
 }
 
 // Preview says what undoing a task, or some of its actions, would do. It writes nothing.
@@ -39,7 +38,7 @@ func (s *Service) Preview(ctx context.Context, caller access.Identity, id string
 	return p.Preview, err
 }
 
-func forecast(v task.View, ids []wire.WriteID, needsResolve bool) ([]*intent.Forecast, error) {
+func forecast(v task.View, ids []wire.WriteID, needsResolve bool, records intent.Records) ([]*intent.Forecast, error) {
 	if err := lifecycle.Readable(v); err != nil {
 		return nil, err
 	}
@@ -47,46 +46,62 @@ func forecast(v task.View, ids []wire.WriteID, needsResolve bool) ([]*intent.For
 	if err != nil {
 		return nil, err
 	}
-	return intent.Preview(v, actions, undoBy(v, "", needsResolve)), nil
+	return intent.Preview(v, actions, undoBy(v, "", needsResolve), records), nil
 }
 
-// stillPlanned reports that the task has not changed while its records were being read.
-func (p preview) stillPlanned(v task.View, ids []wire.WriteID) bool {
-	forecasts, err := forecast(v, ids, false)
-	return err == nil && intent.Digest(forecasts) == p.plan
+// stillHolds reports that the task has not changed, in anything that the preview shows, since it was made.
+func (p preview) stillHolds(v task.View, ids []wire.WriteID) bool {
+	forecasts, err := forecast(v, ids, false, p.records)
+	return err == nil && intent.Digest(forecasts) == p.Digest
 }
 
+// preview forecasts twice: to learn which records to read, and, having read them outside the task's lock, with them.
 func (t session) preview(ctx context.Context, ids []wire.WriteID, needsResolve bool) (p preview, err error) {
-	var forecasts []*intent.Forecast
-	visible := map[wire.WriteID]bool{}
-	err = t.view(ctx, func(v task.View) (err error) {
-		p.Task = string(v.Task.ID)
-		forecasts, err = forecast(v, ids, needsResolve)
+	var unread []*intent.Forecast
+	query := func(v task.View) error {
+		forecasts, err := forecast(v, ids, needsResolve, p.records)
 		scope := v.Env.Policy.Scope(v.Env.Actor, access.Read)
+		visible := map[wire.WriteID]bool{}
 		for _, f := range forecasts {
 			visible[f.Action] = scope.Covers(f.System, v.Task.Owner)
 		}
+		p.Preview = showPreview(v.Task.ID, forecasts, visible)
+		unread = slices.DeleteFunc(forecasts, func(f *intent.Forecast) bool { return f.Read == nil || !visible[f.Action] })
 		return err
-	})
-	if err != nil {
+	}
+	if err := t.view(ctx, query); err != nil || len(unread) == 0 {
 		return p, err
 	}
-	p.plan = intent.Digest(forecasts)
+	if p.records, err = t.service.readRecords(ctx, unread); err == nil {
+		err = t.await(ctx, 0, nil, query)
+	}
+	return p, err
+}
+
+func (s *Service) readRecords(ctx context.Context, forecasts []*intent.Forecast) (intent.Records, error) {
+	answers := make([]wire.Observation, len(forecasts))
 	var reads errgroup.Group
 	reads.SetLimit(previewReads)
-	for _, f := range forecasts {
-		if f.Check != nil && visible[f.Action] && ctx.Err() == nil {
-			reads.Go(func() error {
-				f.Judge(t.service.engine.Client().Read(ctx, &f.Check.Operation, f.Vars))
-				return nil
-			})
+	for i, f := range forecasts {
+		if ctx.Err() != nil {
+			break
 		}
+		reads.Go(func() error {
+			answers[i] = s.engine.Client().Read(ctx, f.Read.Operation, f.Read.Vars)
+			answers[i].Receipt = nil // a large task's would fill memory
+			return nil
+		})
 	}
-	if err := first(reads.Wait(), ctx.Err()); err != nil {
-		return p, err
+	err := first(reads.Wait(), ctx.Err())
+	records := make(intent.Records, len(forecasts))
+	for i, f := range forecasts {
+		records[f.Action] = answers[i]
 	}
-	intent.Pause(forecasts)
-	p.Digest, p.Items = intent.Digest(forecasts), []model.PreviewItem{}
+	return records, err
+}
+
+func showPreview(id wire.TaskID, forecasts []*intent.Forecast, visible map[wire.WriteID]bool) model.Preview {
+	p := model.Preview{Task: string(id), Digest: intent.Digest(forecasts), Items: []model.PreviewItem{}}
 	for _, f := range forecasts {
 		if f.Selected && visible[f.Action] {
 			p.Items = append(p.Items, model.PreviewItem{
@@ -96,5 +111,5 @@ func (t session) preview(ctx context.Context, ids []wire.WriteID, needsResolve b
 			})
 		}
 	}
-	return p, nil
+	return p
 }

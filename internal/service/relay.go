@@ -100,17 +100,17 @@ func isFinal(status int) bool { return status >= 200 && status <= 599 }
 // read which failed before any send.
 func ownAnswer(w *task.Write) *wire.Receipt {
 	receipt := w.Receipt
-	if w.State == task.Succeeded && w.Evidence != nil {
+	if w.State() == task.Succeeded && w.Evidence != nil {
 		receipt = w.Evidence.Receipt
 	}
-	if w.State.Live() || receipt == nil || receipt.Truncated || receipt.Lookup || !isFinal(receipt.Status) || len(w.Attempts) == 0 {
+	if w.State().Live() || receipt == nil || receipt.Truncated || receipt.Lookup || !isFinal(receipt.Status) || len(w.Attempts) == 0 {
 		return nil
 	}
 	return receipt
 }
 
 func superseded(v task.View, w *task.Write) bool {
-	return w.State == task.Succeeded && (v.Task.IntentOf(w) != nil || w.Target() != "" && slices.ContainsFunc(v.Task.Actions, func(later *task.Write) bool {
-		return later.Seq > w.Seq && later.System == w.System && later.Target() == w.Target() && !later.State.NotWritten()
+	return w.State() == task.Succeeded && (v.Task.IntentOf(w) != nil || w.Target() != "" && slices.ContainsFunc(v.Task.Actions, func(later *task.Write) bool {
+		return later.Seq > w.Seq && later.System == w.System && later.Target() == w.Target() && !later.State().NotWritten()
 	}))
 }

@@ -85,7 +85,7 @@ func (t session) change(ctx context.Context, rule engine.Rule) error {
 		if err == nil {
 			err = rule(tx)
 		}
-		if denied = nil; refusal.Is(err, refusal.Forbidden) && tx.Changed.Empty() && tx.Task.Exists() && !tx.Task.Retired && tx.MayAll(access.Read) {
+		if denied = nil; refusal.Is(err, refusal.Forbidden) && tx.Changes().Empty() && tx.Task.Exists() && !tx.Task.Retired && tx.MayAll(access.Read) {
 			denied, err = err, nil
 			tx.Log(nil, denial(t.caller, denied))
 		}

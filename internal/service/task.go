@@ -19,13 +19,13 @@ func showTask(out *Started[model.Task]) func(task.View) error {
 	return func(v task.View) error {
 		err := lifecycle.Readable(v)
 		if err == nil {
-			out.Value, out.Settled = view.Of(v).Task(), !v.Task.Tally.Unsettled()
+			out.Value, out.Settled = view.Of(v).Task(), !v.Task.Unsettled()
 		}
 		return err
 	}
 }
 
-func taskAtRest(v task.View) bool { return v.Task.Tally.AtRest() }
+func taskAtRest(v task.View) bool { return v.Task.AtRest() }
 
 // GetTask returns a task with a result for each action.
 func (s *Service) GetTask(ctx context.Context, caller access.Identity, id string) (model.Task, error) {
@@ -96,7 +96,7 @@ func (s *Service) CompensateTask(ctx context.Context, call Call, id string, r mo
 		if out.Replayed, err = lifecycle.IsReplay(tx.View, key, digest); out.Replayed || err != nil {
 			return err
 		}
-		if r.Digest != "" && (r.Digest != now.Digest || !now.stillPlanned(tx.View, ids)) {
+		if r.Digest != "" && (r.Digest != now.Digest || !now.stillHolds(tx.View, ids)) {
 			return stalePreview()
 		}
 		if denied, err = intent.Compensate(tx, ids, undoBy(tx.View, r.Reason, false)); err == nil && denied == "" {

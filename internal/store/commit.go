@@ -176,7 +176,7 @@ func refusal(tx *task.Tx, err error) error {
 	case pg.Code == notNullViolation && pg.ColumnName == "revision", pg.ConstraintName == "requests_pkey":
 		return ErrKeyTaken
 	case pg.ConstraintName == "one_action_per_write":
-		for w := range tx.Changed.NewEvidence {
+		for w := range tx.Changes().NewEvidence {
 			if claim := w.Action.Claim; claim != "" && strings.Contains(pg.Detail, string(claim)) {
 				return &ClaimTakenError{Claim: claim}
 			}

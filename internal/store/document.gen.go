@@ -7,6 +7,7 @@ import (
 	access "example.com/guard/internal/access"
 	connector "example.com/guard/internal/connector"
 	task "example.com/guard/internal/task"
+	phase "example.com/guard/internal/task/phase"
 	wire "example.com/guard/internal/wire"
 	easyjson "github.com/mailru/easyjson"
 	jlexer "github.com/mailru/easyjson/jlexer"
@@ -76,6 +77,12 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 					in.AddError((out.Input).UnmarshalJSON(data))
 				}
 			}
+		case "redacted":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Redacted = bool(in.Bool())
+			}
 		case "trace":
 			if in.IsNull() {
 				in.Skip()
@@ -90,26 +97,6 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 					in.AddError((out.CreatedAt).UnmarshalJSON(data))
 				}
 			}
-		case "state":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.State = task.State(in.String())
-			}
-		case "reason":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Reason = string(in.String())
-			}
-		case "settled_at":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				if data := in.Raw(); in.Ok() {
-					in.AddError((out.SettledAt).UnmarshalJSON(data))
-				}
-			}
 		case "object":
 			if in.IsNull() {
 				in.Skip()
@@ -118,40 +105,6 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			}
 		case "expected":
 			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.Expected)
-		case "receipt":
-			if in.IsNull() {
-				in.Skip()
-				out.Receipt = nil
-			} else {
-				if out.Receipt == nil {
-					out.Receipt = new(wire.Receipt)
-				}
-				easyjson3023d732DecodeExampleComGuardInternalWire1(in, out.Receipt)
-			}
-		case "handoff":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Handoff = task.HandoffID(in.String())
-			}
-		case "escalation":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Escalation = string(in.String())
-			}
-		case "decision":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Decision = task.Decision(in.String())
-			}
-		case "remaining":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Remaining = task.Remaining(in.String())
-			}
 		case "action":
 			if in.IsNull() {
 				in.Skip()
@@ -172,11 +125,53 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				}
 				easyjson3023d732DecodeExampleComGuardInternalTask1(in, out.Intent)
 			}
-		case "step":
+		case "handoff":
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Step = task.Step(in.String())
+				out.Handoff = task.HandoffID(in.String())
+			}
+		case "escalation":
+			if in.IsNull() {
+				in.Skip()
+				out.Escalation = nil
+			} else {
+				if out.Escalation == nil {
+					out.Escalation = new(task.Cause)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalTask2(in, out.Escalation)
+			}
+		case "decision":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Decision = task.Decision(in.String())
+			}
+		case "remaining":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Remaining = task.Remaining(in.String())
+			}
+		case "phase":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Phase = phase.Phase(in.String())
+			}
+		case "reason":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Reason = string(in.String())
+			}
+		case "settled_at":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.SettledAt).UnmarshalJSON(data))
+				}
 			}
 		case "due":
 			if in.IsNull() {
@@ -186,7 +181,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 					in.AddError((out.Due).UnmarshalJSON(data))
 				}
 			}
-		case "turn":
+		case "fencing_token":
 			if in.IsNull() {
 				in.Skip()
 			} else {
@@ -209,29 +204,11 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				}
 				for !in.IsDelim(']') {
 					var v1 task.Attempt
-					easyjson3023d732DecodeExampleComGuardInternalTask2(in, &v1)
+					easyjson3023d732DecodeExampleComGuardInternalTask3(in, &v1)
 					out.Attempts = append(out.Attempts, v1)
 					in.WantComma()
 				}
 				in.Delim(']')
-			}
-		case "tries":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Tries = int(in.Int())
-			}
-		case "lookups":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Lookups = int(in.Int())
-			}
-		case "refreshed":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Refreshed = bool(in.Bool())
 			}
 		case "request":
 			if in.IsNull() {
@@ -241,25 +218,25 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				if out.Request == nil {
 					out.Request = new(wire.Request)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalWire2(in, out.Request)
+				easyjson3023d732DecodeExampleComGuardInternalWire1(in, out.Request)
 			}
-		case "redacted":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Redacted = bool(in.Bool())
-			}
+		case "contract":
+			easyjson3023d732DecodeExampleComGuardInternalConnector(in, &out.Contract)
 		case "job":
 			if in.IsNull() {
 				in.Skip()
 			} else {
 				out.Job = string(in.String())
 			}
-		case "unaccounted":
+		case "receipt":
 			if in.IsNull() {
 				in.Skip()
+				out.Receipt = nil
 			} else {
-				out.Unaccounted = bool(in.Bool())
+				if out.Receipt == nil {
+					out.Receipt = new(wire.Receipt)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalWire2(in, out.Receipt)
 			}
 		case "watch_from":
 			if in.IsNull() {
@@ -277,6 +254,32 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 					in.AddError((out.WatchUntil).UnmarshalJSON(data))
 				}
 			}
+		case "tries":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Tries = int(in.Int())
+			}
+		case "lookups":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Lookups = int(in.Int())
+			}
+		case "credential_refreshes":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.CredentialRefreshes = int(in.Int())
+			}
+		case "throttled_since":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.ThrottledSince).UnmarshalJSON(data))
+				}
+			}
 		case "timeout":
 			if in.IsNull() {
 				in.Skip()
@@ -291,7 +294,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				if out.Retry == nil {
 					out.Retry = new(connector.Retry)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalConnector(in, out.Retry)
+				easyjson3023d732DecodeExampleComGuardInternalConnector1(in, out.Retry)
 			}
 		case "not_after":
 			if in.IsNull() {
@@ -350,6 +353,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Raw((in.Input).MarshalJSON())
 	}
+	if in.Redacted {
+		const prefix string = ",\"redacted\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Redacted))
+	}
 	if in.Trace != "" {
 		const prefix string = ",\"trace\":"
 		out.RawString(prefix)
@@ -359,21 +367,6 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		const prefix string = ",\"created_at\":"
 		out.RawString(prefix)
 		out.Raw((in.CreatedAt).MarshalJSON())
-	}
-	{
-		const prefix string = ",\"state\":"
-		out.RawString(prefix)
-		out.String(string(in.State))
-	}
-	if in.Reason != "" {
-		const prefix string = ",\"reason\":"
-		out.RawString(prefix)
-		out.String(string(in.Reason))
-	}
-	if !(in.SettledAt).IsZero() {
-		const prefix string = ",\"settled_at\":"
-		out.RawString(prefix)
-		out.Raw((in.SettledAt).MarshalJSON())
 	}
 	if in.Object != "" {
 		const prefix string = ",\"object\":"
@@ -385,20 +378,25 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.Expected)
 	}
-	if in.Receipt != nil {
-		const prefix string = ",\"receipt\":"
+	if in.Action != nil {
+		const prefix string = ",\"action\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalWire1(out, *in.Receipt)
+		easyjson3023d732EncodeExampleComGuardInternalTask(out, *in.Action)
+	}
+	if in.Intent != nil {
+		const prefix string = ",\"intent\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalTask1(out, *in.Intent)
 	}
 	if in.Handoff != "" {
 		const prefix string = ",\"handoff\":"
 		out.RawString(prefix)
 		out.String(string(in.Handoff))
 	}
-	if in.Escalation != "" {
+	if in.Escalation != nil {
 		const prefix string = ",\"escalation\":"
 		out.RawString(prefix)
-		out.String(string(in.Escalation))
+		easyjson3023d732EncodeExampleComGuardInternalTask2(out, *in.Escalation)
 	}
 	if in.Decision != "" {
 		const prefix string = ",\"decision\":"
@@ -410,20 +408,20 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.String(string(in.Remaining))
 	}
-	if in.Action != nil {
-		const prefix string = ",\"action\":"
+	{
+		const prefix string = ",\"phase\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask(out, *in.Action)
+		out.String(string(in.Phase))
 	}
-	if in.Intent != nil {
-		const prefix string = ",\"intent\":"
+	if in.Reason != "" {
+		const prefix string = ",\"reason\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask1(out, *in.Intent)
+		out.String(string(in.Reason))
 	}
-	if in.Step != "" {
-		const prefix string = ",\"step\":"
+	if !(in.SettledAt).IsZero() {
+		const prefix string = ",\"settled_at\":"
 		out.RawString(prefix)
-		out.String(string(in.Step))
+		out.Raw((in.SettledAt).MarshalJSON())
 	}
 	if !(in.Due).IsZero() {
 		const prefix string = ",\"due\":"
@@ -431,7 +429,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.Raw((in.Due).MarshalJSON())
 	}
 	if in.FencingToken != 0 {
-		const prefix string = ",\"turn\":"
+		const prefix string = ",\"fencing_token\":"
 		out.RawString(prefix)
 		out.Int(int(in.FencingToken))
 	}
@@ -444,45 +442,30 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 				if v2 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask2(out, v3)
+				easyjson3023d732EncodeExampleComGuardInternalTask3(out, v3)
 			}
 			out.RawByte(']')
 		}
 	}
-	if in.Tries != 0 {
-		const prefix string = ",\"tries\":"
-		out.RawString(prefix)
-		out.Int(int(in.Tries))
-	}
-	if in.Lookups != 0 {
-		const prefix string = ",\"lookups\":"
-		out.RawString(prefix)
-		out.Int(int(in.Lookups))
-	}
-	if in.Refreshed {
-		const prefix string = ",\"refreshed\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.Refreshed))
-	}
 	if in.Request != nil {
 		const prefix string = ",\"request\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalWire2(out, *in.Request)
+		easyjson3023d732EncodeExampleComGuardInternalWire1(out, *in.Request)
 	}
-	if in.Redacted {
-		const prefix string = ",\"redacted\":"
+	{
+		const prefix string = ",\"contract\":"
 		out.RawString(prefix)
-		out.Bool(bool(in.Redacted))
+		easyjson3023d732EncodeExampleComGuardInternalConnector(out, in.Contract)
 	}
 	if in.Job != "" {
 		const prefix string = ",\"job\":"
 		out.RawString(prefix)
 		out.String(string(in.Job))
 	}
-	if in.Unaccounted {
-		const prefix string = ",\"unaccounted\":"
+	if in.Receipt != nil {
+		const prefix string = ",\"receipt\":"
 		out.RawString(prefix)
-		out.Bool(bool(in.Unaccounted))
+		easyjson3023d732EncodeExampleComGuardInternalWire2(out, *in.Receipt)
 	}
 	if !(in.WatchFrom).IsZero() {
 		const prefix string = ",\"watch_from\":"
@@ -494,6 +477,26 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Raw((in.WatchUntil).MarshalJSON())
 	}
+	if in.Tries != 0 {
+		const prefix string = ",\"tries\":"
+		out.RawString(prefix)
+		out.Int(int(in.Tries))
+	}
+	if in.Lookups != 0 {
+		const prefix string = ",\"lookups\":"
+		out.RawString(prefix)
+		out.Int(int(in.Lookups))
+	}
+	if in.CredentialRefreshes != 0 {
+		const prefix string = ",\"credential_refreshes\":"
+		out.RawString(prefix)
+		out.Int(int(in.CredentialRefreshes))
+	}
+	if !(in.ThrottledSince).IsZero() {
+		const prefix string = ",\"throttled_since\":"
+		out.RawString(prefix)
+		out.Raw((in.ThrottledSince).MarshalJSON())
+	}
 	if in.Timeout != 0 {
 		const prefix string = ",\"timeout\":"
 		out.RawString(prefix)
@@ -502,7 +505,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 	if in.Retry != nil {
 		const prefix string = ",\"retry\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalConnector(out, *in.Retry)
+		easyjson3023d732EncodeExampleComGuardInternalConnector1(out, *in.Retry)
 	}
 	if !(in.NotAfter).IsZero() {
 		const prefix string = ",\"not_after\":"
@@ -521,7 +524,7 @@ func (v writeDocument) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *writeDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson3023d732DecodeExampleComGuardInternalStore(l, v)
 }
-func easyjson3023d732DecodeExampleComGuardInternalConnector(in *jlexer.Lexer, out *connector.Retry) {
+func easyjson3023d732DecodeExampleComGuardInternalConnector1(in *jlexer.Lexer, out *connector.Retry) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -563,7 +566,7 @@ func easyjson3023d732DecodeExampleComGuardInternalConnector(in *jlexer.Lexer, ou
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalConnector(out *jwriter.Writer, in connector.Retry) {
+func easyjson3023d732EncodeExampleComGuardInternalConnector1(out *jwriter.Writer, in connector.Retry) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -584,7 +587,339 @@ func easyjson3023d732EncodeExampleComGuardInternalConnector(out *jwriter.Writer,
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalWire2(in *jlexer.Lexer, out *wire.Request) {
+func easyjson3023d732DecodeExampleComGuardInternalWire2(in *jlexer.Lexer, out *wire.Receipt) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "status":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Status = int(in.Int())
+			}
+		case "headers":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Headers = make(map[string]string)
+				} else {
+					out.Headers = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v4 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v4 = string(in.String())
+					}
+					(out.Headers)[key] = v4
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
+		case "body":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.Body).UnmarshalJSON(data))
+				}
+			}
+		case "text":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Text = bool(in.Bool())
+			}
+		case "truncated":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Truncated = bool(in.Bool())
+			}
+		case "lookup":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Lookup = bool(in.Bool())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalWire2(out *jwriter.Writer, in wire.Receipt) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"status\":"
+		out.RawString(prefix[1:])
+		out.Int(int(in.Status))
+	}
+	if len(in.Headers) != 0 {
+		const prefix string = ",\"headers\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('{')
+			v5First := true
+			for v5Name, v5Value := range in.Headers {
+				if v5First {
+					v5First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v5Name))
+				out.RawByte(':')
+				out.String(string(v5Value))
+			}
+			out.RawByte('}')
+		}
+	}
+	if len(in.Body) != 0 {
+		const prefix string = ",\"body\":"
+		out.RawString(prefix)
+		out.Raw((in.Body).MarshalJSON())
+	}
+	if in.Text {
+		const prefix string = ",\"text\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Text))
+	}
+	if in.Truncated {
+		const prefix string = ",\"truncated\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Truncated))
+	}
+	if in.Lookup {
+		const prefix string = ",\"lookup\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Lookup))
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalConnector(in *jlexer.Lexer, out *connector.Contract) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "owner":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Owner = wire.Team(in.String())
+			}
+		case "conditional":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Conditional = bool(in.Bool())
+			}
+		case "dedupe_window":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.DedupeWindow = time.Duration(in.Int64())
+			}
+		case "answers":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.Answers).UnmarshalJSON(data))
+				}
+			}
+		case "scope":
+			if in.IsNull() {
+				in.Skip()
+				out.Scope = nil
+			} else {
+				in.Delim('[')
+				if out.Scope == nil {
+					if !in.IsDelim(']') {
+						out.Scope = make([]string, 0, 4)
+					} else {
+						out.Scope = []string{}
+					}
+				} else {
+					out.Scope = (out.Scope)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v6 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v6 = string(in.String())
+					}
+					out.Scope = append(out.Scope, v6)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "guarantee":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Guarantee = connector.Guarantee(in.String())
+			}
+		case "accepted_risk":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.AcceptedRisk = string(in.String())
+			}
+		case "restores":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Restores = bool(in.Bool())
+			}
+		case "owner_only":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.OwnerOnly = bool(in.Bool())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalConnector(out *jwriter.Writer, in connector.Contract) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	if in.Owner != "" {
+		const prefix string = ",\"owner\":"
+		first = false
+		out.RawString(prefix[1:])
+		out.String(string(in.Owner))
+	}
+	if in.Conditional {
+		const prefix string = ",\"conditional\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.Conditional))
+	}
+	if in.DedupeWindow != 0 {
+		const prefix string = ",\"dedupe_window\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Int64(int64(in.DedupeWindow))
+	}
+	if len(in.Answers) != 0 {
+		const prefix string = ",\"answers\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Raw((in.Answers).MarshalJSON())
+	}
+	if len(in.Scope) != 0 {
+		const prefix string = ",\"scope\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('[')
+			for v7, v8 := range in.Scope {
+				if v7 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v8))
+			}
+			out.RawByte(']')
+		}
+	}
+	if in.Guarantee != "" {
+		const prefix string = ",\"guarantee\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.String(string(in.Guarantee))
+	}
+	if in.AcceptedRisk != "" {
+		const prefix string = ",\"accepted_risk\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.String(string(in.AcceptedRisk))
+	}
+	if in.Restores {
+		const prefix string = ",\"restores\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.Restores))
+	}
+	if in.OwnerOnly {
+		const prefix string = ",\"owner_only\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.OwnerOnly))
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *wire.Request) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -623,13 +958,13 @@ func easyjson3023d732DecodeExampleComGuardInternalWire2(in *jlexer.Lexer, out *w
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v4 string
+					var v9 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v4 = string(in.String())
+						v9 = string(in.String())
 					}
-					(out.Header)[key] = v4
+					(out.Header)[key] = v9
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -651,7 +986,7 @@ func easyjson3023d732DecodeExampleComGuardInternalWire2(in *jlexer.Lexer, out *w
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalWire2(out *jwriter.Writer, in wire.Request) {
+func easyjson3023d732EncodeExampleComGuardInternalWire1(out *jwriter.Writer, in wire.Request) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -670,16 +1005,16 @@ func easyjson3023d732EncodeExampleComGuardInternalWire2(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v6First := true
-			for v6Name, v6Value := range in.Header {
-				if v6First {
-					v6First = false
+			v11First := true
+			for v11Name, v11Value := range in.Header {
+				if v11First {
+					v11First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v6Name))
+				out.String(string(v11Name))
 				out.RawByte(':')
-				out.String(string(v6Value))
+				out.String(string(v11Value))
 			}
 			out.RawByte('}')
 		}
@@ -691,7 +1026,7 @@ func easyjson3023d732EncodeExampleComGuardInternalWire2(out *jwriter.Writer, in 
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask2(in *jlexer.Lexer, out *task.Attempt) {
+func easyjson3023d732DecodeExampleComGuardInternalTask3(in *jlexer.Lexer, out *task.Attempt) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -741,7 +1076,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask2(in *jlexer.Lexer, out *t
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask2(out *jwriter.Writer, in task.Attempt) {
+func easyjson3023d732EncodeExampleComGuardInternalTask3(out *jwriter.Writer, in task.Attempt) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -764,6 +1099,58 @@ func easyjson3023d732EncodeExampleComGuardInternalTask2(out *jwriter.Writer, in 
 		const prefix string = ",\"reason\":"
 		out.RawString(prefix)
 		out.String(string(in.Reason))
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalTask2(in *jlexer.Lexer, out *task.Cause) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "code":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Code = task.CauseCode(in.String())
+			}
+		case "text":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Text = string(in.String())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalTask2(out *jwriter.Writer, in task.Cause) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"code\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Code))
+	}
+	{
+		const prefix string = ",\"text\":"
+		out.RawString(prefix)
+		out.String(string(in.Text))
 	}
 	out.RawByte('}')
 }
@@ -805,6 +1192,12 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 			} else {
 				out.Previous = wire.WriteID(in.String())
 			}
+		case "admission":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Admission = task.Admission(in.String())
+			}
 		case "by_owner":
 			if in.IsNull() {
 				in.Skip()
@@ -817,49 +1210,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 			} else {
 				out.NeedsResolve = bool(in.Bool())
 			}
-		case "refused":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Refused = bool(in.Bool())
-			}
-		case "aside":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.AuditOnly = bool(in.Bool())
-			}
 		case "basis":
 			if in.IsNull() {
 				in.Skip()
 			} else {
 				out.Basis = task.Basis(in.String())
 			}
-		case "guarantee":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Guarantee = connector.Guarantee(in.String())
-			}
-		case "accepted_risk":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.AcceptedRisk = string(in.String())
-			}
-		case "restores":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Restores = bool(in.Bool())
-			}
-		case "owner_only":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.OwnerOnly = bool(in.Bool())
-			}
-		case "left":
+		case "version_after_undo":
 			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.VersionAfterUndo)
 		default:
 			in.SkipRecursive()
@@ -895,6 +1252,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.String(string(in.Previous))
 	}
+	if in.Admission != "" {
+		const prefix string = ",\"admission\":"
+		out.RawString(prefix)
+		out.String(string(in.Admission))
+	}
 	if in.ByOwner {
 		const prefix string = ",\"by_owner\":"
 		out.RawString(prefix)
@@ -905,43 +1267,13 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Bool(bool(in.NeedsResolve))
 	}
-	if in.Refused {
-		const prefix string = ",\"refused\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.Refused))
-	}
-	if in.AuditOnly {
-		const prefix string = ",\"aside\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.AuditOnly))
-	}
 	if in.Basis != "" {
 		const prefix string = ",\"basis\":"
 		out.RawString(prefix)
 		out.String(string(in.Basis))
 	}
-	if in.Guarantee != "" {
-		const prefix string = ",\"guarantee\":"
-		out.RawString(prefix)
-		out.String(string(in.Guarantee))
-	}
-	if in.AcceptedRisk != "" {
-		const prefix string = ",\"accepted_risk\":"
-		out.RawString(prefix)
-		out.String(string(in.AcceptedRisk))
-	}
-	if in.Restores {
-		const prefix string = ",\"restores\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.Restores))
-	}
-	if in.OwnerOnly {
-		const prefix string = ",\"owner_only\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.OwnerOnly))
-	}
 	if !(in.VersionAfterUndo).IsZero() {
-		const prefix string = ",\"left\":"
+		const prefix string = ",\"version_after_undo\":"
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.VersionAfterUndo)
 	}
@@ -961,7 +1293,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 		key := in.UnsafeFieldName(false)
 		in.WantColon()
 		switch key {
-		case "name":
+		case "step":
 			if in.IsNull() {
 				in.Skip()
 			} else {
@@ -1001,13 +1333,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.DependsOn = (out.DependsOn)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v9 wire.WriteID
+					var v14 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v9 = wire.WriteID(in.String())
+						v14 = wire.WriteID(in.String())
 					}
-					out.DependsOn = append(out.DependsOn, v9)
+					out.DependsOn = append(out.DependsOn, v14)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1028,18 +1360,18 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.UndoAfter = (out.UndoAfter)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v10 wire.WriteID
+					var v15 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v10 = wire.WriteID(in.String())
+						v15 = wire.WriteID(in.String())
 					}
-					out.UndoAfter = append(out.UndoAfter, v10)
+					out.UndoAfter = append(out.UndoAfter, v15)
 					in.WantComma()
 				}
 				in.Delim(']')
 			}
-		case "wanted":
+		case "expected_version":
 			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.ExpectedVersion)
 		case "read":
 			if in.IsNull() {
@@ -1049,19 +1381,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 				if out.Read == nil {
 					out.Read = new(task.Snapshot)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalTask3(in, out.Read)
-			}
-		case "pinned":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Pinned = bool(in.Bool())
-			}
-		case "verifying":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Verifying = bool(in.Bool())
+				easyjson3023d732DecodeExampleComGuardInternalTask4(in, out.Read)
 			}
 		case "claim":
 			if in.IsNull() {
@@ -1069,23 +1389,11 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 			} else {
 				out.Claim = task.Claim(in.String())
 			}
-		case "unfit":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Unfit = bool(in.Bool())
-			}
 		case "superseded":
 			if in.IsNull() {
 				in.Skip()
 			} else {
 				out.Superseded = bool(in.Bool())
-			}
-		case "mistaken":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Mistaken = bool(in.Bool())
 			}
 		default:
 			in.SkipRecursive()
@@ -1102,7 +1410,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 	first := true
 	_ = first
 	{
-		const prefix string = ",\"name\":"
+		const prefix string = ",\"step\":"
 		out.RawString(prefix[1:])
 		out.String(string(in.Step))
 	}
@@ -1128,11 +1436,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v11, v12 := range in.DependsOn {
-				if v11 > 0 {
+			for v16, v17 := range in.DependsOn {
+				if v16 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v12))
+				out.String(string(v17))
 			}
 			out.RawByte(']')
 		}
@@ -1142,58 +1450,38 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v13, v14 := range in.UndoAfter {
-				if v13 > 0 {
+			for v18, v19 := range in.UndoAfter {
+				if v18 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v14))
+				out.String(string(v19))
 			}
 			out.RawByte(']')
 		}
 	}
 	if !(in.ExpectedVersion).IsZero() {
-		const prefix string = ",\"wanted\":"
+		const prefix string = ",\"expected_version\":"
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.ExpectedVersion)
 	}
 	if in.Read != nil {
 		const prefix string = ",\"read\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask3(out, *in.Read)
-	}
-	if in.Pinned {
-		const prefix string = ",\"pinned\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.Pinned))
-	}
-	if in.Verifying {
-		const prefix string = ",\"verifying\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.Verifying))
+		easyjson3023d732EncodeExampleComGuardInternalTask4(out, *in.Read)
 	}
 	if in.Claim != "" {
 		const prefix string = ",\"claim\":"
 		out.RawString(prefix)
 		out.String(string(in.Claim))
 	}
-	if in.Unfit {
-		const prefix string = ",\"unfit\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.Unfit))
-	}
 	if in.Superseded {
 		const prefix string = ",\"superseded\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.Superseded))
 	}
-	if in.Mistaken {
-		const prefix string = ",\"mistaken\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.Mistaken))
-	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask3(in *jlexer.Lexer, out *task.Snapshot) {
+func easyjson3023d732DecodeExampleComGuardInternalTask4(in *jlexer.Lexer, out *task.Snapshot) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1222,15 +1510,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask3(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v15 json.RawMessage
+					var v20 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v15).UnmarshalJSON(data))
+							in.AddError((v20).UnmarshalJSON(data))
 						}
 					}
-					(out.Fields)[key] = v15
+					(out.Fields)[key] = v20
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -1253,7 +1541,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask3(in *jlexer.Lexer, out *t
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask3(out *jwriter.Writer, in task.Snapshot) {
+func easyjson3023d732EncodeExampleComGuardInternalTask4(out *jwriter.Writer, in task.Snapshot) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1273,16 +1561,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask3(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v16First := true
-			for v16Name, v16Value := range in.Fields {
-				if v16First {
-					v16First = false
+			v21First := true
+			for v21Name, v21Value := range in.Fields {
+				if v21First {
+					v21First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v16Name))
+				out.String(string(v21Name))
 				out.RawByte(':')
-				out.Raw((v16Value).MarshalJSON())
+				out.Raw((v21Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -1296,136 +1584,6 @@ func easyjson3023d732EncodeExampleComGuardInternalTask3(out *jwriter.Writer, in 
 			out.RawString(prefix)
 		}
 		out.Raw((in.At).MarshalJSON())
-	}
-	out.RawByte('}')
-}
-func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *wire.Receipt) {
-	isTopLevel := in.IsStart()
-	if in.IsNull() {
-		if isTopLevel {
-			in.Consumed()
-		}
-		in.Skip()
-		return
-	}
-	in.Delim('{')
-	for !in.IsDelim('}') {
-		key := in.UnsafeFieldName(false)
-		in.WantColon()
-		switch key {
-		case "status":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Status = int(in.Int())
-			}
-		case "headers":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				in.Delim('{')
-				if !in.IsDelim('}') {
-					out.Headers = make(map[string]string)
-				} else {
-					out.Headers = nil
-				}
-				for !in.IsDelim('}') {
-					key := string(in.String())
-					in.WantColon()
-					var v17 string
-					if in.IsNull() {
-						in.Skip()
-					} else {
-						v17 = string(in.String())
-					}
-					(out.Headers)[key] = v17
-					in.WantComma()
-				}
-				in.Delim('}')
-			}
-		case "body":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				if data := in.Raw(); in.Ok() {
-					in.AddError((out.Body).UnmarshalJSON(data))
-				}
-			}
-		case "text":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Text = bool(in.Bool())
-			}
-		case "truncated":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Truncated = bool(in.Bool())
-			}
-		case "lookup":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				out.Lookup = bool(in.Bool())
-			}
-		default:
-			in.SkipRecursive()
-		}
-		in.WantComma()
-	}
-	in.Delim('}')
-	if isTopLevel {
-		in.Consumed()
-	}
-}
-func easyjson3023d732EncodeExampleComGuardInternalWire1(out *jwriter.Writer, in wire.Receipt) {
-	out.RawByte('{')
-	first := true
-	_ = first
-	{
-		const prefix string = ",\"status\":"
-		out.RawString(prefix[1:])
-		out.Int(int(in.Status))
-	}
-	if len(in.Headers) != 0 {
-		const prefix string = ",\"headers\":"
-		out.RawString(prefix)
-		{
-			out.RawByte('{')
-			v18First := true
-			for v18Name, v18Value := range in.Headers {
-				if v18First {
-					v18First = false
-				} else {
-					out.RawByte(',')
-				}
-				out.String(string(v18Name))
-				out.RawByte(':')
-				out.String(string(v18Value))
-			}
-			out.RawByte('}')
-		}
-	}
-	if len(in.Body) != 0 {
-		const prefix string = ",\"body\":"
-		out.RawString(prefix)
-		out.Raw((in.Body).MarshalJSON())
-	}
-	if in.Text {
-		const prefix string = ",\"text\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.Text))
-	}
-	if in.Truncated {
-		const prefix string = ",\"truncated\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.Truncated))
-	}
-	if in.Lookup {
-		const prefix string = ",\"lookup\":"
-		out.RawString(prefix)
-		out.Bool(bool(in.Lookup))
 	}
 	out.RawByte('}')
 }
@@ -1517,13 +1675,13 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 					out.Groups = (out.Groups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v19 string
+					var v22 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v19 = string(in.String())
+						v22 = string(in.String())
 					}
-					out.Groups = append(out.Groups, v19)
+					out.Groups = append(out.Groups, v22)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1560,11 +1718,11 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v20, v21 := range in.Groups {
-				if v20 > 0 {
+			for v23, v24 := range in.Groups {
+				if v23 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v21))
+				out.String(string(v24))
 			}
 			out.RawByte(']')
 		}
@@ -1618,13 +1776,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 					out.Systems = (out.Systems)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v22 wire.SystemName
+					var v25 wire.SystemName
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v22 = wire.SystemName(in.String())
+						v25 = wire.SystemName(in.String())
 					}
-					out.Systems = append(out.Systems, v22)
+					out.Systems = append(out.Systems, v25)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1687,7 +1845,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				if out.Undo == nil {
 					out.Undo = new(task.Undo)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalTask4(in, out.Undo)
+				easyjson3023d732DecodeExampleComGuardInternalTask5(in, out.Undo)
 			}
 		case "planned":
 			if in.IsNull() {
@@ -1703,7 +1861,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				if out.Saga == nil {
 					out.Saga = new(task.Saga)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalTask5(in, out.Saga)
+				easyjson3023d732DecodeExampleComGuardInternalTask6(in, out.Saga)
 			}
 		case "group":
 			if in.IsNull() {
@@ -1730,13 +1888,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := task.RequestKey(in.String())
 					in.WantColon()
-					var v23 string
+					var v26 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v23 = string(in.String())
+						v26 = string(in.String())
 					}
-					(out.Requests)[key] = v23
+					(out.Requests)[key] = v26
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -1778,11 +1936,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v24, v25 := range in.Systems {
-				if v24 > 0 {
+			for v27, v28 := range in.Systems {
+				if v27 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v25))
+				out.String(string(v28))
 			}
 			out.RawByte(']')
 		}
@@ -1825,7 +1983,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 	if in.Undo != nil {
 		const prefix string = ",\"undo\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask4(out, *in.Undo)
+		easyjson3023d732EncodeExampleComGuardInternalTask5(out, *in.Undo)
 	}
 	if in.UndoPlanned {
 		const prefix string = ",\"planned\":"
@@ -1835,7 +1993,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 	if in.Saga != nil {
 		const prefix string = ",\"saga\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask5(out, *in.Saga)
+		easyjson3023d732EncodeExampleComGuardInternalTask6(out, *in.Saga)
 	}
 	if in.GroupHandoff != "" {
 		const prefix string = ",\"group\":"
@@ -1852,16 +2010,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v26First := true
-			for v26Name, v26Value := range in.Requests {
-				if v26First {
-					v26First = false
+			v29First := true
+			for v29Name, v29Value := range in.Requests {
+				if v29First {
+					v29First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v26Name))
+				out.String(string(v29Name))
 				out.RawByte(':')
-				out.String(string(v26Value))
+				out.String(string(v29Value))
 			}
 			out.RawByte('}')
 		}
@@ -1883,7 +2041,7 @@ func (v headerDocument) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *headerDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson3023d732DecodeExampleComGuardInternalStore1(l, v)
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *task.Saga) {
+func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *task.Saga) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1947,6 +2105,14 @@ func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *t
 			} else {
 				out.Current = wire.WriteID(in.String())
 			}
+		case "waiting_since":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.WaitingSince).UnmarshalJSON(data))
+				}
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -1957,7 +2123,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *t
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in task.Saga) {
+func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in task.Saga) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2001,9 +2167,14 @@ func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.String(string(in.Current))
 	}
+	if !(in.WaitingSince).IsZero() {
+		const prefix string = ",\"waiting_since\":"
+		out.RawString(prefix)
+		out.Raw((in.WaitingSince).MarshalJSON())
+	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask4(in *jlexer.Lexer, out *task.Undo) {
+func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *task.Undo) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2047,7 +2218,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask4(in *jlexer.Lexer, out *t
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask4(out *jwriter.Writer, in task.Undo) {
+func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in task.Undo) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2108,15 +2279,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v27 json.RawMessage
+					var v30 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v27).UnmarshalJSON(data))
+							in.AddError((v30).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v27
+					(out.Written)[key] = v30
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2134,15 +2305,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v28 json.RawMessage
+					var v31 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v28).UnmarshalJSON(data))
+							in.AddError((v31).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v28
+					(out.Before)[key] = v31
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2168,15 +2339,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v29 json.RawMessage
+					var v32 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v29).UnmarshalJSON(data))
+							in.AddError((v32).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v29
+					(out.OutOfScope)[key] = v32
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2194,15 +2365,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v30 json.RawMessage
+					var v33 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v30).UnmarshalJSON(data))
+							in.AddError((v33).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v30
+					(out.OutOfScopeBefore)[key] = v33
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2215,7 +2386,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				if out.Receipt == nil {
 					out.Receipt = new(wire.Receipt)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalWire1(in, out.Receipt)
+				easyjson3023d732DecodeExampleComGuardInternalWire2(in, out.Receipt)
 			}
 		case "source":
 			if in.IsNull() {
@@ -2232,8 +2403,12 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 		case "doubt":
 			if in.IsNull() {
 				in.Skip()
+				out.Doubt = nil
 			} else {
-				out.Doubt = string(in.String())
+				if out.Doubt == nil {
+					out.Doubt = new(task.Cause)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalTask2(in, out.Doubt)
 			}
 		default:
 			in.SkipRecursive()
@@ -2275,16 +2450,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v31First := true
-			for v31Name, v31Value := range in.Written {
-				if v31First {
-					v31First = false
+			v34First := true
+			for v34Name, v34Value := range in.Written {
+				if v34First {
+					v34First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v31Name))
+				out.String(string(v34Name))
 				out.RawByte(':')
-				out.Raw((v31Value).MarshalJSON())
+				out.Raw((v34Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2299,16 +2474,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v32First := true
-			for v32Name, v32Value := range in.Before {
-				if v32First {
-					v32First = false
+			v35First := true
+			for v35Name, v35Value := range in.Before {
+				if v35First {
+					v35First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v32Name))
+				out.String(string(v35Name))
 				out.RawByte(':')
-				out.Raw((v32Value).MarshalJSON())
+				out.Raw((v35Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2343,16 +2518,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v33First := true
-			for v33Name, v33Value := range in.OutOfScope {
-				if v33First {
-					v33First = false
+			v36First := true
+			for v36Name, v36Value := range in.OutOfScope {
+				if v36First {
+					v36First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v33Name))
+				out.String(string(v36Name))
 				out.RawByte(':')
-				out.Raw((v33Value).MarshalJSON())
+				out.Raw((v36Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2367,16 +2542,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v34First := true
-			for v34Name, v34Value := range in.OutOfScopeBefore {
-				if v34First {
-					v34First = false
+			v37First := true
+			for v37Name, v37Value := range in.OutOfScopeBefore {
+				if v37First {
+					v37First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v34Name))
+				out.String(string(v37Name))
 				out.RawByte(':')
-				out.Raw((v34Value).MarshalJSON())
+				out.Raw((v37Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2389,7 +2564,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		} else {
 			out.RawString(prefix)
 		}
-		easyjson3023d732EncodeExampleComGuardInternalWire1(out, *in.Receipt)
+		easyjson3023d732EncodeExampleComGuardInternalWire2(out, *in.Receipt)
 	}
 	{
 		const prefix string = ",\"source\":"
@@ -2406,10 +2581,10 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		out.String(string(in.NoVersion))
 	}
-	if in.Doubt != "" {
+	if in.Doubt != nil {
 		const prefix string = ",\"doubt\":"
 		out.RawString(prefix)
-		out.String(string(in.Doubt))
+		easyjson3023d732EncodeExampleComGuardInternalTask2(out, *in.Doubt)
 	}
 	out.RawByte('}')
 }
@@ -2440,9 +2615,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v35 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask6(in, &v35)
-			*out = append(*out, v35)
+			var v38 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask7(in, &v38)
+			*out = append(*out, v38)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -2456,11 +2631,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v36, v37 := range in {
-			if v36 > 0 {
+		for v39, v40 := range in {
+			if v39 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask6(out, v37)
+			easyjson3023d732EncodeExampleComGuardInternalTask7(out, v40)
 		}
 		out.RawByte(']')
 	}
@@ -2475,7 +2650,7 @@ func (v eventsDocument) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *eventsDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson3023d732DecodeExampleComGuardInternalStore3(l, v)
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *task.Event) {
+func easyjson3023d732DecodeExampleComGuardInternalTask7(in *jlexer.Lexer, out *task.Event) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2553,7 +2728,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in task.Event) {
+func easyjson3023d732EncodeExampleComGuardInternalTask7(out *jwriter.Writer, in task.Event) {
 	out.RawByte('{')
 	first := true
 	_ = first

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	connector "example.com/guard/internal/connector"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -14,14 +15,15 @@ type Due struct {
 	Handoffs []task.HandoffID
 }
 
-// claimHold is how long other replicas leave claimed work alone. It only spares them the effort: a step counts
-// when its commit does.
+// claimHold is how long other replicas leave claimed work alone. It is only an optimisation: the commit
+// that follows checks the task's revision.
 const claimHold = 2 * time.Second
 
 const claimSQL = `
 WITH w AS (
     UPDATE writes SET due = $2 WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM writes WHERE due <= $1 AND system <> ALL ($4) ORDER BY due LIMIT $3 FOR UPDATE SKIP LOCKED))
+        SELECT ctid FROM writes WHERE due <= $1 AND system <> ALL ($4) AND (due <= $6 OR tenant || E'\n' || system = ANY ($5))
+        ORDER BY due LIMIT $3 FOR UPDATE SKIP LOCKED))
     RETURNING tenant, task, id),
 h AS (
     UPDATE handoffs SET due = $2 WHERE ctid = ANY (ARRAY(
@@ -35,15 +37,33 @@ SELECT tenant, task, id, '' FROM w
 UNION ALL SELECT tenant, task, '', id FROM h
 UNION ALL SELECT tenant, id, '', '' FROM t`
 
-// Claim takes up to limit each of the writes, handoffs and tasks that are due, except in the crowded systems.
-// It reports whether there may be more.
-func (s *Store) Claim(ctx context.Context, limit int, crowded []wire.SystemName) (due map[task.Key]*Due, more bool, err error) {
+// ClaimFilter says which due work a replica can take.
+type ClaimFilter struct {
+	// Limit applies to writes, handoffs and tasks each.
+	Limit int
+	// AtLimit lists the systems to which the replica can make no further call.
+	AtLimit []wire.SystemName
+	// Connected lists the systems whose connectors it has. It leaves the writes of other systems to other replicas,
+	// unless they fell due before OverdueBefore, which may be zero.
+	Connected     []*connector.System
+	OverdueBefore time.Time
+}
+
+// Claim takes the writes, handoffs and tasks that are due, and reports whether there may be more.
+func (s *Store) Claim(ctx context.Context, f ClaimFilter) (due map[task.Key]*Due, more bool, err error) {
 	due = map[task.Key]*Due{}
 	var tenant, id string
 	var write wire.WriteID
 	var handoff task.HandoffID
+	var connected []string
+	for _, system := range f.Connected {
+		for _, tenant := range system.Tenants {
+			connected = append(connected, string(tenant)+"\n"+string(system.Name))
+		}
+	}
 	now, n := s.Now(), 0
-	err = s.query(ctx, claimSQL, []any{now, now.Add(claimHold), limit, strs(crowded)}, []any{&tenant, &id, &write, &handoff}, func() error {
+	args := []any{now, now.Add(claimHold), f.Limit, strs(f.AtLimit), connected, nullable(f.OverdueBefore)}
+	err = s.query(ctx, claimSQL, args, []any{&tenant, &id, &write, &handoff}, func() error {
 		key := keyOf(tenant, id)
 		if n++; due[key] == nil {
 			due[key] = &Due{}
@@ -56,5 +76,5 @@ func (s *Store) Claim(ctx context.Context, limit int, crowded []wire.SystemName)
 		}
 		return nil
 	})
-	return due, n >= limit, err
+	return due, n >= f.Limit, err
 }

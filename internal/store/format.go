@@ -19,7 +19,7 @@ type format int
 const (
 	// taskFormat is that of a task's header, writes, evidence and handoffs. Every commit rewrites the header, so
 	// a task with any row in a newer format has a header in it.
-	taskFormat   format = 1
+	taskFormat   format = 2
 	policyFormat format = 1
 	batchFormat  format = 1
 	// eventsFormat never rises: events are never rewritten, so a reader may ignore the fields that it does not know.
@@ -46,7 +46,7 @@ func (f format) unwrap(document []byte) (format, []byte, error) {
 	number, object, _ := bytes.Cut(bytes.TrimSuffix(rest, []byte("]")), []byte(","))
 	stored, err := strconv.Atoi(string(number))
 	switch {
-	case err != nil:
+	case err != nil || stored < 1:
 		return 0, nil, errors.New("a stored document does not begin with its format")
 	case format(stored) > f:
 		return 0, nil, fmt.Errorf("%w: it has format %d, and this release knows up to %d", ErrNewerFormat, stored, f)
@@ -60,11 +60,14 @@ func encodeAs[T any](f format, v T) string {
 	return before + text(v) + after
 }
 
-// decodeAs reads a document whose object has had the same shape in every format up to f.
-func decodeAs[T any](f format, document []byte, into *T) error {
-	_, object, err := f.unwrap(document)
-	if err != nil {
+// decodeAs reads a document in any format up to f. converters reads the formats from 1 on that had another shape.
+func decodeAs[T any](f format, document []byte, into *T, converters ...func(object []byte, into *T) error) error {
+	switch stored, object, err := f.unwrap(document); {
+	case err != nil:
 		return err
+	case int(stored) <= len(converters):
+		return converters[stored-1](object, into)
+	default:
+		return json.Unmarshal(object, into)
 	}
-	return json.Unmarshal(object, into)
 }

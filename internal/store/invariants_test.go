@@ -55,12 +55,12 @@ func TestACommitCannotTakeOverAStoredID(t *testing.T) {
 			w := start(t, nil)
 			w.Agent.Act("a", guardtest.Reserve("T", 1))
 			loaded := task.New(task.Key{Tenant: inventory.Tenant, ID: "T"})
-			policy, err := w.App.Store().Refresh(t.Context(), loaded, &access.Policy{}, nil)
+			policy, err := w.App.Store().Refresh(t.Context(), loaded, &access.Policy{})
 			if err != nil {
 				t.Fatal(err)
 			}
 			tx := task.Begin(loaded, &task.Env{Policy: policy})
-			tx.Touch(loaded.Writes["a"])
+			tx.UpdateWrite(loaded.Writes["a"], func(*task.Write) {})
 			var want error
 			if sql != "" {
 				w.exec(sql)

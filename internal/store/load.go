@@ -12,21 +12,17 @@ import (
 // One statement, so that the policy and every row come from one snapshot.
 const loadSQL = `
 WITH task AS (SELECT revision, body FROM tasks WHERE tenant = $1 AND id = $2),
-     newer AS (SELECT FROM task WHERE revision > $3 OR $5::text[] IS NOT NULL)
+     newer AS (SELECT FROM task WHERE revision > $3)
 SELECT 'policy', revision, CASE WHEN revision <> $4 THEN body END, NULL::json FROM policies WHERE tenant = $1
 UNION ALL SELECT 'task', revision, CASE WHEN EXISTS (TABLE newer) THEN body END, NULL FROM task
 UNION ALL SELECT 'write', revision, body, evidence FROM writes
-    WHERE EXISTS (TABLE newer) AND tenant = $1 AND task = $2 AND (revision > $3 OR id = ANY ($5)) AND state <> 'retired'
+    WHERE EXISTS (TABLE newer) AND tenant = $1 AND task = $2 AND revision > $3 AND state <> 'retired'
 UNION ALL SELECT 'handoff', revision, body, NULL FROM handoffs
-    WHERE EXISTS (TABLE newer) AND tenant = $1 AND task = $2 AND (revision > $3 OR id = ANY ($5))`
+    WHERE EXISTS (TABLE newer) AND tenant = $1 AND task = $2 AND revision > $3`
 
 // Refresh brings t up to date, reading only the rows that are newer than it, and returns the tenant's policy:
-// known itself if that is still current. It takes back the unstored changes, if any. After an error, t is not to be used.
-func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy, unstored *task.Changes) (*access.Policy, error) {
-	var again []string
-	if unstored != nil {
-		again = drop(t, unstored)
-	}
+// known itself if that is still current. After an error, t is not to be used.
+func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy) (*access.Policy, error) {
 	var kind string
 	var revision, stored int64
 	var body, evidence []byte
@@ -34,7 +30,7 @@ func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy,
 	if known.Revision == 0 {
 		policy = known
 	}
-	err := s.read(ctx, loadSQL, []any{string(t.Tenant), string(t.ID), t.Revision, known.Revision, again}, []any{&kind, &revision, &body, &evidence}, func() error {
+	err := s.read(ctx, loadSQL, []any{string(t.Tenant), string(t.ID), t.Revision, known.Revision}, []any{&kind, &revision, &body, &evidence}, func() error {
 		switch {
 		case kind == "policy" && body == nil:
 			policy = known
@@ -56,8 +52,8 @@ func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy,
 		return nil, fmt.Errorf("load task: %w", err)
 	case stored < t.Revision: // the database was restored to an earlier time
 		*t = *task.New(t.Key)
-		return s.Refresh(ctx, t, known, nil)
-	case stored > t.Revision || unstored != nil:
+		return s.Refresh(ctx, t, known)
+	case stored > t.Revision:
 		if t.Revision = stored; t.Retired {
 			clear(t.Writes)
 			clear(t.Handoffs)
@@ -65,21 +61,6 @@ func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy,
 		t.Reindex()
 	}
 	return policy, nil
-}
-
-// drop removes from t what a refused commit had changed, and returns the ids to read again.
-func drop(t *task.Task, unstored *task.Changes) []string {
-	ids := []string{}
-	t.Header = task.Header{}
-	for _, w := range unstored.Writes {
-		delete(t.Writes, w.ID)
-		ids = append(ids, string(w.ID))
-	}
-	for _, h := range unstored.Handoffs {
-		delete(t.Handoffs, h.ID)
-		ids = append(ids, string(h.ID))
-	}
-	return ids
 }
 
 // loadRow puts a row of the tasks, writes or handoffs table into t.
@@ -95,9 +76,10 @@ func loadRow(t *task.Task, kind string, body, evidence []byte) error {
 		return err
 	}
 	w := &task.Write{}
-	err := decodeAs(taskFormat, body, w)
+	err := decodeAs(taskFormat, body, w, decodeWriteFormat1)
 	if t.Writes[w.ID] = w; err == nil && evidence != nil {
-		err = decodeAs(taskFormat, evidence, &w.Evidence)
+		w.Evidence = &task.Evidence{}
+		err = decodeAs(taskFormat, evidence, w.Evidence, decodeEvidenceFormat1)
 	}
 	return err
 }

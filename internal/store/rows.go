@@ -32,19 +32,19 @@ const eventsPerRow = 64
 
 func encode(tx *task.Tx, d *documents) *rows {
 	r := &rows{key: tx.Task.Key, tx: tx, header: d.add(taskFormat, (*headerDocument)(&tx.Task.Header)), systems: join(tx.Task.Systems)}
-	for _, w := range tx.Changed.Writes {
+	for _, w := range tx.Changes().Writes {
 		row := writeRow{Write: w, body: d.add(taskFormat, (*writeDocument)(w))}
-		if tx.Changed.NewEvidence[w] {
+		if tx.Changes().NewEvidence[w] {
 			row.evidence = d.add(taskFormat, (*evidenceDocument)(w.Evidence))
 		}
 		r.writes = append(r.writes, row)
 	}
 	// An intent must end before the one that replaces it is inserted.
 	slices.SortFunc(r.writes, func(a, b writeRow) int { return a.Seq - b.Seq })
-	for _, h := range tx.Changed.Handoffs {
+	for _, h := range tx.Changes().Handoffs {
 		r.handoffs = append(r.handoffs, []byte(encodeAs(taskFormat, h)))
 	}
-	for chunk := range slices.Chunk(tx.Changed.Events, eventsPerRow) {
+	for chunk := range slices.Chunk(tx.Changes().Events, eventsPerRow) {
 		r.events = append(r.events, d.add(eventsFormat, eventsDocument(chunk)))
 	}
 	return r
@@ -100,13 +100,13 @@ func (r *rows) appendWrites(p *parameters) {
 		} else if claim = string(w.Action.Claim); w.Evidence != nil {
 			source = string(w.Evidence.Source)
 		}
-		p.row().text(string(r.key.Tenant), string(r.key.ID), string(w.ID), string(w.Kind()), string(w.State), string(w.System),
+		p.row().text(string(r.key.Tenant), string(r.key.ID), string(w.ID), string(w.Kind()), string(w.State()), string(w.System),
 			string(w.Requester.Subject), w.Digest).optional(action, claim, source).json(w.body, w.evidence).time(w.CreatedAt, w.Due)
 	}
 }
 
 func (r *rows) appendHandoffs(p *parameters) {
-	for i, h := range r.tx.Changed.Handoffs {
+	for i, h := range r.tx.Changes().Handoffs {
 		letter := ""
 		if h.DeadLetter != nil {
 			letter = "yes"
@@ -124,13 +124,13 @@ func (r *rows) appendEvents(p *parameters) {
 }
 
 func (r *rows) appendRequests(p *parameters) {
-	for _, key := range r.tx.Changed.Requests {
+	for _, key := range r.tx.Changes().Requests {
 		p.row().text(string(r.key.Tenant), string(r.key.ID), string(key))
 	}
 }
 
 func (r *rows) appendNotices(p *parameters) {
-	for _, n := range r.tx.Changed.Notices {
+	for _, n := range r.tx.Changes().Notices {
 		p.row().text(string(r.key.Tenant), string(r.key.ID), string(n.Type), join(n.Teams)).json(jsonvalue.Must(n))
 	}
 }

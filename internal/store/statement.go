@@ -75,7 +75,7 @@ var statements sync.Map // of shape to string
 // statement returns the group's statement, and leaves its parameters in p.
 func statement(group []*pending, p *parameters) string {
 	first := group[0].rows
-	changed := &first.tx.Changed
+	changed := first.tx.Changes()
 	p.reset(len(group) > 1 || max(len(first.writes), len(first.events), len(first.handoffs), len(changed.Requests), len(changed.Notices)) > few)
 	var s shape
 	for i, part := range parts {

@@ -7,7 +7,7 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// CallKind is the remote call that a Call makes.
+// CallKind is what a Call does.
 type CallKind string
 
 // The calls.

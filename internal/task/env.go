@@ -11,6 +11,7 @@ import (
 // Settings are the configured values that rules use.
 type Settings struct {
 	Lease, TaskDeadline, AnnounceTimeout, WatchUnknown, GroupsMaxAge time.Duration
+	MissingConnectorTimeout                                          time.Duration
 	CheckAfter, RemindEvery                                          time.Duration
 	EscalateTo                                                       wire.Team
 	EscalateAfter                                                    int
@@ -25,7 +26,9 @@ type Env struct {
 	Now        time.Time
 	Policy     *access.Policy
 	Connectors *connector.Set
-	Settings   *Settings
+	// ConnectorsLoadedAt is when this replica last loaded its connectors.
+	ConnectorsLoadedAt time.Time
+	Settings           *Settings
 	// NewID returns an id that nobody can guess or has used.
 	NewID func() string
 	// Jitter returns a number in [0, 1).
@@ -38,3 +41,16 @@ type Env struct {
 	Actor access.Identity
 	Trace string
 }
+
+// ConnectorCutoff returns the time before which work must have fallen due for a replica without its connector to
+// end it, or zero if no work may be ended yet. The wait starts again when the replica loads its connectors, so that
+// neither a restart nor a brief mistake in a file ends work that was already overdue.
+func (e *Env) ConnectorCutoff() time.Time {
+	if cutoff := e.Now.Add(-e.Settings.MissingConnectorTimeout); !cutoff.Before(e.ConnectorsLoadedAt) {
+		return cutoff
+	}
+	return time.Time{}
+}
+
+// ConnectorOverdue reports that work which fell due then has waited long enough for a replica that has its connector.
+func (e *Env) ConnectorOverdue(due time.Time) bool { return !due.After(e.ConnectorCutoff()) }

@@ -1,72 +1,24 @@
 package task
 
-// Disposition is what has become of an action's effect.
-type Disposition int
-
-// The fates.
-const (
-	// Standing: written or maybe written, and nobody asked to undo it.
-	Standing Disposition = iota
-	// UndoRequested: its undo was asked for and has not concluded.
-	UndoRequested
-	// NeverWritten: provably never written.
-	NeverWritten
-	Undone
-	// Adjusted: an owner's own compensation succeeded.
-	Adjusted
-	// Kept: an owner kept it or dealt with it by hand.
-	Kept
-)
-
-// Concluded reports that nothing more will be done about the action.
-func (f Disposition) Concluded() bool { return f >= NeverWritten }
-
-// Disposition tells what has become of the action.
-func (t *Task) Disposition(action *Write) Disposition {
-	intent := t.IntentOf(action)
-	switch {
-	case action.KeptByOwner() && (intent == nil || intent.State.NotWritten() || action.Action.Mistaken && !intent.State.Live()):
-		return Kept
-	case intent != nil && intent.State == Succeeded && action.Action.Mistaken:
-		return UndoRequested // it undid some other record
-	case intent != nil && intent.State == Succeeded && intent.Intent.OwnerOnly:
-		return Adjusted
-	case intent != nil && intent.State == Succeeded:
-		return Undone
-	case intent != nil && intent.KeptByOwner():
-		return Kept
-	case action.State.NotWritten() && action.Decision != HandledOutside:
-		return NeverWritten
-	case intent != nil:
-		return UndoRequested
-	default:
-		return Standing
-	}
-}
+import "example.com/guard/internal/task/phase"
 
 // Tally counts what a task's state is derived from, so that a change costs the same in any size of task.
 type Tally struct {
-	// Running writes are in the guard's hands; Waiting ones are intents whose turn has not come.
-	Running, Waiting, Announced int
-	// Undoing counts the Running intents.
-	Undoing, LiveIntents, Intents int
-	Unknown, Unresolved           int
+	// Running counts the pending writes that the guard is working on, and those being verified.
+	Running int
+	// Waiting, Announced and Unresolved count the writes in those phases, and Unknown those in that state.
+	Waiting, Announced, Unresolved, Unknown int
+	Intents, LiveIntents                    int
+	// Standing, UndoRequested and Kept count the actions by disposition. Kept includes Adjusted.
 	Standing, UndoRequested, Kept int
-	// Handoffs are the open ones but the group; Reads are those whose record is still being read.
+	// Handoffs counts the open ones but the group, and Reads those whose record is still being read.
 	Handoffs, Reads int
 }
-
-// Unsettled reports that some write may still change by itself.
-func (c Tally) Unsettled() bool { return c.Running+c.Waiting+c.Announced+c.Unknown > 0 }
-
-// AtRest reports that the guard has done all it can do soon.
-func (c Tally) AtRest() bool { return c.Running == 0 && c.Unknown == c.Unresolved && c.Reads == 0 }
 
 func (c *Tally) add(d Tally, sign int) {
 	c.Running += sign * d.Running
 	c.Waiting += sign * d.Waiting
 	c.Announced += sign * d.Announced
-	c.Undoing += sign * d.Undoing
 	c.LiveIntents += sign * d.LiveIntents
 	c.Intents += sign * d.Intents
 	c.Unknown += sign * d.Unknown
@@ -91,22 +43,22 @@ func one(yes bool) int {
 	return 0
 }
 
-// Recount brings the tally up to date with a changed write.
-func (t *Task) Recount(w *Write) {
-	announced := w.State == Pending && w.Action != nil && w.Action.Mode == Announce
+// recount brings the tally up to date with a changed write.
+func (t *Task) recount(w *Write) {
+	state := w.State()
 	now := Tally{
-		Running:    one(w.State == Pending && !w.Waiting() && !announced || w.Verifying()),
-		Waiting:    one(w.Waiting()),
-		Announced:  one(announced),
-		Unknown:    one(w.State == Unknown),
-		Unresolved: one(w.Stuck()),
+		Running:    one(state == Pending && w.Phase != phase.Waiting && w.Phase != phase.Announced || w.Phase == phase.Verifying),
+		Waiting:    one(w.Phase == phase.Waiting),
+		Announced:  one(w.Phase == phase.Announced),
+		Unknown:    one(state == Unknown),
+		Unresolved: one(w.Phase == phase.Unresolved),
 	}
 	if w.Intent != nil {
-		now.Intents, now.LiveIntents, now.Undoing = 1, one(w.State.Live()), now.Running
-		t.Recount(t.ActionOf(w))
+		now.Intents, now.LiveIntents = 1, one(state.Live())
+		t.recount(t.ActionOf(w))
 	} else {
-		fate := t.Disposition(w)
-		now.Standing, now.UndoRequested, now.Kept = one(fate == Standing), one(fate == UndoRequested), one(fate == Kept || fate == Adjusted)
+		d := t.Disposition(w)
+		now.Standing, now.UndoRequested, now.Kept = one(d == Standing), one(d == UndoRequested), one(d == Kept || d == Adjusted)
 	}
 	t.Tally.replace(&w.counted, now)
 }

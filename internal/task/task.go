@@ -1,5 +1,13 @@
-// Package task holds what the guard stores: a task with its actions, intents and handoffs. A task is the
-// unit of change. Rules change one in memory through a Tx, and the store commits the difference or nothing.
+// Package task holds what the guard stores: a task with its actions, intents and handoffs. A task is the unit of
+// change, so one commit covers a write, the undos that it releases and the handoffs that it opens.
+//
+// A rule that reads takes a View. A rule that changes takes a Tx, and goes through its methods:
+//
+//	tx := task.Begin(t, env)
+//	tx.UpdateHeader(func(h *task.Header) { h.Completed = true })
+//	if err := store.Commit(tx); err != nil {
+//		tx.Rollback()
+//	}
 package task
 
 import (
@@ -10,6 +18,7 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -68,7 +77,7 @@ type Header struct {
 	Retired bool `json:"retired,omitempty"`
 }
 
-// Undo is the standing request to compensate a whole task. Late writes are undone under it.
+// Undo is the standing request to compensate a whole task. Writes that are applied later are undone under it.
 type Undo struct {
 	Requester    access.Requester `json:"requester"`
 	Why          string           `json:"why"`
@@ -88,13 +97,15 @@ type Saga struct {
 	Step        int          `json:"step"`
 	Alternative int          `json:"alternative,omitempty"`
 	Current     wire.WriteID `json:"current"`
+	// WaitingSince is set while the next step waits for a replica that has its connector.
+	WaitingSince time.Time `json:"waiting_since,omitzero"`
 }
 
 // RequestKey is the idempotency key of a request that is neither an action nor an intent.
 type RequestKey string
 
-// Memo is something that rules derive from a whole task and keep up to date, to spare a walk per change.
-type Memo interface{ Memo() }
+// Cache is something that rules derive from a whole task and keep up to date, to avoid a walk per change.
+type Cache interface{ Cache() }
 
 // Task is a task with everything in it.
 type Task struct {
@@ -111,9 +122,9 @@ type Task struct {
 	// Actions are in the order they were recorded.
 	Actions []*Write
 	Tally   Tally
-	// Order is dropped whenever the rows change under it.
-	Order   Memo
-	intents map[wire.WriteID][]*Write
+	// UndoOrder caches the order that package intent works out. It is dropped when something that shapes it changes.
+	UndoOrder Cache
+	intents   map[wire.WriteID][]*Write
 }
 
 // New returns a task that does not exist yet.
@@ -131,7 +142,7 @@ func (t *Task) Exists() bool { return t.State != "" }
 
 // Reindex rebuilds all that is derived, after rows were loaded.
 func (t *Task) Reindex() {
-	t.Actions, t.Tally, t.Order = nil, Tally{}, nil
+	t.Actions, t.Tally, t.UndoOrder = nil, Tally{}, nil
 	clear(t.intents)
 	writes := slices.SortedFunc(maps.Values(t.Writes), func(a, b *Write) int { return cmp.Compare(a.Seq, b.Seq) })
 	for _, w := range writes {
@@ -139,7 +150,7 @@ func (t *Task) Reindex() {
 		t.index(w)
 	}
 	for _, w := range writes {
-		t.Recount(w)
+		t.recount(w)
 	}
 	for _, h := range t.Handoffs {
 		h.counted = Tally{}
@@ -152,7 +163,7 @@ func (t *Task) index(w *Write) {
 		t.intents[w.Intent.Action] = append(t.intents[w.Intent.Action], w)
 		return
 	}
-	t.Actions, t.Order = append(t.Actions, w), nil
+	t.Actions, t.UndoOrder = append(t.Actions, w), nil
 }
 
 // Action returns the task's action of that id, or nil.
@@ -174,12 +185,12 @@ func (t *Task) ActionOf(w *Write) *Write {
 // Intents returns every intent for the action, oldest first.
 func (t *Task) Intents(action *Write) []*Write { return t.intents[action.ID] }
 
-// IntentOf returns the intent that speaks for the action, or nil: the latest, unless that one came to
+// IntentOf returns the intent that counts for the action, or nil: the latest, unless that one wrote
 // nothing and an earlier one turned out to have succeeded.
 func (t *Task) IntentOf(action *Write) *Write {
 	var current *Write
 	for _, w := range t.intents[action.ID] {
-		if !w.Intent.AuditOnly && (current == nil || current.State != Succeeded || !w.State.NotWritten()) {
+		if w.Intent.Admission != AuditOnly && (current == nil || current.State() != Succeeded || !w.State().NotWritten()) {
 			current = w
 		}
 	}
@@ -209,6 +220,28 @@ func (t *Task) OpenHandoffs() []*Handoff {
 // SagaRunning reports that the coordinator still picks this task's next step.
 func (t *Task) SagaRunning() bool {
 	return t.Saga != nil && !t.Completed && !t.KeptByOwner && t.Undo == nil
+}
+
+// SagaWaiting reports that the saga's next step waits for a replica that has its connector.
+func (t *Task) SagaWaiting() bool { return t.SagaRunning() && !t.Saga.WaitingSince.IsZero() }
+
+// Unsettled reports that some write may still change or begin by itself.
+func (t *Task) Unsettled() bool {
+	c := t.Tally
+	return c.Running+c.Waiting+c.Announced+c.Unknown > 0 || t.SagaWaiting()
+}
+
+// AtRest reports that the guard has done all it can do soon.
+func (t *Task) AtRest() bool {
+	c := t.Tally
+	return c.Running == 0 && c.Unknown == c.Unresolved && c.Reads == 0 && !t.SagaWaiting()
+}
+
+// AttachUnredacted gives a write that was read from the database what this process remembers of it.
+func (t *Task) AttachUnredacted(id wire.WriteID, u *Unredacted) {
+	if w := t.Writes[id]; w != nil && w.Phase != phase.Succeeded {
+		w.Unredacted = u
+	}
 }
 
 // BeingCompensated reports that the task takes no new forward write.

@@ -7,10 +7,11 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// Changes is what one transaction did to a task.
+// Changes is what one transaction did to a task: what the store commits, and the calls that follow.
 type Changes struct {
-	HeaderChanged bool
-	Writes        []*Write
+	// Header is set when the header was updated. Every commit stores it anyway.
+	Header bool
+	Writes []*Write
 	// NewEvidence marks the writes whose evidence is to be stored.
 	NewEvidence map[*Write]bool
 	Handoffs    []*Handoff
@@ -21,25 +22,31 @@ type Changes struct {
 }
 
 // Empty reports that there is nothing to commit.
-func (c *Changes) Empty() bool {
-	return !c.HeaderChanged && len(c.Writes)+len(c.Handoffs)+len(c.Requests)+len(c.Events) == 0
+func (c Changes) Empty() bool {
+	return !c.Header && len(c.Writes)+len(c.Handoffs)+len(c.Requests)+len(c.Events) == 0
 }
 
-// Tx is one change to one task.
+// Tx is one change to one task. It changes the task in memory at once, so rules see their own changes; after it,
+// either the store commits Changes or Rollback takes them back.
+//
+// A stored field is assigned only inside the function that an Update method runs, which is what records the change.
+// The test in test/architecture fails on any other assignment.
 type Tx struct {
 	View
-	Changed Changes
-	// Seen is the record as the observation that this transaction handles found it, if it did.
-	Seen map[*Write]*Snapshot
-
-	// queued has a key for every changed write; the value says whether it awaits its consequences.
-	queued   map[*Write]bool
-	queue    []*Write
-	handoffs map[*Handoff]bool
+	changes Changes
+	undo    undoLog
+	// revisit lists the writes whose consequences are yet to be drawn, and queued is the same as a set.
+	revisit []*Write
+	queued  map[*Write]bool
+	// reads holds the records as this transaction's observations found them.
+	reads map[*Write]*Snapshot
 }
 
 // Begin starts a change.
 func Begin(t *Task, env *Env) *Tx { return &Tx{View: View{Task: t, Env: env}} }
+
+// Changes returns what the transaction has done so far.
+func (tx *Tx) Changes() Changes { return tx.changes }
 
 func set[K comparable, V any](m *map[K]V, key K, value V) {
 	if *m == nil {
@@ -48,87 +55,123 @@ func set[K comparable, V any](m *map[K]V, key K, value V) {
 	(*m)[key] = value
 }
 
+// UpdateHeader changes the task's header.
+func (tx *Tx) UpdateHeader(change func(*Header)) {
+	if !tx.changes.Header {
+		tx.changes.Header, tx.undo.header = true, tx.Task.clone()
+	}
+	undo := tx.Task.Undo
+	if change(&tx.Task.Header); tx.Task.Undo != undo {
+		tx.Task.UndoOrder = nil
+	}
+}
+
 // Open makes the task if it does not exist, and notes activity on the system.
 func (tx *Tx) Open(owner access.Subject, system wire.SystemName) {
-	if !tx.Task.Exists() {
-		tx.Task.Header = Header{Owner: owner, State: TaskOpen, CreatedAt: tx.Env.Now, Seed: tx.Env.NewID()}
-	}
-	if !slices.Contains(tx.Task.Systems, system) {
-		tx.Task.Systems = append(tx.Task.Systems, system)
-	}
-	tx.MarkActive()
+	tx.UpdateHeader(func(h *Header) {
+		if !tx.Task.Exists() {
+			*h = Header{Owner: owner, State: TaskOpen, CreatedAt: tx.Env.Now, Seed: tx.Env.NewID()}
+		}
+		if !slices.Contains(h.Systems, system) {
+			h.Systems = append(h.Systems, system)
+		}
+		h.ActiveAt = tx.Env.Now
+	})
 }
 
 // MarkActive restarts the idle deadline.
-func (tx *Tx) MarkActive() { tx.Task.ActiveAt, tx.Changed.HeaderChanged = tx.Env.Now, true }
+func (tx *Tx) MarkActive() { tx.UpdateHeader(func(h *Header) { h.ActiveAt = tx.Env.Now }) }
 
-// Add puts a new, pending write in the task.
-func (tx *Tx) Add(w *Write) {
-	w.Seq, w.State, w.CreatedAt, w.Trace = len(tx.Task.Writes)+1, Pending, tx.Env.Now, tx.Env.Trace
-	if w.Trace == "" && tx.Env.Actor.Subject == "" && len(tx.Task.Actions) > 0 { // the guard carries on what an earlier request began
-		w.Trace = tx.Task.Actions[len(tx.Task.Actions)-1].Trace
-	}
-	tx.Task.Writes[w.ID] = w
-	tx.Task.index(w)
-	tx.Touch(w)
+// RememberRequest stores a new request's key with the digest of its parameters.
+func (tx *Tx) RememberRequest(key RequestKey, digest string) {
+	tx.UpdateHeader(func(h *Header) { set(&h.Requests, key, digest) })
+	tx.changes.Requests = append(tx.changes.Requests, key)
 }
 
-// Touch marks a write as changed: it is stored, and its consequences are drawn before the commit.
-func (tx *Tx) Touch(w *Write) {
-	waiting, known := tx.queued[w]
-	if !known {
-		tx.Changed.Writes = append(tx.Changed.Writes, w)
+// AddWrite puts a write in the task, in phase New. Package delivery must move it on before the commit.
+func (tx *Tx) AddWrite(w *Write) {
+	t := tx.Task
+	w.Seq, w.CreatedAt, w.Trace = len(t.Writes)+1, tx.Env.Now, tx.Env.Trace
+	if w.Trace == "" && tx.Env.Actor.Subject == "" && len(t.Actions) > 0 { // the guard carries on what an earlier request began
+		w.Trace = t.Actions[len(t.Actions)-1].Trace
 	}
-	if !waiting {
+	t.Writes[w.ID] = w
+	t.index(w)
+	set(&tx.undo.writes, w, nil)
+	tx.changes.Writes = append(tx.changes.Writes, w)
+	t.recount(w)
+	tx.Revisit(w)
+}
+
+// UpdateWrite changes a write. It is then stored, and its consequences are drawn before the commit.
+func (tx *Tx) UpdateWrite(w *Write, change func(*Write)) {
+	if _, known := tx.undo.writes[w]; !known {
+		set(&tx.undo.writes, w, w.clone())
+		tx.changes.Writes = append(tx.changes.Writes, w)
+	}
+	superseded := w.Action != nil && w.Action.Superseded
+	if change(w); w.Action != nil && w.Action.Superseded != superseded {
+		tx.Task.UndoOrder = nil
+	}
+	tx.Task.recount(w)
+	tx.Revisit(w)
+}
+
+// SetEvidence gives an action its evidence, and the claim that goes with it.
+func (tx *Tx) SetEvidence(action *Write, e Evidence, claim Claim) {
+	tx.UpdateWrite(action, func(w *Write) { w.Evidence, w.Action.Claim = &e, claim })
+	tx.Task.UndoOrder = nil
+	set(&tx.changes.NewEvidence, action, true)
+	for _, intent := range tx.Task.Intents(action) {
+		tx.Revisit(intent) // its handoff may show another record, or none
+	}
+}
+
+// Revisit has a write's consequences drawn again, because something that they depend on has changed.
+func (tx *Tx) Revisit(w *Write) {
+	if !tx.queued[w] {
 		set(&tx.queued, w, true)
-		tx.queue = append(tx.queue, w)
+		tx.revisit = append(tx.revisit, w)
 	}
-	tx.Task.Recount(w)
 }
 
-// NextTouched returns a changed write whose consequences have not been drawn, or nil.
-func (tx *Tx) NextTouched() *Write {
-	if len(tx.queue) == 0 {
+// NextToRevisit returns a write whose consequences have not been drawn, or nil.
+func (tx *Tx) NextToRevisit() *Write {
+	if len(tx.revisit) == 0 {
 		return nil
 	}
-	w := tx.queue[0]
-	tx.queue, tx.queued[w] = tx.queue[1:], false
-	tx.Task.Recount(w)
+	w := tx.revisit[0]
+	tx.revisit, tx.queued[w] = tx.revisit[1:], false
 	return w
 }
 
-// SetEvidence gives an action its evidence.
-func (tx *Tx) SetEvidence(action *Write, e *Evidence) {
-	action.Evidence, tx.Task.Order = e, nil
-	set(&tx.Changed.NewEvidence, action, true)
-	tx.Touch(action)
-	for _, intent := range tx.Task.Intents(action) {
-		tx.Touch(intent) // its handoff may show another record, or none
-	}
+// AddHandoff puts a handoff in the task.
+func (tx *Tx) AddHandoff(h *Handoff) {
+	tx.Task.Handoffs[h.ID] = h
+	set(&tx.undo.handoffs, h, nil)
+	tx.changes.Handoffs = append(tx.changes.Handoffs, h)
+	tx.Task.recountHandoff(h)
 }
 
-// NoteRead notes what a read found, for a handoff that opens in this transaction.
+// UpdateHandoff changes a handoff.
+func (tx *Tx) UpdateHandoff(h *Handoff, change func(*Handoff)) {
+	if _, known := tx.undo.handoffs[h]; !known {
+		set(&tx.undo.handoffs, h, new(*h))
+		tx.changes.Handoffs = append(tx.changes.Handoffs, h)
+	}
+	change(h)
+	tx.Task.recountHandoff(h)
+}
+
+// NoteRead remembers what a read found, so that a handoff which opens in this transaction need not read again.
 func (tx *Tx) NoteRead(w *Write, read wire.Observation) {
 	if read.Outcome == wire.Applied {
-		set(&tx.Seen, w, &Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Env.Now})
+		set(&tx.reads, w, &Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Env.Now})
 	}
 }
 
-// PutHandoff adds a handoff or marks it as changed.
-func (tx *Tx) PutHandoff(h *Handoff) {
-	tx.Task.Handoffs[h.ID] = h
-	tx.Task.recountHandoff(h)
-	if !tx.handoffs[h] {
-		set(&tx.handoffs, h, true)
-		tx.Changed.Handoffs = append(tx.Changed.Handoffs, h)
-	}
-}
-
-// RememberRequest stores a request's key with the digest of its parameters.
-func (tx *Tx) RememberRequest(key RequestKey, digest string) {
-	set(&tx.Task.Requests, key, digest)
-	tx.Changed.Requests = append(tx.Changed.Requests, key)
-}
+// NotedRead returns what NoteRead remembered, or nil.
+func (tx *Tx) NotedRead(w *Write) *Snapshot { return tx.reads[w] }
 
 // Log adds an event to the history; w, if not nil, is the write that it is about.
 func (tx *Tx) Log(w *Write, e Event) {
@@ -139,19 +182,19 @@ func (tx *Tx) Log(w *Write, e Event) {
 			e.Intent = w.ID
 		}
 	}
-	tx.Changed.Events = append(tx.Changed.Events, e)
+	tx.changes.Events = append(tx.changes.Events, e)
 }
 
 // Notify queues a webhook notice for the teams.
 func (tx *Tx) Notify(kind EventType, data NoticeData, teams ...wire.Team) {
 	if tx.Env.Settings.Notify {
 		data.Tenant, data.Task = tx.Task.Tenant, tx.Task.ID
-		tx.Changed.Notices = append(tx.Changed.Notices, Notice{Type: kind, Timestamp: tx.Env.Now, Data: data, Teams: teams})
+		tx.changes.Notices = append(tx.changes.Notices, Notice{Type: kind, Timestamp: tx.Env.Now, Data: data, Teams: teams})
 	}
 }
 
-// QueueCall queues a call for after the commit.
+// QueueCall has a remote call made once the commit has succeeded.
 func (tx *Tx) QueueCall(call Call) {
 	call.Task = tx.Task.Key
-	tx.Changed.Calls = append(tx.Changed.Calls, call)
+	tx.changes.Calls = append(tx.changes.Calls, call)
 }

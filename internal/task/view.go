@@ -42,6 +42,11 @@ func (v View) Team(system wire.SystemName) wire.Team {
 	if s, ok := v.Env.Connectors.System(v.Task.Tenant, system); ok {
 		return s.Owner
 	}
+	for _, action := range v.Task.Actions {
+		if action.System == system && action.Contract.Owner != "" {
+			return action.Contract.Owner
+		}
+	}
 	return wire.Team(system) // its connector is gone, and a handoff still needs an owner
 }
 

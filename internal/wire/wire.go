@@ -148,8 +148,10 @@ type Observation struct {
 
 	// Foreign comes with Unknown: the system answered for this id, but `matches` says it is another's write.
 	Foreign bool
-	// Busy comes with Retry: a local limit or a broker outage held the request back, so no try is spent.
-	Busy bool
+	// Queued comes with Accepted: the transport has stored the request, and the system's answer comes separately.
+	Queued bool
+	// Throttled comes with Retry: the guard's own limit or a broker outage held the request back, so no try is spent.
+	Throttled bool
 	// StaleCredential comes with Denied: the credential was dropped, and the next send gets a fresh one.
 	StaleCredential bool
 }

@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/model"
 )
@@ -57,7 +59,7 @@ func TestSavedConnectorIsLoadedAndWorkInFlightKeepsItsBytes(t *testing.T) {
 }
 
 func TestWorkWhoseActionTypeIsRemovedGoesToAPerson(t *testing.T) {
-	w := start(t)
+	w := start(t, configure(func(c *config.Config) { c.MissingConnectorTimeout = 100 * time.Millisecond }))
 	w.reserve()
 	w.Agent.Act("amend", amendment(5))
 	w.Agent.Act("other", guardtest.Reserve("T-72", 1))

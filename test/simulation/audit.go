@@ -2,22 +2,25 @@ package simulation
 
 import (
 	"bytes"
+	"reflect"
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/intent"
+	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
 )
 
 // audit compares the task in memory with the database, and what rules keep up to date with a fresh start.
 func (r *run) audit() {
 	t := r.guard.task
-	if t == nil || !t.Exists() {
+	if t == nil || !t.Exists() && r.db.header == nil {
 		return
 	}
-	same := func(what string, stored, held []byte) {
-		if !bytes.Equal(stored, held) {
-			r.fail(P6, "%s changed without being stored:\nstored %s\nheld   %s", what, stored, held)
+	same := func(what string, stored, inMemory []byte) {
+		if !bytes.Equal(stored, inMemory) {
+			r.fail(P6, "%s changed without being stored:\nstored %s\nmemory %s", what, stored, inMemory)
 		}
 	}
 	same("the task", r.db.header, jsonvalue.Must(&t.Header))
@@ -47,7 +50,34 @@ func (r *run) audit() {
 		r.fail(Derived, "the tally is %+v, and a recount %+v", t.Tally, fresh.Tally)
 	}
 	tx := r.begin(fresh, access.Identity{})
-	if intent.Release(tx); !tx.Changed.Empty() {
-		r.fail(Derived, "%s waits, and an order built afresh releases it", tx.Changed.Writes[0].ID)
+	if intent.Release(tx); !tx.Changes().Empty() {
+		r.fail(Derived, "%s waits, and an order built afresh releases it", tx.Changes().Writes[0].ID)
 	}
+}
+
+// auditRollback runs a rule as if the database had then refused its commit, and requires that it leaves no trace.
+func (r *run) auditRollback(actor access.Identity, rule func(*task.Tx) error) {
+	t := r.task()
+	unredacted := func() map[wire.WriteID]task.Unredacted {
+		all := map[wire.WriteID]task.Unredacted{}
+		for id, w := range t.Writes {
+			if w.Unredacted != nil {
+				all[id] = *w.Unredacted
+			}
+		}
+		return all
+	}
+	before, tx := unredacted(), r.begin(t, actor)
+	// It draws no random number, so that a seed tells the same story with and without audits.
+	tx.Env.Jitter, tx.Env.AtConcurrencyLimit = func() float64 { return 0 }, func(wire.SystemName) bool { return false }
+	ids := r.guard.ids
+	if rule(tx) == nil {
+		lifecycle.Advance(tx)
+	}
+	tx.Rollback()
+	if r.guard.ids = ids; !reflect.DeepEqual(unredacted(), before) {
+		r.fail(P6, "a redacted write changed without being stored")
+	}
+	r.saw("a rollback")
+	r.audit()
 }

@@ -57,9 +57,9 @@ func (r *run) rest() bool {
 		handed := t.OpenHandoff(w).Open()
 		switch {
 		case w.Unsettled() && !w.Waiting() && !handed:
-			r.fail(P7, "%s stays %s with no handoff", w.ID, w.State)
-		case w.Intent != nil && w == t.IntentOf(action) && w.State.NotWritten() && w.Decision == "" && !handed && r.stands(action.ID) && !t.OpenHandoff(action).Open():
-			r.fail(P7, "the undo of %s ended %s, and nobody has the write that stands", action.ID, w.State)
+			r.fail(P7, "%s stays %s with no handoff", w.ID, w.State())
+		case w.Intent != nil && w == t.IntentOf(action) && w.State().NotWritten() && w.Decision == "" && !handed && r.stands(action.ID) && !t.OpenHandoff(action).Open():
+			r.fail(P7, "the undo of %s ended %s, and nobody has the write that stands", action.ID, w.State())
 		case w.Action != nil && r.witness.withdrawn && t.IntentOf(w) == nil && !w.KeptByOwner() && r.stands(w.ID):
 			r.fail(P7, "%s stands in a compensated task and has no intent", w.ID)
 		}

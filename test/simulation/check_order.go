@@ -70,7 +70,7 @@ func (r *run) precedes(first, then *task.Write) string {
 // observed reports that the guard made the write itself, and has the system's word on the version that it left.
 func observed(action *task.Write) bool {
 	e := action.Evidence
-	return e != nil && e.Source == task.Observed && e.Doubt == "" && !e.Version.IsZero()
+	return e != nil && e.Source == task.Observed && e.Doubt == nil && !e.Version.IsZero()
 }
 
 // overtaken reports that two of the task's writes to one record landed, or are said to have, in another order than

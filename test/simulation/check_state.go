@@ -5,20 +5,21 @@ import (
 	"slices"
 
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
 // checkHistory runs before a commit is stored: each change of state must bring its event.
 func (r *run) checkHistory(tx *task.Tx) {
 	logged := func(subject, state string, id wire.WriteID) bool {
-		return slices.ContainsFunc(tx.Changed.Events, func(e task.Event) bool {
+		return slices.ContainsFunc(tx.Changes().Events, func(e task.Event) bool {
 			return string(e.Type) == subject+"."+state && (id == "" || e.Action == id || e.Intent == id)
 		})
 	}
-	for _, w := range tx.Changed.Writes {
+	for _, w := range tx.Changes().Writes {
 		row := r.db.write(w.ID)
-		if row == nil && !logged(string(w.Kind()), "recorded", w.ID) || row != nil && row.state != w.State && !logged(string(w.Kind()), string(w.State), w.ID) {
-			r.fail(P6, "%s becomes %s without an event", w.ID, w.State)
+		if row == nil && !logged(string(w.Kind()), "recorded", w.ID) || row != nil && row.state != w.State() && !logged(string(w.Kind()), string(w.State()), w.ID) {
+			r.fail(P6, "%s becomes %s without an event", w.ID, w.State())
 		}
 	}
 	if r.db.header != nil && r.db.state != tx.Task.State && !logged("task", string(tx.Task.State), "") {
@@ -28,24 +29,24 @@ func (r *run) checkHistory(tx *task.Tx) {
 
 // checkCommit holds what the guard now says against the systems' log.
 func (r *run) checkCommit(tx *task.Tx) {
-	for _, w := range tx.Changed.Writes {
+	for _, w := range tx.Changes().Writes {
 		r.checkState(w)
-		if tx.Changed.NewEvidence[w] {
+		if tx.Changes().NewEvidence[w] {
 			r.checkEvidence(w)
 		}
-		if sends := r.witness.sends[w.ID]; w.Stuck() && w.System == stock && len(sends) > 0 && r.now.Sub(sends[0].at) > remembers[stock] {
+		if sends := r.witness.sends[w.ID]; w.Phase == phase.Unresolved && w.System == stock && len(sends) > 0 && r.now.Sub(sends[0].at) > remembers[stock] {
 			r.saw("a window that ended")
 		}
 	}
-	for _, h := range tx.Changed.Handoffs {
+	for _, h := range tx.Changes().Handoffs {
 		if h.Open() && (h.Owner == "" || h.NextCheckAt.IsZero() || h.Due().IsZero()) {
 			r.fail(P7, "handoff %s lacks an owner or a next check", h.ID)
 		}
 	}
-	for i, e := range tx.Changed.Events {
+	for i, e := range tx.Changes().Events {
 		switch e.Type {
 		case task.EventIntentReleased:
-			r.checkOrder(tx.Task, tx.Task.Writes[e.Intent], tx.Changed.Events[i:])
+			r.checkOrder(tx.Task, tx.Task.Writes[e.Intent], tx.Changes().Events[i:])
 		case "intent.conflict":
 			r.checkConflict(tx.Task, tx.Task.Writes[e.Intent])
 		default:
@@ -60,13 +61,13 @@ func (r *run) checkCommit(tx *task.Tx) {
 func (r *run) checkState(w *task.Write) {
 	happened := r.business.effectOf(w.ID) != nil
 	switch {
-	case w.State.Live() && w.Due.IsZero() && !w.Waiting() && !r.task().OpenHandoff(w).Open():
-		r.fail(P7, "%s is %s with no next step and no handoff", w.ID, w.State)
+	case w.State().Live() && w.Due.IsZero() && !w.Waiting() && !r.task().OpenHandoff(w).Open():
+		r.fail(P7, "%s is %s with no next step and no handoff", w.ID, w.State())
 	case r.witness.excused(w.ID):
-	case w.State == task.Succeeded && !happened:
+	case w.State() == task.Succeeded && !happened:
 		r.fail(P4, "%s reads succeeded and never took effect", w.ID)
-	case w.State.NotWritten() && happened:
-		r.fail(P4, "%s reads %s and took effect", w.ID, w.State)
+	case w.State().NotWritten() && happened:
+		r.fail(P4, "%s reads %s and took effect", w.ID, w.State())
 	}
 }
 
@@ -104,7 +105,7 @@ func (r *run) checkTask(t *task.Task) {
 		switch {
 		case live > 1:
 			r.fail(P3, "%s has %d live intents", action.ID, live)
-		case t.State.Concluded() && (live > 0 || action.State.Live()):
+		case t.State.Concluded() && (live > 0 || action.State().Live()):
 			r.fail(P8, "the task reads %s while %s or its undo is unsettled", t.State, action.ID)
 		case t.State == task.TaskCompensated && r.stands(action.ID):
 			r.fail(P8, "the task reads compensated while %s stands", action.ID)

@@ -12,11 +12,13 @@ import (
 
 // database stores what package store does: the JSON of the rows that a transaction marked as changed, and no others.
 type database struct {
-	header   []byte
-	state    task.TaskState
-	due      time.Time
-	writes   []*writeRow
-	handoffs []*handoffRow
+	header []byte
+	state  task.TaskState
+	due    time.Time
+	// sagaWaits is set while the task is due for its saga's next step, and not for its idle deadline.
+	sagaWaits bool
+	writes    []*writeRow
+	handoffs  []*handoffRow
 }
 
 type writeRow struct {
@@ -56,8 +58,8 @@ func (db *database) handoff(id task.HandoffID) *handoffRow {
 
 // claimTaken returns a claim that the unique index would refuse, or "".
 func (db *database) claimTaken(tx *task.Tx) task.Claim {
-	for _, w := range tx.Changed.Writes {
-		if !tx.Changed.NewEvidence[w] || w.Action.Claim == "" {
+	for _, w := range tx.Changes().Writes {
+		if !tx.Changes().NewEvidence[w] || w.Action.Claim == "" {
 			continue
 		}
 		for _, other := range tx.Task.Actions {
@@ -73,7 +75,8 @@ func (db *database) claimTaken(tx *task.Tx) task.Claim {
 func (r *run) store(tx *task.Tx) {
 	db := &r.db
 	db.header, db.state, db.due = jsonvalue.Must(&tx.Task.Header), tx.Task.State, tx.Task.Due
-	for _, w := range tx.Changed.Writes {
+	db.sagaWaits = tx.Task.SagaWaiting()
+	for _, w := range tx.Changes().Writes {
 		row := db.write(w.ID)
 		if row == nil {
 			row = &writeRow{id: w.ID, digest: w.Digest}
@@ -82,7 +85,7 @@ func (r *run) store(tx *task.Tx) {
 		if row.digest != w.Digest {
 			r.fail(P3, "the parameters of %s changed", w.ID)
 		}
-		if tx.Changed.NewEvidence[w] {
+		if tx.Changes().NewEvidence[w] {
 			evidence := jsonvalue.Must(w.Evidence)
 			if (row.source == task.Observed || row.source == task.Verified) && !bytes.Equal(evidence, row.evidence) {
 				r.fail(P1, "the evidence that the system gave for %s changed", w.ID)
@@ -92,9 +95,9 @@ func (r *run) store(tx *task.Tx) {
 		if w.Intent != nil {
 			row.action = w.Intent.Action
 		}
-		row.state, row.attempts, row.due, row.body = w.State, len(w.Attempts), w.Due, jsonvalue.Must(w)
+		row.state, row.attempts, row.due, row.body = w.State(), len(w.Attempts), w.Due, jsonvalue.Must(w)
 	}
-	for _, h := range tx.Changed.Handoffs {
+	for _, h := range tx.Changes().Handoffs {
 		row := db.handoff(h.ID)
 		if row == nil {
 			row = &handoffRow{id: h.ID}
@@ -160,5 +163,5 @@ func (db *database) busy() bool {
 			return true
 		}
 	}
-	return false
+	return db.sagaWaits
 }

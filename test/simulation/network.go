@@ -106,7 +106,7 @@ func (c remoteCall) send() {
 	heard := !lost && !c.chance(c.faults.Lose) && (!delayed || c.chance(30))
 	switch {
 	case system.NATS != nil && !c.chance(c.faults.Lose/2):
-		c.finish(c.upTo(prompt), lifecycle.Result{Answer: wire.Observation{Outcome: wire.Accepted}})
+		c.finish(c.upTo(prompt), lifecycle.Result{Answer: wire.Observation{Outcome: wire.Accepted, Queued: true}})
 	case system.NATS != nil || !heard:
 		c.finish(c.call.Operation.Timeout, lifecycle.Result{Answer: silence})
 	}
@@ -137,7 +137,7 @@ func (c remoteCall) turnAway(sent *send) {
 	switch way := c.rand.IntN(8); way {
 	case 0, 1:
 		sent.free = way == 0
-		c.finish(prompt, lifecycle.Result{Answer: wire.Observation{Outcome: wire.Retry, Busy: sent.free, Reason: "The request did not leave."}})
+		c.finish(prompt, lifecycle.Result{Answer: wire.Observation{Outcome: wire.Retry, Throttled: sent.free, Reason: "The request did not leave."}})
 	case 2:
 		c.finish(prompt, lifecycle.Result{Answer: wire.Observation{Outcome: wire.Denied, StaleCredential: true, Reason: "The credential was refused."}})
 	case 3:

@@ -13,7 +13,7 @@ import (
 
 // alertOwners has an owner come to some of the handoffs that a commit opened, sooner or later.
 func (r *run) alertOwners(tx *task.Tx) {
-	for _, e := range tx.Changed.Events {
+	for _, e := range tx.Changes().Events {
 		if e.Type != task.EventHandoffOpened {
 			continue
 		}

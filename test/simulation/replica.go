@@ -17,6 +17,7 @@ type replica struct {
 	// task is nil when it must be read from the database.
 	task       *task.Task
 	connectors *connector.Set
+	loadedAt   time.Time
 	// life rises with each crash that takes the running calls with it.
 	life   int
 	pollAt time.Time
@@ -42,7 +43,7 @@ func (r *run) task() *task.Task {
 
 func (r *run) begin(t *task.Task, actor access.Identity) *task.Tx {
 	return task.Begin(t, &task.Env{
-		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, Settings: &settings, Actor: actor,
+		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsLoadedAt: r.guard.loadedAt, Settings: &settings, Actor: actor,
 		NewID:              func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
 		Jitter:             r.rand.Float64,
 		AtConcurrencyLimit: func(wire.SystemName) bool { return r.chance(r.faults.AtLimit) },
@@ -52,16 +53,17 @@ func (r *run) begin(t *task.Task, actor access.Identity) *task.Tx {
 // change runs the rule and commits it. stored is called once its outcome is durable, whether or not anybody hears of it.
 func (r *run) change(actor access.Identity, rule func(*task.Tx) error, stored func()) error {
 	defer r.setAlarm()
+	if r.schedule.Audit {
+		r.auditRollback(actor, rule)
+	}
 	for taken := []task.Claim(nil); ; {
 		tx := r.begin(r.task(), actor)
 		tx.Env.TakenClaims = taken
 		if err := rule(tx); err != nil {
-			if !tx.Changed.Empty() {
-				r.guard.task = nil
-			}
+			tx.Rollback()
 			return err
 		}
-		if lifecycle.Advance(tx); tx.Changed.Empty() {
+		if lifecycle.Advance(tx); tx.Changes().Empty() {
 			stored()
 			return nil
 		}
@@ -70,10 +72,11 @@ func (r *run) change(actor access.Identity, rule func(*task.Tx) error, stored fu
 			return r.commit(tx, stored)
 		}
 		r.saw("a write claimed twice")
-		if r.guard.task, taken = nil, append(taken, claim); len(taken) > len(tx.Task.Actions) {
+		if taken = append(taken, claim); len(taken) > len(tx.Task.Actions) {
 			r.fail(P7, "the rules keep making a claim that the database refuses")
 			return errCrashed
 		}
+		tx.Rollback()
 	}
 }
 
@@ -93,7 +96,7 @@ func (r *run) commit(tx *task.Tx, stored func()) error {
 		r.audit()
 		return r.crash("crash after a commit")
 	}
-	for _, call := range tx.Changed.Calls {
+	for _, call := range tx.Changes().Calls {
 		r.start(call)
 	}
 	switch {
@@ -120,16 +123,16 @@ func (r *run) crash(when string) error {
 func (r *run) unplug() {
 	r.saw("a connector removed")
 	r.say("the stock connector is removed")
-	r.guard.connectors = r.reduced
+	r.guard.connectors, r.guard.loadedAt = r.reduced, r.now
 	r.after(r.upTo(pick(r.rand, time.Second, tardy)), func() {
 		r.say("the stock connector is back")
-		r.guard.connectors = r.connectors
+		r.guard.connectors, r.guard.loadedAt = r.connectors, r.now
 	})
 }
 
 // tell counts and traces a commit's history.
 func (r *run) tell(tx *task.Tx) {
-	for _, e := range tx.Changed.Events {
+	for _, e := range tx.Changes().Events {
 		r.saw(string(e.Type))
 		if r.trace != nil {
 			r.say("    %s %s %s %s %s %s", e.Type, e.Action, e.Intent, e.Handoff, e.Outcome, e.Reason)

@@ -89,6 +89,7 @@ var (
 	settings = task.Settings{
 		Lease: 3 * time.Second, AnnounceTimeout: 10 * time.Second, WatchUnknown: 30 * time.Second, GroupsMaxAge: 45 * time.Second,
 		TaskDeadline: 5 * time.Minute, CheckAfter: 2 * time.Minute, RemindEvery: time.Hour, ActionsPerTask: 100, Notify: true,
+		MissingConnectorTimeout: 15 * time.Second,
 	}
 )
 
@@ -119,7 +120,7 @@ func (s *Simulator) Run(schedule Schedule, coverage Coverage, trace io.Writer) (
 	r := &run{
 		Simulator: s, schedule: schedule, faults: schedule.Faults, coverage: coverage, trace: trace,
 		rand:  rand.New(rand.NewPCG(schedule.Seed, 1)), //nolint:gosec // it must replay
-		clock: clock{now: epoch}, business: newBusiness(), guard: replica{connectors: s.connectors}, grants: grants{policy: fullPolicy}, witness: newWitness(),
+		clock: clock{now: epoch}, business: newBusiness(), guard: replica{connectors: s.connectors, loadedAt: epoch}, grants: grants{policy: fullPolicy}, witness: newWitness(),
 	}
 	defer func() {
 		if p := recover(); p != nil {

@@ -107,7 +107,7 @@ var situations = []string{
 	"mode execute", "mode announce", "mode report", "a saga", "a connector removed", "refused: key_reused", "a subset undone", "a denied plan", "a replay", "an idle task",
 	"a lost request", "a lost reply", "a duplicated request", "a failed lookup", "a failed read", "a broker reply", "a fence",
 	"a stalled read comes back", "a stalled send comes back", "a stalled lookup comes back",
-	"crash before a commit", "crash after a commit", "a shared commit", "a write claimed twice", "a key that somebody else used",
+	"crash before a commit", "crash after a commit", "a shared commit", "a rollback", "a write claimed twice", "a key that somebody else used",
 	"edit", "edit the note", "edit and revert", "an edit just before a write",
 	"a resend inside the window", "a window that ended", "an undo on a chain", "a reviewed undo", "a wrong confirmation",
 	"a write that lands after its undo was asked for", "a write that lands after a person's word", "the system's word after a person's",

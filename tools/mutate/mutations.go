@@ -12,32 +12,37 @@ type mutation struct {
 
 var mutations = []mutation{
 	{
-		"the version pin follows a fresh read", simulation.P2, "internal/delivery/send.go",
-		"tx.NoteRead(w, read)\n", "tx.NoteRead(w, read)\nw.Expected = read.Version\n",
+		"the version pin follows a fresh read", simulation.P2, "internal/delivery/triggers.go",
+		"tx.NoteRead(w, answer)\n", "tx.NoteRead(w, answer)\nif answer.Outcome == wire.Applied { w.Expected = answer.Version }\n",
 	},
 	{
-		"the fence lets a stalled worker in", simulation.P3, "internal/lifecycle/observe.go",
+		// The table has no row for a stale answer, so the fault shows as a refused transition.
+		"the fencing token is not checked", simulation.Panic, "internal/lifecycle/observe.go",
 		"case w.FencingToken != call.FencingToken:", "case false:",
 	},
 	{
-		"permission is not checked again", simulation.P5, "internal/delivery/send.go",
-		"why := Forbidden(tx, w); why != \"\"", "why := Forbidden(tx, w); false",
+		"a resend needs no dedupe window", simulation.P3, "internal/delivery/safety.go",
+		"case t.op.DedupeWindow == 0:", "case false:",
 	},
 	{
-		"an agent's word counts as evidence", simulation.P1, "internal/intent/assess.go",
-		"why := distrust(def, c, action.Evidence); why != \"\"", "why := distrust(def, c, action.Evidence); false",
+		"permission is not checked again", simulation.P5, "internal/delivery/table.go",
+		"from(phase.Scheduled).on(due).when(forbidden).to(phase.Denied),", "",
 	},
 	{
-		"a lost lease counts as not sent", simulation.P4, "internal/delivery/operation.go",
-		"Outcome: wire.Unknown, Reason: \"The send did not", "Outcome: wire.Rejected, Reason: \"The send did not",
+		"an agent's report counts as proof", simulation.P1, "internal/delivery/safety.go",
+		"checkEvidence(d.action, c, e); unsafe", "checkEvidence(d.action, c, e); false",
+	},
+	{
+		"a lost lease counts as not sent", simulation.P4, "internal/delivery/triggers.go",
+		`silence("The send did not finish within its lease.")`, "wire.Observation{Outcome: wire.Rejected}",
 	},
 	{
 		"a changed handoff is not stored", simulation.P6, "internal/handoff/open.go",
-		"group.Revision++\n\t\ttx.PutHandoff(group)", "group.Revision++",
+		"tx.UpdateHandoff(group, func(h *task.Handoff) { h.Revision++ })", "group.Revision++",
 	},
 	{
 		"an unknown write gets no handoff", simulation.P7, "internal/handoff/open.go",
-		"case w.Stuck():", "case false:",
+		"case w.Phase == phase.Unresolved:", "case w.Phase == phase.New:",
 	},
 	{
 		"a kept write counts as undone", simulation.P8, "internal/lifecycle/advance.go",

@@ -86,7 +86,7 @@ func (p *Probe) lookBefore(ctx context.Context, w *write) wire.Observation {
 	}
 	return patiently(ctx, w.op, func(ctx context.Context) wire.Observation { return p.client.Lookup(ctx, w.op, w.op.Lookup, w.vars) },
 		func(seen wire.Observation) bool {
-			return seen.Outcome != wire.Retry || seen.Receipt == nil && !seen.Busy
+			return seen.Outcome != wire.Retry || seen.Receipt == nil && !seen.Throttled
 		})
 }
 

@@ -65,6 +65,7 @@ func (c *checker) service(cfg *Config) {
 	c.positive("task_deadline", cfg.TaskDeadline)
 	c.positive("announce_timeout", cfg.AnnounceTimeout)
 	c.positive("watch_unknown", cfg.WatchUnknown)
+	c.positive("missing_connector_timeout", cfg.MissingConnectorTimeout)
 	c.positive("shutdown_timeout", cfg.ShutdownTimeout)
 	c.positive("handoffs.check_after", cfg.Handoffs.CheckAfter)
 	c.positive("handoffs.remind_every", cfg.Handoffs.RemindEvery)

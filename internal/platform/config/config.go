@@ -17,11 +17,12 @@ type Config struct {
 	DatabaseURL         string `yaml:"database_url" env:"optional"`
 	DatabaseConnections int    `yaml:"database_connections"`
 
-	Lease           time.Duration `yaml:"lease"`
-	TaskDeadline    time.Duration `yaml:"task_deadline"`
-	AnnounceTimeout time.Duration `yaml:"announce_timeout"`
-	WatchUnknown    time.Duration `yaml:"watch_unknown"`
-	ShutdownTimeout time.Duration `yaml:"shutdown_timeout"`
+	Lease                   time.Duration `yaml:"lease"`
+	TaskDeadline            time.Duration `yaml:"task_deadline"`
+	AnnounceTimeout         time.Duration `yaml:"announce_timeout"`
+	MissingConnectorTimeout time.Duration `yaml:"missing_connector_timeout"`
+	WatchUnknown            time.Duration `yaml:"watch_unknown"`
+	ShutdownTimeout         time.Duration `yaml:"shutdown_timeout"`
 	// Retention is how long concluded tasks are kept. Zero keeps them forever.
 	Retention time.Duration `yaml:"retention"`
 
@@ -119,13 +120,14 @@ type Tracing struct {
 // Default returns the value of every key that has one. Auth's issuer, audience and keys have none.
 func Default() Config {
 	return Config{
-		Listen:              "127.0.0.1:8080",
-		DatabaseConnections: 20,
-		Lease:               30 * time.Second,
-		TaskDeadline:        24 * time.Hour,
-		AnnounceTimeout:     5 * time.Minute,
-		WatchUnknown:        72 * time.Hour,
-		ShutdownTimeout:     30 * time.Second,
+		Listen:                  "127.0.0.1:8080",
+		DatabaseConnections:     20,
+		Lease:                   30 * time.Second,
+		TaskDeadline:            24 * time.Hour,
+		AnnounceTimeout:         5 * time.Minute,
+		MissingConnectorTimeout: 5 * time.Minute,
+		WatchUnknown:            72 * time.Hour,
+		ShutdownTimeout:         30 * time.Second,
 		Auth: Auth{
 			AdminGroup:   "guard-admins",
 			Claims:       Claims{Subject: "sub", Tenant: "tenant", Groups: "groups"},

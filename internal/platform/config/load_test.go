@@ -44,7 +44,7 @@ func TestEveryKey(t *testing.T) {
 	got, err := Load("testdata/every-key.yaml", nil)
 	want := Config{
 		Listen: ":9000", PublicURL: "https://guard.example", DatabaseURL: "postgres://guard@db.example/guard", DatabaseConnections: 7,
-		Lease: time.Minute, TaskDeadline: 48 * time.Hour, AnnounceTimeout: 3 * time.Minute, WatchUnknown: 4 * time.Hour,
+		Lease: time.Minute, TaskDeadline: 48 * time.Hour, AnnounceTimeout: 3 * time.Minute, WatchUnknown: 4 * time.Hour, MissingConnectorTimeout: 7 * time.Minute,
 		ShutdownTimeout: 5 * time.Second, Retention: 90 * 24 * time.Hour,
 		Connectors: []string{"testdata/inventory.yaml"}, Sagas: []string{"testdata/inventory.yaml"},
 		Auth: Auth{

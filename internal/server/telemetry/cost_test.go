@@ -28,7 +28,7 @@ func BenchmarkRequest(b *testing.B) {
 func BenchmarkCallAndCommit(b *testing.B) {
 	t := telemetry.New(slog.New(slog.DiscardHandler), "test", func() store.Counts { return store.Counts{} })
 	tx, w := task.Begin(task.New(task.Key{}), &task.Env{}), &task.Write{ID: "a", System: "inventory", Action: &task.Action{}}
-	tx.Add(w)
+	tx.AddWrite(w)
 	tx.Log(w, task.Event{Type: task.EventAttemptFinished})
 	tx.Log(w, task.Event{Type: "action.succeeded"})
 	tx.Log(nil, task.Event{Type: "task.completed"})

@@ -15,8 +15,9 @@ import (
 // Committed counts and logs the events of a stored transaction.
 func (t *Telemetry) Committed(ctx context.Context, tx *task.Tx) {
 	requestOf(ctx).touch(tx.Task.ID)
-	for i := range tx.Changed.Events {
-		e := &tx.Changed.Events[i]
+	events := tx.Changes().Events
+	for i := range events {
+		e := &events[i]
 		w := tx.Task.Writes[cmp.Or(e.Intent, e.Action)]
 		if level := t.count(tx, w, e); t.log.Enabled(ctx, level) {
 			t.logEvent(ctx, level, tx, w, e)
@@ -73,7 +74,7 @@ func (t *Telemetry) Finished(call task.Call, answer wire.Observation, took time.
 	system := string(call.Operation.System.Name)
 	t.calls.WithLabelValues(system, string(call.Kind), string(answer.Outcome)).Inc()
 	t.callSeconds.WithLabelValues(system, string(call.Kind)).Observe(took.Seconds())
-	if answer.Outcome == wire.Unknown || answer.Outcome == wire.Retry && !answer.Busy {
+	if answer.Outcome == wire.Unknown || answer.Outcome == wire.Retry && !answer.Throttled {
 		t.log.LogAttrs(inTrace(context.Background(), call.Trace), slog.LevelInfo, "call failed",
 			field("tenant", call.Task.Tenant), field("task", call.Task.ID), field("write", call.Write), field("system", system),
 			field("call", call.Kind), field("outcome", answer.Outcome), field("reason", answer.Reason))

@@ -75,7 +75,7 @@ func (v Viewer) addWrite(out *model.Handoff, h *task.Handoff, w *task.Write) {
 	}
 	before, written, current, names := handoff.DiffSides(action, h)
 	for _, name := range names {
-		d := model.FieldDiff{Field: name, Before: before[name], Written: written[name], Current: current[name], InScope: defined && evidence.InScope(def, name)}
+		d := model.FieldDiff{Field: name, Before: before[name], Written: written[name], Current: current[name], InScope: defined && evidence.InScope(def.Scope, name)}
 		left := d.Written
 		if action.Evidence == nil {
 			left = d.Before

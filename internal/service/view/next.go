@@ -1,30 +1,33 @@
 package view
 
-import "example.com/guard/internal/task"
+import (
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
+)
 
 // Each `next` is one sentence that tells an agent what to do and what not to do.
 
 func (v Viewer) nextForAction(w *task.Write) string {
-	switch fate := v.view.Task.Disposition(w); {
-	case w.State == task.Pending && w.Action.Mode == task.Announce:
+	switch disposition := v.view.Task.Disposition(w); {
+	case w.State() == task.Pending && w.Action.Mode == task.Announce:
 		return "Make the write now with this id as its idempotency key, then send its evidence; do not make it twice."
-	case w.State == task.Pending:
+	case w.State() == task.Pending:
 		return "The write is under way, so repeat this request with the same key for its result and do not send it under another."
-	case w.Stuck():
+	case w.Phase == phase.Unresolved:
 		return "Nobody knows yet whether the write took effect and a person is checking, so tell the user and do not send it again."
-	case w.State == task.Unknown:
+	case w.State() == task.Unknown:
 		return "The write may have taken effect and the guard is finding out, so read this action again and do not send it under another key."
-	case fate == task.Undone || fate == task.Adjusted:
+	case disposition == task.Undone || disposition == task.Adjusted:
 		return "The write was made and has been taken back, so do not rely on it and do not undo it again."
-	case fate == task.UndoRequested:
+	case disposition == task.UndoRequested:
 		return "The write was made and its undo was asked for, so follow its intent and do not ask again."
-	case w.State == task.Succeeded:
+	case w.State() == task.Succeeded:
 		return "The write is done and recorded, so go on and do not repeat it."
-	case w.State == task.Conflict:
+	case w.State() == task.Conflict:
 		return "Nothing was written because the record is not as expected, so stop and tell the user, and do not force the write."
-	case w.State == task.Denied:
+	case w.State() == task.Denied:
 		return "Nothing was written because permission is missing, so tell the user and do not try another way."
-	case w.State == task.Manual:
+	case w.State() == task.Manual:
 		return "Nothing was written because it cannot be done safely, so tell the user that a person has it and do not try another way."
 	default:
 		return "Nothing was written, so read the reason, then correct the request under a new key or undo the task; do not repeat it unchanged."
@@ -37,21 +40,21 @@ func (v Viewer) nextForIntent(w *task.Write) string {
 		return "An owner has decided what becomes of this write, so leave it and do not ask again."
 	case w.Waiting():
 		return "The undo waits for the actions in waiting_for, so undo those or wait for them, and do not ask again under another key."
-	case w.State == task.Pending:
+	case w.State() == task.Pending:
 		return "The undo is under way, so read this intent again and do not ask under another key."
-	case w.Stuck():
+	case w.Phase == phase.Unresolved:
 		return "Nobody knows yet whether the undo took effect and a person is checking, so tell the user and do not ask again."
-	case w.State == task.Unknown:
+	case w.State() == task.Unknown:
 		return "The undo may have taken effect and the guard is finding out, so read this intent again and do not ask under another key."
-	case w.State == task.Succeeded:
+	case w.State() == task.Succeeded:
 		return "The write is undone, so do not undo it again."
-	case w.State == task.Skipped:
+	case w.State() == task.Skipped:
 		return "The write never happened, so there is nothing to undo; do not ask again."
-	case w.State == task.Conflict:
+	case w.State() == task.Conflict:
 		return "Somebody changed the record, so nothing was undone and a person has it: stop and tell the user, and do not retry or edit the record yourself."
-	case w.State == task.Denied:
+	case w.State() == task.Denied:
 		return "Nothing was undone because permission is missing, so stop and tell the user, and do not try another way."
-	case w.State == task.Manual:
+	case w.State() == task.Manual:
 		return "This write cannot be undone automatically and a person has it: stop and tell the user, and do not undo it yourself."
 	default:
 		return "The undo failed and a person has it: stop and tell the user, and do not undo it yourself."
@@ -66,7 +69,7 @@ func (v Viewer) nextForTask() string {
 		return "Go on with the work, then complete the task or undo it; do not leave it open."
 	case t.State == task.TaskCompleted:
 		return "The work stands, so do not add to this task."
-	case t.State == task.TaskCompensating && t.Tally.AtRest():
+	case t.State == task.TaskCompensating && t.AtRest():
 		return "An undo waits for the actions in waiting_for, so undo those too or wait for them, and do not make new writes in this task."
 	case t.State == task.TaskCompensating:
 		return "The undo is under way, so read this task again and do not make new writes in it."

@@ -65,14 +65,14 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 	open := cmp.Or(v.view.Task.OpenHandoff(action), v.view.Task.OpenHandoff(undo))
 	item := model.Item{
 		Action: string(action.ID), Step: action.Action.Step, Type: string(action.Type), System: string(action.System), Object: string(action.Target()),
-		ActionState: model.State(action.State), Reason: action.Reason, Result: v.result(action, undo, open, paused),
+		ActionState: model.State(action.State()), Reason: action.Reason, Result: v.result(action, undo, open, paused),
 	}
 	if len(v.view.Task.Actions) > 1 {
 		item.After = slices.Compact(v.ids(intent.OrderOf(v.view).After(action)))
 	}
 	if undo != nil {
-		item.Intent, item.IntentState = string(undo.ID), model.State(undo.State)
-		if action.State == task.Succeeded {
+		item.Intent, item.IntentState = string(undo.ID), model.State(undo.State())
+		if action.State() == task.Succeeded {
 			item.Reason = undo.Reason
 		}
 		if undo.Waiting() {
@@ -86,26 +86,26 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 }
 
 func (v Viewer) result(action, undo *task.Write, open *task.Handoff, paused bool) model.Result {
-	switch fate := v.view.Task.Disposition(action); {
-	case action.State == task.Unknown || undo != nil && undo.State == task.Unknown:
+	switch disposition := v.view.Task.Disposition(action); {
+	case action.State() == task.Unknown || undo != nil && undo.State() == task.Unknown:
 		return model.ResultUnknown
 	case open != nil:
 		return model.ResultAttention
-	case fate == task.Undone:
+	case disposition == task.Undone:
 		return model.ResultUndone
-	case fate == task.Adjusted:
+	case disposition == task.Adjusted:
 		return model.ResultAdjusted
-	case fate == task.Kept && cmp.Or(undo, action).Decision == task.HandledOutside:
+	case disposition == task.Kept && cmp.Or(undo, action).Decision == task.HandledOutside:
 		return model.ResultHandledOutside
-	case fate == task.Kept && action.State == task.Succeeded:
+	case disposition == task.Kept && action.State() == task.Succeeded:
 		return model.ResultKept
-	case fate.Concluded():
+	case disposition.Concluded():
 		return model.ResultNotWritten
 	case paused:
 		return model.ResultPaused
 	case undo != nil:
 		return model.ResultUndoing
-	case action.State == task.Pending:
+	case action.State() == task.Pending:
 		return model.ResultInProgress
 	case v.view.Task.KeptByOwner:
 		return model.ResultKept

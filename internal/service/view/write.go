@@ -52,7 +52,7 @@ func (v Viewer) named(ids []wire.WriteID) []string {
 func (v Viewer) Action(w *task.Write) model.Action {
 	a := model.Action{
 		ID: string(w.ID), Task: string(v.view.Task.ID), Step: w.Action.Step, Type: string(w.Type), System: string(w.System),
-		Mode: model.Mode(w.Action.Mode), State: model.State(w.State), Reason: w.Reason, Next: v.nextForAction(w),
+		Mode: model.Mode(w.Action.Mode), State: model.State(w.State()), Reason: w.Reason, Next: v.nextForAction(w),
 		Handoff: string(w.Handoff), Requester: string(w.Requester.Subject), Input: w.Input,
 		Evidence: showEvidence(w.Evidence), Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 	}
@@ -77,7 +77,7 @@ func (v Viewer) Intent(w *task.Write) model.Intent {
 	out := model.Intent{
 		ID: string(w.ID), Task: string(v.view.Task.ID), Action: string(i.Action), System: string(w.System), Compensation: i.Compensation,
 		Input: w.Input, Reason: i.Why, Requester: string(w.Requester.Subject), Digest: w.Digest, Previous: string(i.Previous),
-		State: model.State(w.State), StateReason: w.Reason, Next: v.nextForIntent(w), Handoff: string(w.Handoff), Decision: model.Decision(w.Decision),
+		State: model.State(w.State()), StateReason: w.Reason, Next: v.nextForIntent(w), Handoff: string(w.Handoff), Decision: model.Decision(w.Decision),
 		Version: i.VersionAfterUndo.Text, Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 	}
 	if w.Waiting() {
@@ -86,7 +86,7 @@ func (v Viewer) Intent(w *task.Write) model.Intent {
 	switch e := action.Evidence; {
 	case i.Basis != "":
 		out.Condition = &model.Condition{
-			Object: string(action.Target()), Version: w.Expected.Text, Source: string(i.Basis), Guarantee: string(i.Guarantee), AcceptedRisk: i.AcceptedRisk,
+			Object: string(action.Target()), Version: w.Expected.Text, Source: string(i.Basis), Guarantee: string(w.Contract.Guarantee), AcceptedRisk: w.Contract.AcceptedRisk,
 		}
 	case e != nil && e.Object != "": // never released, so this is what it would start from
 		out.Condition = &model.Condition{Object: string(e.Object), Version: e.Version.Text, Source: string(task.FromEvidence)}
@@ -98,9 +98,13 @@ func showEvidence(e *task.Evidence) *model.Evidence {
 	if e == nil {
 		return nil
 	}
+	var doubt string
+	if e.Doubt != nil {
+		doubt = e.Doubt.Text
+	}
 	return &model.Evidence{
 		Object: string(e.Object), Version: e.Version.Text, Written: e.Written, Before: e.Before, BeforeVersion: e.BeforeVersion.Text,
-		BeforeSource: model.Source(e.BeforeSource), Receipt: receipt(e.Receipt), Source: model.Source(e.Source), Doubt: e.Doubt,
+		BeforeSource: model.Source(e.BeforeSource), Receipt: receipt(e.Receipt), Source: model.Source(e.Source), Doubt: doubt,
 	}
 }
 

@@ -9,7 +9,10 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"example.com/guard/internal/demo/faults"
+
 	"example.com/guard/internal/demo/shop"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/testkit/guardtest"
@@ -169,7 +172,37 @@ func TestUnusableMessagesBecomeDeadLetters(t *testing.T) {
 	}
 }
 
-// The reply comes while a faulty connector file is in force, and is of use once that is put right.
+func TestAReplyIsReadByItsContractWhileTheConnectorIsFaulty(t *testing.T) {
+	t.Parallel()
+	r := open(t, setup{})
+	slow := r.payment.HoldBefore(shop.Charges)
+	r.begin("order", "O-1", good)
+	reach(t, "the charge", slow)
+	r.reload("  charge:\n    description", "  debit:\n    description", "payment.charge", "payment.debit")
+
+	slow.Release()
+
+	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	if open := r.openHandoffs(); len(open) > 0 {
+		t.Errorf("these are open: %+v", open)
+	}
+}
+
+// dropContracts makes the writes in flight like those of a release that stored no contracts.
+func (r *rig) dropContracts() {
+	r.t.Helper()
+	db, err := pgx.Connect(r.t.Context(), r.Config.DatabaseURL)
+	must(r.t, err)
+	defer db.Close(r.t.Context())
+	_, err = db.Exec(r.t.Context(), `
+WITH t AS (UPDATE tasks SET revision = revision + 1 RETURNING id, revision)
+UPDATE writes SET revision = t.revision, body = (body::jsonb #- '{1,contract,answers}')::json FROM t WHERE task = t.id`)
+	must(r.t, err)
+	r.Agent.Task("O-1") // so that the replica reads it
+}
+
+// The reply to a write without a contract comes while a faulty connector file is in force, and is of use once that
+// is put right.
 func TestDeadLetterIsRedriven(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{})
@@ -177,6 +210,7 @@ func TestDeadLetterIsRedriven(t *testing.T) {
 	r.begin("order", "O-1", good)
 	reach(t, "the charge", slow)
 	r.logged("O-1", "attempt.finished", "accepted")
+	r.dropContracts()
 	r.reload("  charge:\n    description", "  debit:\n    description", "payment.charge", "payment.debit")
 	slow.Release()
 	guardtest.Eventually(t, "a dead letter", func() bool { return len(r.openHandoffs()) > 0 })

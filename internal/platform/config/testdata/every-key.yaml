@@ -6,6 +6,7 @@ lease: 1m
 task_deadline: 2d
 announce_timeout: 3m
 watch_unknown: 4h
+missing_connector_timeout: 7m
 shutdown_timeout: 5s
 retention: 90d
 connectors: [inventory.yaml]

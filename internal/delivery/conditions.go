@@ -1,0 +1,189 @@
+package delivery
+
+import (
+	"fmt"
+	"time"
+
+	"example.com/guard/internal/task"
+)
+
+// The table's conditions, in the order in which it first uses them.
+
+func actionNotWritten(t *transition) (string, bool) {
+	return "The action was never written, so there is nothing to undo.", t.Task.ActionOf(t.write).State().NotWritten()
+}
+
+func undoUnsafe(t *transition) (string, bool) {
+	if t.write.Intent == nil {
+		return "", false
+	}
+	return checkUndo(t.View, t.write, t.definition)
+}
+
+func blockedByKeptWrite(t *transition) (string, bool) {
+	return "An owner kept a write that had to be undone first, and did not let the rest continue.", t.plan.BlockedByKeptWrite
+}
+
+func forbidden(t *transition) (string, bool) { return Forbidden(t.View, t.write) }
+
+func undeliverable(t *transition) (string, bool) {
+	switch w := t.write; {
+	case withdrawn(t.View, w):
+		return "Its undo was asked for before it took effect, so it was not sent.", true
+	case pastDeadline(t):
+		return "The saga's deadline passed before it took effect.", true
+	case t.op != nil && w.Redacted && (w.Unredacted == nil || len(w.Attempts) > 0 && storedRequest(w) == nil):
+		return "Its redacted input is never stored, and the process that held it is gone.", true
+	}
+	return "", false
+}
+
+// withdrawn reports that the write is an action whose undo has been asked for.
+func withdrawn(v task.View, w *task.Write) bool {
+	if w.Action == nil {
+		return false
+	}
+	intent := v.Task.IntentOf(w)
+	return v.Task.Undo != nil || intent != nil && intent.State().Live()
+}
+
+func pastDeadline(t *transition) bool {
+	return !t.write.NotAfter.IsZero() && !t.Env.Now.Before(t.write.NotAfter)
+}
+
+// connectorMissing holds when this replica cannot do the write's work. Another replica may, or this one after a reload.
+func connectorMissing(t *transition) (string, bool) { return t.missing, t.op == nil }
+
+// connectorGone holds when, besides, the work has been due for so long that no replica seems able to.
+func connectorGone(t *transition) (string, bool) {
+	return t.missing, t.op == nil && t.Env.ConnectorOverdue(t.write.Due)
+}
+
+func connectorGoneForUnsentUndo(t *transition) (string, bool) {
+	reason, gone := connectorGone(t)
+	return reason, gone && t.write.Intent != nil && len(t.write.Attempts) == 0
+}
+
+func atConcurrencyLimit(t *transition) (string, bool) {
+	return "", t.Env.AtConcurrencyLimit(t.write.System)
+}
+
+// needsRead holds for an update before its first send, and for an undo with `require` before every try.
+func needsRead(t *transition) (string, bool) {
+	if t.write.Intent != nil {
+		return "", t.compensation.HasRequire()
+	}
+	return "", t.write.Object != "" && t.write.Action.Read == nil
+}
+
+// unrenderable builds the request of a write that has never been sent, for the effect send.
+func unrenderable(t *transition) (string, bool) {
+	if len(t.write.Attempts) > 0 {
+		return "", false
+	}
+	request, err := t.op.Render(t.vars())
+	if err != nil {
+		return fmt.Sprintf("The request could not be built: %v.", err), true
+	}
+	t.rendered = &request
+	return "", false
+}
+
+func readHasNoVersion(t *transition) (string, bool) {
+	return "The write cannot be made conditional. " + t.answer.NoVersion, t.op.UsesVersion && t.answer.Version.IsZero()
+}
+
+// versionMoved holds when the read shows another version than the undo or the agent expects.
+func versionMoved(t *transition) (string, bool) {
+	w, read, expected := t.write, t.answer.Version, t.write.Expected
+	if w.Action != nil {
+		expected = w.Action.ExpectedVersion
+	} else if !ComparesVersion(t.compensation, expected) {
+		return "", false
+	}
+	if expected.IsZero() || expected.Same(read) {
+		return "", false
+	}
+	return fmt.Sprintf("%s is at version %s, not the expected %s.", w.Object, read.Text, expected.Text), true
+}
+
+func requireUnevaluable(t *transition) (string, bool) {
+	if t.compensation == nil {
+		return "", false
+	}
+	var err error
+	if t.requireHolds, err = t.compensation.Require(t.vars()); err != nil {
+		return fmt.Sprintf("The connector's `require` could not be checked: %v.", err), true
+	}
+	return "", false
+}
+
+// requireFalse follows requireUnevaluable, which has evaluated `require`.
+func requireFalse(t *transition) (string, bool) {
+	if t.compensation == nil || t.requireHolds {
+		return "", false
+	}
+	return fmt.Sprintf("%s no longer meets the connector's `require`.", t.write.Object), true
+}
+
+// maxThrottling is how long on end the guard's own limits or a broker outage may hold a write back for free.
+const maxThrottling = time.Hour
+
+func throttled(t *transition) (string, bool) {
+	since := t.write.ThrottledSince
+	return "", t.answer.Throttled && (since.IsZero() || t.Env.Now.Sub(since) < maxThrottling)
+}
+
+func triesSpent(t *transition) (string, bool) {
+	if t.op == nil || t.write.Tries < t.op.Retry.Attempts {
+		return "", false
+	}
+	return fmt.Sprintf("It could not be delivered in %d tries. %s", t.write.Tries, t.answer.Reason), true
+}
+
+func credentialStale(t *transition) (string, bool) {
+	return "", t.answer.StaleCredential && t.write.CredentialRefreshes == 0
+}
+
+func hasLookup(t *transition) (string, bool) { return "", t.lookup() != nil }
+
+func resendUnsafe(t *transition) (string, bool) {
+	reason, unsafe := checkResend(t)
+	return "The connector has no lookup for it. " + reason, unsafe
+}
+
+func resendSafe(t *transition) (string, bool) {
+	_, unsafe := checkResend(t)
+	return "", !unsafe
+}
+
+// lookupsSpent holds when the quick lookups or the dedupe window have run out.
+func lookupsSpent(t *transition) (string, bool) {
+	if t.op == nil || t.write.Lookups < t.op.Retry.Attempts && !windowClosed(t) {
+		return "", false
+	}
+	if t.trigger == lookupAbsent {
+		reason, _ := checkResend(t)
+		return "The system has not seen it yet. " + reason, true
+	}
+	return "", true
+}
+
+// watchOver holds when the watch has nothing to ask, or when its last lookup was lost.
+func watchOver(t *transition) (string, bool) {
+	return "", t.op != nil && t.op.Lookup == nil || t.write.Due.After(t.write.WatchUntil)
+}
+
+func unverifiable(t *transition) (string, bool) {
+	if t.op.Lookup == nil {
+		return "The connector has no lookup to check it with.", true
+	}
+	_, left := verificationsLeft(t)
+	return "The lookup gave no answer.", !left
+}
+
+func verificationsLeft(t *transition) (string, bool) {
+	return "", t.op == nil || t.write.Lookups < t.op.Retry.Attempts
+}
+
+func isIntent(t *transition) (string, bool) { return "", t.write.Intent != nil }

@@ -1,0 +1,217 @@
+package delivery
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// The table's effects.
+
+func immediately(tx *task.Tx, t *transition) {
+	dueNow(tx, t)
+	t.dueAtOnce = true
+}
+
+func dueNow(tx *task.Tx, t *transition) { dueAt(tx, t, t.Env.Now) }
+
+func dueAt(tx *task.Tx, t *transition, at time.Time) {
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Due = at })
+}
+
+func awaitEvidence(tx *task.Tx, t *transition) {
+	dueAt(tx, t, t.Env.Now.Add(t.Env.Settings.AnnounceTimeout))
+}
+
+func awaitAnswer(tx *task.Tx, t *transition) {
+	timeout := t.Env.Settings.Lease
+	if t.op != nil {
+		timeout = t.op.Timeout
+	}
+	dueAt(tx, t, t.Env.Now.Add(timeout))
+}
+
+// pin fixes an undo's target and condition. One that has been sent keeps those that it was sent with.
+func pin(tx *task.Tx, t *transition) {
+	if len(t.write.Attempts) == 0 {
+		tx.UpdateWrite(t.write, func(w *task.Write) {
+			w.Object, w.Expected, w.Intent.Basis = t.plan.Object, t.plan.Expected, t.plan.Basis
+		})
+	}
+	summarizeContract(tx, t)
+	released := task.Event{Type: task.EventIntentReleased}
+	if w := t.write; !w.Expected.IsZero() {
+		released.Reason = fmt.Sprintf("It expects version %s, from the %s.", w.Expected.Text, w.Intent.Basis)
+	}
+	tx.Log(t.write, released)
+}
+
+// summarizeContract notes the guarantee that an undo is heading for, so that callers see it and checkUndo can tell
+// when the connector weakens it.
+func summarizeContract(tx *task.Tx, t *transition) {
+	if t.compensation != nil && len(t.write.Attempts) == 0 {
+		tx.UpdateWrite(t.write, func(w *task.Write) {
+			w.Contract, w.Intent.Compensation = t.contract.Summary(), t.compensation.Name
+		})
+	}
+}
+
+func freezeContract(tx *task.Tx, t *transition) {
+	summarizeContract(tx, t)
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Contract = t.contract })
+}
+
+func read(tx *task.Tx, t *transition) {
+	summarizeContract(tx, t)
+	start(tx, t, task.Call{Kind: task.ReadCall})
+}
+
+// storeRead makes the read an update's `before`, and its version the condition of every send.
+func storeRead(tx *task.Tx, t *transition) {
+	if t.write.Action != nil {
+		tx.UpdateWrite(t.write, func(w *task.Write) { w.Action.Read, w.Expected = tx.NotedRead(w), t.answer.Version })
+	}
+}
+
+// send records an attempt and queues it. The first freezes the request and its contract for all later ones.
+func send(tx *task.Tx, t *transition) {
+	if len(t.write.Attempts) == 0 {
+		freezeContract(tx, t)
+		tx.UpdateWrite(t.write, func(w *task.Write) {
+			if w.Redacted {
+				w.Unredacted = &task.Unredacted{Input: w.Unredacted.Input, Request: t.rendered}
+			} else {
+				w.Request = t.rendered
+			}
+		})
+	}
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Attempts = append(w.Attempts, task.Attempt{At: t.Env.Now}) })
+	command := wire.Command{Tenant: t.Task.Tenant, ID: t.write.ID, Attempt: len(t.write.Attempts), Request: *storedRequest(t.write)}
+	tx.Log(t.write, task.Event{Type: task.EventAttemptStarted, Attempt: command.Attempt})
+	start(tx, t, task.Call{Kind: task.SendCall, Command: command})
+}
+
+func lookUp(tx *task.Tx, t *transition) {
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Lookups++ })
+	start(tx, t, task.Call{Kind: task.LookupCall, Lookup: t.lookup()})
+}
+
+// start queues a call, and makes the write due when the call's lease ends.
+func start(tx *task.Tx, t *transition, call task.Call) {
+	w := t.write
+	call.Write, call.FencingToken, call.Trace = w.ID, w.FencingToken, w.Trace
+	call.Operation, call.Vars, call.Lease = t.op, Vars(t.View, w), Lease(t.View, t.op)
+	dueAt(tx, t, t.Env.Now.Add(call.Lease))
+	tx.QueueCall(call)
+}
+
+func storeReceipt(tx *task.Tx, t *transition) {
+	if t.write.Intent != nil || t.trigger != applied { // an applied action's is in its evidence
+		tx.UpdateWrite(t.write, func(w *task.Write) { w.Receipt = t.answer.Receipt })
+	}
+}
+
+func spendTry(tx *task.Tx, t *transition) {
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Tries++ })
+}
+
+func refundTry(tx *task.Tx, t *transition) {
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Tries-- })
+}
+
+func spendRefresh(tx *task.Tx, t *transition) {
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.CredentialRefreshes++ })
+}
+
+func resetBudget(tx *task.Tx, t *transition) {
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Budget = task.Budget{} })
+}
+
+// restart lifts what had stopped a write that an owner redrives. Permission is still checked before the send.
+func restart(tx *task.Tx, t *transition) {
+	resetBudget(tx, t)
+	tx.ClearEscalation(t.write)
+	tx.UpdateWrite(t.write, func(w *task.Write) {
+		if w.NotAfter = (time.Time{}); w.Intent != nil {
+			w.Intent.Admission = task.Permitted
+		}
+	})
+}
+
+func backOff(tx *task.Tx, t *transition) {
+	retryAt(tx, t, t.backoff(t.write.Tries))
+	if !t.answer.Throttled {
+		tx.UpdateWrite(t.write, func(w *task.Write) { w.ThrottledSince = time.Time{} })
+	}
+}
+
+// waitOutThrottling spends no try. It waits longer as the throttling lasts, so that an outage costs few attempts.
+func waitOutThrottling(tx *task.Tx, t *transition) {
+	since := cmp.Or(t.write.ThrottledSince, t.Env.Now)
+	retryAt(tx, t, t.backoff(t.write.Tries).Add(t.jitter(t.Env.Now.Sub(since)/8)))
+	refundTry(tx, t)
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.ThrottledSince = since })
+}
+
+func retryAt(tx *task.Tx, t *transition, at time.Time) {
+	if deadline := t.write.NotAfter; !deadline.IsZero() && at.After(deadline) {
+		at = deadline
+	}
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Due, w.Reason = at, t.reason })
+}
+
+func lookUpLater(tx *task.Tx, t *transition) {
+	at := t.backoff(max(t.write.Tries, t.write.Lookups+1))
+	tx.UpdateWrite(t.write, func(w *task.Write) {
+		if w.Due = at; t.trigger == sendUnknown && t.answer.Job != "" {
+			w.Job = t.answer.Job
+		}
+	})
+}
+
+func verifyLater(tx *task.Tx, t *transition) { dueAt(tx, t, t.backoff(t.write.Lookups)) }
+
+func logVerification(tx *task.Tx, t *transition) {
+	tx.Log(t.write, task.Event{Type: task.EventEvidence, Outcome: string(t.write.Evidence.Source), Reason: t.reason})
+}
+
+func startWatch(tx *task.Tx, t *transition) { watchFor(tx, t, t.Env.Settings.WatchUnknown) }
+
+func startShortWatch(tx *task.Tx, t *transition) { watchFor(tx, t, t.Env.Settings.AnnounceTimeout) }
+
+func watchFor(tx *task.Tx, t *transition, period time.Duration) {
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.WatchFrom, w.WatchUntil = t.Env.Now, t.Env.Now.Add(period) })
+	continueWatch(tx, t)
+}
+
+// continueWatch schedules the next slow lookup, the last of them at the end of the watch. A missing connector does
+// not end the watch, because it may come back.
+func continueWatch(tx *task.Tx, t *transition) {
+	until := t.write.WatchUntil
+	if t.op != nil && t.op.Lookup == nil || !t.Env.Now.Before(until) {
+		return
+	}
+	at := t.nextSlowLookup()
+	if at.After(until) {
+		at = until
+	}
+	dueAt(tx, t, at)
+}
+
+func reopenAsRefused(tx *task.Tx, t *transition) {
+	tx.Reopen(t.write, task.Cause{Code: task.RefusedAfterAll, Text: "An owner confirmed that it was applied, but the system now says that it was refused."})
+}
+
+func reopenAsApplied(tx *task.Tx, t *transition) {
+	text := "It was recorded as not applied, but the system now says that it was."
+	switch {
+	case t.trigger == report:
+		text = "It was recorded as not applied, but the agent now reports that it was."
+	case t.write.Intent != nil:
+		text = "The undo was recorded as not applied, but the system now says that it was."
+	}
+	tx.Reopen(t.write, task.Cause{Code: task.AppliedAfterAll, Text: text})
+}

@@ -1,0 +1,46 @@
+package delivery
+
+import (
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
+	"example.com/guard/internal/wire"
+)
+
+// Prediction is how far an undo would get if it were released now.
+type Prediction struct {
+	// Phase is Sending if it would be sent, Reading if that depends on a read which was not given, Scheduled if it
+	// would be put off, and otherwise the phase that it would settle in.
+	Phase  phase.Phase
+	Reason string
+	// Compensation is nil if the connector has none.
+	Compensation *connector.Compensation
+	Vars         wire.Vars
+}
+
+// Predict walks the table for a waiting or new intent, as Release would, and runs no effect. record, if not nil, is
+// the answer that a read before the send would get. So a preview and an execution cannot decide differently.
+func Predict(v task.View, intent task.Write, plan Plan, record *wire.Observation) Prediction {
+	env := *v.Env
+	env.AtConcurrencyLimit = func(wire.SystemName) bool { return false }
+	v.Env = &env
+	d := define(v, &intent)
+	var reason string
+	step := func(t transition) {
+		t.View, t.write, t.definition = v, &intent, d
+		intent.Phase = t.choose().next(intent.Phase)
+		reason = t.reason
+	}
+
+	intent.Phase, intent.Due = phase.Waiting, env.Now
+	if step(transition{trigger: release, plan: plan}); intent.Phase == phase.Scheduled {
+		if len(intent.Attempts) == 0 {
+			intent.Object, intent.Expected = plan.Object, plan.Expected
+		}
+		step(transition{trigger: due})
+	}
+	if intent.Phase == phase.Reading && record != nil {
+		step(afterRead(&intent, *record))
+	}
+	return Prediction{Phase: intent.Phase, Reason: reason, Compensation: d.compensation, Vars: Vars(v, &intent)}
+}

@@ -1,0 +1,143 @@
+package delivery
+
+import (
+	"fmt"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// The checks that stand between a write and a send. Each returns a reason for a person when it refuses.
+
+// Forbidden reports that the write's requester may not send it now.
+func Forbidden(v task.View, w *task.Write) (reason string, forbidden bool) {
+	id := w.Requester.Identity(v.Task.Tenant, v.Env.Now, v.Env.Settings.GroupsMaxAge)
+	needs := []access.Permission{access.Act}
+	if w.Intent != nil {
+		needs[0] = access.Compensate
+		if w.Intent.NeedsResolve {
+			needs = append(needs, access.Resolve)
+		}
+	}
+	for _, p := range needs {
+		switch {
+		case v.Env.Policy.Scope(id, p).Covers(w.System, v.Task.Owner):
+		case v.Env.Policy.Suspended(id.Subject):
+			return fmt.Sprintf("%s is suspended.", id.Subject), true
+		case len(id.Groups) < len(w.Requester.Groups):
+			return fmt.Sprintf("%s has no %s permission on %s, and the groups stored with the request have expired.", id.Subject, p, w.System), true
+		default:
+			return fmt.Sprintf("%s has no %s permission on %s.", id.Subject, p, w.System), true
+		}
+	}
+	return "", false
+}
+
+// checkUndo reports that the undo of a succeeded action needs a person. It asks the current connector even about a
+// request that is frozen, so that withdrawing a guarantee stops the undos that rest on it.
+func checkUndo(v task.View, intent *task.Write, d definition) (reason string, unsafe bool) {
+	e, c := v.Task.ActionOf(intent).Evidence, d.compensation
+	reviewed := intent.Intent.Reviewed()
+	pinned := intent.Contract.Conditional || reviewed && !intent.Expected.IsZero()
+	switch {
+	case d.action != nil && len(d.action.Compensations) == 0 && intent.Intent.Compensation == "":
+		return fmt.Sprintf("%s cannot be taken back: its connector has no compensation for it.", intent.Type), true
+	case d.action != nil && c == nil && intent.Intent.Compensation == "":
+		return fmt.Sprintf("%s has no compensation that may run without an owner.", intent.Type), true
+	case e.NamesWrongObject():
+		return doubted(e), true
+	case c == nil:
+		return "", false // a replica that has the connector decides
+	case c.Guarantee == connector.GuaranteeNone:
+		_, reason = c.Automatic()
+		return reason, true
+	case pinned && !c.UsesVersion && len(intent.Attempts) == 0:
+		return "The connector has changed, and no longer makes the undo conditional on the expected version.", true
+	case reviewed:
+		return "", false // the owner's review stands in for all that follows
+	case c.OwnerOnly:
+		return fmt.Sprintf("Only an owner may run compensation %s.", c.Name), true
+	}
+	if automatic, why := c.Automatic(); !automatic {
+		return why, true
+	}
+	if reason, unsafe = checkEvidence(d.action, c, e); unsafe {
+		return reason, true
+	}
+	if !intent.Redacted && c.ValidateInput(intent.Input) != nil {
+		return fmt.Sprintf("Compensation %s needs an input that nobody has given.", c.Name), true
+	}
+	return "", false
+}
+
+func doubted(e *task.Evidence) string { return "Its evidence cannot be relied on. " + e.Doubt.Text }
+
+// checkEvidence reports that the evidence is not enough to run the compensation on.
+func checkEvidence(action *connector.Action, c *connector.Compensation, e *task.Evidence) (reason string, unsafe bool) {
+	switch {
+	case e.Doubt != nil:
+		return doubted(e), true
+	case e.Source == task.Reported && !action.TrustReported:
+		return "Its evidence is only the agent's report, which the system's lookup did not confirm.", true
+	case e.Object == "" && (action.Object != nil || e.Source == task.FromOwner):
+		return "Its evidence names no object.", true
+	case c.UsesVersion && e.Version.IsZero():
+		return "Its evidence has no version to make the undo conditional on. " + e.NoVersion, true
+	case c.UsesVersion && action.System.CheckVersion(e.Version) != nil:
+		return fmt.Sprintf("Its evidence has no usable version: %v.", action.System.CheckVersion(e.Version)), true
+	case !c.UsesBefore:
+		return "", false
+	case e.Before == nil:
+		return "The undo needs the values from before the write, and the evidence has none.", true
+	case e.BeforeSource == task.Reported && !action.TrustReported:
+		return "The undo needs the values from before the write, and those are only the agent's report.", true
+	case e.BeforeSource == task.Unpinned:
+		return "The undo needs the values from before the write, and the write was not conditional on their read.", true
+	}
+	return "", false
+}
+
+// ComparesVersion reports whether the undo conflicts on any version but the expected one: the system checks that if
+// the request carries it, and the guard does on the read for `require`, whatever the guarantee.
+func ComparesVersion(c *connector.Compensation, expected wire.Version) bool {
+	return c.UsesVersion || c.HasRequire() && c.Object.HasVersion() && !expected.IsZero()
+}
+
+// checkResend reports that an unknown write must not be sent again.
+func checkResend(t *transition) (reason string, unsafe bool) {
+	switch w := t.write; {
+	case len(w.Attempts) == 0:
+		return "The guard never sends a write that an agent announced.", true
+	case w.Job != "":
+		return "The system accepted it as a job.", true
+	case t.op == nil:
+		return t.missing, true
+	case t.op.DedupeWindow == 0:
+		return "The system promises no dedupe for the request that was sent, so it is not resent.", true
+	case windowClosed(t):
+		return "The dedupe window has ended, so it is not resent.", true
+	case w.Tries >= t.op.Retry.Attempts:
+		return fmt.Sprintf("All %d tries are spent.", w.Tries), true
+	case w.Action != nil && t.Task.BeingCompensated():
+		return "Its task is being compensated, so it is not resent.", true
+	case w.Intent != nil && t.Task.ActionOf(w).State().NotWritten():
+		return "Its action was never written, so it is not resent.", true
+	case pastDeadline(t):
+		return "The saga's deadline has passed, so it is not resent.", true
+	case storedRequest(w) == nil:
+		return "Its redacted request is never stored, so it cannot be resent.", true
+	}
+	if reason, unsafe = undoUnsafe(t); unsafe {
+		return reason, true
+	}
+	return Forbidden(t.View, t.write)
+}
+
+// windowClosed reports that a resend could arrive after the system has forgotten the first send.
+// A call may wait one timeout for a token or a rate limit, and then take another.
+func windowClosed(t *transition) bool {
+	attempts, window := t.write.Attempts, t.op.DedupeWindow
+	return window > 0 && len(attempts) > 0 && t.Env.Now.Add(2*t.op.Timeout).After(attempts[0].At.Add(window))
+}

@@ -1,0 +1,207 @@
+package delivery
+
+import (
+	"example.com/guard/internal/task/phase"
+	"example.com/guard/internal/wire"
+)
+
+// trigger is something that happens to a write.
+type trigger string
+
+// Requests, decisions, time, and changes elsewhere in the task. triggers.go has a function for each.
+const (
+	execute           trigger = "execute"
+	announce          trigger = "announce"
+	report            trigger = "report"
+	notSent           trigger = "not sent"
+	invalidate        trigger = "invalidate"
+	enqueue           trigger = "enqueue"
+	recheck           trigger = "recheck"
+	release           trigger = "release"
+	deny              trigger = "deny"
+	keep              trigger = "keep"
+	supersede         trigger = "supersede"
+	confirmApplied    trigger = "confirm applied"
+	confirmNotApplied trigger = "confirm not applied"
+	redrive           trigger = "redrive"
+	due               trigger = "due"
+)
+
+// Observations. A call whose lease runs out counts as readFailed, sendUnknown or lookupFailed. Any observation but
+// `applied` reaches the table only if the write has made no transition since its call started.
+const (
+	applied trigger = "applied" // to any attempt or lookup, however late
+
+	readFound  trigger = "read: found"
+	readAbsent trigger = "read: absent"
+	readDenied trigger = "read: denied"
+	readFailed trigger = "read: failed" // every other outcome
+
+	sendQueued   trigger = "send: queued"  // the transport has it, and the answer comes separately
+	sendForeign  trigger = "send: foreign" // the answer is about another write
+	sendConflict trigger = "send: conflict"
+	sendRejected trigger = "send: rejected"
+	sendDenied   trigger = "send: denied"
+	sendRetry    trigger = "send: retry"
+	sendUnknown  trigger = "send: unknown" // every other outcome, and a job that the system accepted
+
+	lookupForeign  trigger = "lookup: foreign"
+	lookupConflict trigger = "lookup: conflict"
+	lookupRejected trigger = "lookup: rejected"
+	lookupAbsent   trigger = "lookup: absent"
+	lookupFailed   trigger = "lookup: failed" // every other outcome: a lookup's 403 is about the lookup
+)
+
+var (
+	readTriggers   = map[wire.Outcome]trigger{wire.Applied: readFound, wire.Absent: readAbsent, wire.Denied: readDenied}
+	sendTriggers   = map[wire.Outcome]trigger{wire.Conflict: sendConflict, wire.Rejected: sendRejected, wire.Denied: sendDenied, wire.Retry: sendRetry}
+	lookupTriggers = map[wire.Outcome]trigger{wire.Conflict: lookupConflict, wire.Rejected: lookupRejected, wire.Absent: lookupAbsent}
+
+	anyRead      = []trigger{readFound, readAbsent, readDenied, readFailed}
+	inconclusive = []trigger{lookupForeign, lookupAbsent, lookupFailed}
+
+	beforeSend = []phase.Phase{phase.Waiting, phase.Scheduled, phase.Reading}
+	watched    = []phase.Phase{phase.Unresolved, phase.AssumedApplied, phase.AssumedNotApplied}
+	notWritten = []phase.Phase{phase.AssumedNotApplied, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped}
+	unreported = []phase.Phase{phase.Announced, phase.LookupScheduled, phase.LookingUp, phase.Unresolved}
+)
+
+// table is the state machine. For a write's phase and a trigger, the first row whose condition holds is taken:
+//
+//	to(phase, effects...)  moves the write, and then runs the effects
+//	stay(effects...)       does the same without changing the phase
+//	ignore()               changes nothing, so work that is due stays due, for this replica or another
+//
+// The effect `immediately` fires `due` in the same commit. A phase and trigger with no row is a fault in the rules,
+// and nothing is committed. Conditions are in conditions.go, and effects in effects.go.
+var table = []row{
+	// New
+	from(phase.New).on(execute).to(phase.Scheduled, immediately),
+	from(phase.New).on(announce).to(phase.Announced, freezeContract, awaitEvidence),
+	from(phase.New).on(report).to(phase.Verifying, freezeContract, immediately),
+	from(phase.New).on(invalidate).to(phase.Invalid),
+	from(phase.New).on(enqueue).to(phase.Waiting),
+
+	// An undo is checked against its evidence and the current connector at every point before a send.
+	from(beforeSend...).on(recheck).when(actionNotWritten).to(phase.Skipped),
+	from(beforeSend...).on(recheck).when(undoUnsafe).to(phase.Manual),
+	from(beforeSend...).on(recheck).ignore(),
+	from(beforeSend...).on(supersede).to(phase.Failed),
+
+	// Waiting
+	from(phase.Waiting).on(release).when(actionNotWritten).to(phase.Skipped),
+	from(phase.Waiting).on(release).when(undoUnsafe).to(phase.Manual),
+	from(phase.Waiting).on(release).when(blockedByKeptWrite).to(phase.Manual),
+	from(phase.Waiting).on(release).to(phase.Scheduled, pin, immediately),
+	from(phase.Waiting).on(deny).to(phase.Denied),
+	from(phase.Waiting).on(keep).to(phase.Manual),
+
+	// Scheduled
+	from(phase.Scheduled).on(due).when(actionNotWritten).to(phase.Skipped),
+	from(phase.Scheduled).on(due).when(undoUnsafe).to(phase.Manual),
+	from(phase.Scheduled).on(due).when(forbidden).to(phase.Denied),
+	from(phase.Scheduled).on(due).when(undeliverable).to(phase.Failed),
+	from(phase.Scheduled).on(due).when(connectorGoneForUnsentUndo).to(phase.Manual),
+	from(phase.Scheduled).on(due).when(connectorGone).to(phase.Failed),
+	from(phase.Scheduled).on(due).when(connectorMissing).ignore(),
+	from(phase.Scheduled).on(due).when(atConcurrencyLimit).stay(dueNow),
+	from(phase.Scheduled).on(due).when(needsRead).to(phase.Reading, spendTry, read),
+	from(phase.Scheduled).on(due).when(unrenderable).to(phase.Failed),
+	from(phase.Scheduled).on(due).to(phase.Sending, spendTry, send),
+
+	// Reading. Nothing has been sent, so a lost read is simply tried again.
+	from(phase.Reading).on(anyRead...).when(undoUnsafe).to(phase.Manual),
+	from(phase.Reading).on(anyRead...).when(forbidden).to(phase.Denied),
+	from(phase.Reading).on(anyRead...).when(undeliverable).to(phase.Failed),
+	from(phase.Reading).on(anyRead...).when(connectorMissing).to(phase.Scheduled, refundTry, dueNow),
+	from(phase.Reading).on(readFound).when(readHasNoVersion).to(phase.Manual),
+	from(phase.Reading).on(readFound).when(versionMoved).to(phase.Conflict),
+	from(phase.Reading).on(readFound).when(requireUnevaluable).to(phase.Manual),
+	from(phase.Reading).on(readFound).when(requireFalse).to(phase.Conflict),
+	from(phase.Reading).on(readFound).when(unrenderable).to(phase.Failed),
+	from(phase.Reading).on(readFound).to(phase.Sending, storeRead, send),
+	from(phase.Reading).on(readAbsent).to(phase.Conflict),
+	from(phase.Reading).on(readDenied).to(phase.Denied),
+	from(phase.Reading).on(readFailed).when(throttled).to(phase.Scheduled, waitOutThrottling),
+	from(phase.Reading).on(readFailed).when(triesSpent).to(phase.Failed, storeReceipt),
+	from(phase.Reading).on(readFailed).to(phase.Scheduled, backOff),
+
+	// Sending. No earlier send is unaccounted for, so a refusal is final.
+	from(phase.Sending).on(sendQueued).stay(awaitAnswer),
+	from(phase.Sending).on(sendConflict).to(phase.Conflict, storeReceipt),
+	from(phase.Sending).on(sendRejected).to(phase.Failed, storeReceipt),
+	from(phase.Sending).on(sendDenied).when(credentialStale).to(phase.Scheduled, spendRefresh, immediately),
+	from(phase.Sending).on(sendDenied).to(phase.Denied, storeReceipt),
+	from(phase.Sending).on(sendRetry).when(throttled).to(phase.Scheduled, waitOutThrottling),
+	from(phase.Sending).on(sendRetry).when(triesSpent).to(phase.Failed, storeReceipt),
+	from(phase.Sending).on(sendRetry).to(phase.Scheduled, backOff),
+	from(phase.Sending).on(sendUnknown).to(phase.LookupScheduled, lookUpLater),
+	from(phase.Sending).on(sendForeign).to(phase.Unresolved, startWatch),
+
+	// Announced, and the unknown phases that it leads to
+	from(phase.Announced).on(due).to(phase.LookupScheduled, immediately),
+	from(unreported...).on(report).to(phase.Verifying, resetBudget, immediately),
+	from(unreported...).on(notSent).to(phase.AssumedNotApplied, startShortWatch),
+
+	// LookupScheduled. With no lookup, only a resend can find out.
+	from(phase.LookupScheduled).on(due).when(connectorGone).to(phase.Unresolved, startWatch),
+	from(phase.LookupScheduled).on(due).when(connectorMissing).ignore(),
+	from(phase.LookupScheduled).on(due).when(atConcurrencyLimit).stay(dueNow),
+	from(phase.LookupScheduled).on(due).when(hasLookup).to(phase.LookingUp, lookUp),
+	from(phase.LookupScheduled).on(due).when(resendUnsafe).to(phase.Unresolved, startWatch),
+	from(phase.LookupScheduled).on(due).to(phase.Resending, spendTry, send),
+
+	// LookingUp. Absent means "not yet": the first request may still arrive.
+	from(phase.LookingUp).on(lookupConflict).to(phase.Conflict, storeReceipt),
+	from(phase.LookingUp).on(lookupRejected).to(phase.Failed, storeReceipt),
+	from(phase.LookingUp).on(lookupForeign).to(phase.Unresolved, startWatch),
+	from(phase.LookingUp).on(lookupAbsent).when(resendSafe).to(phase.Resending, spendTry, send),
+	from(phase.LookingUp).on(lookupAbsent, lookupFailed).when(lookupsSpent).to(phase.Unresolved, startWatch),
+	from(phase.LookingUp).on(lookupAbsent, lookupFailed).to(phase.LookupScheduled, lookUpLater),
+
+	// Resending. A refusal proves nothing here: that 412 may be caused by the first send.
+	from(phase.Resending).on(sendQueued).stay(awaitAnswer),
+	from(phase.Resending).on(sendForeign).to(phase.Unresolved, startWatch),
+	from(phase.Resending).on(sendConflict, sendRejected, sendDenied, sendRetry, sendUnknown).to(phase.LookupScheduled, lookUpLater),
+
+	// Unresolved, AssumedApplied and AssumedNotApplied are looked up slowly, and never resent.
+	from(watched...).on(due).when(watchOver).stay(),
+	from(watched...).on(due).when(connectorGone).stay(continueWatch),
+	from(watched...).on(due).when(connectorMissing).ignore(),
+	from(watched...).on(due).when(atConcurrencyLimit).ignore(),
+	from(watched...).on(due).stay(lookUp),
+	from(watched...).on(inconclusive...).stay(continueWatch),
+	from(phase.Unresolved).on(lookupConflict).to(phase.Conflict, storeReceipt),
+	from(phase.Unresolved).on(lookupRejected).to(phase.Failed, storeReceipt),
+	from(phase.Unresolved).on(confirmApplied).to(phase.AssumedApplied, startWatch),
+	from(phase.Unresolved).on(confirmNotApplied).to(phase.AssumedNotApplied, startWatch),
+	from(phase.AssumedApplied).on(lookupConflict).to(phase.Conflict, storeReceipt, reopenAsRefused),
+	from(phase.AssumedApplied).on(lookupRejected).to(phase.Failed, storeReceipt, reopenAsRefused),
+	from(phase.AssumedNotApplied).on(lookupConflict, lookupRejected).to(phase.Failed, storeReceipt),
+
+	// Verifying. The action stays succeeded whatever the lookup says; package evidence records any doubt.
+	from(phase.Verifying).on(due).when(connectorGone).to(phase.Succeeded, logVerification),
+	from(phase.Verifying).on(due).when(connectorMissing).ignore(),
+	from(phase.Verifying).on(due).when(unverifiable).to(phase.Succeeded, logVerification),
+	from(phase.Verifying).on(due).when(atConcurrencyLimit).stay(dueNow),
+	from(phase.Verifying).on(due).stay(lookUp),
+	from(phase.Verifying).on(lookupFailed).when(verificationsLeft).stay(verifyLater),
+	from(phase.Verifying).on(applied, lookupConflict, lookupRejected).to(phase.Succeeded, logVerification),
+	from(phase.Verifying).on(inconclusive...).to(phase.Succeeded, logVerification),
+
+	// A redrive sends the same request. An owner's confirmation does not make it safe outside the dedupe window.
+	from(phase.Unresolved, phase.AssumedNotApplied).on(redrive).to(phase.LookupScheduled, restart, immediately),
+	from(phase.Failed, phase.Denied).on(redrive).when(isIntent).to(phase.Waiting, restart),
+	from(phase.Failed, phase.Denied).on(redrive).to(phase.Scheduled, restart, immediately),
+
+	// The system's `applied` settles a write in any phase, and reopens one that was settled as not written.
+	from(phase.Waiting, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced).on(applied).to(phase.Succeeded, storeReceipt),
+	from(phase.LookupScheduled, phase.LookingUp, phase.Resending, phase.Unresolved, phase.AssumedApplied).on(applied).to(phase.Succeeded, storeReceipt),
+	from(phase.Succeeded).on(applied).ignore(),
+	from(notWritten...).on(applied).to(phase.Succeeded, storeReceipt, reopenAsApplied),
+	from(phase.AssumedNotApplied, phase.Conflict, phase.Failed).on(report).to(phase.Verifying, reopenAsApplied, resetBudget, immediately),
+
+	// An undo that is with an owner needs no decision once its action turns out never to have been written.
+	from(notWritten...).on(recheck).when(actionNotWritten).to(phase.Skipped),
+	from(notWritten...).on(recheck).ignore(),
+}

@@ -1,0 +1,72 @@
+package task
+
+import (
+	"encoding/json"
+	"time"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/task/phase"
+	"example.com/guard/internal/wire"
+)
+
+// Delivery is the state machine's part of a write. Only package delivery changes it.
+type Delivery struct {
+	Phase phase.Phase `json:"phase"`
+	// Reason explains the phase to a person. No rule reads it.
+	Reason    string    `json:"reason,omitempty"`
+	SettledAt time.Time `json:"settled_at,omitzero"`
+	// Due is when the write's next try or lookup starts, or when the lease of the one in flight ends.
+	Due time.Time `json:"due,omitzero"`
+	// FencingToken rises with every transition. A call's result counts only while the token is the one that the
+	// call started with, unless the result is `applied`.
+	FencingToken int       `json:"fencing_token,omitempty"`
+	Attempts     []Attempt `json:"attempts,omitempty"`
+	Budget
+
+	// Request is the bytes of the first send, stored while a resend or a redrive is possible.
+	Request *wire.Request `json:"request,omitempty"`
+	// Contract is frozen with Request, or when an agent announces or reports the write. Before that, and after the
+	// write has succeeded, it is only a summary.
+	Contract connector.Contract `json:"contract"`
+	// Unredacted exists only in the process that accepted the write.
+	Unredacted *Unredacted `json:"-"`
+
+	// Job is what an `accepted` answer gave to poll.
+	Job string `json:"job,omitempty"`
+	// Receipt is the latest definite answer. A succeeded action's is in its evidence.
+	Receipt *wire.Receipt `json:"receipt,omitempty"`
+	// WatchFrom and WatchUntil are the period of slow lookups, in the phases that have them.
+	WatchFrom  time.Time `json:"watch_from,omitzero"`
+	WatchUntil time.Time `json:"watch_until,omitzero"`
+}
+
+// Budget is what a write has spent since it began or was last redriven.
+type Budget struct {
+	Tries               int `json:"tries,omitempty"`
+	Lookups             int `json:"lookups,omitempty"`
+	CredentialRefreshes int `json:"credential_refreshes,omitempty"`
+	// ThrottledSince is when the guard's own limits, or a broker outage, began to hold the write back.
+	ThrottledSince time.Time `json:"throttled_since,omitzero"`
+}
+
+// Attempt is one recorded send.
+type Attempt struct {
+	At      time.Time    `json:"at"`
+	Outcome wire.Outcome `json:"outcome,omitempty"`
+	Status  int          `json:"status,omitempty"`
+	Reason  string       `json:"reason,omitempty"`
+}
+
+// Unredacted is what redaction keeps out of the database: a write's whole input, and the request rendered from it.
+// A value is replaced and never changed, so that a rollback restores it.
+type Unredacted struct {
+	Input   json.RawMessage
+	Request *wire.Request
+}
+
+// StepLimits are a saga step's own. Zero values leave the connector's in force.
+type StepLimits struct {
+	Timeout  time.Duration    `json:"timeout,omitempty"`
+	Retry    *connector.Retry `json:"retry,omitempty"`
+	NotAfter time.Time        `json:"not_after,omitzero"`
+}

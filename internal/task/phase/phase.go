@@ -1,0 +1,72 @@
+// Package phase names where a write is in its life. A write has exactly one phase, and its public state follows
+// from it. Only the table in package delivery moves a write from one phase to another.
+package phase
+
+// Phase is stored with each write, so a value never changes its meaning.
+type Phase string
+
+// The phases of a pending write. No earlier send is unaccounted for.
+const (
+	// New is a write that the current transaction has added. It is never stored.
+	New Phase = ""
+	// Waiting is an intent that waits for its action to settle, or for other undos.
+	Waiting Phase = "waiting"
+	// Scheduled is a write whose next try is due at a set time.
+	Scheduled Phase = "scheduled"
+	// Reading is a write whose record is being read before a send.
+	Reading Phase = "reading"
+	// Sending is a write whose latest attempt has no answer yet.
+	Sending Phase = "sending"
+	// Announced is an action that the agent makes itself and has not reported on.
+	Announced Phase = "announced"
+)
+
+// The phases of an unknown write. A send may have taken effect.
+const (
+	// LookupScheduled is a write whose next lookup is due at a set time.
+	LookupScheduled Phase = "lookup_scheduled"
+	// LookingUp is a write whose lookup is in flight.
+	LookingUp Phase = "looking_up"
+	// Resending is a write whose request was sent again inside its dedupe window.
+	Resending Phase = "resending"
+	// Unresolved is a write that the guard has handed to a person. Slow lookups go on.
+	Unresolved Phase = "unresolved"
+)
+
+// The phases of a write that is settled by a person's or an agent's statement, which lookups may yet contradict.
+const (
+	// Verifying is an action whose reported evidence is being checked.
+	Verifying Phase = "verifying"
+	// AssumedApplied is a write that an owner confirmed as applied.
+	AssumedApplied Phase = "assumed_applied"
+	// AssumedNotApplied is a write that an owner confirmed as not applied, or that its agent declared unsent.
+	AssumedNotApplied Phase = "assumed_not_applied"
+)
+
+// The phases of a settled write with nothing due. Each but Invalid is named after its state.
+const (
+	Succeeded Phase = "succeeded"
+	Conflict  Phase = "conflict"
+	Denied    Phase = "denied"
+	Failed    Phase = "failed"
+	Manual    Phase = "manual"
+	Skipped   Phase = "skipped"
+	// Invalid is a saga step whose input could not be built. Its state is failed, and it cannot be redriven.
+	Invalid Phase = "invalid"
+)
+
+// Unaccounted reports that the write may have been sent, and that the system has not said what became of it.
+func (p Phase) Unaccounted() bool {
+	switch p {
+	case LookupScheduled, LookingUp, Resending, Unresolved, AssumedApplied, AssumedNotApplied:
+		return true
+	default:
+		return false
+	}
+}
+
+// BeforeSend reports that the guard means to send the write, and has no send in flight.
+func (p Phase) BeforeSend() bool { return p == Waiting || p == Scheduled || p == Reading }
+
+// AwaitsAnswer reports that the write's latest attempt is in flight.
+func (p Phase) AwaitsAnswer() bool { return p == Sending || p == Resending }
