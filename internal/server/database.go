@@ -5,9 +5,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"example.com/guard/internal/notify"
 	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/platform/embeddedpg"
+	"example.com/guard/internal/platform/jobs"
 	"example.com/guard/internal/store"
 	"example.com/guard/migrations"
 )
@@ -42,7 +42,7 @@ func OpenDatabase(ctx context.Context, cfg *config.Config, dataDir string) (_ *D
 	if db.Version, err = migrations.Up(ctx, db.Pool); err != nil {
 		return nil, err
 	}
-	return db, notify.Migrate(ctx, db.Pool)
+	return db, jobs.Migrate(ctx, db.Pool)
 }
 
 // Close ends the connections, and the embedded server if there is one.

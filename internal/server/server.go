@@ -17,7 +17,6 @@ import (
 
 	"example.com/guard/internal/access/jwt"
 	"example.com/guard/internal/engine"
-	"example.com/guard/internal/notify"
 	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/saga/sagafile"
@@ -130,11 +129,7 @@ func (a *App) serve(handler http.Handler) {
 	a.workers.Go(func() { a.engine.Run(a.running) })
 	a.workers.Go(func() { a.service.RunBatches(a.running, func(err error) { a.report("a batch", err) }) })
 	a.workers.Go(func() { a.watchDefinitions(a.running) })
-	if chores := a.chores(); len(chores) > 0 || len(a.cfg.Webhooks) > 0 {
-		a.workers.Go(func() {
-			a.report("notifications", notify.Run(a.running, a.pool, notify.Options{Webhooks: a.cfg.Webhooks, PublicURL: a.PublicURL(), Chores: chores, Log: a.log}))
-		})
-	}
+	a.workers.Go(func() { a.report("the job runner", a.runJobs(a.running)) })
 	a.workers.Go(func() { a.report("the HTTP server", a.server.Serve(a.listener)) })
 }
 

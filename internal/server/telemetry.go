@@ -8,8 +8,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"example.com/guard/internal/engine"
-	"example.com/guard/internal/notify"
 	"example.com/guard/internal/server/telemetry"
+	"example.com/guard/internal/webhook"
 )
 
 // instrument sets the engine's hooks, and returns the middleware that sees every request.
@@ -37,6 +37,6 @@ func (a *App) waiting(ctx context.Context) (w telemetry.Waiting, err error) {
 	if w.Gauges, err = a.store.Gauges(ctx, a.cfg.AnnounceTimeout+stalledAfter); err != nil {
 		return w, err
 	}
-	w.Notifications, w.OldestNotification, err = notify.Backlog(ctx, a.pool)
+	w.Notifications, w.OldestNotification, err = webhook.Backlog(ctx, a.pool)
 	return w, err
 }

@@ -1,4 +1,4 @@
-package notify
+package webhook
 
 import (
 	"bytes"
@@ -19,6 +19,8 @@ import (
 
 	"github.com/riverqueue/river"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"example.com/guard/internal/platform/config"
 )
 
 const (
@@ -27,6 +29,7 @@ const (
 )
 
 // delivery is one notice on its way to the target whose queue it is in.
+// Its kind and JSON are stored, so changing either would strand the deliveries that wait during an upgrade.
 type delivery struct {
 	// ID is the webhook-id of every attempt.
 	ID string `json:"id"`
@@ -43,8 +46,8 @@ type failure struct {
 	retryAfter time.Duration
 }
 
-// courier makes deliveries.
-type courier struct {
+// deliveryWorker posts deliveries to their targets.
+type deliveryWorker struct {
 	river.WorkerDefaults[delivery]
 	targets   map[string]*target // by queue
 	publicURL string
@@ -54,38 +57,43 @@ type courier struct {
 	retryAfter sync.Map
 }
 
-func newCourier(targets []*target, publicURL string, log *slog.Logger) *courier {
-	c := &courier{targets: map[string]*target{}, publicURL: publicURL, log: log}
-	c.client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+func newDeliveryWorker(targets []*target, publicURL string, log *slog.Logger) *deliveryWorker {
+	w := &deliveryWorker{targets: map[string]*target{}, publicURL: publicURL, log: log}
+	w.client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	for _, t := range targets {
-		c.targets[t.queue] = t
+		w.targets[t.queue] = t
 	}
-	return c
+	return w
 }
 
-func (c *courier) Work(ctx context.Context, job *river.Job[delivery]) error {
-	t := c.targets[job.Queue]
-	failed := c.post(ctx, t, job.Args)
+// Timeout leaves room for the longest attempt that a target may be configured with.
+func (*deliveryWorker) Timeout(*river.Job[delivery]) time.Duration {
+	return config.MaxWebhookTimeout + 5*time.Second
+}
+
+func (w *deliveryWorker) Work(ctx context.Context, job *river.Job[delivery]) error {
+	t := w.targets[job.Queue]
+	failed := w.post(ctx, t, job.Args)
 	if failed == nil {
 		return nil
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return river.JobSnooze(0) // Our own shutdown spends none of the target's attempts.
 	}
-	log := c.log.With("webhook", t.Name, "webhook_id", job.Args.ID, "attempt", job.Attempt, "cause", failed.cause)
+	log := w.log.With("webhook", t.Name, "webhook_id", job.Args.ID, "attempt", job.Attempt, "cause", failed.cause)
 	if failed.final || job.Attempt >= job.MaxAttempts {
 		log.ErrorContext(ctx, "notification given up")
 		return river.JobCancel(errors.New(failed.cause))
 	}
 	log.WarnContext(ctx, "notification failed and will be retried")
 	if failed.retryAfter > 0 {
-		c.retryAfter.Store(job.ID, failed.retryAfter)
+		w.retryAfter.Store(job.ID, failed.retryAfter)
 	}
 	return errors.New(failed.cause)
 }
 
-func (c *courier) NextRetry(job *river.Job[delivery]) time.Time {
-	asked, _ := c.retryAfter.LoadAndDelete(job.ID)
+func (w *deliveryWorker) NextRetry(job *river.Job[delivery]) time.Time {
+	asked, _ := w.retryAfter.LoadAndDelete(job.ID)
 	atLeast, _ := asked.(time.Duration)
 	return time.Now().Add(backoff(job.Attempt, atLeast, rand.Float64())) //nolint:gosec // Jitter is no secret.
 }
@@ -96,8 +104,8 @@ func backoff(attempt int, atLeast time.Duration, jitter float64) time.Duration {
 	return delay + time.Duration(float64(delay)*jitter/10)
 }
 
-func (c *courier) post(ctx context.Context, t *target, d delivery) *failure {
-	body, err := t.render(d.Notice, c.publicURL)
+func (w *deliveryWorker) post(ctx context.Context, t *target, d delivery) *failure {
+	body, err := t.render(d.Notice, w.publicURL)
 	if err != nil {
 		return &failure{cause: "the body cannot be built: " + err.Error(), final: true}
 	}
@@ -119,7 +127,7 @@ func (c *courier) post(ctx context.Context, t *target, d delivery) *failure {
 		}
 		request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
 	}
-	response, err := c.client.Do(request)
+	response, err := w.client.Do(request)
 	if err != nil {
 		return &failure{cause: transportCause(err)}
 	}

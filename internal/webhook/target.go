@@ -1,4 +1,4 @@
-package notify
+package webhook
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ import (
 type target struct {
 	config.Webhook
 	// queue is a digest, which is all that the database learns of the target.
+	// Waiting deliveries are stored under it, so it must be derived the same way in every release.
 	queue  string
 	signer *standardwebhooks.Webhook // nil without a secret
 	body   *expr.Document            // nil without a template

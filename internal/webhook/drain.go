@@ -1,4 +1,4 @@
-package notify
+package webhook
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 
+	"example.com/guard/internal/platform/jobs"
 	"example.com/guard/internal/wire"
 )
 
@@ -37,11 +38,7 @@ type notice struct {
 }
 
 // drain turns notices into deliveries until ctx ends.
-func drain(ctx context.Context, pool *pgxpool.Pool, client *river.Client[pgx.Tx], targets []*target, log *slog.Logger) {
-	if len(targets) == 0 {
-		<-ctx.Done() // Any notices are for a replica that has targets.
-		return
-	}
+func drain(ctx context.Context, pool *pgxpool.Pool, client *jobs.Client, targets []*target, log *slog.Logger) {
 	failing := false
 	for {
 		taken, err := drainOnce(ctx, pool, client, targets)
@@ -49,14 +46,19 @@ func drain(ctx context.Context, pool *pgxpool.Pool, client *river.Client[pgx.Tx]
 			log.WarnContext(ctx, "notices cannot be queued for now", "error", err)
 		}
 		failing = err != nil
-		if (failing || taken < drainBatch) && !pause(ctx, drainEvery) {
+		if !failing && taken == drainBatch {
+			continue
+		}
+		select {
+		case <-ctx.Done():
 			return
+		case <-time.After(drainEvery):
 		}
 	}
 }
 
 // drainOnce moves a batch in one transaction, so a notice is neither lost nor queued twice.
-func drainOnce(ctx context.Context, pool *pgxpool.Pool, client *river.Client[pgx.Tx], targets []*target) (taken int, err error) {
+func drainOnce(ctx context.Context, pool *pgxpool.Pool, client *jobs.Client, targets []*target) (taken int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
 	defer cancel()
 	var waiting bool
@@ -67,24 +69,24 @@ func drainOnce(ctx context.Context, pool *pgxpool.Pool, client *river.Client[pgx
 		rows, _ := tx.Query(ctx, takeNotices, drainBatch) // CollectRows reports the error.
 		notices, err := pgx.CollectRows(rows, pgx.RowToStructByPos[notice])
 		taken = len(notices)
-		if jobs := route(notices, targets); err == nil && len(jobs) > 0 {
-			_, err = client.InsertManyTx(ctx, tx, jobs)
+		if deliveries := route(notices, targets); err == nil && len(deliveries) > 0 {
+			_, err = client.InsertManyTx(ctx, tx, deliveries)
 		}
 		return err
 	})
 	return taken, err
 }
 
-func route(notices []notice, targets []*target) (jobs []river.InsertManyParams) {
+func route(notices []notice, targets []*target) (deliveries []river.InsertManyParams) {
 	for _, n := range notices {
 		for _, t := range targets {
 			if t.wants(n) {
-				jobs = append(jobs, river.InsertManyParams{
+				deliveries = append(deliveries, river.InsertManyParams{
 					Args:       delivery{ID: "msg_" + rand.Text(), Notice: n.Body},
 					InsertOpts: &river.InsertOpts{Queue: t.queue, MaxAttempts: t.Attempts},
 				})
 			}
 		}
 	}
-	return jobs
+	return deliveries
 }

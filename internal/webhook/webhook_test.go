@@ -1,4 +1,4 @@
-package notify
+package webhook
 
 import (
 	"bytes"
@@ -21,6 +21,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/jobs"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/testkit/pgtest"
@@ -71,7 +72,7 @@ func newWorld(t *testing.T, databaseURL string, answer func(w http.ResponseWrite
 	var replicas sync.WaitGroup
 	for range 3 {
 		replicas.Go(func() {
-			if err := Migrate(t.Context(), pool); err != nil {
+			if err := jobs.Migrate(t.Context(), pool); err != nil {
 				t.Error(err)
 			}
 		})
@@ -114,11 +115,16 @@ func (w *world) at(path string) []received {
 	return slices.Clone(w.received[path])
 }
 
-func (w *world) run(options Options) (stop func()) {
+func (w *world) run(options Options, periodic ...jobs.Periodic) (stop func()) {
 	options.Log = slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	runner := jobs.NewRunner(w.pool, options.Log)
+	must(w.t, Register(runner, w.pool, options))
+	for _, job := range periodic {
+		runner.AddPeriodic(job)
+	}
 	ctx, cancel := context.WithCancel(w.t.Context())
 	ended := make(chan error, 1)
-	go func() { ended <- Run(ctx, w.pool, options) }()
+	go func() { ended <- runner.Run(ctx) }()
 	stop = sync.OnceFunc(func() {
 		cancel()
 		must(w.t, <-ended)
@@ -272,13 +278,10 @@ func TestDatabaseOutages(t *testing.T) {
 	must(t, server.Crash())
 	w.pool.Reset()
 	var runs atomic.Int64
-	w.run(Options{
-		Webhooks: []config.Webhook{{URL: w.url + "/all"}},
-		Chores: []Chore{{Name: "count", Every: 200 * time.Millisecond, Run: func(context.Context) error {
-			runs.Add(1)
-			return errors.New("a failed run stops no later one")
-		}}},
-	})
+	w.run(Options{Webhooks: []config.Webhook{{URL: w.url + "/all"}}}, jobs.Periodic{Name: "count", Every: 200 * time.Millisecond, Run: func(context.Context) error {
+		runs.Add(1)
+		return errors.New("a failed run stops no later one")
+	}})
 	eventually(t, "a failed start", func() bool { return strings.Contains(w.logged(), "wait for the database") })
 	must(t, server.Restart(t.Context()))
 	eventually(t, "work after a late start", func() bool { return len(w.at("/all")) == 1 && runs.Load() >= 2 })
@@ -303,6 +306,21 @@ func TestOnlyOldDeliveriesOfRemovedTargetsAreDropped(t *testing.T) {
 	must(t, forgetRemovedTargets(w.pool, []*target{{queue: "kept"}}, slog.New(slog.DiscardHandler)).Run(t.Context()))
 	if got := w.query(`select string_agg(queue, ' ' order by queue) from river_job`); got != "kept recent" {
 		t.Errorf("left: %s", got)
+	}
+}
+
+func TestADeliveryStoredByAnEarlierReleaseIsSent(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, pgtest.URL(t), nil)
+	body := noticeBody("task.concluded", map[string]string{"task": "T-71"})
+	_, err := w.pool.Exec(t.Context(), `
+		insert into river_job (kind, queue, args, max_attempts)
+		values ('webhook', 'webhook_6a4ea9919090f64b', jsonb_build_object('id', 'msg_1', 'notice', $1::text), 1)`, body)
+	must(t, err)
+	w.run(Options{Webhooks: []config.Webhook{{Name: "pager", URL: w.url + "/all"}}})
+	w.settle()
+	if got := w.at("/all"); len(got) != 1 || got[0].header.Get("webhook-id") != "msg_1" || string(got[0].body) != body {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -1,4 +1,4 @@
-package notify
+package jobs
 
 import (
 	"context"
@@ -11,6 +11,9 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
 )
+
+// migrationLock keeps the name that earlier releases lock, so that old and new replicas exclude each other.
+const migrationLock = "guard.notify.migrate"
 
 // Migrate brings River's tables up to date. Replicas that start together take turns.
 func Migrate(ctx context.Context, pool *pgxpool.Pool) error {
@@ -30,13 +33,13 @@ func migrate(ctx context.Context, pool *pgxpool.Pool) error {
 	// Blocking on the lock would hold a snapshot, which an index built concurrently waits for.
 	for {
 		var locked bool
-		if err := conn.QueryRow(ctx, `select pg_try_advisory_lock(hashtext('guard.notify.migrate'))`).Scan(&locked); err != nil {
+		if err := conn.QueryRow(ctx, `select pg_try_advisory_lock(hashtext($1))`, migrationLock).Scan(&locked); err != nil {
 			return err
 		}
 		if locked {
 			break
 		}
-		if !pause(ctx, 50*time.Millisecond) {
+		if !sleep(ctx, 50*time.Millisecond) {
 			return ctx.Err()
 		}
 	}

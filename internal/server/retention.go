@@ -4,17 +4,17 @@ import (
 	"context"
 	"time"
 
-	"example.com/guard/internal/notify"
+	"example.com/guard/internal/platform/jobs"
 	"example.com/guard/internal/store"
 )
 
-// chores are the periodic jobs that one replica at a time does.
-func (a *App) chores() []notify.Chore {
+// registerRetention adds the periodic job that removes old history, unless history is kept for ever.
+func (a *App) registerRetention(runner *jobs.Runner) {
 	if a.cfg.Retention == 0 {
-		return nil
+		return
 	}
 	every := min(max(a.cfg.Retention/10, time.Second), 10*time.Minute)
-	return []notify.Chore{{Name: "retention", Every: every, Run: a.retire}}
+	runner.AddPeriodic(jobs.Periodic{Name: "retention", Every: every, Run: a.retire})
 }
 
 func (a *App) retire(ctx context.Context) error {
