@@ -12,7 +12,6 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"example.com/guard/internal/demo/shop"
 	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/platform/remote"
 	"example.com/guard/internal/platform/terminal"
@@ -52,7 +51,6 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 
 // Run runs one command and returns its exit code.
 func Run(ctx context.Context, args []string, p *Process) int {
-	shop.RunIfSpawned() // the order demo runs this program again as the service that it kills
 	if info, ok := debug.ReadBuildInfo(); ok && p.Version == "" {
 		p.Version = info.Main.Version
 	}
@@ -68,7 +66,7 @@ func Run(ctx context.Context, args []string, p *Process) int {
 	parser := kong.Must(&commands{},
 		kong.Name("guard"), kong.Description("Take back an AI agent's writes without destroying anyone else's work."),
 		kong.Writers(p.Stdout, p.Stderr), kong.Exit(func(int) { helped = true }),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}), kong.Help(printHelp),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(p), kong.Resolvers(kong.ResolverFunc(p.flagFromEnv)))
 	command, err := parser.Parse(args)
 	if helped {
@@ -86,6 +84,14 @@ func Run(ctx context.Context, args []string, p *Process) int {
 	}
 	p.report(err, command)
 	return int(exitFailed)
+}
+
+// printHelp drops hidden subcommands first. kong would still print "<command>" and an empty list for them.
+func printHelp(options kong.HelpOptions, command *kong.Context) error {
+	if node := command.Selected(); node != nil {
+		node.Children = slices.DeleteFunc(node.Children, func(child *kong.Node) bool { return child.Hidden })
+	}
+	return kong.DefaultHelpPrinter(options, command)
 }
 
 // flagFromEnv gives a flag that is not on the command line the value of its variable.

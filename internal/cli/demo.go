@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"example.com/guard/internal/demo"
+	"example.com/guard/internal/demo/shop"
 	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/platform/terminal"
 	"example.com/guard/internal/server"
@@ -22,9 +23,26 @@ type demoCommand struct {
 	Exit    bool       `help:"Stop when the stories end."`
 	DataDir string     `placeholder:"DIR" help:"Keep the data here (default: a temporary folder, deleted on exit)."`
 	Listen  string     `placeholder:"HOST:PORT" help:"Where the guard listens (default: 127.0.0.1:8080, or else a free port)."`
+
+	Service demoServiceCommand `cmd:"" hidden:"" help:"Run one of the order story's services. The demo starts it, as the process that it kills."`
+}
+
+// demoServiceCommand has no Run method, because kong would go on to call its parent's too.
+type demoServiceCommand struct {
+	Name shop.Name `arg:"" enum:"payment,stock,delivery" help:"payment, stock or delivery."`
+}
+
+func (c demoServiceCommand) serve(p *Process) error {
+	if !shop.RunChild(c.Name, p.Stdin, p.Stdout, p.Stderr) {
+		return exitFailed
+	}
+	return nil
 }
 
 func (c *demoCommand) Run(ctx context.Context, p *Process) error {
+	if c.Service.Name != "" {
+		return c.Service.serve(p)
+	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP) // a closed terminal gets the same tidy end as Ctrl-C
 	defer stop()
 	return demo.Run(ctx, demo.Options{

@@ -16,8 +16,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	shop.RunIfSpawned()
-	if filepath.Base(os.Args[0]) == "guard" { // through a link, as the demo's commands to paste run it
+	// The demo runs this binary as guard: through a link in its commands to paste, and directly as its child.
+	if filepath.Base(os.Args[0]) == "guard" || shop.IsChild(os.Args[1:]) {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 		code := cli.Run(ctx, os.Args[1:], &cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.LookupEnv})
 		stop()

@@ -5,14 +5,10 @@ import (
 	"encoding/json"
 	"io"
 	"log/slog"
-	"os"
 	"sync"
 
 	"example.com/guard/internal/demo/faults"
 )
-
-// serviceVariable tells a spawned program which service to be.
-const serviceVariable = "GUARD_SHOP_SERVICE"
 
 // cue goes from parent to child, after the Options: a gate to arm, or else the number of one to release.
 type cue struct {
@@ -27,14 +23,9 @@ type notice struct {
 	Reached        bool
 }
 
-// RunIfSpawned returns at once, unless Spawn started this process: then it runs the service and never returns.
-func RunIfSpawned() {
-	if name := os.Getenv(serviceVariable); name != "" {
-		os.Exit(runChild(Name(name), os.Stdin, os.Stdout))
-	}
-}
-
-func runChild(name Name, stdin io.Reader, stdout io.Writer) int {
+// RunChild is the child's side of Spawn. It runs one service until stdin closes, and reports whether the service
+// started. If it did not, the parent has been told why.
+func RunChild(name Name, stdin io.Reader, stdout, stderr io.Writer) (started bool) {
 	var mu sync.Mutex
 	tell := func(n notice) {
 		mu.Lock()
@@ -42,22 +33,22 @@ func runChild(name Name, stdin io.Reader, stdout io.Writer) int {
 		_ = json.NewEncoder(stdout).Encode(n) // if the parent is gone, the next read ends this process
 	}
 	cues := json.NewDecoder(stdin)
-	options := Options{Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))}
+	options := Options{Log: slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelError}))}
 	if err := cues.Decode(&options); err != nil {
 		tell(notice{Error: "read the options: " + err.Error()})
-		return 1
+		return false
 	}
 	service, err := Start(context.Background(), name, options)
 	if err != nil {
 		tell(notice{Error: err.Error()})
-		return 1
+		return false
 	}
 	tell(notice{Address: service.Address()})
 	var gates []*faults.Gate
 	for {
 		var next cue
 		if cues.Decode(&next) != nil {
-			return 0
+			return true
 		}
 		if next.Arm == nil {
 			gates[next.Release].Release()

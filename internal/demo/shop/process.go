@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 
 	"example.com/guard/internal/demo/faults"
@@ -31,11 +32,19 @@ type RemoteGate struct {
 	armed, reached chan struct{}
 }
 
-// Spawn runs this program again as one service. The program must call RunIfSpawned first thing in main or TestMain.
+// childCommand is the hidden subcommand that calls RunChild.
+var childCommand = []string{"demo", "service"}
+
+// IsChild reports whether a command line, without the program's name, is one that Spawn gives its child.
+func IsChild(args []string) bool {
+	return len(args) > len(childCommand) && slices.Equal(args[:len(childCommand)], childCommand)
+}
+
+// Spawn runs this program again as `demo service NAME`. A TestMain must pass that command to cli.Run: see IsChild.
 // To bring a killed service back, spawn it again, with its Address as Options.Listen.
 func Spawn(ctx context.Context, name Name, options Options) (*Process, error) {
-	if os.Getenv(serviceVariable) != "" {
-		return nil, errors.New("this program was spawned as a service, and did not call shop.RunIfSpawned")
+	if IsChild(os.Args[1:]) { // or a test binary would run its tests again, and spawn without end
+		return nil, errors.New("this program was spawned as a service, and did not run `demo service`")
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -47,8 +56,8 @@ func Spawn(ctx context.Context, name Name, options Options) (*Process, error) {
 		end()
 		<-p.exited
 	}
-	cmd := exec.CommandContext(life, self)
-	cmd.Env, cmd.Stderr = append(os.Environ(), serviceVariable+"="+string(name)), os.Stderr
+	cmd := exec.CommandContext(life, self, slices.Concat(childCommand, []string{string(name)})...)
+	cmd.Stderr = os.Stderr
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
 	if err = errors.Join(inErr, outErr); err == nil {
@@ -83,7 +92,7 @@ func (p *Process) await(ctx context.Context, started <-chan notice) error {
 	case first, ok := <-started:
 		switch {
 		case !ok:
-			return errors.New("it ended without a word; does the program call shop.RunIfSpawned?")
+			return errors.New("it ended without a word; does the program run `demo service`?")
 		case first.Error != "":
 			return errors.New(first.Error)
 		}

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/guard/internal/cli"
 	"example.com/guard/internal/conditional/broker"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/demo/localnats"
@@ -22,7 +23,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	shop.RunIfSpawned()
+	if args := os.Args[1:]; shop.IsChild(args) {
+		os.Exit(cli.Run(context.Background(), args, &cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.LookupEnv}))
+	}
 	pgtest.Main(m)
 }
 

@@ -2,15 +2,18 @@ package sagas
 
 import (
 	"cmp"
+	"context"
 	"flag"
 	"fmt"
 	"log/slog"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"example.com/guard/internal/cli"
 	"example.com/guard/internal/demo/localnats"
 	"example.com/guard/internal/demo/shop"
 	"example.com/guard/internal/testkit/guardtest"
@@ -19,7 +22,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	shop.RunIfSpawned()
+	if args := os.Args[1:]; shop.IsChild(args) {
+		os.Exit(cli.Run(context.Background(), args, &cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.LookupEnv}))
+	}
 	_ = flag.Set("test.parallel", "6") // the drills mostly wait; the command line still overrides this
 	guardtest.Main(m)
 }
