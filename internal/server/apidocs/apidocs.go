@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"example.com/guard/internal/platform/jsonvalue"
 )
 
 var (
@@ -45,7 +47,7 @@ func render(source []byte) ([]byte, error) {
 		return nil, err
 	}
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"prose": prose, "json": indented, "lower": strings.ToLower, "name": nameOf, "fields": fields, "limits": limits,
+		"prose": prose, "json": indented, "lower": strings.ToLower, "fields": fields, "limits": limits,
 		"style": func() template.CSS { return template.CSS(style) }, //nolint:gosec // It is the embedded file.
 	}).Parse(pageSource)
 	if err != nil {
@@ -64,7 +66,7 @@ func prose(text string) template.HTML {
 	return template.HTML(strings.ReplaceAll(marked, "\n\n", "<br><br>")) //nolint:gosec // It was escaped above.
 }
 
-func indented(example any) (string, error) {
-	text, err := json.MarshalIndent(example, "", "  ")
+func indented(example json.RawMessage) (string, error) {
+	text, err := json.MarshalIndent(jsonvalue.Canonical(example), "", "  ")
 	return string(text), err
 }

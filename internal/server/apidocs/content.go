@@ -1,53 +1,39 @@
 package apidocs
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
-	"net/http"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
+	"example.com/guard/internal/server/openapi"
 )
 
 type content struct {
-	Info     *openapi3.Info
+	Info     openapi.Info
 	Sections []section
-	Schemas  openapi3.Schemas
+	Schemas  map[string]*openapi.Schema
 }
 
 type section struct {
-	*openapi3.Tag
+	openapi.Tag
 	Operations []operation
 }
 
-type operation struct {
-	*openapi3.Operation
-	Method, Path string
-}
-
-var methodOrder = []string{http.MethodPost, http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodDelete}
+type operation struct{ *openapi.Operation }
 
 func read(source []byte) (content, error) {
-	doc, err := openapi3.NewLoader().LoadFromData(source)
+	description, err := openapi.Parse(source)
 	if err != nil {
 		return content{}, err
 	}
-	// The file's order is the one to read in, and the parser does not keep it.
-	paths := slices.SortedFunc(maps.Keys(doc.Paths.Map()), func(a, b string) int {
-		return bytes.Index(source, []byte(" "+a+":")) - bytes.Index(source, []byte(" "+b+":"))
-	})
-	c := content{Info: doc.Info, Schemas: doc.Components.Schemas}
-	for _, tag := range doc.Tags {
+	c := content{Info: description.Info, Schemas: description.Schemas}
+	for _, tag := range description.Tags {
 		s := section{Tag: tag}
-		for _, route := range paths {
-			for _, method := range methodOrder {
-				if op := doc.Paths.Value(route).GetOperation(method); op != nil && slices.Contains(op.Tags, tag.Name) {
-					s.Operations = append(s.Operations, operation{op, method, route})
-				}
+		for _, op := range description.Operations {
+			if slices.Contains(op.Tags, tag.Name) {
+				s.Operations = append(s.Operations, operation{op})
 			}
 		}
 		c.Sections = append(c.Sections, s)
@@ -59,20 +45,20 @@ func read(source []byte) (content, error) {
 func (o operation) Curl() (string, error) {
 	target, lines := o.Path, []string{`-H "Authorization: Bearer $GUARD_TOKEN"`}
 	joiner := "?"
-	for _, ref := range o.Parameters {
-		switch p, variable := ref.Value, "$"+strings.ToUpper(strings.ReplaceAll(ref.Value.Name, "-", "_")); {
-		case p.In == openapi3.ParameterInPath:
+	for _, p := range o.Parameters {
+		switch variable := "$" + strings.ToUpper(strings.ReplaceAll(p.Name, "-", "_")); {
+		case p.In == openapi.InPath:
 			target = strings.Replace(target, "{"+p.Name+"}", variable, 1)
-		case p.In == openapi3.ParameterInQuery && p.Required:
+		case p.In == openapi.InQuery && p.Required:
 			target, joiner = target+joiner+p.Name+"="+variable, "&"
-		case p.In == openapi3.ParameterInHeader && (p.Required || p.Name == "If-Match"):
+		case p.In == openapi.InHeader && (p.Required || p.Name == "If-Match"):
 			lines = append(lines, fmt.Sprintf(`-H "%s: %s"`, p.Name, variable))
 		}
 	}
-	if o.RequestBody != nil {
+	if schema := o.Body(); schema != nil {
 		body := `"$BODY"`
-		if example := o.RequestBody.Value.Content.Get("application/json").Schema.Value.Example; example != nil {
-			text, err := indented(example)
+		if schema.Example != nil {
+			text, err := indented(schema.Example)
 			if err != nil {
 				return "", err
 			}
@@ -83,22 +69,14 @@ func (o operation) Curl() (string, error) {
 	return fmt.Sprintf("curl -X %s \"$GUARD_URL%s\" \\\n  %s", o.Method, target, strings.Join(lines, " \\\n  ")), nil
 }
 
-// nameOf returns the name of the schema that a reference points at, or "" for one written in place.
-func nameOf(ref *openapi3.SchemaRef) string {
-	if ref.Ref == "" {
-		return ""
-	}
-	return path.Base(ref.Ref)
-}
-
 type field struct {
 	Name     string
 	Required bool
-	Schema   *openapi3.SchemaRef
+	Schema   *openapi.Schema
 }
 
 // fields lists an object's properties, the required ones first.
-func fields(schema *openapi3.Schema) []field {
+func fields(schema *openapi.Schema) []field {
 	var all []field
 	for _, name := range slices.Concat(schema.Required, slices.Sorted(maps.Keys(schema.Properties))) {
 		if !slices.ContainsFunc(all, func(f field) bool { return f.Name == name }) {
@@ -109,10 +87,10 @@ func fields(schema *openapi3.Schema) []field {
 }
 
 // limits words a plain value's type and bounds.
-func limits(schema *openapi3.Schema) string {
-	words := []string{cmp.Or(schema.Format, strings.Join(schema.Type.Slice(), " or "), "any JSON")}
-	if schema.Min != nil {
-		words = append(words, fmt.Sprintf("at least %g", *schema.Min))
+func limits(schema *openapi.Schema) string {
+	words := []string{cmp.Or(schema.Format, schema.Type, "any JSON")}
+	if schema.Minimum != nil {
+		words = append(words, fmt.Sprintf("at least %g", *schema.Minimum))
 	}
 	if schema.MaxLength != nil {
 		words = append(words, fmt.Sprintf("up to %d characters", *schema.MaxLength))

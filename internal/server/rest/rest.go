@@ -5,27 +5,22 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/go-chi/chi/v5"
 
-	"example.com/guard"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/server/admission"
 	"example.com/guard/internal/service"
 )
 
-// Description returns openapi.yaml, parsed.
-func Description() (*openapi3.T, error) { return openapi3.NewLoader().LoadFromData(guard.OpenAPI) }
-
 // Mount adds the /v1 routes to the router.
 func Mount(router chi.Router, s *service.Service, g *admission.Gate) error {
-	doc, err := Description()
+	v, err := newValidator(g)
 	if err != nil {
 		return err
 	}
 	badRequest := func(w http.ResponseWriter, r *http.Request, err error) { g.Fail(w, r, bindingRefusal(err)) }
 	strict := NewStrictHandlerWithOptions(handlers{s}, nil, StrictHTTPServerOptions{RequestErrorHandlerFunc: badRequest, ResponseErrorHandlerFunc: g.Fail})
-	HandlerWithOptions(strict, ChiServerOptions{BaseRouter: router.With(g.Admit, validator{doc, g}.middleware), ErrorHandlerFunc: badRequest})
+	HandlerWithOptions(strict, ChiServerOptions{BaseRouter: router.With(g.Admit, v.middleware), ErrorHandlerFunc: badRequest})
 	return nil
 }
 

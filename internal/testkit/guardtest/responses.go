@@ -8,15 +8,17 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
-	"example.com/guard/internal/server/rest"
+	"example.com/guard"
 )
 
-var description = sync.OnceValues(rest.Description)
+// description is read by kin-openapi, which the server does not use, so the check shares none of its mistakes.
+var description = sync.OnceValues(func() (*openapi3.T, error) { return openapi3.NewLoader().LoadFromData(guard.OpenAPI) })
 
 // checkResponses fails the test on a 500, and on any answer that openapi.yaml does not describe.
 func checkResponses(t testing.TB) func(http.Handler) http.Handler {
