@@ -3,74 +3,86 @@
 package migrations_test
 
 import (
-	"encoding/json"
+	"bytes"
+	"flag"
+	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"example.com/guard/internal/demo/faults"
-	"example.com/guard/internal/testkit/guardtest"
-	"example.com/guard/model"
 )
 
-// TestRecord made testdata: go test -tags record -run TestRecord ./migrations
+var again = flag.Bool("again", false, "replace the schema's fixture")
+
+// TestRecord makes the newest schema's fixture. Run it at the commit that is released:
+//
+//	go test -tags record -run TestRecord ./migrations
+//
 // The files of a released schema are never recorded again.
 func TestRecord(t *testing.T) {
-	w := guardtest.Start(t, options(""))
-	reserve := func(task string) *model.Evidence { return w.Agent.Act(task+"-a", guardtest.Reserve(task, 2)).Evidence }
-
-	w.Agent.Act("open-b", guardtest.Amend("open", reserve("open").Object, 4))
-	w.Agent.Post("/v1/sagas", "completed-s", pair("completed"))
-	reserve("compensated")
-	w.Agent.UndoTask("compensated-u", "compensated")
-
-	edited := reserve("conflict")
-	inventoryWrite{http.MethodPatch, "/teaching/reservations/" + edited.Object, "person", edited.Version, `{"action":"edit","qty":3}`}.apply(t, w)
-	w.Agent.Undo("conflict-u", "conflict-a")
-
-	reserve("dead-letter")
-	w.Inventory.Answer(faults.Match{Key: "dead-letter-u", Times: faults.Always}, faults.Response{Status: http.StatusServiceUnavailable})
-	w.Agent.Undo("dead-letter-u", "dead-letter-a")
-
-	w.Inventory.LookupsDown()
-	w.Inventory.DropReply(faults.Match{Key: "unknown-a"})
-	w.Agent.Post("/v1/actions", "unknown-a", guardtest.Reserve("unknown", 2))
-
-	reserve("undo-in-flight")
-	applied := w.Inventory.HoldAfter(faults.Match{Key: "undo-in-flight-u"})
-	w.Agent.Undo("undo-in-flight-u", "undo-in-flight-a", guardtest.Async...)
-	<-applied.Reached()
-
-	unsent := w.Inventory.HoldBefore(faults.Match{Method: http.MethodPost, Skip: 1})
-	w.Agent.Post("/v1/sagas", "saga-in-flight-s", pair("saga-in-flight"), guardtest.Async...)
-	<-unsent.Reached()
-
-	// This saga goes on after the dump, so the inventory is ahead of it, as after a restore.
-	ahead := w.Inventory.HoldAfter(faults.Match{Method: http.MethodPost})
-	w.Agent.Post("/v1/sagas", "saga-ahead-s", pair("saga-ahead"), guardtest.Async...)
-	<-ahead.Reached()
-
-	dump, err := exec.Command("pg_dump", "--data-only", "--column-inserts", "--table", "policies|tasks|writes|handoffs|requests|events", w.Config.DatabaseURL+"&options=-cTimeZone%3DUTC").Output()
-	check(t, err)
-	text := "-- The rows of a running guard at " + time.Now().UTC().Format(time.DateTime) + " UTC, from pg_dump. See record_test.go.\n"
-	for _, insert := range regexp.MustCompile(`(?m)^INSERT .*;\n`).FindAll(dump, -1) {
-		text += string(insert)
+	schema := len(files(t))
+	if _, err := os.Stat(dumpFile(schema)); err == nil && !*again {
+		t.Fatalf("%s exists; -again replaces it", dumpFile(schema))
 	}
-	check(t, os.WriteFile(dumpFile, []byte(text), 0o644))
+	r := &recording{t: t, deployment: deploy(t, "")}
+	defer r.Inventory.ReleaseAll()
+	r.recordTimers()
+	r.Use(r.Replica())
+	r.recordDeliveries()
+	r.recordEvidence()
+	r.recordUndos()
+	r.recordSagas()
+	r.recordBatches()
 
-	ahead.Release()
-	guardtest.Eventually(t, "the saga completes", func() bool { return w.Agent.Task("saga-ahead").State == model.TaskStateCompleted })
-	var writes []inventoryWrite
-	for _, r := range w.Inventory.Requests(faults.Match{}) {
-		if r.Method != http.MethodGet && r.Status/100 == 2 {
-			writes = append(writes, inventoryWrite{r.Method, r.Path, r.Key, r.IfMatch, r.Body})
+	check(t, os.WriteFile(dumpFile(schema), r.dump(), 0o644))
+	writeList(t, partFile(schema, "inventory"), r.inventoryWrites())
+	writeList(t, partFile(schema, "requests"), r.requests)
+	first, rewritten := observe(t, schema)
+	writeAnswers(t, partFile(schema, "answers"), first)
+	writeAnswers(t, partFile(schema, "rewritten"), rewritten)
+}
+
+func (r *recording) dump() []byte {
+	commit, err := exec.Command("git", "rev-parse", "--short", "HEAD").Output()
+	check(r.t, err)
+	rows, err := exec.Command("pg_dump", "--data-only", "--column-inserts", "--rows-per-insert=100000",
+		"--table", "policies|tasks|writes|handoffs|requests|batches|events", r.Config.DatabaseURL+"&options=-cTimeZone%3DUTC").Output()
+	check(r.t, err)
+	header := fmt.Appendf(nil, "-- The rows of a running guard at %s UTC, written by commit %s, from pg_dump. See record_test.go.\n",
+		time.Now().UTC().Format(time.DateTime+".000000"), bytes.TrimSpace(commit))
+	return append(header, bytes.Join(regexp.MustCompile(`(?ms)^INSERT .*?\);\n`).FindAll(rows, -1), nil)...)
+}
+
+// inventoryWrites leaves out what a gate answered, dropped or still holds: the inventory never saw it.
+func (r *recording) inventoryWrites() (writes []inventoryWrite) {
+	for _, q := range r.Inventory.Requests(faults.Match{}) {
+		if q.Method != http.MethodGet && q.Status != 0 && q.Fault != faults.Answer {
+			writes = append(writes, inventoryWrite{q.Method, q.Path, q.Key, q.IfMatch, q.Body, refusal(q.Status)})
 		}
 	}
-	list, err := json.MarshalIndent(writes, "", " ")
-	check(t, err)
-	check(t, os.WriteFile(inventoryFile, append(list, '\n'), 0o644))
-	w.Inventory.ReleaseAll()
+	return writes
+}
+
+// writeList and writeAnswers put one entry on a line, so that a search shows a whole record.
+func writeList[T any](t *testing.T, path string, list []T) {
+	var lines []string
+	for _, entry := range list {
+		lines = append(lines, string(encode(t, entry)))
+	}
+	check(t, os.WriteFile(path, []byte("[\n"+strings.Join(lines, ",\n")+"\n]\n"), 0o644))
+}
+
+func writeAnswers(t *testing.T, path string, all answers) {
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		lines = append(lines, fmt.Sprintf("%q:%s", key, encode(t, all[key])))
+	}
+	check(t, os.WriteFile(path, []byte("{\n"+strings.Join(lines, ",\n")+"\n}\n"), 0o644))
 }

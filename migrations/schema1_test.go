@@ -1,94 +1,25 @@
 package migrations_test
 
 import (
-	"database/sql"
-	"encoding/json"
 	"net/http"
-	"net/http/httptest"
-	"os"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
-
-	"github.com/pressly/goose/v3"
 
 	"example.com/guard/internal/demo/faults"
 	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/testkit/guardtest"
-	"example.com/guard/internal/testkit/pgtest"
 	"example.com/guard/model"
 )
 
-// The rows of a guard at work under the first schema, and the writes that the inventory has had.
-const (
-	dumpFile      = "testdata/schema-1.sql"
-	inventoryFile = "testdata/schema-1-inventory.json"
-)
-
-type inventoryWrite struct{ Method, Path, Key, IfMatch, Body string }
-
-func (r inventoryWrite) apply(t *testing.T, w *guardtest.World) {
-	t.Helper()
-	request, answer := httptest.NewRequest(r.Method, r.Path, strings.NewReader(r.Body)), httptest.NewRecorder()
-	for name, value := range map[string]string{"Authorization": "Bearer " + w.Env["INVENTORY_TOKEN"], "Idempotency-Key": r.Key, "If-Match": r.IfMatch} {
-		request.Header.Set(name, value)
-	}
-	if w.Inventory.ServeHTTP(answer, request); answer.Code >= http.StatusMultipleChoices {
-		t.Fatalf("%+v: %d %s", r, answer.Code, answer.Body)
-	}
-}
-
-func options(databaseURL string) guardtest.Options {
-	return guardtest.Options{
-		DatabaseURL: databaseURL, ConfigEdits: []string{"lease: 4s", "lease: 60s"},
-		Edits: []string{"timeout: 1s", "timeout: 20s", "attempts: 6, first_delay: 200ms", "attempts: 2, first_delay: 10ms"},
-	}
-}
-
-// anHourAgo moves the dump's times so that it was taken an hour ago, whenever the test runs. A record's own
-// creation time stays, because ids derive from it.
-func anHourAgo(t *testing.T, dump string) string {
-	times := regexp.MustCompile(`("created_at":")?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d`)
-	parse := func(text string) time.Time {
-		at, err := time.Parse(time.DateTime, strings.Replace(text, "T", " ", 1))
-		check(t, err)
-		return at
-	}
-	shift := time.Since(parse(times.FindString(dump))).Truncate(time.Second) - time.Hour
-	return times.ReplaceAllStringFunc(dump, func(text string) string {
-		if text[0] == '"' {
-			return text
-		}
-		return parse(text).Add(shift).Format("2006-01-02T15:04:05")
-	})
-}
-
-func restore(t *testing.T) *guardtest.World {
-	url := pgtest.URL(t)
-	db, err := sql.Open("pgx", url)
-	check(t, err)
-	defer db.Close()
-	first, err := goose.NewProvider(goose.DialectPostgres, db, os.DirFS("."), goose.WithTableName("schema_versions"))
-	check(t, err)
-	_, err = first.UpTo(t.Context(), 1)
-	check(t, err)
-	_, err = db.ExecContext(t.Context(), `ALTER TABLE tasks DISABLE TRIGGER USER;`+anHourAgo(t, read(t, dumpFile))+`ALTER TABLE tasks ENABLE TRIGGER USER`)
-	check(t, err)
-
-	w := guardtest.Prepare(t, options(url))
-	var writes []inventoryWrite
-	check(t, json.Unmarshal([]byte(read(t, inventoryFile)), &writes))
-	for _, write := range writes {
-		write.apply(t, w)
-	}
-	w.Inventory.ClearRequests()
-	return w
-}
-
 func TestStoredWorkSurvivesTheUpgrade(t *testing.T) {
 	t.Parallel()
-	w := restore(t)
+	// A record's own creation time stays, because the ids of the saga that the inventory is ahead of derive from it.
+	dump := aged(t, read(t, dumpFile(1)), time.Hour, `"created_at":"`)
+	w := guardtest.Prepare(t, guardtest.Options{
+		DatabaseURL: load(t, 1, dump), ConfigEdits: []string{"lease: 4s", "lease: 60s"},
+		Edits: []string{"timeout: 1s", "timeout: 20s", "attempts: 6, first_delay: 200ms", "attempts: 2, first_delay: 10ms"},
+	})
+	restock(t, w, 1)
 	w.Use(w.Replica())
 	await := func(task string, state model.TaskState) {
 		t.Helper()
@@ -144,8 +75,4 @@ func TestStoredWorkSurvivesTheUpgrade(t *testing.T) {
 	if events[0].Type != "action.recorded" || events[len(events)-1].Type != "task.compensated" {
 		t.Errorf("the history is out of order: %+v", events)
 	}
-}
-
-func pair(task string) model.SagaRequest {
-	return model.SagaRequest{Saga: "reserve-pair", Task: task, Input: []byte(`{"first":5,"second":7}`)}
 }
