@@ -62,10 +62,13 @@ func rewrite(t *testing.T, d deployment, id string) {
 	case undone >= 0: // a refused request is kept for the audit
 		clerk.Undo(id+".rewrite", task.Items[undone].Action, guardtest.Async...).Problem(http.StatusForbidden, "forbidden")
 	default:
-		clerk.Act(id+".rewrite", model.ActionRequest{
-			Task: id, Step: "tell", Type: "inventory.notify", Mode: model.ModeReport, Evidence: &model.EvidenceReport{Object: id},
-		})
+		clerk.Act(id+".rewrite", reportedNotice(id))
 	}
+}
+
+// reportedNotice is an action that any task takes, and that has no lookup.
+func reportedNotice(task string) model.ActionRequest {
+	return model.ActionRequest{Task: task, Step: "tell", Type: "inventory.notify", Mode: model.ModeReport, Evidence: &model.EvidenceReport{Object: task}}
 }
 
 // changes returns the fields in which b differs from a. One that b lacks is null.
