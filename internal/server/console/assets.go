@@ -12,7 +12,7 @@ import (
 //go:embed assets templates
 var files embed.FS
 
-// assets holds a digest of each file. It goes in the file's address, so that a browser may keep the file for good.
+// assets holds a digest of each file. It goes in the file's address, so that a browser may cache the file forever.
 type assets map[string]string
 
 func loadAssets() (assets, error) {

@@ -36,16 +36,16 @@ func newBrowser(t *testing.T) *browser {
 	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Minute)
 	ctx, stop := chromedp.NewExecAllocator(ctx, opts...)
 	var mu sync.Mutex
-	var faults []string
+	var pageErrors []string
 	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
 		mu.Lock()
 		defer mu.Unlock()
 		switch e := event.(type) {
 		case *runtime.EventExceptionThrown:
-			faults = append(faults, string(jsonvalue.Must(e.ExceptionDetails)))
+			pageErrors = append(pageErrors, string(jsonvalue.Must(e.ExceptionDetails)))
 		case *log.EventEntryAdded:
 			if strings.Contains(e.Entry.Text, "Content Security Policy") {
-				faults = append(faults, e.Entry.Text)
+				pageErrors = append(pageErrors, e.Entry.Text)
 			}
 		}
 	}))
@@ -55,8 +55,8 @@ func newBrowser(t *testing.T) *browser {
 		cancel()
 		mu.Lock()
 		defer mu.Unlock()
-		for _, fault := range faults {
-			t.Errorf("the browser reported: %s", fault)
+		for _, pageError := range pageErrors {
+			t.Errorf("the browser reported: %s", pageError)
 		}
 	})
 	b := &browser{t, ctx}
@@ -97,7 +97,7 @@ func (b *browser) until(condition string) {
 	}
 }
 
-func (b *browser) sees(text string) {
+func (b *browser) waitForText(text string) {
 	b.t.Helper()
 	b.until(fmt.Sprintf(`document.body.innerText.includes(%q)`, text))
 }

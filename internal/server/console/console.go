@@ -1,5 +1,9 @@
-// Package console is the web console in which process owners settle handoffs. Its pages are rendered on the
-// server and call the same service as the API, so they obey the same grants.
+// Package console is the web console in which process owners settle handoffs. Its pages are rendered on the server and
+// call the same service as the API, so they obey the same grants.
+//
+// [Mount] adds it to a router. Each handler is a method of pageRequest that fills a page struct and renders a file in
+// templates. Package explain chooses what to say about a handoff, i18n translates it, form builds inputs from a JSON
+// Schema, and diagram lays out graphs and charts.
 package console
 
 import (
@@ -30,7 +34,7 @@ type console struct {
 	https   bool
 	origins *http.CrossOriginProtection
 	assets  assets
-	// pages are parsed on first use. They take several MB, which a replica that serves only agents is spared.
+	// pages are parsed on first use. They take several MB, which a replica that serves only agents does not need.
 	pages func() (pages, error)
 	// sso is nil without an identity provider.
 	sso *sso
@@ -58,32 +62,32 @@ func Mount(r chi.Router, s *service.Service, cfg *config.Config, publicURL strin
 	return nil
 }
 
-// A form is posted to the address of its own page, so that a page shown again with a fault can be reloaded.
+// A form is posted to the address of its own page, so that a page shown again with an error can be reloaded.
 func (c *console) routes(r chi.Router) {
-	r.Use(protect, middleware.GetHead)
-	r.NotFound(c.public(func(v *visit) error { return refusal.Missing("page", v.r.URL.Path) }))
+	r.Use(securityHeaders, middleware.GetHead)
+	r.NotFound(c.public(func(req *pageRequest) error { return refusal.Missing("page", req.r.URL.Path) }))
 	r.Get("/assets/{name}", c.assets.serve)
-	r.Post("/preferences", c.public((*visit).setPreferences))
+	r.Post("/preferences", c.public((*pageRequest).setPreferences))
 
-	r.Get("/login", c.public((*visit).showLogin))
-	r.Get("/link", c.public((*visit).showLink))
-	r.Post("/link", c.public((*visit).useLink))
-	r.Post("/logout", c.private((*visit).logout))
+	r.Get("/login", c.public((*pageRequest).showLogin))
+	r.Get("/link", c.public((*pageRequest).showLink))
+	r.Post("/link", c.public((*pageRequest).useLink))
+	r.Post("/logout", c.private((*pageRequest).logout))
 	if c.sso != nil {
-		r.Get("/oidc/start", c.public((*visit).startSSO))
-		r.Get("/oidc/callback", c.public((*visit).finishSSO))
+		r.Get("/oidc/start", c.public((*pageRequest).startSSO))
+		r.Get("/oidc/callback", c.public((*pageRequest).finishSSO))
 	}
 
-	r.Get("/", c.private((*visit).showQueue))
-	r.Get("/keep", c.private((*visit).showKeep))
-	r.Post("/keep", c.private((*visit).keepSelection))
-	r.Get("/handoffs/{id}", c.private((*visit).showHandoff))
-	r.Post("/handoffs/{id}", c.private((*visit).workOnHandoff))
-	r.Get("/tasks", c.private((*visit).showTasks))
-	r.Get("/tasks/{id}", c.private((*visit).showTask))
-	r.Get("/tasks/{id}/undo", c.private((*visit).showUndo))
-	r.Post("/tasks/{id}/undo", c.private((*visit).undoTask))
-	r.Get("/overview", c.private((*visit).showOverview))
+	r.Get("/", c.private((*pageRequest).showQueue))
+	r.Get("/keep", c.private((*pageRequest).showKeep))
+	r.Post("/keep", c.private((*pageRequest).keepSelection))
+	r.Get("/handoffs/{id}", c.private((*pageRequest).showHandoff))
+	r.Post("/handoffs/{id}", c.private((*pageRequest).submitHandoffForm))
+	r.Get("/tasks", c.private((*pageRequest).showTasks))
+	r.Get("/tasks/{id}", c.private((*pageRequest).showTask))
+	r.Get("/tasks/{id}/undo", c.private((*pageRequest).showUndo))
+	r.Post("/tasks/{id}/undo", c.private((*pageRequest).undoTask))
+	r.Get("/overview", c.private((*pageRequest).showOverview))
 }
 
 // url returns the address of a page. section is a fixed path, and each id a further segment.

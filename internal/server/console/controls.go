@@ -9,28 +9,28 @@ import (
 	"example.com/guard/internal/server/console/form"
 )
 
-// refused is the fault of a value that the service did not take.
-const refused form.Fault = "refused"
+// refused marks a value that the service did not accept.
+const refused form.FieldError = "refused"
 
 // controls is the state of one form: what was typed, and what is wrong with it.
 type controls struct {
-	// ID keeps its controls' ids apart from those of the page's other forms.
+	// ID prefixes its controls' ids, so that they are unique among the page's forms.
 	ID string
 	// Typed is nil for a form that was not sent.
-	Typed  url.Values
-	Faults map[string]form.Fault
+	Typed       url.Values
+	FieldErrors map[string]form.FieldError
 }
 
 // control is one input.
 type control struct {
 	form.Field
 	ID, Name, Value string
-	Fault           form.Fault
+	FieldError      form.FieldError
 }
 
 // Named returns the control of that name.
 func (c controls) Named(name string) control {
-	return control{ID: c.ID + "-" + url.QueryEscape(name), Name: name, Value: c.Typed.Get(name), Fault: c.Faults[name]}
+	return control{ID: c.ID + "-" + url.QueryEscape(name), Name: name, Value: c.Typed.Get(name), FieldError: c.FieldErrors[name]}
 }
 
 // For returns the control of a schema's field.
@@ -42,28 +42,28 @@ func (c controls) For(f form.Field) control {
 	return ctl
 }
 
-// missing returns a fault for each of the fields that was left blank.
-func (v *visit) missing(names ...string) map[string]form.Fault {
-	faults := map[string]form.Fault{}
+// missing returns an error for each of the fields that was left blank.
+func (req *pageRequest) missing(names ...string) map[string]form.FieldError {
+	fieldErrors := map[string]form.FieldError{}
 	for _, name := range names {
-		if strings.TrimSpace(v.form.Get(name)) == "" {
-			faults[name] = form.Missing
+		if strings.TrimSpace(req.form.Get(name)) == "" {
+			fieldErrors[name] = form.Missing
 		}
 	}
-	return faults
+	return fieldErrors
 }
 
-// blame marks the control that holds a refused value: the field's own, or that of a list or object around it.
-func (c *controls) blame(t *trouble) {
-	c.Faults = map[string]form.Fault{}
+// markInvalid marks the control that holds a refused value: the field's own, or that of a list or object around it.
+func (c *controls) markInvalid(t *errorView) {
+	c.FieldErrors = map[string]form.FieldError{}
 	for name := range c.Typed {
 		if name == t.Field || strings.HasPrefix(t.Field, name+".") {
-			c.Faults[name] = refused
+			c.FieldErrors[name] = refused
 		}
 	}
 }
 
-// Texts returns what a person typed in words, for when there is no form to put it back into.
+// Texts returns the free text that a person typed, for when there is no form to put it back into.
 func (c controls) Texts() (texts []string) {
 	for _, name := range slices.Sorted(maps.Keys(c.Typed)) {
 		own := slices.Contains([]string{"reason", "reference", "text"}, name) || strings.HasPrefix(name, "input") || strings.HasPrefix(name, "evidence")

@@ -17,71 +17,71 @@ import (
 // resultWait is how long a page waits for the work that a form starts. Past it, the next page follows the work.
 const resultWait = 5 * time.Second
 
-func (v *visit) call() service.Call {
-	return service.Call{Caller: v.caller(), Key: v.form.Get("key"), Wait: resultWait}
+func (req *pageRequest) call() service.Call {
+	return service.Call{Caller: req.caller(), Key: req.form.Get("key"), Wait: resultWait}
 }
 
-// workOnHandoff carries out any of the handoff page's forms. If that fails, the page comes back with what was typed.
-func (v *visit) workOnHandoff() (err error) {
-	id, do := v.id(), v.form.Get("do")
-	failed := attempt{controls: controls{ID: do, Typed: v.form}}
+// submitHandoffForm carries out any of the handoff page's forms. If that fails, the page comes back with what was typed.
+func (req *pageRequest) submitHandoffForm() (err error) {
+	id, do := req.id(), req.form.Get("do")
+	failed := failedForm{controls: controls{ID: do, Typed: req.form}}
 	switch do {
 	case "decide":
-		failed.Faults, err = v.decide(id)
+		failed.FieldErrors, err = req.decide(id)
 	case "claim":
-		_, err = v.service.ClaimHandoff(v.ctx(), v.caller(), id)
+		_, err = req.service.ClaimHandoff(req.ctx(), req.caller(), id)
 	case "refresh":
-		_, err = v.service.RefreshHandoff(v.ctx(), v.caller(), id)
+		_, err = req.service.RefreshHandoff(req.ctx(), req.caller(), id)
 	case "note":
-		_, err = v.service.AddNote(v.ctx(), v.caller(), id, v.form.Get("text"))
+		_, err = req.service.AddNote(req.ctx(), req.caller(), id, req.form.Get("text"))
 	case "release":
-		_, err = v.service.UpdateHandoff(v.ctx(), v.caller(), id, v.form.Get("etag"), model.HandoffUpdate{Assignee: new("")})
+		_, err = req.service.UpdateHandoff(req.ctx(), req.caller(), id, req.form.Get("etag"), model.HandoffUpdate{Assignee: new("")})
 	case "assign":
-		_, err = v.service.UpdateHandoff(v.ctx(), v.caller(), id, v.form.Get("etag"), v.assignment())
+		_, err = req.service.UpdateHandoff(req.ctx(), req.caller(), id, req.form.Get("etag"), req.assignment())
 	default:
 		return refusal.New(refusal.Malformed, "malformed_form", "The form names nothing to do.")
 	}
 	if err == nil {
-		return v.redirect(v.path() + "?done=" + do)
+		return req.redirect(req.path() + "?done=" + do)
 	}
-	if failed.Trouble = v.trouble(err); failed.Faults == nil {
-		failed.blame(failed.Trouble)
+	if failed.Error = req.describeError(err); failed.FieldErrors == nil {
+		failed.markInvalid(failed.Error)
 	}
-	return v.handoffAgain(failed)
+	return req.redisplayHandoff(failed)
 }
 
 // assignment returns what the form changes. Moving a handoff releases it, unless the form names somebody new.
-func (v *visit) assignment() model.HandoffUpdate {
-	update := model.HandoffUpdate{Owner: strings.TrimSpace(v.form.Get("owner"))}
-	if assignee := strings.TrimSpace(v.form.Get("assignee")); assignee != v.form.Get("holder") {
+func (req *pageRequest) assignment() model.HandoffUpdate {
+	update := model.HandoffUpdate{Owner: strings.TrimSpace(req.form.Get("owner"))}
+	if assignee := strings.TrimSpace(req.form.Get("assignee")); assignee != req.form.Get("holder") {
 		update.Assignee = &assignee
 	}
-	if hours, err := strconv.ParseUint(v.form.Get("hours"), 10, 16); err == nil {
-		update.NextCheckAt = v.service.Now().Add(time.Duration(hours) * time.Hour)
+	if hours, err := strconv.ParseUint(req.form.Get("hours"), 10, 16); err == nil {
+		update.NextCheckAt = req.service.Now().Add(time.Duration(hours) * time.Hour)
 	}
 	return update
 }
 
-func (v *visit) decide(id string) (map[string]form.Fault, error) {
-	h, err := v.reread(id, v.form.Get("etag"))
+func (req *pageRequest) decide(id string) (map[string]form.FieldError, error) {
+	h, err := req.reread(id, req.form.Get("etag"))
 	if err != nil {
 		return nil, err
 	}
 	options := explain.Options(h, false) // only their forms matter here
-	i := slices.IndexFunc(options, func(o explain.Option) bool { return o.ID == v.form.Get("option") })
+	i := slices.IndexFunc(options, func(o explain.Option) bool { return o.ID == req.form.Get("option") })
 	switch r := h.Resolution; {
-	case r != nil && r.By == string(v.person.Subject) && r.Reason == v.form.Get("reason") && strings.HasPrefix(v.form.Get("option"), string(r.Decision)):
+	case r != nil && r.By == string(req.person.Subject) && r.Reason == req.form.Get("reason") && strings.HasPrefix(req.form.Get("option"), string(r.Decision)):
 		return nil, nil // the form was sent twice
 	case h.State == model.HandoffStateClosed:
 		return nil, refusal.New(refusal.Conflict, "handoff_closed", "The handoff is closed.")
 	case i < 0:
 		return nil, refusal.New(refusal.Forbidden, "not_offered", "That decision is not open to you.")
 	}
-	request, faults := v.resolution(options[i])
-	if len(faults) > 0 {
-		return faults, incomplete()
+	request, fieldErrors := req.resolution(options[i])
+	if len(fieldErrors) > 0 {
+		return fieldErrors, incomplete()
 	}
-	_, err = v.service.ResolveHandoff(v.ctx(), v.call(), id, h.Etag, request)
+	_, err = req.service.ResolveHandoff(req.ctx(), req.call(), id, h.Etag, request)
 	if r := refusal.As(err); r != nil && r.Field == "reviewed_version" {
 		err = refusal.New(refusal.Conflict, "unreviewed", "The record has not been read.")
 	}
@@ -93,23 +93,23 @@ func incomplete() error {
 }
 
 // resolution reads the option's form. The reviewed version is the one that the page showed, never a fresh one.
-func (v *visit) resolution(o explain.Option) (model.ResolutionRequest, map[string]form.Fault) {
-	r := model.ResolutionRequest{Decision: o.Decision, Reason: v.form.Get("reason"), Compensation: o.Compensation}
+func (req *pageRequest) resolution(o explain.Option) (model.ResolutionRequest, map[string]form.FieldError) {
+	r := model.ResolutionRequest{Decision: o.Decision, Reason: req.form.Get("reason"), Compensation: o.Compensation}
 	required := []string{"reason"}
 	if o.NeedsReference {
-		r.Reference, required = strings.TrimSpace(v.form.Get("reference")), append(required, "reference")
+		r.Reference, required = strings.TrimSpace(req.form.Get("reference")), append(required, "reference")
 	}
 	if o.NeedsRemaining {
-		r.Remaining, required = model.Remaining(v.form.Get("remaining")), append(required, "remaining")
+		r.Remaining, required = model.Remaining(req.form.Get("remaining")), append(required, "remaining")
 	}
-	if object, version := strings.TrimSpace(v.form.Get("evidence.object")), strings.TrimSpace(v.form.Get("evidence.version")); o.TakesEvidence && object+version != "" {
+	if object, version := strings.TrimSpace(req.form.Get("evidence.object")), strings.TrimSpace(req.form.Get("evidence.version")); o.TakesEvidence && object+version != "" {
 		r.Evidence = &model.EvidenceReport{Object: object, Version: version}
 	}
-	faults := v.missing(required...)
+	fieldErrors := req.missing(required...)
 	if o.Compensation != "" {
-		input, wrong := form.Input(o.Fields, v.form)
-		r.Input, r.ReviewedVersion = input, v.form.Get("reviewed_version")
-		maps.Copy(faults, wrong)
+		input, wrong := form.Input(o.Fields, req.form)
+		r.Input, r.ReviewedVersion = input, req.form.Get("reviewed_version")
+		maps.Copy(fieldErrors, wrong)
 	}
-	return r, faults
+	return r, fieldErrors
 }

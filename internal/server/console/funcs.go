@@ -9,42 +9,42 @@ import (
 
 	"example.com/guard/internal/server/console/explain"
 	"example.com/guard/internal/server/console/form"
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/i18n"
 )
 
 // funcs are what templates can call. Templates pass names and counts of several types, which count as their text.
-func (c *console) funcs(l *words.Language) template.FuncMap {
-	phrase := func(key string, values []any) words.Phrase {
-		p := words.P(key)
+func (c *console) funcs(l *i18n.Language) template.FuncMap {
+	message := func(key string, values []any) i18n.Message {
+		p := i18n.Msg(key)
 		for _, value := range values {
 			p.Values = append(p.Values, fmt.Sprint(value))
 		}
 		return p
 	}
 	return template.FuncMap{
-		"t":       func(key string, values ...any) string { return l.Say(phrase(key, values)) },
-		"say":     l.Say,
-		"rich":    l.Rich,
-		"number":  l.Number,
-		"english": func() bool { return l == words.Languages[0] },
-		// name is the word for a state, kind or outcome. One that a newer replica wrote stays as it is.
+		"t":        func(key string, values ...any) string { return l.Text(message(key, values)) },
+		"text":     l.Text,
+		"richText": l.HTML,
+		"number":   l.Number,
+		"english":  func() bool { return l == i18n.Languages[0] },
+		// name translates a state, kind or outcome. An unknown one, written by a newer replica, is shown as it is.
 		"name": func(group string, value any) string {
 			if key := fmt.Sprint(group, ".", value); l.Has(key) {
-				return l.Say(words.P(key))
+				return l.Text(i18n.Msg(key))
 			}
 			return fmt.Sprint(value)
 		},
-		"distance": func(t time.Time) string { return l.Distance(t.Sub(c.service.Now())) },
-		"iso":      func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
-		"utc":      func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") },
-		"url":      c.url,
-		"asset":    func(name string) string { return c.url("/assets", name) + "?v=" + c.assets[name] },
-		"headline": explain.Headline,
-		"changed":  explain.Changed,
-		"plain":    form.Plain,
-		"value":    valueOf,
-		"members":  members,
-		"indent":   indent,
+		"relativeTime": func(t time.Time) string { return l.RelativeTime(t.Sub(c.service.Now())) },
+		"iso":          func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+		"utc":          func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") },
+		"url":          c.url,
+		"asset":        func(name string) string { return c.url("/assets", name) + "?v=" + c.assets[name] },
+		"headline":     explain.Headline,
+		"changed":      explain.Changed,
+		"plain":        form.Plain,
+		"value":        valueOf,
+		"members":      members,
+		"indent":       indent,
 	}
 }
 

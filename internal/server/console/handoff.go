@@ -13,21 +13,21 @@ import (
 	"example.com/guard/model"
 )
 
-// A record that was read longer ago than freshFor is read again when its page opens, if that is quick.
-const freshFor, quickRead = time.Minute, 3 * time.Second
+// A record that was read longer ago than maxReadAge is read again when its page opens, if that is quick.
+const maxReadAge, refreshTimeout = time.Minute, 3 * time.Second
 
 // shownItems is how many of a task's members or paused undos a handoff lists. The task's page has all.
 const shownItems = 20
 
-// attempt is a form that was sent from the page and came to nothing.
-type attempt struct {
+// failedForm is a submitted form that was refused: what was typed, and the error.
+type failedForm struct {
 	controls
-	Trouble *trouble
+	Error *errorView
 }
 
 type handoffPage struct {
 	model.Handoff
-	Story explain.Story
+	Explanation explain.Explanation
 	// Description is the connector's, of the action.
 	Description string
 	Readable    bool
@@ -36,18 +36,18 @@ type handoffPage struct {
 	Members             []model.Handoff
 	// Item is where the action stands now. It is empty for a handoff about a whole task.
 	Item      model.Item
-	Whole     model.Task
+	FullTask  model.Task
 	SagaWaits bool
 	// Next is the handoff to go on with after this one.
 	Next string
 
-	Options  []optionForm
-	Workable bool
+	Options []optionForm
+	CanEdit bool
 	// SelfAsked is set when the reader asked for the undo, and so may not decide.
 	SelfAsked, Mine bool
 	Teams           []wire.Team
 	Key             string
-	Failed          attempt
+	Failed          failedForm
 }
 
 type optionForm struct {
@@ -63,12 +63,12 @@ func (p handoffPage) Form(id string) controls {
 	return controls{ID: id}
 }
 
-// Orphaned reports that what was typed has no form left to go back into.
-func (p handoffPage) Orphaned() bool {
+// FormIsGone reports that what was typed has no form left to go back into.
+func (p handoffPage) FormIsGone() bool {
 	if p.Failed.Typed.Has("option") {
 		return !slices.ContainsFunc(p.Options, func(o optionForm) bool { return o.Form.Typed != nil })
 	}
-	return p.Failed.Typed.Has("text") && !p.Workable
+	return p.Failed.Typed.Has("text") && !p.CanEdit
 }
 
 // diffTable is rows of the diff. Those of a settled handoff are the record as it was then.
@@ -99,34 +99,34 @@ func listOf(task string, items []model.Item) itemList {
 	return itemList{items[:n], len(items) - n, task}
 }
 
-func (v *visit) showHandoff() error {
-	h, err := v.service.GetHandoff(v.ctx(), v.caller(), v.id())
+func (req *pageRequest) showHandoff() error {
+	h, err := req.service.GetHandoff(req.ctx(), req.caller(), req.id())
 	if err != nil {
 		return err
 	}
-	if len(h.Decisions) > 0 && !h.CurrentReadAt.IsZero() && v.service.Now().Sub(h.CurrentReadAt) > freshFor {
-		ctx, cancel := context.WithTimeout(v.ctx(), quickRead)
+	if len(h.Decisions) > 0 && !h.CurrentReadAt.IsZero() && req.service.Now().Sub(h.CurrentReadAt) > maxReadAge {
+		ctx, cancel := context.WithTimeout(req.ctx(), refreshTimeout)
 		defer cancel()
-		if fresh, err := v.service.RefreshHandoff(ctx, v.caller(), h.ID); err == nil { // else the page says how old the read is
+		if fresh, err := req.service.RefreshHandoff(ctx, req.caller(), h.ID); err == nil { // else the page says how old the read is
 			h = fresh
 		}
 	}
-	return v.handoffPage(h, attempt{})
+	return req.handoffPage(h, failedForm{})
 }
 
-// handoffAgain shows the handoff as it is now, with what was typed.
-func (v *visit) handoffAgain(failed attempt) error {
-	h, err := v.service.GetHandoff(v.ctx(), v.caller(), v.id())
+// redisplayHandoff shows the handoff as it is now, with what was typed.
+func (req *pageRequest) redisplayHandoff(failed failedForm) error {
+	h, err := req.service.GetHandoff(req.ctx(), req.caller(), req.id())
 	if err != nil {
 		return err
 	}
-	return v.handoffPage(h, failed)
+	return req.handoffPage(h, failed)
 }
 
-func (v *visit) handoffPage(h model.Handoff, failed attempt) error {
-	p := handoffPage{Handoff: h, Failed: failed, Key: rand.Text(), Mine: h.Assignee == string(v.person.Subject)}
+func (req *pageRequest) handoffPage(h model.Handoff, failed failedForm) error {
+	p := handoffPage{Handoff: h, Failed: failed, Key: rand.Text(), Mine: h.Assignee == string(req.person.Subject)}
 	p.Fields, p.OtherFields = splitDiff(h.Diff)
-	readable, err := v.systems()
+	readable, err := req.systems()
 	if err != nil {
 		return err
 	}
@@ -135,25 +135,25 @@ func (v *visit) handoffPage(h model.Handoff, failed attempt) error {
 			p.Description, p.Readable = def.Description, h.Object != "" && def.Object.Readable()
 		}
 	}
-	p.Story, p.Teams = explain.Tell(h, p.Readable), readable.teams()
-	if err := v.addTask(&p); err != nil {
+	p.Explanation, p.Teams = explain.Describe(h, p.Readable), readable.teams()
+	if err := req.addTask(&p); err != nil {
 		return err
 	}
-	p.SagaWaits = explain.SagaWaits(h, p.Whole)
+	p.SagaWaits = explain.SagaWaits(h, p.FullTask)
 	for i, o := range explain.Options(h, p.SagaWaits) {
 		f := optionForm{o, controls{ID: "option" + strconv.Itoa(i)}}
 		if failed.Typed.Get("option") == o.ID {
-			f.Form.Typed, f.Form.Faults = failed.Typed, failed.Faults
+			f.Form.Typed, f.Form.FieldErrors = failed.Typed, failed.FieldErrors
 		}
 		p.Options = append(p.Options, f)
 	}
-	if err := v.addNeighbours(&p); err != nil {
+	if err := req.addRelatedHandoffs(&p); err != nil {
 		return err
 	}
-	return show(v, failed.Trouble.status(), "handoff", explain.Headline(h), p)
+	return show(req, failed.Error.status(), "handoff", explain.Headline(h), p)
 }
 
-// splitDiff puts what has changed first. Of a long record it sets aside what neither the agent nor anyone else touched.
+// splitDiff puts what has changed first. For a long record, the fields that nobody touched are returned in others.
 func splitDiff(diff []model.FieldDiff) (fields, others []model.FieldDiff) {
 	const shortRecord = 8
 	var written []model.FieldDiff
@@ -173,16 +173,16 @@ func splitDiff(diff []model.FieldDiff) (fields, others []model.FieldDiff) {
 	return fields, others
 }
 
-func (v *visit) addTask(p *handoffPage) error {
-	task, err := v.service.GetTask(v.ctx(), v.caller(), p.Task)
+func (req *pageRequest) addTask(p *handoffPage) error {
+	task, err := req.service.GetTask(req.ctx(), req.caller(), p.Task)
 	if err != nil {
 		return err
 	}
-	scope, err := v.service.Scope(v.ctx(), v.caller(), access.Resolve)
+	scope, err := req.service.Scope(req.ctx(), req.caller(), access.Resolve)
 	if err != nil {
 		return err
 	}
-	p.Whole, p.Next = task, task.Handoff
+	p.FullTask, p.Next = task, task.Handoff
 	touched := []wire.SystemName{wire.SystemName(p.System)}
 	for _, item := range task.Items {
 		if p.Action != nil && item.Action == p.Action.ID {
@@ -192,21 +192,21 @@ func (v *visit) addTask(p *handoffPage) error {
 			touched = append(touched, wire.SystemName(item.System))
 		}
 	}
-	p.Workable = p.State == model.HandoffStateOpen && scope.CoversSome(touched, access.Subject(task.Owner))
-	p.SelfAsked = p.Workable && p.Intent != nil && p.Intent.Requester == string(v.person.Subject)
+	p.CanEdit = p.State == model.HandoffStateOpen && scope.CoversSome(touched, access.Subject(task.Owner))
+	p.SelfAsked = p.CanEdit && p.Intent != nil && p.Intent.Requester == string(req.person.Subject)
 	return nil
 }
 
-// addNeighbours finds an open group's members, and what comes after a closed handoff.
-func (v *visit) addNeighbours(p *handoffPage) (err error) {
+// addRelatedHandoffs finds an open group's members, and what comes after a closed handoff.
+func (req *pageRequest) addRelatedHandoffs(p *handoffPage) (err error) {
 	switch {
 	case len(p.Handoff.Members) > 0:
-		p.Members, err = v.members(p.Handoff)
+		p.Members, err = req.members(p.Handoff)
 		return err
-	case p.State == model.HandoffStateOpen || p.Next != "" || len(v.person.Groups) == 0:
+	case p.State == model.HandoffStateOpen || p.Next != "" || len(req.person.Groups) == 0:
 		return nil
 	}
-	list, err := v.service.ListHandoffs(v.ctx(), v.caller(), model.ListHandoffsParams{State: model.HandoffStateOpen, Team: v.person.Groups, Limit: 1})
+	list, err := req.service.ListHandoffs(req.ctx(), req.caller(), model.ListHandoffsParams{State: model.HandoffStateOpen, Team: req.person.Groups, Limit: 1})
 	if len(list.Items) > 0 {
 		p.Next = list.Items[0].ID
 	}
@@ -214,7 +214,7 @@ func (v *visit) addNeighbours(p *handoffPage) (err error) {
 }
 
 // members returns as many of a group's members as a page lists.
-func (v *visit) members(group model.Handoff) ([]model.Handoff, error) {
-	list, err := v.service.ListHandoffs(v.ctx(), v.caller(), model.ListHandoffsParams{State: model.HandoffStateOpen, Task: group.Task, Limit: v.pageSize(shownItems)})
+func (req *pageRequest) members(group model.Handoff) ([]model.Handoff, error) {
+	list, err := req.service.ListHandoffs(req.ctx(), req.caller(), model.ListHandoffsParams{State: model.HandoffStateOpen, Task: group.Task, Limit: req.pageSize(shownItems)})
 	return slices.DeleteFunc(list.Items, func(h model.Handoff) bool { return h.ID == group.ID }), err
 }

@@ -12,7 +12,7 @@ import (
 	"example.com/guard/model"
 )
 
-func (w *world) taskEnds(task string, state model.TaskState) {
+func (w *fixture) taskEnds(task string, state model.TaskState) {
 	w.t.Helper()
 	guardtest.Eventually(w.t, task+" is "+string(state), func() bool { return w.Owner.Task(task).State == state })
 }
@@ -21,18 +21,18 @@ func TestAConflictIsExplainedAndAdjusted(t *testing.T) {
 	t.Parallel()
 	w := start(t, guardtest.Options{})
 	h := w.conflict("T-71")
-	p := w.owner().get("/").follow(".headline").says(http.StatusOK, h.Object+" was changed after the agent wrote it",
+	p := w.owner().get("/").follow(".headline").wantText(http.StatusOK, h.Object+" was changed after the agent wrote it",
 		"agent-1 wrote "+h.Object+" in inventory", "A later step failed.", "One field is no longer", "Nothing else is waiting", "HTTP 201")
 	equal(t, "the changed row", p.texts(".changed th")+"|"+p.texts(".changed td"), "qty|—|2|3 changed")
 	equal(t, "options", p.options(), "keep new_intent:cancel new_intent:adjust handled_outside")
 	p.one("href=https://inventory.example/reservations/" + h.Object)
 
 	const reason = "\nThe customer\r\nwants one."
-	p = p.decide("new_intent:adjust", "input.qty", "many", "reason", reason).says(http.StatusUnprocessableEntity, "Enter a whole number")
-	p = p.decide("new_intent:adjust", "input.qty", "0").says(http.StatusUnprocessableEntity, "This value is not accepted")
-	p.decide("new_intent:adjust", "input.qty", "1", "reason", " ").says(http.StatusUnprocessableEntity, "This is needed")
+	p = p.decide("new_intent:adjust", "input.qty", "many", "reason", reason).wantText(http.StatusUnprocessableEntity, "Enter a whole number")
+	p = p.decide("new_intent:adjust", "input.qty", "0").wantText(http.StatusUnprocessableEntity, "This value is not accepted")
+	p.decide("new_intent:adjust", "input.qty", "1", "reason", " ").wantText(http.StatusUnprocessableEntity, "This is needed")
 	for range 2 { // a double click
-		p.decide("new_intent:adjust", "input.qty", "1").says(http.StatusOK, "Settled")
+		p.decide("new_intent:adjust", "input.qty", "1").wantText(http.StatusOK, "Settled")
 	}
 	w.taskEnds("T-71", model.TaskStateResolved)
 	equal(t, "quantity", w.reservation(h.Object).Qty, 1)
@@ -47,16 +47,16 @@ func TestAChangeMeanwhileStopsTheDecisionAndKeepsTheTyping(t *testing.T) {
 	p := w.owner().get("/handoffs/" + h.ID)
 
 	w.edit(h.Object, 5)
-	p = p.decide("new_intent:adjust", "input.qty", "4", "reason", "Agreed by phone.").says(http.StatusPreconditionFailed, "This changed while you were looking")
+	p = p.decide("new_intent:adjust", "input.qty", "4", "reason", "Agreed by phone.").wantText(http.StatusPreconditionFailed, "This changed while you were looking")
 	equal(t, "now", p.texts(".changed td"), "—|2|5 changed")
 	w.Owner.Do(http.MethodPost, "/v1/handoffs/"+h.ID+"/notes", model.NoteRequest{Text: "Wait for me."})
-	p = p.decide("new_intent:adjust").says(http.StatusPreconditionFailed, "Wait for me.")
+	p = p.decide("new_intent:adjust").wantText(http.StatusPreconditionFailed, "Wait for me.")
 	equal(t, "quantity", w.reservation(h.Object).Qty, 5)
 
-	p.decide("new_intent:adjust").says(http.StatusOK, "Agreed by phone.", "When settled")
+	p.decide("new_intent:adjust").wantText(http.StatusOK, "Agreed by phone.", "When settled")
 	w.taskEnds("T-71", model.TaskStateResolved)
 	equal(t, "quantity", w.reservation(h.Object).Qty, 4)
-	p.decide("keep", "reason", "Too late.").says(http.StatusConflict, "settled meanwhile", "What you typed Too late.")
+	p.decide("keep", "reason", "Too late.").wantText(http.StatusConflict, "settled meanwhile", "What you typed Too late.")
 }
 
 func TestAFieldThatEveryReadChangesDoesNotStopADecision(t *testing.T) {
@@ -73,9 +73,9 @@ func TestAFieldThatEveryReadChangesDoesNotStopADecision(t *testing.T) {
 	read(3, 1)
 	p := owner.get("/handoffs/" + h.ID).submit("value=refresh")
 	read(4, 2)
-	p = p.decide("keep", "reason", "Wanted.").says(http.StatusPreconditionFailed)
+	p = p.decide("keep", "reason", "Wanted.").wantText(http.StatusPreconditionFailed)
 	read(4, 3)
-	p.decide("keep").says(http.StatusOK, "Kept as it is")
+	p.decide("keep").wantText(http.StatusOK, "Kept as it is")
 }
 
 func TestAFieldThatEveryReadChangesDoesNotStopAGroup(t *testing.T) {
@@ -92,7 +92,7 @@ func TestAFieldThatEveryReadChangesDoesNotStopAGroup(t *testing.T) {
 	read(1)
 	owner.get("/handoffs/" + member.ID).submit("value=refresh")
 	read(2)
-	owner.get("/handoffs/"+group.ID).decide("keep", "reason", "Wanted.", "remaining", "keep").says(http.StatusOK, "Kept as it is")
+	owner.get("/handoffs/"+group.ID).decide("keep", "reason", "Wanted.", "remaining", "keep").wantText(http.StatusOK, "Kept as it is")
 }
 
 func TestAStoppedSagaSaysHowEachDecisionGoesOn(t *testing.T) {
@@ -106,11 +106,11 @@ steps:
   - { name: third, type: inventory.reserve, input: { qty: 1 } }`}})
 	w.Agent.Post("/v1/sagas", "start", model.SagaRequest{Saga: "trio", Task: "T-1"})
 	h, owner := w.handoff("T-1", model.HandoffKindFailed), w.owner()
-	owner.get("/keep?handoff="+h.ID).says(http.StatusOK, "its later steps never run")
-	p := owner.get("/handoffs/"+h.ID).says(http.StatusOK, "“trio” waits at this step", "The process ends here", "second counts as done, and the process goes on")
+	owner.get("/keep?handoff="+h.ID).wantText(http.StatusOK, "its later steps never run")
+	p := owner.get("/handoffs/"+h.ID).wantText(http.StatusOK, "“trio” waits at this step", "The process ends here", "second counts as done, and the process goes on")
 	equal(t, "in effect", p.texts("#standing b"), "first")
 	equal(t, "offered for a step", owner.get("/tasks/T-1").texts(".rows a"), "Decide")
-	p.decide("handled_outside", "reason", "Bought elsewhere.", "reference", "PO-1").says(http.StatusOK, "Handled by hand")
+	p.decide("handled_outside", "reason", "Bought elsewhere.", "reference", "PO-1").wantText(http.StatusOK, "Handled by hand")
 	w.taskEnds("T-1", model.TaskStateCompleted)
 	equal(t, "offered once it has ended", owner.get("/tasks/T-1").texts(".rows a"), "Undo…|Undo…")
 }
@@ -121,7 +121,7 @@ func TestEachKindOffersItsOwnDecisions(t *testing.T) {
 	owner := w.owner()
 	open := func(h model.Handoff, headline, options string) *page {
 		t.Helper()
-		p := owner.get("/handoffs/"+h.ID).says(http.StatusOK, headline)
+		p := owner.get("/handoffs/"+h.ID).wantText(http.StatusOK, headline)
 		equal(t, headline, p.options(), options)
 		return p
 	}
@@ -137,21 +137,21 @@ func TestEachKindOffersItsOwnDecisions(t *testing.T) {
 	h, _ = w.answered("down", http.StatusServiceUnavailable, model.HandoffKindFailed)
 	open(h, "did not get through", afterRefusal)
 	h, _ = w.answered("locked", http.StatusConflict, model.HandoffKindConflict)
-	open(h, "in no state to be undone", "keep new_intent:cancel new_intent:adjust handled_outside")
+	open(h, "cannot be undone in its current state", "keep new_intent:cancel new_intent:adjust handled_outside")
 
-	p := open(w.irreversible("sent"), "cannot be taken back", "keep handled_outside").says(http.StatusOK, "has no record to look at")
+	p := open(w.irreversible("sent"), "cannot be taken back", "keep handled_outside").wantText(http.StatusOK, "has no record to look at")
 	equal(t, "what was sent", p.texts("#input dd"), "Your order is on its way.")
-	p = p.decide("handled_outside", "reason", "We called them.").says(http.StatusUnprocessableEntity, "This is needed")
-	p.decide("handled_outside", "reference", "CALL-9").says(http.StatusOK, "CALL-9", "Handled by hand")
+	p = p.decide("handled_outside", "reason", "We called them.").wantText(http.StatusUnprocessableEntity, "This is needed")
+	p.decide("handled_outside", "reference", "CALL-9").wantText(http.StatusOK, "CALL-9", "Handled by hand")
 
 	const afterSilence = "confirm_applied confirm_not_applied redrive"
 	p = open(w.unknown("silent"), "undone?", afterSilence).decide("confirm_not_applied", "reason", "Not there.", "reference", "T-1")
-	p.says(http.StatusOK, "had to stop again").follow("#go-on").says(http.StatusOK, "Try again")
+	p.wantText(http.StatusOK, "had to stop again").follow("#go-on").wantText(http.StatusOK, "Try again")
 
 	w.Inventory.DropReply(faults.Match{Method: http.MethodPost, Times: faults.Always})
 	w.Agent.Post("/v1/actions", "lost", guardtest.Reserve("lost", 2), guardtest.Async...)
 	p = open(w.handoff("lost", model.HandoffKindUnknown), "go through in inventory?", afterSilence)
-	p.decide("confirm_applied", "reason", "Found it.", "reference", "T-2", "evidence.object", "RES-1000").says(http.StatusOK, "Confirmed as done")
+	p.decide("confirm_applied", "reason", "Found it.", "reference", "T-2", "evidence.object", "RES-1000").wantText(http.StatusOK, "Confirmed as done")
 	equal(t, "object", w.Owner.Action("lost").Evidence.Object, "RES-1000")
 }
 
@@ -159,8 +159,8 @@ func TestAnIdleTaskIsUndoneWhole(t *testing.T) {
 	t.Parallel()
 	w := start(t, guardtest.Options{Configure: func(c *config.Config) { c.TaskDeadline = time.Second }})
 	object := w.reserve("idle")
-	p := w.owner().get("/handoffs/"+w.handoff("idle", model.HandoffKindManual).ID).says(http.StatusOK, "left unfinished", "Undo the whole task")
-	p.decide("new_intent", "reason", "Abandoned.").says(http.StatusOK, "Settled")
+	p := w.owner().get("/handoffs/"+w.handoff("idle", model.HandoffKindManual).ID).wantText(http.StatusOK, "left unfinished", "Undo the whole task")
+	p.decide("new_intent", "reason", "Abandoned.").wantText(http.StatusOK, "Settled")
 	w.taskEnds("idle", model.TaskStateCompensated)
 	equal(t, "state", w.reservation(object).State, "cancelled")
 }
@@ -169,11 +169,11 @@ func TestKeepingAsksAboutWhatIsPaused(t *testing.T) {
 	t.Parallel()
 	w := start(t, guardtest.Options{})
 	group, objects := w.partial("bike")
-	p := w.owner().get("/handoffs/"+group.ID).says(http.StatusOK, "took 3 steps", "One undo in this task", "reserve frame", "reserve saddle")
+	p := w.owner().get("/handoffs/"+group.ID).wantText(http.StatusOK, "took 3 steps", "One undo in this task", "reserve frame", "reserve saddle")
 	w.edit(objects["wheels"], 8)
-	p = p.decide("keep", "reason", "Wanted.", "remaining", "continue").says(http.StatusPreconditionFailed, "became 8")
-	p = p.follow(".headline").decide("keep", "reason", "Wanted.").says(http.StatusUnprocessableEntity, "This is needed")
-	p.decide("keep", "remaining", "keep").says(http.StatusOK, "Keep those too")
+	p = p.decide("keep", "reason", "Wanted.", "remaining", "continue").wantText(http.StatusPreconditionFailed, "became 8")
+	p = p.follow(".headline").decide("keep", "reason", "Wanted.").wantText(http.StatusUnprocessableEntity, "This is needed")
+	p.decide("keep", "remaining", "keep").wantText(http.StatusOK, "Keep those too")
 	w.taskEnds("bike", model.TaskStateResolved)
 	equal(t, "the frame", w.reservation(objects["frame"]).State, "reserved")
 }
@@ -183,12 +183,12 @@ func TestAHandoffIsClaimedNotedAndMoved(t *testing.T) {
 	w := start(t, guardtest.Options{})
 	h := w.conflict("T-71")
 	p, colleague := w.owner().get("/handoffs/"+h.ID), w.signIn(w.link("owner-2", "owners")).get("/handoffs/"+h.ID)
-	p = p.submit("value=claim").says(http.StatusOK, "It is yours now")
-	colleague.submit("value=claim").says(http.StatusConflict, "A colleague has just taken this")
-	p = p.submit("value=release").submit("value=claim").submit(".notes button", "text", "Asked sales.").says(http.StatusOK, "Asked sales.")
+	p = p.submit("value=claim").wantText(http.StatusOK, "It is yours now")
+	colleague.submit("value=claim").wantText(http.StatusConflict, "A colleague has just taken this")
+	p = p.submit("value=release").submit("value=claim").submit(".notes button", "text", "Asked sales.").wantText(http.StatusOK, "Asked sales.")
 	w.edit(h.Object, 7)
-	p = p.submit("value=refresh").says(http.StatusOK, "7 changed")
-	p.submit("#hand-over button", "owner", "sales", "hours", "72").says(http.StatusOK, "Saved")
+	p = p.submit("value=refresh").wantText(http.StatusOK, "7 changed")
+	p.submit("#hand-over button", "owner", "sales", "hours", "72").wantText(http.StatusOK, "Saved")
 	h = w.Owner.Handoff(h.ID)
 	equal(t, "holder", h.Owner+"/"+h.Assignee, "sales/")
 	equal(t, "postponed", h.NextCheckAt.Sub(h.CreatedAt) >= 72*time.Hour, true)

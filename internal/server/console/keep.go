@@ -11,7 +11,7 @@ import (
 
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/server/console/explain"
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/internal/service"
 	"example.com/guard/model"
 )
@@ -28,9 +28,9 @@ type keepPage struct {
 	Members map[string][]model.Handoff
 	Form    controls
 	Key     string
-	// Kept counts what a first try has settled, and Troubles say why it left the rest.
-	Kept     int
-	Troubles map[string]*trouble
+	// Kept counts the handoffs that the previous submission kept. Errors say, by id, why each of the rest failed.
+	Kept   int
+	Errors map[string]*errorView
 }
 
 // NeedsRemaining reports that undos are paused behind some of the selection.
@@ -38,14 +38,14 @@ func (p keepPage) NeedsRemaining() bool {
 	return slices.ContainsFunc(p.Handoffs, func(h model.Handoff) bool { return h.NeedsRemaining })
 }
 
-// Effects say what keeping does to those of the selection that are more than a record left alone.
-func (p keepPage) Effects() (said []words.Phrase) {
+// Effects list what keeping also does when the selection has a group, a stopped saga or a dead letter.
+func (p keepPage) Effects() (messages []i18n.Message) {
 	for _, cause := range []explain.Cause{explain.Partial, explain.StepStopped, explain.DeadLetter} {
 		if slices.ContainsFunc(p.Handoffs, func(h model.Handoff) bool { return explain.CauseOf(h) == cause }) {
-			said = append(said, words.P("keep.effect."+string(cause)))
+			messages = append(messages, i18n.Msg("keep.effect."+string(cause)))
 		}
 	}
-	return said
+	return messages
 }
 
 // Paused lists, by task, the undos that `remaining` decides about.
@@ -66,14 +66,14 @@ func checkSelection(ids []string) error {
 	return nil
 }
 
-func (v *visit) showKeep() error {
-	if !v.query.Has("handoff") {
-		return v.redirect(v.url("/") + "?done=none_selected")
+func (req *pageRequest) showKeep() error {
+	if !req.query.Has("handoff") {
+		return req.redirect(req.url("/") + "?done=none_selected")
 	}
-	return v.keepPage(http.StatusOK, keepPage{Form: controls{ID: "keep"}}, v.query["handoff"])
+	return req.keepPage(http.StatusOK, keepPage{Form: controls{ID: "keep"}}, req.query["handoff"])
 }
 
-func (v *visit) keepPage(status int, p keepPage, ids []string) error {
+func (req *pageRequest) keepPage(status int, p keepPage, ids []string) error {
 	if err := checkSelection(ids); err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (v *visit) keepPage(status int, p keepPage, ids []string) error {
 		if slices.Contains(ids[:i], id) {
 			continue
 		}
-		h, err := v.service.GetHandoff(v.ctx(), v.caller(), id)
+		h, err := req.service.GetHandoff(req.ctx(), req.caller(), id)
 		switch {
 		case err != nil:
 			return err
@@ -91,19 +91,19 @@ func (v *visit) keepPage(status int, p keepPage, ids []string) error {
 			p.Others = append(p.Others, h)
 		}
 	}
-	if err := v.addMembers(&p); err != nil {
+	if err := req.addMembers(&p); err != nil {
 		return err
 	}
 	p.Key = rand.Text()
-	return show(v, status, "keep", words.P("keep.title"), p)
+	return show(req, status, "keep", i18n.Msg("keep.title"), p)
 }
 
 // addMembers lists each selected group's members under it, and moves there those that were selected too.
-func (v *visit) addMembers(p *keepPage) (err error) {
+func (req *pageRequest) addMembers(p *keepPage) (err error) {
 	p.Members = map[string][]model.Handoff{}
 	for _, h := range p.Handoffs {
 		if len(h.Members) > 0 {
-			if p.Members[h.ID], err = v.members(h); err != nil {
+			if p.Members[h.ID], err = req.members(h); err != nil {
 				return err
 			}
 		}
@@ -121,35 +121,35 @@ func (v *visit) addMembers(p *keepPage) (err error) {
 	return nil
 }
 
-func (v *visit) keepSelection() error {
-	ids := v.form["handoff"]
+func (req *pageRequest) keepSelection() error {
+	ids := req.form["handoff"]
 	if err := checkSelection(ids); err != nil {
 		return err
 	}
-	p := keepPage{Form: controls{ID: "keep", Typed: v.form, Faults: v.missing("reason")}, Troubles: map[string]*trouble{}}
-	if len(p.Form.Faults) > 0 {
-		return v.keepPage(http.StatusUnprocessableEntity, p, ids)
+	p := keepPage{Form: controls{ID: "keep", Typed: req.form, FieldErrors: req.missing("reason")}, Errors: map[string]*errorView{}}
+	if len(p.Form.FieldErrors) > 0 {
+		return req.keepPage(http.StatusUnprocessableEntity, p, ids)
 	}
-	var left []string
-	for i, err := range v.keepAll(ids) {
+	var failed []string
+	for i, err := range req.keepAll(ids) {
 		if err != nil {
-			left, p.Troubles[ids[i]] = append(left, ids[i]), v.trouble(err)
+			failed, p.Errors[ids[i]] = append(failed, ids[i]), req.describeError(err)
 		}
 	}
-	if p.Kept = len(ids) - len(left); len(left) > 0 {
-		return v.keepPage(http.StatusConflict, p, left)
+	if p.Kept = len(ids) - len(failed); len(failed) > 0 {
+		return req.keepPage(http.StatusConflict, p, failed)
 	}
-	return v.redirect(v.url("/") + "?done=kept&n=" + strconv.Itoa(p.Kept))
+	return req.redirect(req.url("/") + "?done=kept&n=" + strconv.Itoa(p.Kept))
 }
 
 // keepAll returns each handoff's error.
-func (v *visit) keepAll(ids []string) []error {
+func (req *pageRequest) keepAll(ids []string) []error {
 	errs := make([]error, len(ids))
 	var g errgroup.Group
-	g.SetLimit(readsAtOnce)
+	g.SetLimit(maxConcurrentReads)
 	for i, id := range ids {
 		g.Go(func() error {
-			errs[i] = v.keep(id, fmt.Sprintf("%s-%d", v.form.Get("key"), i))
+			errs[i] = req.keep(id, fmt.Sprintf("%s-%d", req.form.Get("key"), i))
 			return nil
 		})
 	}
@@ -157,15 +157,15 @@ func (v *visit) keepAll(ids []string) []error {
 	return errs
 }
 
-func (v *visit) keep(id, key string) error {
-	h, err := v.reread(id, v.form.Get("etag:"+id))
+func (req *pageRequest) keep(id, key string) error {
+	h, err := req.reread(id, req.form.Get("etag:"+id))
 	if err != nil {
 		return err
 	}
-	request := model.ResolutionRequest{Decision: model.DecisionKeep, Reason: v.form.Get("reason")}
-	if v.form.Has("paused:" + id) {
-		request.Remaining = model.Remaining(v.form.Get("remaining"))
+	request := model.ResolutionRequest{Decision: model.DecisionKeep, Reason: req.form.Get("reason")}
+	if req.form.Has("paused:" + id) {
+		request.Remaining = model.Remaining(req.form.Get("remaining"))
 	}
-	_, err = v.service.ResolveHandoff(v.ctx(), service.Call{Caller: v.caller(), Key: key}, id, h.Etag, request)
+	_, err = req.service.ResolveHandoff(req.ctx(), service.Call{Caller: req.caller(), Key: key}, id, h.Etag, request)
 	return err
 }

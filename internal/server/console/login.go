@@ -5,7 +5,7 @@ import (
 	"net/url"
 
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/internal/service"
 )
 
@@ -13,85 +13,85 @@ import (
 func LinkURL(publicURL, secret string) string { return publicURL + root + "/link?token=" + secret }
 
 type loginPage struct {
-	SSO     bool
-	Next    string
-	Trouble *trouble
-	// Holder is who a one-time link will sign in.
-	Holder *service.Person
+	SSO   bool
+	Next  string
+	Error *errorView
+	// LinkOwner is who a one-time link will sign in.
+	LinkOwner *service.Person
 }
 
-func (v *visit) toLogin() error {
+func (req *pageRequest) toLogin() error {
 	query := url.Values{}
-	if next := v.here(); next != v.url("/") && next != v.url("/logout") {
+	if next := req.currentURL(); next != req.url("/") && next != req.url("/logout") {
 		query.Set("next", next)
 	}
-	if v.r.Method == http.MethodPost {
+	if req.r.Method == http.MethodPost {
 		query.Set("done", "expired")
 	}
 	if len(query) == 0 {
-		return v.redirect(v.url("/login"))
+		return req.redirect(req.url("/login"))
 	}
-	return v.redirect(v.url("/login") + "?" + query.Encode())
+	return req.redirect(req.url("/login") + "?" + query.Encode())
 }
 
-func (v *visit) showLogin() error {
-	if v.identify() == nil {
-		return v.redirect(v.inside(v.query.Get("next")))
+func (req *pageRequest) showLogin() error {
+	if req.identify() == nil {
+		return req.redirect(req.safeRedirect(req.query.Get("next")))
 	}
-	return v.loginPage(loginPage{Next: v.query.Get("next")})
+	return req.loginPage(loginPage{Next: req.query.Get("next")})
 }
 
-func (v *visit) loginPage(p loginPage) error {
-	p.SSO, p.Next = v.sso != nil, v.inside(p.Next)
-	return show(v, p.Trouble.status(), "login", words.P("login.title"), p)
+func (req *pageRequest) loginPage(p loginPage) error {
+	p.SSO, p.Next = req.sso != nil, req.safeRedirect(p.Next)
+	return show(req, p.Error.status(), "login", i18n.Msg("login.title"), p)
 }
 
 // showLink only asks, so that a chat program's preview of the link does not use it up.
-func (v *visit) showLink() error {
-	holder, err := v.service.LinkHolder(v.ctx(), v.query.Get("token"))
+func (req *pageRequest) showLink() error {
+	holder, err := req.service.LinkHolder(req.ctx(), req.query.Get("token"))
 	if err != nil {
-		return v.deadLink(err)
+		return req.invalidLink(err)
 	}
-	return v.loginPage(loginPage{Holder: &holder})
+	return req.loginPage(loginPage{LinkOwner: &holder})
 }
 
-func (v *visit) useLink() error {
-	holder, err := v.service.UseLink(v.ctx(), v.query.Get("token"))
+func (req *pageRequest) useLink() error {
+	holder, err := req.service.UseLink(req.ctx(), req.query.Get("token"))
 	if err != nil {
-		return v.deadLink(err)
+		return req.invalidLink(err)
 	}
-	return v.signIn(holder, "")
+	return req.signIn(holder, "")
 }
 
-func (v *visit) deadLink(err error) error {
+func (req *pageRequest) invalidLink(err error) error {
 	switch {
 	case !refusal.Is(err, refusal.Unauthenticated):
 		return err
-	case v.identify() == nil: // they have used it before, and are still in
-		return v.redirect(v.url("/"))
+	case req.identify() == nil: // they have used it before, and are still in
+		return req.redirect(req.url("/"))
 	}
-	return v.loginPage(loginPage{Trouble: v.trouble(err)})
+	return req.loginPage(loginPage{Error: req.describeError(err)})
 }
 
-func (v *visit) signIn(p service.Person, next string) error {
-	if old := v.cookie(sessionCookie); old != "" {
-		if err := v.service.SignOut(v.ctx(), old); err != nil {
+func (req *pageRequest) signIn(p service.Person, next string) error {
+	if old := req.cookie(sessionCookie); old != "" {
+		if err := req.service.SignOut(req.ctx(), old); err != nil {
 			return err
 		}
 	}
-	session, err := v.service.SignIn(v.ctx(), p)
+	session, err := req.service.SignIn(req.ctx(), p)
 	if err != nil {
 		return err
 	}
-	v.log.InfoContext(v.ctx(), "signed in to the console", "tenant", p.Tenant, "subject", p.Subject)
-	v.setCookie(sessionCookie, session, v.cfg.Console.SessionTTL)
-	return v.redirect(v.inside(next))
+	req.log.InfoContext(req.ctx(), "signed in to the console", "tenant", p.Tenant, "subject", p.Subject)
+	req.setCookie(sessionCookie, session, req.cfg.Console.SessionTTL)
+	return req.redirect(req.safeRedirect(next))
 }
 
-func (v *visit) logout() error {
-	if err := v.service.SignOut(v.ctx(), v.session); err != nil {
+func (req *pageRequest) logout() error {
+	if err := req.service.SignOut(req.ctx(), req.session); err != nil {
 		return err
 	}
-	v.dropCookie(sessionCookie)
-	return v.redirect(v.url("/login") + "?done=signed_out")
+	req.dropCookie(sessionCookie)
+	return req.redirect(req.url("/login") + "?done=signed_out")
 }

@@ -20,26 +20,26 @@ func TestALinkSurvivesPreviewsAndWorksOnce(t *testing.T) {
 	t.Parallel()
 	w := start(t, guardtest.Options{})
 	link := w.ownerLink()
-	preview := newReader(t, w.URL)
-	preview.open(link).says(http.StatusOK, "Continue as owner-1")
+	preview := newHTMLClient(t, w.URL)
+	preview.open(link).wantText(http.StatusOK, "Continue as owner-1")
 	equal(t, "HEAD", preview.do(http.MethodHead, link, nil).Status, http.StatusOK)
-	preview.open(w.URL).says(http.StatusOK, "You need a one-time link")
+	preview.open(w.URL).wantText(http.StatusOK, "You need a one-time link")
 
 	var entered atomic.Int32
 	var racers sync.WaitGroup
 	for range 8 {
 		racers.Go(func() {
-			if newReader(t, w.URL).do(http.MethodPost, link, nil).Status == http.StatusOK {
+			if newHTMLClient(t, w.URL).do(http.MethodPost, link, nil).Status == http.StatusOK {
 				entered.Add(1)
 			}
 		})
 	}
 	racers.Wait()
 	equal(t, "sessions from one link", entered.Load(), 1)
-	preview.open(link).says(http.StatusUnauthorized, "used up or has expired")
+	preview.open(link).wantText(http.StatusUnauthorized, "used up or has expired")
 }
 
-func TestPassesAreHashedAndExpire(t *testing.T) {
+func TestSessionsAndLinksAreHashedAndExpire(t *testing.T) {
 	t.Parallel()
 	w := start(t, guardtest.Options{})
 	owner, link := w.owner(), w.ownerLink()
@@ -48,15 +48,15 @@ func TestPassesAreHashedAndExpire(t *testing.T) {
 	for _, secret := range []string{token, session} {
 		equal(t, "rows with the hash", w.sql(`SELECT FROM passes p WHERE hash = sha256($1::text::bytea) AND strpos(p::text, $1) = 0`, secret), 1)
 	}
-	stranger := newReader(t, w.URL)
-	stranger.get("/link?token=" + session).says(http.StatusUnauthorized)
+	stranger := newHTMLClient(t, w.URL)
+	stranger.get("/link?token=" + session).wantText(http.StatusUnauthorized)
 	stranger.header.Set("Cookie", "guard_session="+token)
-	stranger.get("/").says(http.StatusOK, "Sign in")
+	stranger.get("/").wantText(http.StatusOK, "Sign in")
 
 	queue := owner.get("/")
 	w.sql(`UPDATE passes SET expires_at = now()`)
-	queue.submit("#sign-out").says(http.StatusOK, "Your session had ended")
-	owner.open(link).says(http.StatusUnauthorized, "expired")
+	queue.submit("#sign-out").wantText(http.StatusOK, "Your session had ended")
+	owner.open(link).wantText(http.StatusUnauthorized, "expired")
 	w.ownerLink()
 	equal(t, "rows after the next link", w.sql(`SELECT FROM passes`), 1)
 }
@@ -64,11 +64,11 @@ func TestPassesAreHashedAndExpire(t *testing.T) {
 func TestASessionSpansReplicasUntilLogout(t *testing.T) {
 	t.Parallel()
 	w := start(t, guardtest.Options{})
-	owner, elsewhere := w.owner(), newReader(t, w.Replica().URL())
+	owner, elsewhere := w.owner(), newHTMLClient(t, w.Replica().URL())
 	elsewhere.header.Set("Cookie", owner.client.Jar.Cookies(must(url.Parse(w.URL)))[0].String())
-	elsewhere.get("/").says(http.StatusOK, "Nothing is waiting")
-	owner.get("/").submit("#sign-out").says(http.StatusOK, "You are signed out")
-	elsewhere.get("/").says(http.StatusOK, "Sign in")
+	elsewhere.get("/").wantText(http.StatusOK, "Nothing is waiting")
+	owner.get("/").submit("#sign-out").wantText(http.StatusOK, "You are signed out")
+	elsewhere.get("/").wantText(http.StatusOK, "Sign in")
 }
 
 func TestSingleSignOnOverTLSUnderAPath(t *testing.T) {
@@ -76,8 +76,8 @@ func TestSingleSignOnOverTLSUnderAPath(t *testing.T) {
 	front := httptest.NewTLSServer(http.NewServeMux())
 	w, idp := startBehind(t, front, "/guard", guardtest.Options{})
 	h := w.conflict("T-71")
-	visitor := func() *reader {
-		r := newReader(t, w.Config.PublicURL)
+	visitor := func() *htmlClient {
+		r := newHTMLClient(t, w.Config.PublicURL)
 		r.client.Transport = front.Client().Transport
 		r.header.Set("Origin", front.URL)
 		return r
@@ -89,33 +89,33 @@ func TestSingleSignOnOverTLSUnderAPath(t *testing.T) {
 		return nil
 	}
 	consent := owner.get("/handoffs/" + h.ID).follow("#sso")
-	p := consent.follow("#allow").says(http.StatusOK, "What did the agent do?")
+	p := consent.follow("#allow").wantText(http.StatusOK, "What did the agent do?")
 	equal(t, "the name", p.texts(".who bdi"), "Owner Two|tenant-demo")
-	p.decide("keep", "reason", "It is wanted.").says(http.StatusOK, "Settled", "owner-2")
+	p.decide("keep", "reason", "It is wanted.").wantText(http.StatusOK, "Settled", "owner-2")
 	if !strings.Contains(cookies, "__Host-guard_session=") || !strings.Contains(cookies, "Path=/; Max-Age=28800; HttpOnly; Secure; SameSite=Lax") {
 		t.Errorf("cookies: %s", cookies)
 	}
-	consent.follow("#allow").says(http.StatusUnauthorized, "took too long, or began elsewhere")
+	consent.follow("#allow").wantText(http.StatusUnauthorized, "took too long, or began elsewhere")
 
 	other := visitor().get("/").follow("#sso")
-	other.reader = visitor()
-	other.follow("#allow").says(http.StatusUnauthorized, "began elsewhere")
-	visitor().get("/").follow("#sso").follow("#deny").says(http.StatusUnauthorized, "did not go through")
+	other.htmlClient = visitor()
+	other.follow("#allow").wantText(http.StatusUnauthorized, "began elsewhere")
+	visitor().get("/").follow("#sso").follow("#deny").wantText(http.StatusUnauthorized, "did not go through")
 	for _, claims := range []jwt.MapClaims{{"nonce": "another"}, {"aud": "another"}, {"iss": "https://another.example"}, {"exp": time.Now().Add(-time.Hour).Unix()}} {
 		idp.issue(claims, idp.key)
-		visitor().get("/").follow("#sso").follow("#allow").says(http.StatusUnauthorized, "did not go through")
+		visitor().get("/").follow("#sso").follow("#allow").wantText(http.StatusUnauthorized, "did not go through")
 	}
 	idp.issue(nil, newKey())
-	visitor().get("/").follow("#sso").follow("#allow").says(http.StatusUnauthorized, "did not go through")
+	visitor().get("/").follow("#sso").follow("#allow").wantText(http.StatusUnauthorized, "did not go through")
 	idp.issue(jwt.MapClaims{"tenant": nil}, idp.key)
-	visitor().get("/").follow("#sso").follow("#allow").says(http.StatusUnauthorized, "not set up")
+	visitor().get("/").follow("#sso").follow("#allow").wantText(http.StatusUnauthorized, "not set up")
 }
 
 func TestAProviderThatIsDownIsExplained(t *testing.T) {
 	t.Parallel()
 	w, idp := startBehind(t, httptest.NewServer(http.NewServeMux()), "", guardtest.Options{})
 	idp.Close()
-	newReader(t, w.Config.PublicURL).get("/").follow("#sso").says(http.StatusServiceUnavailable, "cannot be reached")
+	newHTMLClient(t, w.Config.PublicURL).get("/").follow("#sso").wantText(http.StatusServiceUnavailable, "cannot be reached")
 }
 
 func TestRedirectsStayInTheConsole(t *testing.T) {
@@ -137,18 +137,18 @@ func TestFormsFromElsewhereDoNothing(t *testing.T) {
 	p := owner.get("/handoffs/" + h.ID)
 	_, _, another := w.owner().get("/").form("#sign-out")
 	for _, token := range []string{"", "guess", another.Get("csrf")} {
-		p.decide("keep", "reason", "x", "csrf", token).says(http.StatusForbidden, "no longer valid")
-		p.submit("#sign-out", "csrf", token).says(http.StatusForbidden)
+		p.decide("keep", "reason", "x", "csrf", token).wantText(http.StatusForbidden, "no longer valid")
+		p.submit("#sign-out", "csrf", token).wantText(http.StatusForbidden)
 	}
 	for name, value := range map[string]string{"Origin": "https://other.example", "Sec-Fetch-Site": "same-site"} {
 		owner.header = http.Header{name: {value}}
-		p.decide("keep", "reason", "x").says(http.StatusForbidden)
-		owner.do(http.MethodPost, w.ownerLink(), nil).says(http.StatusForbidden)
+		p.decide("keep", "reason", "x").wantText(http.StatusForbidden)
+		owner.do(http.MethodPost, w.ownerLink(), nil).wantText(http.StatusForbidden)
 	}
 	owner.header = http.Header{}
-	p.decide("keep", "reason", "\xff").says(http.StatusBadRequest)
-	p.decide("keep", "reason", strings.Repeat("x", w.Config.Limits.BodyBytes)).says(http.StatusRequestEntityTooLarge)
-	stranger, large := newReader(t, w.URL), url.Values{"next": {strings.Repeat("x", 20_000)}}
-	stranger.do(http.MethodPost, stranger.base+"/preferences", large).says(http.StatusRequestEntityTooLarge)
+	p.decide("keep", "reason", "\xff").wantText(http.StatusBadRequest)
+	p.decide("keep", "reason", strings.Repeat("x", w.Config.Limits.BodyBytes)).wantText(http.StatusRequestEntityTooLarge)
+	stranger, large := newHTMLClient(t, w.URL), url.Values{"next": {strings.Repeat("x", 20_000)}}
+	stranger.do(http.MethodPost, stranger.base+"/preferences", large).wantText(http.StatusRequestEntityTooLarge)
 	equal(t, "state", w.Owner.Handoff(h.ID).State, model.HandoffStateOpen)
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 	_ "time/tzdata" // days are the reader's, also in an image without zone files
 
-	"example.com/guard/internal/server/console/picture"
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/diagram"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/internal/service"
 	"example.com/guard/model"
 )
@@ -30,12 +30,12 @@ type overviewPage struct {
 	Periods []int
 	// The figures are written out, with a plus where counting stopped.
 	Open, Overdue, Undone, Stopped string
-	Outcomes, Waiting, Trouble     picture.Chart
+	Outcomes, Waiting, BySystem    diagram.Chart
 }
 
 // zone returns the time zone that the reader's browser has named, or UTC.
-func (v *visit) zone() *time.Location {
-	if cookie, err := v.r.Cookie(zoneCookie); err == nil {
+func (req *pageRequest) zone() *time.Location {
+	if cookie, err := req.r.Cookie(zoneCookie); err == nil {
 		if zone, err := time.LoadLocation(cookie.Value); err == nil {
 			return zone
 		}
@@ -43,45 +43,45 @@ func (v *visit) zone() *time.Location {
 	return time.UTC
 }
 
-func (v *visit) showOverview() error {
+func (req *pageRequest) showOverview() error {
 	p := overviewPage{Periods: periods}
-	if p.Days, _ = strconv.Atoi(v.query.Get("days")); !slices.Contains(periods, p.Days) {
+	if p.Days, _ = strconv.Atoi(req.query.Get("days")); !slices.Contains(periods, p.Days) {
 		p.Days = periods[1]
 	}
-	now := v.service.Now().In(v.zone())
+	now := req.service.Now().In(req.zone())
 	midnights := make([]time.Time, p.Days+1)
 	for i := range midnights {
 		midnights[i] = time.Date(now.Year(), now.Month(), now.Day()+i+1-p.Days, 0, 0, 0, 0, now.Location())
 	}
-	counts, err := v.service.Overview(v.ctx(), v.caller(), midnights, ages)
+	counts, err := req.service.Overview(req.ctx(), req.caller(), midnights, ages)
 	if err != nil {
 		return err
 	}
-	late, err := v.service.CountHandoffs(v.ctx(), v.caller(), model.ListHandoffsParams{Overdue: true})
+	late, err := req.service.CountHandoffs(req.ctx(), req.caller(), model.ListHandoffsParams{Overdue: true})
 	if err != nil {
 		return err
 	}
-	p.Outcomes, p.Waiting, p.Trouble = v.outcomesChart(counts, midnights[:p.Days]), v.waitingChart(counts), v.troubleChart(counts)
+	p.Outcomes, p.Waiting, p.BySystem = req.outcomesChart(counts, midnights[:p.Days]), req.waitingChart(counts), req.bySystemChart(counts)
 	undone := 0
 	for _, day := range p.Outcomes.Stacks {
 		undone += day.Counts[0]
 	}
-	p.Open, p.Overdue = v.language.Number(p.Waiting.Total()), v.atLeast(late[0], late[0] >= service.QueueCap)
-	p.Undone, p.Stopped = v.atLeast(undone, p.Outcomes.Capped), v.atLeast(p.Trouble.Total(), p.Trouble.Capped)
-	return show(v, http.StatusOK, "overview", words.P("nav.overview"), p)
+	p.Open, p.Overdue = req.language.Number(p.Waiting.Total()), req.formatCount(late[0], late[0] >= service.QueueCap)
+	p.Undone, p.Stopped = req.formatCount(undone, p.Outcomes.Capped), req.formatCount(p.BySystem.Total(), p.BySystem.Capped)
+	return show(req, http.StatusOK, "overview", i18n.Msg("nav.overview"), p)
 }
 
-func series[S ~string](group string, names []S) (all []picture.Series) {
+func series[S ~string](group string, names []S) (all []diagram.Series) {
 	for _, name := range names {
-		all = append(all, picture.Series{Label: words.P(group + "." + string(name)), Tone: string(name)})
+		all = append(all, diagram.Series{Label: i18n.Msg(group + "." + string(name)), Tone: string(name)})
 	}
 	return all
 }
 
-func (v *visit) outcomesChart(o service.Overview, days []time.Time) picture.Chart {
-	c := picture.Chart{Series: series("undo_state", undoStates)}
+func (req *pageRequest) outcomesChart(o service.Overview, days []time.Time) diagram.Chart {
+	c := diagram.Chart{Series: series("undo_state", undoStates)}
 	for _, day := range days {
-		c.Add(day.Format(v.language.Say(words.P("time.day_layout"))), "", 0, 0)
+		c.Add(day.Format(req.language.Text(i18n.Msg("time.day_layout"))), "", 0, 0)
 	}
 	for _, cell := range o.Outcomes {
 		c.Stacks[cell.Row].Counts[slices.Index(undoStates, model.State(cell.Column))] = cell.Count
@@ -90,27 +90,27 @@ func (v *visit) outcomesChart(o service.Overview, days []time.Time) picture.Char
 	return c
 }
 
-func (v *visit) waitingChart(o service.Overview) picture.Chart {
-	c := picture.Chart{Series: series("age", []string{"hours", "day", "week", "older"})}
+func (req *pageRequest) waitingChart(o service.Overview) diagram.Chart {
+	c := diagram.Chart{Series: series("age", []string{"hours", "day", "week", "older"})}
 	for _, cell := range o.Waiting {
-		c.Add(string(cell.Row), v.url("/")+"?team="+url.QueryEscape(string(cell.Row)), cell.Column, cell.Count)
+		c.Add(string(cell.Row), req.url("/")+"?team="+url.QueryEscape(string(cell.Row)), cell.Column, cell.Count)
 	}
 	return longestFirst(c)
 }
 
-func (v *visit) troubleChart(o service.Overview) picture.Chart {
+func (req *pageRequest) bySystemChart(o service.Overview) diagram.Chart {
 	kinds := handoffKinds[:len(handoffKinds)-1] // a group is about no one system
-	c := picture.Chart{Series: series("kind", kinds)}
+	c := diagram.Chart{Series: series("kind", kinds)}
 	for _, cell := range o.Trouble {
 		if i := slices.Index(kinds, model.HandoffKind(cell.Column)); i >= 0 {
-			c.Add(string(cell.Row), v.url("/")+"?system="+url.QueryEscape(string(cell.Row)), i, cell.Count)
+			c.Add(string(cell.Row), req.url("/")+"?system="+url.QueryEscape(string(cell.Row)), i, cell.Count)
 		}
 	}
 	c.Capped = c.Total() >= service.TroubleCap
 	return longestFirst(c)
 }
 
-func longestFirst(c picture.Chart) picture.Chart {
-	slices.SortFunc(c.Stacks, func(a, b picture.Stack) int { return cmp.Or(b.Total()-a.Total(), cmp.Compare(a.Label, b.Label)) })
+func longestFirst(c diagram.Chart) diagram.Chart {
+	slices.SortFunc(c.Stacks, func(a, b diagram.Stack) int { return cmp.Or(b.Total()-a.Total(), cmp.Compare(a.Label, b.Label)) })
 	return c
 }

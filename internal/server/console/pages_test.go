@@ -17,7 +17,7 @@ import (
 const markup = `"'></textarea></title></pre><marquee onstart=alert(1)>{n}&amp;`
 
 // marked puts markup in every field that a caller or a system can fill, and returns the pages that show them.
-func (w *world) marked() (h model.Handoff, paths []string) {
+func (w *fixture) marked() (h model.Handoff, paths []string) {
 	agent := w.As(markup, "agents")
 	r := guardtest.Reserve(markup, 2)
 	r.Step = markup
@@ -40,13 +40,13 @@ func TestMarkupStaysTextUnderAStrictPolicy(t *testing.T) {
 	owner := w.signIn(w.link(markup+"2", "owners"))
 	var pages []*page
 	for _, path := range paths {
-		pages = append(pages, owner.get(path).says(http.StatusOK, markup))
+		pages = append(pages, owner.get(path).wantText(http.StatusOK, markup))
 	}
 	p := owner.get("/handoffs/" + h.ID)
-	pages = append(pages, owner.open(w.link(markup)).says(http.StatusOK, markup),
-		p.decide("new_intent:adjust", "input.qty", markup, "reason", markup).says(http.StatusUnprocessableEntity, markup),
-		p.decide("handled_outside", "reference", markup, "reason", markup).says(http.StatusOK, markup),
-		owner.get("/nowhere").says(http.StatusNotFound, "nothing here"))
+	pages = append(pages, owner.open(w.link(markup)).wantText(http.StatusOK, markup),
+		p.decide("new_intent:adjust", "input.qty", markup, "reason", markup).wantText(http.StatusUnprocessableEntity, markup),
+		p.decide("handled_outside", "reference", markup, "reason", markup).wantText(http.StatusOK, markup),
+		owner.get("/nowhere").wantText(http.StatusNotFound, "nothing here"))
 	for _, p := range pages {
 		equal(t, p.URL.Path+": injected", len(p.all("marquee")), 0)
 		equal(t, p.URL.Path+": inline code", regexp.MustCompile(`<style|<[^>]* style=|<script[^>]*>[^<]|ZgotmplZ`).FindString(p.Source), "")
@@ -68,7 +68,7 @@ func TestPagesObeyGrants(t *testing.T) {
 	w.Admin.PutGrant("logistics", "group:logistics", model.ReachAny, "read compensate resolve", "warehouse")
 	owner := w.owner()
 	_, action, decision := owner.get("/handoffs/" + h.ID).form("data-option=keep button")
-	decide := func(r *reader) *page {
+	decide := func(r *htmlClient) *page {
 		_, _, own := r.get("/").form("#sign-out")
 		decision.Set("csrf", own.Get("csrf"))
 		decision.Set("reason", "Mine now.")
@@ -79,22 +79,22 @@ func TestPagesObeyGrants(t *testing.T) {
 	for _, link := range []string{foreign, w.link("nobody"), w.link("packer", "logistics"), w.link("agent-2", "agents")} {
 		r := w.signIn(link)
 		for _, path := range []string{"/handoffs/" + h.ID, "/keep?handoff=" + h.ID, "/tasks/T-71", "/tasks/T-71/undo"} {
-			r.get(path).says(http.StatusNotFound)
+			r.get(path).wantText(http.StatusNotFound)
 		}
 		equal(t, "queue", r.get("/").texts("#tab-open")+r.get("/").texts(".headline")+r.get("/tasks").texts(".headline"), "All open 0")
-		equal(t, "overview", r.get("/overview").says(http.StatusOK, "Nobody asked").texts(".figures b"), "0|0|0|0")
-		decide(r).says(http.StatusNotFound)
+		equal(t, "overview", r.get("/overview").wantText(http.StatusOK, "Nobody asked").texts(".figures b"), "0|0|0|0")
+		decide(r).wantText(http.StatusNotFound)
 	}
-	w.signIn(w.link("nobody")).get("/").says(http.StatusOK, "You do not have access yet")
+	w.signIn(w.link("nobody")).get("/").wantText(http.StatusOK, "You do not have access yet")
 
 	auditor := w.signIn(w.link("auditor", "auditors"))
-	equal(t, "an auditor's buttons", auditor.get("/handoffs/"+h.ID).says(http.StatusOK, "but not decide it").texts("main button"), "")
-	decide(auditor).says(http.StatusForbidden)
+	equal(t, "an auditor's buttons", auditor.get("/handoffs/"+h.ID).wantText(http.StatusOK, "but not decide it").texts("main button"), "")
+	decide(auditor).wantText(http.StatusForbidden)
 	w.reserve("T-72")
-	auditor.get("/tasks/T-72/undo").says(http.StatusOK, "You may not undo this task")
+	auditor.get("/tasks/T-72/undo").wantText(http.StatusOK, "You may not undo this task")
 
 	w.Admin.Do(http.MethodPut, "/v1/suspensions/owner-1", model.SuspensionRequest{Reason: "Left."})
-	decide(owner).says(http.StatusForbidden, "suspended")
+	decide(owner).wantText(http.StatusForbidden, "suspended")
 	equal(t, "state", guardtest.Get[model.Handoff](w.Agent, "/v1/handoffs/"+h.ID).State, model.HandoffStateOpen)
 }
 
@@ -110,13 +110,13 @@ func TestChinesePagesHaveNoEnglishSentences(t *testing.T) {
 	owner := w.owner()
 	owner.header.Set("Accept-Language", "fr, zh-CN;q=0.9, en;q=0.8")
 	for _, path := range paths {
-		p := owner.get(path).says(http.StatusOK)
+		p := owner.get(path).wantText(http.StatusOK)
 		for _, n := range slices.Concat(p.all("bdi"), p.all(".node title"), p.all(".node .title"), p.all("lang=en")) { // people's own words, and what is marked as English
 			n.FirstChild, n.LastChild = nil, nil
 		}
 		equal(t, path, regexp.MustCompile(`[A-Z]?[a-z]+ [a-z]+ [a-z]+`).FindString(p.texts("body")), "")
 	}
-	p := owner.get("/handoffs/"+group.Members[0]).says(http.StatusOK, "在智能体写入后又被修改过", "有 1 个字段")
-	p = p.submit("value=en").submit("value=dark").says(http.StatusOK, "What can I do?")
+	p := owner.get("/handoffs/"+group.Members[0]).wantText(http.StatusOK, "在智能体写入后又被修改过", "有 1 个字段")
+	p = p.submit("value=en").submit("value=dark").wantText(http.StatusOK, "What can I do?")
 	p.one("data-theme=dark")
 }

@@ -102,7 +102,7 @@ func (p *provider) issue(claims jwt.MapClaims, signer ed25519.PrivateKey) {
 }
 
 // startBehind runs a guard with single sign-on, behind a proxy that serves it under a path.
-func startBehind(t testing.TB, front *httptest.Server, path string, opts guardtest.Options) (*world, *provider) {
+func startBehind(t testing.TB, front *httptest.Server, path string, opts guardtest.Options) (*fixture, *provider) {
 	t.Cleanup(front.Close)
 	p := newProvider(t)
 	opts.Configure = func(c *config.Config) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/internal/service"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
@@ -40,12 +40,12 @@ type queueTab struct {
 // paging links to the first page and the next. Either is empty if there is none.
 type paging struct{ First, Next string }
 
-func (v *visit) paging(parameter string, next *string) (p paging) {
-	if v.query.Has(parameter) {
-		p.First = v.here(parameter, "")
+func (req *pageRequest) paging(parameter string, next *string) (p paging) {
+	if req.query.Has(parameter) {
+		p.First = req.currentURL(parameter, "")
 	}
 	if next != nil {
-		p.Next = v.here(parameter, *next)
+		p.Next = req.currentURL(parameter, *next)
 	}
 	return p
 }
@@ -82,13 +82,13 @@ func (queuePage) Keepable(h model.Handoff) bool { return keepable(h) }
 // SomeKeepable reports whether there is anything to select.
 func (p queuePage) SomeKeepable() bool { return slices.ContainsFunc(p.Handoffs, keepable) }
 
-// narrow returns the filter of a tab, and whether anything can pass it.
-func (v *visit) narrow(f model.ListHandoffsParams, view queueView) (_ model.ListHandoffsParams, possible bool) {
+// filterForTab returns the filter of a tab, and whether anything can pass it.
+func (req *pageRequest) filterForTab(f model.ListHandoffsParams, view queueView) (_ model.ListHandoffsParams, possible bool) {
 	switch view {
 	case mine:
-		f.Assignee = string(v.person.Subject)
+		f.Assignee = string(req.person.Subject)
 	case myTeams:
-		f.Team = v.person.Groups
+		f.Team = req.person.Groups
 		return f, len(f.Team) > 0
 	case overdue:
 		f.Overdue = true
@@ -99,55 +99,55 @@ func (v *visit) narrow(f model.ListHandoffsParams, view queueView) (_ model.List
 	return f, true
 }
 
-func (v *visit) showQueue() (err error) {
-	p := queuePage{View: queueView(cmp.Or(v.query.Get("view"), string(allOpen))), Team: v.query.Get("team"), Kinds: handoffKinds}
+func (req *pageRequest) showQueue() (err error) {
+	p := queuePage{View: queueView(cmp.Or(req.query.Get("view"), string(allOpen))), Team: req.query.Get("team"), Kinds: handoffKinds}
 	if !slices.Contains(queueViews, p.View) {
-		return v.redirect(v.here("view", ""))
+		return req.redirect(req.currentURL("view", ""))
 	}
 	p.Filter = model.ListHandoffsParams{
-		State: model.HandoffStateOpen, Kind: model.HandoffKind(v.query.Get("kind")), System: v.query.Get("system"), Search: strings.TrimSpace(v.query.Get("q")),
-		Cursor: v.query.Get("cursor"), Limit: v.pageSize(queuePageSize),
+		State: model.HandoffStateOpen, Kind: model.HandoffKind(req.query.Get("kind")), System: req.query.Get("system"), Search: strings.TrimSpace(req.query.Get("q")),
+		Cursor: req.query.Get("cursor"), Limit: req.pageSize(queuePageSize),
 	}
 	if p.Team != "" {
 		p.Filter.Owner = []string{p.Team}
 	}
-	if p.Systems, err = v.systems(); err != nil {
+	if p.Systems, err = req.systems(); err != nil {
 		return err
 	}
-	if p.Tabs, err = v.queueTabs(p.Filter); err != nil {
+	if p.Tabs, err = req.queueTabs(p.Filter); err != nil {
 		return err
 	}
-	if filter, possible := v.narrow(p.Filter, p.View); possible {
-		list, err := v.service.ListHandoffs(v.ctx(), v.caller(), filter)
+	if filter, possible := req.filterForTab(p.Filter, p.View); possible {
+		list, err := req.service.ListHandoffs(req.ctx(), req.caller(), filter)
 		if err != nil {
 			return err
 		}
-		p.Handoffs, p.Paging = list.Items, v.paging("cursor", list.NextCursor)
+		p.Handoffs, p.Paging = list.Items, req.paging("cursor", list.NextCursor)
 	}
-	return show(v, http.StatusOK, "queue", words.P("nav.queue"), p)
+	return show(req, http.StatusOK, "queue", i18n.Msg("nav.queue"), p)
 }
 
-func (v *visit) queueTabs(base model.ListHandoffsParams) ([]queueTab, error) {
+func (req *pageRequest) queueTabs(base model.ListHandoffsParams) ([]queueTab, error) {
 	tabs := make([]queueTab, len(queueViews))
 	var counted []*queueTab
 	var filters []model.ListHandoffsParams
 	for i, view := range queueViews {
-		tabs[i] = queueTab{View: view, Link: v.here("view", string(view), "cursor", "")}
-		if filter, possible := v.narrow(base, view); possible && view != settled {
+		tabs[i] = queueTab{View: view, Link: req.currentURL("view", string(view), "cursor", "")}
+		if filter, possible := req.filterForTab(base, view); possible && view != settled {
 			counted, filters = append(counted, &tabs[i]), append(filters, filter)
 		}
 	}
-	counts, err := v.service.CountHandoffs(v.ctx(), v.caller(), filters...)
+	counts, err := req.service.CountHandoffs(req.ctx(), req.caller(), filters...)
 	for i, n := range counts {
-		counted[i].Count = v.atLeast(n, n >= service.QueueCap)
+		counted[i].Count = req.formatCount(n, n >= service.QueueCap)
 	}
 	return tabs, err
 }
 
-// atLeast writes a count, with a plus if counting stopped there.
-func (v *visit) atLeast(n int, capped bool) string {
+// formatCount writes a count, with a plus if counting stopped there.
+func (req *pageRequest) formatCount(n int, capped bool) string {
 	if capped {
-		return v.language.Number(n) + "+"
+		return req.language.Number(n) + "+"
 	}
-	return v.language.Number(n)
+	return req.language.Number(n)
 }

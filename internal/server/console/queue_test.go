@@ -42,10 +42,10 @@ func TestTheQueueCountsFiltersAndPages(t *testing.T) {
 	lists(p.submit(".filters button", "team", "sales").follow("#tab-teams"), "")
 	lists(p.submit(".filters button", "q", " T-2 "), "T-2")
 	lists(p.submit(".filters button", "q", moved.Object), "T-3")
-	p.submit(".filters button", "system", "warehouse").says(http.StatusOK, "Nothing matches")
-	p.follow("#tab-settled").says(http.StatusOK, "Nothing has been settled yet")
-	p.get("/?cursor=x").says(http.StatusBadRequest)
-	p.get("/?q=%00").says(http.StatusBadRequest)
+	p.submit(".filters button", "system", "warehouse").wantText(http.StatusOK, "Nothing matches")
+	p.follow("#tab-settled").wantText(http.StatusOK, "Nothing has been settled yet")
+	p.get("/?cursor=x").wantText(http.StatusBadRequest)
+	p.get("/?q=%00").wantText(http.StatusBadRequest)
 
 	overview := p.get("/overview")
 	equal(t, "figures", overview.texts(".figures b"), "4|1|0|4")
@@ -53,13 +53,13 @@ func TestTheQueueCountsFiltersAndPages(t *testing.T) {
 	equal(t, "by system", overview.texts("#systems tbody td"), "3|0|0|0|1")
 }
 
-func TestMyTeamsHoldsWhatWasEscalatedToThem(t *testing.T) {
+func TestMyTeamsListsWhatWasEscalatedToThem(t *testing.T) {
 	t.Parallel()
 	w := start(t, guardtest.Options{Configure: func(c *config.Config) { c.Handoffs.EscalateTo, c.Handoffs.EscalateAfter = "managers", 0 }})
 	late, _ := w.conflict("T-1"), w.conflict("T-2")
 	w.Owner.Do(http.MethodPatch, "/v1/handoffs/"+late.ID, model.HandoffUpdate{NextCheckAt: time.Now().Add(-time.Hour)})
 	guardtest.Eventually(t, "the escalation", func() bool { return w.Owner.Handoff(late.ID).EscalatedTo != "" })
-	p := w.signIn(w.link("manager", "owners", "managers")).get("/?view=teams").says(http.StatusOK, "Escalated to managers")
+	p := w.signIn(w.link("manager", "owners", "managers")).get("/?view=teams").wantText(http.StatusOK, "Escalated to managers")
 	equal(t, "a manager's", p.texts("#tab-teams")+"|"+p.texts(".facts bdi"), "My teams 1|T-1|inventory|managers|qty|2|3")
 	equal(t, "the owner's", w.owner().get("/").texts("#tab-teams"), "My teams 2")
 }
@@ -87,16 +87,16 @@ func TestKeepWorksOnASelection(t *testing.T) {
 	group, objects := w.partial("bike")
 	unknown := w.unknown("T-4")
 	queue := w.owner().get("/")
-	queue.submit("#keep-selected").says(http.StatusOK, "Tick the handoffs")
+	queue.submit("#keep-selected").wantText(http.StatusOK, "Tick the handoffs")
 	p := queue.submit("#keep-selected", "handoff", plain.ID, "handoff", edited.ID, "handoff", group.Members[0], "handoff", group.ID, "handoff", unknown.ID)
-	p.says(http.StatusOK, "Keep these 3", "Left out")
+	p.wantText(http.StatusOK, "Keep these 3", "Left out")
 	equal(t, "paused", p.texts("#paused b"), "reserve frame")
-	p.submit("main button").says(http.StatusUnprocessableEntity, "This is needed")
+	p.submit("main button").wantText(http.StatusUnprocessableEntity, "This is needed")
 
 	w.edit(edited.Object, 9)
-	p = p.submit("main button", "reason", "All wanted.", "remaining", "continue").says(http.StatusConflict, "2 were kept", "This changed", "9")
+	p = p.submit("main button", "reason", "All wanted.", "remaining", "continue").wantText(http.StatusConflict, "2 were kept", "This changed", "9")
 	equal(t, "the edited one", w.Owner.Handoff(edited.ID).State, model.HandoffStateOpen)
-	p.submit("main button").says(http.StatusOK, "One handoff is settled")
+	p.submit("main button").wantText(http.StatusOK, "One handoff is settled")
 	for _, task := range []string{"T-1", "T-2", "bike"} {
 		w.taskEnds(task, model.TaskStateResolved)
 	}
@@ -109,11 +109,11 @@ func TestKeepingOnlyAGroupShowsAndRereadsItsMembers(t *testing.T) {
 	t.Parallel()
 	w := start(t, guardtest.Options{})
 	group, objects := w.partial("bike")
-	p := w.owner().get("/").submit("#keep-selected", "handoff", group.ID).says(http.StatusOK, objects["wheels"], "became 4", "every open part")
+	p := w.owner().get("/").submit("#keep-selected", "handoff", group.ID).wantText(http.StatusOK, objects["wheels"], "became 4", "every open part")
 	w.edit(objects["wheels"], 8)
-	p = p.submit("main button", "reason", "Wanted.", "remaining", "continue").says(http.StatusConflict, "This changed", "became 8")
+	p = p.submit("main button", "reason", "Wanted.", "remaining", "continue").wantText(http.StatusConflict, "This changed", "became 8")
 	equal(t, "the frame", w.reservation(objects["frame"]).State, "reserved")
-	p.submit("main button").says(http.StatusOK, "settled")
+	p.submit("main button").wantText(http.StatusOK, "settled")
 	w.taskEnds("bike", model.TaskStateResolved)
 }
 
@@ -127,18 +127,18 @@ func TestATaskIsPreviewedAndUndone(t *testing.T) {
 		r.DependsOn = &[]string{}
 		objects[i] = w.Agent.Act(string(rune('a'+i)), r).Evidence.Object
 	}
-	p := w.owner().get("/tasks").follow(".headline").says(http.StatusOK, "Task "+task, "Step done")
+	p := w.owner().get("/tasks").follow(".headline").wantText(http.StatusOK, "Task "+task, "Step done")
 	equal(t, "nodes", p.texts(".node .state"), "In effect|In effect|In effect")
-	p.follow("#detail").says(http.StatusOK, "Request sent")
-	p.follow(".rows a").says(http.StatusOK, "One step is undone").submit("main button", "reason", "Only this.").says(http.StatusOK, "Only this.")
+	p.follow("#detail").wantText(http.StatusOK, "Request sent")
+	p.follow(".rows a").wantText(http.StatusOK, "One step is undone").submit("main button", "reason", "Only this.").wantText(http.StatusOK, "Only this.")
 	w.taskEnds(task, model.TaskStateOpen)
 
-	p = p.follow("#preview").says(http.StatusOK, "2 steps are undone")
+	p = p.follow("#preview").wantText(http.StatusOK, "2 steps are undone")
 	w.edit(objects[1], 5)
-	p = p.submit("main button", "reason", "Wrong customer.").says(http.StatusConflict, "changed since the preview", "a colleague must")
+	p = p.submit("main button", "reason", "Wrong customer.").wantText(http.StatusConflict, "changed since the preview", "a colleague must")
 	equal(t, "before confirming", w.reservation(objects[2]).State, "reserved")
-	p = p.submit("main button").says(http.StatusOK, "Wrong customer.")
+	p = p.submit("main button").wantText(http.StatusOK, "Wrong customer.")
 	guardtest.Eventually(t, "the undo", func() bool { return w.reservation(objects[2]).State == "cancelled" })
 	equal(t, "the edited one", w.reservation(objects[1]).Qty, 5)
-	equal(t, "options", p.get("/handoffs/"+w.handoff(task, model.HandoffKindConflict).ID).says(http.StatusOK, "You asked for this undo").options(), "")
+	equal(t, "options", p.get("/handoffs/"+w.handoff(task, model.HandoffKindConflict).ID).wantText(http.StatusOK, "You asked for this undo").options(), "")
 }

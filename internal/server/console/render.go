@@ -10,12 +10,12 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/internal/service"
 )
 
 // pages holds each page's template in each language.
-type pages map[words.Tag]map[string]*template.Template
+type pages map[i18n.Tag]map[string]*template.Template
 
 func (c *console) loadPages() (pages, error) {
 	names, err := fs.Glob(files, "templates/*.html")
@@ -23,7 +23,7 @@ func (c *console) loadPages() (pages, error) {
 		return nil, err
 	}
 	all := pages{}
-	for _, l := range words.Languages {
+	for _, l := range i18n.Languages {
 		shared, err := template.New("").Funcs(c.funcs(l)).ParseFS(files, "templates/parts/*.html")
 		if err != nil {
 			return nil, err
@@ -43,52 +43,52 @@ func (c *console) loadPages() (pages, error) {
 	return all, nil
 }
 
-// frame is what surrounds every page.
-type frame struct {
-	Title      words.Phrase
-	Name       string
-	Here, CSRF string
-	Language   *words.Language
-	Languages  []*words.Language
-	Theme      string
-	Themes     []string
+// layoutData is the data of the layout template, which surrounds every page.
+type layoutData struct {
+	Title            i18n.Message
+	Name             string
+	CurrentURL, CSRF string
+	Language         *i18n.Language
+	Languages        []*i18n.Language
+	Theme            string
+	Themes           []string
 	// Person is nil for somebody who is not signed in.
 	Person *service.Person
-	// Done tells what the request before this one did.
-	Done *words.Phrase
+	// Done is the flash message: what the previous request did.
+	Done *i18n.Message
 }
 
-func (v *visit) frame(name string, title words.Phrase) frame {
-	f := frame{Title: title, Name: name, Here: v.here(), Language: v.language, Languages: words.Languages, Theme: themes[0], Themes: themes}
-	if theme := v.cookie(themeCookie); slices.Contains(themes, theme) {
+func (req *pageRequest) layoutData(name string, title i18n.Message) layoutData {
+	f := layoutData{Title: title, Name: name, CurrentURL: req.currentURL(), Language: req.language, Languages: i18n.Languages, Theme: themes[0], Themes: themes}
+	if theme := req.cookie(themeCookie); slices.Contains(themes, theme) {
 		f.Theme = theme
 	}
-	if v.session != "" {
-		f.Person, f.CSRF = &service.Person{Identity: v.caller(), Name: cmp.Or(v.person.Name, string(v.person.Subject))}, csrfToken(v.session)
+	if req.session != "" {
+		f.Person, f.CSRF = &service.Person{Identity: req.caller(), Name: cmp.Or(req.person.Name, string(req.person.Subject))}, csrfToken(req.session)
 	}
-	if key := "done." + v.query.Get("done"); v.form == nil && v.language.Has(key) {
-		n, _ := strconv.Atoi(v.query.Get("n")) // only a number, so that a link cannot put words on the page
-		f.Done = new(words.P(key, "n", strconv.Itoa(n)))
+	if key := "done." + req.query.Get("done"); req.form == nil && req.language.Has(key) {
+		n, _ := strconv.Atoi(req.query.Get("n")) // only a number, so that a link cannot put words on the page
+		f.Done = new(i18n.Msg(key, "n", strconv.Itoa(n)))
 	}
 	return f
 }
 
-// show renders a whole page before it sends any, so that a fault gives an error page and not half of one.
-func show[Page any](v *visit, status int, name string, title words.Phrase, page Page) error {
+// show renders a whole page before it sends any, so that a template error gives an error page and not half of one.
+func show[Page any](req *pageRequest, status int, name string, title i18n.Message, page Page) error {
 	var body bytes.Buffer
-	all, err := v.pages()
+	all, err := req.pages()
 	if err != nil {
 		return err
 	}
-	err = all[v.language.Tag][name].ExecuteTemplate(&body, "layout", struct {
-		frame
+	err = all[req.language.Tag][name].ExecuteTemplate(&body, "layout", struct {
+		layoutData
 		Page Page
-	}{v.frame(name, title), page})
+	}{req.layoutData(name, title), page})
 	if err != nil {
 		return err
 	}
-	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	v.w.WriteHeader(status)
-	_, _ = body.WriteTo(v.w) // the browser is gone
+	req.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	req.w.WriteHeader(status)
+	_, _ = body.WriteTo(req.w) // the browser is gone
 	return nil
 }

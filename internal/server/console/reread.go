@@ -10,29 +10,29 @@ import (
 	"example.com/guard/model"
 )
 
-// readsAtOnce is how many records one form reads at a time.
-const readsAtOnce = 8
+// maxConcurrentReads is how many records one form reads at a time.
+const maxConcurrentReads = 8
 
 // reread reads the record once more, so that nobody decides on values that have changed since their page was drawn.
 // For a group it reads its members' records. It returns the handoff with the ETag to decide on, and a closed one as it is.
-func (v *visit) reread(id, etag string) (model.Handoff, error) {
-	shown, err := v.service.GetHandoff(v.ctx(), v.caller(), id)
+func (req *pageRequest) reread(id, etag string) (model.Handoff, error) {
+	shown, err := req.service.GetHandoff(req.ctx(), req.caller(), id)
 	if err != nil || shown.State == model.HandoffStateClosed {
 		return shown, err
 	}
-	if err := v.rereadMembers(shown); err != nil { // first, because what they find changes the group's ETag
+	if err := req.rereadMembers(shown); err != nil { // first, because what they find changes the group's ETag
 		return shown, err
 	}
-	now, err := v.service.RefreshHandoff(v.ctx(), v.caller(), id)
-	if err == nil && (shown.Etag != etag || now.Etag != etag && !onlyNoise(shown, now)) {
+	now, err := req.service.RefreshHandoff(req.ctx(), req.caller(), id)
+	if err == nil && (shown.Etag != etag || now.Etag != etag && !onlyVolatileChanges(shown, now)) {
 		err = refusal.New(refusal.Stale, "handoff_changed", "The handoff has changed since it was shown.")
 	}
 	return now, err
 }
 
-// onlyNoise reports that a read changed nothing but fields outside the action's scope, under the same version.
+// onlyVolatileChanges reports that a read changed nothing but fields outside the action's scope, under the same version.
 // Some systems stamp a record whenever it is read, and such a handoff could otherwise never be decided.
-func onlyNoise(a, b model.Handoff) bool {
+func onlyVolatileChanges(a, b model.Handoff) bool {
 	sameField := func(x, y model.FieldDiff) bool {
 		return x.Field == y.Field && (!x.InScope || jsonvalue.Equal(x.Current, y.Current))
 	}
@@ -42,13 +42,13 @@ func onlyNoise(a, b model.Handoff) bool {
 }
 
 // rereadMembers rereads those of a group's members that the page showed.
-func (v *visit) rereadMembers(group model.Handoff) error {
+func (req *pageRequest) rereadMembers(group model.Handoff) error {
 	var reads errgroup.Group
-	reads.SetLimit(readsAtOnce)
+	reads.SetLimit(maxConcurrentReads)
 	for _, id := range group.Members {
-		if etag := v.form.Get("member:" + id); etag != "" {
+		if etag := req.form.Get("member:" + id); etag != "" {
 			reads.Go(func() error {
-				_, err := v.reread(id, etag)
+				_, err := req.reread(id, etag)
 				return err
 			})
 		}

@@ -45,49 +45,49 @@ func (s *sso) client(ctx context.Context) (*oauth2.Config, error) {
 	return &oauth2.Config{ClientID: cfg.ClientID, ClientSecret: cfg.ClientSecret, Endpoint: s.provider.Load().Endpoint(), RedirectURL: s.redirectURL, Scopes: cfg.Scopes}, nil
 }
 
-// startSSO keeps the attempt's secrets in a cookie, so that any replica can finish it.
-func (v *visit) startSSO() error {
-	next := v.inside(v.query.Get("next"))
-	client, err := v.sso.client(v.ctx())
+// startSSO stores the flow's secrets in a cookie, so that any replica can finish it.
+func (req *pageRequest) startSSO() error {
+	next := req.safeRedirect(req.query.Get("next"))
+	client, err := req.sso.client(req.ctx())
 	if err != nil {
-		return v.ssoFailed(refusal.Unavailable, "sso_unavailable", next, err)
+		return req.ssoFailed(refusal.Unavailable, "sso_unavailable", next, err)
 	}
 	state, nonce, verifier := rand.Text(), rand.Text(), oauth2.GenerateVerifier()
-	v.setCookie(ssoCookie, url.Values{"state": {state}, "nonce": {nonce}, "verifier": {verifier}, "next": {next}}.Encode(), ssoTTL)
-	return v.redirect(client.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)))
+	req.setCookie(ssoCookie, url.Values{"state": {state}, "nonce": {nonce}, "verifier": {verifier}, "next": {next}}.Encode(), ssoTTL)
+	return req.redirect(client.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)))
 }
 
-func (v *visit) finishSSO() error {
-	attempt, _ := url.ParseQuery(v.cookie(ssoCookie)) // a broken cookie has no state
-	next := attempt.Get("next")
-	if !same(attempt.Get("state"), v.query.Get("state")) {
-		return v.ssoFailed(refusal.Unauthenticated, "sso_expired", next, errors.New("the state is not this browser's"))
+func (req *pageRequest) finishSSO() error {
+	flow, _ := url.ParseQuery(req.cookie(ssoCookie)) // a broken cookie has no state
+	next := flow.Get("next")
+	if !secretsEqual(flow.Get("state"), req.query.Get("state")) {
+		return req.ssoFailed(refusal.Unauthenticated, "sso_expired", next, errors.New("the state is not this browser's"))
 	}
-	v.dropCookie(ssoCookie)
-	if code := v.query.Get("error"); code != "" {
-		return v.ssoFailed(refusal.Unauthenticated, "sso_refused", next, errors.New("the provider answered "+code))
+	req.dropCookie(ssoCookie)
+	if code := req.query.Get("error"); code != "" {
+		return req.ssoFailed(refusal.Unauthenticated, "sso_refused", next, errors.New("the provider answered "+code))
 	}
-	claims, err := v.sso.claims(v.ctx(), v.query.Get("code"), attempt)
+	claims, err := req.sso.claims(req.ctx(), req.query.Get("code"), flow)
 	if err != nil {
-		return v.ssoFailed(refusal.Unauthenticated, "sso_refused", next, err)
+		return req.ssoFailed(refusal.Unauthenticated, "sso_refused", next, err)
 	}
-	id, err := jwt.IdentityFromClaims(v.cfg.Auth, claims)
+	id, err := jwt.IdentityFromClaims(req.cfg.Auth, claims)
 	if err != nil {
-		return v.ssoFailed(refusal.Unauthenticated, "sso_claims", next, err)
+		return req.ssoFailed(refusal.Unauthenticated, "sso_claims", next, err)
 	}
 	var profile struct{ Name, Email string }
 	_ = json.Unmarshal(claims, &profile) // without a name, the subject is shown
-	return v.signIn(service.Person{Identity: id, Name: cmp.Or(profile.Name, profile.Email)}, next)
+	return req.signIn(service.Person{Identity: id, Name: cmp.Or(profile.Name, profile.Email)}, next)
 }
 
 // claims trades the code for an ID token, and returns its claims once it is verified.
-func (s *sso) claims(ctx context.Context, code string, attempt url.Values) (claims json.RawMessage, err error) {
+func (s *sso) claims(ctx context.Context, code string, flow url.Values) (claims json.RawMessage, err error) {
 	client, err := s.client(ctx)
 	if err != nil {
 		return nil, err
 	}
 	ctx = oidc.ClientContext(ctx, providerClient)
-	tokens, err := client.Exchange(ctx, code, oauth2.VerifierOption(attempt.Get("verifier")))
+	tokens, err := client.Exchange(ctx, code, oauth2.VerifierOption(flow.Get("verifier")))
 	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its text may repeat what was sent
 		return nil, errors.New("the token endpoint answered " + refused.Response.Status + " " + refused.ErrorCode)
 	} else if err != nil {
@@ -98,15 +98,15 @@ func (s *sso) claims(ctx context.Context, code string, attempt url.Values) (clai
 	if err != nil {
 		return nil, err
 	}
-	if !same(attempt.Get("nonce"), token.Nonce) {
+	if !secretsEqual(flow.Get("nonce"), token.Nonce) {
 		return nil, errors.New("the ID token's nonce is not this browser's")
 	}
 	err = token.Claims(&claims)
 	return claims, err
 }
 
-// ssoFailed tells the log the cause, and the person what to do.
-func (v *visit) ssoFailed(kind refusal.Kind, code, next string, cause error) error {
-	v.log.WarnContext(v.ctx(), "single sign-on failed", "error", cause)
-	return v.loginPage(loginPage{Next: next, Trouble: v.trouble(refusal.New(kind, code, "Single sign-on failed."))})
+// ssoFailed logs the cause, and tells the person what to do.
+func (req *pageRequest) ssoFailed(kind refusal.Kind, code, next string, cause error) error {
+	req.log.WarnContext(req.ctx(), "single sign-on failed", "error", cause)
+	return req.loginPage(loginPage{Next: next, Error: req.describeError(refusal.New(kind, code, "Single sign-on failed."))})
 }

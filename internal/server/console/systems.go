@@ -11,8 +11,8 @@ import (
 // systems are those that the person may read.
 type systems []*connector.System
 
-func (v *visit) systems() (systems, error) {
-	c, err := v.service.Catalogue(v.ctx(), v.caller())
+func (req *pageRequest) systems() (systems, error) {
+	c, err := req.service.Catalogue(req.ctx(), req.caller())
 	return slices.DeleteFunc(c.Systems, func(s *connector.System) bool { return !c.May(access.Read, s.Name) }), err
 }
 

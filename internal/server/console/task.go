@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"example.com/guard/internal/server/console/picture"
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/diagram"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/model"
 )
 
@@ -21,27 +21,27 @@ type tasksPage struct {
 	Paging paging
 }
 
-func (v *visit) showTasks() error {
+func (req *pageRequest) showTasks() error {
 	p := tasksPage{
 		Filter: model.ListTasksParams{
-			Task: strings.TrimSpace(v.query.Get("q")), State: model.TaskState(v.query.Get("state")), Cursor: v.query.Get("cursor"), Limit: v.pageSize(tasksPageSize),
+			Task: strings.TrimSpace(req.query.Get("q")), State: model.TaskState(req.query.Get("state")), Cursor: req.query.Get("cursor"), Limit: req.pageSize(tasksPageSize),
 		},
 		States: []model.TaskState{
 			model.TaskStateOpen, model.TaskStateCompleted, model.TaskStateCompensating, model.TaskStatePartial, model.TaskStateCompensated, model.TaskStateResolved,
 		},
 	}
-	list, err := v.service.ListTasks(v.ctx(), v.caller(), p.Filter)
+	list, err := req.service.ListTasks(req.ctx(), req.caller(), p.Filter)
 	if err != nil {
 		return err
 	}
-	p.Tasks, p.Paging = list.Items, v.paging("cursor", list.NextCursor)
-	return show(v, http.StatusOK, "tasks", words.P("nav.tasks"), p)
+	p.Tasks, p.Paging = list.Items, req.paging("cursor", list.NextCursor)
+	return show(req, http.StatusOK, "tasks", i18n.Msg("nav.tasks"), p)
 }
 
 type taskPage struct {
 	model.Task
 	// Graph is nil for a task that is too big to draw.
-	Graph *picture.Graph
+	Graph *diagram.Graph
 	// Results count the items, and lead to those alone. Result is the chosen one.
 	Results    []resultFilter
 	Result     model.Result
@@ -49,7 +49,7 @@ type taskPage struct {
 	Rows       []model.Item
 	RowPaging  paging
 
-	Timeline       []moment
+	Timeline       []timelineEntry
 	TimelinePaging paging
 	// Detailed is set when the timeline has every event. OtherDetail leads to the opposite.
 	Detailed    bool
@@ -62,7 +62,7 @@ type resultFilter struct {
 	Link   string
 }
 
-// Undoable reports that something stands whose undo nobody has asked for.
+// Undoable reports that some write is in effect or in progress, and nobody has asked to undo it.
 func (p taskPage) Undoable() bool {
 	return p.Counts[string(model.ResultStanding)]+p.Counts[string(model.ResultInProgress)] > 0
 }
@@ -73,33 +73,33 @@ func (p taskPage) StepsUndoable() bool {
 	return len(p.Items) > 1 && (p.Saga == nil || ended)
 }
 
-// Moving reports that the task may change without a person.
-func (p taskPage) Moving() bool {
+// InProgress reports that the task may change without a person.
+func (p taskPage) InProgress() bool {
 	return p.Counts[string(model.ResultUndoing)]+p.Counts[string(model.ResultInProgress)]+p.Counts[string(model.ResultUnknown)] > 0
 }
 
-func (v *visit) showTask() error {
-	task, err := v.service.GetTask(v.ctx(), v.caller(), v.id())
+func (req *pageRequest) showTask() error {
+	task, err := req.service.GetTask(req.ctx(), req.caller(), req.id())
 	if err != nil {
 		return err
 	}
-	p := taskPage{Task: task, Graph: picture.Layout(task.Items), Result: model.Result(v.query.Get("result")), AllResults: v.here("result", "", "from", "")}
+	p := taskPage{Task: task, Graph: diagram.Layout(task.Items), Result: model.Result(req.query.Get("result")), AllResults: req.currentURL("result", "", "from", "")}
 	for _, result := range slices.Sorted(maps.Keys(task.Counts)) {
-		p.Results = append(p.Results, resultFilter{model.Result(result), task.Counts[result], v.here("result", result, "from", "")})
+		p.Results = append(p.Results, resultFilter{model.Result(result), task.Counts[result], req.currentURL("result", result, "from", "")})
 	}
-	p.Rows, p.RowPaging = pageOf(v, slices.DeleteFunc(slices.Clone(task.Items), func(i model.Item) bool { return p.Result != "" && i.Result != p.Result }))
-	if err := v.addTimeline(&p); err != nil {
+	p.Rows, p.RowPaging = pageOf(req, slices.DeleteFunc(slices.Clone(task.Items), func(i model.Item) bool { return p.Result != "" && i.Result != p.Result }))
+	if err := req.addTimeline(&p); err != nil {
 		return err
 	}
-	return show(v, http.StatusOK, "task", words.P("task.title", "task", task.ID), p)
+	return show(req, http.StatusOK, "task", i18n.Msg("task.title", "task", task.ID), p)
 }
 
 // pageOf returns the page of a list that the parameter `from` asks for.
-func pageOf[T any](v *visit, all []T) ([]T, paging) {
-	from, _ := strconv.Atoi(v.query.Get("from")) // anything else is the start
+func pageOf[T any](req *pageRequest, all []T) ([]T, paging) {
+	from, _ := strconv.Atoi(req.query.Get("from")) // anything else is the start
 	from = min(max(from, 0), len(all))
 	if to := from + itemsPageSize; to < len(all) {
-		return all[from:to], v.paging("from", new(strconv.Itoa(to)))
+		return all[from:to], req.paging("from", new(strconv.Itoa(to)))
 	}
-	return all[from:], v.paging("from", nil)
+	return all[from:], req.paging("from", nil)
 }

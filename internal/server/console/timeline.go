@@ -8,64 +8,64 @@ import (
 	"example.com/guard/model"
 )
 
-// moment is an event with the name of its step.
-type moment struct {
+// timelineEntry is an event with the name of its step.
+type timelineEntry struct {
 	model.Event
 	Step string
 }
 
-// OwnWords reports that the event's reason is a caller's, not the guard's.
-func (m moment) OwnWords() bool {
-	return m.Type == "task.compensation_requested" || m.Type == "intent.recorded"
+// ReasonFromCaller reports that the event's reason is a caller's, not the guard's.
+func (e timelineEntry) ReasonFromCaller() bool {
+	return e.Type == "task.compensation_requested" || e.Type == "intent.recorded"
 }
 
-// Explains reports that the event's type says little without its reason.
-func (m moment) Explains() bool {
-	return slices.Contains([]string{"handoff.updated", "handoff.closed", "access.denied", "task.reopened", "action.failed"}, m.Type)
+// NeedsReason reports that the event's type says little without its reason.
+func (e timelineEntry) NeedsReason() bool {
+	return slices.Contains([]string{"handoff.updated", "handoff.closed", "access.denied", "task.reopened", "action.failed"}, e.Type)
 }
 
-// Tone returns the event's class in the style sheet: the state that it tells of, if any.
-func (m moment) Tone() string {
-	subject, what, _ := strings.Cut(m.Type, ".")
+// Tone returns the event's class in the style sheet: the state that it reports, if any.
+func (e timelineEntry) Tone() string {
+	subject, what, _ := strings.Cut(e.Type, ".")
 	if subject == "task" {
 		return "task-" + what
 	}
 	return what
 }
 
-// OutcomeGroup says among which words the event's outcome is found. It is empty if that is not to be shown.
-func (m moment) OutcomeGroup() string {
+// OutcomeGroup is the prefix of the message key for the event's outcome. It is empty if that is not to be shown.
+func (e timelineEntry) OutcomeGroup() string {
 	switch {
-	case m.Outcome == "":
+	case e.Outcome == "":
 		return ""
-	case m.Type == "handoff.opened":
+	case e.Type == "handoff.opened":
 		return "kind"
-	case m.Type == "handoff.closed" && model.Decision(m.Outcome).Valid():
+	case e.Type == "handoff.closed" && model.Decision(e.Outcome).Valid():
 		return "decided"
-	case strings.HasSuffix(m.Type, ".finished"):
+	case strings.HasSuffix(e.Type, ".finished"):
 		return "outcome"
 	}
 	return ""
 }
 
-// mechanics are the events that tell how the guard worked, not what came of it.
-var mechanics = []string{
+// lowLevelEvents are the events that record how the guard worked, not the result. Only the detailed timeline shows them.
+var lowLevelEvents = []string{
 	"action.recorded", "action.pending", "intent.pending", "intent.released", "attempt.started", "attempt.finished", "read.finished", "lookup.finished",
 	"evidence.checked", "task.open", "task.compensating", "task.concluded",
 }
 
-func (v *visit) addTimeline(p *taskPage) error {
-	filter := model.ListEventsParams{Task: p.ID, Cursor: v.query.Get("after"), Limit: v.pageSize(eventsPageSize)}
-	events, err := v.service.ListEvents(v.ctx(), v.caller(), filter)
+func (req *pageRequest) addTimeline(p *taskPage) error {
+	filter := model.ListEventsParams{Task: p.ID, Cursor: req.query.Get("after"), Limit: req.pageSize(eventsPageSize)}
+	events, err := req.service.ListEvents(req.ctx(), req.caller(), filter)
 	if err != nil {
 		return err
 	}
 	if len(events.Items) < filter.Limit {
 		events.NextCursor = nil
 	}
-	p.TimelinePaging, p.Detailed, p.OtherDetail = v.paging("after", events.NextCursor), v.query.Has("detail"), v.here("detail", "all")
+	p.TimelinePaging, p.Detailed, p.OtherDetail = req.paging("after", events.NextCursor), req.query.Has("detail"), req.currentURL("detail", "all")
 	if p.Detailed {
-		p.OtherDetail = v.here("detail", "")
+		p.OtherDetail = req.currentURL("detail", "")
 	}
 	steps := make(map[string]string, len(p.Items))
 	for _, item := range p.Items {
@@ -76,9 +76,9 @@ func (v *visit) addTimeline(p *taskPage) error {
 		if e.Type == "task.compensation_requested" {
 			plan = e
 		}
-		planned := e.Type == "intent.recorded" && e.At.Equal(plan.At) // the task's request has said it
-		if p.Detailed || !planned && !slices.Contains(mechanics, e.Type) {
-			p.Timeline = append(p.Timeline, moment{e, steps[e.Action]})
+		planned := e.Type == "intent.recorded" && e.At.Equal(plan.At) // it would repeat the event of the task-wide request
+		if p.Detailed || !planned && !slices.Contains(lowLevelEvents, e.Type) {
+			p.Timeline = append(p.Timeline, timelineEntry{e, steps[e.Action]})
 		}
 	}
 	return nil

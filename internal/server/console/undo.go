@@ -3,7 +3,7 @@ package console
 import (
 	"crypto/rand"
 
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/model"
 )
 
@@ -11,27 +11,29 @@ type undoPage struct {
 	model.Preview
 	Rows   []model.PreviewItem
 	Paging paging
-	// Automatic counts what would be undone at once, ForPeople what would wait for an owner, and Open what may go either way.
-	Automatic, ForPeople, Open int
+	// Automatic counts what would be undone at once, NeedOwner what would wait for an owner, and Uncertain what may go either way.
+	Automatic, NeedOwner, Uncertain int
 	// Forbidden is set when the reader may undo none of it.
 	Forbidden   bool
 	SelfResolve bool
 	Key         string
-	Failed      attempt
+	Failed      failedForm
 }
 
-// Pointless reports that confirming would change nothing.
-func (p undoPage) Pointless() bool { return p.Automatic+p.ForPeople+p.Open == 0 }
+// NothingToUndo reports that confirming would change nothing.
+func (p undoPage) NothingToUndo() bool { return p.Automatic+p.NeedOwner+p.Uncertain == 0 }
 
-func (v *visit) showUndo() error { return v.undoPage(attempt{controls: controls{ID: "undo"}}) }
+func (req *pageRequest) showUndo() error {
+	return req.undoPage(failedForm{controls: controls{ID: "undo"}})
+}
 
-func (v *visit) undoPage(failed attempt) error {
-	preview, err := v.service.Preview(v.ctx(), v.caller(), v.id(), v.query["action"])
+func (req *pageRequest) undoPage(failed failedForm) error {
+	preview, err := req.service.Preview(req.ctx(), req.caller(), req.id(), req.query["action"])
 	if err != nil {
 		return err
 	}
-	p := undoPage{Preview: preview, SelfResolve: v.cfg.Handoffs.AllowSelfResolve, Key: rand.Text(), Failed: failed}
-	p.Rows, p.Paging = pageOf(v, preview.Items)
+	p := undoPage{Preview: preview, SelfResolve: req.cfg.Handoffs.AllowSelfResolve, Key: rand.Text(), Failed: failed}
+	p.Rows, p.Paging = pageOf(req, preview.Items)
 	denied := 0
 	for _, item := range preview.Items {
 		switch item.Outcome {
@@ -40,29 +42,29 @@ func (v *visit) undoPage(failed attempt) error {
 		case model.OutlookDenied:
 			denied++
 		case model.OutlookConflict, model.OutlookIrreversible, model.OutlookManual, model.OutlookPaused:
-			p.ForPeople++
+			p.NeedOwner++
 		case model.OutlookUnchecked, model.OutlookUnsettled:
-			p.Open++
+			p.Uncertain++
 		case model.OutlookDone, model.OutlookHandedOff, model.OutlookNotWritten:
 		}
 	}
-	p.Forbidden = denied > 0 && p.Pointless()
-	p.ForPeople += denied
-	return show(v, failed.Trouble.status(), "undo", words.P("undo.title", "task", preview.Task), p)
+	p.Forbidden = denied > 0 && p.NothingToUndo()
+	p.NeedOwner += denied
+	return show(req, failed.Error.status(), "undo", i18n.Msg("undo.title", "task", preview.Task), p)
 }
 
 // undoTask sends the digest of the preview that was shown, so that nothing runs which the person has not seen.
-func (v *visit) undoTask() error {
-	failed := attempt{controls: controls{ID: "undo", Typed: v.form, Faults: v.missing("reason", "digest")}}
-	if len(failed.Faults) > 0 {
-		failed.Trouble = v.trouble(incomplete())
-		return v.undoPage(failed)
+func (req *pageRequest) undoTask() error {
+	failed := failedForm{controls: controls{ID: "undo", Typed: req.form, FieldErrors: req.missing("reason", "digest")}}
+	if len(failed.FieldErrors) > 0 {
+		failed.Error = req.describeError(incomplete())
+		return req.undoPage(failed)
 	}
-	request := model.CompensationRequest{Reason: v.form.Get("reason"), Digest: v.form.Get("digest"), Actions: v.query["action"]}
-	if _, err := v.service.CompensateTask(v.ctx(), v.call(), v.id(), request); err != nil {
-		failed.Trouble = v.trouble(err)
-		failed.blame(failed.Trouble)
-		return v.undoPage(failed)
+	request := model.CompensationRequest{Reason: req.form.Get("reason"), Digest: req.form.Get("digest"), Actions: req.query["action"]}
+	if _, err := req.service.CompensateTask(req.ctx(), req.call(), req.id(), request); err != nil {
+		failed.Error = req.describeError(err)
+		failed.markInvalid(failed.Error)
+		return req.undoPage(failed)
 	}
-	return v.redirect(v.url("/tasks", v.id()) + "?done=undo")
+	return req.redirect(req.url("/tasks", req.id()) + "?done=undo")
 }

@@ -125,5 +125,5 @@ document.addEventListener("keydown", (event) => {
 document.cookie = `guard_zone=${clock.resolvedOptions().timeZone}; path=/; max-age=31536000; samesite=lax${location.protocol === "https:" ? "; secure" : ""}`;
 localizeTimes(document);
 showSelection();
-[...all("[aria-invalid]", HTMLElement), ...all("#trouble", HTMLElement)][0]?.focus();
+[...all("[aria-invalid]", HTMLElement), ...all("#error", HTMLElement)][0]?.focus();
 stayCurrent();

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"testing"
 
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/model"
 )
 
-func TestEveryCauseIsToldInEveryLanguage(t *testing.T) {
+func TestEveryCauseIsExplainedInEveryLanguage(t *testing.T) {
 	done := &model.Action{State: model.StateSucceeded, Evidence: &model.Evidence{Object: "RES-71", Source: model.SourceObserved}}
 	undo := func(outcome string) *model.Intent {
 		return &model.Intent{Compensation: "cancel", Condition: &model.Condition{Version: "v18"}, Attempts: []model.Attempt{{Outcome: outcome}}}
@@ -36,13 +36,13 @@ func TestEveryCauseIsToldInEveryLanguage(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		h.Decisions = []model.Decision{"keep", "handled_outside", "new_intent", "confirm_applied", "confirm_not_applied", "redrive"}
-		story := Tell(h, true)
-		said := append([]words.Phrase{Headline(h), story.Why, story.Did, story.Asked}, story.Since...)
+		explanation := Describe(h, true)
+		messages := append([]i18n.Message{Headline(h), explanation.Why, explanation.Did, explanation.Asked}, explanation.Since...)
 		for _, o := range Options(h, true) {
-			said = slices.Concat(said, o.Effects, []words.Phrase{o.Title, o.Summary, o.Confirm})
+			messages = slices.Concat(messages, o.Effects, []i18n.Message{o.Title, o.Summary, o.Confirm})
 		}
-		for _, l := range words.Languages {
-			for _, p := range said {
+		for _, l := range i18n.Languages {
+			for _, p := range messages {
 				if p.Key != "" && !l.Has(p.Key) {
 					t.Errorf("%s: %s lacks %s", want, l.Tag, p.Key)
 				}

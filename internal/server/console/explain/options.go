@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"example.com/guard/internal/server/console/form"
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/model"
 )
 
@@ -15,8 +15,8 @@ type Option struct {
 	Decision     model.Decision
 	Compensation string
 	// Effects say what will happen once it is confirmed.
-	Title, Summary, Confirm words.Phrase
-	Effects                 []words.Phrase
+	Title, Summary, Confirm i18n.Message
+	Effects                 []i18n.Message
 	// Description is the connector's, for a compensation.
 	Description string
 	Fields      []form.Field
@@ -24,7 +24,7 @@ type Option struct {
 	NeedsReference, NeedsRemaining, TakesEvidence bool
 }
 
-// Options returns what the reader may do about the handoff, with what leaves the record alone first.
+// Options returns what the reader may do about the handoff, starting with the option that changes nothing.
 // sagaWaits is what SagaWaits says of it.
 func Options(h model.Handoff, sagaWaits bool) (options []Option) {
 	for _, d := range []model.Decision{
@@ -44,11 +44,11 @@ func Options(h model.Handoff, sagaWaits bool) (options []Option) {
 }
 
 func option(h model.Handoff, d model.Decision, name string, values ...string) Option {
-	say := func(part string) words.Phrase { return about(h, "option."+name+"."+part, values...) }
-	return Option{ID: string(d), Decision: d, Title: say("title"), Summary: say("summary"), Confirm: say("confirm"), Effects: []words.Phrase{say("effect")}}
+	msg := func(part string) i18n.Message { return message(h, "option."+name+"."+part, values...) }
+	return Option{ID: string(d), Decision: d, Title: msg("title"), Summary: msg("summary"), Confirm: msg("confirm"), Effects: []i18n.Message{msg("effect")}}
 }
 
-// SagaWaits reports that the task's saga stands at the handoff's step, so that the decision says how it goes on.
+// SagaWaits reports that the task's saga is stopped at the handoff's step, so the decision determines how it continues.
 func SagaWaits(h model.Handoff, task model.Task) bool {
 	if cause := CauseOf(h); task.Saga == nil || cause != StepStopped && cause != WriteUnknown {
 		return false
@@ -57,9 +57,9 @@ func SagaWaits(h model.Handoff, task model.Task) bool {
 }
 
 func decision(h model.Handoff, d model.Decision, sagaWaits bool) Option {
-	o := option(h, d, wording(CauseOf(h), d))
-	if sagaWaits && d != model.DecisionNewIntent && d != model.DecisionConfirmApplied { // their own words cover it
-		o.Effects = append(o.Effects, about(h, "effect.saga."+string(d)))
+	o := option(h, d, optionKey(CauseOf(h), d))
+	if sagaWaits && d != model.DecisionNewIntent && d != model.DecisionConfirmApplied { // their own messages cover it
+		o.Effects = append(o.Effects, message(h, "effect.saga."+string(d)))
 	}
 	keeps := d == model.DecisionKeep || d == model.DecisionHandledOutside
 	o.NeedsRemaining = keeps && h.NeedsRemaining
@@ -68,8 +68,8 @@ func decision(h model.Handoff, d model.Decision, sagaWaits bool) Option {
 	return o
 }
 
-// wording names the texts of a decision, which means something else for some causes.
-func wording(cause Cause, d model.Decision) string {
+// optionKey returns the message key of a decision, whose meaning depends on the cause.
+func optionKey(cause Cause, d model.Decision) string {
 	switch {
 	case d == model.DecisionNewIntent:
 		return "undo_task"
@@ -97,13 +97,13 @@ func compensation(h model.Handoff, c model.CompensationOption) Option {
 	o := option(h, model.DecisionNewIntent, name, "name", c.Name)
 	o.ID, o.Compensation, o.Description, o.Fields = o.ID+":"+c.Name, c.Name, c.Description, form.Fields(c.InputSchema)
 	if len(Changed(h)) > 0 {
-		o.Effects = append(o.Effects, about(h, "effect.overrides"))
+		o.Effects = append(o.Effects, message(h, "effect.overrides"))
 	}
 	if h.CurrentVersion != "" {
-		o.Effects = append(o.Effects, about(h, "effect.pinned"))
+		o.Effects = append(o.Effects, message(h, "effect.pinned"))
 	}
 	if h.NeedsRemaining {
-		o.Effects = append(o.Effects, about(h, "effect.releases"))
+		o.Effects = append(o.Effects, message(h, "effect.releases"))
 	}
 	return o
 }

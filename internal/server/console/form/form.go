@@ -1,5 +1,6 @@
-// Package form turns a compensation's JSON Schema into form fields, and what a person typed back into JSON.
-// The service still validates the result against the whole schema.
+// Package form turns a compensation's JSON Schema into form fields, so that an owner need not write JSON. [Fields]
+// returns the controls, and [Input] turns the submitted values back into JSON. The service still validates the result
+// against the whole schema.
 package form
 
 import (
@@ -64,11 +65,11 @@ type schema struct {
 	Items       json.RawMessage   `json:"items"`
 	Properties  json.RawMessage   `json:"properties"`
 	Required    []string          `json:"required"`
-	// Further is `false` for an object that takes nothing but its properties.
-	Further json.RawMessage   `json:"additionalProperties"`
-	AllOf   []json.RawMessage `json:"allOf"`
-	AnyOf   []json.RawMessage `json:"anyOf"`
-	OneOf   []json.RawMessage `json:"oneOf"`
+	// AdditionalProperties is `false` for an object that takes nothing but its properties.
+	AdditionalProperties json.RawMessage   `json:"additionalProperties"`
+	AllOf                []json.RawMessage `json:"allOf"`
+	AnyOf                []json.RawMessage `json:"anyOf"`
+	OneOf                []json.RawMessage `json:"oneOf"`
 }
 
 // maxDepth ends a schema that contains itself.
@@ -87,13 +88,13 @@ func read(root, raw json.RawMessage) (s schema) {
 	_ = json.Unmarshal(raw, &s)
 	if pointer, local := strings.CutPrefix(s.Ref, "#/"); local {
 		target := root
-		for step := range strings.SplitSeq(pointer, "/") {
+		for segment := range strings.SplitSeq(pointer, "/") {
 			var members map[string]json.RawMessage
 			_ = json.Unmarshal(target, &members)
-			target = members[step]
+			target = members[segment]
 		}
 		_ = json.Unmarshal(target, &s)
-		_ = json.Unmarshal(raw, &s) // the referring schema's own words come first
+		_ = json.Unmarshal(raw, &s) // the referring schema's own keywords take precedence
 	}
 	return s
 }
@@ -101,7 +102,7 @@ func read(root, raw json.RawMessage) (s schema) {
 func fields(root, raw json.RawMessage, f Field, required bool) []Field {
 	s := read(root, raw)
 	members := orderedMembers(s.Properties)
-	plainObject := len(members) > 0 || string(s.Further) == "false"
+	plainObject := len(members) > 0 || string(s.AdditionalProperties) == "false"
 	if plainObject && len(f.Path) < maxDepth && len(s.AllOf)+len(s.AnyOf)+len(s.OneOf) == 0 {
 		var all []Field
 		for _, m := range members {
@@ -203,9 +204,9 @@ func orderedMembers(object json.RawMessage) (members []member) {
 
 // Humanize turns a name such as release_stock into "Release stock".
 func Humanize(name string) string {
-	letters := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(name))
-	if len(letters) > 0 {
-		letters[0] = unicode.ToUpper(letters[0])
+	runes := []rune(strings.NewReplacer("_", " ", "-", " ").Replace(name))
+	if len(runes) > 0 {
+		runes[0] = unicode.ToUpper(runes[0])
 	}
-	return string(letters)
+	return string(runes)
 }

@@ -62,10 +62,10 @@ func TestInputKeepsTypesAndDigits(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		input, faults := Input(Fields([]byte(refund)), values)
+		input, fieldErrors := Input(Fields([]byte(refund)), values)
 		got := string(input)
-		if faults != nil {
-			got = fmt.Sprint(faults)
+		if fieldErrors != nil {
+			got = fmt.Sprint(fieldErrors)
 		}
 		if got != want {
 			t.Errorf("%s gave %s", typed, got)

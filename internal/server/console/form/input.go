@@ -11,35 +11,35 @@ import (
 	"example.com/guard/internal/platform/jsonvalue"
 )
 
-// Fault is what is wrong with a typed value: Missing, or the Kind of value that it is not.
-type Fault string
+// FieldError is what is wrong with a typed value: Missing, or the Kind of value that it is not.
+type FieldError string
 
-// Missing is the fault of a required field that was left empty.
-const Missing Fault = "missing"
+// Missing is the error of a required field that was left empty.
+const Missing FieldError = "missing"
 
-// Input returns the JSON of what was typed, or the faults by field name. An empty optional field is left out.
-func Input(fields []Field, typed url.Values) (json.RawMessage, map[string]Fault) {
-	input, faults := map[string]any{}, map[string]Fault{}
+// Input returns the JSON of what was typed, or the errors by field name. An empty optional field is left out.
+func Input(fields []Field, typed url.Values) (json.RawMessage, map[string]FieldError) {
+	input, fieldErrors := map[string]any{}, map[string]FieldError{}
 	for _, f := range fields {
 		text := typed.Get(f.Name())
 		if strings.TrimSpace(text) == "" {
 			if f.Required {
-				faults[f.Name()] = Missing
+				fieldErrors[f.Name()] = Missing
 			}
 			continue
 		}
-		value, fault := f.value(f.Kind, text)
+		value, fieldError := f.value(f.Kind, text)
 		switch {
-		case fault != "":
-			faults[f.Name()] = fault
+		case fieldError != "":
+			fieldErrors[f.Name()] = fieldError
 		case len(f.Path) == 0:
 			return value, nil
 		default:
 			put(input, f.Path, value)
 		}
 	}
-	if len(faults) > 0 {
-		return nil, faults
+	if len(fieldErrors) > 0 {
+		return nil, fieldErrors
 	}
 	return jsonvalue.Must(input), nil
 }
@@ -59,7 +59,7 @@ func put(object map[string]any, path []string, value json.RawMessage) {
 // decimal takes a number apart without parsing it, so that it keeps every digit.
 var decimal = regexp.MustCompile(`^(?:\+|(-))?0*(\d*)(\.\d+)?$`)
 
-func (f Field) value(kind Kind, text string) (json.RawMessage, Fault) {
+func (f Field) value(kind Kind, text string) (json.RawMessage, FieldError) {
 	switch kind {
 	case Text, Date:
 		return jsonvalue.Must(text), ""
@@ -67,7 +67,7 @@ func (f Field) value(kind Kind, text string) (json.RawMessage, Fault) {
 		text = width.Narrow.String(strings.TrimSpace(text)) // a Chinese keyboard may give full-width digits
 		parts := decimal.FindStringSubmatch(text)
 		if parts == nil || !strings.ContainsAny(text, "0123456789") || kind == Integer && parts[3] != "" {
-			return nil, Fault(kind)
+			return nil, FieldError(kind)
 		}
 		if parts[2] == "" {
 			parts[2] = "0"
@@ -77,9 +77,9 @@ func (f Field) value(kind Kind, text string) (json.RawMessage, Fault) {
 		items := []json.RawMessage{}
 		for line := range strings.Lines(text) {
 			if line = strings.TrimSpace(line); line != "" {
-				item, fault := f.value(f.item, line)
-				if fault != "" {
-					return nil, fault
+				item, fieldError := f.value(f.item, line)
+				if fieldError != "" {
+					return nil, fieldError
 				}
 				items = append(items, item)
 			}
@@ -87,7 +87,7 @@ func (f Field) value(kind Kind, text string) (json.RawMessage, Fault) {
 		return jsonvalue.Must(items), ""
 	default:
 		if !json.Valid([]byte(text)) {
-			return nil, Fault(JSON)
+			return nil, FieldError(JSON)
 		}
 		return json.RawMessage(text), ""
 	}

@@ -1,5 +1,7 @@
-// Package words holds everything that the console says, in each language. A text names its values as {name}.
-package words
+// Package i18n holds the console's messages, in one YAML file for each language. A message names its values as {name}.
+// Code builds a [Message] with [Msg] without knowing the reader's language; [Choose] picks a [Language], whose Text or
+// HTML method renders it.
+package i18n
 
 import (
 	"embed"
@@ -29,7 +31,7 @@ type Language struct {
 	numbers *message.Printer
 }
 
-// Languages are all that the console speaks. The first is the default.
+// Languages are the supported languages. The first is the default.
 var Languages = []*Language{load("en", "English"), load("zh-Hans", "简体中文")}
 
 func load(tag Tag, name string) *Language {
@@ -58,17 +60,17 @@ func Choose(picked Tag, acceptLanguage string) *Language {
 	return Languages[0]
 }
 
-// Phrase is something to say, in no language yet.
-type Phrase struct {
+// Message is a message key and its values, not yet translated.
+type Message struct {
 	Key string
 	// Values are pairs of name and value.
 	Values []string
 }
 
-// P returns a phrase.
-func P(key string, values ...string) Phrase { return Phrase{key, values} }
+// Msg returns a message.
+func Msg(key string, values ...string) Message { return Message{key, values} }
 
-func (p Phrase) value(name string) string {
+func (p Message) value(name string) string {
 	for i := 0; i+1 < len(p.Values); i += 2 {
 		if p.Values[i] == name {
 			return p.Values[i+1]
@@ -83,7 +85,7 @@ func (l *Language) Has(key string) bool { return l.texts[key] != "" }
 var placeholder = regexp.MustCompile(`\{[a-z]+\}`)
 
 // fill puts the values in. The value `n` picks KEY.one, in a language that has such a text.
-func (l *Language) fill(p Phrase, text, value func(string) string) string {
+func (l *Language) fill(p Message, text, value func(string) string) string {
 	key := p.Key
 	if p.value("n") == "1" && l.Has(key+".one") {
 		key += ".one"
@@ -94,14 +96,14 @@ func (l *Language) fill(p Phrase, text, value func(string) string) string {
 	return placeholder.ReplaceAllStringFunc(text(l.texts[key]), func(name string) string { return value(p.value(name[1 : len(name)-1])) })
 }
 
-// Say returns the phrase as plain text.
-func (l *Language) Say(p Phrase) string {
+// Text returns the message as plain text.
+func (l *Language) Text(p Message) string {
 	same := func(s string) string { return s }
 	return l.fill(p, same, same)
 }
 
-// Rich returns the phrase as markup in which the values stand out, each as text of its own direction.
-func (l *Language) Rich(p Phrase) template.HTML {
+// HTML returns the message as markup in which the values stand out, each as text of its own direction.
+func (l *Language) HTML(p Message) template.HTML {
 	marked := func(s string) string { return `<bdi class="value">` + template.HTMLEscapeString(s) + `</bdi>` }
 	return template.HTML(l.fill(p, template.HTMLEscapeString, marked)) //nolint:gosec // text and values are both escaped
 }
@@ -109,8 +111,8 @@ func (l *Language) Rich(p Phrase) template.HTML {
 // Number groups the digits of a count.
 func (l *Language) Number(n int) string { return l.numbers.Sprint(n) }
 
-// Distance says how far from now a time is, such as "3 hours ago" or "in 2 days".
-func (l *Language) Distance(d time.Duration) string {
+// RelativeTime says how far from now a time is, such as "3 hours ago" or "in 2 days".
+func (l *Language) RelativeTime(d time.Duration) string {
 	const day = 24 * time.Hour
 	direction := "in"
 	if d < 0 {
@@ -119,11 +121,11 @@ func (l *Language) Distance(d time.Duration) string {
 	unit, name := day, "days"
 	switch {
 	case d < time.Minute:
-		return l.Say(P(fmt.Sprintf("time.%s.moment", direction)))
+		return l.Text(Msg(fmt.Sprintf("time.%s.moment", direction)))
 	case d.Round(time.Minute) < time.Hour:
 		unit, name = time.Minute, "minutes"
 	case d.Round(time.Hour) < day:
 		unit, name = time.Hour, "hours"
 	}
-	return l.Say(P(fmt.Sprintf("time.%s.%s", direction, name), "n", strconv.Itoa(int(d.Round(unit)/unit))))
+	return l.Text(Msg(fmt.Sprintf("time.%s.%s", direction, name), "n", strconv.Itoa(int(d.Round(unit)/unit))))
 }

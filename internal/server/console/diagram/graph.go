@@ -1,5 +1,6 @@
-// Package picture works out the geometry of the console's drawings. Templates turn it into SVG.
-package picture
+// Package diagram computes the geometry of the console's drawings, so that templates can emit them as SVG without a
+// script. [Layout] places a task's actions in a graph, and [Chart] scales stacked bars.
+package diagram
 
 import (
 	"cmp"
@@ -38,7 +39,7 @@ type Graph struct {
 	Edges []string
 }
 
-// slot is a place in a column: a node's, or one kept free for an edge that passes through.
+// slot is a place in a column: a node's, or one reserved for an edge that passes through.
 type slot struct {
 	item        *model.Item
 	from        []*slot
@@ -121,7 +122,7 @@ func arrange(items []model.Item) (columns [][]*slot) {
 		place(i)
 	}
 	for _, column := range columns {
-		slices.SortStableFunc(column, func(a, b *slot) int { return cmp.Compare(a.pull(), b.pull()) })
+		slices.SortStableFunc(column, func(a, b *slot) int { return cmp.Compare(a.barycenter(), b.barycenter()) })
 		for row, s := range column {
 			s.row = row
 		}
@@ -129,8 +130,8 @@ func arrange(items []model.Item) (columns [][]*slot) {
 	return columns
 }
 
-// pull is the mean row of what points at the slot.
-func (s *slot) pull() (mean float64) {
+// barycenter is the mean row of what points at the slot.
+func (s *slot) barycenter() (mean float64) {
 	for _, from := range s.from {
 		mean += float64(from.row) / float64(len(s.from))
 	}

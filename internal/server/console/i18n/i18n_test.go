@@ -1,4 +1,4 @@
-package words
+package i18n
 
 import (
 	"os"
@@ -61,11 +61,11 @@ func TestChoose(t *testing.T) {
 	}
 }
 
-func TestDistance(t *testing.T) {
+func TestRelativeTime(t *testing.T) {
 	for d, want := range map[time.Duration]string{
 		-time.Second: "just now", -59*time.Minute - 50*time.Second: "an hour ago", 4*time.Hour - time.Second: "in 4 hours", -50 * time.Hour: "2 days ago",
 	} {
-		if got := Languages[0].Distance(d); got != want {
+		if got := Languages[0].RelativeTime(d); got != want {
 			t.Errorf("%s gave %q", d, got)
 		}
 	}

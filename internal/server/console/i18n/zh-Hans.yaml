@@ -148,7 +148,7 @@ empty.no_grant.help: 请管理员为 {name} 开通查看和处理待办的权限
 empty.tasks: 没有可显示的任务
 empty.tasks.help: 智能体在你有权查看的系统里做出改动后，任务就会出现在这里。
 
-# A handoff's headline and story, by cause
+# A handoff's headline and explanation, by cause
 headline.edited: "{object} 在智能体写入后又被修改过"
 headline.refused: "{object} 当前的状态不允许撤销"
 headline.undo_unknown: "{object} 的撤销是否已生效？"
@@ -361,11 +361,11 @@ remaining.continue: 继续撤销
 remaining.continue.hint: Guard 会立即撤销这些步骤。
 remaining.keep: 一并保留
 remaining.keep.hint: 这些记录也保持原样。
-fault.missing: 此项必填。
-fault.integer: 请输入整数，例如 3。
-fault.number: 请输入数字，例如 12.50。
-fault.json: 这不是有效的 JSON。
-fault.refused: 不能使用这个值。
+field_error.missing: 此项必填。
+field_error.integer: 请输入整数，例如 3。
+field_error.number: 请输入数字，例如 12.50。
+field_error.json: 这不是有效的 JSON。
+field_error.refused: 不能使用这个值。
 
 # Keeping a selection
 keep.title: 批量保持原样
@@ -484,9 +484,9 @@ overview.outcomes.help: 按发起日期统计撤销请求及其现状。
 overview.outcomes.none: 这段时间内没有撤销请求。
 overview.waiting: 各团队待办及等待时长
 overview.waiting.help: 各团队的待办已经等了多久。
-overview.trouble: 各系统的问题
-overview.trouble.help: 近 {n} 天产生的待办。
-overview.trouble.none: 这段时间内没有系统需要人工介入。
+overview.by_system: 各系统的待办
+overview.by_system.help: 近 {n} 天产生的待办。
+overview.by_system.none: 这段时间内没有系统需要人工介入。
 overview.capped: 数量超出了统计上限，实际数字不低于图中所示。
 overview.table: 以表格显示
 age.hours: 4 小时以内

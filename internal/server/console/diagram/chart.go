@@ -1,15 +1,15 @@
-package picture
+package diagram
 
 import (
 	"fmt"
 	"slices"
 
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/i18n"
 )
 
 // Series is one colour of a chart.
 type Series struct {
-	Label words.Phrase
+	Label i18n.Message
 	// Tone is its class in the style sheet.
 	Tone string
 }
@@ -51,9 +51,9 @@ func (c Chart) Top() int {
 		longest = max(longest, s.Total())
 	}
 	for unit := 1; ; unit *= 10 {
-		for _, step := range []int{2, 4, 6, 8, 10, 12, 16} {
-			if step*unit >= longest {
-				return step * unit
+		for _, multiple := range []int{2, 4, 6, 8, 10, 12, 16} {
+			if multiple*unit >= longest {
+				return multiple * unit
 			}
 		}
 	}

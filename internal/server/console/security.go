@@ -17,8 +17,8 @@ import (
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// protect sets the headers that every answer carries.
-func protect(next http.Handler) http.Handler {
+// securityHeaders sets the headers that every answer carries.
+func securityHeaders(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Set("Content-Security-Policy", contentSecurityPolicy)
@@ -30,7 +30,7 @@ func protect(next http.Handler) http.Handler {
 	})
 }
 
-func forged() error {
+func forgedForm() error {
 	return refusal.New(refusal.Forbidden, "forged_form", "The form did not come from this session of the console.")
 }
 
@@ -41,31 +41,31 @@ func csrfToken(session string) string {
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
-func same(secret, given string) bool {
+func secretsEqual(secret, given string) bool {
 	return secret != "" && hmac.Equal([]byte(secret), []byte(given))
 }
 
 // readForm reads a posted form, if the browser says that one of the console's own pages sent it.
-func (v *visit) readForm(limit int) error {
-	if v.r.Method != http.MethodPost {
+func (req *pageRequest) readForm(limit int) error {
+	if req.r.Method != http.MethodPost {
 		return nil
 	}
-	if v.origins.Check(v.r) != nil {
-		return forged()
+	if req.origins.Check(req.r) != nil {
+		return forgedForm()
 	}
-	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, int64(limit))
-	err := v.r.ParseForm()
+	req.r.Body = http.MaxBytesReader(req.w, req.r.Body, int64(limit))
+	err := req.r.ParseForm()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return refusal.New(refusal.TooLarge, "body_too_large", "The form has more than %d bytes.", limit)
 	}
-	if err != nil || !normalize(v.r.PostForm) {
+	if err != nil || !normalize(req.r.PostForm) {
 		return refusal.New(refusal.Malformed, "malformed_form", "The form is not text in UTF-8.")
 	}
-	v.form = v.r.PostForm
+	req.form = req.r.PostForm
 	return nil
 }
 
-// normalize takes back the line breaks that a browser sends as CRLF, and reports whether all values are text.
+// normalize turns a browser's CRLF line breaks into LF, and reports whether all values are text.
 func normalize(form url.Values) bool {
 	for _, values := range form {
 		for i, value := range values {
@@ -95,8 +95,8 @@ func (c *console) cookieName(name string) string {
 	return name
 }
 
-func (v *visit) cookie(name string) string {
-	cookie, err := v.r.Cookie(v.cookieName(name))
+func (req *pageRequest) cookie(name string) string {
+	cookie, err := req.r.Cookie(req.cookieName(name))
 	if err != nil {
 		return ""
 	}
@@ -104,10 +104,10 @@ func (v *visit) cookie(name string) string {
 }
 
 // setCookie is Lax, so that a link in a notification opens signed in.
-func (v *visit) setCookie(name, value string, ttl time.Duration) {
-	http.SetCookie(v.w, &http.Cookie{ //nolint:gosec // a browser would drop a Secure cookie of a local set-up without TLS
-		Name: v.cookieName(name), Value: value, Path: "/", MaxAge: int(ttl.Seconds()), Secure: v.https, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+func (req *pageRequest) setCookie(name, value string, ttl time.Duration) {
+	http.SetCookie(req.w, &http.Cookie{ //nolint:gosec // a browser would drop a Secure cookie of a local set-up without TLS
+		Name: req.cookieName(name), Value: value, Path: "/", MaxAge: int(ttl.Seconds()), Secure: req.https, HttpOnly: true, SameSite: http.SameSiteLaxMode,
 	})
 }
 
-func (v *visit) dropCookie(name string) { v.setCookie(name, "", -time.Second) }
+func (req *pageRequest) dropCookie(name string) { req.setCookie(name, "", -time.Second) }

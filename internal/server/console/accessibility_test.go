@@ -17,11 +17,11 @@ import (
 	"example.com/guard/model"
 )
 
-// stop is one page of the tour.
-type stop struct{ name, path, click string }
+// samplePage is one page to check.
+type samplePage struct{ name, path, click string }
 
-// tour fills the world with a fortnight's work, and returns a page of each sort.
-func (w *world) tour() []stop {
+// samplePages fills the guard with two weeks of work, and returns a page of each sort.
+func (w *fixture) samplePages() []samplePage {
 	for i := range 18 {
 		task := fmt.Sprint("order-", 1001+i)
 		r := guardtest.Reserve(task, 2)
@@ -46,7 +46,7 @@ func (w *world) tour() []stop {
 	w.Owner.Do(http.MethodPost, "/v1/handoffs/"+conflict.ID+"/notes", model.NoteRequest{Text: "Sales raised this to 3 after a call with the customer."})
 	w.sql(`UPDATE handoffs SET created_at = created_at - interval '2 days' WHERE id = $1`, denied.ID)
 	settled := guardtest.Get[model.HandoffList](w.Owner, "/v1/handoffs?state=closed").Items[0]
-	return []stop{
+	return []samplePage{
 		{"queue", "/", ""}, {"empty", "/?q=none", ""},
 		{"conflict", "/handoffs/" + conflict.ID, `[data-option="new_intent:adjust"] summary`},
 		{"unknown", "/handoffs/" + unknown.ID, ".proof summary"}, {"partial", "/handoffs/" + group.ID, `[data-option="keep"] summary`},
@@ -61,7 +61,7 @@ func (w *world) tour() []stop {
 func TestExternalEveryPageIsAccessible(t *testing.T) {
 	t.Parallel()
 	w, _ := startBehind(t, httptest.NewServer(http.NewServeMux()), "", guardtest.Options{})
-	stops, b, console := w.tour(), newBrowser(t), w.Config.PublicURL+"/console"
+	stops, b, console := w.samplePages(), newBrowser(t), w.Config.PublicURL+"/console"
 	for _, look := range []struct {
 		name, language, theme string
 		width                 int64
@@ -69,7 +69,7 @@ func TestExternalEveryPageIsAccessible(t *testing.T) {
 		check := func(name string) {
 			b.audit(name + " " + look.name)
 			if dir := os.Getenv("GUARD_SCREENSHOTS"); dir != "" {
-				b.shoot(filepath.Join(dir, name+"-"+look.name+".png"))
+				b.screenshot(filepath.Join(dir, name+"-"+look.name+".png"))
 			}
 		}
 		b.resize(look.width, 800)
@@ -89,14 +89,14 @@ func TestExternalEveryPageIsAccessible(t *testing.T) {
 		b.open(console + stops[2].path)
 		b.fill("new_intent:adjust", "input.qty", "many", "reason", "One is enough.")
 		b.confirm()
-		check("fault")
+		check("field-error")
 		b.press("#sign-out")
 	}
 	evaluate[bool](b, `document.querySelector("img").removeAttribute("alt"), true`)
 	equal(t, "findings on a spoiled page", len(b.findings()), 1)
 }
 
-func (b *browser) shoot(file string) {
+func (b *browser) screenshot(file string) {
 	evaluate[bool](b, `scrollTo(0, 0), true`)
 	if err := os.WriteFile(file, must(chromedp.Run(b.ctx, chromedp.FullScreenshot(100))), 0o600); err != nil {
 		b.t.Fatal(err)

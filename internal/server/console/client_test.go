@@ -13,30 +13,30 @@ import (
 	"golang.org/x/net/html"
 )
 
-// reader uses the console as a browser without scripts does.
-type reader struct {
+// htmlClient uses the console as a browser without scripts does.
+type htmlClient struct {
 	t      testing.TB
 	base   string
 	client *http.Client
 	header http.Header
 }
 
-func newReader(t testing.TB, base string) *reader {
-	return &reader{t: t, base: base + "/console", client: &http.Client{Jar: must(cookiejar.New(nil))}, header: http.Header{}}
+func newHTMLClient(t testing.TB, base string) *htmlClient {
+	return &htmlClient{t: t, base: base + "/console", client: &http.Client{Jar: must(cookiejar.New(nil))}, header: http.Header{}}
 }
 
-func (w *world) signIn(link string) *reader {
+func (w *fixture) signIn(link string) *htmlClient {
 	w.t.Helper()
-	r := newReader(w.t, w.URL)
-	r.open(link).submit("#continue").says(http.StatusOK, "Handoffs")
+	r := newHTMLClient(w.t, w.URL)
+	r.open(link).submit("#continue").wantText(http.StatusOK, "Handoffs")
 	return r
 }
 
-func (w *world) owner() *reader { return w.signIn(w.ownerLink()) }
+func (w *fixture) owner() *htmlClient { return w.signIn(w.ownerLink()) }
 
 // page is an answer, after redirects.
 type page struct {
-	*reader
+	*htmlClient
 	URL    *url.URL
 	Status int
 	Header http.Header
@@ -44,7 +44,7 @@ type page struct {
 	root   *html.Node
 }
 
-func (r *reader) do(method, address string, form url.Values) *page {
+func (r *htmlClient) do(method, address string, form url.Values) *page {
 	r.t.Helper()
 	request := must(http.NewRequest(method, address, strings.NewReader(form.Encode())))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
@@ -54,7 +54,7 @@ func (r *reader) do(method, address string, form url.Values) *page {
 		r.t.Fatal(err)
 	}
 	defer response.Body.Close()
-	p := &page{reader: r, URL: response.Request.URL, Status: response.StatusCode, Header: response.Header, Source: string(must(io.ReadAll(response.Body)))}
+	p := &page{htmlClient: r, URL: response.Request.URL, Status: response.StatusCode, Header: response.Header, Source: string(must(io.ReadAll(response.Body)))}
 	p.root = must(html.Parse(strings.NewReader(p.Source)))
 	if _, key, found := strings.Cut(p.Source, "⟦"); found || p.Status == http.StatusInternalServerError {
 		r.t.Fatalf("%s %s answered %d, or lacks the text %.40s", method, address, p.Status, key)
@@ -62,8 +62,11 @@ func (r *reader) do(method, address string, form url.Values) *page {
 	return p
 }
 
-func (r *reader) open(address string) *page { r.t.Helper(); return r.do(http.MethodGet, address, nil) }
-func (r *reader) get(path string) *page     { r.t.Helper(); return r.open(r.base + path) }
+func (r *htmlClient) open(address string) *page {
+	r.t.Helper()
+	return r.do(http.MethodGet, address, nil)
+}
+func (r *htmlClient) get(path string) *page { r.t.Helper(); return r.open(r.base + path) }
 
 func attr(n *html.Node, name string) (string, bool) {
 	i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
@@ -130,7 +133,7 @@ func (p *page) texts(selectors string) string {
 	return strings.Join(texts, "|")
 }
 
-func (p *page) says(status int, texts ...string) *page {
+func (p *page) wantText(status int, texts ...string) *page {
 	p.t.Helper()
 	shown := p.texts("main")
 	if p.Status != status {

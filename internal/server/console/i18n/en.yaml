@@ -153,9 +153,9 @@ empty.no_grant.help: Ask an administrator to give {name} permission to read and 
 empty.tasks: No tasks to show
 empty.tasks.help: A task appears here when an agent makes its first change in a system that you may read.
 
-# A handoff's headline and story, by cause
+# A handoff's headline and explanation, by cause
 headline.edited: "{object} was changed after the agent wrote it"
-headline.refused: "{object} is in no state to be undone"
+headline.refused: "{object} cannot be undone in its current state"
 headline.undo_unknown: Was the change to {object} undone?
 headline.write_unknown: Did “{step}” go through in {system}?
 headline.no_grant: "{requester} may not undo {object}"
@@ -176,12 +176,12 @@ why.refused: The undo is allowed only while the record in {system} meets certain
 why.undo_unknown: The guard sent the undo, but {system} never gave a clear answer. It may have happened or not, and the guard does not guess. Please look in the system.
 why.write_unknown: There has been no clear answer from {system}. The change may have happened or not, and the guard does not guess. Please look in the system.
 why.no_grant: "{requester} has no permission to undo changes in {system}, so nothing was changed."
-why.system_denied: The guard’s own account was turned away by {system}. Nothing was changed. An administrator may have to restore its access.
+why.system_denied: The guard’s own account was refused by {system}. Nothing was changed. An administrator may have to restore its access.
 why.rejected: The undo reached {system}, which refused it. Nothing was changed.
 why.undelivered: The guard could not get the undo through to {system}, and has stopped trying. Nothing was changed.
 why.not_confirmed: The undo was sent to {system} and got no clear answer. It has since been found not to have taken effect.
 why.step_stopped: This step did not go through in {system}, and a person is to decide what follows.
-why.irreversible: Some things, such as a message that was sent, have no automatic way back. If it needs putting right, a person must do that.
+why.irreversible: Some things, such as a message that was sent, cannot be undone automatically. If it needs correcting, a person must do that.
 why.unproven: The guard undoes only what it can prove the agent did, and here it has no proof. Please check the record yourself.
 why.needs_owner: The guard cannot be sure that this undo is safe, so it waits for somebody to look at the record.
 why.contradiction: What is now known about this change contradicts what was settled earlier. Please look at it again.
@@ -249,14 +249,14 @@ proof.id: ID
 proof.type: Operation
 proof.input: Asked for
 proof.source: Evidence
-proof.version: Version left
+proof.version: Version after the change
 proof.expected: Version expected
 proof.current: Version now
 proof.risk: Accepted risk
 proof.attempts: Attempts
 proof.no_attempts: The guard sent nothing.
 proof.receipt: Receipt
-proof.truncated: The answer was longer, and only its start was kept.
+proof.truncated: The answer was longer, and only its start was stored.
 proof.reason: The guard’s log
 own.title: Who has it
 own.assignee: Person
@@ -300,11 +300,11 @@ option.handled_outside.effect: The guard sends nothing for this. It records your
 option.handled_outside.confirm: Mark as handled
 option.undo.title: Undo it now ({name})
 option.undo.summary: Take the agent’s change back.
-option.undo.effect: The guard runs {name} on {object} in {system}, on your authority.
+option.undo.effect: The guard runs {name} on {object} in {system}, with your permissions.
 option.undo.confirm: Undo it
 option.adjust.title: Change it instead ({name})
 option.adjust.summary: Set the record to what you choose.
-option.adjust.effect: The guard runs {name} on {object} in {system}, on your authority.
+option.adjust.effect: The guard runs {name} on {object} in {system}, with your permissions.
 option.adjust.confirm: Change it
 option.undo_task.title: Undo the whole task
 option.undo_task.summary: Take back everything that it did.
@@ -312,7 +312,7 @@ option.undo_task.effect: The guard undoes each change of task {task}, last first
 option.undo_task.confirm: Undo the task
 option.confirm_applied.title: It did go through
 option.confirm_applied.summary: You found the change in the system.
-option.confirm_applied.effect: The step {step} counts as done on your word, and the task carries on. If its undo was asked for, that comes next.
+option.confirm_applied.effect: The step {step} counts as done because you confirm it, and the task carries on. If its undo was asked for, that comes next.
 option.confirm_applied.confirm: Confirm that it did
 option.confirm_not_applied.title: It did not go through
 option.confirm_not_applied.summary: You looked, and the change is not there.
@@ -320,14 +320,14 @@ option.confirm_not_applied.effect: The step {step} counts as never made, and is 
 option.confirm_not_applied.confirm: Confirm that it did not
 option.undo_applied.title: It was undone
 option.undo_applied.summary: You found the undo in the system.
-option.undo_applied.effect: "{object} counts as undone on your word, and undos that were waiting for it go ahead."
+option.undo_applied.effect: "{object} counts as undone because you confirm it, and undos that were waiting for it go ahead."
 option.undo_applied.confirm: Confirm that it was
 option.undo_not_applied.title: It was not undone
 option.undo_not_applied.summary: The agent’s change is still there.
 option.undo_not_applied.effect: The undo counts as failed. A new handoff then lets you try again or keep {object}.
 option.undo_not_applied.confirm: Confirm that it was not
 option.redrive.title: Try again
-option.redrive.summary: Whatever stopped it has been put right.
+option.redrive.summary: Whatever stopped it has been fixed.
 option.redrive.effect: The guard sends the same request to {system} again, under the same conditions and the same permission. If it fails again, a new handoff opens.
 option.redrive.confirm: Try again
 option.ask_again.title: Ask the system again
@@ -335,7 +335,7 @@ option.ask_again.summary: It may be able to answer now.
 option.ask_again.effect: The guard asks {system} what became of the request, and resends it only where it cannot take effect twice. With still no answer, a new handoff opens.
 option.ask_again.confirm: Ask again
 option.reread_message.title: Process it again
-option.reread_message.summary: The cause has been put right.
+option.reread_message.summary: The cause has been fixed.
 option.reread_message.effect: The guard reads the message once more. If it is still of no use, this handoff stays open.
 option.reread_message.confirm: Process it
 effect.saga.keep: The process ends here. Its earlier steps stay in effect, and its later steps never run.
@@ -370,11 +370,11 @@ remaining.continue: Let them go ahead
 remaining.continue.hint: The guard undoes those other steps now.
 remaining.keep: Keep those too
 remaining.keep.hint: Their records stay as they are.
-fault.missing: This is needed.
-fault.integer: Enter a whole number, such as 3.
-fault.number: Enter a number, such as 12.50.
-fault.json: This is not valid JSON.
-fault.refused: This value is not accepted.
+field_error.missing: This is needed.
+field_error.integer: Enter a whole number, such as 3.
+field_error.number: Enter a number, such as 12.50.
+field_error.json: This is not valid JSON.
+field_error.refused: This value is not accepted.
 
 # Keeping a selection
 keep.title: Keep these as they are
@@ -417,8 +417,8 @@ undo.lead: This is a preview. Nothing changes until you confirm.
 undo.order: In the order of undoing
 undo.automatic: "{n} steps are undone, unless their records change first."
 undo.automatic.one: One step is undone, unless its record changes first.
-undo.open: For {n} steps it cannot be told yet. They are undone only if that is safe.
-undo.open.one: For one step it cannot be told yet. It is undone only if that is safe.
+undo.open: For {n} steps the outcome is not known yet. They are undone only if that is safe.
+undo.open.one: For one step the outcome is not known yet. It is undone only if that is safe.
 undo.for_people: "{n} steps stay as they are until a person decides."
 undo.for_people.one: One step stays as it is until a person decides.
 undo.four_eyes: Since you are asking for the undo, a colleague must make that decision.
@@ -430,7 +430,7 @@ outlook.undo.help: Nothing stands in the way.
 outlook.conflict: Conflict
 outlook.conflict.help: The record has changed, so a person decides.
 outlook.irreversible: Cannot be undone
-outlook.irreversible.help: It has no way back, so a person decides.
+outlook.irreversible.help: No undo exists for it, so a person decides.
 outlook.manual: Needs a person
 outlook.manual.help: It is not safe to undo without a review.
 outlook.denied: No permission
@@ -499,9 +499,9 @@ overview.outcomes.help: Undos by the day they were requested, and where they sta
 overview.outcomes.none: Nobody asked for an undo in this period.
 overview.waiting: Open handoffs by team and age
 overview.waiting.help: How long each team’s work has been waiting.
-overview.trouble: Trouble by system
-overview.trouble.help: Handoffs opened in the last {n} days.
-overview.trouble.none: No system needed a person in this period.
+overview.by_system: Handoffs by system
+overview.by_system.help: Handoffs opened in the last {n} days.
+overview.by_system.none: No system needed a person in this period.
 overview.capped: There is more than the console counts, so read these figures as “at least”.
 overview.table: Show as a table
 age.hours: Under 4 hours
@@ -546,8 +546,8 @@ error.403: You do not have permission for this
 error.403.help: An administrator can give it to you.
 error.409: That is not possible right now
 error.409.help: Nothing was done.
-error.410: These records are no longer kept
-error.410.help: The task is older than the time for which the guard keeps its history.
+error.410: These records are no longer stored
+error.410.help: The task is older than the time for which the guard stores its history.
 error.422: Something that you entered is not accepted
 error.422.help: Nothing was done. Correct it and confirm again.
 error.500: Something went wrong in the guard

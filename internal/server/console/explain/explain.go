@@ -1,5 +1,7 @@
-// Package explain says what a handoff means and what each decision would do. It works from the handoff's facts,
-// not from the guard's English sentences, so that every language gets the same explanation.
+// Package explain says what a handoff means and what each decision would do. It works from the handoff's fields, not
+// from the guard's English messages, so that every language gets the same explanation.
+//
+// [CauseOf] classifies a handoff. [Headline], [Describe] and [Options] return messages for package i18n to translate.
 package explain
 
 import (
@@ -7,11 +9,11 @@ import (
 	"slices"
 	"strconv"
 
-	"example.com/guard/internal/server/console/words"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/model"
 )
 
-// Cause is why a handoff exists, told more finely than by its kind.
+// Cause is why a handoff exists. It is more specific than the handoff's kind.
 type Cause string
 
 // The causes.
@@ -61,7 +63,7 @@ func undoCause(h model.Handoff) Cause {
 		return slices.ContainsFunc(h.Intent.Attempts, func(a model.Attempt) bool { return a.Outcome == outcome })
 	}
 	switch {
-	case h.Kind == model.HandoffKindConflict && (movedOn(h) || len(Changed(h)) > 0):
+	case h.Kind == model.HandoffKindConflict && (versionChanged(h) || len(Changed(h)) > 0):
 		return Edited
 	case h.Kind == model.HandoffKindConflict:
 		return Refused
@@ -92,8 +94,8 @@ func manualCause(h model.Handoff) Cause {
 	return NeedsOwner
 }
 
-// movedOn reports that the record is no longer at the version that the undo expected.
-func movedOn(h model.Handoff) bool {
+// versionChanged reports that the record is no longer at the version that the undo expected.
+func versionChanged(h model.Handoff) bool {
 	if h.Intent == nil || h.Intent.Condition == nil {
 		return false
 	}
@@ -106,8 +108,8 @@ func Changed(h model.Handoff) []model.FieldDiff {
 	return slices.DeleteFunc(slices.Clone(h.Diff), func(d model.FieldDiff) bool { return !d.Changed })
 }
 
-// facts are the values that any text about a handoff may name.
-func facts(h model.Handoff) []string {
+// placeholders are the values that any text about a handoff may name.
+func placeholders(h model.Handoff) []string {
 	var step, agent, requester, reason string
 	if a := h.Action; a != nil {
 		step, agent = cmp.Or(a.Step, a.Type), a.Requester
@@ -121,44 +123,44 @@ func facts(h model.Handoff) []string {
 	}
 }
 
-func about(h model.Handoff, key string, more ...string) words.Phrase {
-	return words.P(key, append(more, facts(h)...)...)
+func message(h model.Handoff, key string, more ...string) i18n.Message {
+	return i18n.Msg(key, append(more, placeholders(h)...)...)
 }
 
 // Headline says in one line what the handoff is about.
-func Headline(h model.Handoff) words.Phrase { return about(h, "headline."+string(CauseOf(h))) }
+func Headline(h model.Handoff) i18n.Message { return message(h, "headline."+string(CauseOf(h))) }
 
-// Story answers an owner's first questions.
-type Story struct {
+// Explanation answers an owner's first questions.
+type Explanation struct {
 	// Did is what the agent did, Asked who wanted it undone, and Why why the guard stopped. Only Why is always set.
-	Did, Asked, Why words.Phrase
+	Did, Asked, Why i18n.Message
 	// Since is what has changed since.
-	Since []words.Phrase
+	Since []i18n.Message
 	// Quote is set where the facts do not give the whole cause, so that the guard's own sentence should be shown.
 	Quote bool
 	// Input is set where no record shows what the agent wrote, so that what it asked for should be shown.
 	Input bool
 }
 
-// Tell returns the handoff's story. readable says whether the connector has a way to read the record.
-func Tell(h model.Handoff, readable bool) Story {
+// Describe returns the handoff's explanation. readable says whether the connector has a way to read the record.
+func Describe(h model.Handoff, readable bool) Explanation {
 	cause := CauseOf(h)
-	s := Story{
-		Why:   about(h, "why."+string(cause)),
+	s := Explanation{
+		Why:   message(h, "why."+string(cause)),
 		Quote: slices.Contains([]Cause{Refused, Rejected, StepStopped, Unproven, NeedsOwner, Contradiction, DeadLetter}, cause),
 	}
 	if h.Action == nil {
 		return s
 	}
-	s.Did, s.Since = about(h, did(h)), since(h, readable)
+	s.Did, s.Since = message(h, didKey(h)), since(h, readable)
 	s.Input = h.Action.Evidence == nil || len(h.Diff) == 0
 	if h.Intent != nil {
-		s.Asked = about(h, "did.undo_asked")
+		s.Asked = message(h, "did.undo_asked")
 	}
 	return s
 }
 
-func did(h model.Handoff) string {
+func didKey(h model.Handoff) string {
 	switch e := h.Action.Evidence; {
 	case h.Action.State == model.StateUnknown || h.Action.State == model.StatePending:
 		return "did.tried"
@@ -174,23 +176,23 @@ func did(h model.Handoff) string {
 	return "did.wrote"
 }
 
-func since(h model.Handoff, readable bool) (said []words.Phrase) {
+func since(h model.Handoff, readable bool) (messages []i18n.Message) {
 	switch changed := len(Changed(h)); {
 	case h.CurrentReadAt.IsZero() && readable:
-		return []words.Phrase{about(h, "since.unread")}
+		return []i18n.Message{message(h, "since.unread")}
 	case h.CurrentReadAt.IsZero():
-		return []words.Phrase{about(h, "since.unreadable")}
+		return []i18n.Message{message(h, "since.unreadable")}
 	case changed > 0:
-		said = append(said, about(h, "since.changed", "n", strconv.Itoa(changed)))
-	case movedOn(h):
-		said = append(said, about(h, "since.version_only"))
+		messages = append(messages, message(h, "since.changed", "n", strconv.Itoa(changed)))
+	case versionChanged(h):
+		messages = append(messages, message(h, "since.version_only"))
 	case len(h.Diff) > 0 && !slices.ContainsFunc(h.Diff, func(d model.FieldDiff) bool { return d.Before != nil || d.Written != nil }):
-		said = append(said, about(h, "since.nothing_to_compare"))
+		messages = append(messages, message(h, "since.nothing_to_compare"))
 	default:
-		said = append(said, about(h, "since.same"))
+		messages = append(messages, message(h, "since.same"))
 	}
 	if h.ReadProblem != "" {
-		said = append(said, about(h, "since.outdated"))
+		messages = append(messages, message(h, "since.outdated"))
 	}
-	return said
+	return messages
 }
