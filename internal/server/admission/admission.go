@@ -1,5 +1,6 @@
-// Package admission admits HTTP requests: it sheds overload, verifies the token, applies the tenant's rate, and reads
-// the body within its limits.
+// Package admission decides which HTTP requests the guard serves: it verifies the token, applies the tenant's rate
+// limit, sheds overload, and bounds the memory that bodies take. REST, MCP and the proxy share one [Gate], so the
+// limits cover them together. Wrap a handler in [Gate.Admit]; inside it, use [Caller] and [Gate.Body].
 package admission
 
 import (
@@ -46,8 +47,8 @@ func New(verifier *jwt.Verifier, limits config.Limits, log *slog.Logger) *Gate {
 // admission is a request under way.
 type admission struct {
 	caller access.Identity
-	// weight is how much of the allowance for large bodies it holds.
-	weight int64
+	// reservedBytes is its share of the memory budget for large bodies.
+	reservedBytes int64
 }
 
 type admissionKey struct{}
@@ -70,14 +71,14 @@ func (g *Gate) Admit(next http.Handler) http.Handler {
 			if g.Admitted != nil {
 				g.Admitted(r.Context(), caller)
 			}
-			err = g.pace(w, caller.Tenant)
+			err = g.checkRate(w, caller.Tenant)
 		}
 		if err != nil {
 			g.Fail(w, r, err)
 			return
 		}
 		a := &admission{caller: caller}
-		defer func() { g.requests.Add(-1); g.bytes.Add(-a.weight) }()
+		defer func() { g.requests.Add(-1); g.bytes.Add(-a.reservedBytes) }()
 		if g.requests.Add(1) > int64(g.limits.RequestsInFlight) {
 			g.Fail(w, r, overloaded())
 			return
@@ -108,7 +109,7 @@ func (g *Gate) identify(w http.ResponseWriter, r *http.Request) (access.Identity
 	return token.Identity, nil
 }
 
-func (g *Gate) pace(w http.ResponseWriter, tenant wire.Tenant) error {
+func (g *Gate) checkRate(w http.ResponseWriter, tenant wire.Tenant) error {
 	if g.limits.TenantRate == 0 {
 		return nil
 	}

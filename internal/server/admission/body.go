@@ -33,7 +33,7 @@ func (g *Gate) Body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		if size < 0 {
 			size = limit
 		}
-		admitted(r.Context()).weight += size
+		admitted(r.Context()).reservedBytes += size
 		if g.bytes.Add(size) > bodiesInFlight*limit {
 			return nil, overloaded()
 		}

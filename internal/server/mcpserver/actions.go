@@ -22,18 +22,18 @@ type actionArguments struct {
 	Task            string    `json:"task"                       jsonschema:"The id of the piece of work that this write belongs to."`
 	Step            string    `json:"step,omitempty"             jsonschema:"A name for this write within the task. Keep it on a retry. Give a new one only for a second, separate write with this tool."`
 	Input           input     `json:"input,omitempty"`
-	ExpectedVersion string    `json:"expected_version,omitempty" jsonschema:"The version of the record that you based this change on. If the record has moved on, nothing is written."`
+	ExpectedVersion string    `json:"expected_version,omitempty" jsonschema:"The version of the record that you based this change on. If the record has another version, nothing is written."`
 	DependsOn       *[]string `json:"depends_on,omitempty"       jsonschema:"The ids of the actions that this one builds on. An empty list makes it independent. Leave it out to have writes undone newest first."`
 	RequestID       string    `json:"request_id,omitempty"       jsonschema:"For programs: the action's id. Leave it out."`
 }
 
 var actionSchema, actionResultSchema = schemaOf[actionArguments](), schemaOf[actionResult]()
 
-// longestName is the limit that model providers put on a function's name.
-const longestName = 64
+// maxNameLength is the limit that model providers put on a function's name.
+const maxNameLength = 64
 
 // actionTools returns a tool for each action of the systems that the caller may read. A name does not depend on
-// the caller's grants. Where two would be the same, neither keeps it, so that it never means the other.
+// the caller's grants. If two names collide, both get a suffix, so that a name never switches to another action.
 func actionTools(c service.Catalogue) []tool {
 	plain := func(a *connector.Action) string { return string(a.System.Name) + "_" + a.Name }
 	claims := map[string]int{}
@@ -51,21 +51,23 @@ func actionTools(c service.Catalogue) []tool {
 	all := make([]tool, len(actions))
 	for i, a := range actions {
 		name := plain(a)
-		if claims[name] > 1 || len(name) > longestName {
+		if claims[name] > 1 || len(name) > maxNameLength {
 			name = fmt.Sprintf("%.55s_%.8s", name, jsonvalue.Digest(a.Type))
 		}
 		all[i] = tool{
 			name:     name,
 			offered:  func(c service.Catalogue) bool { return c.May(access.Act, a.System.Name) },
 			describe: func(c service.Catalogue) *mcp.Tool { return describeAction(c, name, a) },
-			run:      taking(func(ctx context.Context, v *visit, in actionArguments) (result, error) { return v.act(ctx, a, in) }),
+			run: withArguments(func(ctx context.Context, h *requestHandler, in actionArguments) (result, error) {
+				return h.act(ctx, a, in)
+			}),
 		}
 	}
 	return all
 }
 
 func describeAction(c service.Catalogue, name string, a *connector.Action) *mcp.Tool {
-	about, automatic := undoing(c, a)
+	about, automatic := describeUndo(c, a)
 	what := cmp.Or(strings.TrimSpace(a.Description), fmt.Sprintf("Run %s in %s.", a.Name, a.System.Name))
 	schema := actionSchema
 	if !a.IsUpdate() {
@@ -96,8 +98,8 @@ func nested(schema json.RawMessage) json.RawMessage {
 	return json.RawMessage(rebase.Replace(string(schema)))
 }
 
-// undoing says whether the caller can take the action back.
-func undoing(c service.Catalogue, a *connector.Action) (about string, automatic bool) {
+// describeUndo says whether the caller can take the action back.
+func describeUndo(c service.Catalogue, a *connector.Action) (about string, automatic bool) {
 	undo, ok := a.Compensation("")
 	if len(a.Compensations) == 0 {
 		return "It cannot be undone, so be sure, and do it last.", false
@@ -139,13 +141,13 @@ func choices(c service.Catalogue, a *connector.Action) string {
 	return " The compensations for undo_action:\n" + strings.Join(lines, "\n")
 }
 
-func (v *visit) act(ctx context.Context, a *connector.Action, in actionArguments) (result, error) {
+func (h *requestHandler) act(ctx context.Context, a *connector.Action, in actionArguments) (result, error) {
 	request := model.ActionRequest{
 		Task: in.Task, Step: cmp.Or(in.Step, a.Name), Type: string(a.Type),
 		Input: json.RawMessage(in.Input), ExpectedVersion: in.ExpectedVersion, DependsOn: in.DependsOn,
 	}
-	call := v.call(in.RequestID, "action", request.Task, request.Step, request.Type)
-	out, err := v.Service.CreateAction(ctx, call, request)
+	call := h.call(in.RequestID, "action", request.Task, request.Step, request.Type)
+	out, err := h.Service.CreateAction(ctx, call, request)
 	if r := refusal.As(err); r != nil && r.Code == "key_reused" && in.RequestID == "" {
 		return nil, refusal.New(refusal.Invalid, "step_reused", "Step %q of task %q was already called with other arguments, as action %q. Nothing new was written.", request.Step, request.Task, call.Key).
 			In("step").Try("Call get_task to see what that action did. Only if you mean a second, separate write, call again with a new step.")

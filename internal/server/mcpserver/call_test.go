@@ -39,16 +39,16 @@ func TestARetriedCallIsOneWriteOnAnyReplica(t *testing.T) {
 	done.must(t, done.State == "completed" && len(done.Items) == 3)
 }
 
-func TestAnUndoRetriedInOtherWordsIsOneUndo(t *testing.T) {
+func TestAnUndoRetriedWithAnotherReasonIsOneUndo(t *testing.T) {
 	w := start(t, guardtest.Options{})
-	kept := call(t, w.Agent, "inventory_reserve", reserveTwo)
+	earlier := call(t, w.Agent, "inventory_reserve", reserveTwo)
 	dropped := call(t, w.Agent, "inventory_reserve", `{"task":"T-1","step":"more","input":{"qty":1}}`)
 	undo := call(t, w.Agent, "undo_action", `{"action":%q,"reason":"Too many."}`, dropped.Action)
 	for _, reason := range []string{"Too many.", "There were too many."} {
 		again := call(t, w.Agent, "undo_action", `{"action":%q,"reason":%q}`, dropped.Action, reason)
 		again.must(t, again.State == "succeeded" && again.Intent == undo.Intent && again.Replayed)
 	}
-	preview := call(t, w.Agent, "preview_undo", `{"task":"T-1","actions":[%q]}`, kept.Action)
+	preview := call(t, w.Agent, "preview_undo", `{"task":"T-1","actions":[%q]}`, earlier.Action)
 	preview.must(t, len(preview.Items) == 1 && preview.Items[0].Outcome == "undo")
 	preview = call(t, w.Agent, "preview_undo", `{"task":"T-1"}`)
 	for _, rest := range []string{fmt.Sprintf(`"Failed.","digest":%q`, preview.Digest), fmt.Sprintf(`"Failed.","digest":%q`, preview.Digest), `"It failed."`} {
@@ -136,7 +136,7 @@ func TestASagaRunsOnce(t *testing.T) {
 	r.must(t, r.Error.Code == "task_exists" && effects(t, w) == "reserve reserve")
 }
 
-func TestALongTaskIsPagedWithTroubleFirst(t *testing.T) {
+func TestALongTaskListsItemsThatNeedAttentionFirst(t *testing.T) {
 	w := start(t, guardtest.Options{})
 	var last model.Action
 	for i := range 23 {

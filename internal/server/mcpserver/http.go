@@ -1,5 +1,6 @@
-// Package mcpserver offers the guard's use cases as MCP tools. It keeps nothing between requests, so any
-// replica answers any of them, and each sees the grants and connectors as they are now.
+// Package mcpserver offers the guard's use cases as MCP tools: one for each connector action, and a fixed set for
+// tasks and undos. It stores nothing between requests, so any replica answers any of them, and each sees the current
+// grants and connectors. [Mount] adds /mcp to a router.
 package mcpserver
 
 import (

@@ -17,7 +17,7 @@ type result interface{ failed() bool }
 // advice ends every result, and is all of a refusal.
 type advice struct {
 	Error   *cause `json:"error,omitempty"   jsonschema:"Why the call was refused."`
-	Handoff string `json:"handoff,omitempty" jsonschema:"The id under which a person has the matter."`
+	Handoff string `json:"handoff,omitempty" jsonschema:"The id of the handoff that a person must decide."`
 	Next    string `json:"next"              jsonschema:"What to do now, and what not to do."`
 }
 
@@ -29,8 +29,8 @@ type cause struct {
 
 func (a advice) failed() bool { return a.Error != nil }
 
-// inToolWords turns the API's advice, which speaks of keys and reads, into what a caller of tools can do.
-var inToolWords = strings.NewReplacer(
+// apiToToolTerms turns the API's advice, which speaks of keys and reads, into what a caller of tools can do.
+var apiToToolTerms = strings.NewReplacer(
 	"this request with the same key", "this call unchanged", "with the same key", "unchanged",
 	"under another key", "in another way", "under another.", "in another way.", "under a new key", "under a new step",
 	"read this action again", "call get_task", "read this intent again", "call get_task", "read this task again", "call get_task",
@@ -39,12 +39,12 @@ var inToolWords = strings.NewReplacer(
 )
 
 func advise(handoff, next string) advice {
-	return advice{Handoff: handoff, Next: inToolWords.Replace(next)}
+	return advice{Handoff: handoff, Next: apiToToolTerms.Replace(next)}
 }
 
 func refused(p model.Problem) advice {
 	a := advise(p.Handoff, cmp.Or(p.Remedy, "Nothing was done. Do not repeat the call unchanged."))
-	a.Error = &cause{Code: p.Code, Detail: strings.Replace(p.Detail, "`Idempotency-Key`", "`request_id`", 1), Field: inToolWords.Replace(p.Field)}
+	a.Error = &cause{Code: p.Code, Detail: strings.Replace(p.Detail, "`Idempotency-Key`", "`request_id`", 1), Field: apiToToolTerms.Replace(p.Field)}
 	return a
 }
 
@@ -64,13 +64,13 @@ func (r actionResult) failed() bool {
 	return r.State != model.StateSucceeded && r.State != model.StatePending && r.State != model.StateUnknown
 }
 
-const longestWritten = 2 << 10
+const maxWrittenBytes = 2 << 10
 
 func showAction(started service.Started[model.Action]) actionResult {
 	a := started.Value
 	r := actionResult{State: a.State, Action: a.ID, Reason: a.Reason, Replayed: started.Replayed, advice: advise(a.Handoff, a.Next)}
 	if e := a.Evidence; e != nil {
-		if r.Object, r.Version = e.Object, e.Version; len(jsonvalue.Must(e.Written)) <= longestWritten {
+		if r.Object, r.Version = e.Object, e.Version; len(jsonvalue.Must(e.Written)) <= maxWrittenBytes {
 			r.Written = e.Written
 		}
 	}
@@ -128,8 +128,8 @@ func page[T any](all []T, offset uint) (_ []T, more int) {
 
 func showTask(t model.Task, offset uint, replayed bool) taskResult {
 	r := taskResult{State: t.State, Task: t.ID, Counts: t.Counts, Replayed: replayed, advice: advise(t.Handoff, t.Next)}
-	calm := func(i model.Item) bool { return i.Result != model.ResultAttention && i.Result != model.ResultUnknown }
-	items := slices.Concat(slices.DeleteFunc(slices.Clone(t.Items), calm), slices.DeleteFunc(t.Items, func(i model.Item) bool { return !calm(i) }))
+	routine := func(i model.Item) bool { return i.Result != model.ResultAttention && i.Result != model.ResultUnknown }
+	items := slices.Concat(slices.DeleteFunc(slices.Clone(t.Items), routine), slices.DeleteFunc(t.Items, func(i model.Item) bool { return !routine(i) }))
 	items, r.More = page(items, offset)
 	for _, i := range items {
 		r.Items = append(r.Items, item{
@@ -141,13 +141,13 @@ func showTask(t model.Task, offset uint, replayed bool) taskResult {
 
 type previewResult struct {
 	Counts map[string]int `json:"counts,omitempty" jsonschema:"Writes by expected outcome."`
-	Items  []forecast     `json:"items,omitempty"  jsonschema:"In the order of undoing."`
+	Items  []previewItem  `json:"items,omitempty"  jsonschema:"In the order of undoing."`
 	More   int            `json:"more,omitempty"   jsonschema:"How many further items there are."`
 	Digest string         `json:"digest,omitempty"`
 	advice
 }
 
-type forecast struct {
+type previewItem struct {
 	Action  string        `json:"action"`
 	Step    string        `json:"step"`
 	Object  string        `json:"object,omitempty"`
@@ -171,7 +171,7 @@ func showPreview(p model.Preview, offset uint) previewResult {
 	}
 	items, more := page(p.Items, offset)
 	for _, i := range items {
-		r.Items = append(r.Items, forecast{Action: i.Action, Step: i.Step, Object: i.Object, Outcome: i.Outcome, Reason: i.Reason})
+		r.Items = append(r.Items, previewItem{Action: i.Action, Step: i.Step, Object: i.Object, Outcome: i.Outcome, Reason: i.Reason})
 	}
 	r.More = more
 	return r

@@ -53,26 +53,26 @@ type (
 
 // taskTools are the same for every tenant. None resolves a handoff or changes a grant: those are for people.
 var taskTools = []tool{
-	fixed[taskResult]("get_task", "Read a task", reads(), getTask,
+	staticTool[taskResult]("get_task", "Read a task", reads(), getTask,
 		"Show where a task and each of its writes stand. Use it to follow anything that is pending or unknown.", access.Read),
-	fixed[previewResult]("preview_undo", "Preview an undo", reads(), previewUndo,
+	staticTool[previewResult]("preview_undo", "Preview an undo", reads(), previewUndo,
 		"Show what undo_task would do to each write, in order, and which records somebody has changed since. It writes nothing.", access.Read),
-	fixed[taskResult]("undo_task", "Undo a task", writes(true), undoTask,
+	staticTool[taskResult]("undo_task", "Undo a task", writes(true), undoTask,
 		"Take back the writes of a task, in a safe order. A record that somebody changed since stays as it is and goes to a person. "+
 			"Each write is undone at most once, and the undo cannot itself be undone.", access.Compensate),
-	fixed[intentResult]("undo_action", "Undo one write", writes(true), undoAction,
+	staticTool[intentResult]("undo_action", "Undo one write", writes(true), undoAction,
 		"Take back one write and keep the task open. If somebody changed the record since, it stays as it is and goes to a person. "+
 			"A write is undone at most once, and the undo cannot itself be undone.", access.Compensate),
-	fixed[taskResult]("complete_task", "Complete a task", writes(false), completeTask,
+	staticTool[taskResult]("complete_task", "Complete a task", writes(false), completeTask,
 		"Declare that a task's work stands. After this it takes no more writes, and only an owner can undo it.", access.Act, access.Resolve),
-	{name: "start_saga", offered: func(c service.Catalogue) bool { return len(c.Sagas) > 0 }, describe: describeSagas, run: taking(startSaga)},
+	{name: "start_saga", offered: func(c service.Catalogue) bool { return len(c.Sagas) > 0 }, describe: describeSagas, run: withArguments(startSaga)},
 }
 
-// fixed makes a tool that is offered to whoever holds one of the permissions.
-func fixed[Result, Arguments any](name, title string, hints *mcp.ToolAnnotations, run func(context.Context, *visit, Arguments) (result, error), about string, needs ...access.Permission) tool {
+// staticTool makes a tool that is offered to whoever holds one of the permissions.
+func staticTool[Result, Arguments any](name, title string, hints *mcp.ToolAnnotations, run func(context.Context, *requestHandler, Arguments) (result, error), about string, needs ...access.Permission) tool {
 	description := &mcp.Tool{Name: name, Title: title, Description: about, Annotations: hints, InputSchema: schemaOf[Arguments](), OutputSchema: schemaOf[Result]()}
 	return tool{
-		name: name, run: taking(run),
+		name: name, run: withArguments(run),
 		offered:  func(c service.Catalogue) bool { return slices.ContainsFunc(needs, c.MaySome) },
 		describe: func(service.Catalogue) *mcp.Tool { return description },
 	}
@@ -104,19 +104,19 @@ func need(field, value string) error {
 	return nil
 }
 
-func getTask(ctx context.Context, v *visit, in getArguments) (result, error) {
+func getTask(ctx context.Context, h *requestHandler, in getArguments) (result, error) {
 	if err := need("task", in.Task); err != nil {
 		return nil, err
 	}
-	task, err := v.Service.GetTask(ctx, v.caller, in.Task)
+	task, err := h.Service.GetTask(ctx, h.caller, in.Task)
 	return showTask(task, in.Offset, false), err
 }
 
-func previewUndo(ctx context.Context, v *visit, in previewArguments) (result, error) {
+func previewUndo(ctx context.Context, h *requestHandler, in previewArguments) (result, error) {
 	if err := cmp.Or(need("task", in.Task), checkSelection(in.Actions)); err != nil {
 		return nil, err
 	}
-	preview, err := v.Service.Preview(ctx, v.caller, in.Task, in.Actions)
+	preview, err := h.Service.Preview(ctx, h.caller, in.Task, in.Actions)
 	return showPreview(preview, in.Offset), err
 }
 
@@ -130,40 +130,40 @@ func checkSelection(actions []string) error {
 
 // undoTask puts the reason in the id, so a reworded retry is a new request. That is safe: an action that has an
 // intent gets no second one.
-func undoTask(ctx context.Context, v *visit, in undoTaskArguments) (result, error) {
+func undoTask(ctx context.Context, h *requestHandler, in undoTaskArguments) (result, error) {
 	if err := cmp.Or(need("task", in.Task), checkSelection(in.Actions)); err != nil {
 		return nil, err
 	}
-	call := v.call(in.RequestID, append([]string{"undo_task", string(v.caller.Subject), in.Task, in.Reason, in.Digest}, in.Actions...)...)
-	out, err := v.Service.CompensateTask(ctx, call, in.Task, model.CompensationRequest{Reason: in.Reason, Actions: in.Actions, Digest: in.Digest})
+	call := h.call(in.RequestID, append([]string{"undo_task", string(h.caller.Subject), in.Task, in.Reason, in.Digest}, in.Actions...)...)
+	out, err := h.Service.CompensateTask(ctx, call, in.Task, model.CompensationRequest{Reason: in.Reason, Actions: in.Actions, Digest: in.Digest})
 	return showTask(out.Value, 0, out.Replayed), err
 }
 
-func undoAction(ctx context.Context, v *visit, in undoActionArguments) (result, error) {
+func undoAction(ctx context.Context, h *requestHandler, in undoActionArguments) (result, error) {
 	if err := need("action", in.Action); err != nil {
 		return nil, err
 	}
 	request := model.IntentRequest{Action: in.Action, Reason: in.Reason, Compensation: in.Compensation, Input: json.RawMessage(in.Input)}
-	call := v.call(in.RequestID, "undo_action", string(v.caller.Subject), in.Action, in.Reason, in.Compensation, string(jsonvalue.Canonical(request.Input)))
-	out, err := v.Service.CreateIntent(ctx, call, request)
-	// A retry in other words is still a retry, and wants to hear how the undo went.
+	call := h.call(in.RequestID, "undo_action", string(h.caller.Subject), in.Action, in.Reason, in.Compensation, string(jsonvalue.Canonical(request.Input)))
+	out, err := h.Service.CreateIntent(ctx, call, request)
+	// A retry with a reworded reason is still a retry, so return the state of the existing undo.
 	if r := refusal.As(err); r != nil && r.Code == "intent_exists" && in.Compensation == "" && in.Input == nil {
-		out.Value, err = v.Service.GetIntent(ctx, v.caller, r.Intent)
+		out.Value, err = h.Service.GetIntent(ctx, h.caller, r.Intent)
 		out.Replayed = true
 	}
 	return showIntent(out), err
 }
 
-func completeTask(ctx context.Context, v *visit, in taskArguments) (result, error) {
+func completeTask(ctx context.Context, h *requestHandler, in taskArguments) (result, error) {
 	if err := need("task", in.Task); err != nil {
 		return nil, err
 	}
-	task, err := v.Service.CompleteTask(ctx, v.caller, in.Task)
+	task, err := h.Service.CompleteTask(ctx, h.caller, in.Task)
 	return showTask(task, 0, false), err
 }
 
-func startSaga(ctx context.Context, v *visit, in sagaArguments) (result, error) {
-	out, err := v.Service.StartSaga(ctx, v.call(in.RequestID, "saga", in.Task), model.SagaRequest{Saga: in.Saga, Task: in.Task, Input: json.RawMessage(in.Input)})
+func startSaga(ctx context.Context, h *requestHandler, in sagaArguments) (result, error) {
+	out, err := h.Service.StartSaga(ctx, h.call(in.RequestID, "saga", in.Task), model.SagaRequest{Saga: in.Saga, Task: in.Task, Input: json.RawMessage(in.Input)})
 	if r := refusal.As(err); r != nil && r.Code == "key_reused" && in.RequestID == "" {
 		return nil, refusal.New(refusal.Conflict, "task_exists", "Task %q already ran a saga with other arguments. Nothing new was started.", in.Task).
 			In("task").Try("Call get_task to see what it did. Only if you mean a second run, name a new task.")

@@ -24,21 +24,21 @@ type tool struct {
 	run      runner
 }
 
-type runner func(context.Context, *visit, json.RawMessage) (result, error)
+type runner func(context.Context, *requestHandler, json.RawMessage) (result, error)
 
 // tools returns those that the caller may know of.
 func tools(c service.Catalogue) []tool { return slices.Concat(actionTools(c), taskTools) }
 
-// taking decodes a tool's arguments for it. The service checks their values.
-func taking[Arguments any](run func(context.Context, *visit, Arguments) (result, error)) runner {
-	return func(ctx context.Context, v *visit, raw json.RawMessage) (result, error) {
+// withArguments decodes a tool's arguments for it. The service checks their values.
+func withArguments[Arguments any](run func(context.Context, *requestHandler, Arguments) (result, error)) runner {
+	return func(ctx context.Context, h *requestHandler, raw json.RawMessage) (result, error) {
 		var arguments Arguments
 		decoder := json.NewDecoder(bytes.NewReader(raw))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&arguments); err != nil && len(raw) > 0 {
 			return nil, argumentRefusal(err)
 		}
-		return run(ctx, v, arguments)
+		return run(ctx, h, arguments)
 	}
 }
 

@@ -1,4 +1,5 @@
-// Package problem is the one mapping from errors to HTTP: RFC 9457 problems.
+// Package problem is the one mapping from errors to HTTP, as RFC 9457 problems, so that REST, MCP, the proxy and the
+// console report an error alike. [Of] converts an error, and [Writer] also sends it.
 package problem
 
 import (
@@ -28,7 +29,7 @@ var statuses = map[refusal.Kind]int{
 	refusal.Unavailable:       http.StatusServiceUnavailable,
 }
 
-// Of describes an error to a caller. What is not a refusal is a fault of the guard's: it is logged, not shown.
+// Of describes an error to a caller. Anything but a refusal is an internal error: it is logged, not shown.
 func Of(ctx context.Context, log *slog.Logger, err error) model.Problem {
 	r := refusal.As(err)
 	if errors.Is(err, context.Canceled) || r == nil && ctx.Err() != nil { // such as a write to a caller who hung up

@@ -14,7 +14,7 @@ import (
 	"example.com/guard/model"
 )
 
-// answerHeader says whose words an answer is.
+// answerHeader names the source of a response.
 const (
 	answerHeader = "Guard-Answer"
 	fromSystem   = "system"
@@ -89,8 +89,8 @@ func (x exchange) readBack(object *connector.Object, id string) (wire.Response, 
 	return response, err == nil && object.Interpret(vars, response).Outcome == wire.Applied
 }
 
-// withheld are the headers that are about the guard's own connection, or would speak for the guard's origin.
-var withheld = []string{
+// droppedHeaders are the headers that are about the guard's own connection, or that a client would apply to the guard's origin.
+var droppedHeaders = []string{
 	"Connection", "Keep-Alive", "Transfer-Encoding", "Te", "Trailer", "Upgrade", "Content-Length", "Content-Encoding", "Content-Md5", "Content-Digest", "Date",
 	"Www-Authenticate", "Proxy-Authenticate", "Strict-Transport-Security", "Alt-Svc", "Clear-Site-Data", "Refresh", "Idempotent-Replayed",
 }
@@ -98,7 +98,7 @@ var withheld = []string{
 func (x exchange) respond(source string, response wire.Response) {
 	header := x.w.Header()
 	for name, values := range response.Header {
-		if slices.Contains(withheld, name) || strings.HasPrefix(name, "Guard-") || strings.HasPrefix(name, "Access-Control-") {
+		if slices.Contains(droppedHeaders, name) || strings.HasPrefix(name, "Guard-") || strings.HasPrefix(name, "Access-Control-") {
 			continue
 		}
 		header.Del(name)
@@ -109,7 +109,7 @@ func (x exchange) respond(source string, response wire.Response) {
 		}
 	}
 	header.Set(answerHeader, source)
-	// The console shares this origin, so a system's page must not run in it. No cache may answer for a grant.
+	// The console shares this origin, so a system's page must not run in it. A cached response would skip the grant check.
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")

@@ -14,7 +14,7 @@ import (
 )
 
 // links points a system's URLs at the proxy. An SDK that followed one to the system would take the guard's
-// token there, and leave the record behind.
+// token there, and its request would not be recorded.
 type links struct {
 	system *connector.System
 	// proxy stands in for the system's base URL. path is the request's, under either.
@@ -28,8 +28,8 @@ func isCredential(system *connector.System, parameter string) bool {
 
 var webURL = regexp.MustCompile(`(?is)^(https?://[^/?#]+)(.*)$`)
 
-// plainOrigin gives every spelling of an origin the same text.
-func plainOrigin(origin string) string {
+// normalizeOrigin gives every spelling of an origin the same text.
+func normalizeOrigin(origin string) string {
 	if origin = strings.ToLower(origin); strings.HasPrefix(origin, "https:") {
 		return strings.TrimSuffix(origin, ":443")
 	}
@@ -39,7 +39,7 @@ func plainOrigin(origin string) string {
 // rewrite turns a URL under the system's base URL into the proxy's, without the system's credentials.
 func (l links) rewrite(link string) (string, bool) {
 	base, given := webURL.FindStringSubmatch(l.system.BaseURL), webURL.FindStringSubmatch(link)
-	if base == nil || given == nil || plainOrigin(base[1]) != plainOrigin(given[1]) {
+	if base == nil || given == nil || normalizeOrigin(base[1]) != normalizeOrigin(given[1]) {
 		return link, false
 	}
 	rest, under := strings.CutPrefix(given[2], base[2])
@@ -47,13 +47,13 @@ func (l links) rewrite(link string) (string, bool) {
 		return link, false
 	}
 	path, query, _ := strings.Cut(rest, "?")
-	kept := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool {
+	params := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool {
 		escaped, _, _ := strings.Cut(strings.TrimPrefix(pair, "amp;"), "=")
 		name, _ := url.QueryUnescape(escaped)
 		return pair == "" || isCredential(l.system, name)
 	})
-	if len(kept) > 0 {
-		path += "?" + strings.TrimPrefix(strings.Join(kept, "&"), "amp;") // XML writes & as &amp;
+	if len(params) > 0 {
+		path += "?" + strings.TrimPrefix(strings.Join(params, "&"), "amp;") // XML writes & as &amp;
 	}
 	return l.proxy + path, true
 }

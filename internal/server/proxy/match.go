@@ -11,31 +11,31 @@ import (
 
 // match returns the one action or read that a request stands for, or says why there is none.
 func match(system *connector.System, in *connector.Incoming) (*connector.Action, *connector.Read, *refusal.Error) {
-	var taking []*connector.Action
+	var matches []*connector.Action
 	addressed := false
 	for _, a := range system.Actions {
 		addressed = addressed || a.Route != nil && a.Route.Addressed(in)
 		if a.Route != nil && a.Route.Takes(in) {
-			taking = append(taking, a)
+			matches = append(matches, a)
 		}
 	}
-	if slices.ContainsFunc(taking, func(a *connector.Action) bool { return !a.Route.Implied }) {
-		taking = slices.DeleteFunc(taking, func(a *connector.Action) bool { return a.Route.Implied })
+	if slices.ContainsFunc(matches, func(a *connector.Action) bool { return !a.Route.Implied }) {
+		matches = slices.DeleteFunc(matches, func(a *connector.Action) bool { return a.Route.Implied })
 	}
 	read := slices.IndexFunc(system.Reads, func(r *connector.Read) bool { return r.Takes(in) })
 	switch {
-	case len(taking) == 0 && read >= 0:
+	case len(matches) == 0 && read >= 0:
 		return nil, system.Reads[read], nil
 	case addressed && in.Task == "":
 		return nil, nil, refusal.New(refusal.Malformed, "header_missing", "The request has no %s header.", taskHeader).
 			In(taskHeader).Try("Name the task that this write belongs to.")
-	case len(taking) == 1:
-		return taking[0], nil, nil
-	case len(taking) > 1:
-		return nil, nil, refusal.New(refusal.Forbidden, "route_ambiguous", "%s %s fits both %s and %s, so it was not sent.", in.Method, short(in.Path), taking[0].Type, taking[1].Type).
+	case len(matches) == 1:
+		return matches[0], nil, nil
+	case len(matches) > 1:
+		return nil, nil, refusal.New(refusal.Forbidden, "route_ambiguous", "%s %s fits both %s and %s, so it was not sent.", in.Method, truncatePath(in.Path), matches[0].Type, matches[1].Type).
 			Try("Have the connector give them routes whose `when` tells them apart.")
 	}
-	return nil, nil, refusal.New(refusal.Forbidden, "route_undeclared", "%s %s is neither an action nor a read of %s, so it was not sent.", in.Method, short(in.Path), system.Name).
+	return nil, nil, refusal.New(refusal.Forbidden, "route_undeclared", "%s %s is neither an action nor a read of %s, so it was not sent.", in.Method, truncatePath(in.Path), system.Name).
 		Try("%s Do not reach the system another way.", hint(system, in))
 }
 
@@ -57,5 +57,5 @@ func hint(system *connector.System, in *connector.Incoming) string {
 	return strings.Join(append([]string{"A write needs an action with a `route`."}, hints[:min(len(hints), most)]...), " ")
 }
 
-// short keeps a caller's path from filling the audit log.
-func short(path string) string { return fmt.Sprintf("%.200s", path) }
+// truncatePath keeps a caller's path from filling the audit log.
+func truncatePath(path string) string { return fmt.Sprintf("%.200s", path) }

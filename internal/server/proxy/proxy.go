@@ -1,5 +1,6 @@
-// Package proxy lets a system's own SDK work through the guard. A request that matches an action's route is
-// executed as that action, a declared read passes through, and anything else is refused.
+// Package proxy lets a system's own SDK work through the guard, so that an agent needs only another base URL. A
+// request that matches an action's route is executed as that action, a declared read passes through, and anything else
+// is refused. [Mount] adds /v1/proxy/{system} to a router.
 package proxy
 
 import (
@@ -21,7 +22,7 @@ import (
 
 const prefix = "/v1/proxy/"
 
-// The router turns away a method that it has not heard of, and learns only before routes are added.
+// The router rejects unregistered methods, and they must be registered before any route is added.
 func init() {
 	for method := range strings.FieldsSeq("MERGE QUERY SEARCH REPORT PROPFIND PROPPATCH MKCOL MKCALENDAR COPY MOVE") {
 		chi.RegisterMethod(method)

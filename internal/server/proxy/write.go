@@ -42,7 +42,7 @@ func (x exchange) write(action *connector.Action) error {
 		return err
 	}
 	x.describe(out)
-	// After setting 3, then 2, a second request for 3 may be a late retry or a new wish. Neither guess is safe.
+	// After setting 3, then 2, a second request for 3 may be a late retry or a new write. Neither guess is safe.
 	if byContent && out.Superseded {
 		return refusal.New(refusal.Conflict, "repeat_ambiguous", "This request repeats action %q, which the task has since overwritten or undone. Nothing was sent.", out.ID).
 			In(stepHeader).Try(secondWrite)

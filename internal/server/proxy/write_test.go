@@ -71,9 +71,9 @@ func TestAWriteGetsTheSystemsAnswerAndCanBeUndone(t *testing.T) {
 		t.Errorf("the replay is %d %s, the answer was %s", again.Status, again.Body, first.Body)
 	}
 	for range 2 {
-		short := reserve(w.Agent, 9)
-		if expectHeaders(t, short, "Guard-Answer", "system", "Guard-State", "failed"); short.Status != http.StatusUnprocessableEntity {
-			t.Errorf("a shortage gave %d %s", short.Status, short.Body)
+		truncatePath := reserve(w.Agent, 9)
+		if expectHeaders(t, truncatePath, "Guard-Answer", "system", "Guard-State", "failed"); truncatePath.Status != http.StatusUnprocessableEntity {
+			t.Errorf("a shortage gave %d %s", truncatePath.Status, truncatePath.Body)
 		}
 	}
 	expectWrites(t, w, 2)

@@ -13,7 +13,7 @@ import (
 	"example.com/guard/internal/platform/config"
 )
 
-func TestLargeBodiesWeighUntilTheyAreAnswered(t *testing.T) {
+func TestLargeBodiesCountAgainstTheLimitUntilAnswered(t *testing.T) {
 	cfg := config.Default()
 	cfg.Auth.Issuer, cfg.Auth.Audience, cfg.Auth.HS256Secret = "i", "a", "s"
 	verifier, err := jwt.New(t.Context(), cfg.Auth)
@@ -58,6 +58,6 @@ func TestLargeBodiesWeighUntilTheyAreAnswered(t *testing.T) {
 			}
 		}
 		fill(bodiesInFlight)
-		fill(bodiesInFlight) // all the weight was given back
+		fill(bodiesInFlight) // all reserved bytes were released
 	}
 }
