@@ -55,7 +55,7 @@ type grantDeleteCommand struct{ grantArgument }
 func (g *grantDeleteCommand) Run(ctx context.Context, c *caller) error {
 	_, err := remote.Read[struct{}](c.api.DeleteGrant(ctx, g.ID))
 	if err == nil {
-		c.aside.Say("Grant %s is withdrawn.", g.ID)
+		c.stderr.Say("Grant %s is withdrawn.", g.ID)
 	}
 	return err
 }
@@ -108,7 +108,7 @@ type suspensionDeleteCommand struct{ subjectArgument }
 func (s *suspensionDeleteCommand) Run(ctx context.Context, c *caller) error {
 	_, err := remote.Read[struct{}](c.api.DeleteSuspension(ctx, s.Subject))
 	if err == nil {
-		c.aside.Say("%s is not suspended any more.", s.Subject)
+		c.stderr.Say("%s is not suspended any more.", s.Subject)
 	}
 	return err
 }

@@ -13,7 +13,7 @@ type batchCommands struct {
 	callFlags
 	Preview batchPreviewCommand `cmd:"" help:"Show what undoing an agent's writes would do. It writes nothing."`
 	Start   batchStartCommand   `cmd:"" help:"Undo an agent's writes as previewed."`
-	Show    batchShowCommand    `cmd:"" help:"Show how far a batch has come."`
+	Show    batchShowCommand    `cmd:"" help:"Show a batch's progress."`
 }
 
 // windowFlags choose an agent's writes.
@@ -28,17 +28,17 @@ func (f windowFlags) preview(ctx context.Context, c *caller) (model.BatchPreview
 	return remote.Read[model.BatchPreview](c.api.PreviewBatch(ctx, params))
 }
 
-// pinned returns the flags that start exactly what a preview showed, however much later.
-func pinned(p model.BatchPreview) terminal.Text {
+// pinFlags returns the flags that start exactly what a preview showed, however much later.
+func pinFlags(p model.BatchPreview) terminal.Text {
 	return terminal.Format("--since=%s --until=%s --digest=%s", p.Since.Format(time.RFC3339Nano), p.Until.Format(time.RFC3339Nano), terminal.Word(p.Digest))
 }
 
-func drawBatchPreview(s *terminal.Screen, p model.BatchPreview) {
+func renderBatchPreview(s *terminal.Screen, p model.BatchPreview) {
 	if len(p.Tasks) == 0 {
 		s.Say("%s wrote nothing that you can see from %s to %s.", terminal.Bold(p.Agent), p.Since, p.Until)
 		return
 	}
-	s.Say("Writes of %s from %s to %s: %s\n", terminal.Bold(p.Agent), p.Since, p.Until, counted(p.Counts))
+	s.Say("Writes of %s from %s to %s: %s\n", terminal.Bold(p.Agent), p.Since, p.Until, formatCounts(p.Counts))
 	s.Table(indent, previewTable(p.Tasks...))
 }
 
@@ -50,9 +50,9 @@ func (b *batchPreviewCommand) Run(ctx context.Context, c *caller) error {
 		return err
 	}
 	if len(preview.Tasks) > 0 {
-		defer c.hint("Nothing was written. To do exactly this:", terminal.Format("guard batch start --agent=%s %s --reason='Why'", terminal.Word(b.Agent), pinned(preview)))
+		defer c.hint("Nothing was written. To do exactly this:", terminal.Format("guard batch start --agent=%s %s --reason='Why'", terminal.Word(b.Agent), pinFlags(preview)))
 	}
-	return show(c, preview, drawBatchPreview)
+	return show(c, preview, renderBatchPreview)
 }
 
 type batchStartCommand struct {
@@ -69,15 +69,15 @@ func (b *batchStartCommand) Run(ctx context.Context, c *caller) error {
 		if err != nil {
 			return err
 		}
-		if drawBatchPreview(c.aside, preview); len(preview.Tasks) == 0 {
+		if renderBatchPreview(c.stderr, preview); len(preview.Tasks) == 0 {
 			return exitFailed
 		}
-		if err := c.confirm(ctx, "Undo these writes?", pinned(preview)); err != nil {
+		if err := c.confirm(ctx, "Undo these writes?", pinFlags(preview)); err != nil {
 			return err
 		}
 		request.Until, request.Digest = preview.Until, preview.Digest
 	}
-	batch, err := remote.Read[model.Batch](c.api.CreateBatch(ctx, &model.CreateBatchParams{IdempotencyKey: newKey(), Prefer: preferBrief}, request))
+	batch, err := remote.Read[model.Batch](c.api.CreateBatch(ctx, &model.CreateBatchParams{IdempotencyKey: newKey(), Prefer: preferShortWait}, request))
 	if err != nil {
 		return err
 	}
@@ -86,10 +86,10 @@ func (b *batchStartCommand) Run(ctx context.Context, c *caller) error {
 		return remote.Read[model.Batch](c.api.GetBatch(ctx, id))
 	}
 	batch, err = follow(ctx, c, b.Wait, batch, read, func(b model.Batch) (terminal.Text, bool) {
-		return terminal.Format("Batch %s is %s: %s", b.ID, b.State, counted(b.Counts)), b.State != model.BatchStateRunning
+		return terminal.Format("Batch %s is %s: %s", b.ID, b.State, formatCounts(b.Counts)), b.State != model.BatchStateRunning
 	})
 	if err == nil {
-		err = show(c, batch, drawBatch)
+		err = show(c, batch, renderBatch)
 	}
 	if err == nil && batch.State != model.BatchStateDone {
 		return exitUnfinished
@@ -106,11 +106,11 @@ func (b *batchShowCommand) Run(ctx context.Context, c *caller) error {
 	if err != nil {
 		return err
 	}
-	return show(c, batch, drawBatch)
+	return show(c, batch, renderBatch)
 }
 
-func drawBatch(s *terminal.Screen, b model.Batch) {
-	s.Say("Batch %s is %s: %s", terminal.Bold(b.ID), terminal.State(b.State), counted(b.Counts))
+func renderBatch(s *terminal.Screen, b model.Batch) {
+	s.Say("Batch %s is %s: %s", terminal.Bold(b.ID), terminal.State(b.State), formatCounts(b.Counts))
 	facts := new(terminal.Table)
 	facts.Fact("Writes of", terminal.Format("%s from %s to %s", b.Agent, b.Since, b.Until))
 	facts.Fact("Asked by", terminal.Format("%s: %s", b.Requester, b.Reason))
@@ -119,5 +119,5 @@ func drawBatch(s *terminal.Screen, b model.Batch) {
 	for _, t := range b.Tasks {
 		tasks.Row(t.Task, terminal.State(t.State), t.Handoff, t.Refusal)
 	}
-	drawSection(s, "Tasks", tasks)
+	renderSection(s, "Tasks", tasks)
 }

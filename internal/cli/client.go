@@ -46,26 +46,26 @@ type callFlags struct {
 // ProvideCaller is how kong gives a command's Run its caller.
 func (f callFlags) ProvideCaller(p *Process) (*caller, error) {
 	api, err := f.connect()
-	return &caller{api: api, json: f.JSON, process: p, out: terminal.New(p.Stdout, p.Env), aside: terminal.New(p.Stderr, p.Env)}, err
+	return &caller{api: api, json: f.JSON, process: p, out: terminal.New(p.Stdout, p.Env), stderr: terminal.New(p.Stderr, p.Env)}, err
 }
 
-// caller is one command's use of a guard.
+// caller is the API client and the output streams of one command.
 type caller struct {
 	api     *client.Client
 	json    bool
 	process *Process
-	// out gets the result; aside gets progress, questions and hints.
-	out, aside *terminal.Screen
+	// out gets the result; stderr gets progress, questions and hints.
+	out, stderr *terminal.Screen
 }
 
 const jsonIndent = "  "
 
-// show prints an answer, as JSON or through draw.
-func show[T any](c *caller, value T, draw func(*terminal.Screen, T)) error {
+// show prints an answer, as JSON or through render.
+func show[T any](c *caller, value T, render func(*terminal.Screen, T)) error {
 	if c.json {
 		c.out.JSON(value, jsonIndent)
 	} else {
-		draw(c.out, value)
+		render(c.out, value)
 	}
 	return c.out.Err()
 }
@@ -73,7 +73,7 @@ func show[T any](c *caller, value T, draw func(*terminal.Screen, T)) error {
 // hint suggests a command to a person.
 func (c *caller) hint(what, command terminal.Text) {
 	if !c.json {
-		c.aside.Say("\n%s\n  %s", what, terminal.Command(command))
+		c.stderr.Say("\n%s\n  %s", what, terminal.Command(command))
 	}
 }
 
@@ -81,10 +81,10 @@ func (c *caller) hint(what, command terminal.Text) {
 // pins a second run to the same facts.
 func (c *caller) confirm(ctx context.Context, question, flag terminal.Text) error {
 	if !terminal.Interactive(c.process.Stdin) || !terminal.Interactive(c.process.Stderr) {
-		c.aside.Say("\nguard: nothing was done. Review the above, then run this again with %s", flag)
+		c.stderr.Say("\nguard: nothing was done. Review the above, then run this again with %s", flag)
 		return exitUsage
 	}
-	c.aside.Print("\n" + question + " [y/N] ")
+	c.stderr.Print("\n" + question + " [y/N] ")
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(c.process.Stdin).ReadString('\n') // the end of input is a no
@@ -103,7 +103,7 @@ func (c *caller) confirm(ctx context.Context, question, flag terminal.Text) erro
 // pageFlags choose a part of a list.
 type pageFlags struct {
 	Limit  int    `placeholder:"N" help:"Items a page (default 50)."`
-	Cursor string `placeholder:"CURSOR" help:"Go on where an earlier page ended."`
+	Cursor string `placeholder:"CURSOR" help:"Continue where an earlier page ended."`
 	All    bool   `help:"Read every page."`
 }
 
@@ -114,7 +114,7 @@ type list[T any] struct {
 }
 
 // showList prints one page, or all of them as one.
-func showList[T any](c *caller, f pageFlags, fetch func(cursor string) (list[T], error), draw func([]T) *terminal.Table) error {
+func showList[T any](c *caller, f pageFlags, fetch func(cursor string) (list[T], error), render func([]T) *terminal.Table) error {
 	all, err := fetch(f.Cursor)
 	for err == nil && f.All && all.NextCursor != nil {
 		var page list[T]
@@ -125,17 +125,17 @@ func showList[T any](c *caller, f pageFlags, fetch func(cursor string) (list[T],
 		return err
 	}
 	return show(c, all, func(s *terminal.Screen, all list[T]) {
-		s.Table("", draw(all.Items))
+		s.Table("", render(all.Items))
 		if all.NextCursor != nil {
-			c.aside.Say("There may be more: add --all, or --cursor=%s", terminal.Word(*all.NextCursor))
+			c.stderr.Say("There may be more: add --all, or --cursor=%s", terminal.Word(*all.NextCursor))
 		} else if len(all.Items) == 0 {
-			c.aside.Say("Nothing to list.")
+			c.stderr.Say("Nothing to list.")
 		}
 	})
 }
 
-// counted words the API's counts: "2 undone, 1 paused".
-func counted(counts map[string]int) terminal.Text {
+// formatCounts formats the API's counts: "2 undone, 1 paused".
+func formatCounts(counts map[string]int) terminal.Text {
 	var parts []terminal.Text
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		parts = append(parts, terminal.Format("%s %s", counts[name], terminal.State(name)))

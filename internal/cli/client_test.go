@@ -17,7 +17,7 @@ import (
 
 func TestGrantsAndSuspensionsTakeEffect(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	s.reserve("reserve", "T-1")
 	auditor := variables{"GUARD_URL": s.URL, "GUARD_TOKEN": s.As("auditor-1").Token}
 	put := []string{"grant", "put", "audit", "--principal=sub:auditor-1", "--permissions=read,resolve", "--systems=inventory", "--tasks=any"}
@@ -53,7 +53,7 @@ func events(t *testing.T, lines string) (all []model.Event) {
 
 func TestEventsAreReadWholeAndResumed(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	for i := range 15 {
 		s.reserve("reserve-"+string(rune('a'+i)), "T-1")
 	}
@@ -72,7 +72,7 @@ func TestEventsAreReadWholeAndResumed(t *testing.T) {
 
 func TestFollowingEventsOutlastsAnOutage(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	target, _ := url.Parse(s.URL)
 	var down atomic.Bool
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -85,12 +85,12 @@ func TestFollowingEventsOutlastsAnOutage(t *testing.T) {
 	defer front.Close()
 	s.reserve("first", "T-1")
 	following := start(t, s.owner, "events", "--follow", "--json", "--task=T-1", "--type=action.succeeded", "--url", front.URL)
-	following.says(`"first"`)
+	following.waitForOutput(`"first"`)
 	down.Store(true)
-	following.says("still trying")
+	following.waitForOutput("still trying")
 	s.reserve("second", "T-1")
 	down.Store(false)
-	following.says(`"second"`)
+	following.waitForOutput(`"second"`)
 	if got := events(t, following.stop().exits(0).stdout); len(got) != 2 {
 		t.Errorf("two writes gave %+v", got)
 	}
@@ -98,7 +98,7 @@ func TestFollowingEventsOutlastsAnOutage(t *testing.T) {
 
 func TestUsersTextNeverReachesTheTerminalRaw(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	const nasty = "a\x1b[2J\x1b[31m\r\nTask forged\u009b\u202e\x07\x7fz"
 	const task = "T-\u202e1"
 	reservation := s.reserve("reserve", task)
@@ -135,7 +135,7 @@ func TestUsersTextNeverReachesTheTerminalRaw(t *testing.T) {
 
 func TestFailuresNameTheirCause(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	run(t, variables{"GUARD_URL": s.URL}, "task", "list").exits(1, "GUARD_TOKEN")
 	run(t, s.owner, "task", "list", "--url=guard.example").exits(1, "must look like")
 	run(t, s.owner, "task", "list", "--token", s.Owner.Token+"\r\n", "--url", s.URL+"/").exits(0)

@@ -16,7 +16,7 @@ type checkCommand struct {
 	JSON bool `help:"Print JSON."`
 }
 
-type checked struct {
+type checkReport struct {
 	Actions []checkedAction `json:"actions"`
 	Sagas   []checkedSaga   `json:"sagas"`
 	// Unset are the variables that the files name and the environment lacks.
@@ -49,7 +49,7 @@ type checkedSaga struct {
 }
 
 func (c *checkCommand) Run(p *Process) error {
-	out := checked{Actions: []checkedAction{}, Sagas: []checkedSaga{}, Unset: []string{}}
+	out := checkReport{Actions: []checkedAction{}, Sagas: []checkedSaga{}, Unset: []string{}}
 	env := func(name string) (string, bool) {
 		value, ok := p.Env(name)
 		if !ok && !slices.Contains(out.Unset, name) {
@@ -86,14 +86,14 @@ func (c *checkCommand) Run(p *Process) error {
 func checkAction(a *connector.Action) checkedAction {
 	out := checkedAction{
 		Type: a.Type, Tenants: a.System.Tenants, File: a.System.File, NoRoute: a.NoRoute,
-		Why: "It has no compensation, so it cannot be taken back.", Compensations: []checkedUndo{},
+		Why: "It has no compensation, so it cannot be undone.", Compensations: []checkedUndo{},
 	}
 	if len(a.Compensations) > 0 {
 		out.Why = "Only an owner may choose its compensations."
 	}
-	usual, _ := a.Compensation("")
+	defaultUndo, _ := a.Compensation("")
 	for _, c := range a.Compensations {
-		undo := checkedUndo{Name: c.Name, Guarantee: c.Guarantee, Default: c == usual}
+		undo := checkedUndo{Name: c.Name, Guarantee: c.Guarantee, Default: c == defaultUndo}
 		switch undo.Automatic, undo.Why = c.Automatic(); {
 		case c.OwnerOnly:
 			undo.Automatic, undo.Why = false, "Only an owner may choose it, in a handoff."
@@ -121,7 +121,7 @@ func checkSaga(saga *sagafile.Definition, actions []checkedAction) checkedSaga {
 	return out
 }
 
-func (c checked) show(screen *terminal.Screen) {
+func (c checkReport) show(screen *terminal.Screen) {
 	runs := map[bool]terminal.Text{true: "automatic", false: terminal.State("manual")}
 	var table *terminal.Table
 	for i, a := range c.Actions {

@@ -58,20 +58,20 @@ func (c *probeCommand) Run(ctx context.Context, p *Process) error {
 	return screen.Err()
 }
 
-func spaced[T ~string](word T) string { return strings.ReplaceAll(string(word), "_", " ") }
+func underscoresToSpaces[T ~string](word T) string { return strings.ReplaceAll(string(word), "_", " ") }
 
 func showProbe(screen *terminal.Screen, report probe.Report) {
 	checks := terminal.NewTable("SUBJECT", "CHECK", "RESULT", "DETAIL")
 	for _, c := range report.Checks {
-		checks.Row(c.Subject, spaced(c.Name), terminal.State(spaced(c.Result)), c.Detail)
+		checks.Row(c.Subject, underscoresToSpaces(c.Name), terminal.State(underscoresToSpaces(c.Result)), c.Detail)
 	}
 	verdicts := terminal.NewTable("UNDO", "DECLARED", "FOUND", "VERDICT", "FAILED", "COULD NOT RUN")
 	for _, v := range report.Verdicts {
-		verdicts.Row(v.Undo, v.Declared, v.Found, terminal.Bold(spaced(v.Conclusion)), spaced(terminal.Join(v.Failed)), spaced(terminal.Join(v.NotRun)))
+		verdicts.Row(v.Undo, v.Declared, v.Found, terminal.Bold(underscoresToSpaces(v.Conclusion)), underscoresToSpaces(terminal.Join(v.Failed)), underscoresToSpaces(terminal.Join(v.NotRun)))
 	}
-	left := terminal.NewTable("RECORD", "STATE", "", "")
+	leftovers := terminal.NewTable("RECORD", "STATE", "", "")
 	for _, l := range report.LeftBehind {
-		left.Row(l.Object, l.Fate, l.Link, l.Detail)
+		leftovers.Row(l.Object, l.State, l.Link, l.Detail)
 	}
 
 	screen.Print("\n")
@@ -79,10 +79,10 @@ func showProbe(screen *terminal.Screen, report probe.Report) {
 	screen.Print("\n")
 	screen.Table("", verdicts)
 	screen.Say("\nScratch records: %s made, %s left behind.", report.Records, len(report.LeftBehind))
-	screen.Table("  ", left)
+	screen.Table("  ", leftovers)
 	switch {
 	case !report.Met:
-		screen.Say("%s", terminal.Bold("Do not rely on this connector yet: a check failed, or a vital one could not run."))
+		screen.Say("%s", terminal.Bold("Do not rely on this connector yet: a check failed, or a required one could not run."))
 	case len(report.Verdicts) == 0:
 		screen.Say("There is no undo to test.")
 	default:

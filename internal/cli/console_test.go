@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestConsoleLinksToAGuardThatHoldsTheEmbeddedDatabase(t *testing.T) {
+func TestConsoleLinksToAGuardThatRunsTheEmbeddedDatabase(t *testing.T) {
 	t.Parallel()
 	env := examples(t)
 	link := []string{"console", "--sub=owner-1", "--tenant=tenant-demo", "--groups=owners"}

@@ -13,7 +13,7 @@ func TestExternalDemoCommandsWorkAsPasted(t *testing.T) {
 		t.Run(story, func(t *testing.T) {
 			t.Parallel()
 			demo := start(t, nil, "demo", "--story", story, freePort)
-			said := demo.says("Ctrl-C")
+			said := demo.waitForOutput("Ctrl-C")
 			task := find(t, `guard task undo (\S+)`, said)
 			if output := paste(t, said, "MCP is"); !strings.Contains(output, "Task "+task+" is compensated") {
 				t.Errorf("the pasted commands said:\n%s", output)

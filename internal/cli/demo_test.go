@@ -58,7 +58,7 @@ func signIn(t *testing.T, link string) string {
 	return string(page)
 }
 
-func TestDemoPlaysStaysUpAndKeepsItsData(t *testing.T) {
+func TestDemoRunsStaysUpAndPreservesItsData(t *testing.T) {
 	t.Parallel()
 	if taken, err := net.Listen("tcp", "127.0.0.1:8080"); err == nil { // or else it is taken already
 		defer taken.Close()
@@ -66,7 +66,7 @@ func TestDemoPlaysStaysUpAndKeepsItsData(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "it's a folder")
 	script := filepath.Join(dir, "undo", "env.sh")
 	first := start(t, nil, "demo", "--data-dir", dir)
-	said := first.says("Ctrl-C")
+	said := first.waitForOutput("Ctrl-C")
 	owner := ownerOf(t, script)
 	if strings.HasSuffix(owner["GUARD_URL"], ":8080") {
 		t.Fatal("the demo names a port that is taken")
@@ -95,7 +95,7 @@ func TestDemoPlaysStaysUpAndKeepsItsData(t *testing.T) {
 		"guard unknown", "(sends: 1)", "guard partial", "guard resolved")
 
 	second := start(t, nil, "demo", "--data-dir", dir, freePort)
-	if said := second.says("Ctrl-C"); strings.Contains(said, "RES-71") {
+	if said := second.waitForOutput("Ctrl-C"); strings.Contains(said, "RES-71") {
 		t.Errorf("the second run began anew:\n%s", said)
 	}
 	run(t, ownerOf(t, script), "task", "show", "T-72").exits(0, "is resolved", "RES-72 kept")
@@ -121,7 +121,7 @@ func TestOrderDemoLeavesNothingAfterCtrlC(t *testing.T) {
 		_ = demo.Wait() // the exit code is checked
 		r.code = demo.ProcessState.ExitCode()
 	}()
-	script := find(t, `\. (\S+)`, find(t, `(?s)Your turn(.*)`, r.says("Ctrl-C")))
+	script := find(t, `\. (\S+)`, find(t, `(?s)Your turn(.*)`, r.waitForOutput("Ctrl-C")))
 	pid, _ := os.ReadFile(filepath.Join(script, "..", "..", "postgres.pid"))
 	database, err := strconv.Atoi(string(pid))
 	if err != nil {
@@ -148,6 +148,6 @@ func TestDemoRefusesWhatItCannotDo(t *testing.T) {
 	run(t, nil, "demo", "--listen", taken.Addr().String()).exits(1, "cannot listen", "in use")
 	run(t, nil, "demo", "--story=refund").exits(2, "order")
 	early := start(t, nil, "demo", "--exit", freePort)
-	early.says("Starting")
+	early.waitForOutput("Starting")
 	early.stop().exits(1, "interrupted")
 }

@@ -25,14 +25,14 @@ func (e *eventsCommand) Run(ctx context.Context, c *caller) error {
 	}
 	err := remote.Poll(ctx, func() (bool, error) {
 		err := c.catchUp(ctx, params)
-		if err != nil && c.out.Err() == nil && ctx.Err() == nil && remote.Passing(err) {
-			c.aside.Status("The guard does not answer; still trying.")
+		if err != nil && c.out.Err() == nil && ctx.Err() == nil && remote.IsTransient(err) {
+			c.stderr.Status("The guard does not answer; still trying.")
 			return false, nil
 		}
 		return false, err
 	})
 	if ctx.Err() != nil { // Ctrl-C is how following ends
-		c.aside.Status("")
+		c.stderr.Status("")
 		return nil
 	}
 	return err
@@ -45,7 +45,7 @@ func (c *caller) catchUp(ctx context.Context, params *model.ListEventsParams) er
 		if err != nil {
 			return err
 		}
-		c.aside.Status("")
+		c.stderr.Status("")
 		for _, event := range page.Items {
 			if c.json {
 				c.out.JSON(event, "")

@@ -35,7 +35,7 @@ func (c *exportCommand) Run(ctx context.Context, p *Process) error {
 		return store.ReadSnapshot(ctx, pool, c.Tenant, func(s *store.Snapshot) error {
 			counts, err := export.Write(ctx, p.Stdout, s, connectors)
 			if err != nil {
-				return fmt.Errorf("the export is not whole: %w", err)
+				return fmt.Errorf("the export is incomplete: %w", err)
 			}
 			if len(counts) == 0 {
 				fmt.Fprintf(p.Stderr, "guard: tenant %q has no records.\n", c.Tenant)

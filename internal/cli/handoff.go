@@ -15,7 +15,7 @@ type handoffCommands struct {
 	List       handoffListCommand       `cmd:"" help:"List open handoffs, newest first."`
 	Show       handoffShowCommand       `cmd:"" help:"Show what happened, what has changed and what can be decided."`
 	Resolve    handoffResolveCommand    `cmd:"" help:"Decide a handoff that you have reviewed."`
-	Claim      handoffClaimCommand      `cmd:"" help:"Take a handoff."`
+	Claim      handoffClaimCommand      `cmd:"" help:"Assign a handoff to yourself."`
 	Note       handoffNoteCommand       `cmd:"" help:"Add a note."`
 	Reassign   handoffReassignCommand   `cmd:"" help:"Give a handoff to another team or person."`
 	Reschedule handoffRescheduleCommand `cmd:"" help:"Set the time of the next check."`
@@ -31,7 +31,7 @@ type handoffListCommand struct {
 	Kind     model.HandoffKind  `placeholder:"KIND" help:"Only conflict, unknown, denied, failed, manual or partial."`
 	Task     string             `placeholder:"ID" help:"Only this task."`
 	Owner    []string           `sep:"none" placeholder:"TEAM" help:"Only this team. Repeat it for more."`
-	Assignee string             `placeholder:"SUBJECT" help:"Only those that this subject holds."`
+	Assignee string             `placeholder:"SUBJECT" help:"Only those assigned to this subject."`
 	System   string             `placeholder:"NAME" help:"Only this system."`
 	Search   string             `placeholder:"ID" help:"Only those whose task or object has this id."`
 	Overdue  bool               `help:"Only those past their next check."`
@@ -59,20 +59,20 @@ func (h *handoffListCommand) Run(ctx context.Context, c *caller) error {
 	})
 }
 
-// showHandoff prints a handoff whole, even after a small change: its ETag stands for having seen it all.
+// showHandoff prints a handoff whole, even after a small change: passing its ETag later claims that all of it was reviewed.
 func (c *caller) showHandoff(ctx context.Context, h model.Handoff) error {
 	if c.json {
 		return show(c, h, nil)
 	}
-	if err := c.drawReview(ctx, c.out, h); err != nil || h.State != model.HandoffStateOpen {
+	if err := c.renderReview(ctx, c.out, h); err != nil || h.State != model.HandoffStateOpen {
 		return err
 	}
 	switch {
 	case len(h.Decisions) > 0:
 		c.hint("To decide on what is shown here:",
-			terminal.Format("guard handoff resolve %s --etag=%s --reason='Why' --decision=DECISION", terminal.Word(h.ID), terminal.Word(bareETag(h.Etag))))
+			terminal.Format("guard handoff resolve %s --etag=%s --reason='Why' --decision=DECISION", terminal.Word(h.ID), terminal.Word(unquoteETag(h.Etag))))
 	case len(h.Members) == 0:
-		c.aside.Say("\nYou cannot decide this: it takes the resolve permission, and somebody other than who asked for the undo.")
+		c.stderr.Say("\nYou cannot decide this: it takes the resolve permission, and somebody other than who asked for the undo.")
 	}
 	if len(h.Members) > 0 {
 		c.hint("Each member has decisions of its own:", "guard handoff show "+terminal.Word(h.Members[0]))
@@ -80,11 +80,11 @@ func (c *caller) showHandoff(ctx context.Context, h model.Handoff) error {
 	return nil
 }
 
-// drawReview draws all that a decision reaches: a group's members, or every write that a whole task's undo takes.
-func (c *caller) drawReview(ctx context.Context, s *terminal.Screen, h model.Handoff) error {
-	drawHandoff(s, h)
+// renderReview shows all that a decision affects: a group's members, or every write that a task-wide undo covers.
+func (c *caller) renderReview(ctx context.Context, s *terminal.Screen, h model.Handoff) error {
+	renderHandoff(s, h)
 	if undoesTask(h) {
-		drawItems(s, "Standing", h.Standing)
+		renderItems(s, "Standing", h.Standing)
 	}
 	for _, id := range h.Members {
 		member, err := remote.Read[model.Handoff](c.api.GetHandoff(ctx, id))
@@ -93,10 +93,10 @@ func (c *caller) drawReview(ctx context.Context, s *terminal.Screen, h model.Han
 		}
 		member.Done, member.Unknown, member.Paused = nil, nil, nil // the group has shown its own
 		s.Say("")
-		drawHandoff(s, member)
+		renderHandoff(s, member)
 	}
 	if len(h.Decisions) > 0 {
-		drawSection(s, "Decisions", decisionTable(h))
+		renderSection(s, "Decisions", decisionTable(h))
 	}
 	return s.Err()
 }
@@ -153,7 +153,7 @@ func (h *handoffNoteCommand) Run(ctx context.Context, c *caller) error {
 type handoffReassignCommand struct {
 	handoffArgument
 	Owner    string  `placeholder:"TEAM" help:"The team that takes over."`
-	Assignee *string `placeholder:"SUBJECT" help:"Who holds it. An empty one releases it."`
+	Assignee *string `placeholder:"SUBJECT" help:"The new assignee. An empty one unassigns it."`
 }
 
 func (h *handoffReassignCommand) Validate() error {
@@ -173,7 +173,7 @@ func (h *handoffReassignCommand) Run(ctx context.Context, c *caller) error {
 
 type handoffRescheduleCommand struct {
 	handoffArgument
-	When comingTime `arg:"" help:"A time, or how long from now: 4h, 14:00, '2030-01-06 09:00' or RFC 3339."`
+	When futureTime `arg:"" help:"A time, or how long from now: 4h, 14:00, '2030-01-06 09:00' or RFC 3339."`
 }
 
 func (h *handoffRescheduleCommand) Run(ctx context.Context, c *caller) error {

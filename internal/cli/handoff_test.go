@@ -15,14 +15,14 @@ import (
 )
 
 // etag reviews a handoff, and returns the flag that its hint gives.
-func (s *site) etag(id string) string {
+func (s *fixture) etag(id string) string {
 	s.t.Helper()
 	return find(s.t, `(--etag=\S+)`, run(s.t, s.owner, "handoff", "show", id).exits(0).stderr)
 }
 
 func TestHandoffQueueIsWorked(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	h, other := s.conflict("T-1"), s.conflict("T-2")
 	listed := func(want int, filters ...string) {
 		t.Helper()
@@ -63,7 +63,7 @@ func TestHandoffQueueIsWorked(t *testing.T) {
 
 func TestResolveDecidesOnlyOnWhatWasSeen(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	h := s.conflict("T-1")
 	cancel := []string{"handoff", "resolve", h.ID, "--decision=new_intent", "--reason=Reviewed."}
 	run(t, s.owner, cancel...).exits(2, "qty 2 3 changed", "nothing was done", "--etag=")
@@ -81,7 +81,7 @@ func TestResolveDecidesOnlyOnWhatWasSeen(t *testing.T) {
 
 func TestResolvingAGroupSeesItsMembersRecords(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	paused, edited := s.reserve("first", "T-1"), s.reserve("second", "T-1")
 	s.edit(edited, 3)
 	group := decoded[model.Task](run(t, s.agent, "task", "undo", "T-1", "--reason=x", "--json").exits(3)).Handoff
@@ -93,12 +93,12 @@ func TestResolvingAGroupSeesItsMembersRecords(t *testing.T) {
 
 func TestResolveAsksOnATerminal(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	h := s.conflict("T-1")
 	ask := func(meanwhile func(), answer string) *running {
 		t.Helper()
 		r, keyboard := startOnTerminal(t, s.owner, "handoff", "resolve", h.ID, "--decision=new_intent", "--reason=Reviewed.")
-		if shown := r.says("[y/N]"); !strings.Contains(shown, "\x1b[31mchanged") {
+		if shown := r.waitForOutput("[y/N]"); !strings.Contains(shown, "\x1b[31mchanged") {
 			t.Fatalf("the question came without the marked diff:\n%q", shown)
 		}
 		meanwhile()
@@ -108,7 +108,7 @@ func TestResolveAsksOnATerminal(t *testing.T) {
 	ask(func() {}, "\n").wait().exits(1)
 	ask(func() {}, "").stop().exits(1)
 	noted := ask(func() { run(t, s.owner, "handoff", "note", h.ID, "Wait.").exits(0) }, "y\n")
-	noted.says("handoff_changed")
+	noted.waitForOutput("handoff_changed")
 	noted.wait().exits(1)
 	ask(func() { s.edit(h.Object, 6) }, "y\n").wait().exits(3, "Task T-1 is partial")
 	s.wantRecord(h.Object, inventory.Reserved, 6)
@@ -120,7 +120,7 @@ func TestResolveAsksOnATerminal(t *testing.T) {
 
 func TestResolveTakesEachKindOfDetail(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "attempts: 6", "attempts: 1")
+	s := newFixture(t, "attempts: 6", "attempts: 1")
 	resolve := func(id string, flags ...string) outcome {
 		t.Helper()
 		return run(t, s.owner, append([]string{"handoff", "resolve", id, s.etag(id), "--reason=Reviewed."}, flags...)...)
@@ -151,7 +151,7 @@ func TestResolveTakesEachKindOfDetail(t *testing.T) {
 
 func TestAnIdleTasksHandoffShowsWhatWouldBeUndone(t *testing.T) {
 	t.Parallel()
-	s := newSiteWith(t, guardtest.Options{Configure: func(c *config.Config) { c.TaskDeadline = time.Second }})
+	s := newFixtureWith(t, guardtest.Options{Configure: func(c *config.Config) { c.TaskDeadline = time.Second }})
 	reservation := s.reserve("forgotten", "T-1")
 	guardtest.Eventually(t, "the idle handoff", func() bool { return s.Owner.Task("T-1").Handoff != "" })
 	id := s.Owner.Task("T-1").Handoff
@@ -161,7 +161,7 @@ func TestAnIdleTasksHandoffShowsWhatWouldBeUndone(t *testing.T) {
 
 func TestUndoingAStoppedSagaReportsItsEarlierSteps(t *testing.T) {
 	t.Parallel()
-	s := newSiteWith(t, guardtest.Options{Stock: 5, Sagas: []string{`
+	s := newFixtureWith(t, guardtest.Options{Stock: 5, Sagas: []string{`
 saga: stopping
 on_failure: handoff
 steps:

@@ -24,8 +24,8 @@ type handoffResolveCommand struct {
 	waitFlag
 }
 
-// bareETag drops the quotes, which a shell would eat.
-func bareETag(etag string) string { return strings.Trim(etag, `"`) }
+// unquoteETag drops the quotes, which a shell would strip.
+func unquoteETag(etag string) string { return strings.Trim(etag, `"`) }
 
 func (r *handoffResolveCommand) Run(ctx context.Context, c *caller) error {
 	seen, err := c.refresh(ctx, r.ID)
@@ -42,12 +42,12 @@ func (r *handoffResolveCommand) Run(ctx context.Context, c *caller) error {
 	if r.Decision == model.DecisionNewIntent {
 		request.ReviewedVersion = seen.CurrentVersion
 	}
-	params := &model.ResolveHandoffParams{IfMatch: seen.Etag, IdempotencyKey: newKey(), Prefer: preferBrief}
+	params := &model.ResolveHandoffParams{IfMatch: seen.Etag, IdempotencyKey: newKey(), Prefer: preferShortWait}
 	decided, err := remote.Read[model.Handoff](c.api.ResolveHandoff(ctx, r.ID, params, request))
 	if err != nil {
 		return err
 	}
-	c.aside.Say("Handoff %s is %s: %s\n", decided.ID, decided.State, decided.ClosedReason)
+	c.stderr.Say("Handoff %s is %s: %s\n", decided.ID, decided.State, decided.ClosedReason)
 	return r.showOutcome(ctx, c, seen, decided)
 }
 
@@ -68,28 +68,28 @@ func (c *caller) refresh(ctx context.Context, id string) (model.Handoff, error) 
 
 // review passes only if the owner has seen the handoff as it is now: by its ETag, or on this terminal.
 func (r *handoffResolveCommand) review(ctx context.Context, c *caller, h model.Handoff) error {
-	if r.ETag != "" && bareETag(r.ETag) == bareETag(h.Etag) {
+	if r.ETag != "" && unquoteETag(r.ETag) == unquoteETag(h.Etag) {
 		return nil
 	}
-	if err := c.drawReview(ctx, c.aside, h); err != nil {
+	if err := c.renderReview(ctx, c.stderr, h); err != nil {
 		return err
 	}
-	flag := "--etag=" + terminal.Word(bareETag(h.Etag))
+	flag := "--etag=" + terminal.Word(unquoteETag(h.Etag))
 	if r.ETag != "" {
-		c.aside.Say("\nguard: nothing was done, because the handoff has changed since you read it. Review the above, then run this again with %s", flag)
+		c.stderr.Say("\nguard: nothing was done, because the handoff has changed since you read it. Review the above, then run this again with %s", flag)
 		return exitFailed
 	}
 	return c.confirm(ctx, terminal.Format("Decide %s?", terminal.Bold(r.Decision)), flag)
 }
 
-// showOutcome follows the work that the decision started. Trouble elsewhere in the task is not this decision's.
+// showOutcome follows the work that the decision started. Unfinished work elsewhere in the task does not affect the exit code.
 func (r *handoffResolveCommand) showOutcome(ctx context.Context, c *caller, seen, decided model.Handoff) error {
 	task, err := remote.Read[model.Task](c.api.GetTask(ctx, decided.Task))
 	if err == nil {
 		task, err = c.followTask(ctx, r.Wait, task)
 	}
 	if err == nil {
-		err = show(c, decided, func(s *terminal.Screen, _ model.Handoff) { drawTask(s, task) })
+		err = show(c, decided, func(s *terminal.Screen, _ model.Handoff) { renderTask(s, task) })
 	}
 	if err != nil {
 		return err

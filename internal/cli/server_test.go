@@ -15,7 +15,7 @@ import (
 	"example.com/guard/model"
 )
 
-// examples writes the teaching system's three files as they are, and returns the variables that they need.
+// examples writes the inventory system's three files as they are, and returns the variables that they need.
 func examples(t *testing.T) variables {
 	t.Helper()
 	dir := t.TempDir()
@@ -42,7 +42,7 @@ func examples(t *testing.T) variables {
 func serve(t *testing.T, env variables, flags ...string) (*running, string) {
 	t.Helper()
 	server := start(t, env, append([]string{"serve"}, flags...)...)
-	return server, find(t, `url=(\S+)`, server.says("msg=serving"))
+	return server, find(t, `url=(\S+)`, server.waitForOutput("msg=serving"))
 }
 
 func TestServeKeepsEmbeddedDataOverARestart(t *testing.T) {

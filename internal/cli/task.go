@@ -39,7 +39,7 @@ func (t *taskListCommand) Run(ctx context.Context, c *caller) error {
 	return showList(c, t.pageFlags, fetch, func(tasks []model.Task) *terminal.Table {
 		table := terminal.NewTable("TASK", "STATE", "OWNER", "UPDATED", "ACTIONS")
 		for _, task := range tasks {
-			table.Row(task.ID, terminal.State(task.State), task.Owner, task.UpdatedAt, counted(task.Counts))
+			table.Row(task.ID, terminal.State(task.State), task.Owner, task.UpdatedAt, formatCounts(task.Counts))
 		}
 		return table
 	})
@@ -52,7 +52,7 @@ func (t *taskShowCommand) Run(ctx context.Context, c *caller) error {
 	if err != nil {
 		return err
 	}
-	return show(c, task, drawTask)
+	return show(c, task, renderTask)
 }
 
 type taskPreviewCommand struct {
@@ -92,12 +92,12 @@ func (t *taskUndoCommand) Run(ctx context.Context, c *caller) error {
 	if t.Digest != nil {
 		request.Digest = *t.Digest
 	}
-	task, err := remote.Read[model.Task](c.api.CompensateTask(ctx, t.ID, &model.CompensateTaskParams{IdempotencyKey: newKey(), Prefer: preferBrief}, request))
+	task, err := remote.Read[model.Task](c.api.CompensateTask(ctx, t.ID, &model.CompensateTaskParams{IdempotencyKey: newKey(), Prefer: preferShortWait}, request))
 	if err == nil {
 		task, err = c.followTask(ctx, t.Wait, task)
 	}
 	if err == nil {
-		err = show(c, task, drawTask)
+		err = show(c, task, renderTask)
 	}
 	if err == nil && !t.finished(task) {
 		c.hintHandoff(task.Handoff)
@@ -120,5 +120,5 @@ func (t *taskCompleteCommand) Run(ctx context.Context, c *caller) error {
 	if err != nil {
 		return err
 	}
-	return show(c, task, drawTask)
+	return show(c, task, renderTask)
 }

@@ -15,7 +15,7 @@ import (
 
 func TestTaskIsListedShownAndCompleted(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	run(t, s.agent, "task", "list").exits(0, "Nothing to list.")
 	const odd = "order/7 ?#%&订单"
 	for _, task := range []string{"T-1", "T-2", odd} {
@@ -37,7 +37,7 @@ func TestTaskIsListedShownAndCompleted(t *testing.T) {
 
 func TestUndoDoesWhatThePreviewShowed(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	first, second := s.reserve("first", "T-1"), s.reserve("second,part", "T-1")
 	subset := run(t, s.agent, "task", "preview", "T-1", "--action=second,part").exits(0, second+" cancel undo")
 	s.wantRecord(second, inventory.Reserved, 2)
@@ -62,7 +62,7 @@ func TestUndoDoesWhatThePreviewShowed(t *testing.T) {
 
 func TestUndoThatWaitsForAnotherActionReturns(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	s.reserve("first", "T-1")
 	s.reserve("second", "T-1")
 	run(t, s.agent, "task", "undo", "T-1", "--action=first", "--reason=x").exits(3, "Waits for second.")
@@ -70,16 +70,16 @@ func TestUndoThatWaitsForAnotherActionReturns(t *testing.T) {
 
 func TestLongUndoShowsProgress(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	first := s.reserve("first", "T-1")
 	s.reserve("second", "T-1")
-	held := s.Inventory.HoldBefore(faults.Match{Method: http.MethodPatch, Path: first})
+	gate := s.Inventory.HoldBefore(faults.Match{Method: http.MethodPatch, Path: first})
 	run(t, s.agent, "task", "undo", "T-1", "--reason=x", "--wait=0s").exits(3, "The guard carries on.")
 	interrupted, patient := start(t, s.agent, "task", "undo", "T-1", "--reason=x"), start(t, s.agent, "task", "undo", "T-1", "--reason=x", "--json")
-	interrupted.says("1 undoing, 1 undone")
+	interrupted.waitForOutput("1 undoing, 1 undone")
 	interrupted.stop().exits(3, "The guard carries on.")
-	patient.says("T-1 is compensating: 1 undoing, 1 undone")
-	held.Release()
+	patient.waitForOutput("T-1 is compensating: 1 undoing, 1 undone")
+	gate.Release()
 	if task := decoded[model.Task](patient.wait().exits(0)); task.State != model.TaskStateCompensated {
 		t.Errorf("the task is %s", task.State)
 	}
@@ -90,7 +90,7 @@ func TestLongUndoShowsProgress(t *testing.T) {
 
 func TestBatchUndoesOneAgentsWindow(t *testing.T) {
 	t.Parallel()
-	s := newSite(t)
+	s := newFixture(t)
 	early := s.reserve("early", "T-0")
 	clean := s.Agent.Act("clean", guardtest.Reserve("T-1", 2))
 	edited := s.reserve("edited", "T-2")
@@ -107,10 +107,10 @@ func TestBatchUndoesOneAgentsWindow(t *testing.T) {
 
 	preview := run(t, s.owner, append([]string{"batch", "preview"}, window...)...).exits(0, "1 conflict, 1 undo")
 	late := s.reserve("late", "T-4")
-	held := s.Inventory.HoldBefore(faults.Match{Method: http.MethodPatch})
+	gate := s.Inventory.HoldBefore(faults.Match{Method: http.MethodPatch})
 	started := start(t, s.owner, preview.suggested()...)
-	id := find(t, `Batch (\S+) is running`, started.says("is running"))
-	held.Release()
+	id := find(t, `Batch (\S+) is running`, started.waitForOutput("is running"))
+	gate.Release()
 	started.wait().exits(3, "is partial: 1 attention, 1 undone")
 	if batch := decoded[model.Batch](run(t, s.owner, "batch", "show", id, "--json").exits(0)); batch.Total != 2 {
 		t.Errorf("the batch is %+v", batch)
@@ -122,7 +122,7 @@ func TestBatchUndoesOneAgentsWindow(t *testing.T) {
 	}
 
 	asked, keyboard := startOnTerminal(t, s.owner, "batch", "start", "--agent=agent-2", "--since=1h", "--reason=x")
-	if shown := asked.says("[y/N]"); !strings.Contains(shown, other) {
+	if shown := asked.waitForOutput("[y/N]"); !strings.Contains(shown, other) {
 		t.Fatalf("the question came without the preview:\n%s", shown)
 	}
 	fmt.Fprintln(keyboard, "y")

@@ -10,16 +10,16 @@ import (
 	"example.com/guard/model"
 )
 
-// pastTime and comingTime are times as people type them. A duration counts back from now, or ahead.
+// pastTime and futureTime are times as people type them. A duration counts back from now, or ahead.
 type (
 	pastTime   time.Time
-	comingTime time.Time
+	futureTime time.Time
 )
 
 func (t *pastTime) UnmarshalText(text []byte) error {
 	return parseTime((*time.Time)(t), string(text), -1)
 }
-func (t *comingTime) UnmarshalText(text []byte) error {
+func (t *futureTime) UnmarshalText(text []byte) error {
 	return parseTime((*time.Time)(t), string(text), +1)
 }
 
@@ -40,7 +40,7 @@ func parseTime(into *time.Time, text string, direction int) error {
 	return fmt.Errorf("%q is not a time; write 90m, 14:00, '2030-01-06 09:00' or 2030-01-06T09:00:00Z", text)
 }
 
-// jsonObject is a user's JSON object, kept as typed so that numbers keep every digit.
+// jsonObject is a user's JSON object, stored as typed so that numbers lose no digit.
 type jsonObject json.RawMessage
 
 func (o *jsonObject) UnmarshalText(text []byte) error {
@@ -51,7 +51,7 @@ func (o *jsonObject) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// evidenceObject refuses a misspelled key, which would otherwise be dropped without a word.
+// evidenceObject refuses a misspelled key, which would otherwise be dropped silently.
 type evidenceObject model.EvidenceReport
 
 func (e *evidenceObject) UnmarshalText(text []byte) error {

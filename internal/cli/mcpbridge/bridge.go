@@ -1,5 +1,6 @@
-// Package mcpbridge carries MCP messages between standard streams and a guard's /mcp. It passes them on
-// unread, so it speaks every protocol version that the guard does and changes no digit.
+// Package mcpbridge implements `guard mcp`, for MCP clients that can only start a program. [Bridge.Run] forwards
+// messages between standard streams and a guard's /mcp. It does not interpret them, so it supports every protocol
+// version that the guard does and rounds no number.
 package mcpbridge
 
 import (
@@ -19,10 +20,10 @@ import (
 	"example.com/guard/internal/platform/remote"
 )
 
-// patience bounds one call. A preview reads every record of a task, so it is long.
-const patience = 10 * time.Minute
+// callTimeout bounds one call. A preview reads every record of a task, so it is long.
+const callTimeout = 10 * time.Minute
 
-// Bridge is the way to one guard.
+// Bridge connects to one guard.
 type Bridge struct {
 	// URL is the guard's own, without /mcp.
 	URL string
@@ -32,7 +33,7 @@ type Bridge struct {
 
 // Run serves until in ends and every call has its answer, or until ctx ends.
 func (b Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
-	local, err := (&mcp.IOTransport{Reader: io.NopCloser(in), Writer: keptOpen{out}}).Connect(ctx)
+	local, err := (&mcp.IOTransport{Reader: io.NopCloser(in), Writer: nopWriteCloser{out}}).Connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -46,24 +47,24 @@ func (b Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 		} else if err != nil {
 			return fmt.Errorf("standard input is not MCP: %w", err)
 		}
-		// The guard keeps no session, so a notification has nobody to tell. A cancelled call just runs to its end.
+		// The guard keeps no session, so notifications are dropped. A cancelled call just runs to its end.
 		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 			calls.Go(func() {
 				if err := b.relay(ctx, request, local); err != nil {
-					_ = local.Write(ctx, &jsonrpc.Response{ID: request.ID, Error: explain(err)}) // the client is gone
+					_ = local.Write(ctx, &jsonrpc.Response{ID: request.ID, Error: toRPCError(err)}) // the client is gone
 				}
 			})
 		}
 	}
 }
 
-type keptOpen struct{ io.Writer }
+type nopWriteCloser struct{ io.Writer }
 
-func (keptOpen) Close() error { return nil }
+func (nopWriteCloser) Close() error { return nil }
 
 // relay gives each call a connection of its own, because the SDK's does not survive a refusal.
 func (b Bridge) relay(ctx context.Context, request *jsonrpc.Request, local mcp.Connection) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	transport := mcp.StreamableClientTransport{Endpoint: strings.TrimRight(b.URL, "/") + "/mcp", HTTPClient: &http.Client{Transport: b}, MaxRetries: -1}
 	guard, err := transport.Connect(ctx)
@@ -89,7 +90,7 @@ func (b Bridge) relay(ctx context.Context, request *jsonrpc.Request, local mcp.C
 func (b Bridge) RoundTrip(r *http.Request) (*http.Response, error) {
 	token, err := b.Token()
 	if err != nil {
-		return nil, toldError(err.Error())
+		return nil, clientError(err.Error())
 	}
 	r = r.Clone(r.Context())
 	r.Header.Set("Authorization", "Bearer "+token)
@@ -103,29 +104,29 @@ func (b Bridge) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	if response.StatusCode == http.StatusBadRequest && strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
 		defer response.Body.Close()
-		const most = 300
-		reason, _ := io.ReadAll(io.LimitReader(response.Body, most)) // the SDK's own refusal, such as of an unknown method
-		return nil, toldError("The request was refused: " + strings.TrimSpace(string(reason)))
+		const maxReasonBytes = 300
+		reason, _ := io.ReadAll(io.LimitReader(response.Body, maxReasonBytes)) // the SDK's own refusal, such as of an unknown method
+		return nil, clientError("The request was refused: " + strings.TrimSpace(string(reason)))
 	}
 	_, err = remote.Read[json.RawMessage](response, nil)
-	return nil, toldError(fmt.Sprint(err))
+	return nil, clientError(fmt.Sprint(err))
 }
 
-// toldError is a failure in the words that the client gets. The SDK would hide it behind its own.
-type toldError string
+// clientError is a message that must reach the MCP client unchanged. The SDK would wrap it in its own.
+type clientError string
 
-func (e toldError) Error() string { return string(e) }
+func (e clientError) Error() string { return string(e) }
 
-func noAnswer(err error) toldError {
-	return toldError(fmt.Sprintf("No answer came from the guard (%v). The call may have taken effect: repeat it unchanged, and do not make the write another way.", err))
+func noAnswer(err error) clientError {
+	return clientError(fmt.Sprintf("No answer came from the guard (%v). The call may have taken effect: repeat it unchanged, and do not make the write another way.", err))
 }
 
-func explain(err error) *jsonrpc.Error {
-	told, isTold := errors.AsType[toldError](err)
-	if guards, ok := errors.AsType[*jsonrpc.Error](err); ok && !isTold {
-		return guards
-	} else if !isTold {
-		told = noAnswer(err)
+func toRPCError(err error) *jsonrpc.Error {
+	message, isClientError := errors.AsType[clientError](err)
+	if rpcErr, ok := errors.AsType[*jsonrpc.Error](err); ok && !isClientError {
+		return rpcErr
+	} else if !isClientError {
+		message = noAnswer(err)
 	}
-	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: string(told)}
+	return &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: string(message)}
 }

@@ -57,7 +57,7 @@ func TestTheBridge(t *testing.T) {
 	expect(t, relay(t, w.URL, func() (string, error) { return "", errors.New("no token file") }, ping), "no token file")
 }
 
-func TestWhatIsNoGuardGetsAClearError(t *testing.T) {
+func TestAServerThatIsNotAGuardGetsAClearError(t *testing.T) {
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the token followed a redirect") }))
 	defer elsewhere.Close()
 	moved := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))

@@ -15,70 +15,70 @@ const nextTick = 1100 * time.Millisecond
 
 // checkAccepted undoes an untouched record, just as the guard would.
 func (p *Probe) checkAccepted(ctx context.Context, u undo) {
-	done := func(c Check) { p.noteFor(u, RightVersion, c) }
-	r, vars, err := p.stage(ctx, u)
+	done := func(c Check) { p.addUndoCheck(u, RightVersion, c) }
+	r, vars, err := p.prepareUndo(ctx, u)
 	if err != nil {
 		done(notRun(err))
 		return
 	}
 	if holds, err := u.Require(vars); !holds {
-		done(found(Failed, "`require` does not hold for a record that nobody touched%s", because(err)))
+		done(newCheck(Failed, "`require` does not hold for a record that nobody touched%s", errorSuffix(err)))
 		return
 	}
 	w, err := p.render(&u.Operation, vars)
 	if err != nil {
-		done(found(Failed, "%v", err))
+		done(newCheck(Failed, "%v", err))
 		return
 	}
 	untouched, unread := p.read(ctx, r.id, false)
-	before := p.lookBefore(ctx, w)
+	before := p.lookupBeforeSend(ctx, w)
 	answer := p.send(ctx, w)
-	p.took(r, u, answer)
+	p.markUndone(r, u, answer)
 	switch {
 	case answer.Outcome == wire.Retry || answer.Outcome == wire.Unknown && answer.Receipt == nil:
-		done(notRun(fmt.Errorf("the undo was %s", said(answer))))
+		done(notRun(fmt.Errorf("the undo was %s", describe(answer))))
 	case answer.Outcome != wire.Applied:
-		done(found(Failed, "the undo of an untouched record was %s", said(answer)))
-	case unread == nil && u.restsOnVersion() && !p.tick && p.stillShows(ctx, r, untouched):
+		done(newCheck(Failed, "the undo of an untouched record was %s", describe(answer)))
+	case unread == nil && u.dependsOnVersion() && !p.coarseVersion && p.isUnchanged(ctx, r, untouched):
 		r.undone = false
-		done(found(Failed, "the undo was answered as applied, but the record did not change"))
+		done(newCheck(Failed, "the undo was answered as applied, but the record did not change"))
 	default:
-		done(found(Passed, "the undo of an untouched record was applied"))
-		p.account(ctx, u.name(), w, before, answer)
+		done(newCheck(Passed, "the undo of an untouched record was applied"))
+		p.checkRecovery(ctx, u.name(), w, before, answer)
 	}
 }
 
-func because(err error) string {
+func errorSuffix(err error) string {
 	if err == nil {
 		return ""
 	}
 	return ": " + err.Error()
 }
 
-func (p *Probe) stillShows(ctx context.Context, r *scratch, earlier wire.Observation) bool {
+func (p *Probe) isUnchanged(ctx context.Context, r *scratch, earlier wire.Observation) bool {
 	now, err := p.read(ctx, r.id, false)
 	return err == nil && now.Version == earlier.Version && p.same(earlier, now)
 }
 
-// took notes an undo that leaves nothing to clean up. An owner's other choices may only adjust the record.
-func (p *Probe) took(r *scratch, u undo, answer wire.Observation) {
-	removes := !u.action.IsUpdate() && (!u.OwnerOnly || u.Compensation == p.remover())
+// markUndone marks the record if the undo leaves nothing to clean up. An owner's other choices may only adjust the record.
+func (p *Probe) markUndone(r *scratch, u undo, answer wire.Observation) {
+	removes := !u.action.IsUpdate() && (!u.OwnerOnly || u.Compensation == p.cleanupCompensation())
 	r.undone = r.undone || answer.Outcome == wire.Applied && removes
 }
 
 // checkStale sends the undo after someone else's edit. It skips `require`: the system itself must refuse.
 func (p *Probe) checkStale(ctx context.Context, u undo) Check {
 	if !u.UsesVersion {
-		return found(NotNeeded, "the undo sends no version")
+		return newCheck(NotNeeded, "the undo sends no version")
 	}
-	r, vars, err := p.stage(ctx, u)
+	r, vars, err := p.prepareUndo(ctx, u)
 	if err != nil {
 		return notRun(err)
 	}
 	what := "after an edit, the undo"
 	if p.edit == nil {
-		what, vars.Version = "with a made-up version, the undo", wrong(vars.Version)
-	} else if err := p.moveOn(ctx, r, vars.Version); errors.Is(err, errVersionStuck) {
+		what, vars.Version = "with a made-up version, the undo", staleVersion(vars.Version)
+	} else if err := p.advanceVersion(ctx, r, vars.Version); errors.Is(err, errVersionStuck) {
 		return weakness(connector.GuaranteeNone, "%v", err)
 	} else if err != nil {
 		return notRun(err)
@@ -89,30 +89,30 @@ func (p *Probe) checkStale(ctx context.Context, u undo) Check {
 	}
 	before, unread := p.read(ctx, r.id, false)
 	answer := p.send(ctx, w)
-	p.took(r, u, answer)
+	p.markUndone(r, u, answer)
 	after, err := p.read(ctx, r.id, false)
 	seen := unread == nil && err == nil
 	switch {
 	case answer.Outcome == wire.Applied:
 		return weakness(connector.GuaranteeNone, "%s was applied: the system ignores the condition", what)
 	case seen && !p.same(before, after):
-		return weakness(connector.GuaranteeNone, "%s was %s, and yet the record changed", what, said(answer))
+		return weakness(connector.GuaranteeNone, "%s was %s, and yet the record changed", what, describe(answer))
 	case answer.Outcome == wire.Unknown && answer.Receipt != nil && answer.Receipt.Status < 500:
-		return found(Failed, "%s was %s; add a `conflict` outcome for that answer", what, said(answer))
+		return newCheck(Failed, "%s was %s; add a `conflict` outcome for that answer", what, describe(answer))
 	case !refused(answer):
-		return notRun(fmt.Errorf("%s was %s", what, said(answer)))
+		return notRun(fmt.Errorf("%s was %s", what, describe(answer)))
 	case !seen && p.create.Object.Readable():
 		return notRun(errors.Join(unread, err))
 	case !seen:
-		return found(Passed, "%s was refused as %s; the connector has no `read` to confirm that nothing changed", what, answer.Outcome)
+		return newCheck(Passed, "%s was refused as %s; the connector has no `read` to confirm that nothing changed", what, answer.Outcome)
 	}
-	return found(Passed, "%s was refused as %s, and the record is unchanged", what, answer.Outcome)
+	return newCheck(Passed, "%s was refused as %s, and the record is unchanged", what, answer.Outcome)
 }
 
 var errVersionStuck = errors.New("an edit does not change the version")
 
-// moveOn edits the record until it has left the version. A timestamp needs its next tick for that.
-func (p *Probe) moveOn(ctx context.Context, r *scratch, from wire.Version) error {
+// advanceVersion edits the record until its version differs from the given one. A timestamp may need a second for that.
+func (p *Probe) advanceVersion(ctx context.Context, r *scratch, from wire.Version) error {
 	for _, wait := range []time.Duration{0, nextTick} {
 		if !pause(ctx, wait) {
 			return errInterrupted

@@ -62,8 +62,8 @@ func (p *Probe) newEditor() (*editor, error) {
 	return e, nil
 }
 
-// settleInputs works out the inputs that were not given: the create's own values, and the same with one changed.
-func (p *Probe) settleInputs(r *scratch) error {
+// deriveEditInputs works out the inputs that were not given: the create's own values, and the same with one changed.
+func (p *Probe) deriveEditInputs(r *scratch) error {
 	e := p.edit
 	if len(e.inputs) == 2 {
 		return nil
@@ -74,15 +74,15 @@ func (p *Probe) settleInputs(r *scratch) error {
 	} else if json.Unmarshal(p.opts.Input, &base) == nil {
 		maps.DeleteFunc(base, func(key string, _ json.RawMessage) bool { _, known := e.properties[key]; return !known })
 	}
-	plain, err := p.aim(base, r.id)
+	plain, err := p.withTarget(base, r.id)
 	if err != nil {
 		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(base)) {
-		for _, value := range slices.Concat(e.properties[key].Enum, neighbours(base[key])) {
+		for _, value := range slices.Concat(e.properties[key].Enum, nearbyValues(base[key])) {
 			varied := maps.Clone(base)
 			varied[key] = value
-			if aimed, err := p.aim(varied, r.id); err != nil || jsonvalue.Equal(value, base[key]) || jsonvalue.Equal(aimed, plain) {
+			if targeted, err := p.withTarget(varied, r.id); err != nil || jsonvalue.Equal(value, base[key]) || jsonvalue.Equal(targeted, plain) {
 				continue
 			}
 			// The first edit must change the record.
@@ -95,9 +95,9 @@ func (p *Probe) settleInputs(r *scratch) error {
 	return fmt.Errorf("no value in the input of %s can be varied; %s twice", e.Name, giveEditInput)
 }
 
-// aim puts the scratch record's id in whichever field the action takes its target from, so that no edit can
+// withTarget puts the scratch record's id in whichever field the action takes its target from, so that no edit can
 // reach another record.
-func (p *Probe) aim(values input, id wire.ObjectID) (json.RawMessage, error) {
+func (p *Probe) withTarget(values input, id wire.ObjectID) (json.RawMessage, error) {
 	e := p.edit
 	spellings := []json.RawMessage{jsonvalue.Must(id)}
 	if json.Valid([]byte(id)) {
@@ -106,10 +106,10 @@ func (p *Probe) aim(values input, id wire.ObjectID) (json.RawMessage, error) {
 	problem := errors.New("no field of it is the `target`")
 	for _, key := range slices.Concat(slices.Sorted(maps.Keys(e.properties)), slices.Sorted(maps.Keys(values))) {
 		for _, spelling := range spellings {
-			aimed := maps.Clone(values)
-			aimed[key] = spelling
+			targeted := maps.Clone(values)
+			targeted[key] = spelling
 			vars := p.vars("")
-			vars.Input = p.unique(jsonvalue.Must(aimed))
+			vars.Input = p.unique(jsonvalue.Must(targeted))
 			if target, err := e.Target(vars); err != nil || target != id {
 				continue
 			}
@@ -121,29 +121,29 @@ func (p *Probe) aim(values input, id wire.ObjectID) (json.RawMessage, error) {
 	return nil, fmt.Errorf("the input for %s does not fit (%w); %s", e.Name, problem, giveEditInput)
 }
 
-// editing builds the record's next edit on a read of it. like, if given, lends its id and input.
-func (p *Probe) editing(r *scratch, now wire.Observation, like *write) (w *write, err error) {
+// buildEdit builds the record's next edit on a read of it. If original is set, its id and input are reused.
+func (p *Probe) buildEdit(r *scratch, now wire.Observation, original *write) (w *write, err error) {
 	vars := p.vars(r.id)
-	if like != nil {
-		vars = like.vars
-	} else if vars.Input, err = p.aim(p.edit.inputs[r.edits%2], r.id); err != nil {
+	if original != nil {
+		vars = original.vars
+	} else if vars.Input, err = p.withTarget(p.edit.inputs[r.edits%2], r.id); err != nil {
 		return nil, err
 	}
 	vars.Version, vars.Current = now.Version, now.Fields
 	return p.render(&p.edit.Operation, vars)
 }
 
-func (p *Probe) nextEdit(ctx context.Context, r *scratch, like *write) (*write, error) {
+func (p *Probe) nextEdit(ctx context.Context, r *scratch, original *write) (*write, error) {
 	now, err := p.read(ctx, r.id, p.edit.UsesVersion)
 	if err != nil {
 		return nil, err
 	}
-	return p.editing(r, now, like)
+	return p.buildEdit(r, now, original)
 }
 
 func (r *scratch) edited(w *write, answer wire.Observation) error {
 	if answer.Outcome != wire.Applied {
-		return fmt.Errorf("%s was %s", w.op.Name, said(answer))
+		return fmt.Errorf("%s was %s", w.op.Name, describe(answer))
 	}
 	r.last = evidence(w, answer)
 	r.edits++

@@ -27,8 +27,8 @@ type order struct {
 type orders struct {
 	// tag is a counter unless it is set.
 	tag func(*order) string
-	// ignoresCondition applies any write, and twoSteps checks first and writes later.
-	ignoresCondition, twoSteps bool
+	// ignoresCondition applies any write, and nonAtomic checks first and writes later.
+	ignoresCondition, nonAtomic bool
 	// before sees each request first, and may answer it.
 	before func(http.ResponseWriter, *http.Request) bool
 
@@ -79,8 +79,8 @@ func (s *orders) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusPreconditionFailed)
 		return
 	default:
-		// Each racer reads before the start. The gate then holds them all between check and write.
-		if s.twoSteps && o.reads >= racers {
+		// Each racer reads before the start. The gate then blocks them all between check and write.
+		if s.nonAtomic && o.reads >= racers {
 			s.mu.Unlock()
 			o.checked.Done()
 			o.checked.Wait()

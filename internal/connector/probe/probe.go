@@ -1,5 +1,9 @@
-// Package probe tests, on scratch records of its own, whether a system keeps the promises that its connector declares.
-// It sends only the connector's own requests, through the same client as the guard, and needs no database.
+// Package probe tests whether a system provides the guarantees that its connector declares, because many systems issue
+// versions and then ignore them. It works on scratch records of its own, sends only the connector's requests through
+// the same client as the guard, and needs no database.
+//
+// [New] validates the options and sends nothing. [Probe.Run] runs the checks, undoes its records and returns a
+// [Report].
 package probe
 
 import (
@@ -40,22 +44,22 @@ type Options struct {
 type Probe struct {
 	opts   Options
 	system *connector.System
-	// unlimited is the system without its limits, which would line the racers up.
+	// unlimited is the system without its limits, which would serialize the racing writes.
 	unlimited *connector.System
 	client    *conditional.Client
 	create    *connector.Action
 	// edit is nil when nothing can change a scratch record, and noEdit then says why.
 	edit   *editor
 	noEdit error
-	// tick is set once the version is known to be a timestamp.
-	tick bool
+	// coarseVersion is set once the version is known to be a timestamp.
+	coarseVersion bool
 
 	name    string
 	serial  int
 	records []*scratch
-	// halt, once set, stops further records from being made.
-	halt   error
-	report Report
+	// stopErr, once set, stops further records from being made.
+	stopErr error
+	report  Report
 }
 
 // New checks the options, and sends nothing.
@@ -108,7 +112,7 @@ func find(system *connector.System, name string) (*connector.Action, error) {
 // Records is the most scratch records that Run will make.
 func (p *Probe) Records() int { return 5 + len(p.undos())*(2+p.opts.Rounds) }
 
-// Run makes every check and then takes back what it made. A cancelled context skips to the taking back.
+// Run makes every check and then undoes the records that it made. A cancelled context skips to that cleanup.
 func (p *Probe) Run(ctx context.Context) Report {
 	p.client = conditional.New(nil)
 	defer p.client.Close()
@@ -120,23 +124,23 @@ func (p *Probe) Run(ctx context.Context) Report {
 	undos := slices.DeleteFunc(p.undos(), func(u undo) bool {
 		_, err := p.inputOf(u.Compensation)
 		if err != nil && u.OwnerOnly {
-			p.note(u.name(), RightVersion, notRun(err))
+			p.addCheck(u.name(), RightVersion, notRun(err))
 		}
 		return err != nil && u.OwnerOnly
 	})
 	p.checkVersions(ctx, undos)
 	for _, u := range undos {
 		p.checkAccepted(ctx, u)
-		p.noteFor(u, StaleVersion, p.checkStale(ctx, u))
-		p.noteFor(u, Race, p.checkRace(ctx, u))
-		p.report.Verdicts = append(p.report.Verdicts, judge(u, p.report.Checks, p.versionsName()))
+		p.addUndoCheck(u, StaleVersion, p.checkStale(ctx, u))
+		p.addUndoCheck(u, Race, p.checkRace(ctx, u))
+		p.report.Verdicts = append(p.report.Verdicts, verdictFor(u, p.report.Checks, p.versionsName()))
 	}
-	p.report.Met = p.halt == nil && ctx.Err() == nil && (p.edit != nil || !p.editAskedFor()) && p.report.holds()
+	p.report.Met = p.stopErr == nil && ctx.Err() == nil && (p.edit != nil || !p.editAskedFor()) && p.report.allMet()
 	p.cleanUp(context.WithoutCancel(ctx))
 	return p.report
 }
 
-// undo is a compensation and the action that it takes back.
+// undo is a compensation and the action that it undoes.
 type undo struct {
 	action *connector.Action
 	*connector.Compensation

@@ -34,7 +34,7 @@ func (s *orders) probe(t *testing.T, edits ...string) report {
 	return run(t, s.serve(t, template(t, "rest", edits...)), anOrder)
 }
 
-func TestASoundSystemPassesAndIsTidiedUp(t *testing.T) {
+func TestACorrectSystemPassesAndIsCleanedUp(t *testing.T) {
 	s := &orders{}
 	r := s.probe(t).concludes(probe.Met, connector.GuaranteeVersion).ranEverything()
 	for _, undo := range []string{cancel, restore} {
@@ -50,7 +50,7 @@ func TestASoundSystemPassesAndIsTidiedUp(t *testing.T) {
 
 func TestACheckThatIsNotAtomicFailsOnlyTheRace(t *testing.T) {
 	// The connector's own limit would hide the flaw, and here would never let the gate fill.
-	r := (&orders{twoSteps: true}).probe(t, "\nobjects:", "\nlimits: { concurrency: 1 }\nobjects:").
+	r := (&orders{nonAtomic: true}).probe(t, "\nobjects:", "\nlimits: { concurrency: 1 }\nobjects:").
 		concludes(probe.NotMet, connector.GuaranteeNone).has(cancel, probe.Race, probe.Failed, "8 of 8")
 	if failed := r.Verdicts[0].Failed; len(failed) != 1 {
 		t.Errorf("%v failed", failed)
@@ -134,7 +134,7 @@ func TestAnUndoThatNeedsAnInputIsUnprovenWithoutOne(t *testing.T) {
 	}
 }
 
-func TestARecordThatAnOwnersUndoOnlyAdjustedIsStillTakenBack(t *testing.T) {
+func TestARecordThatAnOwnersUndoOnlyAdjustedIsStillUndone(t *testing.T) {
 	s := &orders{}
 	s.probe(t, "      cancel:\n", `      shrink:
         owner_only: true
@@ -191,7 +191,7 @@ func TestAnEditReachesOnlyScratchRecords(t *testing.T) {
 	run(t, s.serve(t, template(t, "rest")), opts).concludes(probe.Met, connector.GuaranteeVersion).ranEverything()
 }
 
-func TestAnInterruptStillTidiesUp(t *testing.T) {
+func TestAnInterruptStillCleansUp(t *testing.T) {
 	t.Parallel()
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()

@@ -11,10 +11,10 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// checkRace sends many writes on one version at once. A system that checks and writes in two steps lets several win.
+// checkRace sends many writes on one version at once. A system that does not check and write atomically lets several win.
 func (p *Probe) checkRace(ctx context.Context, u undo) Check {
 	if !u.UsesVersion && u.Guarantee != connector.GuaranteeServerRule {
-		return found(NotNeeded, "the undo has no condition")
+		return newCheck(NotNeeded, "the undo has no condition")
 	}
 	var why error
 	decided := 0
@@ -30,13 +30,13 @@ func (p *Probe) checkRace(ctx context.Context, u undo) Check {
 		case t.winners == 1 && t.losers > 0 && t.unknown == 0:
 			decided++
 		default:
-			why = fmt.Errorf("no round was clear: in the last, %d won, %d lost, and one was %s", t.winners, t.losers, said(t.odd))
+			why = fmt.Errorf("no round was clear: in the last, %d won, %d lost, and one was %s", t.winners, t.losers, describe(t.unclear))
 		}
 	}
 	if decided == 0 {
 		return notRun(why)
 	}
-	c := found(Passed, "%d racing writes had one winner in %d of %d rounds", p.opts.Racers, decided, p.opts.Rounds)
+	c := newCheck(Passed, "%d racing writes had one winner in %d of %d rounds", p.opts.Racers, decided, p.opts.Rounds)
 	if decided < p.opts.Rounds {
 		c.Detail += "; the others had no clear result"
 	}
@@ -50,12 +50,12 @@ func (p *Probe) racesEdits(u undo) bool { return p.edit != nil && p.edit.UsesVer
 
 type tally struct {
 	winners, losers, unknown int
-	// odd is an answer that shows why a round is not clear.
-	odd wire.Observation
+	// unclear is an answer that explains why a round is not clear.
+	unclear wire.Observation
 }
 
 func count(u undo, answers []wire.Observation) tally {
-	t := tally{odd: answers[0]}
+	t := tally{unclear: answers[0]}
 	effects := map[string]bool{}
 	for _, a := range answers {
 		// A connector may take "it is gone" for success, and a server's own rule may repeat the winner's answer.
@@ -69,22 +69,22 @@ func count(u undo, answers []wire.Observation) tally {
 			effects[effect] = true
 		case a.Outcome == wire.Unknown:
 			t.unknown++
-			t.odd = a
+			t.unclear = a
 		case t.unknown == 0:
-			t.odd = a
+			t.unclear = a
 		}
 	}
 	return t
 }
 
 // race runs one round. Every other racer is an edit where there can be one: two deletes cannot both succeed
-// even on a careless server, but a delete and an edit can, and that is the loss that matters.
+// even on a server with no atomic check, but a delete and an edit can, and that is the loss that matters.
 func (p *Probe) race(ctx context.Context, u undo) ([]wire.Observation, error) {
-	r, vars, err := p.stage(ctx, u)
+	r, vars, err := p.prepareUndo(ctx, u)
 	if err != nil {
 		return nil, err
 	}
-	if p.tick && !pause(ctx, nextTick) {
+	if p.coarseVersion && !pause(ctx, nextTick) {
 		return nil, errInterrupted
 	}
 	var now wire.Observation
@@ -99,7 +99,7 @@ func (p *Probe) race(ctx context.Context, u undo) ([]wire.Observation, error) {
 		if undoes(i) {
 			racers[i], err = p.render(&u.Operation, vars)
 		} else {
-			racers[i], err = p.editing(r, now, nil)
+			racers[i], err = p.buildEdit(r, now, nil)
 		}
 		if err != nil {
 			return nil, err
@@ -125,7 +125,7 @@ func (p *Probe) race(ctx context.Context, u undo) ([]wire.Observation, error) {
 	edited := false
 	for i, answer := range answers {
 		if undoes(i) {
-			p.took(r, u, answer)
+			p.markUndone(r, u, answer)
 		} else if answer.Outcome == wire.Applied || answer.Outcome == wire.Unknown {
 			edited = true
 		}

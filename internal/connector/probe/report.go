@@ -62,18 +62,18 @@ type Check struct {
 	atMost connector.Guarantee
 }
 
-func found(result Result, format string, args ...any) Check {
+func newCheck(result Result, format string, args ...any) Check {
 	return Check{Result: result, Detail: fmt.Sprintf(format, args...)}
 }
 
-func notRun(why error) Check { return found(NotRun, "%v", why) }
+func notRun(why error) Check { return newCheck(NotRun, "%v", why) }
 
 func weakness(atMost connector.Guarantee, format string, args ...any) Check {
 	return Check{Result: Weak, Detail: fmt.Sprintf(format, args...), atMost: atMost}
 }
 
-// note adds a check to the report. A weakness fails if one of the undos declares more than it leaves.
-func (p *Probe) note(subject string, name Name, c Check, undos ...undo) {
+// addCheck adds a check to the report. A weakness fails if one of the undos declares more than it leaves.
+func (p *Probe) addCheck(subject string, name Name, c Check, undos ...undo) {
 	c.Subject, c.Name = subject, name
 	if c.Result == Weak && slices.ContainsFunc(undos, func(u undo) bool { return weaker(c.atMost, u.Guarantee) }) {
 		c.Result = Failed
@@ -81,7 +81,7 @@ func (p *Probe) note(subject string, name Name, c Check, undos ...undo) {
 	p.report.Checks = append(p.report.Checks, c)
 }
 
-func (p *Probe) noteFor(u undo, name Name, c Check) { p.note(u.name(), name, c, u) }
+func (p *Probe) addUndoCheck(u undo, name Name, c Check) { p.addCheck(u.name(), name, c, u) }
 
 var strength = map[connector.Guarantee]int{
 	connector.GuaranteeCoarse: 1, connector.GuaranteeContent: 2, connector.GuaranteeVersion: 3, connector.GuaranteeServerRule: 3,
@@ -111,16 +111,16 @@ type Verdict struct {
 	NotRun     []Name              `json:"not_run,omitempty"`
 }
 
-// judge weighs the checks of the undo, of its action and, if it is pinned to one, of the object's versions.
-func judge(u undo, checks []Check, versions string) Verdict {
+// verdictFor combines the checks of the undo, of its action and, if it is pinned to one, of the object's versions.
+func verdictFor(u undo, checks []Check, versions string) Verdict {
 	v := Verdict{Undo: u.name(), Declared: u.Guarantee, Found: u.Guarantee, Conclusion: Met}
-	if u.restsOnVersion() {
+	if u.dependsOnVersion() {
 		v.Found = connector.GuaranteeVersion
 	}
 	proven := true
 	for _, c := range checks {
 		own := c.Subject == u.name()
-		if !own && c.Subject != u.action.Name && (c.Subject != versions || !u.restsOnVersion()) {
+		if !own && c.Subject != u.action.Name && (c.Subject != versions || !u.dependsOnVersion()) {
 			continue
 		}
 		switch {
@@ -137,7 +137,7 @@ func judge(u undo, checks []Check, versions string) Verdict {
 	if !proven && v.Found != connector.GuaranteeNone {
 		v.Found = ""
 	}
-	// What could not be tested is no ground for a stronger guarantee than the connector's own.
+	// If a check could not run, never report a stronger guarantee than the declared one.
 	if len(v.NotRun) > 0 && weaker(u.Guarantee, v.Found) {
 		v.Found = u.Guarantee
 	}
@@ -150,31 +150,31 @@ func judge(u undo, checks []Check, versions string) Verdict {
 	return v
 }
 
-func (u undo) restsOnVersion() bool {
+func (u undo) dependsOnVersion() bool {
 	return u.UsesVersion && u.Guarantee != connector.GuaranteeServerRule
 }
 
-func (r *Report) holds() bool {
+func (r *Report) allMet() bool {
 	return !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Result == Failed }) &&
 		!slices.ContainsFunc(r.Verdicts, func(v Verdict) bool { return v.Conclusion != Met })
 }
 
-// Fate is what became of a scratch record that is not known to be gone.
-type Fate string
+// LeftoverState is what became of a scratch record that is not known to be gone.
+type LeftoverState string
 
-// The fates.
+// The states of a leftover record.
 const (
 	// Undone is a record that its compensation has cancelled but not removed.
-	Undone   Fate = "undone"
-	Standing Fate = "standing"
+	Undone   LeftoverState = "undone"
+	Standing LeftoverState = "standing"
 	// Unknown is a create whose answer was lost.
-	Unknown Fate = "unknown"
+	Unknown LeftoverState = "unknown"
 )
 
 // Leftover is a scratch record that someone may want to remove.
 type Leftover struct {
 	Object wire.ObjectID `json:"object,omitempty"`
-	Fate   Fate          `json:"state"`
+	State  LeftoverState `json:"state"`
 	Detail string        `json:"detail,omitempty"`
 	Link   string        `json:"link,omitempty"`
 }

@@ -24,12 +24,12 @@ type scratch struct {
 
 var errInterrupted = errors.New("the probe was interrupted")
 
-func (p *Probe) creation(ctx context.Context) (*write, error) {
+func (p *Probe) buildCreate(ctx context.Context) (*write, error) {
 	if ctx.Err() != nil {
 		return nil, errInterrupted
 	}
-	if p.halt != nil {
-		return nil, p.halt
+	if p.stopErr != nil {
+		return nil, p.stopErr
 	}
 	vars := p.vars("")
 	vars.Input = p.unique(p.opts.Input)
@@ -37,48 +37,48 @@ func (p *Probe) creation(ctx context.Context) (*write, error) {
 }
 
 func (p *Probe) newRecord(ctx context.Context) (*scratch, error) {
-	w, err := p.creation(ctx)
+	w, err := p.buildCreate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return p.adopt(ctx, w, p.send(ctx, w))
+	return p.acceptCreate(ctx, w, p.send(ctx, w))
 }
 
 var errNoRecord = errors.New("no scratch record could be made")
 
-// adopt takes charge of what a create made. Any trouble halts the probe, so that it leaves no more than it must.
-func (p *Probe) adopt(ctx context.Context, w *write, answer wire.Observation) (*scratch, error) {
+// acceptCreate tracks the record that a create made. Any failure stops further creates, to limit what is left behind.
+func (p *Probe) acceptCreate(ctx context.Context, w *write, answer wire.Observation) (*scratch, error) {
 	if answer.Outcome == wire.Unknown {
-		p.lose(ctx, w, answer)
+		p.recoverLostCreate(ctx, w, answer)
 	}
 	if answer.Outcome != wire.Applied {
-		p.halt = errNoRecord
-		return nil, fmt.Errorf("%s was %s", p.create.Name, said(answer))
+		p.stopErr = errNoRecord
+		return nil, fmt.Errorf("%s was %s", p.create.Name, describe(answer))
 	}
 	if i := slices.IndexFunc(p.records, func(r *scratch) bool { return r.id == answer.Object }); i >= 0 && answer.Object != "" {
-		p.halt, p.records = errNoRecord, slices.Delete(p.records, i, i+1)
-		p.leave(answer.Object, Standing, "It may be someone else's, so the probe did not undo it.")
+		p.stopErr, p.records = errNoRecord, slices.Delete(p.records, i, i+1)
+		p.reportLeftover(answer.Object, Standing, "It may be someone else's, so the probe did not undo it.")
 		return nil, fmt.Errorf("two creates named the same record, %s; put %s in the input that chooses it", answer.Object, Unique)
 	}
-	return p.keep(w, answer), nil
+	return p.track(w, answer), nil
 }
 
-func (p *Probe) keep(w *write, answer wire.Observation) *scratch {
+func (p *Probe) track(w *write, answer wire.Observation) *scratch {
 	r := &scratch{id: answer.Object, made: evidence(w, answer)}
 	r.last, p.records = r.made, append(p.records, r)
 	p.report.Records++
 	return r
 }
 
-// lose accounts for a create with no definite answer.
-func (p *Probe) lose(ctx context.Context, w *write, answer wire.Observation) {
+// recoverLostCreate looks up a create with no definite answer, and tracks its record or reports it as unknown.
+func (p *Probe) recoverLostCreate(ctx context.Context, w *write, answer wire.Observation) {
 	if w.op.Lookup != nil && !answer.Foreign {
-		if seen := p.await(ctx, w); seen.Outcome == wire.Applied {
-			p.keep(w, seen)
+		if seen := p.pollLookup(ctx, w); seen.Outcome == wire.Applied {
+			p.track(w, seen)
 			return
 		}
 	}
-	p.leave("", Unknown, fmt.Sprintf("Request %s (uuid %s) may have made a record.", w.vars.RequestID, connector.RequestUUID(w.vars.Tenant, w.vars.RequestID)))
+	p.reportLeftover("", Unknown, fmt.Sprintf("Request %s (uuid %s) may have made a record.", w.vars.RequestID, connector.RequestUUID(w.vars.Tenant, w.vars.RequestID)))
 }
 
 func evidence(w *write, answer wire.Observation) wire.Forward {
@@ -91,8 +91,8 @@ func evidence(w *write, answer wire.Observation) wire.Forward {
 	}
 }
 
-// stage makes a record whose latest write is the undo's action, and the values that its undo would be sent with.
-func (p *Probe) stage(ctx context.Context, u undo) (*scratch, wire.Vars, error) {
+// prepareUndo makes a record whose latest write is the undo's action, and the values that its undo would be sent with.
+func (p *Probe) prepareUndo(ctx context.Context, u undo) (*scratch, wire.Vars, error) {
 	input, err := p.inputOf(u.Compensation)
 	if err != nil {
 		return nil, wire.Vars{}, err
@@ -133,8 +133,8 @@ func (p *Probe) same(a, b wire.Observation) bool {
 	return !slices.ContainsFunc(scope, func(field string) bool { return !jsonvalue.Equal(a.Fields[field], b.Fields[field]) })
 }
 
-func (p *Probe) leave(id wire.ObjectID, fate Fate, detail string) {
-	p.report.LeftBehind = append(p.report.LeftBehind, Leftover{Object: id, Fate: fate, Detail: detail, Link: p.create.Object.Link(id)})
+func (p *Probe) reportLeftover(id wire.ObjectID, state LeftoverState, detail string) {
+	p.report.LeftBehind = append(p.report.LeftBehind, Leftover{Object: id, State: state, Detail: detail, Link: p.create.Object.Link(id)})
 }
 
 func (p *Probe) cleanUp(ctx context.Context) {
@@ -148,30 +148,30 @@ func (p *Probe) cleanUp(ctx context.Context) {
 		if now.Outcome != wire.Absent && !r.undone {
 			err := errors.New("the system had stopped answering")
 			if answering {
-				err = p.takeBack(ctx, r, now)
+				err = p.undoCreate(ctx, r, now)
 			}
 			if err != nil {
-				p.leave(r.id, Standing, fmt.Sprintf("It was not undone: %v.", err))
+				p.reportLeftover(r.id, Standing, fmt.Sprintf("It was not undone: %v.", err))
 				continue
 			}
 			now, _ = p.read(ctx, r.id, false)
 		}
 		if now.Outcome != wire.Absent {
-			p.leave(r.id, Undone, "")
+			p.reportLeftover(r.id, Undone, "")
 		}
 	}
 }
 
-// remover returns the compensation that takes a scratch record back: the default, or else an owner's first.
-func (p *Probe) remover() *connector.Compensation {
+// cleanupCompensation returns the compensation that cleans up a scratch record: the default, or else an owner's first.
+func (p *Probe) cleanupCompensation() *connector.Compensation {
 	if c, ok := p.create.Compensation(""); ok || len(p.create.Compensations) == 0 {
 		return c
 	}
 	return p.create.Compensations[0]
 }
 
-func (p *Probe) takeBack(ctx context.Context, r *scratch, now wire.Observation) error {
-	c := p.remover()
+func (p *Probe) undoCreate(ctx context.Context, r *scratch, now wire.Observation) error {
+	c := p.cleanupCompensation()
 	if c == nil {
 		return fmt.Errorf("%s has no compensation", p.create.Name)
 	}
@@ -189,7 +189,7 @@ func (p *Probe) takeBack(ctx context.Context, r *scratch, now wire.Observation) 
 		return err
 	}
 	if answer := p.send(ctx, w); answer.Outcome != wire.Applied {
-		return fmt.Errorf("%s was %s", c.Name, said(answer))
+		return fmt.Errorf("%s was %s", c.Name, describe(answer))
 	}
 	return nil
 }

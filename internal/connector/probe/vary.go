@@ -11,8 +11,8 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// neighbours are values close to a JSON value, which a system that took the one will likely take too.
-func neighbours(raw json.RawMessage) []json.RawMessage {
+// nearbyValues are values close to a JSON value, which a system that took the one will likely take too.
+func nearbyValues(raw json.RawMessage) []json.RawMessage {
 	var value any
 	_ = json.Unmarshal(raw, &value) // what is not JSON has no neighbours
 	switch v := value.(type) {
@@ -27,7 +27,7 @@ func neighbours(raw json.RawMessage) []json.RawMessage {
 		if strings.Contains(v, Unique) {
 			return []json.RawMessage{jsonvalue.Must(v + "x")}
 		}
-		return []json.RawMessage{jsonvalue.Must(nudge(v)), jsonvalue.Must(v + "x")}
+		return []json.RawMessage{jsonvalue.Must(alterLastChar(v)), jsonvalue.Must(v + "x")}
 	}
 	return nil
 }
@@ -49,8 +49,8 @@ func wholeSeconds(v wire.Version) bool {
 	return ok && t.Nanosecond() == 0
 }
 
-// nudge changes the last digit, or else the last letter, and keeps the rest of the text's form.
-func nudge(text string) string {
+// alterLastChar changes the last digit, or else the last letter, and keeps the rest of the text's form.
+func alterLastChar(text string) string {
 	if i := strings.LastIndexAny(text, "0123456789"); i >= 0 {
 		return text[:i] + strconv.Itoa(int(text[i]-'0')%9+1) + text[i+1:]
 	}
@@ -65,12 +65,12 @@ func nudge(text string) string {
 	}
 }
 
-// wrong returns a well-formed version that is not v. A time goes back, as If-Unmodified-Since accepts a later one.
-func wrong(v wire.Version) wire.Version {
+// staleVersion returns a well-formed version that is not v. A time goes back, as If-Unmodified-Since accepts a later one.
+func staleVersion(v wire.Version) wire.Version {
 	if t, layout, ok := asTime(v.Text); ok {
 		v.Text = t.AddDate(0, 0, -1).Format(layout)
 	} else {
-		v.Text = nudge(v.Text)
+		v.Text = alterLastChar(v.Text)
 	}
 	return v
 }

@@ -20,21 +20,21 @@ func (p *Probe) versionsName() string {
 
 // checkVersions finds out whether a version can stand for more than one write.
 func (p *Probe) checkVersions(ctx context.Context, undos []undo) {
-	undos = slices.DeleteFunc(slices.Clone(undos), func(u undo) bool { return !u.restsOnVersion() })
+	undos = slices.DeleteFunc(slices.Clone(undos), func(u undo) bool { return !u.dependsOnVersion() })
 	if len(undos) == 0 {
 		return
 	}
 	quick := p.checkQuickWrites(ctx)
-	p.tick = quick.atMost != "" || slices.ContainsFunc(undos, func(u undo) bool { return u.Guarantee == connector.GuaranteeCoarse })
-	p.note(p.versionsName(), QuickWrites, quick, undos...)
-	p.note(p.versionsName(), EditAndRevert, p.checkRevert(ctx), undos...)
+	p.coarseVersion = quick.atMost != "" || slices.ContainsFunc(undos, func(u undo) bool { return u.Guarantee == connector.GuaranteeCoarse })
+	p.addCheck(p.versionsName(), QuickWrites, quick, undos...)
+	p.addCheck(p.versionsName(), EditAndRevert, p.checkRevert(ctx), undos...)
 }
 
 const quickWrites = 4
 
 func (p *Probe) checkQuickWrites(ctx context.Context) Check {
-	if p.halt != nil {
-		return notRun(p.halt)
+	if p.stopErr != nil {
+		return notRun(p.stopErr)
 	}
 	if first, second := p.records[0].made.Version, p.records[1].made.Version; wholeSeconds(first) && wholeSeconds(second) {
 		return weakness(connector.GuaranteeCoarse, "the version is a time in whole seconds, such as %s", first.Text)
@@ -59,9 +59,9 @@ func (p *Probe) checkQuickWrites(ctx context.Context) Check {
 		case closest >= time.Second:
 			return notRun(errors.New("no two writes came within a second of each other"))
 		default:
-			return found(Passed, "%d writes, as little as %s apart, each gave a new version", quickWrites+1, closest.Round(100*time.Microsecond))
+			return newCheck(Passed, "%d writes, as little as %s apart, each gave a new version", quickWrites+1, closest.Round(100*time.Microsecond))
 		}
-		w, err := p.editing(r, now, nil)
+		w, err := p.buildEdit(r, now, nil)
 		if err == nil {
 			err = r.edited(w, p.send(ctx, w))
 		}
@@ -74,7 +74,7 @@ func (p *Probe) checkQuickWrites(ctx context.Context) Check {
 
 func (p *Probe) checkRevert(ctx context.Context) Check {
 	if p.edit == nil {
-		return p.checkRemake(ctx)
+		return p.checkRecreate(ctx)
 	}
 	first, last, err := p.editAndRevert(ctx)
 	switch {
@@ -83,7 +83,7 @@ func (p *Probe) checkRevert(ctx context.Context) Check {
 	case first.Same(last):
 		return weakness(connector.GuaranteeContent, "an edit that was reverted brought back version %s", first.Text)
 	}
-	return found(Passed, "an edit that was reverted left a new version")
+	return newCheck(Passed, "an edit that was reverted left a new version")
 }
 
 // editAndRevert writes one value, another, and the first again, and returns the versions of the first and the last.
@@ -104,12 +104,12 @@ func (p *Probe) editAndRevert(ctx context.Context) (first, last wire.Version, er
 	first = writes[1].vars.Version
 	// The first edit's id goes with it again, or a marker made from a new id would change a hash. A system that
 	// remembers ids does nothing then, and gets a new one.
-	for _, like := range []*write{writes[0], nil} {
+	for _, original := range []*write{writes[0], nil} {
 		before, err := p.read(ctx, r.id, true)
 		if err != nil {
 			return first, last, err
 		}
-		w, err := p.editing(r, before, like)
+		w, err := p.buildEdit(r, before, original)
 		if err != nil {
 			return first, last, err
 		}
@@ -121,34 +121,34 @@ func (p *Probe) editAndRevert(ctx context.Context) (first, last wire.Version, er
 	return first, last, fmt.Errorf("%s did not revert the edit", p.edit.Name)
 }
 
-// checkRemake is all that a connector with no update allows: delete a record and make it again, byte for byte.
+// checkRecreate is all that a connector with no update allows: delete a record and make it again, byte for byte.
 // It can show a hash, but cannot rule one out.
-func (p *Probe) checkRemake(ctx context.Context) Check {
-	if p.halt != nil {
-		return notRun(p.halt)
+func (p *Probe) checkRecreate(ctx context.Context) Check {
+	if p.stopErr != nil {
+		return notRun(p.stopErr)
 	}
-	if p.tick || p.records[0].made.Version == p.records[1].made.Version { // a clock or a counter would come back too
+	if p.coarseVersion || p.records[0].made.Version == p.records[1].made.Version { // a clock or a counter would come back too
 		return notRun(p.noEdit)
 	}
-	w, err := p.creation(ctx)
+	w, err := p.buildCreate(ctx)
 	if err != nil {
 		return notRun(err)
 	}
-	r, err := p.adopt(ctx, w, p.send(ctx, w))
+	r, err := p.acceptCreate(ctx, w, p.send(ctx, w))
 	if err != nil {
 		return notRun(err)
 	}
 	now, _ := p.read(ctx, r.id, false)
-	r.undone = p.takeBack(ctx, r, now) == nil
+	r.undone = p.undoCreate(ctx, r, now) == nil
 	if now, _ = p.read(ctx, r.id, false); now.Outcome != wire.Absent {
 		return notRun(p.noEdit)
 	}
 	switch again := p.send(ctx, w); {
 	case again.Outcome == wire.Unknown:
-		p.lose(ctx, w, again)
+		p.recoverLostCreate(ctx, w, again)
 	case again.Outcome != wire.Applied:
 	case again.Object != r.id:
-		p.keep(w, again)
+		p.track(w, again)
 	default:
 		r.undone = false
 		if now, _ = p.read(ctx, r.id, false); now.Version.Same(r.made.Version) {

@@ -46,21 +46,21 @@ func (p *Probe) render(op *connector.Operation, vars wire.Vars) (*write, error) 
 	return &write{op, vars, request}, nil
 }
 
-// patiently asks until the answer is final, at the operation's own pace. An interrupt ends the pauses but never
+// withRetries asks until the answer is final, with the operation's backoff. An interrupt ends the pauses but never
 // a request, whose effect would then be unknown.
-func patiently(ctx context.Context, op *connector.Operation, ask func(context.Context) wire.Observation, final func(wire.Observation) bool) wire.Observation {
+func withRetries(ctx context.Context, op *connector.Operation, ask func(context.Context) wire.Observation, final func(wire.Observation) bool) wire.Observation {
 	for try, delay := 1, op.Retry.FirstDelay; ; try, delay = try+1, min(2*delay, op.Retry.MaxDelay) {
 		seen := ask(context.WithoutCancel(ctx))
-		if final(seen) || try >= min(op.Retry.Attempts, mostTries) || seen.RetryAfter > longestWait || !pause(ctx, max(delay, seen.RetryAfter)) {
+		if final(seen) || try >= min(op.Retry.Attempts, maxTries) || seen.RetryAfter > maxRetryAfter || !pause(ctx, max(delay, seen.RetryAfter)) {
 			return seen
 		}
 	}
 }
 
-// Someone is waiting at a terminal.
+// These limits are low because a person is waiting for the result.
 const (
-	mostTries   = 5
-	longestWait = time.Minute
+	maxTries      = 5
+	maxRetryAfter = time.Minute
 )
 
 func pause(ctx context.Context, d time.Duration) bool {
@@ -80,7 +80,7 @@ func (p *Probe) sendOnce(ctx context.Context, w *write) wire.Observation {
 		return answer
 	}
 	w.vars.Job = answer.Job
-	if answer = p.await(ctx, w); !definite(answer) {
+	if answer = p.pollLookup(ctx, w); !definite(answer) {
 		answer.Outcome = wire.Unknown
 	}
 	return answer
@@ -89,7 +89,7 @@ func (p *Probe) sendOnce(ctx context.Context, w *write) wire.Observation {
 // send repeats the write for as long as it was surely not applied and may yet be.
 func (p *Probe) send(ctx context.Context, w *write) wire.Observation {
 	renewed := false
-	return patiently(ctx, w.op, func(context.Context) wire.Observation { return p.sendOnce(ctx, w) }, func(seen wire.Observation) bool {
+	return withRetries(ctx, w.op, func(context.Context) wire.Observation { return p.sendOnce(ctx, w) }, func(seen wire.Observation) bool {
 		again := seen.Outcome == wire.Retry || seen.StaleCredential && !renewed
 		renewed = renewed || seen.StaleCredential
 		return !again
@@ -102,9 +102,9 @@ func refused(seen wire.Observation) bool {
 
 func definite(seen wire.Observation) bool { return seen.Outcome == wire.Applied || refused(seen) }
 
-// await looks the write up until the system says what became of it.
-func (p *Probe) await(ctx context.Context, w *write) wire.Observation {
-	return patiently(ctx, w.op, func(ctx context.Context) wire.Observation { return p.client.Lookup(ctx, w.op, w.op.Lookup, w.vars) }, definite)
+// pollLookup looks the write up until the system says what became of it.
+func (p *Probe) pollLookup(ctx context.Context, w *write) wire.Observation {
+	return withRetries(ctx, w.op, func(ctx context.Context) wire.Observation { return p.client.Lookup(ctx, w.op, w.op.Lookup, w.vars) }, definite)
 }
 
 // read returns the record, or that it is absent. It waits for a version that is not usable at first, as Apache's.
@@ -113,24 +113,24 @@ func (p *Probe) read(ctx context.Context, id wire.ObjectID, needsVersion bool) (
 	if !op.Object.Readable() {
 		return wire.Observation{}, errors.New("the connector has no `read` for the record")
 	}
-	seen := patiently(ctx, op, func(ctx context.Context) wire.Observation { return p.client.Read(ctx, op, p.vars(id)) }, func(seen wire.Observation) bool {
+	seen := withRetries(ctx, op, func(ctx context.Context) wire.Observation { return p.client.Read(ctx, op, p.vars(id)) }, func(seen wire.Observation) bool {
 		return seen.Outcome != wire.Retry && (seen.Outcome != wire.Applied || !needsVersion || !seen.Version.IsZero())
 	})
 	switch {
 	case needsVersion && seen.Outcome == wire.Applied && seen.Version.IsZero():
-		return seen, fmt.Errorf("a read of the record gives no version: %s", clause(seen.NoVersion))
+		return seen, fmt.Errorf("a read of the record gives no version: %s", trimPeriod(seen.NoVersion))
 	case seen.Outcome == wire.Applied, seen.Outcome == wire.Absent && !needsVersion:
 		return seen, nil
 	}
-	return seen, fmt.Errorf("the record could not be read: %s", clause(seen.Reason))
+	return seen, fmt.Errorf("the record could not be read: %s", trimPeriod(seen.Reason))
 }
 
-// said puts an answer in words.
-func said(seen wire.Observation) string {
+// describe formats an outcome and its reason.
+func describe(seen wire.Observation) string {
 	if seen.Reason == "" {
 		return string(seen.Outcome)
 	}
-	return fmt.Sprintf("%s (%s)", seen.Outcome, clause(seen.Reason))
+	return fmt.Sprintf("%s (%s)", seen.Outcome, trimPeriod(seen.Reason))
 }
 
-func clause(sentence string) string { return strings.TrimRight(sentence, ".") }
+func trimPeriod(sentence string) string { return strings.TrimRight(sentence, ".") }

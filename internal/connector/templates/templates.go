@@ -1,4 +1,6 @@
-// Package templates holds the files that `guard init` starts from, and writes them.
+// Package templates holds the files that `guard init` starts from: a commented connector for each supported system,
+// and a configuration. They are embedded, so init works offline. [Names] lists the connectors, and [Write] puts one in
+// a folder.
 package templates
 
 import (

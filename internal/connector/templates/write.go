@@ -20,7 +20,7 @@ var configuration string
 const ConfigFile = "guard.yaml"
 
 // Write puts a template's connector in dir, with a configuration and the schemas for editors. It replaces nothing:
-// a connector of that name is an error, and any other file that exists is kept. It returns the names that it wrote.
+// a connector of that name is an error, and any other file that exists is left unchanged. It returns the names that it wrote.
 func Write(dir, name string) (written []string, err error) {
 	text, err := Connector(name)
 	if err != nil {

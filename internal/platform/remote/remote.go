@@ -1,4 +1,6 @@
-// Package remote calls a guard through the generated client, and turns its answers into values and errors.
+// Package remote calls a guard through the generated client, for the command line and the demo. [New] returns a client
+// that follows no redirect. Wrap each call in [Read] to get a value or a [ProblemError], and use [Poll] to follow work
+// that is still running.
 package remote
 
 import (
@@ -16,8 +18,8 @@ import (
 	"example.com/guard/model"
 )
 
-// patience bounds one request. A preview reads every record of a task, so it is long.
-const patience = 10 * time.Minute
+// requestTimeout bounds one request. A preview reads every record of a task, so it is long.
+const requestTimeout = 10 * time.Minute
 
 // New returns a client that sends the token to the guard at base, and to nobody else.
 func New(base, token string) (*client.Client, error) {
@@ -25,7 +27,7 @@ func New(base, token string) (*client.Client, error) {
 		return nil, errors.New("the guard's URL must look like https://guard.example or http://127.0.0.1:8080")
 	}
 	// Following a redirect can turn a write into a GET, whose 200 would pass for success.
-	doer := &http.Client{Timeout: patience, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	doer := &http.Client{Timeout: requestTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	return client.NewClient(base, client.WithHTTPClient(doer), client.WithRequestEditorFn(func(_ context.Context, r *http.Request) error {
 		r.Header.Set("Authorization", "Bearer "+token)
 		return nil
@@ -61,8 +63,8 @@ func Read[T any](response *http.Response, err error) (value T, _ error) {
 	return value, &ProblemError{problem}
 }
 
-// Passing reports that a read may work if it is tried again.
-func Passing(err error) bool {
+// IsTransient reports that a read may work if it is tried again.
+func IsTransient(err error) bool {
 	refused, ok := errors.AsType[*ProblemError](err)
 	return !ok || refused.Status == http.StatusTooManyRequests || refused.Status >= http.StatusInternalServerError
 }

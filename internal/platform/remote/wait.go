@@ -8,10 +8,10 @@ import (
 	"example.com/guard/model"
 )
 
-// Poll calls step, quickly at first and then once a second, until it is done, it fails or ctx ends.
-func Poll(ctx context.Context, step func() (done bool, err error)) error {
+// Poll calls check, quickly at first and then once a second, until it is done, it fails or ctx ends.
+func Poll(ctx context.Context, check func() (done bool, err error)) error {
 	for pause := 25 * time.Millisecond; ; pause = min(pause*3/2, time.Second) {
-		if done, err := step(); done || err != nil {
+		if done, err := check(); done || err != nil {
 			return err
 		}
 		select {
@@ -22,7 +22,7 @@ func Poll(ctx context.Context, step func() (done bool, err error)) error {
 	}
 }
 
-// AtRest reports that the guard has done all it can for a task: what is left waits for somebody.
+// AtRest reports that the guard has done all it can for a task: anything unfinished waits for a person or another request.
 func AtRest(task model.Task) bool {
 	return !slices.ContainsFunc(task.Items, func(item model.Item) bool {
 		return item.Result == model.ResultInProgress ||

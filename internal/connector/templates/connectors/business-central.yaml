@@ -103,7 +103,7 @@ actions:
           path: *order
           headers: { If-Match: "{{ version }}" }
           body: { requestedDeliveryDate: "{{ forward.before.requestedDeliveryDate }}" }
-        lookup: # the old value is back, and the version has moved on, so this request can no longer land
+        lookup: # the old value is back, and the version has changed, so this request can no longer land
           returns: current
           request: { path: *order }
           outcomes:

@@ -114,7 +114,7 @@ actions:
           path: *account
           headers: { If-Match: "{{ version }}" }
           body: { creditlimit: "{{ forward.before.creditlimit }}" }
-        lookup: # the old value is back, and the version has moved on, so this request can no longer land
+        lookup: # the old value is back, and the version has changed, so this request can no longer land
           returns: current
           request: { path: *account }
           outcomes:

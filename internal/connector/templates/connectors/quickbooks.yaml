@@ -7,7 +7,7 @@ tenants: ["${GUARD_TENANT:-acme}"]
 owner: accounting # the team that gets this system's handoffs
 base_url: ${QUICKBOOKS_URL:-https://quickbooks.invalid} # https://quickbooks.api.intuit.com/v3/company/REALM-ID
 auth:
-  # A token comes from a person's consent and soon expires. Have a job refresh it into this file.
+  # A token comes from a person's consent and soon expires. Have another program refresh it into this file.
   token_file: ${QUICKBOOKS_TOKEN_FILE:-quickbooks.token}
 limits: { rate: 8, concurrency: 10 }
 
@@ -114,7 +114,7 @@ actions:
           path: /invoice
           query: *key
           body: { Id: "{{ object }}", SyncToken: "{{ version }}", sparse: true, DueDate: "{{ forward.before.DueDate }}" }
-        lookup: # the old value is back, and the version has moved on, so this request can no longer land
+        lookup: # the old value is back, and the version has changed, so this request can no longer land
           returns: current
           request: { path: *invoice }
           outcomes:

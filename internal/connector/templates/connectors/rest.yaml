@@ -74,7 +74,7 @@ actions:
   set_quantity:
     description: Change the quantity of an order.
     object: order
-    target: input.order # makes it an update: the guard reads the record first, and keeps it as `before`
+    target: input.order # makes it an update: the guard reads the record first, and stores it as `before`
     scope: [quantity]
     input_schema:
       type: object

@@ -113,7 +113,7 @@ actions:
           headers: { If-Match: "{{ version }}" }
           body: { ShippingCondition: "{{ forward.before.ShippingCondition }}" }
         result: { version: response.headers.etag }
-        lookup: # the old value is back, and the version has moved on, so this request can no longer land
+        lookup: # the old value is back, and the version has changed, so this request can no longer land
           returns: current
           request: { path: *order }
           outcomes:

@@ -1,4 +1,4 @@
-# Stripe: charge a saved card, and take the charge back with a refund.
+# Stripe: charge a saved card, and undo the charge with a refund.
 # Written from Stripe's documentation. Not run against Stripe: probe with a test key first.
 #
 # guard probe stripe-refunds.yaml --action charge --input '{"customer":"cus_ID","payment_method":"pm_card_visa","amount":100,"currency":"usd"}'
@@ -15,7 +15,7 @@ objects:
     read: { path: "/payment_intents/{{ object }}" }
 
 defaults:
-  dedupe_window: 23h # keys are kept for at least 24 h; after that a repeat would run as new
+  dedupe_window: 23h # keys are stored for at least 24 h; after that a repeat would run as new
   # A 500 is replayed for its key and may have had an effect, and a 409 means that the key is in use. Both stay unknown.
   outcomes:
     - { when: response.status == 200 && response.body.status == 'succeeded', is: applied }

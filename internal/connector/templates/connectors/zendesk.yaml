@@ -32,7 +32,7 @@ actions:
     description: Open a ticket with an internal note.
     object: ticket
     scope: [subject, priority, status]
-    dedupe_window: 1h # only creates take a key, and it is kept for two hours
+    dedupe_window: 1h # only creates take a key, and it is stored for two hours
     input_schema:
       type: object
       required: [subject, note, priority]

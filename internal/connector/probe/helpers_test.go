@@ -76,14 +76,14 @@ func (r report) fail(format string, args ...any) {
 }
 
 // concludes checks the report as a whole, and that every verdict is the same.
-func (r report) concludes(conclusion probe.Conclusion, found connector.Guarantee) report {
+func (r report) concludes(conclusion probe.Conclusion, newCheck connector.Guarantee) report {
 	r.t.Helper()
 	if r.Met != (conclusion == probe.Met) || len(r.Verdicts) == 0 {
 		r.fail("want %s", conclusion)
 	}
 	for _, v := range r.Verdicts {
-		if v.Conclusion != conclusion || v.Found != found {
-			r.fail("%s: want %s and %q", v.Undo, conclusion, found)
+		if v.Conclusion != conclusion || v.Found != newCheck {
+			r.fail("%s: want %s and %q", v.Undo, conclusion, newCheck)
 		}
 	}
 	return r
@@ -111,11 +111,11 @@ func (r report) ranEverything() report {
 	return r
 }
 
-func (r report) leaves(n int, fate probe.Fate) {
+func (r report) leaves(n int, state probe.LeftoverState) {
 	r.t.Helper()
 	for _, l := range r.LeftBehind {
-		if l.Fate != fate {
-			r.fail("%s is %s, want %s", l.Object, l.Fate, fate)
+		if l.State != state {
+			r.fail("%s is %s, want %s", l.Object, l.State, state)
 		}
 	}
 	if len(r.LeftBehind) != n {

@@ -18,34 +18,34 @@ import (
 	"example.com/guard/model"
 )
 
-// site is a guard, with the environments of the people who call it.
-type site struct {
+// fixture is a guard, with the environments of the people who call it.
+type fixture struct {
 	*guardtest.World
 	t                   *testing.T
 	agent, owner, admin variables
 }
 
-func newSite(t *testing.T, connectorEdits ...string) *site {
+func newFixture(t *testing.T, connectorEdits ...string) *fixture {
 	t.Helper()
-	return newSiteWith(t, guardtest.Options{Edits: connectorEdits})
+	return newFixtureWith(t, guardtest.Options{Edits: connectorEdits})
 }
 
-func newSiteWith(t *testing.T, opts guardtest.Options) *site {
+func newFixtureWith(t *testing.T, opts guardtest.Options) *fixture {
 	t.Helper()
 	opts.Edits = append(opts.Edits, "timeout: 1s", "timeout: 50s")
 	opts.ConfigEdits = append(opts.ConfigEdits, "lease: 4s", "lease: 2m")
 	w := guardtest.Start(t, opts)
 	as := func(c *guardtest.Caller) variables { return variables{"GUARD_URL": w.URL, "GUARD_TOKEN": c.Token} }
-	return &site{World: w, t: t, agent: as(w.Agent), owner: as(w.Owner), admin: as(w.Admin)}
+	return &fixture{World: w, t: t, agent: as(w.Agent), owner: as(w.Owner), admin: as(w.Admin)}
 }
 
 // reserve has the agent reserve 2 units, and returns the reservation's id.
-func (s *site) reserve(action, task string) string {
+func (s *fixture) reserve(action, task string) string {
 	s.t.Helper()
 	return s.Agent.Act(action, guardtest.Reserve(task, 2)).Evidence.Object
 }
 
-func (s *site) edit(reservation string, qty int) {
+func (s *fixture) edit(reservation string, qty int) {
 	s.t.Helper()
 	if _, err := s.Inventory.EditQty(s.t.Context(), reservation, qty); err != nil {
 		s.t.Fatal(err)
@@ -53,13 +53,13 @@ func (s *site) edit(reservation string, qty int) {
 }
 
 // conflict returns a handoff about a reservation that a person changed to 3 units.
-func (s *site) conflict(task string) model.Handoff {
+func (s *fixture) conflict(task string) model.Handoff {
 	s.t.Helper()
 	s.edit(s.reserve("reserve-"+task, task), 3)
 	return s.Owner.Handoff(guardtest.Read[model.Intent](s.Agent.Undo("undo-"+task, "reserve-"+task), http.StatusCreated).Handoff)
 }
 
-func (s *site) wantRecord(id string, state inventory.State, qty int) {
+func (s *fixture) wantRecord(id string, state inventory.State, qty int) {
 	s.t.Helper()
 	if got, err := s.Inventory.Reservation(s.t.Context(), id); err != nil || got.State != state || got.Qty != qty {
 		s.t.Fatalf("%s is %+v (%v), want %s with %d units", id, got, err, state, qty)
@@ -82,19 +82,19 @@ func (o outcome) suggested() []string {
 	return strings.Fields(strings.ReplaceAll(find(o.t, `(?m)^  guard (.*)$`, o.stderr), "'", ""))
 }
 
-// transcript is output that can be read while it grows.
-type transcript struct {
+// syncBuffer is output that can be read while it grows.
+type syncBuffer struct {
 	mu   sync.Mutex
 	text strings.Builder
 }
 
-func (r *transcript) Write(p []byte) (int, error) {
+func (r *syncBuffer) Write(p []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.text.Write(p)
 }
 
-func (r *transcript) String() string {
+func (r *syncBuffer) String() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.text.String()
@@ -104,7 +104,7 @@ func (r *transcript) String() string {
 type running struct {
 	t              *testing.T
 	args           []string
-	stdout, stderr transcript
+	stdout, stderr syncBuffer
 	interrupt      context.CancelFunc
 	ended          chan struct{}
 	code           int
@@ -140,8 +140,8 @@ func (r *running) launch(p *cli.Process) {
 	r.t.Cleanup(func() { <-r.ended })
 }
 
-// says waits for a text in the output, and returns the output so far.
-func (r *running) says(text string) string {
+// waitForOutput waits for a text in the output, and returns the output so far.
+func (r *running) waitForOutput(text string) string {
 	r.t.Helper()
 	said := func() bool { return strings.Contains(r.stdout.String()+r.stderr.String(), text) }
 	for deadline := time.After(4 * guardtest.Patience); !said(); {

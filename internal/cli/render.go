@@ -10,8 +10,8 @@ import (
 
 const indent = "  "
 
-func drawTask(s *terminal.Screen, t model.Task) {
-	s.Say("Task %s is %s: %s", terminal.Bold(t.ID), terminal.State(t.State), counted(t.Counts))
+func renderTask(s *terminal.Screen, t model.Task) {
+	s.Say("Task %s is %s: %s", terminal.Bold(t.ID), terminal.State(t.State), formatCounts(t.Counts))
 	facts := new(terminal.Table)
 	facts.Fact("Owner", t.Owner)
 	facts.Fact("Updated", t.UpdatedAt)
@@ -21,10 +21,10 @@ func drawTask(s *terminal.Screen, t model.Task) {
 	}
 	facts.Fact("Handoff", t.Handoff)
 	s.Table(indent, facts)
-	drawItems(s, "Actions", t.Items)
+	renderItems(s, "Actions", t.Items)
 }
 
-func drawItems(s *terminal.Screen, title terminal.Text, items []model.Item) {
+func renderItems(s *terminal.Screen, title terminal.Text, items []model.Item) {
 	if len(items) == 0 {
 		return
 	}
@@ -36,10 +36,10 @@ func drawItems(s *terminal.Screen, title terminal.Text, items []model.Item) {
 		}
 		table.Row(item.Action, item.Type, item.Object, terminal.State(item.Result), why)
 	}
-	drawSection(s, title, table)
+	renderSection(s, title, table)
 }
 
-func drawSection(s *terminal.Screen, title terminal.Text, table *terminal.Table) {
+func renderSection(s *terminal.Screen, title terminal.Text, table *terminal.Table) {
 	s.Say("\n%s", terminal.Bold(title))
 	s.Table(indent, table)
 }
@@ -62,8 +62,8 @@ func handoffState(h model.Handoff) terminal.Text {
 	return terminal.State(h.State)
 }
 
-// drawHandoff shows a handoff's package.
-func drawHandoff(s *terminal.Screen, h model.Handoff) {
+// renderHandoff shows a handoff with its record, its task's other actions and its notes.
+func renderHandoff(s *terminal.Screen, h model.Handoff) {
 	s.Say("Handoff %s (%s) is %s: %s", terminal.Bold(h.ID), terminal.State(h.Kind), handoffState(h), h.Reason)
 	s.Table(indent, handoffFacts(h))
 	if h.Object != "" || len(h.Diff) > 0 {
@@ -71,20 +71,20 @@ func drawHandoff(s *terminal.Screen, h model.Handoff) {
 		if !h.CurrentReadAt.IsZero() {
 			title += terminal.Format(", read %s at version %s", h.CurrentReadAt, cmp.Or(h.CurrentVersion, "(none)"))
 		}
-		drawSection(s, title, terminal.Diff(h.Diff))
+		renderSection(s, title, terminal.Diff(h.Diff))
 	}
 	if h.ReadProblem != "" {
 		s.Say(indent+"No fresh read: %s", h.ReadProblem)
 	}
-	drawItems(s, "Done", h.Done)
-	drawItems(s, "Unknown", h.Unknown)
-	drawItems(s, "Paused", h.Paused)
+	renderItems(s, "Done", h.Done)
+	renderItems(s, "Unknown", h.Unknown)
+	renderItems(s, "Paused", h.Paused)
 	if len(h.Notes) > 0 {
 		notes := new(terminal.Table)
 		for _, note := range h.Notes {
 			notes.Row(note.At, note.By, note.Text)
 		}
-		drawSection(s, "Notes", notes)
+		renderSection(s, "Notes", notes)
 	}
 }
 
@@ -123,7 +123,7 @@ func handoffFacts(h model.Handoff) *terminal.Table {
 	if h.Resolution != nil {
 		facts.Fact("Reference", h.Resolution.Reference)
 	}
-	facts.Fact("ETag", bareETag(h.Etag))
+	facts.Fact("ETag", unquoteETag(h.Etag))
 	return facts
 }
 
