@@ -1,5 +1,6 @@
-// Package access decides who may do what. Identity comes from a token; permission comes from a tenant's
-// Policy, which lives in the database so that it can be withdrawn while work waits.
+// Package access decides who may do what. Identity comes from a token; permission comes from a tenant's [Policy],
+// which lives in the database so that it can be withdrawn while work waits. The package does no I/O: get a [Scope]
+// from [Policy.Scope], and ask whether it covers a system in a task.
 package access
 
 import (
@@ -27,7 +28,7 @@ type Requester struct {
 	At      time.Time `json:"at"`
 }
 
-// Stored returns the identity as it is kept with work requested at now.
+// Stored returns the identity as it is stored with work requested at now.
 func (id Identity) Stored(now time.Time) Requester {
 	return Requester{Subject: id.Subject, Groups: id.Groups, At: now}
 }
@@ -56,7 +57,7 @@ const (
 // Reach says whose tasks a grant covers.
 type Reach string
 
-// The reaches.
+// The values of a grant's `tasks`.
 const (
 	OwnTasks Reach = "own"
 	AnyTask  Reach = "any"
@@ -93,7 +94,7 @@ type Suspension struct {
 	At      time.Time `json:"at"`
 }
 
-// Policy is a tenant's grants and suspensions at one revision. A commit that rests on it checks that
+// Policy is a tenant's grants and suspensions at one revision. A commit that depends on it checks that
 // the revision is still current.
 type Policy struct {
 	Revision    int64        `json:"-"`
@@ -131,7 +132,7 @@ type Scope struct {
 	Own, Any []wire.SystemName
 }
 
-// Covers reports whether the scope reaches the system in a task that taskOwner created.
+// Covers reports whether the scope includes the system in a task that taskOwner created.
 func (s Scope) Covers(system wire.SystemName, taskOwner Subject) bool {
 	systems := s.Any
 	if taskOwner == s.Subject {
@@ -140,12 +141,12 @@ func (s Scope) Covers(system wire.SystemName, taskOwner Subject) bool {
 	return slices.Contains(systems, AllSystems) || slices.Contains(systems, system)
 }
 
-// CoversSome reports whether the scope reaches at least one of the systems.
+// CoversSome reports whether the scope includes at least one of the systems.
 func (s Scope) CoversSome(systems []wire.SystemName, taskOwner Subject) bool {
 	return slices.ContainsFunc(systems, func(name wire.SystemName) bool { return s.Covers(name, taskOwner) })
 }
 
-// CoversAll reports whether the scope reaches every one of the systems.
+// CoversAll reports whether the scope includes every one of the systems.
 func (s Scope) CoversAll(systems []wire.SystemName, taskOwner Subject) bool {
 	return !slices.ContainsFunc(systems, func(name wire.SystemName) bool { return !s.Covers(name, taskOwner) })
 }

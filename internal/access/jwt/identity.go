@@ -30,11 +30,11 @@ func IdentityFromClaims(cfg config.Auth, claims json.RawMessage) (access.Identit
 }
 
 func withDefaults(names config.Claims) config.Claims {
-	usual := config.Default().Auth.Claims
+	defaults := config.Default().Auth.Claims
 	return config.Claims{
-		Subject: cmp.Or(names.Subject, usual.Subject),
-		Tenant:  cmp.Or(names.Tenant, usual.Tenant),
-		Groups:  cmp.Or(names.Groups, usual.Groups),
+		Subject: cmp.Or(names.Subject, defaults.Subject),
+		Tenant:  cmp.Or(names.Tenant, defaults.Tenant),
+		Groups:  cmp.Or(names.Groups, defaults.Groups),
 	}
 }
 
@@ -92,7 +92,7 @@ func text(name string, value any) (string, error) {
 		return "", fmt.Errorf("the token's %q claim is not text", name)
 	case len(s) > maxClaimBytes:
 		return "", fmt.Errorf("the token's %q claim is longer than %d bytes", name, maxClaimBytes)
-	// Decoding turns every invalid byte into RuneError, which would make different names one.
+	// Decoding turns every invalid byte into RuneError, which would make different names equal.
 	case strings.ContainsFunc(s, unicode.IsControl) || strings.ContainsRune(s, utf8.RuneError):
 		return "", fmt.Errorf("the token's %q claim holds a control character or invalid UTF-8", name)
 	}

@@ -96,7 +96,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 }
 
-func TestSignedTokenCountsUntilItExpires(t *testing.T) {
+func TestSignedTokenIsValidUntilItExpires(t *testing.T) {
 	cfg := local
 	cfg.Claims = config.Claims{Tenant: "https://idp.example/org", Groups: "realm_access.roles"}
 	v := must(New(t.Context(), cfg))
@@ -180,7 +180,7 @@ func TestRotationAndOutage(t *testing.T) {
 	expect("cached token of a withdrawn key", old, errUnknownKey)
 }
 
-func TestWithdrawnKeyIsNoticedUnprompted(t *testing.T) {
+func TestWithdrawnKeyIsNoticedByBackgroundRefresh(t *testing.T) {
 	idp, key := new(provider), newKey()
 	idp.publish("1", key.Public())
 	v := idp.verifier(t)

@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// refreshEvery bounds how long a key that the issuer withdrew still counts.
+	// refreshEvery bounds how long a key that the issuer withdrew is still accepted.
 	refreshEvery = time.Minute
 	fetchTimeout = 5 * time.Second
-	// Anyone can send a token with a new key id, so fetches on demand are rationed.
+	// Anyone can send a token with a new key id, so fetches on demand are rate-limited.
 	demandEvery = 2 * time.Second
 	demandBurst = 3
 )
@@ -89,7 +89,7 @@ func (r *remoteKeys) begin(allowed func() bool) <-chan struct{} {
 	return r.fetched
 }
 
-// refresh waits for a fetch, if the ration allows one, and reports whether the latest fetch worked.
+// refresh waits for a fetch, if the rate limit allows one, and reports whether the latest fetch worked.
 func (r *remoteKeys) refresh(ctx context.Context) bool {
 	if fetched := r.begin(r.limiter.Allow); fetched != nil {
 		select {

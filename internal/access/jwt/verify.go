@@ -1,4 +1,6 @@
-// Package jwt turns a JWT into an identity. What that identity may do is package access's business.
+// Package jwt turns a JWT into an identity; package access decides what that identity may do. Create one [Verifier]
+// with [New] and call Verify for each request. It caches verified tokens, and follows the issuer's key rotation.
+// [Sign] issues local HS256 tokens for setups without an identity provider.
 package jwt
 
 import (
@@ -18,11 +20,11 @@ import (
 const (
 	maxTokenBytes = 32 << 10
 	cachedTokens  = 4096
-	// clockSkew forgives an issuer whose clock runs ahead. It never extends a token's life.
+	// clockSkew tolerates an issuer whose clock runs ahead. It never extends a token's life.
 	clockSkew = 30 * time.Second
 )
 
-// ErrKeysUnavailable means that the token could not be judged, because the issuer's keys could not be
+// ErrKeysUnavailable means that the token could not be verified, because the issuer's keys could not be
 // fetched. It calls for a 503; every other error of Verify calls for a 401.
 var ErrKeysUnavailable = errors.New("the identity provider's signing keys cannot be fetched")
 
@@ -48,7 +50,7 @@ type Verifier struct {
 	now    func() time.Time
 }
 
-// verified counts only while keys is the current set, so a withdrawn key takes its tokens with it.
+// verified is a cache entry. It is valid only while keys is the current set, so withdrawing a key invalidates its tokens.
 type verified struct {
 	token Token
 	keys  *keySet

@@ -66,7 +66,7 @@ func TestEveryKey(t *testing.T) {
 	}
 }
 
-func TestFaultsGiveTheLineAndNoSecret(t *testing.T) {
+func TestErrorsGiveTheLineAndNoSecret(t *testing.T) {
 	const hook = "webhooks:\n- url: https://hook.example/HUSH\n"
 	for text, want := range map[string]string{
 		"leese: 4s":                                      `:2: leese: unknown key "leese"; did you mean "lease"?`,

@@ -15,7 +15,7 @@ import (
 	"syscall"
 )
 
-// account is who the server runs as. PostgreSQL refuses root, so root borrows an unprivileged account;
+// account is who the server runs as. PostgreSQL refuses root, so root uses an unprivileged account;
 // for everyone else the credential is nil.
 type account struct{ credential *syscall.Credential }
 
@@ -39,7 +39,7 @@ func chooseAccount(cluster string) (account, error) {
 		if uidErr == nil && gidErr == nil {
 			a := account{&syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}
 			// A cluster that root copied back from a backup belongs to root.
-			if err := a.own(cluster); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := a.chown(cluster); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return account{}, err
 			}
 			return a, nil
@@ -48,8 +48,8 @@ func chooseAccount(cluster string) (account, error) {
 	return account{}, errors.New("PostgreSQL does not run as root, and there is no account postgres or nobody; run the guard as another user")
 }
 
-// own hands a tree to the account.
-func (a account) own(dir string) error {
+// chown makes the account the owner of a directory tree.
+func (a account) chown(dir string) error {
 	if a.credential == nil {
 		return nil
 	}
@@ -66,10 +66,10 @@ func (a account) own(dir string) error {
 	})
 }
 
-// reach returns the path by which a command finds dir, which must be its first extra file. A borrowed
+// pathTo returns the path by which a command finds dir, which must be its first extra file. An unprivileged
 // account may not pass through the parents, such as /root; going through the open file needs no
 // permission on them and changes none.
-func (a account) reach(dir *os.File) string {
+func (a account) pathTo(dir *os.File) string {
 	if a.credential != nil && runtime.GOOS == "linux" {
 		return "/proc/self/fd/3"
 	}

@@ -95,7 +95,7 @@ func download(ctx context.Context, a account, major int) (binaries, error) {
 	if !ok {
 		return "", fmt.Errorf("no download of version %d is known", major)
 	}
-	// Root's own cache is closed to the borrowed account.
+	// Root's own cache is closed to the unprivileged account.
 	cache := "/var/cache"
 	if a.credential == nil {
 		var err error
@@ -109,14 +109,14 @@ func download(ctx context.Context, a account, major int) (binaries, error) {
 		return "", err
 	}
 	if a.credential != nil {
-		err = openToAll(provider.CacheDir)
+		err = makeWorldReadable(provider.CacheDir)
 	}
 	// The lease only holds off pruning, and nothing prunes this cache.
 	return binaries(filepath.Join(installation.Dir, "bin")), errors.Join(err, installation.Release())
 }
 
-// openToAll lets the borrowed account read and run what root downloaded, which the library keeps private.
-func openToAll(cache string) error {
+// makeWorldReadable lets the unprivileged account read and run what root downloaded, which the library keeps private.
+func makeWorldReadable(cache string) error {
 	root, err := os.OpenRoot(cache)
 	if err != nil {
 		return err

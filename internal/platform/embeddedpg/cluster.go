@@ -53,7 +53,7 @@ func clusterMajor(cluster string) (int, error) {
 	return major, nil
 }
 
-// createCluster builds the cluster aside and renames it, so an interrupted first start leaves no half.
+// createCluster builds the cluster in a temporary directory and renames it, so an interrupt leaves no partial cluster.
 func (s *Server) createCluster(ctx context.Context) error {
 	entries, err := os.ReadDir(s.dir)
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *Server) createCluster(ctx context.Context) error {
 	}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), stagingPrefix) {
-			_ = os.RemoveAll(s.path(entry.Name())) // Only space is at stake.
+			_ = os.RemoveAll(s.path(entry.Name())) // A failure only wastes disk space.
 		}
 	}
 	staging, err := os.MkdirTemp(s.dir, stagingPrefix)
@@ -92,7 +92,7 @@ func (s *Server) initdb(ctx context.Context, staging string) error {
 	if err := errors.Join(
 		os.WriteFile(filepath.Join(staging, passwordFile), []byte(s.password), 0o600),
 		os.Mkdir(filepath.Join(staging, clusterDir), 0o700),
-		s.account.own(staging),
+		s.account.chown(staging),
 	); err != nil {
 		return err
 	}
@@ -102,8 +102,8 @@ func (s *Server) initdb(ctx context.Context, staging string) error {
 	}
 	defer dir.Close()
 	args := []string{
-		"--pgdata", filepath.Join(s.account.reach(dir), clusterDir),
-		"--pwfile", filepath.Join(s.account.reach(dir), passwordFile),
+		"--pgdata", filepath.Join(s.account.pathTo(dir), clusterDir),
+		"--pwfile", filepath.Join(s.account.pathTo(dir), passwordFile),
 		"--username", superuser, "--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C", "--no-instructions",
 	}
 	if s.disposable {

@@ -14,7 +14,7 @@ import (
 
 // claimCluster opens and locks the cluster's directory, first stopping any server that a killed guard
 // left behind. Every server process inherits the open directory, so its lock is held exactly as long
-// as one of them lives. A process id alone proves nothing: after a reboot it is somebody else's.
+// as one of them lives. A process id alone proves nothing: after a reboot it may belong to another process.
 func (s *Server) claimCluster(ctx context.Context) (*os.File, error) {
 	cluster, err := os.Open(s.path(clusterDir))
 	if err != nil {

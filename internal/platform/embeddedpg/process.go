@@ -70,7 +70,7 @@ func (s *Server) launch(ctx context.Context) error {
 		return err
 	}
 
-	cmd := s.account.command(context.WithoutCancel(ctx), s.binaries.path("postgres"), s.arguments(s.account.reach(cluster))...)
+	cmd := s.account.command(context.WithoutCancel(ctx), s.binaries.path("postgres"), s.arguments(s.account.pathTo(cluster))...)
 	cmd.ExtraFiles = []*os.File{cluster}
 	cmd.Stdout, cmd.Stderr = log, log
 	p, err := supervise(cmd)
@@ -85,12 +85,12 @@ func (s *Server) launch(ctx context.Context) error {
 		s.process = p
 		return nil
 	}
-	err = errors.Join(err, p.end(syscall.SIGQUIT))
-	said, _ := io.ReadAll(io.NewSectionReader(log, logStart, 4096))
-	if strings.Contains(string(said), "Address already in use") {
+	err = errors.Join(err, p.terminate(syscall.SIGQUIT))
+	logged, _ := io.ReadAll(io.NewSectionReader(log, logStart, 4096))
+	if strings.Contains(string(logged), "Address already in use") {
 		return fmt.Errorf("%s: %w", s.address(), errPortTaken)
 	}
-	return fmt.Errorf("%w; %s says:\n%s", err, filepath.Base(log.Name()), strings.TrimSpace(string(said)))
+	return fmt.Errorf("%w; %s says:\n%s", err, filepath.Base(log.Name()), strings.TrimSpace(string(logged)))
 }
 
 // supervise starts cmd beside a watchdog. The watchdog reads a pipe that only this process holds, so
@@ -99,7 +99,7 @@ func supervise(cmd *exec.Cmd) (*process, error) {
 	watchdog := exec.Command("/bin/sh", "-c", `read -r pid && { read -r _ || kill -INT "$pid"; }`) //nolint:noctx // It must outlive us.
 	watchdog.Dir = "/"
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	leash, err := watchdog.StdinPipe()
+	watchdogPipe, err := watchdog.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
@@ -107,15 +107,15 @@ func supervise(cmd *exec.Cmd) (*process, error) {
 		return nil, err
 	}
 	if err := cmd.Start(); err != nil {
-		return nil, errors.Join(err, leash.Close(), watchdog.Wait())
+		return nil, errors.Join(err, watchdogPipe.Close(), watchdog.Wait())
 	}
 	// If the watchdog is gone, the next start stops the orphan instead.
-	_, _ = fmt.Fprintln(leash, cmd.Process.Pid)
+	_, _ = fmt.Fprintln(watchdogPipe, cmd.Process.Pid)
 	p := &process{cmd: cmd, exited: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
 		_ = cmd.Wait() // The log says why it ended.
-		_, _ = fmt.Fprintln(leash, "ended")
+		_, _ = fmt.Fprintln(watchdogPipe, "ended")
 		_ = watchdog.Wait()
 	}()
 	return p, nil
@@ -145,8 +145,8 @@ func (p *process) awaitReady(ctx context.Context, url string) error {
 	}
 }
 
-// end signals the postmaster and waits for it, growing less polite while it stays.
-func (p *process) end(first syscall.Signal) error {
+// terminate signals the postmaster and waits for it, escalating to SIGQUIT and SIGKILL if it does not exit.
+func (p *process) terminate(first syscall.Signal) error {
 	for _, signal := range []syscall.Signal{first, syscall.SIGQUIT, syscall.SIGKILL} {
 		if err := p.cmd.Process.Signal(signal); err != nil && !errors.Is(err, os.ErrProcessDone) {
 			return err

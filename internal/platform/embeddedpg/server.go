@@ -1,5 +1,8 @@
-// Package embeddedpg runs the guard's own PostgreSQL under a data directory, for set-ups that name no
-// database. The server listens on loopback only and lives no longer than the process that started it.
+// Package embeddedpg runs the guard's own PostgreSQL under a data directory, for setups that name no database. The
+// server listens on loopback only and lives no longer than the process that started it.
+//
+// Call [Start], then [Server.EnsureDatabase] for a URL, and [Server.Stop] at the end. A tool that may run beside a
+// guard uses [Attach].
 package embeddedpg
 
 import (
@@ -57,7 +60,7 @@ func Start(ctx context.Context, dir string) (*Server, error) {
 	return start(ctx, &Server{dir: dir})
 }
 
-// StartDisposable is Start for data that nobody will miss: nothing is synced to disk, and many more
+// StartDisposable is Start for throwaway data: nothing is synced to disk, and many more
 // connections are allowed.
 func StartDisposable(ctx context.Context, dir string) (*Server, error) {
 	return start(ctx, &Server{dir: dir, disposable: true})
@@ -174,5 +177,5 @@ func (s *Server) halt(signal syscall.Signal) error {
 		return nil
 	}
 	s.process = nil
-	return p.end(signal)
+	return p.terminate(signal)
 }

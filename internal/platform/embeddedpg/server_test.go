@@ -80,7 +80,7 @@ func TestDataSurvivesCrashAndStop(t *testing.T) {
 	defer s.Stop()
 	url, err := s.EnsureDatabase(t.Context(), `odd "name"`)
 	must(t, err)
-	query(t, url, `create table kept as select 71 as n`)
+	query(t, url, `create table sample as select 71 as n`)
 
 	if _, err := Start(t.Context(), dir); !errors.Is(err, ErrInUse) {
 		t.Errorf("second start: %v", err)
@@ -100,7 +100,7 @@ func TestDataSurvivesCrashAndStop(t *testing.T) {
 		t.Error("a crashed server took a connection")
 	}
 	must(t, s.Restart(t.Context()))
-	if got := query(t, url, `table kept`); got != "71" {
+	if got := query(t, url, `table sample`); got != "71" {
 		t.Errorf("after a crash: %q", got)
 	}
 	if log, _ := os.ReadFile(s.path(logFile)); !strings.Contains(string(log), "automatic recovery") {
@@ -110,7 +110,7 @@ func TestDataSurvivesCrashAndStop(t *testing.T) {
 	must(t, s.Stop())
 	url, err = started(t, dir).EnsureDatabase(t.Context(), `odd "name"`)
 	must(t, err)
-	if got := query(t, url, `table kept`); got != "71" {
+	if got := query(t, url, `table sample`); got != "71" {
 		t.Errorf("after a stop: %q", got)
 	}
 }
@@ -128,7 +128,7 @@ func TestServerEndsWithItsKilledOwner(t *testing.T) {
 	must(t, owner.Start())
 	url, err := bufio.NewReader(output).ReadString('\n')
 	must(t, err)
-	query(t, strings.TrimSpace(url), `create table kept as select 71 as n`)
+	query(t, strings.TrimSpace(url), `create table sample as select 71 as n`)
 
 	group, err := syscall.Getpgid(readPID(filepath.Join(dir, pidFile)))
 	must(t, err)
@@ -143,7 +143,7 @@ func TestServerEndsWithItsKilledOwner(t *testing.T) {
 			break
 		}
 	}
-	if got := query(t, started(t, dir).URL(), `table kept`); got != "71" {
+	if got := query(t, started(t, dir).URL(), `table sample`); got != "71" {
 		t.Errorf("after the kill: %q", got)
 	}
 }
@@ -153,17 +153,17 @@ func TestNextStartCopesWithWhatWasLeft(t *testing.T) {
 	dir := privateDir(t)
 	must(t, os.MkdirAll(filepath.Join(dir, stagingPrefix+"interrupted", clusterDir), 0o700))
 	orphan := started(t, dir)
-	query(t, orphan.URL(), `create table kept as select 71 as n`)
+	query(t, orphan.URL(), `create table sample as select 71 as n`)
 
 	// The owner is gone, and its watchdog did nothing.
 	must(t, orphan.lock.Unlock())
 	next := started(t, dir)
 	<-orphan.process.exited
-	if got := query(t, next.URL(), `table kept`); got != "71" {
+	if got := query(t, next.URL(), `table sample`); got != "71" {
 		t.Errorf("after an orphan: %q", got)
 	}
 
-	// A power cut left the pid file, and the id now belongs to a bystander of the same account.
+	// A power cut left the pid file, and the id now belongs to an unrelated process of the same account.
 	must(t, next.Stop())
 	bystander := next.account.command(t.Context(), "sleep", "600")
 	must(t, bystander.Start())
@@ -186,7 +186,7 @@ func TestNextStartCopesWithWhatWasLeft(t *testing.T) {
 	}
 }
 
-func TestUnusableDataIsNamedAndKept(t *testing.T) {
+func TestUnusableDataIsReportedAndPreserved(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ file, text, want string }{
 		{"PG_VERSION", "99\n", "PostgreSQL 99, which made this data, is not installed"},
@@ -223,13 +223,13 @@ func TestInstalledPicksByVersion(t *testing.T) {
 	}
 }
 
-func TestDownloadIsOpenedToTheBorrowedAccount(t *testing.T) {
+func TestDownloadIsReadableByTheUnprivilegedAccount(t *testing.T) {
 	cache := t.TempDir()
 	must(t, os.Mkdir(filepath.Join(cache, "bin"), 0o700))
 	must(t, os.WriteFile(filepath.Join(cache, "bin/postgres"), nil, 0o700))
 	must(t, os.WriteFile(filepath.Join(cache, "data"), nil, 0o600))
 	must(t, os.Symlink("missing", filepath.Join(cache, "link")))
-	must(t, openToAll(cache))
+	must(t, makeWorldReadable(cache))
 	for name, want := range map[string]os.FileMode{".": 0o755, "bin": 0o755, "bin/postgres": 0o755, "data": 0o644} {
 		if info, err := os.Stat(filepath.Join(cache, name)); err != nil || info.Mode().Perm() != want {
 			t.Errorf("%s: %v, %v", name, info, err)

@@ -15,7 +15,7 @@ import (
 	"example.com/guard/internal/platform/jsonvalue"
 )
 
-// decimal is a JSON number that is not an int64, kept as it was written. To CEL it is a double.
+// decimal is a JSON number that is not an int64, stored as it was written. To CEL it is a double.
 type decimal string
 
 // repeatingPlaces is where a quotient that never ends is rounded.
@@ -46,13 +46,13 @@ func numberText(val ref.Val) (string, bool) {
 
 func rational(val ref.Val) (*big.Rat, bool) {
 	digits, ok := numberText(val)
-	if !ok || !jsonvalue.Tame(json.Number(digits)) {
+	if !ok || !jsonvalue.IsBounded(json.Number(digits)) {
 		return nil, false
 	}
 	return new(big.Rat).SetString(digits)
 }
 
-// fromRational writes the shortest exact decimal. It stays a decimal, so that a later division is not a whole one.
+// fromRational writes the shortest exact decimal. It stays a decimal, so that a later division is not integer division.
 func fromRational(r *big.Rat) decimal {
 	places, exact := r.FloatPrec()
 	if !exact {

@@ -69,7 +69,7 @@ func (d *Document) append(out []byte, values Values) (_ []byte, omitted bool, er
 	out = append(out, d.brackets[0])
 	for _, item := range d.items {
 		mark := len(out)
-		if out, omitted, err = item.append(append(separate(out), item.key...), values); err != nil {
+		if out, omitted, err = item.append(append(appendComma(out), item.key...), values); err != nil {
 			return nil, false, err
 		}
 		if omitted {

@@ -15,21 +15,21 @@ import (
 	"example.com/guard/internal/platform/jsonvalue"
 )
 
-// present unwraps an optional value. It returns nil for one that is not there.
-func present(val ref.Val) ref.Val {
+// unwrapOptional returns an optional's value, or nil if it has none. Any other value is returned as it is.
+func unwrapOptional(val ref.Val) ref.Val {
 	optional, ok := val.(*types.Optional)
 	switch {
 	case !ok:
 		return val
 	case optional.HasValue():
-		return present(optional.GetValue())
+		return unwrapOptional(optional.GetValue())
 	default:
 		return nil
 	}
 }
 
 func text(val ref.Val) (string, error) {
-	val = present(val)
+	val = unwrapOptional(val)
 	switch v := val.(type) {
 	case nil, types.Null:
 		return "", errors.New("it has no value")
@@ -61,7 +61,7 @@ func entries(val ref.Val) (map[string]ref.Val, error) {
 		if err != nil {
 			return nil, err
 		}
-		if item := present(m.Get(key)); item != nil {
+		if item := unwrapOptional(m.Get(key)); item != nil {
 			items[name] = item
 		}
 	}
@@ -69,7 +69,7 @@ func entries(val ref.Val) (map[string]ref.Val, error) {
 }
 
 func appendJSON(out []byte, val ref.Val) ([]byte, error) {
-	switch v := present(val).(type) {
+	switch v := unwrapOptional(val).(type) {
 	case nil, types.Null:
 		return append(out, "null"...), nil
 	case traits.Mapper:
@@ -78,7 +78,7 @@ func appendJSON(out []byte, val ref.Val) ([]byte, error) {
 		out = append(out, '[')
 		for it := v.Iterator(); it.HasNext() == types.True; {
 			var err error
-			if out, err = appendJSON(separate(out), it.Next()); err != nil {
+			if out, err = appendJSON(appendComma(out), it.Next()); err != nil {
 				return nil, err
 			}
 		}
@@ -99,7 +99,7 @@ func appendObject(out []byte, m traits.Mapper) ([]byte, error) {
 	}
 	out = append(out, '{')
 	for _, key := range slices.Sorted(maps.Keys(items)) {
-		out = append(appendString(separate(out), key), ':')
+		out = append(appendString(appendComma(out), key), ':')
 		if out, err = appendJSON(out, items[key]); err != nil {
 			return nil, err
 		}
@@ -107,8 +107,8 @@ func appendObject(out []byte, m traits.Mapper) ([]byte, error) {
 	return append(out, '}'), nil
 }
 
-// separate adds the comma before every member but the first.
-func separate(out []byte) []byte {
+// appendComma adds the comma before every member but the first.
+func appendComma(out []byte) []byte {
 	if last := out[len(out)-1]; last == '{' || last == '[' {
 		return out
 	}

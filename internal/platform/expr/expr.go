@@ -1,5 +1,8 @@
-// Package expr compiles and evaluates the CEL expressions and {{ }} templates in connector and saga files.
-// Numbers from JSON stay exact: they pass through digit for digit, and compare and compute as decimals.
+// Package expr compiles and evaluates the CEL expressions and {{ }} templates in connector and saga files. Numbers
+// from JSON stay exact: they pass through digit for digit, and compare and compute as decimals.
+//
+// [NewPlace] declares the names that one part of a file may use, so that a wrong name fails at load. Compile an
+// [Expr], [Template] or [Document] with that [Place], and evaluate it with [Values].
 package expr
 
 import (
@@ -139,7 +142,7 @@ func (e *Expr) Bool(values Values) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	b, ok := present(v.val).(types.Bool)
+	b, ok := unwrapOptional(v.val).(types.Bool)
 	if !ok {
 		return false, e.failed(errors.New("it gave neither true nor false"))
 	}
@@ -165,20 +168,20 @@ type Value struct {
 }
 
 // Omitted reports an optional value that is not there, such as input.?note with no note.
-func (v Value) Omitted() bool { return present(v.val) == nil }
+func (v Value) Omitted() bool { return unwrapOptional(v.val) == nil }
 
 // IsNull reports null or an omitted value.
-func (v Value) IsNull() bool { return v.Omitted() || present(v.val) == types.NullValue }
+func (v Value) IsNull() bool { return v.Omitted() || unwrapOptional(v.val) == types.NullValue }
 
 // IsNumber reports a number of any size.
 func (v Value) IsNumber() bool {
-	_, ok := numberText(present(v.val))
+	_, ok := numberText(unwrapOptional(v.val))
 	return ok
 }
 
 // IsString reports text.
 func (v Value) IsString() bool {
-	_, ok := present(v.val).(types.String)
+	_, ok := unwrapOptional(v.val).(types.String)
 	return ok
 }
 
@@ -190,7 +193,7 @@ func (v Value) JSON() (json.RawMessage, error) { return appendJSON(nil, v.val) }
 
 // Fields returns a map's values as JSON.
 func (v Value) Fields() (map[string]json.RawMessage, error) {
-	items, err := entries(present(v.val))
+	items, err := entries(unwrapOptional(v.val))
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ var library = sync.OnceValues(func() (*cel.Env, error) {
 func unaryFunction(name string, apply func(ref.Val) (ref.Val, error)) cel.EnvOption {
 	return cel.Function(name, cel.Overload(name+"_dyn", []*cel.Type{cel.DynType}, cel.DynType,
 		cel.UnaryBinding(func(arg ref.Val) ref.Val {
-			if arg = present(arg); arg == nil {
+			if arg = unwrapOptional(arg); arg == nil {
 				return types.OptionalNone
 			}
 			out, err := apply(arg)

@@ -55,7 +55,7 @@ func rationals(a, b ref.Val) (x, y *big.Rat, ok bool) {
 // equal lets an optional that is there equal its value, so that `fields.?marker == request.uuid` reads as it
 // should. One that is not there equals nothing.
 func equal(a, b ref.Val) ref.Val {
-	if a, b = present(a), present(b); a == nil || b == nil {
+	if a, b = unwrapOptional(a), unwrapOptional(b); a == nil || b == nil {
 		return types.False
 	}
 	if x, y, ok := rationals(a, b); ok {

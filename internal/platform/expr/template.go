@@ -31,7 +31,7 @@ func (p *Place) Template(source string) (*Template, error) {
 		if !found {
 			break
 		}
-		end := closing(rest)
+		end := findClosingBraces(rest)
 		if end < 0 {
 			return nil, errors.New("a {{ is never closed; add its }}, or write a literal one as {{ '{{' }}")
 		}
@@ -44,8 +44,8 @@ func (p *Place) Template(source string) (*Template, error) {
 	return t, nil
 }
 
-// closing finds the }} that ends an expression, passing over its strings and its own braces.
-func closing(s string) int {
+// findClosingBraces finds the }} that ends an expression, passing over its strings and its own braces.
+func findClosingBraces(s string) int {
 	depth := 0
 	for i := 0; i < len(s); i++ {
 		switch s[i] {

@@ -19,10 +19,10 @@ type lazy struct {
 	val     ref.Val
 }
 
-// Lazy returns a value that is computed when an expression first uses it, and then kept.
+// Lazy returns a value that is computed when an expression first uses it, and then cached.
 func Lazy(compute func() any) any { return &lazy{compute: compute} }
 
-// JSON returns a value that is decoded once, when first used. Nothing is null.
+// JSON returns a value that is decoded once, when first used. Empty input is null.
 func JSON(raw json.RawMessage) any { return Lazy(func() any { return raw }) }
 
 type activation Values

@@ -1,4 +1,5 @@
-// Package gcpacer sets the pace of garbage collection for a process that serves.
+// Package gcpacer adjusts the garbage collector's target after every collection, because no single GOGC suits both a
+// small heap and a large one. A server calls [Tune] once at startup.
 package gcpacer
 
 import (
@@ -9,8 +10,8 @@ import (
 )
 
 // The live heap is usually a few MB, where Go would collect many times a second, and far more while a large task
-// is undone, where Go would let it double. So the heap may reach a fixed size, and beyond that its garbage a
-// fixed amount plus a share of what is live.
+// is undone, where Go would let it double. So the next collection starts at the larger of heapBytes and
+// the live heap plus garbageBytes plus garbagePercent of the live heap.
 const (
 	heapBytes      = 52 << 20
 	garbageBytes   = 20 << 20

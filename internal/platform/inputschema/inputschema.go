@@ -1,4 +1,6 @@
-// Package inputschema checks a caller's input against the JSON Schema in a connector or saga file.
+// Package inputschema checks a caller's input against the JSON Schema in a connector or saga file. Its errors name one
+// field and do not repeat the value, which may be secret. Compile a schema at load with [FromYAML] or [Compile], and
+// call [Schema.Validate] for each request.
 package inputschema
 
 import (
@@ -32,13 +34,13 @@ type Schema struct {
 
 const resource = "guard:///input"
 
-var errOutside = errors.New("a $ref may not leave the schema; put what it needs under $defs")
+var errExternalRef = errors.New("a $ref may not leave the schema; put what it needs under $defs")
 
 // Compile reads a schema: draft 2020-12 unless its $schema says otherwise. It opens no file and no URL.
 func Compile(raw json.RawMessage) (*Schema, error) {
 	c := jsonschema.NewCompiler()
 	c.Draft, c.AssertFormat = jsonschema.Draft2020, true
-	c.LoadURL = func(string) (io.ReadCloser, error) { return nil, errOutside }
+	c.LoadURL = func(string) (io.ReadCloser, error) { return nil, errExternalRef }
 	if err := c.AddResource(resource, bytes.NewReader(raw)); err != nil {
 		return nil, fmt.Errorf("not a JSON Schema: %w", err)
 	}
@@ -47,8 +49,8 @@ func Compile(raw json.RawMessage) (*Schema, error) {
 		if broken, ok := errors.AsType[*jsonschema.SchemaError](err); ok {
 			err = broken.Err
 		}
-		if fault, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-			return nil, describe("schema", fault)
+		if violation, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+			return nil, describe("schema", violation)
 		}
 		return nil, errors.New(strings.NewReplacer("jsonschema: ", "", resource, "").Replace(err.Error()))
 	}
@@ -79,15 +81,15 @@ func (s *Schema) Validate(input json.RawMessage) error {
 	if err != nil {
 		return &Invalid{Field: "input", Detail: "must be one JSON value"}
 	}
-	if path, found := wildNumber(value); found {
+	if path, found := findOversizedNumber(value); found {
 		return &Invalid{Field: "input" + path, Detail: "the number has too many digits or too large an exponent"}
 	}
 	if s == nil {
 		return nil
 	}
 	err = s.compiled.Validate(value)
-	if fault, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
-		return describe("input", fault)
+	if violation, ok := errors.AsType[*jsonschema.ValidationError](err); ok {
+		return describe("input", violation)
 	}
 	if err != nil {
 		return &Invalid{Field: "input", Detail: "its schema refers to itself without end"}
@@ -95,20 +97,20 @@ func (s *Schema) Validate(input json.RawMessage) error {
 	return nil
 }
 
-// wildNumber finds a number such as 1e999999999, which the validator would expand in memory.
-func wildNumber(value any) (path string, found bool) {
+// findOversizedNumber finds a number such as 1e999999999, which the validator would expand in memory.
+func findOversizedNumber(value any) (path string, found bool) {
 	switch v := value.(type) {
 	case json.Number:
-		return "", !jsonvalue.Tame(v)
+		return "", !jsonvalue.IsBounded(v)
 	case map[string]any:
 		for key, item := range v {
-			if path, found := wildNumber(item); found {
+			if path, found := findOversizedNumber(item); found {
 				return "." + key + path, true
 			}
 		}
 	case []any:
 		for i, item := range v {
-			if path, found := wildNumber(item); found {
+			if path, found := findOversizedNumber(item); found {
 				return fmt.Sprintf(".%d%s", i, path), true
 			}
 		}
@@ -117,28 +119,28 @@ func wildNumber(value any) (path string, found bool) {
 }
 
 // describe picks one cause, the same one every time.
-func describe(root string, fault *jsonschema.ValidationError) *Invalid {
-	for len(fault.Causes) > 0 {
-		first := fault.Causes[0]
-		for _, cause := range fault.Causes[1:] {
+func describe(root string, violation *jsonschema.ValidationError) *Invalid {
+	for len(violation.Causes) > 0 {
+		first := violation.Causes[0]
+		for _, cause := range violation.Causes[1:] {
 			if cause.InstanceLocation < first.InstanceLocation {
 				first = cause
 			}
 		}
-		fault = first
+		violation = first
 	}
 	field := []string{root}
-	for _, step := range strings.Split(fault.InstanceLocation, "/")[1:] {
-		if plain, err := url.PathUnescape(step); err == nil {
-			step = plain
+	for _, segment := range strings.Split(violation.InstanceLocation, "/")[1:] {
+		if plain, err := url.PathUnescape(segment); err == nil {
+			segment = plain
 		}
-		field = append(field, strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
+		field = append(field, strings.NewReplacer("~1", "/", "~0", "~").Replace(segment))
 	}
-	detail := fault.Message
+	detail := violation.Message
 	_, named, _ := strings.Cut(detail, "'")
 	named, _, _ = strings.Cut(named, "'")
 	// Some of the validator's messages repeat the value, which may be one that is never to be stored.
-	switch keyword := fault.KeywordLocation[strings.LastIndex(fault.KeywordLocation, "/")+1:]; {
+	switch keyword := violation.KeywordLocation[strings.LastIndex(violation.KeywordLocation, "/")+1:]; {
 	case (keyword == "required" || keyword == "additionalProperties") && named != "":
 		field = append(field, named)
 	case keyword == "format":

@@ -1,4 +1,5 @@
-// Package jsonvalue reads, compares and fingerprints users' JSON without losing a digit.
+// Package jsonvalue reads, compares and hashes users' JSON without losing a digit, which decoding into float64 would.
+// Use [Decode] to read a value, [Equal] to compare two, and [Canonical] with [Digest] to recognise a repeated request.
 package jsonvalue
 
 import (
@@ -31,9 +32,9 @@ var decoders = sync.Pool{New: func() any {
 // ErrGoesOn means that something follows the value.
 var ErrGoesOn = errors.New("the text goes on after its JSON value")
 
-// Decode reads exactly one value, with its numbers as json.Number. No value is io.EOF.
+// Decode reads exactly one value, with its numbers as json.Number. Empty input returns io.EOF.
 func Decode(raw []byte) (value any, err error) {
-	const worthKeeping = 16 << 10
+	const maxPooledBytes = 16 << 10
 	raw = bytes.Trim(raw, " \t\r\n")
 	d, _ := decoders.Get().(*decoder)
 	d.text.Reset(raw)
@@ -44,14 +45,14 @@ func Decode(raw []byte) (value any, err error) {
 	if d.InputOffset()-start != int64(len(raw)) {
 		return nil, ErrGoesOn
 	}
-	if len(raw) <= worthKeeping {
+	if len(raw) <= maxPooledBytes {
 		decoders.Put(d)
 	}
 	return value, nil
 }
 
 // Canonical rewrites raw with sorted keys and no white space. A repeated key keeps its last value, so
-// what is validated is what is sent. Nothing, or what is not JSON, stays as it is.
+// what is validated is what is sent. Empty or invalid input is returned unchanged.
 func Canonical(raw json.RawMessage) json.RawMessage {
 	v, err := Decode(raw)
 	if err != nil {
@@ -104,15 +105,15 @@ func equal(a, b any) bool {
 // maxExponent keeps a number such as 1e999999 from being expanded into memory.
 const maxExponent = 400
 
-// Tame reports whether a number is small enough to compute with exactly.
-func Tame(n json.Number) bool {
+// IsBounded reports whether a number is small enough to compute with exactly.
+func IsBounded(n json.Number) bool {
 	digits, exponent, found := strings.Cut(strings.ToLower(string(n)), "e")
 	e, err := strconv.Atoi(exponent)
 	return len(digits) <= maxExponent && (!found || err == nil && -maxExponent <= e && e <= maxExponent)
 }
 
 func sameNumber(a, b json.Number) bool {
-	if !Tame(a) || !Tame(b) {
+	if !IsBounded(a) || !IsBounded(b) {
 		return false
 	}
 	x, okA := new(big.Rat).SetString(string(a))

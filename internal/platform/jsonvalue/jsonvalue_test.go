@@ -2,7 +2,7 @@ package jsonvalue
 
 import "testing"
 
-func TestDecodeIsNotSwayedByEarlierText(t *testing.T) {
+func TestDecodeIsIndependentOfEarlierCalls(t *testing.T) {
 	cases := map[string]string{
 		`12`: `12`, `3.50`: `3.50`, " {\"a\": [1e400]}\r\n": `{"a":[1e400]}`, `"x"`: `"x"`, `null`: `null`,
 		``: "", "\n": "", `1 2`: "", `{}x`: "", `{"a":`: "", `"open`: "", `[]]`: "", `tru`: "",

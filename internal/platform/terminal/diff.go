@@ -8,7 +8,7 @@ func Diff(fields []model.FieldDiff) *Table {
 	for _, d := range fields {
 		current, mark := Safe(string(d.Current)), Text("")
 		if d.Changed {
-			current, mark = paint(red, current), paint(red, "changed")
+			current, mark = colourize(red, current), colourize(red, "changed")
 		}
 		t.Row(d.Field, string(d.Before), string(d.Written), current, mark)
 	}

@@ -6,21 +6,21 @@ var colours = regexp.MustCompile("\x1b\\[[0-9]+m")
 
 func (t Text) plain() string { return colours.ReplaceAllString(string(t), "") }
 
-func paint(code Text, value any) Text {
+func colourize(code Text, value any) Text {
 	if text := Of(value); text != "" {
 		return "\x1b[" + code + "m" + text + "\x1b[0m"
 	}
 	return ""
 }
 
-// Bold stresses a value.
-func Bold(value any) Text { return paint("1", value) }
+// Bold shows a value in bold.
+func Bold(value any) Text { return colourize("1", value) }
 
-// Dim plays a value down.
-func Dim(value any) Text { return paint("2", value) }
+// Dim shows a value in faint text.
+func Dim(value any) Text { return colourize("2", value) }
 
 // Command marks something to type or open.
-func Command(value any) Text { return paint("36", value) }
+func Command(value any) Text { return colourize("36", value) }
 
 const red, green, yellow = "31", "32", "33"
 
@@ -28,11 +28,11 @@ const red, green, yellow = "31", "32", "33"
 func State[T ~string](state T) Text {
 	switch state {
 	case "succeeded", "skipped", "completed", "compensated", "resolved", "undo", "undone", "adjusted", "done":
-		return paint(green, state)
+		return colourize(green, state)
 	case "unknown", "partial", "paused", "unsettled", "unchecked", "handed_off":
-		return paint(yellow, state)
+		return colourize(yellow, state)
 	case "conflict", "denied", "failed", "manual", "irreversible", "attention", "overdue":
-		return paint(red, state)
+		return colourize(red, state)
 	default:
 		return Of(state)
 	}

@@ -38,8 +38,8 @@ func (t *Table) Fact(label Text, value any) {
 	}
 }
 
-// widest is the most that a column is padded to, so that one long value does not push every row off the screen.
-const widest = 48
+// maxColumnWidth is the most that a column is padded to, so that one long value does not push every row off the screen.
+const maxColumnWidth = 48
 
 func (t Text) width() int { return uniseg.StringWidth(t.plain()) }
 
@@ -51,7 +51,7 @@ func (s *Screen) Table(indent Text, t *Table) {
 	widths := make([]int, len(t.rows[0]))
 	for _, row := range t.rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], min(cell.width(), widest))
+			widths[i] = max(widths[i], min(cell.width(), maxColumnWidth))
 		}
 	}
 	rows := t.rows

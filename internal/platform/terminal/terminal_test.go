@@ -12,7 +12,7 @@ import (
 
 func noEnv(string) (string, bool) { return "", false }
 
-func TestSafeSpellsOutWhatActsOrHides(t *testing.T) {
+func TestSafeEscapesControlAndInvisibleCharacters(t *testing.T) {
 	for text, want := range map[string]terminal.Text{
 		"plain, 订单, it's 100%s": "plain, 订单, it's 100%s",
 		"👩\u200d🔧":              "👩\u200d🔧",

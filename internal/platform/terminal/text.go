@@ -1,5 +1,6 @@
-// Package terminal writes for a person at a terminal. Whatever is not already a Text is escaped on its way out,
-// so nothing that an agent or a business system wrote can move the cursor, forge a line or reorder one.
+// Package terminal writes for a person at a terminal. Whatever is not already a [Text] is escaped on output, so
+// nothing that an agent or a business system wrote can move the cursor, forge a line or reorder one. Wrap a stream
+// with [New], and write to it with [Screen.Say], [Screen.Table] or [Screen.JSON].
 package terminal
 
 import (
@@ -15,12 +16,12 @@ import (
 // Text is safe to print. Its only control characters are this package's colours and a format's line breaks.
 type Text string
 
-// unsafe reports a character that acts on a terminal or hides in it. Scripts and emoji need the two joiners.
+// unsafe reports a control or invisible character. Scripts and emoji need the two joiners.
 func unsafe(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && !unicode.Is(unicode.Join_Control, r)
 }
 
-// Safe returns s on one line, with each unsafe character spelled out.
+// Safe returns s on one line, with each unsafe character escaped.
 func Safe(s string) Text {
 	var out strings.Builder
 	for _, r := range s { // a byte that is not UTF-8 comes as U+FFFD
