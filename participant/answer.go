@@ -20,7 +20,7 @@ type Answer struct {
 	Body any
 }
 
-// RefusalError is a handler's "no", sent as an RFC 9457 problem. It is remembered, so that the id can never take
+// RefusalError is a handler's refusal, sent as an RFC 9457 problem. It is remembered, so that the id can never take
 // effect later, unless its status is 401, 403, 429 or 5xx: those invite another try under the same id.
 type RefusalError struct {
 	Status int    `json:"status"`

@@ -60,7 +60,7 @@ func (s *Service) write(ctx context.Context, r *Request, handle Handler) (reply,
 
 // claim opens a transaction, and reports whether it is the first for the id.
 func (s *Service) claim(ctx context.Context, tenant, id string, digest []byte) (pgx.Tx, bool, error) {
-	// Whatever the database's default: one who waited for the claim must then see the winner's row.
+	// Set explicitly, because a transaction that waited for the claim must then see the committed row.
 	tx, err := s.pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
 		return nil, false, errors.Join(errUnavailable, err)
@@ -73,7 +73,7 @@ func (s *Service) claim(ctx context.Context, tenant, id string, digest []byte) (
 	return tx, tag.RowsAffected() == 1, nil
 }
 
-// apply runs the handler behind a savepoint, so that a refusal takes back its writes and keeps the claim.
+// apply runs the handler behind a savepoint, so that a refusal rolls back its writes but not the claim.
 func (s *Service) apply(ctx context.Context, tx pgx.Tx, r *Request, handle Handler) (reply, error) {
 	business, err := tx.Begin(ctx)
 	if err != nil {

@@ -24,7 +24,7 @@ import (
 // maxQueries is how many queries one replica answers at once.
 const maxQueries = 32
 
-// ServeNATS answers the system's commands and queries until ctx ends, then waits for those in hand. It outlasts
+// ServeNATS answers the system's commands and queries until ctx ends, then waits for those in progress. It outlasts
 // broker outages if js's connection does; see natswire.Connect. Messages pass through the middleware as HTTP
 // requests. The tenant is the one that a message names, so the broker's permissions decide who may call.
 func (s *Service) ServeNATS(ctx context.Context, js jetstream.JetStream, middleware ...func(http.Handler) http.Handler) error {
@@ -98,7 +98,7 @@ func (n *natsServer) command(ctx context.Context, msg jetstream.Msg) {
 		return
 	}
 	// The inbox holds nothing, so the answer says "this attempt did nothing". That is sure only if no other
-	// delivery of it ran or ever will. Otherwise keep silent, and the guard looks the id up.
+	// delivery of it ran or ever will. Otherwise publish nothing, and the guard looks the id up.
 	ctx, cancel := context.WithTimeout(ctx, natswire.AckWait)
 	defer cancel()
 	if msg.DoubleAck(ctx) != nil || !answered || !onlyDelivery(msg, received) {
@@ -122,7 +122,7 @@ func (n *natsServer) answerQueries(ctx context.Context, queries *nats.Subscripti
 		}
 		if err != nil && ctx.Err() == nil {
 			n.options.Log.WarnContext(ctx, "a query was not answered; its sender will ask again", "error", err)
-			select { // the fault may last, as a missing permission does
+			select { // the error may persist, as a missing permission does
 			case <-ctx.Done():
 			case <-time.After(time.Second):
 			}

@@ -17,7 +17,7 @@ import (
 	"example.com/guard/participant/natswire"
 )
 
-// bus stands where the guard would, and writes the documented JSON by hand.
+// bus plays the guard's side, and writes the documented JSON by hand.
 type bus struct {
 	*ledger
 	server  *localnats.Server
@@ -136,7 +136,7 @@ func TestAPanicIsA500ThatIsNotRemembered(t *testing.T) {
 		}
 	})
 	b.wantEntries(0)
-	b.behave()
+	b.resetHandler()
 	b.send(command("k", "2"))
 	b.expect("k", 2, 201, "")
 }
@@ -168,7 +168,7 @@ func TestARedeliveryNeverSaysThatNothingWasDone(t *testing.T) {
 func TestTheOutboxOutlastsTheBrokerAndTheService(t *testing.T) {
 	b := newBus(t)
 	stop := b.serve()
-	reached, verdict := b.hold()
+	reached, verdict := b.blockNextWrite()
 	b.send(command("k", "1"))
 	<-reached
 	// Without the command no redelivery can answer, only the outbox.

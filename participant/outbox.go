@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// outboxLease is how long a result is left to whoever committed or claimed it.
+	// outboxLease is how long only the replica that committed or claimed a result may publish it.
 	outboxLease = 3 * time.Second
 	sweepEvery  = time.Second
 	sweepBatch  = 100

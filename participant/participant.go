@@ -1,7 +1,8 @@
 // Package participant makes a business service on PostgreSQL safe to retry, look up and undo.
 //
-// Each write runs in one local transaction that claims the request's id in an inbox, runs the service's own
-// handler, and stores the answer. The same routes serve HTTP and NATS JetStream.
+// Each write runs in one local transaction that claims the request's id in an inbox, runs the service's own handler,
+// and stores the answer. Call [Migrate] and [New], register handlers with [Service.Write] and [Service.Read], and
+// serve the same routes with [Service.HTTP], [Service.ServeNATS] or both.
 package participant
 
 import (
@@ -54,7 +55,7 @@ type Service struct {
 	mux     *http.ServeMux
 }
 
-// Handler does one request's work in tx, and nowhere else. It returns a *RefusalError to say no, and any other
+// Handler does one request's work in tx, and nowhere else. It returns a *RefusalError to refuse, and any other
 // error when it could not decide. Either way, all that it wrote is rolled back.
 type Handler func(ctx context.Context, tx pgx.Tx, r *Request) (Answer, error)
 

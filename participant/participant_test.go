@@ -77,7 +77,7 @@ func newLedger(t *testing.T) *ledger {
 
 func (l *ledger) after(h participant.Handler) { l.then.Store(&h) }
 
-func (l *ledger) behave() { l.then.Store(nil) }
+func (l *ledger) resetHandler() { l.then.Store(nil) }
 
 func (l *ledger) count(query string) (n int) {
 	l.t.Helper()
@@ -135,11 +135,11 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-// hold stops the next write inside its transaction, and gives it the verdict on release.
-func (l *ledger) hold() (reached chan struct{}, verdict chan error) {
+// blockNextWrite stops the next write inside its transaction, until it is sent the error to return.
+func (l *ledger) blockNextWrite() (reached chan struct{}, verdict chan error) {
 	reached, verdict = make(chan struct{}), make(chan error, 1)
 	l.after(func(context.Context, pgx.Tx, *participant.Request) (participant.Answer, error) {
-		l.behave()
+		l.resetHandler()
 		close(reached)
 		select {
 		case err := <-verdict:
@@ -159,7 +159,7 @@ func (l *ledger) awaitBlocked() {
 
 func TestConcurrentDuplicatesGetTheFirstAnswer(t *testing.T) {
 	l := newLedger(t)
-	reached, verdict := l.hold()
+	reached, verdict := l.blockNextWrite()
 	answers := make([]response, 50)
 	var calls sync.WaitGroup
 	calls.Go(func() { answers[0] = l.post("k", "{}") })
@@ -229,7 +229,7 @@ func TestWhatIsRemembered(t *testing.T) {
 			l.after(refuse)
 			l.post(id, "{}").want(t, status, "")
 			l.wantEntries(entries)
-			l.behave()
+			l.resetHandler()
 			lookup := l.call("GET", "/requests/"+url.PathEscape(id), "")
 			if remembered {
 				lookup.want(t, 200, fmt.Sprintf(`{"status":%d`, status))
@@ -252,7 +252,7 @@ func TestAFailureLeavesNothingAndTellsNothing(t *testing.T) {
 	if got := l.post("k", "{}").want(t, 500, "internal"); strings.Contains(got.body, "secret") {
 		t.Fatal(got.body)
 	}
-	l.behave()
+	l.resetHandler()
 	l.call("GET", "/sneaky", "").want(t, 500, "internal")
 	l.post("", "{}").want(t, 400, "invalid_id")
 	l.post(strings.Repeat("k", 513), "{}").want(t, 400, "invalid_id")
@@ -303,7 +303,7 @@ func TestFence(t *testing.T) {
 		fence   string
 		resend  int
 	}{"lands": {nil, `{"status":201`, 201}, "fails": {errors.New("crash"), "fenced", 422}} {
-		reached, verdict := l.hold()
+		reached, verdict := l.blockNextWrite()
 		var calls sync.WaitGroup
 		var fenced response
 		calls.Go(func() { l.post(id, "{}") })

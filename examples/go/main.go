@@ -1,4 +1,4 @@
-// This example reserves stock through the guard, then takes the reservation back.
+// This example reserves stock through the guard, then undoes the reservation.
 package main
 
 import (

@@ -1,4 +1,4 @@
-"""Reserve stock through the guard, then take the reservation back."""
+"""Reserve stock through the guard, then undo the reservation."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-// Reserves stock through the guard's MCP tools, then takes the reservation back.
+// Reserves stock through the guard's MCP tools, then undoes the reservation.
 import { randomUUID } from "node:crypto";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 

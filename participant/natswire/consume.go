@@ -20,7 +20,7 @@ const (
 	retryWait   = 250 * time.Millisecond
 )
 
-// Consume passes the stream's messages to handle, several at once, until ctx ends and those in hand are done.
+// Consume passes the stream's messages to handle, several at once, until ctx ends and those in progress are done.
 // The handler acknowledges. Outages are logged once and waited out; a missing stream or consumer is created.
 func Consume(ctx context.Context, js jetstream.JetStream, stream Stream, log *slog.Logger, handle func(context.Context, jetstream.Msg)) {
 	p := &puller{js: js, stream: stream, handle: handle, busy: make(chan struct{}, concurrency)}

@@ -1,5 +1,6 @@
-// Package natswire owns the contract between the guard and a business service on NATS: the messages, their
-// subjects and streams, and how both sides connect and consume.
+// Package natswire owns the contract between the guard and a business service on NATS: the messages, their subjects
+// and streams. Both sides import it, so they cannot disagree. Each calls [Connect], sends with [Stream.Publish] and
+// receives with [Consume].
 package natswire
 
 import (

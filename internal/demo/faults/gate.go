@@ -1,5 +1,8 @@
-// Package faults makes a sample business system misbehave on cue, and logs the requests that it receives.
-// Drills force their races with these gates, over HTTP and NATS alike.
+// Package faults injects faults into a sample business system, and logs the requests that it receives. Tests use it to
+// force a race or a lost reply without sleeping, over HTTP and NATS alike.
+//
+// Put [Gates.Wrap] in front of the system's handler and arm a [Gate], for example with [Gates.HoldBefore]. Wait for
+// [Gate.Reached], do what should happen meanwhile, and call [Gate.Release].
 package faults
 
 import (
@@ -48,7 +51,7 @@ type Rule struct {
 	Response Response
 }
 
-// Response is an answer given in the system's stead.
+// Response is an answer given instead of the system's.
 type Response struct {
 	Status int
 	Header map[string]string
@@ -70,7 +73,7 @@ func (g *Gate) Reached() <-chan struct{} { return g.reached.c }
 // Done is closed when the system has finished with the first request to leave the gate.
 func (g *Gate) Done() <-chan struct{} { return g.done.c }
 
-// Release lets held requests go on, and disarms the gate. It may be called again.
+// Release lets blocked requests continue, and disarms the gate. It may be called again.
 func (g *Gate) Release() { g.released.fire() }
 
 // Hits is how many requests the gate has caught.
@@ -109,12 +112,12 @@ func (s signal) fired() bool {
 }
 
 // Gates are one system's gates and request log. The zero value has none.
-// A request is caught by at most one gate: the first armed that wants it.
+// A request is caught by at most one gate: the earliest armed one that matches.
 type Gates struct {
-	mu       sync.Mutex
-	gates    []*Gate
-	requests []*Request
-	withheld map[attempt]*Gate
+	mu             sync.Mutex
+	gates          []*Gate
+	requests       []*Request
+	blockedResults map[attempt]*Gate
 }
 
 // Arm adds a gate.
@@ -129,7 +132,7 @@ func (s *Gates) Arm(rule Rule) *Gate {
 // HoldBefore keeps a request from applying until Release. It then applies, even if its client has hung up.
 func (s *Gates) HoldBefore(m Match) *Gate { return s.Arm(Rule{Fault: HoldBefore, Match: m}) }
 
-// HoldAfter applies a request, and keeps its reply until Release.
+// HoldAfter applies a request, and delays its reply until Release.
 func (s *Gates) HoldAfter(m Match) *Gate { return s.Arm(Rule{Fault: HoldAfter, Match: m}) }
 
 // DropBefore loses a request: nothing applies, and no reply comes.

@@ -16,16 +16,16 @@ type attempt struct {
 	number     int
 }
 
-// withhold notes a command whose result the gate keeps back, since the outbox would publish it regardless.
-func (s *Gates) withhold(ctx context.Context, g *Gate) {
+// blockResult notes a command whose result the gate must block, since the outbox would publish it regardless.
+func (s *Gates) blockResult(ctx context.Context, g *Gate) {
 	command, ok := participant.CommandOf(ctx)
 	if !ok || g.rule.Fault != DropReply && g.rule.Fault != HoldAfter {
 		return
 	}
-	if s.withheld == nil {
-		s.withheld = map[attempt]*Gate{}
+	if s.blockedResults == nil {
+		s.blockedResults = map[attempt]*Gate{}
 	}
-	s.withheld[attempt{command.Tenant, command.ID, command.Attempt}] = g
+	s.blockedResults[attempt{command.Tenant, command.ID, command.Attempt}] = g
 }
 
 // WrapResults returns js with DropReply and HoldAfter applied to the results published through it.
@@ -44,13 +44,13 @@ func (p gatedResults) Publish(ctx context.Context, subject string, data []byte, 
 		return nil, err
 	}
 	p.gates.mu.Lock()
-	g := p.gates.withheld[attempt{result.Tenant, result.ID, result.Attempt}]
+	g := p.gates.blockedResults[attempt{result.Tenant, result.ID, result.Attempt}]
 	p.gates.mu.Unlock()
 	switch {
 	case g != nil && g.rule.Fault == DropReply:
 		return &jetstream.PubAck{}, nil
 	case g != nil && !g.released.fired():
-		return nil, errors.New("a gate holds the result")
+		return nil, errors.New("a gate blocks the result")
 	}
 	return p.JetStream.Publish(ctx, subject, data, options...)
 }

@@ -38,7 +38,7 @@ func (s *Gates) Requests(m Match) []Request {
 // Count returns how many matching requests have arrived.
 func (s *Gates) Count(m Match) int { return len(s.Requests(m)) }
 
-// ClearRequests empties the log, which is kept in memory.
+// ClearRequests empties the log, which is in memory.
 func (s *Gates) ClearRequests() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -50,7 +50,7 @@ const maxBody = 1 << 20
 // Wrap puts the log and the gates in front of a handler.
 func (s *Gates) Wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// Read it now: the client may be gone by the time a held request goes on.
+		// Read it now: the client may be gone by the time a blocked request continues.
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 		if err != nil {
 			http.Error(w, "The body is cut short, or over 1 MiB.", http.StatusBadRequest)
@@ -87,7 +87,7 @@ func (s *Gates) admit(r *http.Request, entry *Request) *Gate {
 	for _, g := range s.gates {
 		if g.catches(*entry) {
 			entry.Fault = g.rule.Fault
-			s.withhold(r.Context(), g)
+			s.blockResult(r.Context(), g)
 			return g
 		}
 	}

@@ -48,7 +48,7 @@ type Effect struct {
 	Text string
 }
 
-func record(ctx context.Context, tx pgx.Tx, r *participant.Request, e Effect) error {
+func logEffect(ctx context.Context, tx pgx.Tx, r *participant.Request, e Effect) error {
 	who := Client
 	if e.Kind == KindEdit {
 		who = Person

@@ -1,5 +1,8 @@
-// Package inventory is the reservation system that the demo and the drills run against: a real HTTP service on
-// PostgreSQL, with atomic If-Match, dedupe and lookup, a log of its effects, and fault gates.
+// Package inventory is the reservation system that the demo and the end-to-end tests run against: a real HTTP service
+// on PostgreSQL, with atomic If-Match, dedupe and lookup, a log of its effects, and fault gates.
+//
+// [New] returns an http.Handler, which [Connector] describes to the guard. Tests change a record as a person would
+// with [System.EditQty], and check what really happened with [System.Effects].
 package inventory
 
 import (
@@ -56,21 +59,21 @@ type System struct {
 
 	pool    *pgxpool.Pool
 	limited bool
-	// public is behind the gates and the token; inside is for Edit.
-	public, inside http.Handler
+	// public is behind the gates and the token; direct bypasses both, for EditQty and EditNote.
+	public, direct http.Handler
 }
 
 // New opens the system, creating its tables if they are missing.
 func New(ctx context.Context, options Options) (*System, error) {
 	if options.Token == "" || options.Stock < 0 {
-		return nil, errors.New("the teaching system needs a token, and a stock of 0 or more")
+		return nil, errors.New("the inventory system needs a token, and a stock of 0 or more")
 	}
 	pool, err := sampledb.Open(ctx, options.DatabaseURL, cmp.Or(options.Schema, "teaching"), tables)
 	if err != nil {
 		return nil, err
 	}
 	s := &System{pool: pool}
-	if err := s.stockUp(ctx, options.Stock); err != nil {
+	if err := s.initStock(ctx, options.Stock); err != nil {
 		pool.Close()
 		return nil, fmt.Errorf("set the stock: %w", err)
 	}
@@ -79,13 +82,13 @@ func New(ctx context.Context, options Options) (*System, error) {
 	service.Read("GET /teaching/reservations/{id}", read)
 	service.Write("PATCH /teaching/reservations/{id}", s.change)
 	service.Write("POST /teaching/notices", notify)
-	s.public = s.Wrap(keyed(service.HTTP(participant.Bearer(options.Token, Tenant))))
-	s.inside = keyed(service.HTTP(func(*http.Request) (string, bool) { return Tenant, true }))
+	s.public = s.Wrap(withDefaultKey(service.HTTP(participant.Bearer(options.Token, Tenant))))
+	s.direct = withDefaultKey(service.HTTP(func(*http.Request) (string, bool) { return Tenant, true }))
 	return s, nil
 }
 
-// keyed makes a write without an Idempotency-Key, such as a person's, a new request each time.
-func keyed(next http.Handler) http.Handler {
+// withDefaultKey makes a write without an Idempotency-Key, such as a person's, a new request each time.
+func withDefaultKey(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet && r.Header.Get("Idempotency-Key") == "" {
 			r = r.Clone(r.Context())
@@ -97,7 +100,7 @@ func keyed(next http.Handler) http.Handler {
 
 func (s *System) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.public.ServeHTTP(w, r) }
 
-// Close releases the gates and closes the database. Call it before a server's Close, which waits for held requests.
+// Close releases the gates and closes the database. Call it before a server's Close, which waits for blocked requests.
 func (s *System) Close() {
 	s.ReleaseAll()
 	s.pool.Close()

@@ -30,16 +30,16 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-type rig struct {
+type fixture struct {
 	*inventory.System
 	t       *testing.T
 	options inventory.Options
 	url     string
 }
 
-func start(t *testing.T, stock int) *rig {
+func start(t *testing.T, stock int) *fixture {
 	t.Parallel()
-	r := &rig{t: t, options: inventory.Options{DatabaseURL: pgtest.URL(t), Token: "secret", Stock: stock}}
+	r := &fixture{t: t, options: inventory.Options{DatabaseURL: pgtest.URL(t), Token: "secret", Stock: stock}}
 	r.System = must(inventory.New(t.Context(), r.options))
 	server := httptest.NewServer(r.System)
 	t.Cleanup(server.Close)
@@ -49,7 +49,7 @@ func start(t *testing.T, stock int) *rig {
 }
 
 // call returns "STATUS ETAG BODY", or "lost".
-func (r *rig) call(ctx context.Context, method, path, key, ifMatch, body string) string {
+func (r *fixture) call(ctx context.Context, method, path, key, ifMatch, body string) string {
 	req := must(http.NewRequestWithContext(ctx, method, r.url+path, strings.NewReader(body)))
 	req.Close = true // on a reused connection Go would resend by itself
 	req.Header = http.Header{"Authorization": {"Bearer secret"}, "Idempotency-Key": {key}, "If-Match": {ifMatch}}
@@ -61,14 +61,14 @@ func (r *rig) call(ctx context.Context, method, path, key, ifMatch, body string)
 	return fmt.Sprintf("%d %s %s", res.StatusCode, res.Header.Get("ETag"), must(io.ReadAll(res.Body)))
 }
 
-func (r *rig) want(want, method, path, key, ifMatch, body string) {
+func (r *fixture) want(want, method, path, key, ifMatch, body string) {
 	r.t.Helper()
 	if got := r.call(r.t.Context(), method, path, key, ifMatch, body); !strings.HasPrefix(got, want) {
 		r.t.Fatalf("%s %s %s: got %s, want %s", method, path, body, got, want)
 	}
 }
 
-func (r *rig) wantEffects(want int) {
+func (r *fixture) wantEffects(want int) {
 	r.t.Helper()
 	if got := must(r.Effects(r.t.Context())); len(got) != want {
 		r.t.Fatalf("effects: %+v, want %d", got, want)
@@ -189,23 +189,23 @@ func TestRacesHaveOneWinnerAndNeverOversell(t *testing.T) {
 func TestGates(t *testing.T) {
 	r := start(t, 0)
 
-	held := r.HoldBefore(faults.Match{Key: "A"})
+	blocked := r.HoldBefore(faults.Match{Key: "A"})
 	ctx, hangUp := context.WithCancel(t.Context())
-	go func() { <-held.Reached(); hangUp() }()
+	go func() { <-blocked.Reached(); hangUp() }()
 	if got := r.call(ctx, "POST", reservations, "A", "", two); got != "lost" {
 		t.Fatal(got)
 	}
 	r.wantEffects(0)
-	held.Release()
-	<-held.Done()
+	blocked.Release()
+	<-blocked.Done()
 	r.wantEffects(1)
 
-	held = r.HoldAfter(faults.Match{Method: "POST"})
+	blocked = r.HoldAfter(faults.Match{Method: "POST"})
 	answer := make(chan string)
 	go func() { answer <- r.call(t.Context(), "POST", reservations, "B", "", two) }()
-	<-held.Reached()
+	<-blocked.Reached()
 	r.wantEffects(2)
-	held.Release()
+	blocked.Release()
 	if got := <-answer; !strings.HasPrefix(got, "201") {
 		t.Fatal(got)
 	}

@@ -9,7 +9,7 @@ import (
 	"example.com/guard/participant"
 )
 
-// Notice is a message to a customer. Nothing takes one back.
+// Notice is a message to a customer. It cannot be undone.
 type Notice struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
@@ -30,7 +30,7 @@ func notify(ctx context.Context, tx pgx.Tx, r *participant.Request) (participant
 		return participant.Answer{}, err
 	}
 	answer := participant.Answer{Status: http.StatusCreated, Body: map[string]string{"id": id}}
-	return answer, record(ctx, tx, r, Effect{Kind: KindNotice, Object: id, Text: *in.Text})
+	return answer, logEffect(ctx, tx, r, Effect{Kind: KindNotice, Object: id, Text: *in.Text})
 }
 
 // Notices returns every notice, oldest first.

@@ -41,7 +41,7 @@ func (s *System) edit(ctx context.Context, id string, change patch) (Reservation
 		return Reservation{}, err
 	}
 	w := httptest.NewRecorder()
-	s.inside.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPatch, "/teaching/reservations/"+url.PathEscape(id), bytes.NewReader(body)))
+	s.direct.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPatch, "/teaching/reservations/"+url.PathEscape(id), bytes.NewReader(body)))
 	if w.Code != http.StatusOK {
 		var refusal participant.RefusalError
 		if json.Unmarshal(w.Body.Bytes(), &refusal) != nil {

@@ -20,7 +20,7 @@ const (
 	Cancelled State = "cancelled"
 )
 
-// Reservation is units held for a task.
+// Reservation is units reserved for a task.
 type Reservation struct {
 	ID    string `json:"id"`
 	Task  string `json:"task"`
@@ -37,8 +37,8 @@ type querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 }
 
-// one runs a query for one reservation.
-func one(ctx context.Context, db querier, sql string, args ...any) (Reservation, error) {
+// queryOne runs a query for one reservation.
+func queryOne(ctx context.Context, db querier, sql string, args ...any) (Reservation, error) {
 	rows, _ := db.Query(ctx, sql, args...) // CollectOneRow reports the error
 	found, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Reservation])
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -53,7 +53,7 @@ func find(ctx context.Context, db querier, id, lock string) (Reservation, error)
 	if !participant.IsText(id) {
 		return Reservation{}, errNotFound
 	}
-	return one(ctx, db, `SELECT `+columns+` FROM reservations WHERE id = $1 `+lock, id)
+	return queryOne(ctx, db, `SELECT `+columns+` FROM reservations WHERE id = $1 `+lock, id)
 }
 
 func invalid(detail string) error {
@@ -80,13 +80,13 @@ func (s *System) reserve(ctx context.Context, tx pgx.Tx, r *participant.Request)
 	if err := s.take(ctx, tx, in.Qty); err != nil {
 		return participant.Answer{}, err
 	}
-	made, err := one(ctx, tx, `INSERT INTO reservations (task, qty, note, state) VALUES ($1, $2, $3, $4) RETURNING `+columns,
+	made, err := queryOne(ctx, tx, `INSERT INTO reservations (task, qty, note, state) VALUES ($1, $2, $3, $4) RETURNING `+columns,
 		in.Task, in.Qty, in.Note, Reserved)
 	if err != nil {
 		return participant.Answer{}, err
 	}
 	answer := participant.Answer{Status: http.StatusCreated, ETag: made.ETag, Body: made}
-	return answer, record(ctx, tx, r, Effect{Kind: KindReserve, Object: made.ID, After: made})
+	return answer, logEffect(ctx, tx, r, Effect{Kind: KindReserve, Object: made.ID, After: made})
 }
 
 // patch is the body of a PATCH.
@@ -121,8 +121,8 @@ func (p patch) applyTo(r Reservation) (Reservation, error) {
 	return r, nil
 }
 
-// held is how many units the reservation keeps out of stock.
-func (r Reservation) held() int {
+// reservedUnits is how many units the reservation keeps out of stock.
+func (r Reservation) reservedUnits() int {
 	if r.State == Reserved {
 		return r.Qty
 	}
@@ -147,14 +147,14 @@ func (s *System) change(ctx context.Context, tx pgx.Tx, r *participant.Request) 
 	if err != nil {
 		return participant.Answer{}, err
 	}
-	if err := s.take(ctx, tx, after.held()-before.held()); err != nil {
+	if err := s.take(ctx, tx, after.reservedUnits()-before.reservedUnits()); err != nil {
 		return participant.Answer{}, err
 	}
-	after, err = one(ctx, tx, `UPDATE reservations SET qty = $2, note = $3, state = $4, etag = DEFAULT WHERE id = $1 RETURNING `+columns,
+	after, err = queryOne(ctx, tx, `UPDATE reservations SET qty = $2, note = $3, state = $4, etag = DEFAULT WHERE id = $1 RETURNING `+columns,
 		after.ID, after.Qty, after.Note, after.State)
 	if err != nil {
 		return participant.Answer{}, err
 	}
 	effect := Effect{Kind: in.Action, Object: after.ID, ForwardID: in.ForwardID, Before: before, After: after}
-	return participant.Answer{ETag: after.ETag, Body: after}, record(ctx, tx, r, effect)
+	return participant.Answer{ETag: after.ETag, Body: after}, logEffect(ctx, tx, r, effect)
 }

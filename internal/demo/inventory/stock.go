@@ -10,8 +10,8 @@ import (
 	"example.com/guard/participant"
 )
 
-// stockUp sets the limit of a schema that has had no reservation and no limit. Any other keeps what it has.
-func (s *System) stockUp(ctx context.Context, units int) error {
+// initStock sets the limit of a schema that has had no reservation and no limit. Any other keeps what it has.
+func (s *System) initStock(ctx context.Context, units int) error {
 	const set = `INSERT INTO stock (free) SELECT $1::bigint WHERE $1 > 0 AND NOT EXISTS (SELECT FROM reservations) ON CONFLICT DO NOTHING`
 	if _, err := s.pool.Exec(ctx, set, units); err != nil {
 		return err

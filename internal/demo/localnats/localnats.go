@@ -1,4 +1,6 @@
-// Package localnats runs a real NATS server with JetStream inside this process, on loopback, for the demo and tests.
+// Package localnats runs a real NATS server with JetStream inside this process, on loopback, so that the demo and
+// tests need no installed broker. Call [Start] and connect to [Server.URL]; [Server.Stop] and [Server.Restart]
+// simulate an outage.
 package localnats
 
 import (
@@ -13,8 +15,8 @@ import (
 )
 
 const (
-	host       = "127.0.0.1"
-	startLimit = time.Minute
+	host         = "127.0.0.1"
+	startTimeout = time.Minute
 )
 
 // Server is a broker that can be stopped and started again. It asks for no credentials.
@@ -54,8 +56,8 @@ func (s *Server) Restart() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stop()
-	// The kernel may have lent the port to some short connection meanwhile.
-	deadline := time.Now().Add(startLimit)
+	// The kernel may have assigned the port to a short-lived connection meanwhile.
+	deadline := time.Now().Add(startTimeout)
 	for {
 		err := s.start()
 		if err == nil || time.Now().After(deadline) {
@@ -96,7 +98,7 @@ func (s *Server) start() error {
 }
 
 func ready(broker *server.Server, fatal <-chan error) error {
-	for deadline := time.Now().Add(startLimit); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(startTimeout); time.Now().Before(deadline); {
 		select {
 		case err := <-fatal:
 			return err
@@ -109,7 +111,7 @@ func ready(broker *server.Server, fatal <-chan error) error {
 	return errors.New("it did not come up in time")
 }
 
-// fatalLog keeps the one thing that the server tells only its logger: why it could not start.
+// fatalLog captures why the server could not start, which it reports only to its logger.
 type fatalLog struct{ cause chan error }
 
 func (l fatalLog) Fatalf(format string, v ...any) {

@@ -1,4 +1,5 @@
-// Package sampledb gives each sample business system a PostgreSQL schema of its own.
+// Package sampledb gives each sample business system a PostgreSQL schema of its own, so that several can share one
+// database. A system calls [Open] with its table definitions at startup.
 package sampledb
 
 import (
@@ -24,7 +25,7 @@ func Open(ctx context.Context, databaseURL, schema, tables string) (*pgxpool.Poo
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
-	// One query is one transaction, so replicas that start together take turns.
+	// One query is one transaction, so the lock serializes replicas that start together.
 	script := "SELECT pg_advisory_xact_lock(hashtext('sampledb')); CREATE SCHEMA IF NOT EXISTS " + name + ";\n" + participant.Schema + tables
 	if _, err := pool.Exec(ctx, script); err != nil {
 		pool.Close()
