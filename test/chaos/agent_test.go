@@ -29,7 +29,7 @@ func (a *agent) work() {
 	switch {
 	case settled && a.oneIn(4):
 		if _, ok := post[model.Task](a.workload, request{path: "/v1/tasks/" + a.task + "/completion", key: a.task + "-done"}); ok {
-			a.ack(chaos.Ack{Promise: chaos.TaskCompleted, ID: a.task})
+			a.ack(chaos.Ack{Kind: chaos.TaskCompleted, ID: a.task})
 		}
 	case a.oneIn(3):
 		for _, action := range slices.Backward(a.actions) {
@@ -68,7 +68,7 @@ func (a *agent) act(body model.ActionRequest) *model.Evidence {
 	send := func() model.Action {
 		action, ok := post[model.Action](a.workload, r)
 		if ok {
-			a.ack(chaos.Ack{Promise: chaos.ActionRecorded, ID: id, State: action.State, Version: actionOf(action).Version, Expected: body.ExpectedVersion})
+			a.ack(chaos.Ack{Kind: chaos.ActionRecorded, ID: id, State: action.State, Version: actionOf(action).Version, Expected: body.ExpectedVersion})
 		}
 		return action
 	}
@@ -91,7 +91,7 @@ func (a *agent) undo(action string) {
 	send := func(key string) {
 		body := model.IntentRequest{Action: action, Reason: "A later step failed."}
 		if intent, ok := post[model.Intent](a.workload, request{path: "/v1/intents", key: key, body: body, wait: 1, mayConflict: twice}); ok {
-			a.ack(chaos.Ack{Promise: chaos.IntentRecorded, ID: key, State: intent.State, Version: intent.Version})
+			a.ack(chaos.Ack{Kind: chaos.IntentRecorded, ID: key, State: intent.State, Version: intent.Version})
 		}
 	}
 	if twice {
@@ -103,7 +103,7 @@ func (a *agent) undo(action string) {
 func (a *agent) undoTask() {
 	r := request{path: "/v1/tasks/" + a.task + "/compensation", key: a.task + "-undo", body: model.CompensationRequest{Reason: "A later step failed."}, wait: 1}
 	if _, ok := post[model.Task](a.workload, r); ok {
-		a.ack(chaos.Ack{Promise: chaos.TaskWithdrawn, ID: a.task})
+		a.ack(chaos.Ack{Kind: chaos.TaskUndoRequested, ID: a.task})
 	}
 }
 
@@ -112,6 +112,6 @@ func (a *agent) runSaga() {
 	input := fmt.Appendf(nil, `{"first": 1, "second": %d}`, []uint64{1, 1 << 63}[a.random.IntN(2)])
 	r := request{path: "/v1/sagas", key: a.task + "-start", body: model.SagaRequest{Saga: "reserve-pair", Task: a.task, Input: input}, wait: 1}
 	if _, ok := post[model.Task](a.workload, r); ok {
-		a.ack(chaos.Ack{Promise: chaos.SagaStarted, ID: a.task})
+		a.ack(chaos.Ack{Kind: chaos.SagaStarted, ID: a.task})
 	}
 }

@@ -38,21 +38,21 @@ func TestChaos(t *testing.T) {
 		w.finish()
 	}()
 
-	// Faults of the processes and of the network overlap. Then comes calm, in which everything must come to rest.
+	// Faults of the processes and of the network overlap. Then they stop, and all work must settle.
 	w.start(*agents, *seed)
 	ofProcesses, ofNetwork := c.processFaults(), networkFaults()
 	enough := func() bool { return w.writes.Load() >= *writes || t.Failed() }
-	network.Go(func() { c.inflict(ofNetwork, rand.New(rand.NewPCG(^*seed, 1)), w, enough) })
-	c.inflict(ofProcesses, rand.New(rand.NewPCG(^*seed, 2)), w, enough)
+	network.Go(func() { c.injectFaults(ofNetwork, rand.New(rand.NewPCG(^*seed, 1)), w, enough) })
+	c.injectFaults(ofProcesses, rand.New(rand.NewPCG(^*seed, 2)), w, enough)
 	network.Wait()
 	w.finish()
 	owner := c.Owner.At(c.replicas[0].process.Load().URL)
-	h := w.settle(owner)
+	h := w.finalHistory(owner)
 
 	found := chaos.Check(h)
 	for _, rule := range chaos.Rules {
-		for _, breach := range found[rule][:min(len(found[rule]), 10)] {
-			t.Errorf("%s: %s", rule, breach)
+		for _, violation := range found[rule][:min(len(found[rule]), 10)] {
+			t.Errorf("%s: %s", rule, violation)
 		}
 	}
 	n := tallyOf(h, owner)
@@ -107,7 +107,7 @@ func (n tally) summary(h chaos.History, w *workload, faults []*fault, found map[
 	row("undos among them", n.undos)
 	row("edits by people", n.edits)
 	row("requests acknowledged", len(h.Acks))
-	row("requests repeated for want of an answer", w.repeats.Load())
+	row("requests repeated after no answer", w.repeats.Load())
 	row("writes that were unknown for a time", n.unknown)
 	row("actions", n.actions)
 	row("intents", n.intents)
@@ -117,7 +117,7 @@ func (n tally) summary(h chaos.History, w *workload, faults []*fault, found map[
 	for _, f := range faults {
 		row(f.name, f.count.Load())
 	}
-	fmt.Fprintln(table, "Breaches")
+	fmt.Fprintln(table, "Violations")
 	for _, rule := range chaos.Rules {
 		row(rule, len(found[rule]))
 	}

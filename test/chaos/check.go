@@ -26,14 +26,14 @@ var Rules = []Rule{Overwritten, SecondEffect, Lost, WrongState, Stranded}
 type report func(format string, args ...any)
 
 var checks = map[Rule][]func(index, report){
-	Overwritten:  {undosSpareEdits, updatesKeepTheirVersion},
+	Overwritten:  {undosPreserveEdits, updatesKeepTheirVersion},
 	SecondEffect: {oneEffectEach},
-	Lost:         {acksHold},
+	Lost:         {acksAreDurable},
 	WrongState:   {effectsAreRecorded, writesMatchTheLog, tasksMatchTheLog},
-	Stranded:     {writesRest, tasksRest},
+	Stranded:     {noWriteIsStranded, noTaskIsStranded},
 }
 
-// Check returns the breaches of each rule that the history has.
+// Check returns the violations of each rule that the history has.
 func Check(h History) map[Rule][]string {
 	x, found := indexOf(h), map[Rule][]string{}
 	for rule, list := range checks {
@@ -45,9 +45,9 @@ func Check(h History) map[Rule][]string {
 	return found
 }
 
-// undosSpareEdits replays each object's log. Writes pile up, and an undo may take off only the top one, if that is
+// undosPreserveEdits replays each object's log. Writes form a stack, and an undo may pop only the top one, if that is
 // its own forward write, and must leave what was there before it.
-func undosSpareEdits(x index, breach report) {
+func undosPreserveEdits(x index, violation report) {
 	for object, effects := range x.byObject {
 		var standing []inventory.Effect
 		for _, e := range effects {
@@ -56,7 +56,7 @@ func undosSpareEdits(x index, breach report) {
 				continue
 			}
 			if len(standing) == 0 {
-				breach("%s undid %s on %s, where nothing stood", e.RequestID, e.ForwardID, object)
+				violation("%s undid %s on %s, where nothing stood", e.RequestID, e.ForwardID, object)
 				continue
 			}
 			top := standing[len(standing)-1]
@@ -68,29 +68,29 @@ func undosSpareEdits(x index, breach report) {
 			}
 			want.ETag = e.After.ETag
 			if top.RequestID != e.ForwardID {
-				breach("%s undid %s on %s over a later %s by %s", e.RequestID, e.ForwardID, object, top.Kind, top.Who)
+				violation("%s undid %s on %s over a later %s by %s", e.RequestID, e.ForwardID, object, top.Kind, top.Who)
 			} else if e.After != want {
-				breach("%s left %+v, not %+v", e.RequestID, e.After, want)
+				violation("%s left %+v, not %+v", e.RequestID, e.After, want)
 			}
 		}
 	}
 }
 
-func updatesKeepTheirVersion(x index, breach report) {
+func updatesKeepTheirVersion(x index, violation report) {
 	for _, ack := range x.Acks {
 		for _, e := range x.written[ack.ID] {
 			if ack.Expected != "" && e.Before.ETag != ack.Expected {
-				breach("%s expected version %s, and wrote over %s", ack.ID, ack.Expected, e.Before.ETag)
+				violation("%s expected version %s, and wrote over %s", ack.ID, ack.Expected, e.Before.ETag)
 			}
 		}
 	}
 }
 
-func oneEffectEach(x index, breach report) {
+func oneEffectEach(x index, violation report) {
 	steps := map[[2]string]int{}
 	for id, effects := range x.written {
 		if len(effects) > 1 {
-			breach("request %s took effect %d times", id, len(effects))
+			violation("request %s took effect %d times", id, len(effects))
 		}
 		if action, ok := x.Actions[id]; ok {
 			steps[[2]string{action.Task, action.Step}]++
@@ -98,45 +98,45 @@ func oneEffectEach(x index, breach report) {
 	}
 	for id, undos := range x.undone {
 		if len(undos) > 1 {
-			breach("%s was undone %d times", id, len(undos))
+			violation("%s was undone %d times", id, len(undos))
 		}
 	}
 	for step, n := range steps {
 		if n > 1 {
-			breach("step %s of %s took effect under %d ids", step[1], step[0], n)
+			violation("step %s of %s took effect under %d ids", step[1], step[0], n)
 		}
 	}
 }
 
-func acksHold(x index, breach report) {
-	withdrawn := map[string]bool{}
+func acksAreDurable(x index, violation report) {
+	undoRequested := map[string]bool{}
 	for _, ack := range x.Acks {
 		state, found := x.Tasks[ack.ID]
-		switch ack.Promise {
+		switch ack.Kind {
 		case ActionRecorded:
-			writeHolds(ack, x.Actions, breach)
+			checkAckedWrite(ack, x.Actions, violation)
 		case IntentRecorded:
-			writeHolds(ack, x.Intents, breach)
+			checkAckedWrite(ack, x.Intents, violation)
 		default:
-			withdrawn[ack.ID] = withdrawn[ack.ID] || ack.Promise == TaskWithdrawn
-			if !found || ack.Promise == TaskCompleted && state != model.TaskStateCompleted {
-				breach("the %s of %s was acknowledged, and the task is %q", ack.Promise, ack.ID, state)
+			undoRequested[ack.ID] = undoRequested[ack.ID] || ack.Kind == TaskUndoRequested
+			if !found || ack.Kind == TaskCompleted && state != model.TaskStateCompleted {
+				violation("the %s of %s was acknowledged, and the task is %q", ack.Kind, ack.ID, state)
 			}
 		}
 	}
 	intents := x.intentsByAction()
 	for id, action := range x.Actions {
-		if withdrawn[action.Task] && action.State == model.StateSucceeded && len(intents[id]) == 0 {
-			breach("the compensation of %s was acknowledged, and %s has no intent", action.Task, id)
+		if undoRequested[action.Task] && action.State == model.StateSucceeded && len(intents[id]) == 0 {
+			violation("the compensation of %s was acknowledged, and %s has no intent", action.Task, id)
 		}
 	}
 }
 
-func writeHolds(ack Ack, writes map[string]Write, breach report) {
+func checkAckedWrite(ack Ack, writes map[string]Write, violation report) {
 	switch w, found := writes[ack.ID]; {
 	case !found:
-		breach("%s %s is gone", ack.Promise, ack.ID)
+		violation("%s %s is gone", ack.Kind, ack.ID)
 	case !live(ack.State) && (w.State != ack.State || w.Version != ack.Version):
-		breach("%s %s was acknowledged as %s %s, and is now %s %s", ack.Promise, ack.ID, ack.State, ack.Version, w.State, w.Version)
+		violation("%s %s was acknowledged as %s %s, and is now %s %s", ack.Kind, ack.ID, ack.State, ack.Version, w.State, w.Version)
 	}
 }

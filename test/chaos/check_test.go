@@ -31,9 +31,9 @@ func write(h *chaos.History, kind inventory.Kind, id, forward, object string, qt
 	h.Log = append(h.Log, e)
 }
 
-// sound returns a history with no breach. T-1 is undone through a chain, T-2 meets an edit that pauses its other
+// validHistory returns a history with no violation. T-1 is undone through a chain, T-2 meets an edit that pauses its other
 // undo, T-3 stands, and T-4 has a write that nobody can account for.
-func sound() chaos.History {
+func validHistory() chaos.History {
 	const ok = model.StateSucceeded
 	h := chaos.History{
 		Records: chaos.Records{
@@ -58,10 +58,10 @@ func sound() chaos.History {
 			Handoffs: map[string]chaos.Handoff{"h1": {Task: "T-2", Owner: "team", Scheduled: true}, "h2": {Task: "T-4", Owner: "team", Scheduled: true}},
 		},
 		Acks: []chaos.Ack{
-			{Promise: chaos.ActionRecorded, ID: "a1", State: model.StatePending},
-			{Promise: chaos.ActionRecorded, ID: "a2", State: ok, Version: version(2), Expected: version(1)},
-			{Promise: chaos.IntentRecorded, ID: "ua2", State: ok, Version: version(3)},
-			{Promise: chaos.SagaStarted, ID: "T-2"}, {Promise: chaos.TaskWithdrawn, ID: "T-2"}, {Promise: chaos.TaskCompleted, ID: "T-3"},
+			{Kind: chaos.ActionRecorded, ID: "a1", State: model.StatePending},
+			{Kind: chaos.ActionRecorded, ID: "a2", State: ok, Version: version(2), Expected: version(1)},
+			{Kind: chaos.IntentRecorded, ID: "ua2", State: ok, Version: version(3)},
+			{Kind: chaos.SagaStarted, ID: "T-2"}, {Kind: chaos.TaskUndoRequested, ID: "T-2"}, {Kind: chaos.TaskCompleted, ID: "T-3"},
 		},
 	}
 	write(&h, inventory.KindReserve, "a1", "", "R1", 2)
@@ -75,8 +75,8 @@ func sound() chaos.History {
 	return h
 }
 
-func TestSoundHistoryPasses(t *testing.T) {
-	h := sound()
+func TestValidHistoryPasses(t *testing.T) {
+	h := validHistory()
 	if found := chaos.Check(h); len(found) > 0 {
 		t.Fatal(found)
 	}
@@ -86,14 +86,14 @@ func TestSoundHistoryPasses(t *testing.T) {
 	}
 }
 
-type doctor func(*chaos.History)
+type mutation func(*chaos.History)
 
-func effect(kind inventory.Kind, id, forward, object string, qty int) doctor {
+func effect(kind inventory.Kind, id, forward, object string, qty int) mutation {
 	return func(h *chaos.History) { write(h, kind, id, forward, object, qty) }
 }
 
 // record changes an action or an intent.
-func record(id string, change func(*chaos.Write)) doctor {
+func record(id string, change func(*chaos.Write)) mutation {
 	return func(h *chaos.History) {
 		for _, writes := range []map[string]chaos.Write{h.Actions, h.Intents} {
 			if w, ok := writes[id]; ok {
@@ -104,15 +104,17 @@ func record(id string, change func(*chaos.Write)) doctor {
 	}
 }
 
-func state(id string, s model.State) doctor { return record(id, func(w *chaos.Write) { w.State = s }) }
+func state(id string, s model.State) mutation {
+	return record(id, func(w *chaos.Write) { w.State = s })
+}
 
-func task(id string, s model.TaskState) doctor { return func(h *chaos.History) { h.Tasks[id] = s } }
+func task(id string, s model.TaskState) mutation { return func(h *chaos.History) { h.Tasks[id] = s } }
 
 func TestEachCheckCanFail(t *testing.T) {
 	for _, c := range []struct {
-		rule   chaos.Rule
-		breach string
-		doctor doctor
+		rule      chaos.Rule
+		violation string
+		mutation  mutation
 	}{
 		{chaos.Overwritten, "ub2 undid b2 on R3 over a later edit by person", effect(inventory.KindCancel, "ub2", "b2", "R3", 3)},
 		{chaos.Overwritten, "undid c1 on R4 over a later edit", func(h *chaos.History) { // edited, and edited back
@@ -164,10 +166,10 @@ func TestEachCheckCanFail(t *testing.T) {
 		{chaos.Stranded, "task T-1 is compensating", task("T-1", model.TaskStateCompensating)},
 		{chaos.Stranded, "task T-1 is partial", task("T-1", model.TaskStatePartial)},
 	} {
-		h := sound()
-		c.doctor(&h)
-		if found := chaos.Check(h); !slices.ContainsFunc(found[c.rule], func(s string) bool { return strings.Contains(s, c.breach) }) {
-			t.Errorf("want %s: %q, and found %q", c.rule, c.breach, found)
+		h := validHistory()
+		c.mutation(&h)
+		if found := chaos.Check(h); !slices.ContainsFunc(found[c.rule], func(s string) bool { return strings.Contains(s, c.violation) }) {
+			t.Errorf("want %s: %q, and found %q", c.rule, c.violation, found)
 		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// timeout is the teaching connector's.
+	// timeout is the inventory connector's.
 	timeout = time.Second
 	lease   = 2*timeout + timeout/2
 )
@@ -88,8 +88,8 @@ func newLink(t *testing.T, server string) *link {
 	return &link{t, proxy, u.String()}
 }
 
-// impair applies a toxic, given as Toxiproxy's JSON, for a time.
-func (l *link) impair(toxic string, span time.Duration) {
+// applyToxic applies a toxic, given as Toxiproxy's JSON, for a time.
+func (l *link) applyToxic(toxic string, span time.Duration) {
 	if _, err := l.proxy.Toxics.AddToxicJson(strings.NewReader(toxic)); err != nil {
 		l.t.Error(err)
 	}

@@ -8,27 +8,27 @@ import (
 	"time"
 )
 
-// fault strikes one replica, or all, and is over when it returns.
+// fault affects one replica, or all, and is over when it returns.
 type fault struct {
 	name   string
-	strike func(*replica)
+	inject func(*replica)
 	count  atomic.Int64
 }
 
 func (c *cluster) processFaults() []*fault {
 	return []*fault{
-		{name: "replica killed with SIGKILL", strike: func(r *replica) {
+		{name: "replica killed with SIGKILL", inject: func(r *replica) {
 			r.process.Swap(nil).Kill()
 			r.links.Lock()
 			defer r.links.Unlock()
 			c.spawn(r)
 		}},
-		{name: "replica paused past its lease", strike: func(r *replica) {
+		{name: "replica paused past its lease", inject: func(r *replica) {
 			r.process.Load().Signal(syscall.SIGSTOP)
 			time.Sleep(lease + timeout)
 			r.process.Load().Signal(syscall.SIGCONT)
 		}},
-		{name: "PostgreSQL crashed", strike: func(*replica) {
+		{name: "PostgreSQL crashed", inject: func(*replica) {
 			must(c.t, c.database.Crash())
 			must(c.t, c.database.Restart(c.t.Context()))
 		}},
@@ -39,35 +39,35 @@ func networkFaults() []*fault {
 	const (
 		cut = `{"type": "reset_peer", "stream": "upstream"}`
 		// The request gets through, its answer is dropped, and the connection is closed in the end.
-		deaf = `{"type": "timeout", "stream": "downstream"}`
+		dropReplies = `{"type": "timeout", "stream": "downstream"}`
 	)
 	late := fmt.Sprintf(`{"type": "latency", "stream": "upstream", "attributes": {"latency": %d}}`, (2 * timeout).Milliseconds())
 	system, database := func(r *replica) *link { return r.system }, func(r *replica) *link { return r.database }
-	impair := func(which func(*replica) *link, toxic string, span time.Duration) func(*replica) {
+	applyToxic := func(which func(*replica) *link, toxic string, span time.Duration) func(*replica) {
 		return func(r *replica) {
 			r.links.Lock()
 			defer r.links.Unlock()
-			which(r).impair(toxic, span)
+			which(r).applyToxic(toxic, span)
 		}
 	}
 	return []*fault{
-		{name: "connections to the system cut", strike: impair(system, cut, timeout/2)},
-		{name: "the system's replies lost", strike: impair(system, deaf, timeout)},
-		{name: "requests held past their timeout", strike: impair(system, late, 2*timeout)},
-		{name: "connections to PostgreSQL cut", strike: impair(database, cut, timeout/2)},
-		{name: "PostgreSQL's replies lost", strike: impair(database, deaf, timeout)},
+		{name: "connections to the system cut", inject: applyToxic(system, cut, timeout/2)},
+		{name: "the system's replies lost", inject: applyToxic(system, dropReplies, timeout)},
+		{name: "requests delayed past their timeout", inject: applyToxic(system, late, 2*timeout)},
+		{name: "connections to PostgreSQL cut", inject: applyToxic(database, cut, timeout/2)},
+		{name: "PostgreSQL's replies lost", inject: applyToxic(database, dropReplies, timeout)},
 	}
 }
 
-// inflict strikes with one fault after another, in shuffled rounds, until each has struck and enough says so.
+// injectFaults injects one fault after another, in shuffled rounds, until each has run and enough returns true.
 // Before each it waits for some writes, so that no fault is spent on an idle cluster.
-func (c *cluster) inflict(faults []*fault, random *rand.Rand, w *workload, enough func() bool) {
+func (c *cluster) injectFaults(faults []*fault, random *rand.Rand, w *workload, enough func() bool) {
 	for round := 0; ; round++ {
 		for _, i := range random.Perm(len(faults)) {
 			if !w.await(writesBetweenFaults) || round > 0 && enough() {
 				return
 			}
-			faults[i].strike(c.replicas[random.IntN(len(c.replicas))])
+			faults[i].inject(c.replicas[random.IntN(len(c.replicas))])
 			faults[i].count.Add(1)
 		}
 	}

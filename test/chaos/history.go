@@ -1,5 +1,6 @@
-// Package chaos runs replicas under faults, in its tests, and judges the run afterwards. The judge shares no
-// code with the guard's rules: it holds the API's answers against the business system's own log.
+// Package chaos tests that the guard's promises hold while replicas, PostgreSQL and the network fail. Its tests run a
+// cluster under faults and collect a [History], which [Check] then verifies. The checker shares no code with the
+// guard's lifecycle package: it compares the API's answers with the business system's own log.
 package chaos
 
 import (
@@ -7,7 +8,7 @@ import (
 	"example.com/guard/model"
 )
 
-// History is all that is known of a run once it has come to rest.
+// History is all that is known of a run once its work has settled.
 type History struct {
 	// Log is the business system's, oldest first. An undo names its forward write in ForwardID.
 	Log []inventory.Effect
@@ -29,7 +30,7 @@ type Write struct {
 	Task    string
 	State   model.State
 	Handoff string
-	// Object and Version are an action's evidence. For an intent, Version is the one that it left.
+	// Object and Version are an action's evidence. For an intent, Version is the version after the undo.
 	Object, Version string
 	// Step is an action's, and unique in its task. Target is the object that it set out to update.
 	Step, Target string
@@ -44,21 +45,21 @@ type Handoff struct {
 	Scheduled   bool
 }
 
-// Promise is what an acknowledgement commits the guard to.
-type Promise string
+// AckKind is the kind of request that the guard acknowledged.
+type AckKind string
 
-// The promises.
+// The kinds of acknowledgement.
 const (
-	ActionRecorded Promise = "action"
-	IntentRecorded Promise = "intent"
-	SagaStarted    Promise = "saga"
-	TaskCompleted  Promise = "completion"
-	TaskWithdrawn  Promise = "compensation"
+	ActionRecorded    AckKind = "action"
+	IntentRecorded    AckKind = "intent"
+	SagaStarted       AckKind = "saga"
+	TaskCompleted     AckKind = "completion"
+	TaskUndoRequested AckKind = "compensation"
 )
 
 // Ack is one acknowledged request.
 type Ack struct {
-	Promise Promise
+	Kind AckKind
 	// ID is the action's, the intent's or the task's.
 	ID string
 	// State and Version are what the answer said of an action or intent.

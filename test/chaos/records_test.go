@@ -53,9 +53,9 @@ func records(owner *guardtest.Caller) chaos.Records {
 	return r
 }
 
-// settle returns the history once the guard has come to rest, or has had its time. The log is read between two
-// equal readings of the guard, so both are of one moment. Nothing but being stranded is waited out.
-func (w *workload) settle(owner *guardtest.Caller) chaos.History {
+// finalHistory returns the history once the guard's work has settled, or the deadline passes. The log is read between two
+// equal readings of the guard, so both are of one moment. Only Stranded violations are retried.
+func (w *workload) finalHistory(owner *guardtest.Caller) chaos.History {
 	h := chaos.History{Acks: w.acks}
 	for end := time.Now().Add(2 * guardtest.Patience); ; time.Sleep(timeout) {
 		late := time.Now().After(end)
@@ -69,7 +69,7 @@ func (w *workload) settle(owner *guardtest.Caller) chaos.History {
 			return h
 		}
 		if late {
-			w.t.Fatal("the guard has not come to rest, so its records and the log cannot be compared")
+			w.t.Fatal("the guard's work has not settled, so its records and the log cannot be compared")
 		}
 	}
 }

@@ -60,8 +60,8 @@ func TestExternalOfficialClientsMeetAPersonsEdit(t *testing.T) {
 	}
 }
 
-// front stands before the guard, keeps the Host header, and lets a test edit what passes.
-func front(t *testing.T, w *guardtest.World, request func(*http.Request), response func(*http.Response) error) string {
+// startReverseProxy proxies to the guard, preserves the Host header, and lets a test edit requests and responses.
+func startReverseProxy(t *testing.T, w *guardtest.World, request func(*http.Request), response func(*http.Response) error) string {
 	t.Helper()
 	target, _ := url.Parse(w.URL)
 	server := httptest.NewServer(&httputil.ReverseProxy{
@@ -82,7 +82,7 @@ func TestExternalConformance(t *testing.T) {
 	// The checks call tools of fixed names, and cannot send a token.
 	connector := strings.NewReplacer("system: inventory", "system: test", "  reserve:", "  simple_text:", "  notify:", "  error_handling:").Replace(string(inventory.Connector))
 	w := start(t, guardtest.Options{Connectors: []string{connector}})
-	url := front(t, w, func(r *http.Request) { r.Header.Set("Authorization", "Bearer "+w.Agent.Token) }, nil)
+	url := startReverseProxy(t, w, func(r *http.Request) { r.Header.Set("Authorization", "Bearer "+w.Agent.Token) }, nil)
 	for scenario := range strings.FieldsSeq("server-initialize ping tools-list tools-call-simple-text tools-call-error dns-rebinding-protection") {
 		out := run(t, w, url, []string{node, "node/node_modules/.bin/conformance", "server", "--url", url + "/mcp", "--scenario", scenario})
 		if !regexp.MustCompile(`Passed: [1-9]\d*/\d+, 0 failed, 0 warnings`).MatchString(out) {
@@ -102,7 +102,7 @@ func TestExternalAzureClientWritesThroughTheProxyAndIsUndone(t *testing.T) {
 	env["GUARD_TENANT"] = inventory.Tenant
 	w := start(t, guardtest.Options{Connectors: []string{string(connector)}, Env: env})
 	var sends atomic.Int32
-	url := front(t, w, func(*http.Request) {}, func(r *http.Response) error {
+	url := startReverseProxy(t, w, func(*http.Request) {}, func(r *http.Response) error {
 		if r.Request.Header.Get("Guard-Task") == "T-lost" && sends.Add(1) == 1 {
 			return errors.New("lost")
 		}

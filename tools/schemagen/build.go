@@ -35,7 +35,7 @@ type builder struct {
 // orNull admits a key with no value, which a file may always have.
 func orNull(types ...string) []string { return append(types, "null") }
 
-// Any single value may come from a variable, so text that names one passes for it.
+// Any single value may come from a variable, so a string that names one is accepted for any type.
 const variable = `\$\{`
 
 func oneOf(values []string) *schema {
@@ -77,9 +77,9 @@ func (b *builder) of(t reflect.Type) *schema {
 }
 
 func (b *builder) object(t reflect.Type) *schema {
-	note := notes[t]
-	s := &schema{Type: orNull("object"), Properties: map[string]*schema{}, Additional: false, Required: note.required}
-	described := descriptions(b.docs, note.page, note.headings)
+	annotation := annotations[t]
+	s := &schema{Type: orNull("object"), Properties: map[string]*schema{}, Additional: false, Required: annotation.required}
+	described := descriptions(b.docs, annotation.page, annotation.headings)
 	for _, field := range reflect.VisibleFields(t) {
 		key, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
 		if key == "" || key == "-" {
@@ -87,14 +87,14 @@ func (b *builder) object(t reflect.Type) *schema {
 		}
 		var property *schema
 		switch {
-		case note.choices[key] != nil:
-			property = oneOf(note.choices[key])
-		case note.deferred[key] != nil:
-			property = b.of(note.deferred[key])
+		case annotation.choices[key] != nil:
+			property = oneOf(annotation.choices[key])
+		case annotation.deferred[key] != nil:
+			property = b.of(annotation.deferred[key])
 		default:
 			property = b.of(field.Type)
 		}
-		property.Description, s.Properties[key] = described[note.prefix+key], property
+		property.Description, s.Properties[key] = described[annotation.prefix+key], property
 	}
 	return s
 }

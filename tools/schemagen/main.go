@@ -1,5 +1,5 @@
 // Command schemagen writes the JSON Schemas of the guard's YAML files. Keys and types come from the structs that
-// the files are read into, and descriptions from the tables in the docs.
+// the files are read into, and descriptions from the tables in the docs. `go generate ./schemas` runs it as:
 //
 //	schemagen DOCS OUT
 package main

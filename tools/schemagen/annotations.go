@@ -8,8 +8,8 @@ import (
 	"example.com/guard/internal/saga/sagafile"
 )
 
-// note holds what a struct's fields do not say.
-type note struct {
+// annotation holds what a struct's fields do not say.
+type annotation struct {
 	// page, headings and prefix find its keys in the docs.
 	page     string
 	headings []string
@@ -27,7 +27,7 @@ const configuration, connectors = "configuration.md", "connectors.md"
 
 var operations = []string{"Actions and compensations"}
 
-var notes = map[reflect.Type]note{
+var annotations = map[reflect.Type]annotation{
 	reflect.TypeFor[config.Config]():   {page: configuration, required: []string{"auth"}},
 	reflect.TypeFor[config.Auth]():     {page: configuration, prefix: "auth.", required: []string{"issuer", "audience"}},
 	reflect.TypeFor[config.Claims]():   {page: configuration, prefix: "auth.claims."},
