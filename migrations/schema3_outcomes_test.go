@@ -21,7 +21,6 @@ const (
 
 const deadLetterTask = "dead-letter-55b4fda5f816c976249fcb844c5757df"
 
-// A slow lookup that was lost in `looking` is next made minutes later, so the owner comes first in those tasks.
 var outcomes = map[string]outcome{
 	"action-retry":             {"open standing", compensated, "2 cancel"},
 	"action-sending-applied":   {"open standing", compensated, "2 cancel"},
@@ -34,9 +33,9 @@ var outcomes = map[string]outcome{
 	"action-resending":         {"open standing", compensated, "2 cancel"},
 	"action-stuck-applied":     {"open standing", compensated, "2 cancel"},
 	"action-stuck-unsent":      {"partial unknown(unknown)", compensated, "2 cancel"},
-	"action-stuck-looking":     {"partial unknown(unknown)", compensated, "2 cancel"},
+	"action-stuck-looking":     {"open standing", compensated, "2 cancel"},
 	"action-confirmed":         {"open standing", compensated, "2 cancel"},
-	"action-confirmed-looking": {"open standing?", resolved, "2"},
+	"action-confirmed-looking": {"open standing", compensated, "2 cancel"},
 	"action-confirmed-refused": {"partial attention?(conflict)", resolved, ""},
 	"action-ruled-out":         {"open not_written", compensated, ""},
 	"action-ruled-out-wrongly": {"partial attention(manual)", resolved, "2"},
@@ -56,7 +55,7 @@ var outcomes = map[string]outcome{
 	"intent-resending":         {"compensated undone", compensated, "2 cancel"},
 	"intent-stuck-applied":     {"compensated undone", compensated, "2 cancel"},
 	"intent-stuck-unsent":      {"partial unknown(unknown)", compensated, "2 cancel"},
-	"intent-stuck-looking":     {"partial unknown(unknown)", compensated, "2 cancel"},
+	"intent-stuck-looking":     {"compensated undone", compensated, "2 cancel"},
 	"intent-confirmed":         {"compensated undone", compensated, "2 cancel"},
 	"intent-confirmed-looking": {"compensated undone", compensated, "2 cancel"},
 	"intent-confirmed-refused": {"partial attention(manual)", resolved, "2"},
