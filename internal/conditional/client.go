@@ -1,7 +1,10 @@
 // Package conditional makes one conditional request, read or lookup, and classifies what came of it.
 // It owns the connections, credentials and limits of each system, and knows no database.
 //
-// A call waits up to the operation's timeout for its turn and its credential, and as long again for the
+// A Client takes a rendered request and returns a wire.Observation. HTTP and NATS are two implementations of one
+// transport interface behind it, so no caller knows which a system uses.
+//
+// A call waits up to the operation's timeout for a free slot and its credential, and as long again for the
 // answer, so it returns within twice that timeout.
 package conditional
 
@@ -16,13 +19,6 @@ import (
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/wire"
 )
-
-// Broker carries the requests of systems that have a nats block.
-// An error that wraps wire.ErrNotSent means that the message surely did not leave.
-type Broker interface {
-	Publish(ctx context.Context, system *connector.System, command wire.Command) error
-	Query(ctx context.Context, system *connector.System, tenant wire.Tenant, request wire.Request) (wire.Response, error)
-}
 
 // Client talks to every system. It is safe for concurrent use.
 type Client struct {
@@ -48,7 +44,7 @@ func (c *Client) retain(systems []*connector.System) {
 	defer c.mu.Unlock()
 	for system, p := range c.peers {
 		if !slices.Contains(systems, system) {
-			p.transport.CloseIdleConnections()
+			p.transport.closeIdle()
 			delete(c.peers, system)
 		}
 	}
@@ -69,23 +65,26 @@ func (c *Client) peer(system *connector.System) *peer {
 func (c *Client) Send(ctx context.Context, op *connector.Operation, cmd wire.Command, vars wire.Vars) wire.Observation {
 	p := c.peer(op.System)
 	ctx, end := p.span(ctx, "send", cmd.Request.Method)
-	if op.System.NATS != nil {
-		if err := p.publish(ctx, cmd, op.Timeout); err != nil {
-			return end(p.failure(err))
-		}
+	answer, err := p.send(ctx, cmd, op.Timeout)
+	switch {
+	case err != nil:
+		return end(failure(err))
+	case answer.queued:
 		return end(wire.Observation{Outcome: wire.Accepted, Queued: true, Reason: "The broker has stored the command."})
 	}
-	answer, err := p.exchange(ctx, cmd.Tenant, cmd.Request, op.Timeout)
-	if err != nil {
-		return end(p.failure(err))
-	}
 	o := c.Classify(op, vars, answer.Response)
-	// The connector has the last word: a 401 that it calls unknown must not read as "nothing was written".
+	// The connector decides: a 401 that it calls unknown must not read as "nothing was written".
 	if answer.stale && (o.Outcome == wire.Denied || !op.Covers(vars, answer.Response)) {
 		o.Outcome, o.StaleCredential = wire.Denied, true
 		o.Reason = fmt.Sprintf("%s answered %d: it refused the guard's credential.", op.System.Name, answer.Status)
 	}
 	return end(o)
+}
+
+// Receive passes on the system's answers to queued sends, until ctx ends. It returns at once for a system that answers
+// every send itself.
+func (c *Client) Receive(ctx context.Context, system *connector.System, handle ReplyHandler) {
+	c.peer(system).transport.receive(ctx, handle)
 }
 
 // Classify says what an answer to the operation's write means, however it arrived.
@@ -103,7 +102,7 @@ func (c *Client) Read(ctx context.Context, op *connector.Operation, vars wire.Va
 	ctx, end := p.span(ctx, "read", request.Method)
 	response, err := p.ask(ctx, vars.Tenant, request, op.Timeout)
 	if err != nil {
-		o := p.failure(err)
+		o := failure(err)
 		o.Outcome = wire.Retry
 		return end(o)
 	}
@@ -124,7 +123,7 @@ func (c *Client) Lookup(ctx context.Context, op *connector.Operation, lookup *co
 	ctx, end := p.span(ctx, "lookup", request.Method)
 	response, err := p.ask(ctx, vars.Tenant, request, op.Timeout)
 	if err != nil {
-		return end(p.failure(err))
+		return end(failure(err))
 	}
 	o := p.finish(lookup.Interpret(vars, response), response)
 	if o.Receipt != nil {
@@ -144,10 +143,10 @@ func (c *Client) Exchange(ctx context.Context, system *connector.System, tenant 
 	if connector.IsSafe(request.Method) {
 		answer.Response, err = p.ask(ctx, tenant, request, timeout)
 	} else {
-		answer, err = p.exchange(ctx, tenant, request, timeout)
+		answer, err = p.query(ctx, tenant, request, timeout)
 	}
 	if err != nil {
-		end(p.failure(err))
+		end(failure(err))
 		return wire.Response{}, err
 	}
 	end(wire.Observation{Receipt: &wire.Receipt{Status: answer.Status}})

@@ -264,27 +264,29 @@ func TestTraceContextIsPassedOnWithoutBaggage(t *testing.T) {
 	r.expect(r.sendIn(ctx), wire.Applied)
 }
 
-type broker struct {
+type fakeBroker struct {
 	err   error
 	paths []string
 }
 
-func (b *broker) Publish(_ context.Context, _ *connector.System, cmd wire.Command) error {
+func (b *fakeBroker) Publish(_ context.Context, _ *connector.System, cmd wire.Command) error {
 	b.paths = append(b.paths, "publish "+cmd.Request.Path)
 	return b.err
 }
 
-func (b *broker) Query(_ context.Context, _ *connector.System, _ wire.Tenant, request wire.Request) (wire.Response, error) {
+func (b *fakeBroker) Query(_ context.Context, _ *connector.System, _ wire.Tenant, request wire.Request) (wire.Response, error) {
 	b.paths = append(b.paths, "query "+request.Path)
 	return wire.Response{Status: 200, Body: []byte("{}")}, b.err
 }
 
+func (*fakeBroker) Consume(context.Context, *connector.System, func(context.Context, []byte) error) {}
+
 func TestSystemsBehindABroker(t *testing.T) {
 	const keys = "nats: { url: 'nats://broker.test' }"
-	b := &broker{}
+	b := &fakeBroker{}
 	r := connect(t, b, keys)
-	if o := r.send(wire.Accepted); o.Receipt != nil {
-		t.Error("a published command has a receipt")
+	if o := r.send(wire.Accepted); o.Receipt != nil || !o.Queued {
+		t.Error("a published command has a receipt, or is not queued")
 	}
 	r.expect(r.Read(t.Context(), r.op, vars), wire.Applied)
 	r.expect(r.Lookup(t.Context(), r.op, r.op.Lookup, vars), wire.Applied)

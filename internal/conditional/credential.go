@@ -18,32 +18,32 @@ import (
 
 // credential is what one request carries beyond the connector's fixed secrets. Either part may be nil.
 type credential struct {
-	token, session *pass
+	token, session *fetchedToken
 }
 
-func (p *peer) credential(ctx context.Context, write bool) (c credential, err error) {
-	auth := p.system.Auth
+func (t *httpTransport) credential(ctx context.Context, write bool) (c credential, err error) {
+	auth := t.system.Auth
 	switch {
 	case auth.OAuth2 != nil:
-		c.token, err = p.token.get(ctx, p.fetchToken)
+		c.token, err = t.token.get(ctx, t.fetchToken)
 	case auth.TokenFile != "":
-		c.token, err = p.readToken()
+		c.token, err = t.readToken()
 	}
 	if err != nil {
-		return c, p.unsent("The guard could not get a token for %s: %s.", p.system.Name, cause(err))
+		return c, t.unsent("The guard could not get a token for %s: %s.", t.system.Name, cause(err))
 	}
 	if auth.CSRF != nil && write {
-		c.session, err = p.session.get(ctx, func(ctx context.Context) (*pass, error) { return p.fetchSession(ctx, c) })
+		c.session, err = t.session.get(ctx, func(ctx context.Context) (*fetchedToken, error) { return t.fetchSession(ctx, c) })
 		if err != nil {
-			return c, p.unsent("The guard could not get a CSRF token for %s: %s.", p.system.Name, cause(err))
+			return c, t.unsent("The guard could not get a CSRF token for %s: %s.", t.system.Name, cause(err))
 		}
 	}
 	return c, nil
 }
 
 // authorize comes last, so that nothing in a request can replace the connector's credential.
-func (p *peer) authorize(r *http.Request, c credential) {
-	auth := p.system.Auth
+func (t *httpTransport) authorize(r *http.Request, c credential) {
+	auth := t.system.Auth
 	for name, value := range auth.Headers {
 		r.Header.Set(name, value)
 	}
@@ -66,22 +66,22 @@ func (p *peer) authorize(r *http.Request, c credential) {
 }
 
 // dropIfRefused reports whether the answer refused something that a later request can have afresh.
-func (p *peer) dropIfRefused(c credential, response wire.Response) bool {
+func (t *httpTransport) dropIfRefused(c credential, response wire.Response) bool {
 	switch {
 	case response.Status == http.StatusUnauthorized:
-		p.token.drop(c.token)
+		t.token.drop(c.token)
 	case response.Status != http.StatusForbidden || c.session == nil:
 		return false
-	case !strings.EqualFold(response.Header.Get(p.system.Auth.CSRF.Header), "required"):
+	case !strings.EqualFold(response.Header.Get(t.system.Auth.CSRF.Header), "required"):
 		return false
 	}
-	p.session.drop(c.session)
+	t.session.drop(c.session)
 	return c.token != nil || c.session != nil
 }
 
 // readToken reads the file for every request: that costs microseconds, and a rotation is never missed.
-func (p *peer) readToken() (*pass, error) {
-	content, err := os.ReadFile(p.system.Auth.TokenFile)
+func (t *httpTransport) readToken() (*fetchedToken, error) {
+	content, err := os.ReadFile(t.system.Auth.TokenFile)
 	if err != nil {
 		return nil, err
 	}
@@ -89,15 +89,15 @@ func (p *peer) readToken() (*pass, error) {
 	if token == "" || strings.ContainsAny(token, "\r\n\x00") {
 		return nil, errors.New("its token_file must hold one line of text")
 	}
-	p.secrets.learn(token)
-	return &pass{value: token}, nil
+	t.secrets.learn(token)
+	return &fetchedToken{value: token}, nil
 }
 
 // renewEarly keeps a token from expiring on its way.
 const renewEarly = time.Minute
 
-func (p *peer) fetchToken(ctx context.Context) (*pass, error) {
-	o := p.system.Auth.OAuth2
+func (t *httpTransport) fetchToken(ctx context.Context) (*fetchedToken, error) {
+	o := t.system.Auth.OAuth2
 	config := clientcredentials.Config{
 		ClientID: o.ClientID, ClientSecret: o.ClientSecret, TokenURL: o.TokenURL, Scopes: o.Scopes,
 		EndpointParams: url.Values{}, AuthStyle: oauth2.AuthStyleInHeader,
@@ -108,7 +108,7 @@ func (p *peer) fetchToken(ctx context.Context) (*pass, error) {
 	for name, value := range o.Params {
 		config.EndpointParams.Set(name, value)
 	}
-	client := &http.Client{Transport: p.transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := &http.Client{Transport: t.connections, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	token, err := config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok { // its own text repeats the whole body
 		return nil, fmt.Errorf("the token server answered %d %s", refusal.Response.StatusCode, refusal.ErrorCode)
@@ -116,30 +116,30 @@ func (p *peer) fetchToken(ctx context.Context) (*pass, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.secrets.learn(token.AccessToken)
-	fresh := &pass{value: token.AccessToken}
+	t.secrets.learn(token.AccessToken)
+	fresh := &fetchedToken{value: token.AccessToken}
 	if !token.Expiry.IsZero() {
 		fresh.expires = token.Expiry.Add(-min(renewEarly, time.Until(token.Expiry)/4))
 	}
 	return fresh, nil
 }
 
-func (p *peer) fetchSession(ctx context.Context, c credential) (*pass, error) {
-	csrf := p.system.Auth.CSRF
-	response, err := p.roundTrip(ctx, wire.Request{Method: http.MethodGet, Path: csrf.Path, Header: map[string]string{csrf.Header: "fetch"}}, c)
+func (t *httpTransport) fetchSession(ctx context.Context, c credential) (*fetchedToken, error) {
+	csrf := t.system.Auth.CSRF
+	response, err := t.roundTrip(ctx, wire.Request{Method: http.MethodGet, Path: csrf.Path, Header: map[string]string{csrf.Header: "fetch"}}, c)
 	if err != nil {
 		return nil, err
 	}
-	p.dropIfRefused(c, response)
+	t.dropIfRefused(c, response)
 	token := response.Header.Get(csrf.Header)
 	if token == "" || strings.EqualFold(token, "required") {
 		return nil, fmt.Errorf("the fetch was answered %d with no %s header", response.Status, csrf.Header)
 	}
-	fresh := &pass{value: token, cookies: (&http.Response{Header: response.Header}).Cookies()}
-	p.secrets.learn(token)
+	fresh := &fetchedToken{value: token, cookies: (&http.Response{Header: response.Header}).Cookies()}
+	t.secrets.learn(token)
 	for _, cookie := range fresh.cookies {
 		if len(cookie.Value) >= shortestSessionID {
-			p.secrets.learn(cookie.Value)
+			t.secrets.learn(cookie.Value)
 		}
 	}
 	return fresh, nil

@@ -14,8 +14,8 @@ import (
 
 // fault is an exchange that gave no answer. Its text is a sentence that is fit to show.
 type fault struct {
-	reason        string
-	notSent, busy bool
+	reason             string
+	notSent, throttled bool
 }
 
 func (f *fault) Error() string { return f.reason }
@@ -23,25 +23,25 @@ func (f *fault) Error() string { return f.reason }
 func (f *fault) Is(target error) bool { return f.notSent && target == wire.ErrNotSent }
 
 // lost is a request that may have arrived.
-func (p *peer) lost(format string, args ...any) *fault {
-	return &fault{reason: p.scrubber().sentence(fmt.Sprintf(format, args...))}
+func (e *endpoint) lost(format string, args ...any) *fault {
+	return &fault{reason: e.scrubber().sentence(fmt.Sprintf(format, args...))}
 }
 
 // unsent is a request that surely did not leave.
-func (p *peer) unsent(format string, args ...any) *fault {
-	f := p.lost(format, args...)
+func (e *endpoint) unsent(format string, args ...any) *fault {
+	f := e.lost(format, args...)
 	f.notSent = true
 	return f
 }
 
-func (p *peer) tooLarge(status int) *fault {
-	return p.lost("%s answered %d with more than the %d bytes that max_reply_bytes allows.", p.system.Name, status, p.system.MaxReplyBytes)
+func (e *endpoint) tooLarge(status int) *fault {
+	return e.lost("%s answered %d with more than the %d bytes that max_reply_bytes allows.", e.system.Name, status, e.system.MaxReplyBytes)
 }
 
-func (p *peer) failure(err error) wire.Observation {
+func failure(err error) wire.Observation {
 	o := wire.Observation{Outcome: wire.Unknown, Reason: err.Error()}
 	if f, ok := errors.AsType[*fault](err); ok && f.notSent {
-		o.Outcome, o.Throttled = wire.Retry, f.busy
+		o.Outcome, o.Throttled = wire.Retry, f.throttled
 	}
 	return o
 }

@@ -27,9 +27,40 @@ const (
 	maxHeaderBytes = 64 << 10
 )
 
-// newTransport speaks HTTP/1.1 only, because Go's HTTP/2 client resends on some stream errors and cannot be told not to.
+// httpTransport makes each request on a connection of its own pool, with the system's credential.
+type httpTransport struct {
+	*endpoint
+	connections    *http.Transport
+	token, session renewable
+}
+
+func (t *httpTransport) send(ctx context.Context, cmd wire.Command, limit timeLimit) (reply, error) {
+	return t.query(ctx, cmd.Tenant, cmd.Request, limit)
+}
+
+func (t *httpTransport) query(ctx context.Context, _ wire.Tenant, request wire.Request, limit timeLimit) (reply, error) {
+	waiting, stopWaiting := context.WithDeadline(ctx, limit.readyBy)
+	defer stopWaiting()
+	credential, err := t.credential(waiting, !connector.IsSafe(request.Method))
+	if err != nil {
+		return reply{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit.answer)
+	defer cancel()
+	response, err := t.roundTrip(ctx, request, credential)
+	if err != nil {
+		return reply{}, err
+	}
+	return reply{Response: response, stale: t.dropIfRefused(credential, response)}, nil
+}
+
+func (*httpTransport) receive(context.Context, ReplyHandler) {}
+
+func (t *httpTransport) closeIdle() { t.connections.CloseIdleConnections() }
+
+// newConnections speaks HTTP/1.1 only, because Go's HTTP/2 client resends on some stream errors and cannot be told not to.
 // It is used without an http.Client, so no redirect is followed.
-func newTransport(system *connector.System) *http.Transport {
+func newConnections(system *connector.System) *http.Transport {
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
 	return &http.Transport{
@@ -48,25 +79,25 @@ func newTransport(system *connector.System) *http.Transport {
 // replayMarkers make Go resend a write on a broken connection, but only in their canonical spelling.
 var replayMarkers = map[string]string{"Idempotency-Key": "Idempotency-key", "X-Idempotency-Key": "X-Idempotency-key"}
 
-func (p *peer) build(ctx context.Context, request wire.Request, c credential) (*http.Request, error) {
+func (t *httpTransport) build(ctx context.Context, request wire.Request, c credential) (*http.Request, error) {
 	target := request.Path
-	for name, value := range p.system.Auth.Query {
+	for name, value := range t.system.Auth.Query {
 		target = connector.AddQuery(target, queryEscape(name)+"="+queryEscape(value))
 	}
-	r, err := http.NewRequestWithContext(ctx, request.Method, p.system.BaseURL+target, bytes.NewReader(request.Body))
+	r, err := http.NewRequestWithContext(ctx, request.Method, t.system.BaseURL+target, bytes.NewReader(request.Body))
 	if err != nil {
 		return nil, err
 	}
 	r.Header.Set("Accept", "application/json")
 	r.Header.Set("User-Agent", "guard")
-	for _, headers := range []map[string]string{p.system.Headers, request.Header} {
+	for _, headers := range []map[string]string{t.system.Headers, request.Header} {
 		for name, value := range headers {
 			r.Header.Set(name, value)
 		}
 	}
 	r.Header.Set("Accept-Encoding", "identity")
 	otel.GetTextMapPropagator().Inject(ctx, traceOnly{propagation.HeaderCarrier(r.Header)})
-	p.authorize(r, c)
+	t.authorize(r, c)
 	for canonical, other := range replayMarkers {
 		if value, ok := r.Header[canonical]; ok {
 			delete(r.Header, canonical)
@@ -85,35 +116,35 @@ func (t traceOnly) Set(key, value string) {
 	}
 }
 
-func (p *peer) roundTrip(ctx context.Context, request wire.Request, c credential) (wire.Response, error) {
+func (t *httpTransport) roundTrip(ctx context.Context, request wire.Request, c credential) (wire.Response, error) {
 	// For a write, Go asks for a second connection only when not a byte went into the first.
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GetConn: func(string) { connected.Store(false) },
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})
-	r, err := p.build(ctx, request, c)
+	r, err := t.build(ctx, request, c)
 	if err != nil {
-		return wire.Response{}, p.unsent("The request to %s is not valid HTTP: %s.", p.system.Name, cause(err))
+		return wire.Response{}, t.unsent("The request to %s is not valid HTTP: %s.", t.system.Name, cause(err))
 	}
-	response, err := p.transport.RoundTrip(r)
+	response, err := t.connections.RoundTrip(r)
 	switch {
 	case err == nil:
 	case !connected.Load() || certificateRefused(err):
-		return wire.Response{}, p.unsent("%s could not be reached: %s.", p.system.Name, cause(err))
+		return wire.Response{}, t.unsent("%s could not be reached: %s.", t.system.Name, cause(err))
 	default:
-		return wire.Response{}, p.lost("No answer came from %s: %s.", p.system.Name, cause(err))
+		return wire.Response{}, t.lost("No answer came from %s: %s.", t.system.Name, cause(err))
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusSwitchingProtocols { // its body is a connection that no timeout ends
 		return wire.Response{Status: response.StatusCode, Header: response.Header}, nil
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, p.system.MaxReplyBytes+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, t.system.MaxReplyBytes+1))
 	switch {
 	case err != nil:
-		return wire.Response{}, p.lost("%s answered %d, but the answer broke off: %s.", p.system.Name, response.StatusCode, cause(err))
-	case int64(len(body)) > p.system.MaxReplyBytes:
-		return wire.Response{}, p.tooLarge(response.StatusCode)
+		return wire.Response{}, t.lost("%s answered %d, but the answer broke off: %s.", t.system.Name, response.StatusCode, cause(err))
+	case int64(len(body)) > t.system.MaxReplyBytes:
+		return wire.Response{}, t.tooLarge(response.StatusCode)
 	}
 	return wire.Response{Status: response.StatusCode, Header: response.Header, Body: body}, nil
 }

@@ -2,10 +2,7 @@ package conditional
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"math"
-	"net/http"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -14,21 +11,18 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// peer is what the guard keeps for one loaded system.
+// peer is what the guard keeps for one loaded system: its transport and its limits.
 type peer struct {
-	system    *connector.System
-	broker    Broker
-	transport *http.Transport
+	endpoint
+	transport transport
 	// limiter and slots are nil where there is no limit.
 	limiter *rate.Limiter
 	slots   chan struct{}
-
-	token, session renewable
-	secrets        secrets
 }
 
 func newPeer(system *connector.System, broker Broker) *peer {
-	p := &peer{system: system, broker: broker, transport: newTransport(system), token: newRenewable(), session: newRenewable()}
+	p := &peer{endpoint: endpoint{system: system}}
+	p.transport = newTransport(&p.endpoint, broker)
 	if limits := system.Limits; limits.Rate > 0 {
 		burst := limits.Burst
 		if burst == 0 {
@@ -43,125 +37,68 @@ func newPeer(system *connector.System, broker Broker) *peer {
 	return p
 }
 
-// reply is an answer, and whether it made the guard drop a credential that it can renew.
-type reply struct {
-	wire.Response
-	stale bool
+// send delivers a write at most once.
+func (p *peer) send(ctx context.Context, cmd wire.Command, timeout time.Duration) (reply, error) {
+	return p.withinLimits(ctx, cmd.Request, timeout, func(limit timeLimit) (reply, error) { return p.transport.send(ctx, cmd, limit) })
 }
 
-// ask makes an exchange that is safe to repeat, and does repeat it once with a fresh credential.
+// query delivers a request once, and waits for its answer.
+func (p *peer) query(ctx context.Context, tenant wire.Tenant, request wire.Request, timeout time.Duration) (reply, error) {
+	return p.withinLimits(ctx, request, timeout, func(limit timeLimit) (reply, error) { return p.transport.query(ctx, tenant, request, limit) })
+}
+
+// ask makes a query that is safe to repeat, and does repeat it once with a fresh credential.
 func (p *peer) ask(ctx context.Context, tenant wire.Tenant, request wire.Request, timeout time.Duration) (wire.Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*timeout)
 	defer cancel()
-	answer, err := p.exchange(ctx, tenant, request, timeout)
+	answer, err := p.query(ctx, tenant, request, timeout)
 	if answer.stale {
-		answer, err = p.exchange(ctx, tenant, request, timeout)
+		answer, err = p.query(ctx, tenant, request, timeout)
 	}
 	return answer.Response, err
 }
 
-// exchange sends the request at most once. Waiting does not use up the time for the answer, or a busy
-// guard would turn its own queue into unknown writes.
-func (p *peer) exchange(ctx context.Context, tenant wire.Tenant, request wire.Request, timeout time.Duration) (reply, error) {
+// withinLimits makes an exchange once the system's concurrency and rate limits allow it.
+func (p *peer) withinLimits(ctx context.Context, request wire.Request, timeout time.Duration, exchange func(timeLimit) (reply, error)) (reply, error) {
 	if err := connector.CheckPath(request.Path); err != nil {
 		return reply{}, p.unsent("The request to %s was not sent: %v.", p.system.Name, err)
 	}
-	waiting, stopWaiting := context.WithTimeout(ctx, timeout)
-	defer stopWaiting()
-	if err := p.enter(waiting); err != nil {
+	limit := timeLimit{readyBy: time.Now().Add(timeout), answer: timeout}
+	if err := p.acquire(ctx, limit.readyBy); err != nil {
 		return reply{}, err
 	}
-	defer p.leave()
-	if p.system.NATS != nil {
-		return p.query(ctx, tenant, request, timeout)
-	}
-	credential, err := p.credential(waiting, !connector.IsSafe(request.Method))
-	if err != nil {
-		return reply{}, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	response, err := p.roundTrip(ctx, request, credential)
-	if err != nil {
-		return reply{}, err
-	}
-	return reply{response, p.dropIfRefused(credential, response)}, nil
+	defer p.release()
+	return exchange(limit)
 }
 
-func (p *peer) enter(ctx context.Context) error {
-	busy := func(limit string) error {
+func (p *peer) acquire(ctx context.Context, deadline time.Time) error {
+	if p.slots == nil && p.limiter == nil {
+		return nil
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	throttled := func(limit string) error {
 		f := p.unsent("The guard's own %s limit for %s held the request back.", limit, p.system.Name)
-		f.busy = true
+		f.throttled = true
 		return f
 	}
 	if p.slots != nil {
 		select {
 		case p.slots <- struct{}{}:
 		case <-ctx.Done():
-			return busy("concurrency")
+			return throttled("concurrency")
 		}
 	}
 	if p.limiter != nil && p.limiter.Wait(ctx) != nil {
-		p.leave()
-		return busy("rate")
+		p.release()
+		return throttled("rate")
 	}
 	return nil
 }
 
-func (p *peer) leave() {
+func (p *peer) release() {
 	if p.slots != nil {
 		<-p.slots
-	}
-}
-
-func (p *peer) publish(ctx context.Context, cmd wire.Command, timeout time.Duration) error {
-	waiting, stopWaiting := context.WithTimeout(ctx, timeout)
-	defer stopWaiting()
-	if err := p.enter(waiting); err != nil {
-		return err
-	}
-	defer p.leave()
-	if p.broker == nil {
-		return p.unsent("%s is reached through NATS, and this process has no broker.", p.system.Name)
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	cmd.Request = p.withFixedHeaders(cmd.Request)
-	return p.brokerFault(p.broker.Publish(ctx, p.system, cmd))
-}
-
-func (p *peer) query(ctx context.Context, tenant wire.Tenant, request wire.Request, timeout time.Duration) (reply, error) {
-	if p.broker == nil {
-		return reply{}, p.unsent("%s is reached through NATS, and this process has no broker.", p.system.Name)
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	response, err := p.broker.Query(ctx, p.system, tenant, p.withFixedHeaders(request))
-	if err == nil && int64(len(response.Body)) > p.system.MaxReplyBytes {
-		return reply{}, p.tooLarge(response.Status)
-	}
-	return reply{Response: response}, p.brokerFault(err)
-}
-
-func (p *peer) withFixedHeaders(request wire.Request) wire.Request {
-	if len(p.system.Headers) > 0 {
-		header := maps.Clone(p.system.Headers)
-		maps.Copy(header, request.Header)
-		request.Header = header
-	}
-	return request
-}
-
-func (p *peer) brokerFault(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, wire.ErrNotSent):
-		f := p.unsent("The broker did not take the message for %s: %s.", p.system.Name, cause(err))
-		f.busy = true
-		return f
-	default:
-		return p.lost("No answer came through the broker for %s: %s.", p.system.Name, cause(err))
 	}
 }
 

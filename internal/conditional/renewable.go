@@ -7,27 +7,29 @@ import (
 	"time"
 )
 
-// pass is a token that the guard fetched, and the cookies that came with it.
-type pass struct {
+// fetchedToken is a token that the guard fetched, and the cookies that came with it.
+type fetchedToken struct {
 	value   string
 	cookies []*http.Cookie
 	// expires is zero if it lasts until it is refused.
 	expires time.Time
 }
 
-func (p *pass) valid() bool { return p != nil && (p.expires.IsZero() || time.Now().Before(p.expires)) }
+func (t *fetchedToken) valid() bool {
+	return t != nil && (t.expires.IsZero() || time.Now().Before(t.expires))
+}
 
-// renewable holds a pass. However many requests find it missing, one fetches it.
+// renewable holds a token. However many requests find it missing, one fetches it.
 type renewable struct {
-	held     atomic.Pointer[pass]
+	current  atomic.Pointer[fetchedToken]
 	fetching chan struct{}
 }
 
 func newRenewable() renewable { return renewable{fetching: make(chan struct{}, 1)} }
 
-func (r *renewable) get(ctx context.Context, fetch func(context.Context) (*pass, error)) (*pass, error) {
-	if held := r.held.Load(); held.valid() {
-		return held, nil
+func (r *renewable) get(ctx context.Context, fetch func(context.Context) (*fetchedToken, error)) (*fetchedToken, error) {
+	if current := r.current.Load(); current.valid() {
+		return current, nil
 	}
 	select {
 	case r.fetching <- struct{}{}:
@@ -35,13 +37,13 @@ func (r *renewable) get(ctx context.Context, fetch func(context.Context) (*pass,
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if held := r.held.Load(); held.valid() {
-		return held, nil
+	if current := r.current.Load(); current.valid() {
+		return current, nil
 	}
 	fresh, err := fetch(ctx)
-	r.held.Store(fresh)
+	r.current.Store(fresh)
 	return fresh, err
 }
 
-// drop forgets a refused pass, unless another request has already replaced it.
-func (r *renewable) drop(refused *pass) { r.held.CompareAndSwap(refused, nil) }
+// drop forgets a refused token, unless another request has already replaced it.
+func (r *renewable) drop(refused *fetchedToken) { r.current.CompareAndSwap(refused, nil) }

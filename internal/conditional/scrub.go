@@ -32,7 +32,7 @@ type scrubber struct {
 	secrets []string
 }
 
-func (p *peer) scrubber() scrubber { return scrubber{p.system, p.secrets.all()} }
+func (e *endpoint) scrubber() scrubber { return scrubber{e.system, e.secrets.all()} }
 
 // text removes secrets, and what PostgreSQL cannot hold.
 func (s scrubber) text(text string) string {

@@ -15,7 +15,6 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/conditional"
-	"example.com/guard/internal/conditional/broker"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
@@ -25,6 +24,7 @@ import (
 // Options configure an Engine.
 type Options struct {
 	Store      *store.Store
+	Client     *conditional.Client
 	Connectors *connector.Set
 	Settings   task.Settings
 	// CallsPerSystem is how many remote calls this process has under way to one system before it leaves work due.
@@ -40,7 +40,6 @@ type Options struct {
 type Engine struct {
 	opts       Options
 	store      *store.Store
-	broker     *broker.Broker
 	client     *conditional.Client
 	connectors atomic.Pointer[loadedConnectors]
 
@@ -74,8 +73,7 @@ const (
 
 // New returns an engine. It serves requests at once; Run adds the work that nobody waits for.
 func New(opts Options) *Engine {
-	e := &Engine{opts: opts, store: opts.Store, broker: broker.New(opts.Log), reloaded: make(chan struct{}, 1)}
-	e.client = conditional.New(e.broker)
+	e := &Engine{opts: opts, store: opts.Store, client: opts.Client, reloaded: make(chan struct{}, 1)}
 	e.connectors.Store(&loadedConnectors{opts.Connectors, e.store.Now()})
 	e.policies, _ = lru.New[wire.Tenant, *access.Policy](cachedPolicies) // it fails only for a size below 1
 	e.taskOfWrite, _ = lru.New[writeKey, wire.TaskID](cachedWriteIDs)
@@ -86,7 +84,7 @@ func New(opts Options) *Engine {
 	return e
 }
 
-// Run takes up due work and broker replies until ctx ends. From then on the engine starts no new try.
+// Run takes up due work and the answers to queued sends until ctx ends. From then on the engine starts no new try.
 func (e *Engine) Run(ctx context.Context) {
 	var wg sync.WaitGroup
 	wg.Go(func() { e.consume(ctx) })
@@ -101,8 +99,6 @@ func (e *Engine) Close(ctx context.Context) {
 	defer context.AfterFunc(ctx, e.abort)()
 	e.workers.running.Wait()
 	e.abort()
-	e.client.Close()
-	e.broker.Close()
 }
 
 // Connectors returns the set in use.
@@ -118,7 +114,7 @@ func (e *Engine) Reload(set *connector.Set) {
 	}
 }
 
-// Client returns the transport to the business systems, for reads that change nothing.
+// Client returns the client of the business systems, for reads that change nothing.
 func (e *Engine) Client() *conditional.Client { return e.client }
 
 // TaskOf returns the task that holds an action or intent, or "". A write never changes its task.

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/conditional/broker"
+	"example.com/guard/internal/conditional"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/handoff"
@@ -17,17 +17,15 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// consume reads the replies of every NATS system, and starts over when the connectors change.
+// consume takes the answers to queued sends from every system, and starts over when the connectors change.
 func (e *Engine) consume(ctx context.Context) {
 	for ctx.Err() == nil {
 		round, stop := context.WithCancel(ctx)
 		var wg sync.WaitGroup
 		for _, system := range e.Connectors().Systems() {
-			if system.NATS != nil {
-				wg.Go(func() {
-					e.broker.Consume(round, system, func(ctx context.Context, data []byte) error { return e.receive(ctx, system, data) })
-				})
-			}
+			wg.Go(func() {
+				e.client.Receive(round, system, func(ctx context.Context, data []byte) error { return e.receive(ctx, system, data) })
+			})
 		}
 		select {
 		case <-e.reloaded:
@@ -38,34 +36,34 @@ func (e *Engine) consume(ctx context.Context) {
 	}
 }
 
-// maxDeadLetter is how much of an unusable message is kept.
+// maxDeadLetter is how much of an unusable message is stored.
 const maxDeadLetter = 256 << 10
 
-// receive commits a reply, or else a dead letter. Only then is the message acknowledged.
+// receive commits a reply, or else a dead dead. Only then is the message acknowledged.
 func (e *Engine) receive(ctx context.Context, system *connector.System, data []byte) error {
 	unusable, err := e.Reply(ctx, system, data)
 	if err != nil || unusable == "" {
 		return err
 	}
-	tenant, letter := system.Tenants[0], task.DeadLetter{Data: data[:min(len(data), maxDeadLetter)], Size: len(data), Private: len(system.Tenants) > 1}
-	if reply, err := broker.ParseReply(data); err == nil && system.Serves(reply.Tenant) {
-		tenant, letter.Private = reply.Tenant, false
+	tenant, dead := system.Tenants[0], task.DeadLetter{Data: data[:min(len(data), maxDeadLetter)], Size: len(data), Private: len(system.Tenants) > 1}
+	if reply, err := conditional.ParseReply(data); err == nil && system.Serves(reply.Tenant) {
+		tenant, dead.Private = reply.Tenant, false
 	}
 	if system.HasRedactions() {
-		letter.Data = nil // what cannot be read cannot be redacted
+		dead.Data = nil // what cannot be read cannot be redacted
 	}
 	t := e.Open(task.Key{Tenant: tenant, ID: wire.TaskID("dead-letter-" + jsonvalue.Digest([][]byte{[]byte(system.Name), data}))})
 	defer t.Release()
 	return t.Change(ctx, access.Identity{}, func(tx *task.Tx) error {
-		handoff.OpenDeadLetter(tx, system.Name, letter, unusable)
+		handoff.OpenDeadLetter(tx, system.Name, dead, unusable)
 		return nil
 	})
 }
 
-// Reply commits a message from the system's result subject, with all that follows from it.
+// Reply commits a message that Client.Receive passed on, with all that follows from it.
 // If the message is of no use, it says why.
 func (e *Engine) Reply(ctx context.Context, system *connector.System, data []byte) (unusable string, err error) {
-	reply, parseErr := broker.ParseReply(data)
+	reply, parseErr := conditional.ParseReply(data)
 	if parseErr != nil {
 		return fmt.Sprintf("A message from %s could not be read: %v.", system.Name, parseErr), nil
 	}

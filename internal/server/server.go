@@ -16,6 +16,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"example.com/guard/internal/access/jwt"
+	"example.com/guard/internal/conditional"
+	"example.com/guard/internal/conditional/broker"
 	"example.com/guard/internal/engine"
 	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/platform/yamlfile"
@@ -94,7 +96,12 @@ func Start(ctx context.Context, opts Options) (_ *App, err error) {
 	if a.store, err = store.Open(ctx, a.pool); err != nil {
 		return nil, err
 	}
-	engineOpts := engine.Options{Store: a.store, Connectors: definitions.Connectors, Settings: settings(a.cfg), CallsPerSystem: a.cfg.Limits.SendsPerSystem, Log: a.log}
+	nats := broker.New(a.log)
+	client := conditional.New(nats)
+	a.closers = append(a.closers, nats.Close, client.Close)
+	engineOpts := engine.Options{
+		Store: a.store, Client: client, Connectors: definitions.Connectors, Settings: settings(a.cfg), CallsPerSystem: a.cfg.Limits.SendsPerSystem, Log: a.log,
+	}
 	observe, err := a.instrument(&engineOpts)
 	if err != nil {
 		return nil, err

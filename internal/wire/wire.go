@@ -66,6 +66,14 @@ type Command struct {
 	Request Request
 }
 
+// Reply is a system's answer to a queued attempt.
+type Reply struct {
+	Tenant   Tenant
+	ID       WriteID
+	Attempt  int
+	Response Response
+}
+
 // ErrNotSent marks a transport error after which the request surely did not leave.
 var ErrNotSent = errors.New("the request was not sent")
 

@@ -13,21 +13,13 @@ import (
 	"example.com/guard/participant/natswire"
 )
 
-// Reply is a system's result for one attempt of a write.
-type Reply struct {
-	Tenant   wire.Tenant
-	ID       wire.WriteID
-	Attempt  int
-	Response wire.Response
-}
-
 // ParseReply reads a result. It checks the form only: whether the write is that system's own is the caller's to check.
-func ParseReply(data []byte) (Reply, error) {
+func ParseReply(data []byte) (wire.Reply, error) {
 	result, err := natswire.ParseResult(data)
 	if err != nil {
-		return Reply{}, err
+		return wire.Reply{}, err
 	}
-	return Reply{Tenant: wire.Tenant(result.Tenant), ID: wire.WriteID(result.ID), Attempt: result.Attempt, Response: response(result)}, nil
+	return wire.Reply{Tenant: wire.Tenant(result.Tenant), ID: wire.WriteID(result.ID), Attempt: result.Attempt, Response: response(result)}, nil
 }
 
 func response(result natswire.Result) wire.Response {

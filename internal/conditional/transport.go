@@ -1,0 +1,56 @@
+package conditional
+
+import (
+	"context"
+	"time"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/wire"
+)
+
+// transport carries one system's requests. It is all that differs between HTTP and NATS: limits, classification and
+// redaction are the Client's, and the rules see only the observation. Every error is a *fault.
+type transport interface {
+	// send delivers a write at most once.
+	send(ctx context.Context, cmd wire.Command, limit timeLimit) (reply, error)
+	// query delivers a request whose answer comes back at once: a read, a lookup or a fence.
+	query(ctx context.Context, tenant wire.Tenant, request wire.Request, limit timeLimit) (reply, error)
+	// receive passes on the answers to queued sends until ctx ends. A transport that queues none returns at once.
+	receive(ctx context.Context, handle ReplyHandler)
+	// closeIdle drops the connections that no call is using.
+	closeIdle()
+}
+
+// ReplyHandler stores an answer that came separately. If it fails, the answer comes again.
+type ReplyHandler func(ctx context.Context, message []byte) error
+
+// timeLimit bounds one exchange. Waiting does not use up the time for the answer, or a busy guard would turn its own
+// queue into unknown writes.
+type timeLimit struct {
+	// readyBy is when waiting for a free slot and a credential must end.
+	readyBy time.Time
+	// answer is how long the system then has.
+	answer time.Duration
+}
+
+// reply is what came of an exchange.
+type reply struct {
+	wire.Response
+	// queued is set when there is no response yet, because it will come through receive.
+	queued bool
+	// stale is set when the response made the guard drop a credential that it can renew.
+	stale bool
+}
+
+// endpoint is a system with the secrets that must not show in anything said about it.
+type endpoint struct {
+	system  *connector.System
+	secrets secrets
+}
+
+func newTransport(e *endpoint, broker Broker) transport {
+	if e.system.NATS != nil {
+		return &natsTransport{endpoint: e, broker: broker}
+	}
+	return &httpTransport{endpoint: e, connections: newConnections(e.system), token: newRenewable(), session: newRenewable()}
+}
