@@ -10,7 +10,7 @@ import (
 )
 
 // confirmed returns a reservation that stayed unknown until an owner said that it was applied.
-func confirmed(s *scene, report *evidence.Report) *task.Write {
+func confirmed(s *fixture, report *evidence.Report) *task.Write {
 	w := s.act(reserve("a"))
 	s.answer(w, wire.Observation{Outcome: wire.Unknown})
 	windowEnds(s, w)
@@ -19,7 +19,7 @@ func confirmed(s *scene, report *evidence.Report) *task.Write {
 	return w
 }
 
-func (s *scene) expectTask(want task.TaskState) {
+func (s *fixture) expectTask(want task.TaskState) {
 	s.Helper()
 	if s.task.State != want {
 		s.Fatalf("the task is %s, want %s", s.task.State, want)
@@ -27,7 +27,7 @@ func (s *scene) expectTask(want task.TaskState) {
 }
 
 func TestAnActionHandledOutsideConcludesThoughItsUndoWasSkipped(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	w := confirmed(s, nil)
 	s.undo()
 	s.wait(w)
@@ -40,7 +40,7 @@ func TestAnActionHandledOutsideConcludesThoughItsUndoWasSkipped(t *testing.T) {
 }
 
 func TestAHandoffFollowsNewEvidence(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	w := confirmed(s, &evidence.Report{Object: "RES-17"})
 	s.undo()
 	s.expect(s.task.IntentOf(w), "manual, handoff manual")
@@ -58,7 +58,7 @@ func TestAHandoffFollowsNewEvidence(t *testing.T) {
 }
 
 func TestTheSystemNamingAnotherObjectReopensTheTask(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	w := confirmed(s, &evidence.Report{Object: "RES-17", Version: "v1"})
 	s.undo()
 	s.answer(s.task.IntentOf(w), applied("RES-17", "v1"), applied("RES-17", "v2"))
@@ -72,7 +72,7 @@ func TestTheSystemNamingAnotherObjectReopensTheTask(t *testing.T) {
 }
 
 func TestAnUndoThatTookEffectIsNeverSkipped(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	w := confirmed(s, &evidence.Report{Object: "RES-17", Version: "v1"})
 	s.undo()
 	cancel := s.task.IntentOf(w)
@@ -90,7 +90,7 @@ func TestAnUndoThatTookEffectIsNeverSkipped(t *testing.T) {
 }
 
 func TestAMisaimedUndoReleasesNothing(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	earlier := s.act(reserve("earlier"))
 	s.answer(earlier, applied("RES-70", "v1"))
 	w := confirmed(s, &evidence.Report{Object: "RES-17", Version: "v1"})

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAnUndoWaitsForAnUnsettledAction(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	reservation := s.act(reserve("a"))
 	s.undo()
 	cancel := s.task.IntentOf(reservation)
@@ -25,7 +25,7 @@ func TestAChainCarriesTheVersionOnlyWhileUnbroken(t *testing.T) {
 		"a person edited in between": {"v19", "v18"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			s := newFixture(t)
 			reservation := s.act(reserve("a"))
 			s.answer(reservation, applied("RES-71", "v18"))
 			amendment := s.act(amend("b", "RES-71"))
@@ -43,7 +43,7 @@ func TestAChainCarriesTheVersionOnlyWhileUnbroken(t *testing.T) {
 }
 
 func TestAReviewedUndoDoesNotReleaseWhatAKeptWriteHolds(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	first, second, third := s.act(reserve("a")), s.act(reserve("b")), s.act(reserve("c"))
 	for _, w := range []*task.Write{first, second, third} {
 		s.answer(w, applied(wire.ObjectID("RES-"+w.ID), "v1"))
@@ -63,9 +63,9 @@ func TestAReviewedUndoDoesNotReleaseWhatAKeptWriteHolds(t *testing.T) {
 	s.expect(s.task.IntentOf(first), "manual, handoff manual")
 }
 
-// The amendment is to be undone after the reservation, which then turns out to be of the same record.
+// The amendment is to be undone after the reservation, which then stages out to be of the same record.
 func TestALateCycleCostsOnlyItsOwnLink(t *testing.T) {
-	s := newScene(t)
+	s := newFixture(t)
 	reservation := s.act(reserve("a"))
 	r := amend("b", "RES-71")
 	r.UndoAfter = []wire.WriteID{"a"}

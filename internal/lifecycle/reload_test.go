@@ -1,8 +1,6 @@
 package lifecycle_test
 
 import (
-	"os"
-	"path/filepath"
 	"regexp"
 	"testing"
 
@@ -13,21 +11,8 @@ import (
 
 func TestEvidenceTellsOfTheRequestAsSentWhateverIsReloaded(t *testing.T) {
 	conditionAndUndo := regexp.MustCompile(`(?s)(\n  amend:.*?)If-Match: "{{ version }}", (.*?)    compensations:.*`)
-	load := func(text []byte) *connector.Set {
-		var paths []string
-		if text != nil {
-			paths = append(paths, filepath.Join(t.TempDir(), "inventory.yaml"))
-			if err := os.WriteFile(paths[0], text, 0o600); err != nil {
-				t.Fatal(err)
-			}
-		}
-		set, err := connector.Load(paths, func(string) (string, bool) { return "http://127.0.0.1:1", true })
-		if err != nil {
-			t.Fatal(err)
-		}
-		return set
-	}
-	conditional, blind, none := load(inventory.Connector), load(conditionAndUndo.ReplaceAll(inventory.Connector, []byte("$1$2"))), load(nil)
+	text := string(inventory.Connector)
+	conditional, blind, none := inventoryWith(t), inventoryWith(t, text, conditionAndUndo.ReplaceAllString(text, "$1$2")), &connector.Set{}
 	for name, c := range map[string]struct {
 		sent, answered *connector.Set
 		source         task.Source
@@ -38,7 +23,7 @@ func TestEvidenceTellsOfTheRequestAsSentWhateverIsReloaded(t *testing.T) {
 		"the connector is removed": {conditional, none, task.Observed, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newScene(t)
+			s := newFixture(t)
 			s.env.Connectors = c.sent
 			w := s.act(amend("amend", "RES-71"))
 			s.answer(w, applied("RES-71", `"v1"`))

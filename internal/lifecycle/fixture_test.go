@@ -1,7 +1,10 @@
 package lifecycle_test
 
 import (
+	"cmp"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -10,6 +13,7 @@ import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/intent"
@@ -19,13 +23,15 @@ import (
 	"example.com/guard/internal/wire"
 )
 
+const missingTimeout = 5 * time.Minute
+
 var (
 	agent = access.Identity{Subject: "agent"}
 	owner = access.Identity{Subject: "owner"}
 )
 
-// scene is one task on the teaching connector, with no database and no network: a test plays both.
-type scene struct {
+// fixture is one task on the inventory connector, with no database and no network: a test plays both.
+type fixture struct {
 	*testing.T
 	task *task.Task
 	env  task.Env
@@ -34,12 +40,35 @@ type scene struct {
 	latest int
 }
 
-func newScene(t *testing.T) *scene {
+// inventoryWith loads the inventory connector, with each old text replaced by the new one after it.
+func inventoryWith(t *testing.T, edits ...string) *connector.Set {
 	t.Helper()
-	connectors, err := connector.Load([]string{"../demo/inventory/inventory.yaml"}, func(string) (string, bool) { return "http://127.0.0.1:1", true })
+	text := string(inventory.Connector)
+	for i := 0; i < len(edits); i += 2 {
+		if !strings.Contains(text, edits[i]) {
+			t.Fatalf("the connector has no %q", edits[i])
+		}
+		text = strings.ReplaceAll(text, edits[i], edits[i+1])
+	}
+	path := filepath.Join(t.TempDir(), "inventory.yaml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	set, err := connector.Load([]string{path}, func(string) (string, bool) { return "http://127.0.0.1:1", true })
 	if err != nil {
 		t.Fatal(err)
 	}
+	return set
+}
+
+// reload replaces the connectors, as a replica does.
+func (s *fixture) reload(set *connector.Set) {
+	s.env.Connectors, s.env.ConnectorsLoadedAt = set, s.env.Now
+}
+
+func newFixture(t *testing.T, edits ...string) *fixture {
+	t.Helper()
+	connectors := inventoryWith(t, edits...)
 	policy := &access.Policy{}
 	for _, principal := range []string{"sub:agent", "sub:owner"} {
 		policy.Grants = append(policy.Grants, access.Grant{
@@ -48,16 +77,16 @@ func newScene(t *testing.T) *scene {
 		})
 	}
 	ids := 0
-	return &scene{T: t, task: task.New(task.Key{Tenant: "tenant-demo", ID: "T-71"}), env: task.Env{
+	return &fixture{T: t, task: task.New(task.Key{Tenant: "tenant-demo", ID: "T-71"}), env: task.Env{
 		Now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Policy: policy, Connectors: connectors,
-		Settings:           &task.Settings{Lease: 4 * time.Second, TaskDeadline: 24 * time.Hour, WatchUnknown: time.Hour, CheckAfter: time.Hour, ActionsPerTask: 10},
+		Settings:           &task.Settings{Lease: 4 * time.Second, TaskDeadline: 24 * time.Hour, WatchUnknown: time.Hour, CheckAfter: time.Hour, ActionsPerTask: 10, MissingConnectorTimeout: missingTimeout},
 		NewID:              func() string { ids++; return strconv.Itoa(ids) },
 		Jitter:             func() float64 { return 0 },
 		AtConcurrencyLimit: func(wire.SystemName) bool { return false },
 	}}
 }
 
-func (s *scene) change(actor access.Identity, rule func(*task.Tx) error) {
+func (s *fixture) change(actor access.Identity, rule func(*task.Tx) error) {
 	s.Helper()
 	env := s.env
 	env.Actor = actor
@@ -69,9 +98,9 @@ func (s *scene) change(actor access.Identity, rule func(*task.Tx) error) {
 	s.latest, s.calls = len(s.calls), append(s.calls, tx.Changes().Calls...)
 }
 
-func (s *scene) act(r evidence.Request) *task.Write {
+func (s *fixture) act(r evidence.Request) *task.Write {
 	s.Helper()
-	r.Mode = task.Execute
+	r.Mode = cmp.Or(r.Mode, task.Execute)
 	s.change(agent, func(tx *task.Tx) error {
 		_, _, err := lifecycle.Act(tx, r)
 		return err
@@ -96,7 +125,7 @@ func applied(object wire.ObjectID, version string) wire.Observation {
 }
 
 // call returns the write's latest call.
-func (s *scene) call(w *task.Write) (latest task.Call) {
+func (s *fixture) call(w *task.Write) (latest task.Call) {
 	for _, call := range s.calls {
 		if call.Write == w.ID || call.Handoff != "" && call.Handoff == w.Handoff {
 			latest = call
@@ -105,22 +134,22 @@ func (s *scene) call(w *task.Write) (latest task.Call) {
 	return latest
 }
 
-func (s *scene) finish(call task.Call, answer wire.Observation) {
+func (s *fixture) finish(call task.Call, answer wire.Observation) {
 	s.change(access.Identity{}, func(tx *task.Tx) error {
 		lifecycle.Observe(tx, call, lifecycle.Result{Answer: answer})
 		return nil
 	})
 }
 
-// answer finishes the write's latest call with each answer in turn.
-func (s *scene) answer(w *task.Write, answers ...wire.Observation) {
+// answer finishes the write's latest call with each answer in stage.
+func (s *fixture) answer(w *task.Write, answers ...wire.Observation) {
 	for _, answer := range answers {
 		s.finish(s.call(w), answer)
 	}
 }
 
 // wait lets time pass until the write is due.
-func (s *scene) wait(w *task.Write) {
+func (s *fixture) wait(w *task.Write) {
 	if w.Due.After(s.env.Now) {
 		s.env.Now = w.Due
 	}
@@ -131,7 +160,7 @@ func (s *scene) wait(w *task.Write) {
 }
 
 // undo asks to compensate the named actions, or the whole task.
-func (s *scene) undo(ids ...wire.WriteID) {
+func (s *fixture) undo(ids ...wire.WriteID) {
 	s.Helper()
 	s.change(agent, func(tx *task.Tx) error {
 		_, err := intent.Compensate(tx, ids, task.Undo{Requester: agent.Stored(tx.Env.Now), Why: "a later step failed"})
@@ -139,7 +168,7 @@ func (s *scene) undo(ids ...wire.WriteID) {
 	})
 }
 
-func (s *scene) decide(w *task.Write, r handoff.Request) {
+func (s *fixture) decide(w *task.Write, r handoff.Request) {
 	s.Helper()
 	r.Reason, r.Reference, r.Input = "checked", "ticket 1", delivery.NoInput
 	s.change(owner, func(tx *task.Tx) error {
@@ -152,7 +181,7 @@ func (s *scene) decide(w *task.Write, r handoff.Request) {
 }
 
 // expect checks a write's state, its open handoff, and the work that the last change started or left for later.
-func (s *scene) expect(w *task.Write, want string) {
+func (s *fixture) expect(w *task.Write, want string) {
 	s.Helper()
 	got := []string{string(w.State())}
 	if h := s.task.OpenHandoff(w); h != nil {

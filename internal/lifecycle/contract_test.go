@@ -1,0 +1,105 @@
+package lifecycle_test
+
+import (
+	"testing"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// Edits of the inventory connector.
+var (
+	keylessReserve = []string{"headers: { Idempotency-Key: \"{{ request.id }}\" }\n      body: { task:", "body: { task:"}
+	noWindow       = []string{"  dedupe_window: 24h\n", ""}
+)
+
+func cancelGuarantee(guarantee string) []string {
+	return []string{"cancel:\n        guarantee: version", "cancel:\n        guarantee: " + guarantee}
+}
+
+func TestAResendGoesByTheWindowOfTheRequestThatWasSent(t *testing.T) {
+	const resent, notResent = "unknown, send now", "unknown, lookup later"
+	for name, c := range map[string]struct {
+		sent, now []string
+		// stored is what follows with a stored contract, and released for a write of a release that stored none.
+		stored, released string
+	}{
+		"nothing changes":               {nil, nil, resent, resent},
+		"a key and a window are gained": {keylessReserve, nil, notResent, notResent},
+		"a window is gained":            {noWindow, nil, notResent, resent},
+		"the window is dropped":         {nil, noWindow, resent, notResent},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for hasContract, want := range map[bool]string{true: c.stored, false: c.released} {
+				s := newFixture(t, c.sent...)
+				w := s.act(reserve("a"))
+				s.answer(w, observation(wire.Unknown))
+				if !hasContract {
+					s.change(access.Identity{}, func(tx *task.Tx) error {
+						tx.UpdateWrite(w, func(w *task.Write) { w.Contract = connector.Contract{} })
+						return nil
+					})
+				}
+
+				s.reload(inventoryWith(t, c.now...))
+				s.wait(w)
+				s.answer(w, observation(wire.Absent))
+
+				s.expect(w, want)
+			}
+		})
+	}
+}
+
+func TestWithdrawingAGuaranteeStopsRetriesAndResends(t *testing.T) {
+	for name, c := range map[string]struct {
+		first wire.Outcome
+		want  string
+	}{"a retry": {wire.Retry, "manual, handoff manual"}, "a resend": {wire.Unknown, "unknown, lookup later"}} {
+		t.Run(name, func(t *testing.T) {
+			s := newFixture(t)
+			action := succeeded(s)
+			s.undo()
+			cancel := s.task.IntentOf(action)
+			s.answer(cancel, applied("RES-71", "v18"), observation(c.first))
+
+			s.reload(inventoryWith(t, cancelGuarantee("none")...))
+			if s.wait(cancel); c.first == wire.Unknown {
+				s.answer(cancel, observation(wire.Absent))
+			}
+
+			s.expect(cancel, c.want)
+			if len(cancel.Attempts) != 1 || cancel.Contract.Guarantee != connector.GuaranteeVersion {
+				t.Errorf("it has %d attempts under guarantee %s, want the one that it was sent with", len(cancel.Attempts), cancel.Contract.Guarantee)
+			}
+		})
+	}
+}
+
+func TestAnUndoIsSentAndRecordedUnderOneVersionOfItsConnector(t *testing.T) {
+	s := newFixture(t)
+	action := succeeded(s)
+	s.undo()
+	cancel := s.task.IntentOf(action)
+
+	s.reload(inventoryWith(t, cancelGuarantee("coarse\n        accept_risk: Edits are rare.")...))
+	s.answer(cancel, applied("RES-71", "v18"))
+
+	s.expect(cancel, "pending, send now")
+	if c := cancel.Contract; c.Guarantee != connector.GuaranteeCoarse || c.AcceptedRisk == "" {
+		t.Errorf("its receipt would claim %s, with the risk %q", c.Guarantee, c.AcceptedRisk)
+	}
+}
+
+func TestAnUndoThatBecomesOwnerOnlyIsNotSentForAnAgent(t *testing.T) {
+	s := newFixture(t)
+	action := succeeded(s)
+	s.undo()
+
+	s.reload(inventoryWith(t, cancelGuarantee("version\n        owner_only: true")...))
+	s.answer(s.task.IntentOf(action), applied("RES-71", "v18"))
+
+	s.expect(s.task.IntentOf(action), "manual, handoff manual")
+}
