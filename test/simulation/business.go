@@ -17,6 +17,8 @@ const (
 
 	// refusedQty is the quantity that every system refuses.
 	refusedQty = 13
+	// firstVersion is that of a record which is older than the task.
+	firstVersion = "v0"
 )
 
 var (
@@ -48,6 +50,16 @@ type write struct {
 	Version string        `json:"version"`
 	Qty     int           `json:"qty"`
 	Undoes  wire.WriteID  `json:"undoes"`
+	// Key is an idempotency key, which crm honours although its first connector sends none.
+	Key string `json:"key"`
+}
+
+// dedupeWindow returns how long the system recognises a repeat of this very request.
+func (w write) dedupeWindow(system wire.SystemName) time.Duration {
+	if w.Key != "" {
+		return 24 * time.Hour
+	}
+	return remembers[system]
 }
 
 // item is a business record.
@@ -92,7 +104,7 @@ func oldRecord(system wire.SystemName) wire.ObjectID { return wire.ObjectID(syst
 func newBusiness() business {
 	b := business{items: map[wire.ObjectID]item{}, keys: map[wire.WriteID]memory{}}
 	for _, system := range systems {
-		b.items[oldRecord(system)] = item{system: system, id: oldRecord(system), version: "v0", task: "older", qty: 50, state: "active"}
+		b.items[oldRecord(system)] = item{system: system, id: oldRecord(system), version: firstVersion, task: "older", qty: 50, state: "active"}
 	}
 	return b
 }
@@ -114,7 +126,7 @@ func (b *business) receive(system wire.SystemName, w write, now time.Time) (wire
 		return response, nil
 	}
 	response, e := b.apply(system, w)
-	switch window := remembers[system]; {
+	switch window := w.dedupeWindow(system); {
 	case window == 0:
 	case e == nil:
 		b.keys[w.ID] = memory{response: response}

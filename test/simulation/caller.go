@@ -64,8 +64,8 @@ func (r *run) step(step Step) {
 		r.revoke()
 	case ReuseKey:
 		r.reuseKey(step.Of)
-	case Unplug:
-		r.unplug()
+	case RemoveConnector:
+		r.reload(r.reduced, "a connector removed")
 	}
 }
 
@@ -96,6 +96,9 @@ func (r *run) call(q request) {
 	case refused != nil:
 		r.saw("refused: " + refused.Code)
 		r.say("    refused: %s", refused.Detail)
+		if refused.Code == "decided" && r.keptAfterDenial() {
+			r.saw(IntentAfterKeptDenial)
+		}
 		if refused.Code == "key_reused" && q.key != "" {
 			r.fail(P3, "the same request under %s was taken for another", q.key)
 		}

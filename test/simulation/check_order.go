@@ -8,7 +8,7 @@ import (
 )
 
 // checkOrder runs when an undo's turn comes: all that was to be undone first must be gone, or let go by an owner.
-// A shared commit may go on, in its later events, with news that the guard did not have then.
+// A shared commit may go on, in its later events, with answers that the guard did not have then.
 func (r *run) checkOrder(t *task.Task, undo *task.Write, later []task.Event) {
 	if r.witness.isReviewed(undo.ID) {
 		return
@@ -24,7 +24,9 @@ func (r *run) checkOrder(t *task.Task, undo *task.Write, later []task.Event) {
 		letGo := func(id wire.WriteID) bool { return waits(action, t.Writes[id]) && waits(t.Writes[id], other) }
 		reopens := func(e task.Event) bool { return e.Type == task.EventTaskReopened && e.Action == other.ID }
 		switch {
-		case !r.stands(other.ID), slices.ContainsFunc(r.witness.continued, letGo), slices.ContainsFunc(later, reopens):
+		case !r.stands(other.ID), slices.ContainsFunc(r.witness.continued, letGo):
+		case slices.ContainsFunc(later, reopens):
+			r.saw(ReleaseSharesCommit)
 		case why == "undo_after" && waits(other, action): // it gives way when the records turn out to make it a cycle
 		default:
 			r.fail(Order, "the undo of %s starts while %s stands (%s)", action.ID, other.ID, why)

@@ -56,7 +56,7 @@ func (r *run) checkResend(call task.Call, w write) {
 			spent++
 		}
 	}
-	switch window := remembers[call.Operation.System.Name]; {
+	switch window := w.dedupeWindow(call.Operation.System.Name); {
 	case !bytes.Equal(earlier[0].body, call.Command.Request.Body):
 		r.fail(P3, "%s is sent again with other bytes", w.ID)
 	case open && r.now.Sub(earlier[0].at) >= window:
@@ -93,7 +93,7 @@ func (r *run) checkUndo(w write) {
 		r.fail(P1, "%s undoes %s, which an owner kept", w.ID, w.Undoes)
 	case told > 0 && told < r.result.Commits && w.Object != forward.after.id:
 		r.fail(P1, "%s targets %s after the system said that %s wrote %s", w.ID, w.Object, w.Undoes, forward.after.id)
-	case confirmed == sent, confirmed.object == w.Object && (w.Op == opRefund || r.leftByRestore(sent)):
+	case confirmed == sent, confirmed.object == w.Object && (w.Op == opRefund || r.business.leftByLaterRestore(confirmed, sent)):
 	case forward == nil:
 		r.fail(P1, "%s undoes %s, which wrote nothing", w.ID, w.Undoes)
 	case w.Object != forward.after.id:
@@ -101,16 +101,27 @@ func (r *run) checkUndo(w write) {
 	case w.Op == opRestore && w.Qty != forward.before.qty:
 		r.fail(P1, "%s restores %d, but %s replaced %d", w.ID, w.Qty, w.Undoes, forward.before.qty)
 	case w.Op == opRefund, w.Version == forward.after.version:
-	case r.leftByRestore(sent):
+	case r.business.leftByLaterRestore(pin{forward.after.id, forward.after.version}, sent):
 		r.saw("an undo on a chain")
 	default:
-		r.fail(P2, "%s expects %s, which neither %s nor an undo left", w.ID, w.Version, w.Undoes)
+		r.fail(P2, "%s expects %s, which neither %s nor a later undo left", w.ID, w.Version, w.Undoes)
 	}
 }
 
-// leftByRestore reports that one of the guard's own undos left the record at that version.
-func (r *run) leftByRestore(p pin) bool {
-	return slices.ContainsFunc(r.business.log, func(e *effect) bool { return e.Op == opRestore && p == pin{e.Object, e.after.version} })
+// leftByLaterRestore reports that one of the guard's own undos left the record as sent expects it, by taking back an
+// amendment that came after the record had the version of base. An earlier restore is no link in base's chain.
+func (b *business) leftByLaterRestore(base, sent pin) bool {
+	later := base == pin{sent.object, firstVersion}
+	amended := map[wire.WriteID]bool{}
+	for _, e := range b.log {
+		left := pin{e.after.id, e.after.version}
+		if left == sent {
+			return e.Op == opRestore && amended[e.Undoes]
+		}
+		amended[e.ID] = later && e.Op == opAmend
+		later = later || left == base && base.object == sent.object
+	}
+	return false
 }
 
 // askedFor reports that the action's undo was asked for, or may follow from a saga's failure or a late report.

@@ -20,12 +20,12 @@ var silence = wire.Observation{Outcome: wire.Unknown, Reason: "No answer came in
 // remoteCall is one call on its way, standing in for package conditional. Connectors render and classify it.
 type remoteCall struct {
 	*run
-	call task.Call
-	life int
+	call       task.Call
+	generation int
 }
 
 func (r *run) start(call task.Call) {
-	c := remoteCall{r, call, r.guard.life}
+	c := remoteCall{r, call, r.guard.generation}
 	switch op := call.Operation; call.Kind {
 	case task.SendCall:
 		c.send()
@@ -55,13 +55,13 @@ func (c remoteCall) finish(after time.Duration, result lifecycle.Result) {
 		after += c.call.Lease + c.upTo(pick(c.rand, 2*time.Second, tardy))
 	}
 	c.after(after, func() {
-		if c.guard.life != c.life {
+		if c.guard.generation != c.generation {
 			return
 		}
 		if stalled {
 			c.saw("a stalled " + string(c.call.Kind) + " comes back")
 		}
-		c.say("%s for %s%s reports %s (turn %d)", c.call.Kind, c.call.Write, c.call.Handoff, result.Answer.Outcome, c.call.FencingToken)
+		c.say("%s for %s%s reports %s (token %d)", c.call.Kind, c.call.Write, c.call.Handoff, result.Answer.Outcome, c.call.FencingToken)
 		c.enqueue(c.update(result.Answer, func(tx *task.Tx) { lifecycle.Observe(tx, c.call, result) }))
 	})
 }
@@ -123,7 +123,7 @@ func (c remoteCall) send() {
 		}
 	})
 	// A system that does not dedupe would apply a copy too, and no guard could prevent that.
-	if remembers[system.Name] > 0 && c.chance(c.faults.Duplicate) {
+	if w.dedupeWindow(system.Name) > 0 && c.chance(c.faults.Duplicate) {
 		c.saw("a duplicated request")
 		c.travel(w, c.chance(50), func(response wire.Response) {
 			if system.NATS != nil {

@@ -18,17 +18,17 @@ type replica struct {
 	task       *task.Task
 	connectors *connector.Set
 	loadedAt   time.Time
-	// life rises with each crash that takes the running calls with it.
-	life   int
-	pollAt time.Time
-	queue  []queuedUpdate
-	ids    int
+	// generation rises with each crash that takes the running calls with it.
+	generation int
+	pollAt     time.Time
+	queue      []queuedUpdate
+	ids        int
 }
 
-// queuedUpdate is news for the task.
+// queuedUpdate is an observation or a timer that waits to be committed.
 type queuedUpdate struct {
 	apply func(*task.Tx)
-	// applied is the write that the news says has taken effect, if it does.
+	// applied is the write that the update says has taken effect, if it does.
 	applied wire.WriteID
 }
 
@@ -91,6 +91,7 @@ func (r *run) commit(tx *task.Tx, stored func()) error {
 	r.store(tx)
 	stored()
 	r.checkCommit(tx)
+	r.noteRare(tx)
 	r.alertOwners(tx)
 	if crashes || r.result.Commits == r.schedule.CrashAfter {
 		r.audit()
@@ -98,6 +99,13 @@ func (r *run) commit(tx *task.Tx, stored func()) error {
 	}
 	for _, call := range tx.Changes().Calls {
 		r.start(call)
+	}
+	if r.chance(r.faults.Reconfigure) {
+		if r.chance(70) {
+			r.reload(r.edited, "connectors edited")
+		} else {
+			r.reload(r.reduced, "a connector removed")
+		}
 	}
 	switch {
 	case r.chance(r.faults.Reload):
@@ -114,18 +122,18 @@ func (r *run) crash(when string) error {
 	r.say("%s", when)
 	r.guard.task = nil
 	if r.chance(50) { // else the calls under way were another replica's
-		r.guard.life++
+		r.guard.generation++
 	}
 	return errCrashed
 }
 
-// unplug reloads the connectors without one system, and later with it again.
-func (r *run) unplug() {
-	r.saw("a connector removed")
-	r.say("the stock connector is removed")
-	r.guard.connectors, r.guard.loadedAt = r.reduced, r.now
+// reload loads other connectors, and later the usual ones again.
+func (r *run) reload(set *connector.Set, situation string) {
+	r.saw(situation)
+	r.say("a reload: %s", situation)
+	r.guard.connectors, r.guard.loadedAt = set, r.now
 	r.after(r.upTo(pick(r.rand, time.Second, tardy)), func() {
-		r.say("the stock connector is back")
+		r.say("the usual connectors are back")
 		r.guard.connectors, r.guard.loadedAt = r.connectors, r.now
 	})
 }
@@ -140,7 +148,7 @@ func (r *run) tell(tx *task.Tx) {
 	}
 }
 
-// enqueue records news, at once or together with what comes next.
+// enqueue commits an update, at once or together with what comes next.
 func (r *run) enqueue(u queuedUpdate) {
 	r.guard.queue = append(r.guard.queue, u)
 	if r.chance(r.faults.Share) {
@@ -155,7 +163,7 @@ func (r *run) commitQueued() {
 	if r.guard.queue = nil; len(updates) > 1 {
 		r.saw("a shared commit")
 	}
-	_ = r.change(access.Identity{}, func(tx *task.Tx) error { // after a crash the news is lost
+	_ = r.change(access.Identity{}, func(tx *task.Tx) error { // after a crash the updates are lost
 		for _, u := range updates {
 			u.apply(tx)
 			lifecycle.Advance(tx)

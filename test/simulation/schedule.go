@@ -22,14 +22,16 @@ type Schedule struct {
 
 // Faults are chances in a hundred.
 type Faults struct {
-	// Refuse is a request that is turned away at the door, and Lose a request or reply that never arrives.
+	// Refuse is a request that is refused before it is processed, and Lose a request or reply that never arrives.
 	Refuse, Lose, Delay, Duplicate int
 	// Blind is a lookup that fails, and Stall a worker that reports after its lease.
 	Blind, Stall int
 	// Crash is per commit. Reload is the next change falling to a replica that must read the task.
 	Crash, Reload int
-	// Share is news that waits to share a commit, and Crowd a process that takes no further call.
+	// Share is an update that waits to share a commit, and AtLimit a process that can make no further call.
 	Share, AtLimit int
+	// Reconfigure is a commit that is followed by a reload of other connectors, while its calls are in flight.
+	Reconfigure int
 	// Meddle is a person's edit just before a write arrives.
 	Meddle int
 	// Decide is a handoff that an owner takes up while the faults run, and Err a confirmation made blindly.
@@ -41,7 +43,8 @@ func DrawFaults(draw func(name string, most int) int) Faults {
 	return Faults{
 		Refuse: draw("refuse", 50), Lose: draw("lose", 40), Delay: draw("delay", 30), Duplicate: draw("duplicate", 30),
 		Blind: draw("blind", 100), Stall: draw("stall", 30), Crash: draw("crash", 15), Reload: draw("reload", 15),
-		Share: draw("share", 60), AtLimit: draw("crowd", 20), Meddle: draw("meddle", 20), Decide: draw("decide", 100), Err: draw("err", 100),
+		Share: draw("share", 60), AtLimit: draw("at limit", 20), Meddle: draw("meddle", 20), Decide: draw("decide", 100), Err: draw("err", 100),
+		Reconfigure: draw("reconfigure", 20),
 	}
 }
 
@@ -50,19 +53,19 @@ type Move string
 
 // The moves.
 const (
-	Act        Move = "act"
-	StartSaga  Move = "saga"
-	UndoOne    Move = "undo one"
-	UndoSome   Move = "undo some"
-	UndoAll    Move = "undo all"
-	Complete   Move = "complete"
-	Repeat     Move = "repeat"
-	Edit       Move = "edit"
-	EditNote   Move = "edit the note"
-	EditRevert Move = "edit and revert"
-	Revoke     Move = "revoke"
-	ReuseKey   Move = "reuse a key"
-	Unplug     Move = "remove a connector"
+	Act             Move = "act"
+	StartSaga       Move = "saga"
+	UndoOne         Move = "undo one"
+	UndoSome        Move = "undo some"
+	UndoAll         Move = "undo all"
+	Complete        Move = "complete"
+	Repeat          Move = "repeat"
+	Edit            Move = "edit"
+	EditNote        Move = "edit the note"
+	EditRevert      Move = "edit and revert"
+	Revoke          Move = "revoke"
+	ReuseKey        Move = "reuse a key"
+	RemoveConnector Move = "remove a connector"
 )
 
 // Flaw is how an action departs from the honest course.
@@ -111,7 +114,7 @@ var (
 		task.Announce: {Honest, Honest, Honest, Refusable, Vanishes, NeverWrites, Withdraws, Denies, Dawdles, WrongVersion},
 		task.Report:   {Honest, Honest, Honest, Honest, OtherKey, WrongObject, WrongVersion, WrongBefore, Borrows},
 	}
-	Interruptions = []Move{Edit, Edit, EditNote, EditRevert, Revoke, Revoke, Repeat, Repeat, UndoOne, UndoOne, UndoSome, Complete, Act, ReuseKey, Unplug}
+	Interruptions = []Move{Edit, Edit, EditNote, EditRevert, Revoke, Revoke, Repeat, Repeat, UndoOne, UndoOne, UndoSome, Complete, Act, ReuseKey, RemoveConnector}
 	Endings       = []Move{UndoAll, UndoAll, UndoAll, UndoAll, UndoAll, UndoSome, UndoOne, Complete}
 	Pauses        = []time.Duration{time.Millisecond, 60 * time.Millisecond, time.Second, time.Second, time.Second, 4 * time.Second, 15 * time.Second}
 )

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/saga/sagafile"
 	"example.com/guard/internal/task"
 )
@@ -58,9 +59,9 @@ type Result struct {
 // Simulator holds the connectors and sagas. It is safe for concurrent use.
 type Simulator struct {
 	connectors *connector.Set
-	// reduced are the connectors after a reload that drops the stock system.
-	reduced *connector.Set
-	sagas   *sagafile.Set
+	// reduced lack the stock system. In edited, stock's cancel has no condition, and crm has a key and a dedupe window.
+	reduced, edited *connector.Set
+	sagas           *sagafile.Set
 }
 
 // Load reads the simulation's connector and saga files from dir.
@@ -71,17 +72,24 @@ func Load(dir string) (*Simulator, error) {
 		}
 		return names
 	}
-	noEnv := func(string) (string, bool) { return "", false }
-	connectors, err := connector.Load(paths("stock", "crm", "pay"), noEnv)
+	env := func(values map[string]string) yamlfile.Env {
+		return func(name string) (string, bool) { return values[name], true }
+	}
+	usual := env(map[string]string{"CANCEL_GUARANTEE": "version", "CANCEL_CONDITION": "{{ version }}", "CRM_WINDOW": "0s"})
+	connectors, err := connector.Load(paths("stock", "crm", "pay"), usual)
 	if err != nil {
 		return nil, err
 	}
-	reduced, err := connector.Load(paths("crm", "pay"), noEnv)
+	reduced, err := connector.Load(paths("crm", "pay"), usual)
 	if err != nil {
 		return nil, err
 	}
-	sagas, err := sagafile.Load(paths("order", "booking"), noEnv, connectors)
-	return &Simulator{connectors, reduced, sagas}, err
+	edited, err := connector.Load(paths("stock", "crm", "pay"), env(map[string]string{"CANCEL_GUARANTEE": "none", "CRM_WINDOW": "24h", "CRM_KEY": "{{ request.id }}"}))
+	if err != nil {
+		return nil, err
+	}
+	sagas, err := sagafile.Load(paths("order", "booking"), usual, connectors)
+	return &Simulator{connectors, reduced, edited, sagas}, err
 }
 
 var (

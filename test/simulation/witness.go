@@ -16,13 +16,13 @@ type witness struct {
 	// meant holds the agent's requests that were stored, and keys every idempotency key that was.
 	meant map[wire.WriteID]evidence.Request
 	keys  map[string]bool
-	// misled marks a write on which the guard has somebody's word. told has the commit by which it had the system's `applied`.
+	// misled marks a write on which the guard has a person's statement. told has the commit by which it had the system's `applied`.
 	misled map[wire.WriteID]bool
 	told   map[wire.WriteID]int
 	// confirmed is an owner's evidence by action, and reviewed what an owner saw by intent.
 	confirmed, reviewed map[wire.WriteID]pin
 	redrives            map[wire.WriteID]int
-	// unwanted lists the actions whose undo was asked for by name, and left those that an owner let stand.
+	// unwanted lists the actions whose undo was asked for by name, and keptActions those that an owner let stand.
 	// Past the continued ones, the owner let the other undos go on.
 	unwanted, keptActions, continued []wire.WriteID
 	completedAt                      time.Time
@@ -30,6 +30,8 @@ type witness struct {
 	withdrawn, kept bool
 	// deniedAll is set once the whole task's undo was asked for in vain. An owner may redrive its intents.
 	deniedAll bool
+	// unconnectedAnswers counts the actions whose evidence came while their connector was removed.
+	unconnectedAnswers int
 }
 
 // send is a request that left the guard.
@@ -69,7 +71,7 @@ func (w *witness) decided(h *task.Handoff, actions []wire.WriteID, d handoff.Req
 	}
 }
 
-// excused reports that the guard may be wrong about the write, as it has a person's word and not the system's.
+// excused reports that the guard may be wrong about the write, as it has a person's statement and not the system's answer.
 func (w *witness) excused(id wire.WriteID) bool { return w.misled[id] && w.told[id] == 0 }
 
 func (w *witness) isReviewed(id wire.WriteID) bool {

@@ -25,6 +25,18 @@ var mutations = []mutation{
 		"case t.op.DedupeWindow == 0:", "case false:",
 	},
 	{
+		"a resend goes by the current window", simulation.P3, "internal/connector/contract.go",
+		"under.Fence = contract.DedupeWindow,", "under.Fence = o.DedupeWindow,",
+	},
+	{
+		"an undo is checked only at release", simulation.P2, "internal/delivery/conditions.go",
+		"if t.write.Intent == nil {", "if t.write.Intent == nil || !t.write.Waiting() {",
+	},
+	{
+		"a rollback forgets an intent's fields", simulation.P6, "internal/task/rollback.go",
+		"copyOf(w.Intent)", "w.Intent",
+	},
+	{
 		"permission is not checked again", simulation.P5, "internal/delivery/table.go",
 		"from(phase.Scheduled).on(due).when(forbidden).to(phase.Denied),", "",
 	},

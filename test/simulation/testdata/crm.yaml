@@ -1,4 +1,5 @@
 # A poorly equipped system: versions, but no dedupe, and a lookup that shows only the current record.
+# The variables let a reload give it a key and a dedupe window.
 system: crm
 tenants: [acme]
 owner: sales
@@ -12,6 +13,7 @@ objects:
     version: response.headers.etag
 
 defaults:
+  dedupe_window: ${CRM_WINDOW}
   outcomes:
     - { when: response.status == 200, is: applied }
     - { when: "response.status in [404, 409, 412]", is: conflict }
@@ -34,14 +36,14 @@ actions:
     request:
       method: POST
       path: /writes
-      body: { op: create, id: "{{ request.id }}", task: "{{ task }}", qty: "{{ input.qty }}" }
+      body: { op: create, id: "{{ request.id }}", key: "${CRM_KEY}", task: "{{ task }}", qty: "{{ input.qty }}" }
     compensations:
       cancel:
         guarantee: version
         request:
           method: POST
           path: /writes
-          body: { op: cancel, id: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}" }
+          body: { op: cancel, id: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}" }
 
   amend:
     object: record
@@ -50,7 +52,7 @@ actions:
     request:
       method: POST
       path: /writes
-      body: { op: amend, id: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", qty: "{{ input.qty }}" }
+      body: { op: amend, id: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", qty: "{{ input.qty }}" }
     compensations:
       restore:
         guarantee: version
@@ -58,4 +60,4 @@ actions:
         request:
           method: POST
           path: /writes
-          body: { op: restore, id: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", qty: "{{ forward.before.qty }}" }
+          body: { op: restore, id: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", qty: "{{ forward.before.qty }}" }

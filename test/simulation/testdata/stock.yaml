@@ -1,4 +1,5 @@
 # A well-equipped system: versions, a lookup of the original answer, and a dedupe window that is short enough to end.
+# The variables let a reload withdraw the guarantee of `cancel`.
 system: stock
 tenants: [acme]
 owner: warehouse
@@ -40,12 +41,12 @@ actions:
       body: { op: create, id: "{{ request.id }}", task: "{{ task }}", qty: "{{ input.qty }}" }
     compensations:
       cancel:
-        guarantee: version
+        guarantee: ${CANCEL_GUARANTEE}
         require: current.state == 'active'
         request:
           method: POST
           path: /writes
-          body: { op: cancel, id: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}" }
+          body: { op: cancel, id: "{{ request.id }}", object: "{{ object }}", version: "${CANCEL_CONDITION}", undoes: "{{ forward.id }}" }
       adjust:
         owner_only: true
         guarantee: version
