@@ -6,6 +6,8 @@ import (
 	"example.com/guard/internal/task/phase"
 )
 
+//go:generate go run ../../tools/statediagram ../../docs/architecture.md
+
 // Edge is one way in which the table can change a write's phase.
 type Edge struct {
 	From, To phase.Phase
