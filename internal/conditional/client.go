@@ -68,7 +68,7 @@ func (c *Client) Send(ctx context.Context, op *connector.Operation, cmd wire.Com
 	answer, err := p.send(ctx, cmd, op.Timeout)
 	switch {
 	case err != nil:
-		return end(failure(err))
+		return end(errorObservation(err))
 	case answer.queued:
 		return end(wire.Observation{Outcome: wire.Accepted, Queued: true, Reason: "The broker has stored the command."})
 	}
@@ -89,7 +89,7 @@ func (c *Client) Receive(ctx context.Context, system *connector.System, handle R
 
 // Classify says what an answer to the operation's write means, however it arrived.
 func (c *Client) Classify(op *connector.Operation, vars wire.Vars, response wire.Response) wire.Observation {
-	return c.peer(op.System).finish(op.Interpret(vars, response), response)
+	return c.peer(op.System).sanitize(op.Interpret(vars, response), response)
 }
 
 // Read reads vars.Object. The outcome is Applied with its version and fields, Absent, Denied or Retry.
@@ -100,13 +100,13 @@ func (c *Client) Read(ctx context.Context, op *connector.Operation, vars wire.Va
 		return wire.Observation{Outcome: wire.Retry, Reason: p.scrubber().sentence(fmt.Sprintf("The read could not be built: %v.", err))}
 	}
 	ctx, end := p.span(ctx, "read", request.Method)
-	response, err := p.ask(ctx, vars.Tenant, request, op.Timeout)
+	response, err := p.queryWithRetry(ctx, vars.Tenant, request, op.Timeout)
 	if err != nil {
-		o := failure(err)
+		o := errorObservation(err)
 		o.Outcome = wire.Retry
 		return end(o)
 	}
-	return end(p.finish(op.Object.Interpret(vars, response), response))
+	return end(p.sanitize(op.Object.Interpret(vars, response), response))
 }
 
 // Lookup asks what became of the write, by the operation's Lookup or its Fence.
@@ -115,17 +115,17 @@ func (c *Client) Lookup(ctx context.Context, op *connector.Operation, lookup *co
 	request, err := lookup.Render(vars)
 	switch {
 	case errors.Is(err, connector.ErrNoJob):
-		// "Not yet" settles nothing, and lets a resend inside the dedupe window bring the job back.
+		// Absent does not settle the write. It allows a resend inside the dedupe window, whose answer names the job again.
 		return wire.Observation{Outcome: wire.Absent, Reason: "No answer has named a job to poll."}
 	case err != nil:
 		return wire.Observation{Outcome: wire.Unknown, Reason: p.scrubber().sentence(fmt.Sprintf("The lookup could not be built: %v.", err))}
 	}
 	ctx, end := p.span(ctx, "lookup", request.Method)
-	response, err := p.ask(ctx, vars.Tenant, request, op.Timeout)
+	response, err := p.queryWithRetry(ctx, vars.Tenant, request, op.Timeout)
 	if err != nil {
-		return end(failure(err))
+		return end(errorObservation(err))
 	}
-	o := p.finish(lookup.Interpret(vars, response), response)
+	o := p.sanitize(lookup.Interpret(vars, response), response)
 	if o.Receipt != nil {
 		o.Receipt.Lookup = true
 	}
@@ -141,12 +141,12 @@ func (c *Client) Exchange(ctx context.Context, system *connector.System, tenant 
 	var answer reply
 	var err error
 	if connector.IsSafe(request.Method) {
-		answer.Response, err = p.ask(ctx, tenant, request, timeout)
+		answer.Response, err = p.queryWithRetry(ctx, tenant, request, timeout)
 	} else {
 		answer, err = p.query(ctx, tenant, request, timeout)
 	}
 	if err != nil {
-		end(failure(err))
+		end(errorObservation(err))
 		return wire.Response{}, err
 	}
 	end(wire.Observation{Receipt: &wire.Receipt{Status: answer.Status}})

@@ -50,7 +50,7 @@ actions:
 
 var vars = wire.Vars{Tenant: "t", RequestID: "k", Object: "1"}
 
-type rig struct {
+type fixture struct {
 	*conditional.Client
 	t  *testing.T
 	op *connector.Operation
@@ -65,7 +65,7 @@ func writeFile(t *testing.T, name, content string) string {
 	return path
 }
 
-func connect(t *testing.T, broker conditional.Broker, keys string) rig {
+func connect(t *testing.T, broker conditional.Broker, keys string) fixture {
 	t.Helper()
 	set, err := connector.Load([]string{writeFile(t, "shop.yaml", definition+keys)}, nil)
 	if err != nil {
@@ -74,18 +74,18 @@ func connect(t *testing.T, broker conditional.Broker, keys string) rig {
 	client := conditional.New(broker)
 	t.Cleanup(client.Close)
 	op := set.Systems()[0].Actions[0].Operation
-	return rig{client, t, &op}
+	return fixture{client, t, &op}
 }
 
 // serve starts a system and connects to it. URL in the connector's keys stands for its address.
-func serve(t *testing.T, keys string, handler http.HandlerFunc) rig {
+func serve(t *testing.T, keys string, handler http.HandlerFunc) fixture {
 	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	return connect(t, nil, strings.ReplaceAll("base_url: URL\n"+keys, "URL", server.URL))
 }
 
-func (r rig) sendIn(ctx context.Context) wire.Observation {
+func (r fixture) sendIn(ctx context.Context) wire.Observation {
 	request, err := r.op.Render(vars)
 	if err != nil {
 		r.t.Error(err)
@@ -93,12 +93,12 @@ func (r rig) sendIn(ctx context.Context) wire.Observation {
 	return r.Send(ctx, r.op, wire.Command{Tenant: "t", ID: "k", Attempt: 1, Request: request}, vars)
 }
 
-func (r rig) send(want wire.Outcome) wire.Observation {
+func (r fixture) send(want wire.Outcome) wire.Observation {
 	r.t.Helper()
 	return r.expect(r.sendIn(r.t.Context()), want)
 }
 
-func (r rig) expect(o wire.Observation, want wire.Outcome) wire.Observation {
+func (r fixture) expect(o wire.Observation, want wire.Outcome) wire.Observation {
 	r.t.Helper()
 	if o.Outcome != want {
 		r.t.Errorf("got %s (%s), want %s", o.Outcome, o.Reason, want)
@@ -186,7 +186,7 @@ func TestExchangeStaysUnderTheBaseURL(t *testing.T) {
 	}
 }
 
-func TestLimitsHoldRequestsBack(t *testing.T) {
+func TestLimitsThrottleRequests(t *testing.T) {
 	t.Run("concurrency", func(t *testing.T) {
 		arrived, release, done := make(chan bool, 2), make(chan bool), make(chan bool)
 		r := serve(t, "limits: { concurrency: 1 }", func(http.ResponseWriter, *http.Request) { arrived <- true; <-release })

@@ -30,18 +30,18 @@ func (t *httpTransport) credential(ctx context.Context, write bool) (c credentia
 		c.token, err = t.readToken()
 	}
 	if err != nil {
-		return c, t.unsent("The guard could not get a token for %s: %s.", t.system.Name, cause(err))
+		return c, t.notSent("The guard could not get a token for %s: %s.", t.system.Name, describeError(err))
 	}
 	if auth.CSRF != nil && write {
 		c.session, err = t.session.get(ctx, func(ctx context.Context) (*fetchedToken, error) { return t.fetchSession(ctx, c) })
 		if err != nil {
-			return c, t.unsent("The guard could not get a CSRF token for %s: %s.", t.system.Name, cause(err))
+			return c, t.notSent("The guard could not get a CSRF token for %s: %s.", t.system.Name, describeError(err))
 		}
 	}
 	return c, nil
 }
 
-// authorize comes last, so that nothing in a request can replace the connector's credential.
+// authorize must run last, so that nothing in a request can replace the connector's credential.
 func (t *httpTransport) authorize(r *http.Request, c credential) {
 	auth := t.system.Auth
 	for name, value := range auth.Headers {
@@ -65,7 +65,8 @@ func (t *httpTransport) authorize(r *http.Request, c credential) {
 	}
 }
 
-// dropIfRefused reports whether the answer refused something that a later request can have afresh.
+// dropIfRefused drops the cached token or CSRF session that the response refused. It reports whether a later request
+// can use a new one.
 func (t *httpTransport) dropIfRefused(c credential, response wire.Response) bool {
 	switch {
 	case response.Status == http.StatusUnauthorized:
@@ -89,11 +90,11 @@ func (t *httpTransport) readToken() (*fetchedToken, error) {
 	if token == "" || strings.ContainsAny(token, "\r\n\x00") {
 		return nil, errors.New("its token_file must hold one line of text")
 	}
-	t.secrets.learn(token)
+	t.secrets.add(token)
 	return &fetchedToken{value: token}, nil
 }
 
-// renewEarly keeps a token from expiring on its way.
+// renewEarly is the margin before expiry at which a token is renewed, so that it does not expire in transit.
 const renewEarly = time.Minute
 
 func (t *httpTransport) fetchToken(ctx context.Context) (*fetchedToken, error) {
@@ -116,7 +117,7 @@ func (t *httpTransport) fetchToken(ctx context.Context) (*fetchedToken, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.secrets.learn(token.AccessToken)
+	t.secrets.add(token.AccessToken)
 	fresh := &fetchedToken{value: token.AccessToken}
 	if !token.Expiry.IsZero() {
 		fresh.expires = token.Expiry.Add(-min(renewEarly, time.Until(token.Expiry)/4))
@@ -136,10 +137,10 @@ func (t *httpTransport) fetchSession(ctx context.Context, c credential) (*fetche
 		return nil, fmt.Errorf("the fetch was answered %d with no %s header", response.Status, csrf.Header)
 	}
 	fresh := &fetchedToken{value: token, cookies: (&http.Response{Header: response.Header}).Cookies()}
-	t.secrets.learn(token)
+	t.secrets.add(token)
 	for _, cookie := range fresh.cookies {
 		if len(cookie.Value) >= shortestSessionID {
-			t.secrets.learn(cookie.Value)
+			t.secrets.add(cookie.Value)
 		}
 	}
 	return fresh, nil

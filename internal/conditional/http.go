@@ -31,7 +31,7 @@ const (
 type httpTransport struct {
 	*endpoint
 	connections    *http.Transport
-	token, session renewable
+	token, session tokenCache
 }
 
 func (t *httpTransport) send(ctx context.Context, cmd wire.Command, limit timeLimit) (reply, error) {
@@ -125,15 +125,15 @@ func (t *httpTransport) roundTrip(ctx context.Context, request wire.Request, c c
 	})
 	r, err := t.build(ctx, request, c)
 	if err != nil {
-		return wire.Response{}, t.unsent("The request to %s is not valid HTTP: %s.", t.system.Name, cause(err))
+		return wire.Response{}, t.notSent("The request to %s is not valid HTTP: %s.", t.system.Name, describeError(err))
 	}
 	response, err := t.connections.RoundTrip(r)
 	switch {
 	case err == nil:
 	case !connected.Load() || certificateRefused(err):
-		return wire.Response{}, t.unsent("%s could not be reached: %s.", t.system.Name, cause(err))
+		return wire.Response{}, t.notSent("%s could not be reached: %s.", t.system.Name, describeError(err))
 	default:
-		return wire.Response{}, t.lost("No answer came from %s: %s.", t.system.Name, cause(err))
+		return wire.Response{}, t.maybeSent("No answer came from %s: %s.", t.system.Name, describeError(err))
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusSwitchingProtocols { // its body is a connection that no timeout ends
@@ -142,14 +142,15 @@ func (t *httpTransport) roundTrip(ctx context.Context, request wire.Request, c c
 	body, err := io.ReadAll(io.LimitReader(response.Body, t.system.MaxReplyBytes+1))
 	switch {
 	case err != nil:
-		return wire.Response{}, t.lost("%s answered %d, but the answer broke off: %s.", t.system.Name, response.StatusCode, cause(err))
+		return wire.Response{}, t.maybeSent("%s answered %d, but the answer broke off: %s.", t.system.Name, response.StatusCode, describeError(err))
 	case int64(len(body)) > t.system.MaxReplyBytes:
 		return wire.Response{}, t.tooLarge(response.StatusCode)
 	}
 	return wire.Response{Status: response.StatusCode, Header: response.Header, Body: body}, nil
 }
 
-// certificateRefused spots a TLS 1.3 server's verdict on our certificate, which arrives after we have begun to write.
+// certificateRefused detects that a TLS 1.3 server rejected the client certificate. That alert arrives only after the
+// request has begun to be written.
 func certificateRefused(err error) bool {
 	alert, ok := errors.AsType[*net.OpError](err)
 	return ok && alert.Op == "remote error" && strings.Contains(alert.Err.Error(), "certificate")

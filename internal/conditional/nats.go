@@ -35,7 +35,7 @@ func (t *natsTransport) send(ctx context.Context, cmd wire.Command, limit timeLi
 	ctx, cancel := context.WithTimeout(ctx, limit.answer)
 	defer cancel()
 	cmd.Request = t.withFixedHeaders(cmd.Request)
-	return reply{queued: true}, t.brokerFault(t.broker.Publish(ctx, t.system, cmd))
+	return reply{queued: true}, t.brokerError(t.broker.Publish(ctx, t.system, cmd))
 }
 
 func (t *natsTransport) query(ctx context.Context, tenant wire.Tenant, request wire.Request, limit timeLimit) (reply, error) {
@@ -48,7 +48,7 @@ func (t *natsTransport) query(ctx context.Context, tenant wire.Tenant, request w
 	if err == nil && int64(len(response.Body)) > t.system.MaxReplyBytes {
 		return reply{}, t.tooLarge(response.Status)
 	}
-	return reply{Response: response}, t.brokerFault(err)
+	return reply{Response: response}, t.brokerError(err)
 }
 
 func (t *natsTransport) receive(ctx context.Context, handle ReplyHandler) {
@@ -60,7 +60,7 @@ func (t *natsTransport) receive(ctx context.Context, handle ReplyHandler) {
 func (*natsTransport) closeIdle() {}
 
 func (t *natsTransport) noBroker() error {
-	return t.unsent("%s is reached through NATS, and this process has no broker.", t.system.Name)
+	return t.notSent("%s is reached through NATS, and this process has no broker.", t.system.Name)
 }
 
 func (t *natsTransport) withFixedHeaders(request wire.Request) wire.Request {
@@ -72,15 +72,15 @@ func (t *natsTransport) withFixedHeaders(request wire.Request) wire.Request {
 	return request
 }
 
-func (t *natsTransport) brokerFault(err error) error {
+func (t *natsTransport) brokerError(err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, wire.ErrNotSent):
-		f := t.unsent("The broker did not take the message for %s: %s.", t.system.Name, cause(err))
+		f := t.notSent("The broker did not take the message for %s: %s.", t.system.Name, describeError(err))
 		f.throttled = true
 		return f
 	default:
-		return t.lost("No answer came through the broker for %s: %s.", t.system.Name, cause(err))
+		return t.maybeSent("No answer came through the broker for %s: %s.", t.system.Name, describeError(err))
 	}
 }

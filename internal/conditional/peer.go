@@ -11,7 +11,7 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// peer is what the guard keeps for one loaded system: its transport and its limits.
+// peer is the state of one loaded system: its transport and its limits.
 type peer struct {
 	endpoint
 	transport transport
@@ -47,8 +47,8 @@ func (p *peer) query(ctx context.Context, tenant wire.Tenant, request wire.Reque
 	return p.withinLimits(ctx, request, timeout, func(limit timeLimit) (reply, error) { return p.transport.query(ctx, tenant, request, limit) })
 }
 
-// ask makes a query that is safe to repeat, and does repeat it once with a fresh credential.
-func (p *peer) ask(ctx context.Context, tenant wire.Tenant, request wire.Request, timeout time.Duration) (wire.Response, error) {
+// queryWithRetry makes a query that is safe to repeat. If the credential was stale, it retries once with a new one.
+func (p *peer) queryWithRetry(ctx context.Context, tenant wire.Tenant, request wire.Request, timeout time.Duration) (wire.Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*timeout)
 	defer cancel()
 	answer, err := p.query(ctx, tenant, request, timeout)
@@ -61,7 +61,7 @@ func (p *peer) ask(ctx context.Context, tenant wire.Tenant, request wire.Request
 // withinLimits makes an exchange once the system's concurrency and rate limits allow it.
 func (p *peer) withinLimits(ctx context.Context, request wire.Request, timeout time.Duration, exchange func(timeLimit) (reply, error)) (reply, error) {
 	if err := connector.CheckPath(request.Path); err != nil {
-		return reply{}, p.unsent("The request to %s was not sent: %v.", p.system.Name, err)
+		return reply{}, p.notSent("The request to %s was not sent: %v.", p.system.Name, err)
 	}
 	limit := timeLimit{readyBy: time.Now().Add(timeout), answer: timeout}
 	if err := p.acquire(ctx, limit.readyBy); err != nil {
@@ -78,7 +78,7 @@ func (p *peer) acquire(ctx context.Context, deadline time.Time) error {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	throttled := func(limit string) error {
-		f := p.unsent("The guard's own %s limit for %s held the request back.", limit, p.system.Name)
+		f := p.notSent("The guard's own %s limit for %s was reached, so the request was not sent.", limit, p.system.Name)
 		f.throttled = true
 		return f
 	}
@@ -102,8 +102,8 @@ func (p *peer) release() {
 	}
 }
 
-// finish makes an interpreted answer fit to store, and adds its receipt.
-func (p *peer) finish(o wire.Observation, response wire.Response) wire.Observation {
+// sanitize removes secrets from an observation, and adds its receipt and Retry-After.
+func (p *peer) sanitize(o wire.Observation, response wire.Response) wire.Observation {
 	s := p.scrubber()
 	o.Reason, o.NoVersion = s.sentence(o.Reason), s.sentence(o.NoVersion)
 	o.Fields, o.Receipt = s.fields(o.Fields), s.receipt(response)

@@ -12,7 +12,7 @@ const longestRetryAfter = 24 * time.Hour
 
 var seconds = regexp.MustCompile(`^\d+(\.\d+)?$`)
 
-// retryAfter reads whole seconds, decimal seconds or a date. Anything else is no wish at all.
+// retryAfter reads whole seconds, decimal seconds or a date. Anything else gives zero.
 func retryAfter(header http.Header, now time.Time) time.Duration {
 	value := strings.TrimSpace(header.Get("Retry-After"))
 	if seconds.MatchString(value) {
@@ -23,7 +23,7 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 	if err != nil {
 		return 0
 	}
-	if theirs, err := http.ParseTime(header.Get("Date")); err == nil { // their clock may not be ours
+	if theirs, err := http.ParseTime(header.Get("Date")); err == nil { // the server's clock may differ from the guard's
 		now = theirs
 	}
 	return min(max(until.Sub(now), 0), longestRetryAfter)

@@ -26,7 +26,7 @@ var secretHeaders = []string{
 	"Set-Cookie", "Set-Cookie2", "Cookie", "Authorization", "Proxy-Authorization", "Authentication-Info", "X-Csrf-Token", "X-Xsrf-Token",
 }
 
-// scrubber makes what a system said fit to store and show.
+// scrubber removes secrets and redacted fields from a system's answer, so that it may be stored and shown.
 type scrubber struct {
 	system  *connector.System
 	secrets []string
@@ -106,7 +106,7 @@ func (s scrubber) body(body []byte) (_ []byte, isJSON bool) {
 	case isJSON:
 		raw, _ = s.system.Redact(raw)
 		return s.json(raw), true
-	case len(raw) > 0 && s.system.HasRedactions(): // there is no telling where in text a field is
+	case len(raw) > 0 && s.system.HasRedactions(): // a redacted field cannot be located in unstructured text
 		return []byte(connector.Redacted), false
 	default:
 		return []byte(s.text(string(body))), false

@@ -17,8 +17,8 @@ const rememberedTokens = 16
 // secrets are the credentials that a system could echo.
 type secrets struct {
 	mu             sync.Mutex
-	fixed, learned []string
-	// forms has every spelling of them all, longest first. It is replaced, never changed.
+	fixed, fetched []string
+	// forms has every encoding of every secret, longest first. It is replaced, never modified, so readers need no copy.
 	forms []string
 }
 
@@ -51,7 +51,7 @@ func (s *secrets) init(system *connector.System) {
 			}
 		}
 	}
-	s.spell()
+	s.rebuildForms()
 }
 
 func basic(user, password string) string {
@@ -60,18 +60,18 @@ func basic(user, password string) string {
 
 func queryEscape(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }
 
-func (s *secrets) learn(secret string) {
+func (s *secrets) add(secret string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !slices.Contains(s.learned, secret) {
-		s.learned = append(s.learned[max(0, len(s.learned)-rememberedTokens+1):], secret)
-		s.spell()
+	if !slices.Contains(s.fetched, secret) {
+		s.fetched = append(s.fetched[max(0, len(s.fetched)-rememberedTokens+1):], secret)
+		s.rebuildForms()
 	}
 }
 
-func (s *secrets) spell() {
+func (s *secrets) rebuildForms() {
 	var forms []string
-	for _, secret := range slices.Concat(s.fixed, s.learned) {
+	for _, secret := range slices.Concat(s.fixed, s.fetched) {
 		if secret != "" {
 			forms = append(forms, secret, "Bearer "+secret, queryEscape(secret), url.QueryEscape(secret))
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // transport carries one system's requests. It is all that differs between HTTP and NATS: limits, classification and
-// redaction are the Client's, and the rules see only the observation. Every error is a *fault.
+// redaction are the Client's, and the rules see only the observation. Every error is a *transportError.
 type transport interface {
 	// send delivers a write at most once.
 	send(ctx context.Context, cmd wire.Command, limit timeLimit) (reply, error)
@@ -42,7 +42,7 @@ type reply struct {
 	stale bool
 }
 
-// endpoint is a system with the secrets that must not show in anything said about it.
+// endpoint is a system, with the secrets to scrub from its answers and errors.
 type endpoint struct {
 	system  *connector.System
 	secrets secrets
@@ -52,5 +52,5 @@ func newTransport(e *endpoint, broker Broker) transport {
 	if e.system.NATS != nil {
 		return &natsTransport{endpoint: e, broker: broker}
 	}
-	return &httpTransport{endpoint: e, connections: newConnections(e.system), token: newRenewable(), session: newRenewable()}
+	return &httpTransport{endpoint: e, connections: newConnections(e.system), token: newTokenCache(), session: newTokenCache()}
 }

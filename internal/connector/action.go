@@ -55,7 +55,7 @@ func (a *Action) Compensation(name string) (*Compensation, bool) {
 
 func (c *compiler) action(own *yamlfile.Node, objects map[string]*Object) *Action {
 	at, f := c.withDefaults(own), ActionFile{OperationFile: c.inherited(), TrustReported: c.file.TrustReported}
-	c.keep(yamlfile.Decode(at, &f))
+	c.setErr(yamlfile.Decode(at, &f))
 	object := objects[f.Object]
 	c.check(object != nil || f.Object == "", at.At("object"), "%q is not under `objects`; %s", f.Object, yamlfile.Suggest(f.Object, slices.Sorted(maps.Keys(objects))))
 	kind := kindCreate
@@ -65,7 +65,7 @@ func (c *compiler) action(own *yamlfile.Node, objects map[string]*Object) *Actio
 	}
 	a := &Action{
 		Operation: c.operation(at, kind, &f.OperationFile, object), Type: wire.ActionType(string(c.system.Name) + "." + own.Key),
-		Scope: f.Scope, TrustReported: f.TrustReported, target: c.expression(at.At("target"), targetPlace.Expr, f.Target),
+		Scope: f.Scope, TrustReported: f.TrustReported, target: c.expression(at.At("target"), targetEnv.Expr, f.Target),
 	}
 	a.Contract.Scope = a.Scope
 	c.check(!a.UsesVersion || object.HasVersion(), at.At("request"), "the request uses `version`, but its object has no `version`; add it")
@@ -78,22 +78,22 @@ func (c *compiler) action(own *yamlfile.Node, objects map[string]*Object) *Actio
 		a.Compensations = append(a.Compensations, compensation)
 		a.VersionsRepeat = a.VersionsRepeat || compensation.Guarantee == GuaranteeContent || compensation.Guarantee == GuaranteeCoarse
 		if !a.IsUpdate() && (compensation.request.Uses("object") || compensation.HasRequire()) {
-			c.checkNamesObject(at, a)
+			c.checkResultHasObject(at, a)
 		}
 	}
 	c.actionRoute(at, &f, a)
 	return a
 }
 
-// checkNamesObject makes sure that every way in which a create can succeed tells which record it made.
-func (c *compiler) checkNamesObject(at *yamlfile.Node, a *Action) {
+// checkResultHasObject checks that every way in which a create can succeed gives the id of the new record.
+func (c *compiler) checkResultHasObject(at *yamlfile.Node, a *Action) {
 	const remedy = "a compensation needs the new record's id; add `object` to `result`"
-	c.check(a.reading.object != nil || !a.reading.has(wire.Applied), at.At("result"), remedy)
-	c.check(a.Lookup == nil || a.Lookup.reading.object != nil, at.At("lookup", "result"), remedy)
-	c.check(a.Fence == nil || a.Fence.reading.object != nil, at.At("fence", "result"), remedy)
+	c.check(a.interpreter.object != nil || !a.interpreter.has(wire.Applied), at.At("result"), remedy)
+	c.check(a.Lookup == nil || a.Lookup.interpreter.object != nil, at.At("lookup", "result"), remedy)
+	c.check(a.Fence == nil || a.Fence.interpreter.object != nil, at.At("fence", "result"), remedy)
 }
 
 // givesVersion reports whether the action's evidence can ever hold a version.
 func (a *Action) givesVersion() bool {
-	return a.reading.version != nil || a.TrustReported || a.Lookup != nil && !a.Lookup.Current && a.Lookup.reading.version != nil
+	return a.interpreter.version != nil || a.TrustReported || a.Lookup != nil && !a.Lookup.Current && a.Lookup.interpreter.version != nil
 }

@@ -13,8 +13,8 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// reading is how one kind of answer is understood: its outcomes, its result and its `matches`.
-type reading struct {
+// interpreter classifies one kind of answer, by its outcomes, its result and its `matches`.
+type interpreter struct {
 	system                  *System
 	rules                   []rule
 	object, version, fields *expr.Expr
@@ -32,7 +32,7 @@ var (
 	lookupOutcomes = append(slices.Clone(writeOutcomes), wire.Absent)
 	readOutcomes   = []wire.Outcome{wire.Applied, wire.Absent, wire.Denied, wire.Retry}
 
-	meanings = map[wire.Outcome]string{
+	defaultReasons = map[wire.Outcome]string{
 		wire.Conflict: "the record is no longer as expected",
 		wire.Rejected: "it refused the request",
 		wire.Denied:   "the guard's credential was refused or lacks permission",
@@ -43,7 +43,7 @@ var (
 	}
 )
 
-func (c *compiler) rules(parent *yamlfile.Node, place *expr.Place, given []OutcomeFile, allowed []wire.Outcome) []rule {
+func (c *compiler) rules(parent *yamlfile.Node, env *expr.Env, given []OutcomeFile, allowed []wire.Outcome) []rule {
 	rules := make([]rule, len(given))
 	for i, f := range given {
 		at := parent.At("outcomes", strconv.Itoa(i))
@@ -51,26 +51,26 @@ func (c *compiler) rules(parent *yamlfile.Node, place *expr.Place, given []Outco
 		oneOf(c, at, "is", f.Is, allowed...)
 		c.check(f.Job == "" || f.Is == wire.Accepted, at.At("job"), "a job goes with `is: accepted` only")
 		rules[i] = rule{
-			when: c.expression(at.At("when"), place.Condition, f.When), is: f.Is,
-			job: c.expression(at.At("job"), place.Expr, f.Job), reason: c.template(at.At("reason"), place, f.Reason),
+			when: c.expression(at.At("when"), env.Condition, f.When), is: f.Is,
+			job: c.expression(at.At("job"), env.Expr, f.Job), reason: c.template(at.At("reason"), env, f.Reason),
 		}
 	}
 	return rules
 }
 
-func (r *reading) has(outcome wire.Outcome) bool {
+func (r *interpreter) has(outcome wire.Outcome) bool {
 	return slices.ContainsFunc(r.rules, func(r rule) bool { return r.is == outcome })
 }
 
-func (c *compiler) result(at *yamlfile.Node, place *expr.Place, f *ResultFile, r *reading) {
+func (c *compiler) result(at *yamlfile.Node, env *expr.Env, f *ResultFile, r *interpreter) {
 	if f != nil {
-		r.object = c.expression(at.At("object"), place.Expr, f.Object)
-		r.version = c.expression(at.At("version"), place.Expr, f.Version)
-		r.fields = c.expression(at.At("fields"), place.Expr, f.Fields)
+		r.object = c.expression(at.At("object"), env.Expr, f.Object)
+		r.version = c.expression(at.At("version"), env.Expr, f.Version)
+		r.fields = c.expression(at.At("fields"), env.Expr, f.Fields)
 	}
 }
 
-func (r *reading) refs() expr.Refs {
+func (r *interpreter) refs() expr.Refs {
 	all := slices.Concat(refs(r.object), refs(r.version), refs(r.fields), refs(r.matches))
 	for _, rule := range r.rules {
 		all = append(all, refs(rule.when)...)
@@ -79,33 +79,33 @@ func (r *reading) refs() expr.Refs {
 }
 
 // interpret classifies an answer. What it returns is not yet redacted, and has no receipt.
-func (r *reading) interpret(vars wire.Vars, response wire.Response) wire.Observation {
+func (r *interpreter) interpret(vars wire.Vars, response wire.Response) wire.Observation {
 	v := values(vars)
 	v["response"] = responseValue(response)
-	said := func(outcome wire.Outcome, format string, args ...any) wire.Observation {
+	observation := func(outcome wire.Outcome, format string, args ...any) wire.Observation {
 		return wire.Observation{Outcome: outcome, Reason: fmt.Sprintf("%s answered %d", r.system.Name, response.Status) + fmt.Sprintf(format, args...) + "."}
 	}
 	for _, rule := range r.rules {
 		switch matched, err := rule.when.Bool(v); {
 		case err != nil:
-			return said(wire.Unknown, ", which the connector cannot read: %v", err)
+			return observation(wire.Unknown, ", which the connector cannot read: %v", err)
 		case !matched:
 		case rule.is != wire.Applied:
-			o := said(rule.is, ": %s", r.explain(rule, vars, response))
+			o := observation(rule.is, ": %s", r.explain(rule, vars, response))
 			o.Job = rule.jobOf(v)
 			return o
 		default:
 			o, err := r.evidence(v, vars.Object, response.Status)
 			if errors.Is(err, errForeign) {
-				o = said(wire.Unknown, " with a record that `matches` does not tie to this write")
+				o = observation(wire.Unknown, " with a record that `matches` does not tie to this write")
 				o.Foreign = true
 			} else if err != nil {
-				o = said(wire.Unknown, ", which the connector cannot read: %v", err)
+				o = observation(wire.Unknown, ", which the connector cannot read: %v", err)
 			}
 			return o
 		}
 	}
-	return said(wire.Unknown, ", which none of the connector's outcomes covers")
+	return observation(wire.Unknown, ", which none of the connector's outcomes covers")
 }
 
 // jobOf returns nothing when the answer names no job; the write is then looked up without one.
@@ -120,10 +120,11 @@ func (r rule) jobOf(v expr.Values) string {
 	return job
 }
 
-// explain prefers the rule's own reason, which sees only what may be shown.
-func (r *reading) explain(rule rule, vars wire.Vars, response wire.Response) string {
+// explain returns the rule's own reason if it has one, else the default. The reason's template sees only redacted
+// values.
+func (r *interpreter) explain(rule rule, vars wire.Vars, response wire.Response) string {
 	if len(rule.reason.Parts) == 0 {
-		return meanings[rule.is]
+		return defaultReasons[rule.is]
 	}
 	vars.Input, _ = r.system.Redact(vars.Input)
 	if body, isJSON := JSONBody(response.Body); isJSON {
@@ -135,16 +136,16 @@ func (r *reading) explain(rule rule, vars wire.Vars, response wire.Response) str
 	v["response"] = responseValue(response)
 	reason, err := rule.reason.Text(v)
 	if reason = strings.TrimRight(reason, ". \n"); err != nil || reason == "" {
-		return meanings[rule.is]
+		return defaultReasons[rule.is]
 	}
 	return reason
 }
 
 var errForeign = errors.New("the answer is to another write")
 
-func (r *reading) evidence(v expr.Values, known wire.ObjectID, status int) (wire.Observation, error) {
+func (r *interpreter) evidence(v expr.Values, known wire.ObjectID, status int) (wire.Observation, error) {
 	o := wire.Observation{Outcome: wire.Applied, Object: known}
-	// These answers carry no record, so a `result` that was written for those that do cannot fail them.
+	// These statuses carry no record, so a `result` that expects one must not fail them.
 	bare := status == http.StatusNoContent || status == http.StatusNotFound || status == http.StatusGone
 	if r.object != nil {
 		switch id, err := objectID(r.object, v); {
@@ -191,7 +192,7 @@ func objectID(e *expr.Expr, v expr.Values) (wire.ObjectID, error) {
 	return wire.ObjectID(id), nil
 }
 
-func (r *reading) versionOf(v expr.Values) (_ wire.Version, whyNot string) {
+func (r *interpreter) versionOf(v expr.Values) (_ wire.Version, whyNot string) {
 	if r.version == nil {
 		return wire.Version{}, "The connector names no version for this answer."
 	}

@@ -24,44 +24,44 @@ const (
 type renderBody func(expr.Values) ([]byte, error)
 
 // body compiles the request's body, if any, and returns the Content-Type that goes with it.
-func (c *compiler) body(at *yamlfile.Node, place *expr.Place, f *RequestFile, r *request, contentType string) string {
+func (c *compiler) body(at *yamlfile.Node, env *expr.Env, f *RequestFile, r *request, contentType string) string {
 	isJSON, isForm := f.Body != nil && f.Body.Kind != yamlfile.Null, f.Form != nil && f.Form.Kind != yamlfile.Null
 	c.check((!isJSON || !isForm) && (f.Text == "" || !isJSON && !isForm), at, "keep only one of body, form and text")
 	switch {
 	case isJSON:
 		c.check(contentType == "" || strings.Contains(contentType, "json"), f.Body, "`body` is sent as JSON; for this Content-Type use `form` or `text`")
-		d := c.document(f.Body, place, r)
+		d := c.document(f.Body, env, r)
 		r.body = func(v expr.Values) ([]byte, error) { return d.Render(v) }
 		return jsonType
 	case isForm:
 		c.check(f.Form.Kind == yamlfile.Map || strings.HasPrefix(f.Form.Text, "{{"), f.Form, "a form is a map; write it as name: value")
-		d := c.document(f.Form, place, r)
+		d := c.document(f.Form, env, r)
 		r.body = func(v expr.Values) ([]byte, error) { return renderForm(d, v) }
 		return formType
 	case f.Text != "":
-		r.body = c.textBody(at.At("text"), place, f.Text, r, contentType)
+		r.body = c.textBody(at.At("text"), env, f.Text, r, contentType)
 		return textType
 	default:
 		return ""
 	}
 }
 
-func (c *compiler) document(at *yamlfile.Node, place *expr.Place, r *request) *expr.Document {
-	d, err := place.Document(at)
+func (c *compiler) document(at *yamlfile.Node, env *expr.Env, r *request) *expr.Document {
+	d, err := env.Document(at)
 	if err != nil {
-		c.keep(err)
+		c.setErr(err)
 		return nil
 	}
 	c.checkHeaderNames(at, d.Refs)
 	for _, t := range d.Templates {
-		r.note(at, t, true)
+		r.addTemplate(at, t, true)
 	}
 	return d
 }
 
-func (c *compiler) textBody(at *yamlfile.Node, place *expr.Place, source string, r *request, contentType string) renderBody {
-	t := c.template(at, place, source)
-	r.note(at, t, true)
+func (c *compiler) textBody(at *yamlfile.Node, env *expr.Env, source string, r *request, contentType string) renderBody {
+	t := c.template(at, env, source)
+	r.addTemplate(at, t, true)
 	escape, lines := func(s string) string { return s }, strings.NewReplacer()
 	switch {
 	case t.Whole() != nil: // the value is the whole document

@@ -12,8 +12,8 @@ func (c *compiler) checkKeys(r *request) {
 	if len(c.system.Tenants) < 2 {
 		return
 	}
-	for _, t := range r.texts {
-		if !t.Uses("request.id") || t.inBody && r.Uses("request.uuid") { // beside a safe key, an id in the body is only a note
+	for _, t := range r.templates {
+		if !t.Uses("request.id") || t.inBody && r.Uses("request.uuid") { // request.uuid is the key, so an id in the body is only informational
 			continue
 		}
 		c.check(t.Uses("tenant") && !couldCollide(t, c.system.Tenants), t.at,
@@ -21,9 +21,9 @@ func (c *compiler) checkKeys(r *request) {
 	}
 }
 
-// couldCollide renders the key around an id for each tenant. Keys can meet if what stands before the id
-// in one begins what stands there in another, and likewise after it, as with tenants "a" and "a-b".
-func couldCollide(t text, tenants []wire.Tenant) bool {
+// couldCollide renders the key around a placeholder id for each tenant. Two keys can collide if one's text before the
+// id is a prefix of the other's, and one's text after it is a suffix of the other's, as with tenants "a" and "a-b".
+func couldCollide(t requestTemplate, tenants []wire.Tenant) bool {
 	const id = "\x00"
 	var befores, afters []string
 	for _, tenant := range tenants {

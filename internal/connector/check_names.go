@@ -7,7 +7,8 @@ import (
 	"example.com/guard/internal/platform/yamlfile"
 )
 
-// These checks find names that can never have a value. Behind `.?` or in a `version`, one would not even fail.
+// These checks find names that can never have a value. After `.?` or in a `version`, such a name would not even fail at
+// run time.
 
 func (c *compiler) checkHeaderNames(at *yamlfile.Node, used expr.Refs) {
 	for _, ref := range used {

@@ -19,9 +19,9 @@ const (
 	GuaranteeVersion Guarantee = "version"
 	// GuaranteeServerRule is a system that checks its own state and dedupes, as for a refund.
 	GuaranteeServerRule Guarantee = "server_rule"
-	// GuaranteeContent is a hash, which is blind to an edit that was reverted.
+	// GuaranteeContent is a hash, which cannot detect an edit that was reverted.
 	GuaranteeContent Guarantee = "content"
-	// GuaranteeCoarse is a timestamp, which is blind to an edit in the same tick.
+	// GuaranteeCoarse is a timestamp, which cannot detect an edit in the same tick.
 	GuaranteeCoarse Guarantee = "coarse"
 	// GuaranteeNone is no check at all.
 	GuaranteeNone Guarantee = "none"
@@ -87,17 +87,18 @@ func (c *Compensation) Automatic() (ok bool, why string) {
 
 func (c *compiler) compensation(own *yamlfile.Node, action *Action) *Compensation {
 	at, f := c.withDefaults(own), CompensationFile{OperationFile: c.inherited()}
-	c.keep(yamlfile.Decode(at, &f))
+	c.setErr(yamlfile.Decode(at, &f))
 	oneOf(c, at, "guarantee", f.Guarantee, GuaranteeVersion, GuaranteeServerRule, GuaranteeContent, GuaranteeCoarse, GuaranteeNone)
 	c.checkCondition(at, &f)
 	if f.Guarantee.Versioned() && at.Get("matches") == nil && own.Get("result") == nil {
-		// The default result names the record that was written. If that is another one, so was the key's first use.
+		// The default result names the record that was written. If that is another record, the key was first used for another
+		// write.
 		f.Matches = "result.object == object"
 	}
 	u := &Compensation{
 		Operation: c.operation(at, kindCompensation, &f.OperationFile, action.Object),
 		Guarantee: f.Guarantee, OwnerOnly: f.OwnerOnly, Restores: f.Restores, AcceptRisk: strings.TrimSpace(f.AcceptRisk),
-		action: action, require: c.expression(at.At("require"), compensationPlaces.request.Condition, f.Require),
+		action: action, require: c.expression(at.At("require"), compensationEnvs.request.Condition, f.Require),
 	}
 	u.Contract.Guarantee, u.Contract.AcceptedRisk, u.Contract.Restores, u.Contract.OwnerOnly = u.Guarantee, u.AcceptRisk, u.Restores, u.OwnerOnly
 	u.UsesBefore = slices.Concat(u.refs(), refs(u.require)).Uses("forward.before")
@@ -117,7 +118,7 @@ func (c *compiler) compensation(own *yamlfile.Node, action *Action) *Compensatio
 
 // checkCondition refuses a versioned compensation that would not be checked against the evidence's version.
 func (c *compiler) checkCondition(at *yamlfile.Node, f *CompensationFile) {
-	r := c.request(at, "request", compensationPlaces.request, f.Request)
+	r := c.request(at, "request", compensationEnvs.request, f.Request)
 	if !f.Guarantee.Versioned() {
 		return
 	}

@@ -8,7 +8,8 @@ import (
 	"example.com/guard/internal/platform/yamlfile"
 )
 
-// compiler turns one File into a System. It keeps the first fault and carries on, so its steps need no error plumbing.
+// compiler turns one File into a System. It records the first error and continues, so its methods need not return
+// errors.
 type compiler struct {
 	root   *yamlfile.Node
 	file   *File
@@ -16,14 +17,14 @@ type compiler struct {
 	err    error
 }
 
-func (c *compiler) keep(err error) {
+func (c *compiler) setErr(err error) {
 	if c.err == nil {
 		c.err = err
 	}
 }
 
 func (c *compiler) fail(at *yamlfile.Node, format string, args ...any) {
-	c.keep(at.Errorf(format, args...))
+	c.setErr(at.Errorf(format, args...))
 }
 
 // check fails unless the rule holds.
@@ -58,7 +59,7 @@ func oneOf[T ~string](c *compiler, parent *yamlfile.Node, key string, value T, c
 	}
 }
 
-// expression compiles with Place.Expr or Place.Condition. No source gives nil.
+// expression compiles with Env.Expr or Env.Condition. An empty source gives nil.
 func (c *compiler) expression(at *yamlfile.Node, compile func(string) (*expr.Expr, error), source string) *expr.Expr {
 	if source == "" {
 		return nil
@@ -69,8 +70,8 @@ func (c *compiler) expression(at *yamlfile.Node, compile func(string) (*expr.Exp
 	return e
 }
 
-func (c *compiler) template(at *yamlfile.Node, place *expr.Place, source string) *expr.Template {
-	t, err := place.Template(source)
+func (c *compiler) template(at *yamlfile.Node, env *expr.Env, source string) *expr.Template {
+	t, err := env.Template(source)
 	if err != nil {
 		c.fail(at, "%v", err)
 		return &expr.Template{}

@@ -72,7 +72,7 @@ func (o *Operation) Under(contract Contract) (*Operation, error) {
 		return nil, err
 	}
 	under := *o
-	under.DedupeWindow, under.reading, under.Lookup, under.Fence = contract.DedupeWindow, answers.reading, answers.Lookup, answers.Fence
+	under.DedupeWindow, under.interpreter, under.Lookup, under.Fence = contract.DedupeWindow, answers.interpreter, answers.Lookup, answers.Fence
 	return &under, nil
 }
 
@@ -86,13 +86,13 @@ func (s *System) Answers(contract Contract) (*Operation, error) {
 		return nil, err
 	}
 	c, f, o := compiler{root: root, system: s}, answersFile{}, &Operation{System: s}
-	c.keep(root.Expand(s.env))
-	c.keep(yamlfile.Decode(root, &f))
-	p, known := placesOf[f.Kind]
+	c.setErr(root.Expand(s.env))
+	c.setErr(yamlfile.Decode(root, &f))
+	envs, known := envsByKind[f.Kind]
 	if c.check(known, root.At("kind"), "this kind of write is not known"); c.err != nil {
 		return nil, c.err
 	}
-	if c.answers(root, p, &OperationFile{DefaultsFile: f.DefaultsFile}, o); c.err != nil {
+	if c.answers(root, envs, &OperationFile{DefaultsFile: f.DefaultsFile}, o); c.err != nil {
 		return nil, c.err
 	}
 	s.contracts.Add(string(contract.Answers), o)

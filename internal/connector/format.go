@@ -41,7 +41,7 @@ type NATS struct {
 	Token           string `yaml:"token"`
 }
 
-// Auth is how the guard proves itself to a system. It is added as a request leaves, and never stored.
+// Auth is how the guard authenticates to a system. It is added as a request is sent, and never stored.
 type Auth struct {
 	Bearer    string     `yaml:"bearer"`
 	Basic     *BasicAuth `yaml:"basic"`
@@ -73,7 +73,7 @@ type OAuth2 struct {
 	ClientAuth string `yaml:"client_auth"`
 }
 
-// CSRF is SAP's way: a GET fetches a token and cookies, which writes then carry.
+// CSRF configures SAP-style protection: a GET fetches a token and cookies, which writes then carry.
 type CSRF struct {
 	Path   string `yaml:"path"`
 	Header string `yaml:"header"`

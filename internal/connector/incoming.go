@@ -48,17 +48,17 @@ func parameters(given url.Values) json.RawMessage {
 	return jsonvalue.Must(all)
 }
 
-// entrance is what routes and reads share: which incoming requests they take.
-type entrance struct {
+// requestMatcher selects the incoming requests that a route or a read applies to.
+type requestMatcher struct {
 	Method, Path, When string
 
 	pattern pattern
 	when    *expr.Expr
 }
 
-// entrance also returns the place of the expressions that see such a request.
-func (c *compiler) entrance(at *yamlfile.Node, method, path, when string) (entrance, *expr.Place) {
-	e := entrance{Method: strings.ToUpper(method), Path: path, When: when}
+// requestMatcher also returns the environment for expressions over such a request.
+func (c *compiler) requestMatcher(at *yamlfile.Node, method, path, when string) (requestMatcher, *expr.Env) {
+	e := requestMatcher{Method: strings.ToUpper(method), Path: path, When: when}
 	c.need(path != "", at, "path", "give the path that callers send, such as /orders/{id}")
 	c.check(methodName.MatchString(e.Method), at.At("method"), "`method` must be an HTTP method, such as GET, POST or PATCH")
 	e.pattern = c.pattern(at.At("path"), path)
@@ -66,18 +66,18 @@ func (c *compiler) entrance(at *yamlfile.Node, method, path, when string) (entra
 	for _, name := range e.pattern.names {
 		names = append(names, "path."+name)
 	}
-	p := expr.NewPlace(names...)
-	e.when = c.expression(at.At("when"), p.Condition, when)
-	return e, p
+	env := expr.NewEnv(names...)
+	e.when = c.expression(at.At("when"), env.Condition, when)
+	return e, env
 }
 
-// Addressed reports whether the method and path are this one's, whatever its `when` says.
-func (e *entrance) Addressed(in *Incoming) bool {
+// Addressed reports whether the request's method and path match, ignoring `when`.
+func (e *requestMatcher) Addressed(in *Incoming) bool {
 	return in.Method == e.Method && e.pattern.regexp.MatchString(in.Path)
 }
 
-// Takes reports whether the request is one of these. A `when` that cannot be evaluated does not hold.
-func (e *entrance) Takes(in *Incoming) bool {
+// Takes reports whether the request's method, path and `when` all match. A `when` that cannot be evaluated is false.
+func (e *requestMatcher) Takes(in *Incoming) bool {
 	if addressed := e.Addressed(in); !addressed || e.when == nil {
 		return addressed
 	}
@@ -85,7 +85,7 @@ func (e *entrance) Takes(in *Incoming) bool {
 	return holds
 }
 
-func (e *entrance) values(in *Incoming) expr.Values {
+func (e *requestMatcher) values(in *Incoming) expr.Values {
 	path, _ := e.pattern.match(in.Path)
 	// No expression may see the caller's credentials, or it could send them on.
 	headers := LowerHeaders(in.Header)

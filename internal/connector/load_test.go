@@ -39,7 +39,7 @@ func load(tb testing.TB, texts ...string) (*connector.Set, error) {
 	return connector.Load(paths, env)
 }
 
-// inventory returns the teaching connector, with the first of each old text replaced by the new one after it.
+// inventory returns the sample inventory's connector, with the first of each old text replaced by the new one after it.
 func inventory(tb testing.TB, edits ...string) string {
 	tb.Helper()
 	text := read(tb, "testdata/inventory.yaml")
@@ -61,7 +61,7 @@ func actions(tb testing.TB, text string) []*connector.Action {
 	return set.Systems()[0].Actions
 }
 
-func TestTheTeachingConnector(t *testing.T) {
+func TestTheInventoryConnector(t *testing.T) {
 	set, err := load(t, inventory(t))
 	if err != nil {
 		t.Fatal(err)

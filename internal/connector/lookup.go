@@ -14,14 +14,14 @@ type Lookup struct {
 	// Current is set when it returns the record as it is now, and not the original answer.
 	Current bool
 
-	request *request
-	reading reading
+	request     *request
+	interpreter interpreter
 }
 
 // ErrNoJob means that the lookup polls a job, and no answer has named one.
 var ErrNoJob = errors.New("no answer has named a job to poll")
 
-func (c *compiler) lookup(operation *yamlfile.Node, key string, p places, f *LookupFile, own *OperationFile) *Lookup {
+func (c *compiler) lookup(operation *yamlfile.Node, key string, envs writeEnvs, f *LookupFile, own *OperationFile) *Lookup {
 	if f == nil {
 		return nil
 	}
@@ -32,16 +32,16 @@ func (c *compiler) lookup(operation *yamlfile.Node, key string, p places, f *Loo
 		f.Request.Method = cmp.Or(f.Request.Method, "GET")
 	}
 	oneOf(c, at, "returns", f.Returns, "original", "current")
-	l := &Lookup{Current: f.Returns == "current", request: c.request(at, "request", p.lookup, f.Request), reading: reading{system: c.system}}
-	l.reading.rules = c.rules(at, p.lookupAnswer, f.Outcomes, lookupOutcomes)
-	c.check(l.reading.has(wire.Applied), at.At("outcomes"), "no outcome is `applied`; say which answer shows that the write happened")
+	l := &Lookup{Current: f.Returns == "current", request: c.request(at, "request", envs.lookup, f.Request), interpreter: interpreter{system: c.system}}
+	l.interpreter.rules = c.rules(at, envs.lookupAnswer, f.Outcomes, lookupOutcomes)
+	c.check(l.interpreter.has(wire.Applied), at.At("outcomes"), "no outcome is `applied`; say which answer shows that the write happened")
 	if f.Result != nil {
-		c.result(at.At("result"), p.lookupAnswer, f.Result, &l.reading)
+		c.result(at.At("result"), envs.lookupAnswer, f.Result, &l.interpreter)
 	} else {
-		c.result(operation.At("result"), p.lookupAnswer, own.Result, &l.reading)
+		c.result(operation.At("result"), envs.lookupAnswer, own.Result, &l.interpreter)
 	}
-	l.reading.matches = c.expression(at.At("matches"), p.lookupsMatches.Condition, cmp.Or(f.Matches, own.Matches))
-	c.checkMatches(at, &l.reading)
+	l.interpreter.matches = c.expression(at.At("matches"), envs.lookupMatches.Condition, cmp.Or(f.Matches, own.Matches))
+	c.checkMatches(at, &l.interpreter)
 	return l
 }
 
@@ -57,11 +57,11 @@ func (l *Lookup) Render(vars wire.Vars) (wire.Request, error) {
 
 // Interpret classifies the answer to the lookup.
 func (l *Lookup) Interpret(vars wire.Vars, response wire.Response) wire.Observation {
-	o := l.reading.interpret(vars, response)
+	o := l.interpreter.interpret(vars, response)
 	switch {
 	case !l.Current:
 	case o.Foreign:
-		return wire.Observation{Outcome: wire.Absent, Reason: fmt.Sprintf("The record in %s does not show this write.", l.reading.system.Name)}
+		return wire.Observation{Outcome: wire.Absent, Reason: fmt.Sprintf("The record in %s does not show this write.", l.interpreter.system.Name)}
 	case o.Outcome == wire.Applied:
 		o.Current, o.Version, o.NoVersion = true, wire.Version{}, "The lookup returns the current record, whose version may be that of a later edit."
 	}

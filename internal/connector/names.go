@@ -21,21 +21,21 @@ var (
 	}
 )
 
-func place(names ...[]string) *expr.Place { return expr.NewPlace(slices.Concat(names...)...) }
+func newEnv(names ...[]string) *expr.Env { return expr.NewEnv(slices.Concat(names...)...) }
 
-// places are where the expressions of one kind of write stand.
-type places struct {
-	request, answer, matches             *expr.Place
-	lookup, lookupAnswer, lookupsMatches *expr.Place
+// writeEnvs are the expression environments for the parts of one kind of write.
+type writeEnvs struct {
+	request, answer, matches            *expr.Env
+	lookup, lookupAnswer, lookupMatches *expr.Env
 }
 
-func newPlaces(requestOnly, everywhere []string) places {
+func newWriteEnvs(requestOnly, everywhere []string) writeEnvs {
 	all := slices.Concat(writeNames, recordNames, everywhere)
 	job := []string{"job"}
-	return places{
-		request: place(writeNames, requestOnly, everywhere),
-		answer:  place(all, responseNames), matches: place(all, responseNames, resultNames),
-		lookup: place(all, job), lookupAnswer: place(all, job, responseNames), lookupsMatches: place(all, job, responseNames, resultNames),
+	return writeEnvs{
+		request: newEnv(writeNames, requestOnly, everywhere),
+		answer:  newEnv(all, responseNames), matches: newEnv(all, responseNames, resultNames),
+		lookup: newEnv(all, job), lookupAnswer: newEnv(all, job, responseNames), lookupMatches: newEnv(all, job, responseNames, resultNames),
 	}
 }
 
@@ -49,15 +49,15 @@ const (
 )
 
 var (
-	compensationPlaces = newPlaces([]string{"object", "version", "current"}, forwardNames)
-	placesOf           = map[writeKind]places{
-		kindCreate: newPlaces(nil, nil), kindUpdate: newPlaces(recordNames, []string{"current"}), kindCompensation: compensationPlaces,
+	compensationEnvs = newWriteEnvs([]string{"object", "version", "current"}, forwardNames)
+	envsByKind       = map[writeKind]writeEnvs{
+		kindCreate: newWriteEnvs(nil, nil), kindUpdate: newWriteEnvs(recordNames, []string{"current"}), kindCompensation: compensationEnvs,
 	}
 
-	targetPlace     = expr.NewPlace("tenant", "task", "input")
-	readPlace       = expr.NewPlace("tenant", "task", "object")
-	readAnswerPlace = place([]string{"tenant", "task", "object"}, responseNames)
-	linkPlace       = expr.NewPlace("object")
+	targetEnv     = expr.NewEnv("tenant", "task", "input")
+	readEnv       = expr.NewEnv("tenant", "task", "object")
+	readAnswerEnv = newEnv([]string{"tenant", "task", "object"}, responseNames)
+	linkEnv       = expr.NewEnv("object")
 )
 
 // RequestUUID is `request.uuid`: always the same for one write, and different in every tenant.

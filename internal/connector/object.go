@@ -16,12 +16,12 @@ import (
 type Object struct {
 	Name string
 
-	read    *request
-	reading reading
-	link    address
+	read        *request
+	interpreter interpreter
+	link        urlTemplate
 }
 
-var usualReadOutcomes = []OutcomeFile{
+var defaultReadOutcomes = []OutcomeFile{
 	{When: "response.status == 200", Is: wire.Applied},
 	{When: "response.status in [404, 410]", Is: wire.Absent},
 	{When: "response.status in [401, 403]", Is: wire.Denied},
@@ -33,10 +33,10 @@ var fixedOrigin = regexp.MustCompile(`^https?://[^/?#{}@\s]+[/?#]`)
 
 func (c *compiler) object(at *yamlfile.Node, f ObjectFile) *Object {
 	c.name(at, at.Key)
-	o := &Object{Name: at.Key, reading: reading{system: c.system}}
+	o := &Object{Name: at.Key, interpreter: interpreter{system: c.system}}
 	if f.Link != "" {
 		c.check(fixedOrigin.MatchString(f.Link), at.At("link"), "a link must begin with http(s), a fixed host and /, as in https://crm.example/orders/{{ object }}")
-		o.link = c.address(at.At("link"), c.template(at.At("link"), linkPlace, f.Link), landing{}, func(literal string) string {
+		o.link = c.urlTemplate(at.At("link"), c.template(at.At("link"), linkEnv, f.Link), urlContext{}, func(literal string) string {
 			pieces := strings.Split(literal, "#")
 			for i, piece := range pieces {
 				pieces[i] = escapeLiteral(piece)
@@ -49,10 +49,10 @@ func (c *compiler) object(at *yamlfile.Node, f ObjectFile) *Object {
 		return o
 	}
 	f.Read.Method = cmp.Or(f.Read.Method, "GET")
-	o.read = c.request(at, "read", readPlace, f.Read)
+	o.read = c.request(at, "read", readEnv, f.Read)
 	c.check(o.read.Uses("object"), at.At("read"), "the read does not say which record; put {{ object }} in it")
-	o.reading.rules = c.rules(at, readAnswerPlace, append(f.Outcomes, usualReadOutcomes...), readOutcomes)
-	c.result(at, readAnswerPlace, &ResultFile{Version: f.Version, Fields: cmp.Or(f.Fields, "response.body")}, &o.reading)
+	o.interpreter.rules = c.rules(at, readAnswerEnv, append(f.Outcomes, defaultReadOutcomes...), readOutcomes)
+	c.result(at, readAnswerEnv, &ResultFile{Version: f.Version, Fields: cmp.Or(f.Fields, "response.body")}, &o.interpreter)
 	return o
 }
 
@@ -84,15 +84,15 @@ func (o *Object) RenderRead(vars wire.Vars) (wire.Request, error) {
 
 // Interpret classifies the answer to a read as Applied, Absent, Denied or Retry.
 func (o *Object) Interpret(vars wire.Vars, response wire.Response) wire.Observation {
-	seen := o.reading.interpret(vars, response)
+	seen := o.interpreter.interpret(vars, response)
 	switch {
 	case seen.Outcome == wire.Unknown:
 		seen.Outcome = wire.Retry
 	case seen.Outcome == wire.Applied && seen.Fields == nil:
-		return wire.Observation{Outcome: wire.Retry, Reason: fmt.Sprintf("%s answered %d with no record.", o.reading.system.Name, response.Status)}
+		return wire.Observation{Outcome: wire.Retry, Reason: fmt.Sprintf("%s answered %d with no record.", o.interpreter.system.Name, response.Status)}
 	}
 	return seen
 }
 
 // HasVersion reports whether the connector names a version in the answer to a read.
-func (o *Object) HasVersion() bool { return o != nil && o.reading.version != nil }
+func (o *Object) HasVersion() bool { return o != nil && o.interpreter.version != nil }

@@ -30,9 +30,9 @@ type Operation struct {
 	// Contract is what is stored with a request that is rendered from this operation.
 	Contract Contract
 
-	schema  *inputschema.Schema
-	request *request
-	reading reading
+	schema      *inputschema.Schema
+	request     *request
+	interpreter interpreter
 }
 
 // ValidateInput returns nil or an *inputschema.Invalid.
@@ -46,7 +46,7 @@ func (o *Operation) Render(vars wire.Vars) (wire.Request, error) {
 		}
 	}
 	r, err := o.request.render(values(vars))
-	if err == nil && (o.request.Uses("forward") || o.request.Uses("current")) && holdsRedacted(r) {
+	if err == nil && (o.request.Uses("forward") || o.request.Uses("current")) && containsRedacted(r) {
 		return wire.Request{}, errRedacted
 	}
 	return r, err
@@ -55,14 +55,14 @@ func (o *Operation) Render(vars wire.Vars) (wire.Request, error) {
 // Interpret classifies the answer to the write. What it returns is not yet redacted and has no receipt:
 // conditional.Client.Classify adds both.
 func (o *Operation) Interpret(vars wire.Vars, response wire.Response) wire.Observation {
-	return o.reading.interpret(vars, response)
+	return o.interpreter.interpret(vars, response)
 }
 
 // Covers reports whether one of the write's outcomes matches the answer.
 func (o *Operation) Covers(vars wire.Vars, response wire.Response) bool {
 	v := values(vars)
 	v["response"] = responseValue(response)
-	return slices.ContainsFunc(o.reading.rules, func(r rule) bool {
+	return slices.ContainsFunc(o.interpreter.rules, func(r rule) bool {
 		matched, _ := r.when.Bool(v)
 		return matched
 	})
@@ -86,9 +86,9 @@ func (c *compiler) inherited() OperationFile {
 }
 
 func (c *compiler) operation(at *yamlfile.Node, kind writeKind, f *OperationFile, object *Object) Operation {
-	p := placesOf[kind]
+	envs := envsByKind[kind]
 	c.name(at, at.Key)
-	c.pace(at, f.Timeout, f.Retry)
+	c.checkTimeoutAndRetry(at, f.Timeout, f.Retry)
 	o := Operation{
 		System: c.system, Name: at.Key, Description: f.Description, Timeout: f.Timeout, Retry: f.Retry,
 		DedupeWindow: f.DedupeWindow, Object: object,
@@ -97,9 +97,9 @@ func (c *compiler) operation(at *yamlfile.Node, kind writeKind, f *OperationFile
 	if o.schema, err = inputschema.FromYAML(f.InputSchema); o.schema != nil {
 		o.InputSchema = f.InputSchema.JSON()
 	}
-	c.keep(err)
+	c.setErr(err)
 
-	o.request = c.request(at, "request", p.request, f.Request)
+	o.request = c.request(at, "request", envs.request, f.Request)
 	c.checkInputFields(at.At("request"), o.request.Refs, "input", f.InputSchema)
 	o.UsesVersion = o.request.Uses("version")
 	c.check(!IsSafe(o.request.method), at.At("request", "method"), "clients and proxies repeat a %s unasked, so it cannot carry a write; use another method", o.request.method)
@@ -107,36 +107,36 @@ func (c *compiler) operation(at *yamlfile.Node, kind writeKind, f *OperationFile
 	if at.Get("dedupe_window") == c.root.Get("defaults").Get("dedupe_window") && !o.request.Uses("request.id") && !o.request.Uses("request.uuid") {
 		o.DedupeWindow = 0
 	}
-	c.answers(at, p, f, &o)
+	c.answers(at, envs, f, &o)
 	o.Contract = Contract{Owner: c.system.Owner, Conditional: o.UsesVersion, DedupeWindow: o.DedupeWindow, Answers: answersSource(at, kind, f)}
 	return o
 }
 
 // answers compiles the keys that say what became of a request.
-func (c *compiler) answers(at *yamlfile.Node, p places, f *OperationFile, o *Operation) {
-	o.reading.system = c.system
-	o.reading.rules = c.rules(at, p.answer, f.Outcomes, writeOutcomes)
-	c.check(o.reading.has(wire.Applied) || o.reading.has(wire.Accepted), at.At("outcomes"),
+func (c *compiler) answers(at *yamlfile.Node, envs writeEnvs, f *OperationFile, o *Operation) {
+	o.interpreter.system = c.system
+	o.interpreter.rules = c.rules(at, envs.answer, f.Outcomes, writeOutcomes)
+	c.check(o.interpreter.has(wire.Applied) || o.interpreter.has(wire.Accepted), at.At("outcomes"),
 		"no outcome is `applied`; add outcomes such as { when: response.status == 200, is: applied }")
-	c.result(at.At("result"), p.answer, f.Result, &o.reading)
-	o.reading.matches = c.expression(at.At("matches"), p.matches.Condition, f.Matches)
-	c.checkMatches(at, &o.reading)
+	c.result(at.At("result"), envs.answer, f.Result, &o.interpreter)
+	o.interpreter.matches = c.expression(at.At("matches"), envs.matches.Condition, f.Matches)
+	c.checkMatches(at, &o.interpreter)
 
-	o.Lookup, o.Fence = c.lookup(at, "lookup", p, f.Lookup, f), c.lookup(at, "fence", p, f.Fence, f)
-	c.check(o.Lookup != nil || !o.reading.has(wire.Accepted), at, "an `accepted` write is finished by its lookup; add one")
+	o.Lookup, o.Fence = c.lookup(at, "lookup", envs, f.Lookup, f), c.lookup(at, "fence", envs, f.Fence, f)
+	c.check(o.Lookup != nil || !o.interpreter.has(wire.Accepted), at, "an `accepted` write is finished by its lookup; add one")
 }
 
-func (c *compiler) checkMatches(at *yamlfile.Node, r *reading) {
+func (c *compiler) checkMatches(at *yamlfile.Node, r *interpreter) {
 	c.check(r.fields != nil || !r.has(wire.Applied) || !refs(r.matches).Uses("result.fields"), at.At("matches"),
 		"`matches` uses result.fields, but `result` has no `fields`; add it")
 }
 
 // refs returns what all of the operation's expressions mention.
 func (o *Operation) refs() expr.Refs {
-	all := slices.Concat(o.request.Refs, o.reading.refs())
+	all := slices.Concat(o.request.Refs, o.interpreter.refs())
 	for _, l := range []*Lookup{o.Lookup, o.Fence} {
 		if l != nil {
-			all = slices.Concat(all, l.request.Refs, l.reading.refs())
+			all = slices.Concat(all, l.request.Refs, l.interpreter.refs())
 		}
 	}
 	return all

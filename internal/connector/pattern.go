@@ -33,16 +33,16 @@ func (c *compiler) pattern(at *yamlfile.Node, source string) pattern {
 	_, err := PlainPath(source)
 	c.check(err == nil && !strings.ContainsAny(strings.Join(p.literals, ""), "{}?#"), at,
 		`expected a path under base_url such as /orders/{id}, with single braces and no query, "." or ".."`)
-	var l landing
+	var position urlContext
 	expression := "^"
 	for i, literal := range p.literals {
 		plain, _ := url.PathUnescape(literal) // PlainPath has checked it
-		l.pass(plain)
+		position.advance(plain)
 		if expression += regexp.QuoteMeta(strings.ToValidUTF8(plain, "")); i == len(p.names) {
 			break
 		}
 		c.check(literal != "", at, "two names side by side cannot be told apart; keep one")
-		if p.quoted = append(p.quoted, l.inQuotes); l.inQuotes {
+		if p.quoted = append(p.quoted, position.inQuotes); position.inQuotes {
 			expression += `((?:[^/']|'')*)`
 		} else {
 			expression += `([^/]+)`

@@ -25,18 +25,18 @@ type ReadFile struct {
 
 // Read is a compiled ReadFile.
 type Read struct {
-	entrance
+	requestMatcher
 	query, headers []string
 }
 
-// usualReadHeaders go to the system with every read that has them.
-var usualReadHeaders = []string{"Accept", "Accept-Language", "Content-Type", "If-None-Match", "If-Modified-Since"}
+// defaultReadHeaders are forwarded with every read that has them.
+var defaultReadHeaders = []string{"Accept", "Accept-Language", "Content-Type", "If-None-Match", "If-Modified-Since"}
 
 func (c *compiler) reads(list *yamlfile.Node, given []ReadFile) {
 	for i, f := range given {
 		at := list.At(strconv.Itoa(i))
-		r := &Read{query: f.Query, headers: slices.Clone(usualReadHeaders)}
-		r.entrance, _ = c.entrance(at, cmp.Or(f.Method, http.MethodGet), f.Path, f.When)
+		r := &Read{query: f.Query, headers: slices.Clone(defaultReadHeaders)}
+		r.requestMatcher, _ = c.requestMatcher(at, cmp.Or(f.Method, http.MethodGet), f.Path, f.When)
 		oneOf(c, at, "method", r.Method, "GET", "HEAD", "POST", "QUERY", "SEARCH", "REPORT", "PROPFIND")
 		for _, name := range f.Headers {
 			r.headers = append(r.headers, c.headerKey(at.At("headers"), name, false))

@@ -8,7 +8,7 @@ import (
 	"example.com/guard/internal/platform/jsonvalue"
 )
 
-// Redacted stands in for a value that is never stored or shown.
+// Redacted is the placeholder for a value that is never stored or shown.
 const Redacted = "[redacted]"
 
 // HasRedactions reports whether the connector lists anything under `redact`.

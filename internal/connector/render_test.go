@@ -34,7 +34,7 @@ func withInput(value string) wire.Vars {
 	}
 }
 
-func TestValuesAreEscapedForWhereTheyLand(t *testing.T) {
+func TestValuesAreEscapedForTheirContext(t *testing.T) {
 	for _, c := range []struct{ request, value, want string }{
 		{`path: "/a b/{{ input.v }}"`, "x/y?z#%", "/a%20b/x%2Fy%3Fz%23%25"},
 		{`path: "/a/{{ raw(input.v) }}"`, "x/y z", "/a/x/y%20z"},

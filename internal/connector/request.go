@@ -19,39 +19,39 @@ type request struct {
 	method string
 	// jobURL is set when the path begins with a URL that the system gave.
 	jobURL  *expr.Expr
-	path    address
+	path    urlTemplate
 	query   []parameter
 	headers map[string]*expr.Template
 	body    renderBody
-	// texts are all of its templates, for checks at load.
-	texts []text
+	// templates are all of the request's templates, for checks at load.
+	templates []requestTemplate
 }
 
 type parameter struct {
 	name  string
-	value address
+	value urlTemplate
 	// whole is set when the value is one {{ }}, which may be omitted.
 	whole *expr.Expr
 }
 
-type text struct {
+type requestTemplate struct {
 	*expr.Template
 	at     *yamlfile.Node
 	inBody bool
 }
 
-func (r *request) note(at *yamlfile.Node, t *expr.Template, inBody bool) {
-	r.Refs, r.texts = append(r.Refs, t.Refs...), append(r.texts, text{t, at, inBody})
+func (r *request) addTemplate(at *yamlfile.Node, t *expr.Template, inBody bool) {
+	r.Refs, r.templates = append(r.Refs, t.Refs...), append(r.templates, requestTemplate{t, at, inBody})
 }
 
 var methodName = regexp.MustCompile(`^[A-Z]+$`)
 
-// IsSafe reports whether a method only reads, so that HTTP clients and proxies feel free to repeat it.
+// IsSafe reports whether a method only reads, so that HTTP clients and proxies may repeat it.
 func IsSafe(method string) bool {
 	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions || method == http.MethodTrace
 }
 
-func (c *compiler) request(parent *yamlfile.Node, key string, place *expr.Place, f *RequestFile) *request {
+func (c *compiler) request(parent *yamlfile.Node, key string, env *expr.Env, f *RequestFile) *request {
 	r := &request{system: c.system, headers: map[string]*expr.Template{}}
 	if !c.need(f != nil, parent, key, "give its method and path") {
 		return r
@@ -59,18 +59,18 @@ func (c *compiler) request(parent *yamlfile.Node, key string, place *expr.Place,
 	at := parent.At(key)
 	r.method = strings.ToUpper(f.Method)
 	c.check(methodName.MatchString(r.method) && r.method != http.MethodConnect, at.At("method"), "`method` must be an HTTP method, such as GET, POST or PATCH")
-	c.requestPath(at.At("path"), place, f.Path, r)
+	c.requestPath(at.At("path"), env, f.Path, r)
 	for _, n := range members(at.Get("query")) {
-		t := c.template(n, place, f.Query[n.Key])
-		r.note(n, t, false)
-		value := c.address(n, t, landing{inQuery: true, odata: strings.HasPrefix(n.Key, "$")}, escapeValue)
+		t := c.template(n, env, f.Query[n.Key])
+		r.addTemplate(n, t, false)
+		value := c.urlTemplate(n, t, urlContext{inQuery: true, odata: strings.HasPrefix(n.Key, "$")}, escapeValue)
 		r.query = append(r.query, parameter{strings.ReplaceAll(escapeValue(n.Key), "%24", "$"), value, t.Whole()})
 	}
 	contentType := c.system.Headers["Content-Type"]
 	for _, n := range members(at.Get("headers")) {
-		name, t := c.headerKey(n, n.Key, false), c.template(n, place, strings.TrimSpace(f.Headers[n.Key]))
+		name, t := c.headerKey(n, n.Key, false), c.template(n, env, strings.TrimSpace(f.Headers[n.Key]))
 		c.check(r.headers[name] == nil, n, "this header is given twice; keep one of the two")
-		r.note(n, t, false)
+		r.addTemplate(n, t, false)
 		if r.headers[name] = t; name == "Content-Type" {
 			contentType = f.Headers[n.Key]
 		}
@@ -78,23 +78,23 @@ func (c *compiler) request(parent *yamlfile.Node, key string, place *expr.Place,
 	if r.headers["Content-Type"] == nil && f.Body == nil && f.Text == "" {
 		contentType = "" // a form has only one
 	}
-	if usual := c.body(at, place, f, r, strings.ToLower(contentType)); usual != "" && contentType == "" {
-		r.headers["Content-Type"] = &expr.Template{Parts: []expr.Part{{Literal: usual}}}
+	if defaultType := c.body(at, env, f, r, strings.ToLower(contentType)); defaultType != "" && contentType == "" {
+		r.headers["Content-Type"] = &expr.Template{Parts: []expr.Part{{Literal: defaultType}}}
 	}
 	c.checkKeys(r)
 	return r
 }
 
-func (c *compiler) requestPath(at *yamlfile.Node, place *expr.Place, source string, r *request) {
-	t := c.template(at, place, source)
-	r.note(at, t, false)
+func (c *compiler) requestPath(at *yamlfile.Node, env *expr.Env, source string, r *request) {
+	t := c.template(at, env, source)
+	r.addTemplate(at, t, false)
 	rest := *t
 	if len(t.Parts) > 0 && refs(t.Parts[0].Expr).Uses("job") {
 		r.jobURL, rest.Parts = t.Parts[0].Expr, t.Parts[1:]
 	} else {
 		c.check(strings.HasPrefix(source, "/"), at, "`path` must begin with /; it is added to base_url")
 	}
-	r.path = c.address(at, &rest, landing{}, escapeLiteral)
+	r.path = c.urlTemplate(at, &rest, urlContext{}, escapeLiteral)
 	before, _, _ := strings.Cut(source, "?")
 	c.check(!strings.Contains(before+"/", "/../") && !strings.Contains(before+"/", "/./"), at, `a path cannot hold "." or ".."; shorten base_url instead`)
 }
@@ -173,8 +173,8 @@ func AddQuery(target, query string) string {
 
 var errRedacted = errors.New("it would send a value that was redacted and is no longer known")
 
-// holdsRedacted reports whether the stand-in for a redacted value has found its way into the request.
-func holdsRedacted(r wire.Request) bool {
+// containsRedacted reports whether the request contains the placeholder for a redacted value.
+func containsRedacted(r wire.Request) bool {
 	all := r.Path + string(r.Body)
 	for _, value := range r.Header {
 		all += value

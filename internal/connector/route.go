@@ -28,7 +28,7 @@ type RouteFile struct {
 
 // Route turns a request to the proxy into an action's input.
 type Route struct {
-	entrance
+	requestMatcher
 	// Implied is set when the route was worked out from the action's request.
 	Implied bool
 	// RecoveredStatus stands in for the system's own when its reply was lost and a lookup found the write.
@@ -36,8 +36,8 @@ type Route struct {
 
 	input        *expr.Document
 	key, version *expr.Expr
-	// covered are the parts of a request that the route copies or ignores, with all that they hold.
-	// tested are those that it only looks at: counting a list does not write its items.
+	// covered are the parts of a request that the route copies or ignores, with everything nested in them. tested are
+	// those that it only inspects: counting a list does not write its items.
 	covered, tested expr.Refs
 }
 
@@ -47,21 +47,21 @@ type Routed struct {
 	Key, ExpectedVersion string
 }
 
-// steeringHeaders change what a write does, so one that a route does not cover cannot just be dropped.
-var steeringHeaders = []string{"if-match", "if-none-match", "if-unmodified-since", "x-http-method", "x-http-method-override", "x-method-override"}
+// controlHeaders change what a write does, so one that a route does not cover must not be dropped silently.
+var controlHeaders = []string{"if-match", "if-none-match", "if-unmodified-since", "x-http-method", "x-http-method-override", "x-method-override"}
 
 func (c *compiler) route(at *yamlfile.Node, f *RouteFile, a *Action) *Route {
 	r := &Route{RecoveredStatus: cmp.Or(f.RecoveredStatus, http.StatusOK)}
 	c.check(r.RecoveredStatus/100 == 2, at.At("recovered_status"), "give the status of a write that succeeded, such as 201 or 204")
-	var p *expr.Place
-	r.entrance, p = c.entrance(at, cmp.Or(f.Method, a.request.method), f.Path, f.When)
+	var env *expr.Env
+	r.requestMatcher, env = c.requestMatcher(at, cmp.Or(f.Method, a.request.method), f.Path, f.When)
 	c.check(!IsSafe(r.Method), at.At("method"), "a %s cannot stand for a write; list it under `reads`", r.Method)
 	conditional := a.IsUpdate() && a.UsesVersion
 	c.check(conditional || f.ExpectedVersion == "", at.At("expected_version"), "only an update whose request uses `version` can expect one; remove this")
 	if conditional {
-		r.version = c.expression(at.At("expected_version"), p.Expr, cmp.Or(f.ExpectedVersion, "headers[?'if-match']"))
+		r.version = c.expression(at.At("expected_version"), env.Expr, cmp.Or(f.ExpectedVersion, "headers[?'if-match']"))
 	}
-	r.key = c.expression(at.At("key"), p.Expr, f.Key)
+	r.key = c.expression(at.At("key"), env.Expr, f.Key)
 	for _, part := range f.Ignore {
 		root, name, _ := strings.Cut(part, ".")
 		c.check(name != "" && slices.Contains([]string{"body", "query", "headers"}, root), at.At("ignore"),
@@ -71,8 +71,8 @@ func (c *compiler) route(at *yamlfile.Node, f *RouteFile, a *Action) *Route {
 	if f.Input != nil && f.Input.Kind != yamlfile.Null {
 		c.check(f.Input.Kind == yamlfile.Map || strings.HasPrefix(f.Input.Text, "{{"), f.Input, `the input is a map of templates, or one such as "{{ body }}"`)
 		var err error
-		if r.input, err = p.Document(f.Input); err != nil {
-			c.keep(err)
+		if r.input, err = env.Document(f.Input); err != nil {
+			c.setErr(err)
 			return r
 		}
 		c.checkHeaderNames(f.Input, r.input.Refs)
@@ -85,8 +85,8 @@ func (c *compiler) route(at *yamlfile.Node, f *RouteFile, a *Action) *Route {
 	return r
 }
 
-// Read returns what a request that the route takes asks for. It refuses one of which a part would be dropped,
-// because the caller would believe that part written.
+// Read converts a matching request to an action's input. It refuses a request if any part would be dropped, because the
+// caller would believe that part was written.
 func (r *Route) Read(in *Incoming) (out Routed, err error) {
 	if part := r.dropped(in); part != "" {
 		return out, fmt.Errorf("it has no place for %s", part)
@@ -125,7 +125,7 @@ func (r *Route) names(path string) bool {
 }
 
 func (r *Route) dropped(in *Incoming) string {
-	for _, name := range steeringHeaders {
+	for _, name := range controlHeaders {
 		if in.Header.Get(name) != "" && !r.names("headers."+name) {
 			return "headers." + name
 		}

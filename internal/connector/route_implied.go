@@ -20,19 +20,19 @@ func (c *compiler) actionRoute(at *yamlfile.Node, f *ActionFile, a *Action) {
 	if c.err != nil {
 		return
 	}
-	v := inverse{target: strings.TrimSpace(f.Target), schema: f.InputSchema, route: RouteFile{Input: &yamlfile.Node{Kind: yamlfile.Map}}}
+	v := routeInferrer{target: strings.TrimSpace(f.Target), schema: f.InputSchema, route: RouteFile{Input: &yamlfile.Node{Kind: yamlfile.Map}}}
 	v.request(at.Get("request"), f.Request)
 	trial := compiler{root: c.root, file: c.file, system: c.system}
-	if route := trial.route(at, &v.route, a); v.obstacle == "" && trial.err == nil {
+	if route := trial.route(at, &v.route, a); v.unsupported == "" && trial.err == nil {
 		a.Route, route.Implied = route, true
 		route.covered = append(route.covered, route.tested...) // its conditions compare whole values
 		return
 	}
-	a.NoRoute = "its request cannot be read backwards: " + cmp.Or(v.obstacle, "its path is not plain")
+	a.NoRoute = "its request cannot be read backwards: " + cmp.Or(v.unsupported, "its path is not plain")
 }
 
-// inverse reads a request's templates backwards. It manages those that only copy values.
-type inverse struct {
+// routeInferrer derives a route from a request's templates. It supports templates that only copy values.
+type routeInferrer struct {
 	target string
 	schema *yamlfile.Node
 
@@ -40,8 +40,8 @@ type inverse struct {
 	conditions []string
 	// sources says where each name that has been met comes from.
 	sources map[string]string
-	// obstacle is the first thing that it could not manage.
-	obstacle string
+	// unsupported describes the first template that it could not invert.
+	unsupported string
 }
 
 var (
@@ -49,11 +49,11 @@ var (
 	copiedName   = regexp.MustCompile(`^\{\{\s*(input|input\.\??\w+|object|task|tenant|version|request\.id|request\.uuid)\s*\}\}$`)
 )
 
-func (v *inverse) give(format string, args ...any) {
-	v.obstacle = cmp.Or(v.obstacle, fmt.Sprintf(format, args...))
+func (v *routeInferrer) fail(format string, args ...any) {
+	v.unsupported = cmp.Or(v.unsupported, fmt.Sprintf(format, args...))
 }
 
-func (v *inverse) request(at *yamlfile.Node, f *RequestFile) {
+func (v *routeInferrer) request(at *yamlfile.Node, f *RequestFile) {
 	v.sources = map[string]string{"task": "task", "tenant": "tenant"}
 	count := 0
 	v.route.Path = templatePart.ReplaceAllStringFunc(f.Path, func(part string) string {
@@ -63,7 +63,7 @@ func (v *inverse) request(at *yamlfile.Node, f *RequestFile) {
 		return "{" + name + "}"
 	})
 	for _, n := range members(at.Get("query")) {
-		if source := member("query", n.Key); isStamp(n.Text) {
+		if source := member("query", n.Key); isGeneratedID(n.Text) {
 			v.key(source)
 		} else {
 			v.text(n.Text, source, true)
@@ -73,25 +73,25 @@ func (v *inverse) request(at *yamlfile.Node, f *RequestFile) {
 		v.header(strings.ToLower(n.Key), strings.TrimSpace(n.Text))
 	}
 	if f.Text != "" || f.Form != nil {
-		v.give("its body is not JSON")
+		v.fail("its body is not JSON")
 	} else if f.Body != nil {
 		v.json(f.Body, "body")
 	}
 	if v.target != "" && v.sources[v.target] == "" && v.sources["input"] == "" {
-		v.give("it does not hold the `target`")
+		v.fail("it does not hold the `target`")
 	}
 	v.route.When = strings.Join(v.conditions, " && ")
 }
 
-var stampPart = regexp.MustCompile(`^\{\{\s*request\.(id|uuid)(\.\w+\(('[^']*',? ?)*\))*\s*\}\}$`)
+var generatedID = regexp.MustCompile(`^\{\{\s*request\.(id|uuid)(\.\w+\(('[^']*',? ?)*\))*\s*\}\}$`)
 
-// isStamp reports whether the template is a key or marker that the guard makes, and so needs nothing of the caller.
-func isStamp(template string) bool { return stampPart.MatchString(template) }
+// isGeneratedID reports whether the template is an id that the guard generates, which needs nothing from the caller.
+func isGeneratedID(template string) bool { return generatedID.MatchString(template) }
 
 func member(parent, name string) string { return parent + "[?" + strconv.Quote(name) + "]" }
 
-// key adds a place in which the caller may give an id of its own.
-func (v *inverse) key(source string) {
+// key adds a part of the request in which the caller may give its own idempotency key.
+func (v *routeInferrer) key(source string) {
 	if v.route.Key != "" {
 		source += ".or(" + v.route.Key + ")"
 	}
@@ -99,11 +99,11 @@ func (v *inverse) key(source string) {
 }
 
 // header leaves fixed headers to the guard, which sends them whatever the caller does.
-func (v *inverse) header(name, template string) {
+func (v *routeInferrer) header(name, template string) {
 	source := member("headers", name)
 	switch match := copiedName.FindStringSubmatch(template); {
 	case !strings.Contains(template, "{{"):
-		if slices.Contains(steeringHeaders, name) {
+		if slices.Contains(controlHeaders, name) {
 			v.conditions = append(v.conditions, fmt.Sprintf("%s.orValue(%q) == %[2]q", source, template))
 		}
 	case match != nil && strings.HasPrefix(match[1], "request."):
@@ -114,9 +114,9 @@ func (v *inverse) header(name, template string) {
 	}
 }
 
-func (v *inverse) json(n *yamlfile.Node, source string) {
+func (v *routeInferrer) json(n *yamlfile.Node, source string) {
 	switch {
-	case n.Kind == yamlfile.String && isStamp(n.Text):
+	case n.Kind == yamlfile.String && isGeneratedID(n.Text):
 	case n.Kind == yamlfile.String:
 		v.text(n.Text, source, false)
 	case n.Kind == yamlfile.Map && len(n.Items) > 0:
@@ -124,13 +124,13 @@ func (v *inverse) json(n *yamlfile.Node, source string) {
 			v.json(item, member(source, item.Key))
 		}
 	case strings.Contains(string(n.JSON()), "{{"):
-		v.give("it has a template in a list")
+		v.fail("it has a template in a list")
 	default:
 		v.conditions = append(v.conditions, fmt.Sprintf("%s == from_json(%q)", source, n.JSON()))
 	}
 }
 
-func (v *inverse) text(template, source string, inURL bool) {
+func (v *routeInferrer) text(template, source string, inURL bool) {
 	if strings.Contains(template, "{{") {
 		v.bind(template, source, inURL)
 		return
@@ -139,10 +139,10 @@ func (v *inverse) text(template, source string, inURL bool) {
 }
 
 // bind notes that what the template copies is found at source. isText is set where JSON's types are lost.
-func (v *inverse) bind(template, source string, isText bool) {
+func (v *routeInferrer) bind(template, source string, isText bool) {
 	match := copiedName.FindStringSubmatch(template)
 	if match == nil || strings.HasPrefix(match[1], "request.") {
-		v.give("it has %s", template)
+		v.fail("it has %s", template)
 		return
 	}
 	name := strings.Replace(match[1], "?", "", 1)
@@ -164,13 +164,13 @@ func (v *inverse) bind(template, source string, isText bool) {
 	case name == "version":
 		v.route.ExpectedVersion = source
 	case v.route.Input.Kind != yamlfile.Map || name == "input" && len(v.route.Input.Items) > 0:
-		v.give("it has both the whole input and a part of it")
+		v.fail("it has both the whole input and a part of it")
 	case name == "input":
 		v.route.Input = &yamlfile.Node{Kind: yamlfile.String, Text: "{{ " + source + " }}"}
 	case isField && plainName.MatchString(field):
 		v.route.Input.Items = append(v.route.Input.Items, &yamlfile.Node{Kind: yamlfile.String, Key: field, Text: "{{ " + source + " }}"})
 	default:
-		v.give("its `target` is not one field of the input")
+		v.fail("its `target` is not one field of the input")
 	}
 	v.sources[name] = source
 }

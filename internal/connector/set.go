@@ -1,5 +1,8 @@
-// Package connector owns the connector file format: it loads and checks the files, renders their requests
-// and says what an answer means. It does no network I/O; package conditional does.
+// Package connector owns the connector file format, which describes a business system's API without code.
+//
+// [Load] validates and compiles the files into a [Set]. Find an [Action] there, build its request with
+// [Operation.Render], and classify the answer with [Operation.Interpret]. The package does no network I/O, which is
+// left to package conditional.
 package connector
 
 import (
@@ -30,11 +33,11 @@ type actionKey struct {
 // Load reads and compiles the files. Its error joins one *yamlfile.Error for each broken file.
 func Load(paths []string, env yamlfile.Env) (*Set, error) {
 	set := &Set{byName: map[systemKey]*System{}, byType: map[actionKey]*Action{}}
-	var faults []error
+	var errs []error
 	for _, path := range paths {
-		faults = append(faults, set.load(path, env))
+		errs = append(errs, set.load(path, env))
 	}
-	if err := errors.Join(faults...); err != nil {
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 	return set, nil

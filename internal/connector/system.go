@@ -73,7 +73,7 @@ func (c *compiler) compile(env yamlfile.Env) *System {
 	}
 	c.need(f.Owner != "", root, "owner", "name the team that gets this system's handoffs")
 	c.transport()
-	c.pace(root, f.Timeout, f.Retry)
+	c.checkTimeoutAndRetry(root, f.Timeout, f.Retry)
 	c.check(min(f.Limits.Rate, float64(f.Limits.Burst), float64(f.Limits.Concurrency)) >= 0, root.At("limits"),
 		"a limit cannot be negative; leave it out for no limit")
 	c.check(f.MaxReplyBytes > 0 && f.MaxReplyBytes <= largestReply, root.At("max_reply_bytes"), "give a size from 1 to %d bytes", largestReply)
@@ -119,7 +119,7 @@ func isWebURL(address string) bool {
 	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && u.User == nil && !strings.ContainsAny(address, "# ")
 }
 
-func (c *compiler) pace(at *yamlfile.Node, timeout time.Duration, retry Retry) {
+func (c *compiler) checkTimeoutAndRetry(at *yamlfile.Node, timeout time.Duration, retry Retry) {
 	c.check(timeout > 0 && timeout <= time.Hour, at.At("timeout"), "a timeout must be more than zero and at most 1h, such as 10s")
 	c.check(retry.Attempts >= 1, at.At("retry", "attempts"), "there must be at least 1 attempt")
 	c.check(retry.FirstDelay > 0 && retry.FirstDelay <= retry.MaxDelay, at.At("retry"),

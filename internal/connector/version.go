@@ -13,7 +13,7 @@ import (
 // maxIdentifier bounds an object id or a version, which are stored in indexes.
 const maxIdentifier = 1024
 
-// tagList finds a second tag, or a wildcard, after a first: If-Match would take any of them.
+// tagList matches a list of ETags or wildcards. If-Match would accept any member of it.
 var tagList = regexp.MustCompile(`"\s*,[\s,]*((W/)?"|\*)|^\s*\*\s*,|,\s*\*\s*(,|$)`)
 
 // CheckVersion says why a write may not be pinned to the version. Such a version would turn the system's check off.

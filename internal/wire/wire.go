@@ -1,5 +1,6 @@
-// Package wire names what passes between the guard and a business system: a rendered request, the
-// answer, and what the answer means. It holds no behaviour, so rules, connectors and transports share it.
+// Package wire defines the values that pass between the guard and a business system. A connector renders [Vars] into a
+// [Request], a transport returns a [Response], and the connector classifies that as an [Observation]. The package
+// imports only the standard library, so domain code, connectors and transports can all share it.
 package wire
 
 import (
@@ -10,7 +11,7 @@ import (
 )
 
 type (
-	// Tenant is the isolation boundary; every stored key leads with it.
+	// Tenant is the isolation boundary. Every stored key starts with it.
 	Tenant string
 	// TaskID names one piece of agent work.
 	TaskID string
@@ -39,7 +40,7 @@ type Version struct {
 // IsZero reports that there is no version. Version 0 has the text "0".
 func (v Version) IsZero() bool { return v.Text == "" }
 
-// Same reports that both name one version. No version is the same as nothing, not even itself.
+// Same reports whether both are the same version. A missing version equals no other, not even a missing one.
 func (v Version) Same(other Version) bool { return v.Text != "" && v.Text == other.Text }
 
 // Request is a rendered request. It is stored and resent as it is, so it holds no credential.
@@ -89,7 +90,7 @@ type Vars struct {
 	Forward   *Forward
 	RequestID WriteID
 	FirstSent time.Time
-	// Job is what an `accepted` answer gave to poll.
+	// Job identifies the system's asynchronous job, which an `accepted` answer named and lookups poll.
 	Job string
 }
 
@@ -151,15 +152,17 @@ type Observation struct {
 
 	Receipt    *Receipt
 	RetryAfter time.Duration
-	// Job comes with Accepted, when there is something to poll.
+	// Job may be set with Accepted. It identifies the asynchronous job to poll.
 	Job string
 
-	// Foreign comes with Unknown: the system answered for this id, but `matches` says it is another's write.
+	// Foreign may be set with Unknown: the system answered for this id, but `matches` says that it describes another
+	// write.
 	Foreign bool
-	// Queued comes with Accepted: the transport has stored the request, and the system's answer comes separately.
+	// Queued may be set with Accepted: the transport has stored the request, and the system's answer comes separately.
 	Queued bool
-	// Throttled comes with Retry: the guard's own limit or a broker outage held the request back, so no try is spent.
+	// Throttled may be set with Retry: the guard's own limit or a broker outage prevented the send, so it does not count
+	// against the retry limit.
 	Throttled bool
-	// StaleCredential comes with Denied: the credential was dropped, and the next send gets a fresh one.
+	// StaleCredential may be set with Denied: the cached credential was dropped, and the next send fetches a new one.
 	StaleCredential bool
 }

@@ -1,5 +1,6 @@
-// Package broker is the guard's side of NATS: it publishes commands, asks queries and consumes results.
-// It knows no database, and opens no connection until a system needs one.
+// Package broker is the guard's NATS client. [Broker.Publish] queues a write, [Broker.Query] makes a read or a lookup,
+// and [Broker.Consume] receives results. It uses no database, and connects only when a system needs it, so a guard
+// without NATS connectors needs no broker.
 package broker
 
 import (
@@ -21,15 +22,15 @@ import (
 type Broker struct {
 	log *slog.Logger
 
-	mu     sync.Mutex
-	links  map[linkKey]*link
-	closed bool
+	mu          sync.Mutex
+	connections map[connectionKey]*connection
+	closed      bool
 }
 
-// linkKey includes the credentials, so that one system's are never used for another.
-type linkKey struct{ system, url, credentialsFile, token string }
+// connectionKey includes the credentials, so that one system's are never used for another.
+type connectionKey struct{ system, url, credentialsFile, token string }
 
-type link struct {
+type connection struct {
 	mu     sync.Mutex
 	js     jetstream.JetStream
 	closed bool
@@ -41,39 +42,39 @@ var errClosed = errors.New("the guard is shutting down")
 
 // New returns a broker with no connection.
 func New(log *slog.Logger) *Broker {
-	return &Broker{log: cmp.Or(log, slog.Default()), links: map[linkKey]*link{}}
+	return &Broker{log: cmp.Or(log, slog.Default()), connections: map[connectionKey]*connection{}}
 }
 
-// open returns the system's link, which may be waiting for its server.
-func (b *Broker) open(system *connector.System) (*link, error) {
+// open returns the system's connection, which may still be connecting.
+func (b *Broker) open(system *connector.System) (*connection, error) {
 	if system.NATS == nil {
 		return nil, fmt.Errorf("the connector of %s has no `nats`", system.Name)
 	}
-	key := linkKey{string(system.Name), system.NATS.URL, system.NATS.CredentialsFile, system.NATS.Token}
+	key := connectionKey{string(system.Name), system.NATS.URL, system.NATS.CredentialsFile, system.NATS.Token}
 	b.mu.Lock()
-	l := b.links[key]
-	if l == nil {
-		l = &link{closed: b.closed}
-		b.links[key] = l
+	conn := b.connections[key]
+	if conn == nil {
+		conn = &connection{closed: b.closed}
+		b.connections[key] = conn
 	}
 	b.mu.Unlock()
 
-	l.mu.Lock() // a slow dial holds up only its own system
-	defer l.mu.Unlock()
-	if l.closed {
+	conn.mu.Lock() // a slow dial blocks only its own system
+	defer conn.mu.Unlock()
+	if conn.closed {
 		return nil, errClosed
 	}
-	if l.js == nil {
+	if conn.js == nil {
 		js, err := b.connect(key)
 		if err != nil {
 			return nil, err
 		}
-		l.js = js
+		conn.js = js
 	}
-	return l, nil
+	return conn, nil
 }
 
-func (b *Broker) connect(key linkKey) (jetstream.JetStream, error) {
+func (b *Broker) connect(key connectionKey) (jetstream.JetStream, error) {
 	if err := natswire.CheckSystem(key.system); err != nil {
 		return nil, err
 	}
@@ -100,12 +101,12 @@ func (b *Broker) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.closed = true
-	for _, l := range b.links {
-		l.mu.Lock()
-		l.closed = true
-		if l.js != nil {
-			l.js.Conn().Close()
+	for _, conn := range b.connections {
+		conn.mu.Lock()
+		conn.closed = true
+		if conn.js != nil {
+			conn.js.Conn().Close()
 		}
-		l.mu.Unlock()
+		conn.mu.Unlock()
 	}
 }

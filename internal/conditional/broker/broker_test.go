@@ -47,7 +47,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-type rig struct {
+type fixture struct {
 	t      *testing.T
 	server *localnats.Server
 	system *connector.System
@@ -56,9 +56,9 @@ type rig struct {
 
 var commands, results = natswire.Commands("pay"), natswire.Results("pay")
 
-func start(t *testing.T) *rig {
+func start(t *testing.T) *fixture {
 	t.Parallel()
-	r := &rig{t: t, server: must(localnats.Start(t.TempDir()))}
+	r := &fixture{t: t, server: must(localnats.Start(t.TempDir()))}
 	t.Cleanup(r.server.Stop)
 	r.system = &connector.System{Name: "pay", NATS: &connector.NATS{URL: r.server.URL()}}
 	r.js = must(natswire.Connect(r.server.URL()))
@@ -66,30 +66,30 @@ func start(t *testing.T) *rig {
 	return r
 }
 
-func (r *rig) replica() *broker.Broker {
+func (r *fixture) replica() *broker.Broker {
 	b := broker.New(slog.New(slog.DiscardHandler))
 	r.t.Cleanup(b.Close)
 	return b
 }
 
-func (r *rig) consume(handle func(context.Context, []byte) error) {
+func (r *fixture) consume(handle func(context.Context, []byte) error) {
 	b := r.replica()
 	var running sync.WaitGroup
 	running.Go(func() { b.Consume(r.t.Context(), r.system, handle) })
 	r.t.Cleanup(running.Wait)
 }
 
-func (r *rig) restart() {
+func (r *fixture) restart() {
 	before := r.js.Conn().Stats().Reconnects
 	check(r.t, r.server.Restart())
 	eventually(r.t, "reconnected", func() bool { return r.js.Conn().Stats().Reconnects > before && r.js.Conn().IsConnected() })
 }
 
-func (r *rig) stream(s natswire.Stream) jetstream.Stream {
+func (r *fixture) stream(s natswire.Stream) jetstream.Stream {
 	return must(r.js.Stream(r.t.Context(), s.Name))
 }
 
-func (r *rig) waiting(s natswire.Stream) uint64 { return r.stream(s).CachedInfo().State.Msgs }
+func (r *fixture) waiting(s natswire.Stream) uint64 { return r.stream(s).CachedInfo().State.Msgs }
 
 func command(tenant wire.Tenant, id wire.WriteID, attempt int) wire.Command {
 	return wire.Command{Tenant: tenant, ID: id, Attempt: attempt, Request: wire.Request{
@@ -165,7 +165,7 @@ func TestNotSentMeansNeverStored(t *testing.T) {
 	notSent(publish(command("a", "closed", 1)))
 }
 
-func TestSilenceIsNotNotSent(t *testing.T) {
+func TestAnUnacknowledgedPublishMayHaveBeenStored(t *testing.T) {
 	r := start(t)
 	b := r.replica()
 	check(t, b.Publish(t.Context(), r.system, command("a", "first", 1)))

@@ -13,7 +13,8 @@ import (
 	"example.com/guard/participant/natswire"
 )
 
-// ParseReply reads a result. It checks the form only: whether the write is that system's own is the caller's to check.
+// ParseReply decodes a result and checks only its format. The caller must check that the write belongs to the system
+// that sent it.
 func ParseReply(data []byte) (wire.Reply, error) {
 	result, err := natswire.ParseResult(data)
 	if err != nil {
@@ -41,19 +42,19 @@ const (
 // Replicas share the work. A result is acknowledged when handle returns nil, and else comes again after a delay.
 func (b *Broker) Consume(ctx context.Context, system *connector.System, handle func(ctx context.Context, data []byte) error) {
 	log := b.log.With("system", system.Name)
-	l, err := b.open(system)
-	for ; err != nil; l, err = b.open(system) { // a credentials file may yet be mounted
+	conn, err := b.open(system)
+	for ; err != nil; conn, err = b.open(system) { // a credentials file may yet be mounted
 		if errors.Is(err, errClosed) {
 			return
 		}
-		log.ErrorContext(ctx, "cannot open a connection to NATS; trying on", "error", err)
+		log.ErrorContext(ctx, "cannot open a connection to NATS; retrying", "error", err)
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(reopenWait):
 		}
 	}
-	natswire.Consume(ctx, l.js, natswire.Results(string(system.Name)), log, func(ctx context.Context, msg jetstream.Msg) {
+	natswire.Consume(ctx, conn.js, natswire.Results(string(system.Name)), log, func(ctx context.Context, msg jetstream.Msg) {
 		// If an acknowledgement of either kind is lost, the broker redelivers by itself.
 		err := handle(ctx, msg.Data())
 		if err == nil {
@@ -61,7 +62,7 @@ func (b *Broker) Consume(ctx context.Context, system *connector.System, handle f
 			return
 		}
 		if ctx.Err() == nil {
-			log.WarnContext(ctx, "a result could not be recorded; it will come again", "error", err)
+			log.WarnContext(ctx, "a result could not be recorded; it will be redelivered", "error", err)
 		}
 		_ = msg.NakWithDelay(redeliveryDelay(msg))
 	})

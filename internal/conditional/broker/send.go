@@ -18,7 +18,7 @@ import (
 	"example.com/guard/participant/natswire"
 )
 
-// duplicateRounds is how many duplicate windows a resend waits out before the stream's setting is blamed.
+// duplicateRounds is how many duplicate windows a resend waits before it reports that the stream is misconfigured.
 const duplicateRounds = 10
 
 // Publish returns nil once JetStream has stored the command. An error wraps wire.ErrNotSent only if the command
@@ -26,26 +26,26 @@ const duplicateRounds = 10
 func (b *Broker) Publish(ctx context.Context, system *connector.System, command wire.Command) error {
 	message := envelope(ctx, command.Tenant, command.Request)
 	message.ID, message.Attempt = string(command.ID), command.Attempt
-	l, data, err := b.prepare(ctx, system, message)
+	conn, data, err := b.prepare(ctx, system, message)
 	if err != nil {
 		return notSent(err)
 	}
 	stream := natswire.Commands(string(system.Name))
-	if !l.ready.Load() {
-		if err := stream.Ensure(ctx, l.js); err != nil {
+	if !conn.ready.Load() {
+		if err := stream.Ensure(ctx, conn.js); err != nil {
 			return notSent(err)
 		}
-		l.ready.Store(true)
+		conn.ready.Store(true)
 	}
 	for range duplicateRounds {
-		ack, err := stream.Publish(ctx, l.js, data, jetstream.WithMsgID(natswire.MessageID(message.Tenant, message.ID)))
+		ack, err := stream.Publish(ctx, conn.js, data, jetstream.WithMsgID(natswire.MessageID(message.Tenant, message.ID)))
 		if err != nil {
 			return classify(fmt.Errorf("publish to %s: %w", stream.Subject, err))
 		}
 		if !ack.Duplicate {
 			return nil
 		}
-		// The stream took this attempt for a copy of the last, but the service must see it to answer it.
+		// The stream dropped this attempt as a duplicate of the last, but the service must receive it to answer it.
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("wait out the duplicate window of %s: %w", stream.Name, ctx.Err())
@@ -57,12 +57,12 @@ func (b *Broker) Publish(ctx context.Context, system *connector.System, command 
 
 // Query sends a read, a lookup or a fence, and waits for the answer until ctx ends.
 func (b *Broker) Query(ctx context.Context, system *connector.System, tenant wire.Tenant, request wire.Request) (wire.Response, error) {
-	l, data, err := b.prepare(ctx, system, envelope(ctx, tenant, request))
+	conn, data, err := b.prepare(ctx, system, envelope(ctx, tenant, request))
 	if err != nil {
 		return wire.Response{}, notSent(err)
 	}
 	subject := natswire.QuerySubject(string(system.Name))
-	msg, err := l.js.Conn().RequestWithContext(ctx, subject, data)
+	msg, err := conn.js.Conn().RequestWithContext(ctx, subject, data)
 	if err != nil {
 		return wire.Response{}, classify(fmt.Errorf("ask %s: %w", subject, err))
 	}
@@ -81,7 +81,7 @@ func envelope(ctx context.Context, tenant wire.Tenant, r wire.Request) natswire.
 }
 
 // prepare does all that can fail before a message leaves.
-func (b *Broker) prepare(ctx context.Context, system *connector.System, message natswire.Request) (*link, []byte, error) {
+func (b *Broker) prepare(ctx context.Context, system *connector.System, message natswire.Request) (*connection, []byte, error) {
 	if !utf8.ValidString(message.Body) {
 		return nil, nil, errors.New("a body sent over NATS must be UTF-8 text")
 	}
@@ -89,17 +89,18 @@ func (b *Broker) prepare(ctx context.Context, system *connector.System, message 
 	if err != nil {
 		return nil, nil, fmt.Errorf("encode the message: %w", err)
 	}
-	l, err := b.open(system)
+	conn, err := b.open(system)
 	if err != nil {
 		return nil, nil, err
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
-	return l, data, natswire.Connected(l.js)
+	return conn, data, natswire.Connected(conn.js)
 }
 
-// classify marks the errors after which a message went nowhere. A timeout or a closed connection is not one.
+// classify marks the errors that prove that a message was not delivered. A timeout or a closed connection proves
+// nothing.
 func classify(err error) error {
 	for _, sure := range []error{nats.ErrReconnectBufExceeded, nats.ErrMaxPayload, nats.ErrNoResponders, jetstream.ErrNoStreamResponse} {
 		if errors.Is(err, sure) {

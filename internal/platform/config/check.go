@@ -17,19 +17,19 @@ import (
 // maxIDBytes keeps a key made of a tenant and ids within what a PostgreSQL index entry can hold.
 const maxIDBytes = 1024
 
-// checker collects every fault, so that one run shows them all. Keys are dotted paths.
+// checker collects every error, so that one run shows them all. Keys are dotted paths.
 type checker struct {
-	root   *yamlfile.Node
-	faults []error
+	root *yamlfile.Node
+	errs []error
 }
 
-func (c *checker) err() error { return errors.Join(c.faults...) }
+func (c *checker) err() error { return errors.Join(c.errs...) }
 
 func (c *checker) node(key string) *yamlfile.Node { return c.root.At(strings.Split(key, ".")...) }
 
 func (c *checker) require(ok bool, key, format string, args ...any) {
 	if !ok {
-		c.faults = append(c.faults, c.node(key).Errorf(format, args...))
+		c.errs = append(c.errs, c.node(key).Errorf(format, args...))
 	}
 }
 
@@ -85,7 +85,7 @@ func (c *checker) auth(a Auth) {
 	c.require(a.Audience != "", "auth.audience", "audience is needed: the aud claim that tokens must carry")
 	c.webURL("auth.jwks_url", a.JWKSURL)
 	if a.JWKSURL == "" && a.HS256Secret == "" {
-		c.faults = append(c.faults, noKeys(c.node("auth")))
+		c.errs = append(c.errs, noKeys(c.node("auth")))
 	}
 	c.require(a.AdminGroup != "", "auth.admin_group", "name the group whose members manage grants")
 	c.positive("auth.groups_max_age", a.GroupsMaxAge)

@@ -64,7 +64,7 @@ func (w Webhook) Body() (*expr.Document, error) {
 	if w.Template.Kind != yamlfile.Map {
 		return nil, w.Template.Errorf(`write the JSON body as a map, such as { text: "{{ summary }} {{ link }}" }`)
 	}
-	return expr.NewPlace(TemplateNames...).Document(w.Template)
+	return expr.NewEnv(TemplateNames...).Document(w.Template)
 }
 
 func (c *checker) webhooks(hooks []Webhook) {
@@ -91,7 +91,7 @@ func (c *checker) webhooks(hooks []Webhook) {
 		c.require(hook.Timeout <= MaxWebhookTimeout, key+"timeout", "must be at most %s", MaxWebhookTimeout)
 		c.require(0 <= hook.Attempts && hook.Attempts <= maxWebhookAttempts, key+"attempts", "must be between 1 and %d", maxWebhookAttempts)
 		if _, err := hook.Body(); err != nil {
-			c.faults = append(c.faults, err)
+			c.errs = append(c.errs, err)
 		}
 	}
 }

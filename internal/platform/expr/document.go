@@ -22,13 +22,13 @@ type Document struct {
 }
 
 // Document compiles a YAML value. Its errors give the file and line.
-func (p *Place) Document(n *yamlfile.Node) (*Document, error) {
+func (env *Env) Document(n *yamlfile.Node) (*Document, error) {
 	d := &Document{brackets: "[]"}
 	switch n.Kind {
 	case yamlfile.Null, yamlfile.Bool, yamlfile.Number:
 		return &Document{constant: n.JSON()}, nil
 	case yamlfile.String:
-		t, err := p.Template(n.Text)
+		t, err := env.Template(n.Text)
 		if err != nil {
 			return nil, n.Errorf("%v", err)
 		}
@@ -41,7 +41,7 @@ func (p *Place) Document(n *yamlfile.Node) (*Document, error) {
 		if strings.Contains(child.Key, "{{") {
 			return nil, child.Errorf("a key cannot be a template; build the whole map in one, as in \"{{ {input.field: input.value} }}\"")
 		}
-		item, err := p.Document(child)
+		item, err := env.Document(child)
 		if err != nil {
 			return nil, err
 		}

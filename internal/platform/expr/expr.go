@@ -1,8 +1,8 @@
 // Package expr compiles and evaluates the CEL expressions and {{ }} templates in connector and saga files. Numbers
 // from JSON stay exact: they pass through digit for digit, and compare and compute as decimals.
 //
-// [NewPlace] declares the names that one part of a file may use, so that a wrong name fails at load. Compile an
-// [Expr], [Template] or [Document] with that [Place], and evaluate it with [Values].
+// [NewEnv] declares the names that one part of a file may use, so that a wrong name fails at load. Compile an
+// [Expr], [Template] or [Document] with that [Env], and evaluate it with [Values].
 package expr
 
 import (
@@ -25,35 +25,35 @@ import (
 // maxCost bounds an expression that loops. One that does not is bounded by its own length.
 const maxCost = 1_000_000
 
-// Place is somewhere in a file where expressions may stand, with the names that they may use there.
-type Place struct {
+// Env is the set of names that expressions may use in one part of a file.
+type Env struct {
 	// members lists the fields of each name; nil means that any is allowed.
 	members map[string][]string
-	env     func() (*cel.Env, error)
+	celEnv  func() (*cel.Env, error)
 }
 
-// NewPlace declares names. "input" allows anything under input; "request.id" allows only the listed fields of request.
-func NewPlace(names ...string) *Place {
-	p := &Place{members: map[string][]string{}}
+// NewEnv declares names. "input" allows anything under input; "request.id" allows only the listed fields of request.
+func NewEnv(names ...string) *Env {
+	env := &Env{members: map[string][]string{}}
 	for _, name := range names {
 		if root, member, dotted := strings.Cut(name, "."); dotted {
-			p.members[root] = append(p.members[root], member)
+			env.members[root] = append(env.members[root], member)
 		} else {
-			p.members[root] = nil
+			env.members[root] = nil
 		}
 	}
-	p.env = sync.OnceValues(func() (*cel.Env, error) {
+	env.celEnv = sync.OnceValues(func() (*cel.Env, error) {
 		base, err := library()
 		if err != nil {
 			return nil, err
 		}
 		var variables []cel.EnvOption
-		for name := range p.members {
+		for name := range env.members {
 			variables = append(variables, cel.Variable(name, cel.DynType))
 		}
 		return base.Extend(variables...)
 	})
-	return p
+	return env
 }
 
 // Expr is a compiled expression. It is safe for concurrent use.
@@ -68,33 +68,33 @@ type Expr struct {
 var undeclared = regexp.MustCompile(`^undeclared reference to '([^']+)'`)
 
 // Expr compiles an expression.
-func (p *Place) Expr(source string) (*Expr, error) { return p.compile(source, false) }
+func (env *Env) Expr(source string) (*Expr, error) { return env.compile(source, false) }
 
 // Condition compiles an expression that must give true or false.
-func (p *Place) Condition(source string) (*Expr, error) { return p.compile(source, true) }
+func (env *Env) Condition(source string) (*Expr, error) { return env.compile(source, true) }
 
-func (p *Place) compile(source string, condition bool) (*Expr, error) {
+func (env *Env) compile(source string, condition bool) (*Expr, error) {
 	source = strings.TrimSpace(source)
 	if strings.HasPrefix(source, "{{") {
 		return nil, errors.New("this is an expression, not a template; remove the {{ }}")
 	}
-	env, err := p.env()
+	celEnv, err := env.celEnv()
 	if err != nil {
 		return nil, err
 	}
-	checked, issues := env.Parse(source)
+	checked, issues := celEnv.Parse(source)
 	if issues.Err() == nil {
 		useExactOperators(checked.NativeRep())
-		checked, issues = env.Check(checked)
+		checked, issues = celEnv.Check(checked)
 	}
 	if issues.Err() != nil {
-		return nil, p.explain(issues.Errors()[0].Message)
+		return nil, env.explain(issues.Errors()[0].Message)
 	}
 	if kind := checked.OutputType().Kind(); condition && kind != types.BoolKind && kind != types.DynKind {
 		return nil, errors.New("the expression must give true or false; compare it with something")
 	}
 	e := &Expr{source: source}
-	loops, err := p.inspect(e, checked.NativeRep())
+	loops, err := env.inspect(e, checked.NativeRep())
 	if err != nil {
 		return nil, err
 	}
@@ -102,15 +102,15 @@ func (p *Place) compile(source string, condition bool) (*Expr, error) {
 	if loops {
 		options = append(options, cel.CostLimit(maxCost))
 	}
-	if e.program, err = env.Program(checked, options...); err != nil {
+	if e.program, err = celEnv.Program(checked, options...); err != nil {
 		return nil, fmt.Errorf("the expression is not valid: %w", err)
 	}
 	return e, nil
 }
 
-func (p *Place) explain(message string) error {
+func (env *Env) explain(message string) error {
 	if match := undeclared.FindStringSubmatch(message); match != nil {
-		names := slices.Sorted(maps.Keys(p.members))
+		names := slices.Sorted(maps.Keys(env.members))
 		return fmt.Errorf("%q is not a name or function that can be used here (text needs quotes, as in 'text'); %s",
 			match[1], yamlfile.Suggest(match[1], names))
 	}

@@ -10,7 +10,7 @@ import (
 	"example.com/guard/internal/platform/yamlfile"
 )
 
-var place = expr.NewPlace("input", "steps", "request.id", "request.at")
+var testEnv = expr.NewEnv("input", "steps", "request.id", "request.at")
 
 func values() expr.Values {
 	return expr.Values{
@@ -29,7 +29,7 @@ func document(source string) (*expr.Document, error) {
 	if _, err := yamlfile.Parse("t.yaml", []byte("doc: "+source), nil, &file); err != nil {
 		return nil, err
 	}
-	return place.Document(file.Doc)
+	return testEnv.Document(file.Doc)
 }
 
 func TestExpressions(t *testing.T) {
@@ -78,7 +78,7 @@ func TestExpressions(t *testing.T) {
 
 		`http_date('2030-01-31T10:00:00.000+0100')`: `"Thu, 31 Jan 2030 09:00:00 GMT"`,
 	} {
-		e, err := place.Expr(source)
+		e, err := testEnv.Expr(source)
 		if err != nil {
 			t.Errorf("%s: %v", source, err)
 			continue
@@ -104,7 +104,7 @@ func TestEvaluationErrors(t *testing.T) {
 		`timestamp(input.name)`: "failed",
 		strings.Repeat(loop+".all(i, ", 8) + "input.qty > 0" + strings.Repeat(")", 8): "cost limit",
 	} {
-		e, err := place.Expr(source)
+		e, err := testEnv.Expr(source)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -168,7 +168,7 @@ func FuzzTemplate(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		d, err := place.Document(&yamlfile.Node{Kind: yamlfile.String, Text: source})
+		d, err := testEnv.Document(&yamlfile.Node{Kind: yamlfile.String, Text: source})
 		if err != nil {
 			if !strings.Contains(source, "{{") {
 				t.Fatalf("plain text was refused: %v", err)

@@ -25,8 +25,8 @@ func within(path, parent string) bool {
 	return ok && (rest == "" || rest[0] == '.')
 }
 
-// inspect notes what the expression mentions, and refuses fields that the place does not have.
-func (p *Place) inspect(e *Expr, tree *ast.AST) (loops bool, err error) {
+// inspect notes what the expression mentions, and refuses fields that the environment does not declare.
+func (env *Env) inspect(e *Expr, tree *ast.AST) (loops bool, err error) {
 	root := ast.NavigateAST(tree)
 	if root.Kind() == ast.CallKind {
 		e.call = root.AsCall().FunctionName()
@@ -35,13 +35,13 @@ func (p *Place) inspect(e *Expr, tree *ast.AST) (loops bool, err error) {
 		loops = true
 		loop := node.AsComprehension()
 		for _, name := range []string{loop.IterVar(), loop.IterVar2(), loop.AccuVar()} {
-			if _, taken := p.members[name]; taken {
+			if _, taken := env.members[name]; taken {
 				return false, fmt.Errorf("%q already has a meaning here; give the loop's variable another name", name)
 			}
 		}
 	}
 	for _, node := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
-		members, declared := p.members[node.AsIdent()]
+		members, declared := env.members[node.AsIdent()]
 		if !declared {
 			continue
 		}

@@ -18,7 +18,7 @@ type Template struct {
 }
 
 // Template compiles text. A literal {{ is written {{ '{{' }}.
-func (p *Place) Template(source string) (*Template, error) {
+func (env *Env) Template(source string) (*Template, error) {
 	t := &Template{}
 	for source != "" {
 		literal, rest, found := strings.Cut(source, "{{")
@@ -35,7 +35,7 @@ func (p *Place) Template(source string) (*Template, error) {
 		if end < 0 {
 			return nil, errors.New("a {{ is never closed; add its }}, or write a literal one as {{ '{{' }}")
 		}
-		e, err := p.Expr(rest[:end])
+		e, err := env.Expr(rest[:end])
 		if err != nil {
 			return nil, err
 		}

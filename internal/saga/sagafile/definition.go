@@ -1,5 +1,6 @@
-// Package sagafile owns the saga file format: it loads and checks definitions, builds their steps'
-// inputs, and freezes a definition so that a running saga keeps it. Package saga runs them.
+// Package sagafile owns the saga file format. [Load] reads definitions and checks them against the connectors, and
+// [Step.Input] builds a step's input. A running saga stores [Definition.Snapshot] and gets it back with [Restore], so
+// that a reload cannot change it. Package saga runs the steps.
 package sagafile
 
 import (
@@ -58,14 +59,14 @@ type Step struct {
 	input  *expr.Document
 }
 
-var stepPlace = expr.NewPlace("input", "steps")
+var stepEnv = expr.NewEnv("input", "steps")
 
 // compile prepares Input. A step with no input sends an empty object.
 func (s *Step) compile(input *yamlfile.Node) (err error) {
 	if input == nil || input.Kind == yamlfile.Null {
 		input = &yamlfile.Node{Kind: yamlfile.Map}
 	}
-	if s.input, err = stepPlace.Document(input); err != nil {
+	if s.input, err = stepEnv.Document(input); err != nil {
 		return err
 	}
 	s.source, s.UsesSteps = input.JSON(), s.input.Uses("steps")

@@ -2,7 +2,8 @@ package sagafile
 
 import "reflect"
 
-// What a saga file and its steps are read into. The published schema is made from them.
+// FileType and StepType are the types that a saga file and its steps are decoded into. The published schema is
+// generated from them.
 var (
 	FileType = reflect.TypeFor[sagaFile]()
 	StepType = reflect.TypeFor[stepFile]()

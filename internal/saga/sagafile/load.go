@@ -19,20 +19,20 @@ type Set struct{ definitions []*Definition }
 func Load(paths []string, env yamlfile.Env, connectors *connector.Set) (*Set, error) {
 	set := &Set{}
 	files := map[string]string{}
-	var faults []error
+	var errs []error
 	for _, path := range paths {
 		d, root, err := load(path, env, connectors)
 		switch {
 		case err != nil:
-			faults = append(faults, err)
+			errs = append(errs, err)
 		case files[d.Name] != "":
-			faults = append(faults, root.At("saga").Errorf("%s already defines %s; rename one", files[d.Name], d.Name))
+			errs = append(errs, root.At("saga").Errorf("%s already defines %s; rename one", files[d.Name], d.Name))
 		default:
 			files[d.Name] = path
 			set.definitions = append(set.definitions, d)
 		}
 	}
-	if err := errors.Join(faults...); err != nil {
+	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
 	return set, nil

@@ -32,7 +32,7 @@ func write(t *testing.T, text string) string {
 	return path
 }
 
-// connectors are the teaching system, and a copy named depot that only another tenant has.
+// connectors are the sample inventory, and a copy named depot that only another tenant has.
 func connectors(t *testing.T) *connector.Set {
 	t.Helper()
 	depot := strings.NewReplacer("system: inventory", "system: depot", "tenant-demo", "other").Replace(string(must(os.ReadFile("testdata/inventory.yaml"))))
@@ -111,7 +111,7 @@ steps:
 	}
 }
 
-func TestFaultsGiveTheLine(t *testing.T) {
+func TestErrorsGiveTheLine(t *testing.T) {
 	const first = "saga: s\nsteps:\n- { name: first, type: inventory.reserve, input: { qty: 1 } }\n"
 	second := func(rest string) string { return first + "- name: second\n  type: inventory.notify\n" + rest }
 	text := func(expression string) string { return second("  input:\n    text: \"{{ " + expression + " }}\"\n") }

@@ -10,8 +10,8 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// shape is what a JSON Schema says plainly about an object's keys. A slip found with it at load
-// would otherwise show only after earlier steps had written.
+// shape is the part of a JSON Schema that constrains an object's keys. It catches a mistyped key at load, which would
+// otherwise fail only after earlier steps had written.
 type shape struct {
 	Required             []string                   `json:"required"`
 	Properties           map[string]json.RawMessage `json:"properties"`

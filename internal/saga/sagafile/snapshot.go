@@ -14,37 +14,37 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// frozen is stored with every running saga, so later versions must go on reading it. It leaves out
-// the description and the input schema, which matter only before the start.
-type frozen struct {
+// storedSaga is stored with every running saga, so later releases must still read it. It leaves out the description and
+// the input schema, which matter only before the start.
+type storedSaga struct {
 	Name      string        `json:"saga"`
 	Deadline  time.Duration `json:"deadline,omitempty"`
 	OnFailure OnFailure     `json:"on_failure"`
-	Steps     []*frozenStep `json:"steps"`
+	Steps     []*storedStep `json:"steps"`
 }
 
-type frozenStep struct {
+type storedStep struct {
 	Name      string           `json:"name"`
 	Type      wire.ActionType  `json:"type"`
 	Input     json.RawMessage  `json:"input"`
 	Timeout   time.Duration    `json:"timeout,omitempty"`
 	Retry     *connector.Retry `json:"retry,omitempty"`
-	Otherwise *frozenStep      `json:"otherwise,omitempty"`
+	Otherwise *storedStep      `json:"otherwise,omitempty"`
 }
 
 func snapshot(d *Definition) json.RawMessage {
-	f := frozen{Name: d.Name, Deadline: d.Deadline, OnFailure: d.OnFailure}
+	f := storedSaga{Name: d.Name, Deadline: d.Deadline, OnFailure: d.OnFailure}
 	for _, step := range d.Steps {
-		f.Steps = append(f.Steps, freeze(step))
+		f.Steps = append(f.Steps, storeStep(step))
 	}
 	return jsonvalue.Must(f)
 }
 
-func freeze(s *Step) *frozenStep {
+func storeStep(s *Step) *storedStep {
 	if s == nil {
 		return nil
 	}
-	return &frozenStep{s.Name, s.Type, s.source, s.Timeout, s.Retry, freeze(s.Otherwise)}
+	return &storedStep{s.Name, s.Type, s.source, s.Timeout, s.Retry, storeStep(s.Otherwise)}
 }
 
 var restored, _ = lru.New[string, *Definition](256) // It fails only for a size below one.
@@ -56,7 +56,7 @@ func Restore(snapshot json.RawMessage) (*Definition, error) {
 	if d, ok := restored.Get(key); ok {
 		return d, nil
 	}
-	var f frozen
+	var f storedSaga
 	if err := json.Unmarshal(snapshot, &f); err != nil {
 		return nil, fmt.Errorf("not a saga snapshot: %w", err)
 	}
@@ -65,7 +65,7 @@ func Restore(snapshot json.RawMessage) (*Definition, error) {
 	}
 	d := &Definition{Name: f.Name, Deadline: f.Deadline, OnFailure: f.OnFailure, Snapshot: json.RawMessage(key)}
 	for _, stored := range f.Steps {
-		step, err := thaw(stored)
+		step, err := restoreStep(stored)
 		if err != nil {
 			return nil, fmt.Errorf("the snapshot of saga %s: %w", f.Name, err)
 		}
@@ -75,17 +75,17 @@ func Restore(snapshot json.RawMessage) (*Definition, error) {
 	return d, nil
 }
 
-func thaw(f *frozenStep) (*Step, error) {
+func restoreStep(f *storedStep) (*Step, error) {
 	if f == nil {
 		return nil, errors.New("a step is empty")
 	}
-	input, err := yamlfile.FromJSON(f.Name, f.Input) // its variables were expanded when it was frozen
+	input, err := yamlfile.FromJSON(f.Name, f.Input) // its variables were expanded before the snapshot was taken
 	if err != nil {
 		return nil, fmt.Errorf("the input of step %s: %w", f.Name, err)
 	}
 	step := &Step{Name: f.Name, Type: f.Type, Timeout: f.Timeout, Retry: f.Retry}
 	if err = step.compile(input); err == nil && f.Otherwise != nil {
-		step.Otherwise, err = thaw(f.Otherwise)
+		step.Otherwise, err = restoreStep(f.Otherwise)
 	}
 	return step, err
 }

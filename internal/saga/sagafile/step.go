@@ -31,7 +31,7 @@ type stepReader struct {
 	// order lists the steps' names, and taken those read so far, with their alternatives'.
 	order []string
 	taken map[string]bool
-	// tenants may use every action so far. It is nil before the first.
+	// tenants are those that may use every action read so far. It is nil before the first.
 	tenants []wire.Tenant
 	input   shape
 }
@@ -71,7 +71,7 @@ func (r *stepReader) read(n *yamlfile.Node, index int, inherited string) (*Step,
 		return nil, n.At("type").Errorf("no tenant may use both %s and the steps before it; check the connectors' tenants", f.Type)
 	}
 	r.taken[step.Name] = true
-	if err := step.pace(n, f, actions[0].Retry); err != nil {
+	if err := step.setTimeoutAndRetry(n, f, actions[0].Retry); err != nil {
 		return nil, err
 	}
 	if err := step.compile(f.Input); err != nil {
@@ -102,8 +102,8 @@ func (r *stepReader) narrowTenants(actions []*connector.Action) bool {
 	return len(tenants) > 0
 }
 
-// pace sets the step's own timeout and retry. What its retry leaves out comes from the connector's.
-func (s *Step) pace(n *yamlfile.Node, f stepFile, retry connector.Retry) error {
+// setTimeoutAndRetry sets the step's own timeout and retry. Retry keys that it omits come from the connector.
+func (s *Step) setTimeoutAndRetry(n *yamlfile.Node, f stepFile, retry connector.Retry) error {
 	if f.Timeout != nil {
 		if s.Timeout = *f.Timeout; s.Timeout <= 0 || s.Timeout > time.Hour {
 			return n.At("timeout").Errorf("a timeout must be more than zero and at most 1h, such as 10s")
@@ -125,7 +125,7 @@ func (s *Step) pace(n *yamlfile.Node, f stepFile, retry connector.Retry) error {
 	return nil
 }
 
-// checkReferences walks an input so that a fault lands on the line of its own string.
+// checkReferences walks an input so that an error gives the line of the string that caused it.
 func (r *stepReader) checkReferences(n *yamlfile.Node, index int) error {
 	if n == nil {
 		return nil
@@ -138,7 +138,7 @@ func (r *stepReader) checkReferences(n *yamlfile.Node, index int) error {
 	if n.Kind != yamlfile.String {
 		return nil
 	}
-	template, err := stepPlace.Template(n.Text)
+	template, err := stepEnv.Template(n.Text)
 	if err != nil {
 		return n.Errorf("%v", err)
 	}

@@ -19,15 +19,15 @@ func (t *fetchedToken) valid() bool {
 	return t != nil && (t.expires.IsZero() || time.Now().Before(t.expires))
 }
 
-// renewable holds a token. However many requests find it missing, one fetches it.
-type renewable struct {
+// tokenCache caches a token. When concurrent requests find it missing, only one fetches it.
+type tokenCache struct {
 	current  atomic.Pointer[fetchedToken]
 	fetching chan struct{}
 }
 
-func newRenewable() renewable { return renewable{fetching: make(chan struct{}, 1)} }
+func newTokenCache() tokenCache { return tokenCache{fetching: make(chan struct{}, 1)} }
 
-func (r *renewable) get(ctx context.Context, fetch func(context.Context) (*fetchedToken, error)) (*fetchedToken, error) {
+func (r *tokenCache) get(ctx context.Context, fetch func(context.Context) (*fetchedToken, error)) (*fetchedToken, error) {
 	if current := r.current.Load(); current.valid() {
 		return current, nil
 	}
@@ -46,4 +46,4 @@ func (r *renewable) get(ctx context.Context, fetch func(context.Context) (*fetch
 }
 
 // drop forgets a refused token, unless another request has already replaced it.
-func (r *renewable) drop(refused *fetchedToken) { r.current.CompareAndSwap(refused, nil) }
+func (r *tokenCache) drop(refused *fetchedToken) { r.current.CompareAndSwap(refused, nil) }

@@ -11,49 +11,49 @@ import (
 	"example.com/guard/internal/platform/yamlfile"
 )
 
-// address is a template for a URL or a part of one. Each {{ }} knows where it lands.
-type address []addressPart
+// urlTemplate is a template for a URL or a part of one. Each {{ }} is escaped for its position in the URL.
+type urlTemplate []urlPart
 
-type addressPart struct {
+type urlPart struct {
 	literal string
 	expr    *expr.Expr
-	landing
+	urlContext
 }
 
-// landing is the position that a URL's literal text has reached.
-type landing struct {
+// urlContext is a position in a URL, which decides how a value there is escaped.
+type urlContext struct {
 	inQuery, inQuotes bool
 	// odata is set in the value of a parameter such as $filter.
 	odata bool
 }
 
-func (l *landing) pass(literal string) {
+func (position *urlContext) advance(literal string) {
 	for i, r := range literal {
 		switch {
 		case r == '\'':
-			l.inQuotes = !l.inQuotes
-		case r == '?' && !l.inQuery, r == '&' && l.inQuery:
-			*l = landing{inQuery: true, odata: strings.HasPrefix(literal[i+1:], "$")}
+			position.inQuotes = !position.inQuotes
+		case r == '?' && !position.inQuery, r == '&' && position.inQuery:
+			*position = urlContext{inQuery: true, odata: strings.HasPrefix(literal[i+1:], "$")}
 		}
 	}
 }
 
-// address compiles a template that starts at the given landing; escape prepares its literal text.
-func (c *compiler) address(at *yamlfile.Node, t *expr.Template, l landing, escape func(string) string) address {
-	var a address
+// urlTemplate compiles a template that starts in the given context. escape is applied to its literal text.
+func (c *compiler) urlTemplate(at *yamlfile.Node, t *expr.Template, position urlContext, escape func(string) string) urlTemplate {
+	var a urlTemplate
 	for _, part := range t.Parts {
 		if part.Expr == nil {
-			l.pass(part.Literal)
-			a = append(a, addressPart{literal: escape(part.Literal)})
+			position.advance(part.Literal)
+			a = append(a, urlPart{literal: escape(part.Literal)})
 			continue
 		}
-		c.check(!l.inQuotes || !part.Expr.Calls("odata", "soql"), at, "odata() and soql() add the quotes themselves; remove the ones around {{ }}")
-		a = append(a, addressPart{expr: part.Expr, landing: l})
+		c.check(!position.inQuotes || !part.Expr.Calls("odata", "soql"), at, "odata() and soql() add the quotes themselves; remove the ones around {{ }}")
+		a = append(a, urlPart{expr: part.Expr, urlContext: position})
 	}
 	return a
 }
 
-func (a address) render(v expr.Values) (string, error) {
+func (a urlTemplate) render(v expr.Values) (string, error) {
 	var out strings.Builder
 	for _, part := range a {
 		out.WriteString(part.literal)
@@ -74,7 +74,7 @@ func (a address) render(v expr.Values) (string, error) {
 
 var errPathValue = errors.New(`a value in the path is empty, "." or "..", so it would name another resource`)
 
-func (p addressPart) escape(s string) (string, error) {
+func (p urlPart) escape(s string) (string, error) {
 	switch {
 	case !p.inQuotes || p.expr.Calls("raw"):
 	case !p.inQuery || p.odata:
@@ -99,7 +99,7 @@ func (p addressPart) escape(s string) (string, error) {
 	return escaped, nil
 }
 
-// keyPunctuation is what raw() leaves standing in a path: folders, and OData's compound keys.
+// keyPunctuation is what raw() leaves unescaped in a path: slashes, and the punctuation of OData's compound keys.
 var keyPunctuation = strings.NewReplacer("%2F", "/", "%2C", ",", "%3D", "=", "%28", "(", "%29", ")")
 
 func hasDotSegment(path string) bool {
@@ -114,7 +114,7 @@ func hasDotSegment(path string) bool {
 // escapeValue leaves only unreserved characters. A space is %20, which unlike + means the same everywhere.
 func escapeValue(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }
 
-// escapeLiteral escapes what cannot stand in a URL, and leaves its punctuation and existing escapes.
+// escapeLiteral escapes what is not allowed in a URL, and leaves its punctuation and existing escapes.
 func escapeLiteral(s string) string {
 	var out strings.Builder
 	for i := range len(s) {
@@ -162,9 +162,9 @@ func (s *System) relative(reference string) (string, error) {
 }
 
 func origin(u *url.URL) string {
-	usual := ":80"
+	defaultPort := ":80"
 	if u.Scheme == "https" {
-		usual = ":443"
+		defaultPort = ":443"
 	}
-	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), usual)
+	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
 }
