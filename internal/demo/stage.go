@@ -47,7 +47,7 @@ type stage struct {
 	connectors, sagas []string
 	env               map[string]string
 
-	guard        *server.App
+	guard        *server.Replica
 	agent, owner party
 	// lastTask is the number of the newest task, of this run or an earlier one.
 	lastTask int

@@ -1,5 +1,6 @@
-// Package refusal is the one error type that rules and services give a caller. REST, MCP and the console
-// each map its few kinds once.
+// Package refusal defines the error that tells a caller why a request was refused and what to do about it. Domain code
+// returns it without knowing the protocol, and REST, MCP and the console each map its few kinds once. Build one with
+// [New] or a helper such as [Field], add context with [Error.In] and [Error.Try], and test for one with [Is] or [As].
 package refusal
 
 import (
@@ -49,12 +50,13 @@ func Field(field, format string, args ...any) *Error {
 	return New(Invalid, "invalid_field", format, args...).In(field)
 }
 
-// Missing is the answer both for what does not exist and for what the caller may not read.
+// Missing refuses a record that does not exist or that the caller may not read. The two look alike, so that ids do not
+// leak.
 func Missing[ID ~string](what string, id ID) *Error {
 	return New(NotFound, "not_found", "There is no %s %q.", what, id).Try("Check the id, and that your grants cover it.")
 }
 
-// KeyReused refuses an idempotency key that already stands for something else.
+// KeyReused refuses an idempotency key that was already used with other parameters.
 func KeyReused[ID ~string](key ID) *Error {
 	return New(Invalid, "key_reused", "The key %q was already used with other parameters.", key).
 		In("Idempotency-Key").Try("Repeat the first request exactly, or use a new key for a new request.")
@@ -97,7 +99,7 @@ func NoPermission[P, S ~string](permission P, system S) *Error {
 		Try("Ask an administrator for a grant. Do not try another way.")
 }
 
-// Retired refuses a request about a task of which retention has left only the ids.
+// Retired refuses a request about a task whose records retention has removed. Only its ids remain.
 func Retired[ID ~string](task ID) *Error {
 	return New(Gone, "retired", "Task %q has passed the retention period, and its records are gone.", task).
 		Try("Its ids stay used. New work needs a new task and new keys.")
@@ -109,7 +111,7 @@ func KeyTaken() *Error {
 		In("Idempotency-Key").Try("Repeat the first request exactly, or use a new key for a new request.")
 }
 
-// TypeGone refuses data about a write whose connector this replica lacks.
+// TypeGone refuses a request about a write whose action type this replica's connectors do not define.
 func TypeGone[T ~string](actionType T) *Error {
 	return New(Conflict, "type_gone", "The connectors no longer define %s.", actionType).Try("Repeat the request once its connector is back.")
 }

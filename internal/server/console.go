@@ -10,15 +10,15 @@ import (
 	"example.com/guard/internal/service"
 )
 
-func (a *App) mountConsole(r chi.Router) error {
-	return console.Mount(r, a.service, a.cfg, a.PublicURL(), a.log)
+func (rep *Replica) mountConsole(r chi.Router) error {
+	return console.Mount(r, rep.service, rep.cfg, rep.PublicURL(), rep.log)
 }
 
 // LoginLink returns a link that signs id in to the console, once.
-func (a *App) LoginLink(ctx context.Context, id access.Identity) (string, error) {
-	secret, err := service.IssueLink(ctx, a.store, id)
+func (rep *Replica) LoginLink(ctx context.Context, id access.Identity) (string, error) {
+	secret, err := service.IssueLink(ctx, rep.store, id)
 	if err != nil {
 		return "", err
 	}
-	return console.LinkURL(a.PublicURL(), secret), nil
+	return console.LinkURL(rep.PublicURL(), secret), nil
 }

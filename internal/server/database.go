@@ -51,6 +51,6 @@ func (db *Database) Close() {
 		db.Pool.Close()
 	}
 	if db.embedded != nil {
-		_ = db.embedded.Stop() // all that was acknowledged is on disk, however it stops
+		_ = db.embedded.Stop() // committed data is on disk even if this fails
 	}
 }

@@ -19,7 +19,7 @@ type Definitions struct {
 	Sagas      *sagafile.Set
 }
 
-// LoadDefinitions reads and checks them, offline.
+// LoadDefinitions reads and validates the connector and saga files. It makes no network call.
 func LoadDefinitions(cfg *config.Config, env yamlfile.Env) (d Definitions, err error) {
 	if d.Connectors, err = connector.Load(cfg.Connectors, env); err != nil {
 		return d, err
@@ -29,15 +29,15 @@ func LoadDefinitions(cfg *config.Config, env yamlfile.Env) (d Definitions, err e
 }
 
 // Reload reads the connector and saga files again. If one is broken, all stay as they were.
-func (a *App) Reload() error {
-	d, err := LoadDefinitions(a.cfg, a.opts.Env)
+func (rep *Replica) Reload() error {
+	d, err := LoadDefinitions(rep.cfg, rep.opts.Env)
 	if err != nil {
-		a.log.Error("reload refused; the connectors and sagas stay as they were", "error", err)
+		rep.log.Error("reload refused; the connectors and sagas stay as they were", "error", err)
 		return err
 	}
-	a.engine.Reload(d.Connectors)
-	a.sagas.Store(d.Sagas)
-	a.log.Info("reloaded", "systems", len(d.Connectors.Systems()), "sagas", len(d.Sagas.All()))
+	rep.engine.Reload(d.Connectors)
+	rep.sagas.Store(d.Sagas)
+	rep.log.Info("reloaded", "systems", len(d.Connectors.Systems()), "sagas", len(d.Sagas.All()))
 	return nil
 }
 
@@ -46,8 +46,8 @@ const watchEvery = time.Second
 
 // watchDefinitions reloads once the files have changed and then stayed the same, so that it does not load a
 // file that is half saved. Comparing contents also sees a mounted ConfigMap's swap.
-func (a *App) watchDefinitions(ctx context.Context) {
-	loaded := a.fingerprint()
+func (rep *Replica) watchDefinitions(ctx context.Context) {
+	loaded := rep.fingerprint()
 	ticker := time.NewTicker(watchEvery)
 	defer ticker.Stop()
 	for previous := loaded; ; {
@@ -56,17 +56,17 @@ func (a *App) watchDefinitions(ctx context.Context) {
 			return
 		case <-ticker.C:
 		}
-		now := a.fingerprint()
+		now := rep.fingerprint()
 		if now != loaded && now == previous {
 			loaded = now
-			_ = a.Reload() // it logs
+			_ = rep.Reload() // it logs
 		}
 		previous = now
 	}
 }
 
-func (a *App) fingerprint() (sum [sha256.Size]byte) {
-	for _, path := range slices.Concat(a.cfg.Connectors, a.cfg.Sagas) {
+func (rep *Replica) fingerprint() (sum [sha256.Size]byte) {
+	for _, path := range slices.Concat(rep.cfg.Connectors, rep.cfg.Sagas) {
 		text, _ := os.ReadFile(path) // a missing file is a change, and Reload reports it
 		sum = sha256.Sum256(append(sum[:], text...))
 	}

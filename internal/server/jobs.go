@@ -7,14 +7,14 @@ import (
 	"example.com/guard/internal/webhook"
 )
 
-// runJobs works the background jobs until ctx ends. With none configured, it spares River's connection and polls.
-func (a *App) runJobs(ctx context.Context) error {
-	if a.cfg.Retention == 0 && len(a.cfg.Webhooks) == 0 {
+// runJobs runs the River jobs until ctx ends. With none configured it returns at once, to save a connection and polling.
+func (rep *Replica) runJobs(ctx context.Context) error {
+	if rep.cfg.Retention == 0 && len(rep.cfg.Webhooks) == 0 {
 		return nil
 	}
-	runner := jobs.NewRunner(a.pool, a.log)
-	a.registerRetention(runner)
-	if err := webhook.Register(runner, a.pool, webhook.Options{Webhooks: a.cfg.Webhooks, PublicURL: a.PublicURL(), Log: a.log}); err != nil {
+	runner := jobs.NewRunner(rep.pool, rep.log)
+	rep.registerRetention(runner)
+	if err := webhook.Register(runner, rep.pool, webhook.Options{Webhooks: rep.cfg.Webhooks, PublicURL: rep.PublicURL(), Log: rep.log}); err != nil {
 		return err
 	}
 	return runner.Run(ctx)

@@ -11,20 +11,20 @@ import (
 	"example.com/guard/internal/server/mcpserver"
 )
 
-func (a *App) mountMCP(r chi.Router) error {
+func (rep *Replica) mountMCP(r chi.Router) error {
 	mcpserver.Mount(r, mcpserver.Options{
-		Service: a.service, Gate: a.gate, Log: a.log, Version: a.opts.Version,
-		Issuer: a.cfg.Auth.Issuer, Origin: a.origin, Public: a.cfg.PublicURL != "",
+		Service: rep.service, Admission: rep.admission, Log: rep.log, Version: rep.opts.Version,
+		Issuer: rep.cfg.Auth.Issuer, Origin: rep.origin, Public: rep.cfg.PublicURL != "",
 	})
-	r.Method(http.MethodGet, "/docs", apidocs.Handler(guard.OpenAPI, a.gate.Fail))
+	r.Method(http.MethodGet, "/docs", apidocs.Handler(guard.OpenAPI, rep.admission.Fail))
 	return nil
 }
 
-// origin returns the URL at which a request's caller reaches the guard. The listener's own address may be
-// none that a caller can use.
-func (a *App) origin(r *http.Request) string {
-	if a.cfg.PublicURL != "" {
-		return strings.TrimRight(a.cfg.PublicURL, "/")
+// origin returns the URL at which a request's caller reaches the guard. The listener's own address may be unreachable
+// for callers, as behind a port mapping.
+func (rep *Replica) origin(r *http.Request) string {
+	if rep.cfg.PublicURL != "" {
+		return strings.TrimRight(rep.cfg.PublicURL, "/")
 	}
 	return "http://" + r.Host
 }

@@ -6,7 +6,7 @@ import (
 	"example.com/guard/internal/server/proxy"
 )
 
-func (a *App) mountProxy(r chi.Router) error {
-	proxy.Mount(r, a.service, a.gate, a.origin)
+func (rep *Replica) mountProxy(r chi.Router) error {
+	proxy.Mount(r, rep.service, rep.admission, rep.origin)
 	return nil
 }

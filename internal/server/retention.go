@@ -8,19 +8,19 @@ import (
 	"example.com/guard/internal/store"
 )
 
-// registerRetention adds the periodic job that removes old history, unless history is kept for ever.
-func (a *App) registerRetention(runner *jobs.Runner) {
-	if a.cfg.Retention == 0 {
+// registerRetention adds the periodic job that removes old history, unless retention is off.
+func (rep *Replica) registerRetention(runner *jobs.Runner) {
+	if rep.cfg.Retention == 0 {
 		return
 	}
-	every := min(max(a.cfg.Retention/10, time.Second), 10*time.Minute)
-	runner.AddPeriodic(jobs.Periodic{Name: "retention", Every: every, Run: a.retire})
+	every := min(max(rep.cfg.Retention/10, time.Second), 10*time.Minute)
+	runner.AddPeriodic(jobs.Periodic{Name: "retention", Every: every, Run: rep.retire})
 }
 
-func (a *App) retire(ctx context.Context) error {
-	done, err := a.store.Retire(ctx, a.store.Now().Add(-a.cfg.Retention))
+func (rep *Replica) retire(ctx context.Context) error {
+	done, err := rep.store.Retire(ctx, rep.store.Now().Add(-rep.cfg.Retention))
 	if done != (store.Retired{}) {
-		a.log.InfoContext(ctx, "retired old history", "tasks", done.Tasks, "batches", done.Batches, "audit_events", done.AuditEvents)
+		rep.log.InfoContext(ctx, "retired old history", "tasks", done.Tasks, "batches", done.Batches, "audit_events", done.AuditEvents)
 	}
 	return err
 }

@@ -13,11 +13,11 @@ import (
 	"example.com/guard/internal/server/rest"
 )
 
-func (a *App) routes(observe func(http.Handler) http.Handler) (http.Handler, error) {
+func (rep *Replica) routes(observe func(http.Handler) http.Handler) (http.Handler, error) {
 	r := chi.NewRouter()
 	r.Use(observe)
 	r.NotFound(func(w http.ResponseWriter, req *http.Request) {
-		a.gate.Fail(w, req, refusal.New(refusal.NotFound, "no_route", "There is no such route.").Try("See /openapi.yaml."))
+		rep.admission.Fail(w, req, refusal.New(refusal.NotFound, "no_route", "There is no such route.").Try("See /openapi.yaml."))
 	})
 	r.MethodNotAllowed(func(w http.ResponseWriter, req *http.Request) {
 		for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
@@ -25,16 +25,16 @@ func (a *App) routes(observe func(http.Handler) http.Handler) (http.Handler, err
 				w.Header().Add("Allow", method)
 			}
 		}
-		a.gate.Fail(w, req, refusal.New(refusal.NotAllowed, "method_not_allowed", "This route does not take %s.", req.Method).Try("See /openapi.yaml."))
+		rep.admission.Fail(w, req, refusal.New(refusal.NotAllowed, "method_not_allowed", "This route does not take %s.", req.Method).Try("See /openapi.yaml."))
 	})
 	r.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { text(w, "text/plain", []byte("ok\n")) })
-	r.Get("/readyz", a.ready)
+	r.Get("/readyz", rep.ready)
 	r.Get("/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) { text(w, "application/yaml", guard.OpenAPI) })
-	if err := cmp.Or(rest.Mount(r, a.service, a.gate), a.mountMetrics(r), a.mountConsole(r), a.mountMCP(r), a.mountProxy(r)); err != nil {
+	if err := cmp.Or(rest.Mount(r, rep.service, rep.admission), rep.mountMetrics(r), rep.mountConsole(r), rep.mountMCP(r), rep.mountProxy(r)); err != nil {
 		return nil, err
 	}
-	if a.opts.Wrap != nil {
-		return a.opts.Wrap(r), nil
+	if rep.opts.Wrap != nil {
+		return rep.opts.Wrap(r), nil
 	}
 	return r, nil
 }
@@ -44,15 +44,15 @@ func text(w http.ResponseWriter, contentType string, body []byte) {
 	_, _ = w.Write(body)
 }
 
-func (a *App) ready(w http.ResponseWriter, r *http.Request) {
-	const patience = 2 * time.Second
-	ctx, cancel := context.WithTimeout(r.Context(), patience)
+func (rep *Replica) ready(w http.ResponseWriter, r *http.Request) {
+	const pingTimeout = 2 * time.Second
+	ctx, cancel := context.WithTimeout(r.Context(), pingTimeout)
 	defer cancel()
 	switch {
-	case a.running.Err() != nil:
-		a.gate.Fail(w, r, refusal.New(refusal.Unavailable, "stopping", "This replica is stopping."))
-	case a.store.Ping(ctx) != nil:
-		a.gate.Fail(w, r, refusal.New(refusal.Unavailable, "database_unavailable", "The guard cannot reach its database."))
+	case rep.running.Err() != nil:
+		rep.admission.Fail(w, r, refusal.New(refusal.Unavailable, "stopping", "This replica is stopping."))
+	case rep.store.Ping(ctx) != nil:
+		rep.admission.Fail(w, r, refusal.New(refusal.Unavailable, "database_unavailable", "The guard cannot reach its database."))
 	default:
 		text(w, "text/plain", []byte("ok\n"))
 	}

@@ -1,4 +1,6 @@
-// Package server puts one replica together: the database, the engine, the service and every HTTP route.
+// Package server assembles one replica of the guard: the database, the engine, the service, the background workers and
+// every HTTP route. [Start] returns a running [Replica], and [Replica.Stop] shuts it down gracefully. The subpackages
+// implement the protocols.
 package server
 
 import (
@@ -42,8 +44,8 @@ type Options struct {
 	Wrap func(http.Handler) http.Handler
 }
 
-// App is a running replica.
-type App struct {
+// Replica is one running instance of the guard. Several can share a database.
+type Replica struct {
 	opts      Options
 	cfg       *config.Config
 	log       *slog.Logger
@@ -52,13 +54,13 @@ type App struct {
 	engine    *engine.Engine
 	service   *service.Service
 	verifier  *jwt.Verifier
-	gate      *admission.Gate
+	admission *admission.Controller
 	telemetry *telemetry.Telemetry
 	sagas     atomic.Pointer[sagafile.Set]
 
 	listener net.Listener
 	server   *http.Server
-	// running ends when the replica starts to stop; workers are what runs until then.
+	// running is cancelled when the replica starts to stop. workers are the goroutines that run until then.
 	running context.Context
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -68,54 +70,54 @@ type App struct {
 }
 
 // Start checks the files, migrates the database and serves. ctx bounds only the start.
-func Start(ctx context.Context, opts Options) (_ *App, err error) {
-	a := &App{opts: opts, cfg: opts.Config, log: opts.Log}
-	a.running, a.stop = context.WithCancel(context.WithoutCancel(ctx))
+func Start(ctx context.Context, opts Options) (_ *Replica, err error) {
+	rep := &Replica{opts: opts, cfg: opts.Config, log: opts.Log}
+	rep.running, rep.stop = context.WithCancel(context.WithoutCancel(ctx))
 	defer func() {
 		if err != nil {
-			a.stop()
-			a.close()
+			rep.stop()
+			rep.close()
 		}
 	}()
-	definitions, err := LoadDefinitions(a.cfg, opts.Env)
+	definitions, err := LoadDefinitions(rep.cfg, opts.Env)
 	if err != nil {
 		return nil, err
 	}
-	if a.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", a.cfg.Listen); err != nil {
+	if rep.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", rep.cfg.Listen); err != nil {
 		return nil, fmt.Errorf("cannot listen: %w", err)
 	}
-	a.closers = append(a.closers, func() { _ = a.listener.Close() })
-	if a.verifier, err = jwt.New(a.running, a.cfg.Auth); err != nil {
+	rep.closers = append(rep.closers, func() { _ = rep.listener.Close() })
+	if rep.verifier, err = jwt.New(rep.running, rep.cfg.Auth); err != nil {
 		return nil, err
 	}
-	db, err := OpenDatabase(ctx, a.cfg, opts.DataDir)
+	db, err := OpenDatabase(ctx, rep.cfg, opts.DataDir)
 	if err != nil {
 		return nil, err
 	}
-	a.pool, a.closers = db.Pool, append(a.closers, db.Close)
-	if a.store, err = store.Open(ctx, a.pool); err != nil {
+	rep.pool, rep.closers = db.Pool, append(rep.closers, db.Close)
+	if rep.store, err = store.Open(ctx, rep.pool); err != nil {
 		return nil, err
 	}
-	nats := broker.New(a.log)
+	nats := broker.New(rep.log)
 	client := conditional.New(nats)
-	a.closers = append(a.closers, nats.Close, client.Close)
+	rep.closers = append(rep.closers, nats.Close, client.Close)
 	engineOpts := engine.Options{
-		Store: a.store, Client: client, Connectors: definitions.Connectors, Settings: settings(a.cfg), CallsPerSystem: a.cfg.Limits.SendsPerSystem, Log: a.log,
+		Store: rep.store, Client: client, Connectors: definitions.Connectors, Settings: settings(rep.cfg), CallsPerSystem: rep.cfg.Limits.SendsPerSystem, Log: rep.log,
 	}
-	observe, err := a.instrument(&engineOpts)
+	observe, err := rep.instrument(&engineOpts)
 	if err != nil {
 		return nil, err
 	}
-	a.engine = engine.New(engineOpts)
-	a.sagas.Store(definitions.Sagas)
-	a.service = service.New(a.engine, a.store, a.cfg, a.sagas.Load)
-	a.gate = admission.New(a.verifier, a.cfg.Limits, a.log)
-	handler, err := a.routes(observe)
+	rep.engine = engine.New(engineOpts)
+	rep.sagas.Store(definitions.Sagas)
+	rep.service = service.New(rep.engine, rep.store, rep.cfg, rep.sagas.Load)
+	rep.admission = admission.New(rep.verifier, rep.cfg.Limits, rep.log)
+	handler, err := rep.routes(observe)
 	if err != nil {
 		return nil, err
 	}
-	a.serve(handler)
-	return a, nil
+	rep.serve(handler)
+	return rep, nil
 }
 
 func settings(c *config.Config) task.Settings {
@@ -127,57 +129,57 @@ func settings(c *config.Config) task.Settings {
 	}
 }
 
-func (a *App) serve(handler http.Handler) {
+func (rep *Replica) serve(handler http.Handler) {
 	const headerTimeout, requestTimeout, idleTimeout, headerBytes = 10 * time.Second, 30 * time.Second, 2 * time.Minute, 64 << 10
-	a.server = &http.Server{
+	rep.server = &http.Server{
 		Handler: handler, ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: headerBytes,
-		ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
+		ErrorLog: slog.NewLogLogger(rep.log.Handler(), slog.LevelWarn),
 	}
-	a.workers.Go(func() { a.engine.Run(a.running) })
-	a.workers.Go(func() { a.service.RunBatches(a.running, func(err error) { a.report("a batch", err) }) })
-	a.workers.Go(func() { a.watchDefinitions(a.running) })
-	a.workers.Go(func() { a.report("the job runner", a.runJobs(a.running)) })
-	a.workers.Go(func() { a.report("the HTTP server", a.server.Serve(a.listener)) })
+	rep.workers.Go(func() { rep.engine.Run(rep.running) })
+	rep.workers.Go(func() { rep.service.RunBatches(rep.running, func(err error) { rep.logFailure("a batch", err) }) })
+	rep.workers.Go(func() { rep.watchDefinitions(rep.running) })
+	rep.workers.Go(func() { rep.logFailure("the job runner", rep.runJobs(rep.running)) })
+	rep.workers.Go(func() { rep.logFailure("the HTTP server", rep.server.Serve(rep.listener)) })
 }
 
-func (a *App) report(what string, err error) {
+func (rep *Replica) logFailure(what string, err error) {
 	if err != nil && !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, context.Canceled) {
-		a.log.Error(what+" failed", "error", err)
+		rep.log.Error(what+" failed", "error", err)
 	}
 }
 
 // URL returns where the replica listens.
-func (a *App) URL() string { return "http://" + a.listener.Addr().String() }
+func (rep *Replica) URL() string { return "http://" + rep.listener.Addr().String() }
 
 // PublicURL returns where people reach the guard.
-func (a *App) PublicURL() string {
-	if a.cfg.PublicURL != "" {
-		return a.cfg.PublicURL
+func (rep *Replica) PublicURL() string {
+	if rep.cfg.PublicURL != "" {
+		return rep.cfg.PublicURL
 	}
-	return a.URL()
+	return rep.URL()
 }
 
 // Store returns the replica's store.
-func (a *App) Store() *store.Store { return a.store }
+func (rep *Replica) Store() *store.Store { return rep.store }
 
 // Stop takes no more work, answers waiting requests, and records the calls under way, within shutdown_timeout.
-// What is left is due, or leased, and any replica takes it up.
-func (a *App) Stop() {
-	a.stopped.Do(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), a.cfg.ShutdownTimeout)
+// Unfinished work stays in the database, due or leased, for any replica to continue.
+func (rep *Replica) Stop() {
+	rep.stopped.Do(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), rep.cfg.ShutdownTimeout)
 		defer cancel()
-		a.stop()
-		if err := a.server.Shutdown(ctx); err != nil {
-			_ = a.server.Close()
+		rep.stop()
+		if err := rep.server.Shutdown(ctx); err != nil {
+			_ = rep.server.Close()
 		}
-		a.workers.Wait()
-		a.engine.Close(ctx)
-		a.close()
+		rep.workers.Wait()
+		rep.engine.Close(ctx)
+		rep.close()
 	})
 }
 
-func (a *App) close() {
-	for _, closer := range slices.Backward(a.closers) {
+func (rep *Replica) close() {
+	for _, closer := range slices.Backward(rep.closers) {
 		closer()
 	}
 }

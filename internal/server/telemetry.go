@@ -13,30 +13,31 @@ import (
 )
 
 // instrument sets the engine's hooks, and returns the middleware that sees every request.
-func (a *App) instrument(opts *engine.Options) (func(http.Handler) http.Handler, error) {
-	a.telemetry = telemetry.New(a.log, a.opts.Version, a.store.Counts)
-	flush, err := a.telemetry.Trace(a.cfg.Tracing, a.opts.Version)
+func (rep *Replica) instrument(opts *engine.Options) (func(http.Handler) http.Handler, error) {
+	rep.telemetry = telemetry.New(rep.log, rep.opts.Version, rep.store.Counts)
+	flush, err := rep.telemetry.Trace(rep.cfg.Tracing, rep.opts.Version)
 	if err != nil {
 		return nil, err
 	}
-	a.closers = append(a.closers, flush)
-	opts.Committed, opts.Finished = a.telemetry.Committed, a.telemetry.Finished
-	return a.telemetry.Observe, nil
+	rep.closers = append(rep.closers, flush)
+	opts.Committed, opts.Finished = rep.telemetry.Committed, rep.telemetry.Finished
+	return rep.telemetry.Observe, nil
 }
 
-func (a *App) mountMetrics(r chi.Router) error {
-	a.gate.Admitted = telemetry.Identify
-	r.Method(http.MethodGet, "/metrics", a.telemetry.Metrics(a.waiting))
+func (rep *Replica) mountMetrics(r chi.Router) error {
+	rep.admission.OnAuthenticated = telemetry.Identify
+	r.Method(http.MethodGet, "/metrics", rep.telemetry.Metrics(rep.backlog))
 	return nil
 }
 
-// stalledAfter is how long the guard may work on a write, beyond an announcing agent's time, before its task counts as stalled.
+// stalledAfter is how long the guard may work on a write, in addition to announce_timeout, before its task counts as
+// stalled.
 const stalledAfter = 10 * time.Minute
 
-func (a *App) waiting(ctx context.Context) (w telemetry.Waiting, err error) {
-	if w.Gauges, err = a.store.Gauges(ctx, a.cfg.AnnounceTimeout+stalledAfter); err != nil {
+func (rep *Replica) backlog(ctx context.Context) (w telemetry.Backlog, err error) {
+	if w.Gauges, err = rep.store.Gauges(ctx, rep.cfg.AnnounceTimeout+stalledAfter); err != nil {
 		return w, err
 	}
-	w.Notifications, w.OldestNotification, err = webhook.Backlog(ctx, a.pool)
+	w.Notifications, w.OldestNotification, err = webhook.Backlog(ctx, rep.pool)
 	return w, err
 }

@@ -21,7 +21,7 @@ func (s *Service) IsAdmin(caller access.Identity) bool {
 
 func (s *Service) adminPolicy(ctx context.Context, caller access.Identity) (*access.Policy, error) {
 	if !s.IsAdmin(caller) {
-		return nil, s.refuse(ctx, caller, refusal.New(refusal.Forbidden, "not_admin", "Only members of the admin group manage grants and suspensions."))
+		return nil, s.toRefusal(ctx, caller, refusal.New(refusal.Forbidden, "not_admin", "Only members of the admin group manage grants and suspensions."))
 	}
 	return s.policy(ctx, caller)
 }
@@ -37,8 +37,8 @@ func (s *Service) editPolicy(ctx context.Context, caller access.Identity, edit f
 		if event.Actor = caller.Subject; err == nil {
 			err = s.store.PutPolicy(ctx, caller.Tenant, policy, event)
 		}
-		if !errors.Is(err, store.ErrStale) { // stale means that another edit got through, so this ends
-			return s.refuse(ctx, caller, err)
+		if !errors.Is(err, store.ErrStale) { // ErrStale means that another edit committed, so every retry follows progress
+			return s.toRefusal(ctx, caller, err)
 		}
 	}
 }
@@ -81,7 +81,7 @@ func (s *Service) GetGrant(ctx context.Context, caller access.Identity, id strin
 
 // PutGrant creates or replaces a grant.
 func (s *Service) PutGrant(ctx context.Context, caller access.Identity, id string, r model.Grant) (model.Grant, error) {
-	if err := first(s.checkID("id", id), checkName("principal", r.Principal), checkName("systems", r.Systems...)); err != nil {
+	if err := firstError(s.checkID("id", id), checkName("principal", r.Principal), checkName("systems", r.Systems...)); err != nil {
 		return r, err
 	}
 	if r.ID != "" && r.ID != id {
@@ -101,7 +101,7 @@ func (s *Service) PutGrant(ctx context.Context, caller access.Identity, id strin
 	})
 }
 
-// DeleteGrant withdraws a grant. A mistyped id is an error, so that nobody believes in a withdrawal that did not happen.
+// DeleteGrant withdraws a grant. An unknown id is an error, so that a typo is not mistaken for a withdrawal.
 func (s *Service) DeleteGrant(ctx context.Context, caller access.Identity, id string) error {
 	if err := checkName("id", id); err != nil {
 		return err
@@ -133,21 +133,21 @@ func (s *Service) ListSuspensions(ctx context.Context, caller access.Identity) (
 	return out, nil
 }
 
-func without(suspensions []access.Suspension, subject access.Subject) []access.Suspension {
+func withoutSubject(suspensions []access.Suspension, subject access.Subject) []access.Suspension {
 	return slices.DeleteFunc(suspensions, func(x access.Suspension) bool { return x.Subject == subject })
 }
 
 // PutSuspension takes every permission from a subject, at once.
 func (s *Service) PutSuspension(ctx context.Context, caller access.Identity, subject, reason string) (model.Suspension, error) {
 	x := access.Suspension{Subject: access.Subject(subject), Reason: reason, By: caller.Subject, At: s.store.Now()}
-	if err := first(s.checkID("id", subject), checkText("reason", reason)); err != nil {
+	if err := firstError(s.checkID("id", subject), checkText("reason", reason)); err != nil {
 		return model.Suspension{}, err
 	}
 	return showSuspension(x), s.editPolicy(ctx, caller, func(policy *access.Policy) (task.Event, error) {
 		if x.Subject == caller.Subject {
 			return task.Event{}, refusal.Field("id", "You could not lift your own suspension.").Try("Have another administrator suspend you.")
 		}
-		policy.Suspensions = append(without(policy.Suspensions, x.Subject), x)
+		policy.Suspensions = append(withoutSubject(policy.Suspensions, x.Subject), x)
 		return task.Event{Type: task.EventSubjectSuspended, Reason: fmt.Sprintf("%s: %s", subject, reason)}, nil
 	})
 }
@@ -161,7 +161,7 @@ func (s *Service) DeleteSuspension(ctx context.Context, caller access.Identity, 
 		if !policy.Suspended(access.Subject(subject)) {
 			return task.Event{}, refusal.Missing("suspension of", subject)
 		}
-		policy.Suspensions = without(policy.Suspensions, access.Subject(subject))
+		policy.Suspensions = withoutSubject(policy.Suspensions, access.Subject(subject))
 		return task.Event{Type: task.EventSubjectRestored, Reason: subject}, nil
 	})
 }

@@ -15,19 +15,19 @@ import (
 	"example.com/guard/model"
 )
 
-// CreateAction executes, announces or reports a write. Its id is the call's key.
-func (s *Service) CreateAction(ctx context.Context, call Call, r model.ActionRequest) (out Started[model.Action], err error) {
-	if err := first(s.checkKey(call), s.checkID("task", r.Task), s.checkID("step", r.Step), s.checkID("type", r.Type)); err != nil {
+// CreateAction executes, announces or reports a write. Its id is the idempotency key.
+func (s *Service) CreateAction(ctx context.Context, meta RequestMeta, r model.ActionRequest) (out Started[model.Action], err error) {
+	if err := firstError(s.checkKey(meta), s.checkID("task", r.Task), s.checkID("step", r.Step), s.checkID("type", r.Type)); err != nil {
 		return out, err
 	}
 	request := evidence.Request{
-		ID: wire.WriteID(call.Key), Step: r.Step, Type: wire.ActionType(r.Type), Mode: task.Mode(cmp.Or(r.Mode, model.ModeExecute)),
-		Input: input(r.Input), Report: report(r.Evidence), ExpectedVersion: r.ExpectedVersion, UndoAfter: convert[wire.WriteID](r.UndoAfter),
+		ID: wire.WriteID(meta.Key), Step: r.Step, Type: wire.ActionType(r.Type), Mode: task.Mode(cmp.Or(r.Mode, model.ModeExecute)),
+		Input: canonicalInput(r.Input), Report: evidenceReport(r.Evidence), ExpectedVersion: r.ExpectedVersion, UndoAfter: convert[wire.WriteID](r.UndoAfter),
 	}
 	if r.DependsOn != nil {
 		request.DependsOn = append([]wire.WriteID{}, convert[wire.WriteID](*r.DependsOn)...)
 	}
-	t := s.open(call.Caller, wire.TaskID(r.Task))
+	t := s.open(meta.Caller, wire.TaskID(r.Task))
 	defer t.Release()
 	err = t.change(ctx, func(tx *task.Tx) (err error) {
 		_, out.Replayed, err = lifecycle.Act(tx, request)
@@ -36,17 +36,18 @@ func (s *Service) CreateAction(ctx context.Context, call Call, r model.ActionReq
 	if err != nil {
 		return out, err
 	}
-	out.Value, err = t.awaitAction(ctx, call, request.ID)
+	out.Value, err = t.awaitAction(ctx, meta, request.ID)
 	out.Settled = !task.State(out.Value.State).Live()
 	return out, err
 }
 
-func (t session) awaitAction(ctx context.Context, call Call, id wire.WriteID) (out model.Action, err error) {
-	err = t.await(ctx, call.Wait, func(v task.View) bool { return atRest(v, v.Task.Writes[id]) }, showAction(id, &out))
+func (t taskHandle) awaitAction(ctx context.Context, meta RequestMeta, id wire.WriteID) (out model.Action, err error) {
+	err = t.await(ctx, meta.Wait, func(v task.View) bool { return atRest(v, v.Task.Writes[id]) }, showAction(id, &out))
 	return out, err
 }
 
-// atRest reports that waiting longer for the write is pointless: it has its result, or that is up to others.
+// atRest reports whether a request should stop waiting for the write: it has its result, or the result depends on a
+// person, an agent or another write.
 func atRest(v task.View, w *task.Write) bool {
 	switch {
 	case w == nil:
@@ -62,8 +63,8 @@ func atRest(v task.View, w *task.Write) bool {
 	return h == nil || h.ReadDue.IsZero()
 }
 
-// find returns a write of the kind that the caller may read.
-func find(v task.View, kind task.Kind, id wire.WriteID) (*task.Write, error) {
+// findWrite returns the write with this id and kind, if the caller may read it.
+func findWrite(v task.View, kind task.Kind, id wire.WriteID) (*task.Write, error) {
 	w := v.Task.Writes[id]
 	switch {
 	case v.Task.Retired && v.MayAll(access.Read):
@@ -76,7 +77,7 @@ func find(v task.View, kind task.Kind, id wire.WriteID) (*task.Write, error) {
 
 func showAction(id wire.WriteID, out *model.Action) func(task.View) error {
 	return func(v task.View) error {
-		w, err := find(v, task.KindAction, id)
+		w, err := findWrite(v, task.KindAction, id)
 		if err == nil {
 			*out = view.Of(v).Action(w)
 		}
@@ -84,14 +85,14 @@ func showAction(id wire.WriteID, out *model.Action) func(task.View) error {
 	}
 }
 
-// openWrite opens the task that holds a write. If there is none, rules find an empty task and refuse as usual.
-func (s *Service) openWrite(ctx context.Context, caller access.Identity, field, id string) (session, error) {
+// openWrite opens the task that holds a write. For an unknown id it opens an empty task, so rules refuse as usual.
+func (s *Service) openWrite(ctx context.Context, caller access.Identity, field, id string) (taskHandle, error) {
 	if err := checkName(field, id); err != nil {
-		return session{}, err
+		return taskHandle{}, err
 	}
 	task, err := s.engine.TaskOf(ctx, caller.Tenant, wire.WriteID(id))
 	if err != nil {
-		return session{}, s.refuse(ctx, caller, err)
+		return taskHandle{}, s.toRefusal(ctx, caller, err)
 	}
 	return s.open(caller, task), nil
 }
@@ -107,22 +108,22 @@ func (s *Service) GetAction(ctx context.Context, caller access.Identity, id stri
 	return out, err
 }
 
-// PutEvidence takes an agent's account of the write that it announced.
-func (s *Service) PutEvidence(ctx context.Context, call Call, id string, r model.EvidenceReport) (model.Action, error) {
-	t, err := s.openWrite(ctx, call.Caller, "id", id)
+// PutEvidence stores an agent's report of the write that it announced.
+func (s *Service) PutEvidence(ctx context.Context, meta RequestMeta, id string, r model.EvidenceReport) (model.Action, error) {
+	t, err := s.openWrite(ctx, meta.Caller, "id", id)
 	if err != nil {
 		return model.Action{}, err
 	}
 	defer t.Release()
 	err = t.change(ctx, func(tx *task.Tx) error {
-		action, err := find(tx.View, task.KindAction, wire.WriteID(id))
+		action, err := findWrite(tx.View, task.KindAction, wire.WriteID(id))
 		if err != nil {
 			return err
 		}
-		return evidence.Put(tx, action, report(&r))
+		return evidence.Put(tx, action, evidenceReport(&r))
 	})
 	if err != nil {
 		return model.Action{}, err
 	}
-	return t.awaitAction(ctx, call, wire.WriteID(id))
+	return t.awaitAction(ctx, meta, wire.WriteID(id))
 }

@@ -21,7 +21,7 @@ import (
 func (s *Service) batchPolicy(ctx context.Context, caller access.Identity) (*access.Policy, error) {
 	policy, err := s.policy(ctx, caller)
 	if err == nil && len(policy.Scope(caller, access.Resolve).Own) == 0 {
-		err = s.refuse(ctx, caller, refusal.New(refusal.Forbidden, "forbidden", "Undoing an agent's writes takes the resolve permission."))
+		err = s.toRefusal(ctx, caller, refusal.New(refusal.Forbidden, "forbidden", "Undoing an agent's writes requires the resolve permission."))
 	}
 	return policy, err
 }
@@ -30,30 +30,30 @@ func (s *Service) batchPolicy(ctx context.Context, caller access.Identity) (*acc
 func (s *Service) PreviewBatch(ctx context.Context, caller access.Identity, p model.PreviewBatchParams) (model.BatchPreview, error) {
 	out := model.BatchPreview{Agent: p.Agent, Since: p.Since, Until: cmp.Or(p.Until, s.store.Now()), Counts: map[string]int{}, Tasks: []model.Preview{}}
 	policy, err := s.batchPolicy(ctx, caller)
-	if err := first(err, checkName("agent", p.Agent)); err != nil {
+	if err := firstError(err, checkName("agent", p.Agent)); err != nil {
 		return out, err
 	}
 	if out.Until.Before(out.Since) {
 		return out, refusal.Field("since", "The window starts after it ends.")
 	}
-	most := s.cfg.Limits.ActionsPerTask
+	maxItems := s.cfg.Limits.ActionsPerTask
 	hits, err := s.store.ActionsIn(ctx, store.Window{Agent: access.Subject(p.Agent), Since: out.Since, Until: out.Until},
-		store.Page{Tenant: caller.Tenant, Scope: policy.Scope(caller, access.Read), Limit: most + 1})
+		store.Page{Tenant: caller.Tenant, Scope: policy.Scope(caller, access.Read), Limit: maxItems + 1})
 	if err != nil {
-		return out, s.refuse(ctx, caller, err)
+		return out, s.toRefusal(ctx, caller, err)
 	}
-	if len(hits) > most {
-		return out, refusal.Field("since", "The window holds more than %d actions.", most).Try("Undo it in shorter windows, the latest first.")
+	if len(hits) > maxItems {
+		return out, refusal.Field("since", "The window holds more than %d actions.", maxItems).Try("Undo it in shorter windows, the latest first.")
 	}
-	places := byTask(hits)
+	indexes := byTask(hits)
 	digests := []string{p.Agent}
 	for i, hit := range hits {
-		if places[hit.Task][0] != i {
+		if indexes[hit.Task][0] != i {
 			continue
 		}
 		var ids []wire.WriteID
-		for _, place := range places[hit.Task] {
-			ids = append(ids, wire.WriteID(hits[place].ID))
+		for _, index := range indexes[hit.Task] {
+			ids = append(ids, wire.WriteID(hits[index].ID))
 		}
 		t := s.open(caller, hit.Task)
 		previewed, err := t.preview(ctx, ids, true)
@@ -70,22 +70,22 @@ func (s *Service) PreviewBatch(ctx context.Context, caller access.Identity, p mo
 }
 
 // CreateBatch stores the undo of an agent's writes as previewed. RunBatches carries it out.
-func (s *Service) CreateBatch(ctx context.Context, call Call, r model.BatchRequest) (out Started[model.Batch], err error) {
-	if err := first(s.checkKey(call), checkText("reason", r.Reason)); err != nil {
+func (s *Service) CreateBatch(ctx context.Context, meta RequestMeta, r model.BatchRequest) (out Started[model.Batch], err error) {
+	if err := firstError(s.checkKey(meta), checkText("reason", r.Reason)); err != nil {
 		return out, err
 	}
-	if _, err := s.batchPolicy(ctx, call.Caller); err != nil {
+	if _, err := s.batchPolicy(ctx, meta.Caller); err != nil {
 		return out, err
 	}
-	id := task.BatchID(call.Key)
+	id := task.BatchID(meta.Key)
 	digest := jsonvalue.Digest([]string{r.Agent, r.Since.UTC().String(), r.Until.UTC().String(), r.Reason, r.Digest})
-	stored, err := s.store.Batch(ctx, call.Caller.Tenant, id)
+	stored, err := s.store.Batch(ctx, meta.Caller.Tenant, id)
 	added := false
 	if err == nil && stored == nil {
 		var addErr error
-		added, addErr = s.addBatch(ctx, call, digest, r)
-		// A concurrent repeat may have stored it first, and so outdated this one's preview.
-		if stored, err = s.store.Batch(ctx, call.Caller.Tenant, id); err == nil && stored == nil {
+		added, addErr = s.addBatch(ctx, meta, digest, r)
+		// A concurrent repeat may have stored the batch first, which makes this request's preview stale.
+		if stored, err = s.store.Batch(ctx, meta.Caller.Tenant, id); err == nil && stored == nil {
 			return out, addErr
 		}
 	}
@@ -93,11 +93,11 @@ func (s *Service) CreateBatch(ctx context.Context, call Call, r model.BatchReque
 		err = refusal.KeyReused(id)
 	}
 	if err != nil {
-		return out, s.refuse(ctx, call.Caller, err)
+		return out, s.toRefusal(ctx, meta.Caller, err)
 	}
 	out.Replayed = !added
-	for end, pause := time.Now().Add(call.Wait), 10*time.Millisecond; ; pause = min(2*pause, time.Second) {
-		out.Value, err = s.GetBatch(ctx, call.Caller, call.Key)
+	for end, pause := time.Now().Add(meta.Wait), 10*time.Millisecond; ; pause = min(2*pause, time.Second) {
+		out.Value, err = s.GetBatch(ctx, meta.Caller, meta.Key)
 		if err != nil || out.Value.State != model.BatchStateRunning || time.Now().After(end) {
 			live := []model.Result{model.ResultUnknown, model.ResultPaused, model.ResultUndoing}
 			out.Settled = out.Value.State != model.BatchStateRunning && !slices.ContainsFunc(live, func(r model.Result) bool { return out.Value.Counts[string(r)] > 0 })
@@ -107,8 +107,8 @@ func (s *Service) CreateBatch(ctx context.Context, call Call, r model.BatchReque
 	}
 }
 
-func (s *Service) addBatch(ctx context.Context, call Call, digest string, r model.BatchRequest) (bool, error) {
-	p, err := s.PreviewBatch(ctx, call.Caller, model.PreviewBatchParams{Agent: r.Agent, Since: r.Since, Until: r.Until})
+func (s *Service) addBatch(ctx context.Context, meta RequestMeta, digest string, r model.BatchRequest) (bool, error) {
+	p, err := s.PreviewBatch(ctx, meta.Caller, model.PreviewBatchParams{Agent: r.Agent, Since: r.Since, Until: r.Until})
 	if err != nil {
 		return false, err
 	}
@@ -117,8 +117,8 @@ func (s *Service) addBatch(ctx context.Context, call Call, digest string, r mode
 	}
 	now := s.store.Now()
 	b := &task.Batch{
-		Tenant: call.Caller.Tenant, ID: task.BatchID(call.Key), Digest: digest, Agent: access.Subject(r.Agent), Since: p.Since, Until: p.Until,
-		Why: r.Reason, Requester: call.Caller.Stored(now), CreatedAt: now,
+		Tenant: meta.Caller.Tenant, ID: task.BatchID(meta.Key), Digest: digest, Agent: access.Subject(r.Agent), Since: p.Since, Until: p.Until,
+		Why: r.Reason, Requester: meta.Caller.Stored(now), CreatedAt: now,
 	}
 	for _, previewed := range p.Tasks {
 		part := task.BatchPart{Task: wire.TaskID(previewed.Task)}
@@ -127,12 +127,12 @@ func (s *Service) addBatch(ctx context.Context, call Call, digest string, r mode
 		}
 		b.Parts = append(b.Parts, part)
 	}
-	added, err := s.store.AddBatch(ctx, b, task.Event{Type: task.EventBatchStarted, Actor: call.Caller.Subject, Reason: call.Key + ": " + r.Reason})
+	added, err := s.store.AddBatch(ctx, b, task.Event{Type: task.EventBatchStarted, Actor: meta.Caller.Subject, Reason: meta.Key + ": " + r.Reason})
 	select {
 	case s.batchAdded <- struct{}{}:
 	default:
 	}
-	return added, s.refuse(ctx, call.Caller, err)
+	return added, s.toRefusal(ctx, meta.Caller, err)
 }
 
 // GetBatch returns a batch's progress in the tasks that the caller may read.
@@ -149,7 +149,7 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 		err = refusal.New(refusal.Gone, "retired", "Batch %q has passed the retention period, and its records are gone.", id).Try("Its key stays used.")
 	}
 	if err != nil {
-		return out, s.refuse(ctx, caller, err)
+		return out, s.toRefusal(ctx, caller, err)
 	}
 	out = model.Batch{
 		ID: id, State: model.BatchStateDone, Agent: string(b.Agent), Since: b.Since, Until: b.Until, Reason: b.Why,
@@ -171,7 +171,7 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 		out.State = model.BatchStateRunning
 	}
 	if len(out.Tasks) == 0 && caller.Subject != b.Requester.Subject {
-		return model.Batch{}, s.refuse(ctx, caller, refusal.Missing("batch", id))
+		return model.Batch{}, s.toRefusal(ctx, caller, refusal.Missing("batch", id))
 	}
 	return out, nil
 }

@@ -13,11 +13,12 @@ import (
 
 const (
 	batchLease = 30 * time.Second
-	// batchStride is how many parts are started between two saves. A crash repeats them, to no effect.
-	batchStride = 100
+	// batchCheckpointSize is how many parts are started between two saves. A crash repeats them, which is harmless because
+	// each has an idempotency key.
+	batchCheckpointSize = 100
 )
 
-// RunBatches starts the compensations of stored batches until ctx ends. It reports trouble and carries on.
+// RunBatches starts the compensations of stored batches until ctx ends. It passes errors to report and continues.
 func (s *Service) RunBatches(ctx context.Context, report func(error)) {
 	for ctx.Err() == nil {
 		b, _ := s.store.ClaimBatch(ctx, min(batchLease, s.cfg.Lease)) // the engine's poll reports a database that is down
@@ -38,9 +39,9 @@ func (s *Service) RunBatches(ctx context.Context, report func(error)) {
 
 func (s *Service) advanceBatch(ctx context.Context, b *task.Batch) error {
 	caller := b.Requester.Identity(b.Tenant, s.store.Now(), s.cfg.Auth.GroupsMaxAge)
-	for end := min(b.Started+batchStride, len(b.Parts)); b.Started < end; b.Started++ {
+	for end := min(b.Started+batchCheckpointSize, len(b.Parts)); b.Started < end; b.Started++ {
 		part := &b.Parts[b.Started]
-		key := task.RequestKey("batch\n" + jsonvalue.Digest([]string{string(b.ID), string(part.Task)})) // no caller's key has a line break
+		key := task.RequestKey("batch\n" + jsonvalue.Digest([]string{string(b.ID), string(part.Task)})) // cannot collide: a caller's key has no line break
 		t := s.open(caller, part.Task)
 		err := t.change(ctx, func(tx *task.Tx) (err error) {
 			if _, done := tx.Task.Requests[key]; done {
@@ -48,7 +49,7 @@ func (s *Service) advanceBatch(ctx context.Context, b *task.Batch) error {
 			}
 			ids := part.Actions
 			if len(ids) == len(tx.Task.Actions) {
-				ids = nil // the whole task, so that it takes no more writes either
+				ids = nil // undo the whole task, which also closes it to new writes
 			}
 			if err = lifecycle.Readable(tx.View); err == nil {
 				part.Refusal, err = intent.Compensate(tx, ids, task.Undo{Requester: b.Requester, Why: b.Why, NeedsResolve: true})

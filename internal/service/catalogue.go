@@ -11,8 +11,8 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// Catalogue is what a caller's tenant has and what the caller may do with it, at one moment. It tells what to
-// offer; each use is checked again.
+// Catalogue is a snapshot of a tenant's systems and sagas and of the caller's permissions on them. It only decides what
+// to offer: every request is authorized again.
 type Catalogue struct {
 	// Systems are all of the tenant's, whatever the caller may read.
 	Systems []*connector.System
@@ -36,7 +36,7 @@ func (s *Service) Catalogue(ctx context.Context, caller access.Identity) (Catalo
 	for _, p := range []access.Permission{access.Read, access.Act, access.Compensate, access.Resolve} {
 		c.scopes[p] = policy.Scope(caller, p)
 	}
-	barred := func(step *sagafile.Step) bool {
+	unavailable := func(step *sagafile.Step) bool {
 		for ; step != nil; step = step.Otherwise {
 			if action, ok := connectors.Action(caller.Tenant, step.Type); !ok || !c.May(access.Act, action.System.Name) {
 				return true
@@ -45,14 +45,14 @@ func (s *Service) Catalogue(ctx context.Context, caller access.Identity) (Catalo
 		return false
 	}
 	for _, saga := range s.sagas().All() {
-		if !slices.ContainsFunc(saga.Steps, barred) {
+		if !slices.ContainsFunc(saga.Steps, unavailable) {
 			c.Sagas = append(c.Sagas, saga)
 		}
 	}
 	return c, nil
 }
 
-// May reports whether the caller holds the permission on the system, and `read`, without which none is of use.
+// May reports whether the caller has the permission on the system, and also `read`, which every permission requires.
 func (c Catalogue) May(p access.Permission, system wire.SystemName) bool {
 	subject := c.scopes[p].Subject
 	return c.scopes[p].Covers(system, subject) && c.scopes[access.Read].Covers(system, subject)
@@ -65,5 +65,5 @@ func (c Catalogue) MaySome(p access.Permission) bool {
 
 // Deny records that the caller asked for something that it may not have or that is not there, and returns the refusal.
 func (s *Service) Deny(ctx context.Context, caller access.Identity, refused *refusal.Error) error {
-	return s.refuse(ctx, caller, refused)
+	return s.toRefusal(ctx, caller, refused)
 }

@@ -15,12 +15,12 @@ import (
 	"example.com/guard/model"
 )
 
-// plain reports that text can be stored, logged and put in a header as it is.
-func plain(text string) bool {
+// isPlainText reports whether text can be stored, logged and put in a header unchanged.
+func isPlainText(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
-// checkID refuses an id that a caller has made up, if it could not be used everywhere that ids go.
+// checkID validates a new id that the caller chose. It must be usable in the database, in headers and in URLs.
 func (s *Service) checkID(field, id string) error {
 	kind := refusal.Invalid
 	if field == keyField {
@@ -31,23 +31,24 @@ func (s *Service) checkID(field, id string) error {
 		return refusal.New(kind, "invalid_id", "`%s` is empty.", field).In(field)
 	case len(id) > limit:
 		return refusal.New(kind, "invalid_id", "`%s` has %d bytes, and an id may have %d.", field, len(id), limit).In(field).Try("Use a shorter id.")
-	case !plain(id):
+	case !isPlainText(id):
 		return refusal.New(kind, "invalid_id", "`%s` holds a control character or is not UTF-8.", field).In(field)
 	case id == "." || id == "..":
-		return refusal.New(kind, "invalid_id", "`%s` cannot be %q, which a URL could not hold.", field, id).In(field)
+		return refusal.New(kind, "invalid_id", "`%s` cannot be %q, which is not valid in a URL path.", field, id).In(field)
 	}
 	return nil
 }
 
 const keyField = "Idempotency-Key"
 
-func (s *Service) checkKey(call Call) error { return s.checkID(keyField, call.Key) }
+func (s *Service) checkKey(meta RequestMeta) error { return s.checkID(keyField, meta.Key) }
 
-// checkName refuses an id that is to be looked up, if no record could have it. A lowered limit hides none.
+// checkName validates the id of an existing record. It ignores limits.id_bytes, so that lowering the limit does not
+// make older records unreachable.
 func checkName(field string, ids ...string) error {
 	const longest = 2048
 	for _, id := range ids {
-		if len(id) > longest || !plain(id) {
+		if len(id) > longest || !isPlainText(id) {
 			return refusal.New(refusal.Malformed, "invalid_id", "`%s` is too long, holds a control character or is not UTF-8.", field).In(field)
 		}
 	}
@@ -59,32 +60,32 @@ const maxText = 4000
 func checkText(field, text string) error {
 	switch {
 	case strings.TrimSpace(text) == "":
-		return refusal.Field(field, "`%s` is empty.", field).Try("Say it in words for a person.")
+		return refusal.Field(field, "`%s` is empty.", field).Try("Give a short text that a person can read.")
 	case utf8.RuneCountInString(text) > maxText:
 		return refusal.Field(field, "`%s` has more than %d characters.", field, maxText)
 	}
 	return nil
 }
 
-// input returns a caller's input in the one form that is validated, digested and sent.
-func input(raw json.RawMessage) json.RawMessage {
+// canonicalInput returns a caller's input in the canonical form that is validated, digested and sent.
+func canonicalInput(raw json.RawMessage) json.RawMessage {
 	if len(raw) == 0 || string(raw) == "null" {
 		return delivery.NoInput
 	}
 	return jsonvalue.Canonical(raw)
 }
 
-func report(r *model.EvidenceReport) *evidence.Report {
+func evidenceReport(r *model.EvidenceReport) *evidence.Report {
 	if r == nil {
 		return nil
 	}
 	return &evidence.Report{
-		Object: wire.ObjectID(r.Object), Version: r.Version, Written: fields(r.Written), Before: fields(r.Before),
+		Object: wire.ObjectID(r.Object), Version: r.Version, Written: canonicalFields(r.Written), Before: canonicalFields(r.Before),
 		BeforeVersion: r.BeforeVersion, Receipt: jsonvalue.Canonical(r.Receipt), NotSent: r.NotSent,
 	}
 }
 
-func fields(raw model.Fields) wire.Fields {
+func canonicalFields(raw model.Fields) wire.Fields {
 	if raw == nil {
 		return nil
 	}
@@ -107,5 +108,5 @@ func convert[To, From ~string](from []From) []To {
 	return to
 }
 
-// first returns the first error.
-func first(errs ...error) error { return cmp.Or(errs...) }
+// firstError returns the first error that is not nil.
+func firstError(errs ...error) error { return cmp.Or(errs...) }

@@ -32,7 +32,7 @@ func parsePosition(cursor string) (p store.Position, err error) {
 func (s *Service) ListEvents(ctx context.Context, caller access.Identity, p model.ListEventsParams) (model.EventList, error) {
 	size, sizeErr := s.pageSize(p.Limit)
 	at, cursorErr := parsePosition(p.Cursor)
-	if err := first(sizeErr, cursorErr, checkName("task", p.Task), checkName("type", p.Type)); err != nil {
+	if err := firstError(sizeErr, cursorErr, checkName("task", p.Task), checkName("type", p.Type)); err != nil {
 		return model.EventList{}, err
 	}
 	scope, err := s.Scope(ctx, caller, access.Read)
@@ -47,7 +47,7 @@ func (s *Service) ListEvents(ctx context.Context, caller access.Identity, p mode
 		}
 		return len(items) < size
 	})
-	return model.EventList{Items: items, NextCursor: new(positionText(at))}, s.refuse(ctx, caller, err)
+	return model.EventList{Items: items, NextCursor: new(positionText(at))}, s.toRefusal(ctx, caller, err)
 }
 
 func (s *Service) readsEvent(caller access.Identity, scope access.Scope, e store.Entry) bool {
@@ -61,7 +61,7 @@ func (s *Service) readsEvent(caller access.Identity, scope access.Scope, e store
 	}
 }
 
-// Event shows one entry of the feed.
+// Event converts one entry of the feed to the API's model.
 func Event(e store.Entry) model.Event {
 	return model.Event{
 		ID: positionText(e.Position), Type: string(e.Type), At: e.At, Task: string(e.Task), System: string(e.System),

@@ -17,15 +17,15 @@ import (
 	"example.com/guard/model"
 )
 
-// handoffSession is one caller's use of one handoff.
-type handoffSession struct {
-	session
+// handoffHandle is a taskHandle for one of the task's handoffs.
+type handoffHandle struct {
+	taskHandle
 	id task.HandoffID
 }
 
 type handoffRule func(*task.Tx, *task.Handoff) error
 
-func (d handoffSession) on(rule handoffRule) engine.Rule {
+func (d handoffHandle) rule(rule handoffRule) engine.Rule {
 	return func(tx *task.Tx) error {
 		h, err := handoff.Find(tx.View, d.id)
 		if err != nil {
@@ -35,7 +35,7 @@ func (d handoffSession) on(rule handoffRule) engine.Rule {
 	}
 }
 
-func (d handoffSession) query(query func(task.View, *task.Handoff) error) engine.Query {
+func (d handoffHandle) query(query func(task.View, *task.Handoff) error) engine.Query {
 	return func(v task.View) error {
 		h, err := handoff.Find(v, d.id)
 		if err != nil {
@@ -45,24 +45,25 @@ func (d handoffSession) query(query func(task.View, *task.Handoff) error) engine
 	}
 }
 
-// firstRead is how long a caller waits for a new handoff's diff, whose arrival would outdate the ETag.
-const firstRead = 2 * time.Second
+// diffWait is how long a read waits for a new handoff's diff. A diff that arrived later would make the returned ETag
+// stale.
+const diffWait = 2 * time.Second
 
 // withHandoff runs work on a handoff, waits until ready says so, and returns the handoff as it is then.
-func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready func(task.View) bool, work func(handoffSession) error) (out model.Handoff, err error) {
+func (s *Service) withHandoff(ctx context.Context, meta RequestMeta, id string, ready func(task.View) bool, work func(handoffHandle) error) (out model.Handoff, err error) {
 	if err := checkName("id", id); err != nil {
 		return out, err
 	}
-	taskID, err := s.store.TaskOfHandoff(ctx, call.Caller.Tenant, task.HandoffID(id))
+	taskID, err := s.store.TaskOfHandoff(ctx, meta.Caller.Tenant, task.HandoffID(id))
 	if err != nil {
-		return out, s.refuse(ctx, call.Caller, err)
+		return out, s.toRefusal(ctx, meta.Caller, err)
 	}
-	d := handoffSession{s.open(call.Caller, taskID), task.HandoffID(id)}
+	d := handoffHandle{s.open(meta.Caller, taskID), task.HandoffID(id)}
 	defer d.Release()
 	if err := work(d); err != nil {
 		return out, err
 	}
-	err = d.await(ctx, call.Wait, ready, d.query(func(v task.View, h *task.Handoff) error {
+	err = d.await(ctx, meta.Wait, ready, d.query(func(v task.View, h *task.Handoff) error {
 		out = view.Of(v).Handoff(h)
 		return nil
 	}))
@@ -70,16 +71,16 @@ func (s *Service) withHandoff(ctx context.Context, call Call, id string, ready f
 }
 
 func (s *Service) changeHandoff(ctx context.Context, caller access.Identity, id string, rule handoffRule) (model.Handoff, error) {
-	return s.withHandoff(ctx, Call{Caller: caller}, id, nil, func(d handoffSession) error { return d.change(ctx, d.on(rule)) })
+	return s.withHandoff(ctx, RequestMeta{Caller: caller}, id, nil, func(d handoffHandle) error { return d.change(ctx, d.rule(rule)) })
 }
 
-// GetHandoff returns a handoff's whole package.
+// GetHandoff returns a handoff with its diff and its task's items.
 func (s *Service) GetHandoff(ctx context.Context, caller access.Identity, id string) (model.Handoff, error) {
 	read := func(v task.View) bool {
 		h := v.Task.Handoffs[task.HandoffID(id)]
 		return !h.Open() || h.ReadDue.IsZero()
 	}
-	return s.withHandoff(ctx, Call{Caller: caller, Wait: firstRead}, id, read, func(d handoffSession) error {
+	return s.withHandoff(ctx, RequestMeta{Caller: caller, Wait: diffWait}, id, read, func(d handoffHandle) error {
 		return d.view(ctx, d.query(func(task.View, *task.Handoff) error { return nil }))
 	})
 }
@@ -105,7 +106,7 @@ func (s *Service) UpdateHandoff(ctx context.Context, caller access.Identity, id,
 		err = s.checkID("owner", r.Owner)
 	}
 	if r.Assignee != nil && *r.Assignee != "" {
-		err = first(err, s.checkID("assignee", *r.Assignee))
+		err = firstError(err, s.checkID("assignee", *r.Assignee))
 	}
 	if err != nil {
 		return model.Handoff{}, err
@@ -120,7 +121,7 @@ func (s *Service) UpdateHandoff(ctx context.Context, caller access.Identity, id,
 
 // RefreshHandoff reads the handoff's record again.
 func (s *Service) RefreshHandoff(ctx context.Context, caller access.Identity, id string) (model.Handoff, error) {
-	return s.withHandoff(ctx, Call{Caller: caller}, id, nil, func(d handoffSession) error {
+	return s.withHandoff(ctx, RequestMeta{Caller: caller}, id, nil, func(d handoffHandle) error {
 		var call task.Call
 		var readable bool
 		err := d.view(ctx, d.query(func(v task.View, h *task.Handoff) error {
@@ -131,18 +132,18 @@ func (s *Service) RefreshHandoff(ctx context.Context, caller access.Identity, id
 			return err
 		}
 		read := s.engine.Client().Read(ctx, call.Operation, call.Vars)
-		return d.change(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
+		return d.change(ctx, d.rule(func(tx *task.Tx, h *task.Handoff) error {
 			handoff.StoreReview(tx, h, read)
 			return nil
 		}))
 	})
 }
 
-// ResolveHandoff carries out a decision and waits for the work that it starts. The call's key may be empty.
-func (s *Service) ResolveHandoff(ctx context.Context, call Call, id, ifMatch string, r model.ResolutionRequest) (model.Handoff, error) {
-	err := first(checkText("reason", r.Reason), checkName("compensation", r.Compensation))
-	if call.Key != "" {
-		err = first(s.checkKey(call), err)
+// ResolveHandoff carries out a decision and waits for the work that it starts. The idempotency key is optional.
+func (s *Service) ResolveHandoff(ctx context.Context, meta RequestMeta, id, ifMatch string, r model.ResolutionRequest) (model.Handoff, error) {
+	err := firstError(checkText("reason", r.Reason), checkName("compensation", r.Compensation))
+	if meta.Key != "" {
+		err = firstError(s.checkKey(meta), err)
 	}
 	if r.Remaining != "" && !r.Remaining.Valid() {
 		err = refusal.Field("remaining", "`remaining` is `continue` or `keep`.")
@@ -152,16 +153,16 @@ func (s *Service) ResolveHandoff(ctx context.Context, call Call, id, ifMatch str
 	}
 	request := handoff.Request{
 		Decision: task.Decision(r.Decision), Reason: r.Reason, Reference: r.Reference, Remaining: task.Remaining(r.Remaining),
-		Compensation: r.Compensation, Input: input(r.Input), Reviewed: r.ReviewedVersion, Evidence: report(r.Evidence),
+		Compensation: r.Compensation, Input: canonicalInput(r.Input), Reviewed: r.ReviewedVersion, Evidence: evidenceReport(r.Evidence),
 	}
-	key, digest := task.RequestKey(call.Key), jsonvalue.Digest([]string{"resolution", id, jsonvalue.Digest(request)})
-	return s.withHandoff(ctx, call, id, taskAtRest, func(d handoffSession) error {
+	key, digest := task.RequestKey(meta.Key), jsonvalue.Digest([]string{"resolution", id, jsonvalue.Digest(request)})
+	return s.withHandoff(ctx, meta, id, taskAtRest, func(d handoffHandle) error {
 		if request.Decision == task.Redrive {
 			if err := d.redriveDeadLetter(ctx, ifMatch, request); err != nil {
 				return err
 			}
 		}
-		return d.change(ctx, d.on(func(tx *task.Tx, h *task.Handoff) error {
+		return d.change(ctx, d.rule(func(tx *task.Tx, h *task.Handoff) error {
 			if seen, err := lifecycle.IsReplay(tx.View, key, digest); seen || err != nil {
 				return err
 			}
@@ -177,25 +178,25 @@ func (s *Service) ResolveHandoff(ctx context.Context, call Call, id, ifMatch str
 }
 
 // redriveDeadLetter processes a dead letter again, before the decision closes its handoff, so that a crash loses nothing.
-func (d handoffSession) redriveDeadLetter(ctx context.Context, ifMatch string, r handoff.Request) error {
-	var letter *task.DeadLetter
+func (d handoffHandle) redriveDeadLetter(ctx context.Context, ifMatch string, r handoff.Request) error {
+	var deadLetter *task.DeadLetter
 	var system *connector.System
 	err := d.view(ctx, d.query(func(v task.View, h *task.Handoff) error {
 		if handoff.Check(v, h, ifMatch, r) == nil { // the decision itself reports a refusal
-			letter = h.DeadLetter
+			deadLetter = h.DeadLetter
 			system, _ = v.Env.Connectors.System(v.Task.Tenant, h.System)
 		}
 		return nil
 	}))
-	if err != nil || letter == nil {
+	if err != nil || deadLetter == nil {
 		return err
 	}
-	unusable := "Its system is no longer defined, or the message could not be kept."
-	if system != nil && len(letter.Data) == letter.Size {
-		unusable, err = d.service.engine.Reply(ctx, system, letter.Data)
+	unusable := "Its system is no longer defined, or the message was not stored in full."
+	if system != nil && len(deadLetter.Data) == deadLetter.Size {
+		unusable, err = d.service.engine.Reply(ctx, system, deadLetter.Data)
 	}
 	if err == nil && unusable != "" {
-		return refusal.New(refusal.Conflict, "still_unusable", "The message is still of no use. %s", unusable).Try("Decide `keep` to drop it.")
+		return refusal.New(refusal.Conflict, "still_unusable", "The message is still unusable. %s", unusable).Try("Decide `keep` to drop it.")
 	}
-	return d.service.refuse(ctx, d.caller, err)
+	return d.service.toRefusal(ctx, d.caller, err)
 }

@@ -12,20 +12,20 @@ import (
 	"example.com/guard/model"
 )
 
-// CreateIntent asks to undo one action. Its id is the call's key.
-func (s *Service) CreateIntent(ctx context.Context, call Call, r model.IntentRequest) (out Started[model.Intent], err error) {
-	if err := first(s.checkKey(call), checkText("reason", r.Reason), checkName("compensation", r.Compensation)); err != nil {
+// CreateIntent asks to undo one action. Its id is the idempotency key.
+func (s *Service) CreateIntent(ctx context.Context, meta RequestMeta, r model.IntentRequest) (out Started[model.Intent], err error) {
+	if err := firstError(s.checkKey(meta), checkText("reason", r.Reason), checkName("compensation", r.Compensation)); err != nil {
 		return out, err
 	}
-	request := intent.Request{ID: wire.WriteID(call.Key), Action: wire.WriteID(r.Action), Reason: r.Reason, Compensation: r.Compensation, Input: input(r.Input)}
-	t, err := s.openWrite(ctx, call.Caller, "action", r.Action)
+	request := intent.Request{ID: wire.WriteID(meta.Key), Action: wire.WriteID(r.Action), Reason: r.Reason, Compensation: r.Compensation, Input: canonicalInput(r.Input)}
+	t, err := s.openWrite(ctx, meta.Caller, "action", r.Action)
 	if err != nil {
 		return out, err
 	}
 	defer t.Release()
 	var refused bool
 	err = t.change(ctx, func(tx *task.Tx) error {
-		if _, err := find(tx.View, task.KindAction, request.Action); err != nil {
+		if _, err := findWrite(tx.View, task.KindAction, request.Action); err != nil {
 			return err
 		}
 		w, replayed, err := intent.Ask(tx, request)
@@ -35,7 +35,7 @@ func (s *Service) CreateIntent(ctx context.Context, call Call, r model.IntentReq
 	if err != nil {
 		return out, err
 	}
-	err = t.await(ctx, call.Wait, func(v task.View) bool { return atRest(v, v.Task.Writes[request.ID]) }, showIntent(request.ID, &out.Value))
+	err = t.await(ctx, meta.Wait, func(v task.View) bool { return atRest(v, v.Task.Writes[request.ID]) }, showIntent(request.ID, &out.Value))
 	if err == nil && refused {
 		denied := refusal.New(refusal.Forbidden, "forbidden", "%s The intent is recorded as denied.", out.Value.StateReason).Try("Stop and tell the user. Do not try another way.")
 		denied.Intent, denied.Handoff = out.Value.ID, out.Value.Handoff
@@ -47,7 +47,7 @@ func (s *Service) CreateIntent(ctx context.Context, call Call, r model.IntentReq
 
 func showIntent(id wire.WriteID, out *model.Intent) func(task.View) error {
 	return func(v task.View) error {
-		w, err := find(v, task.KindIntent, id)
+		w, err := findWrite(v, task.KindIntent, id)
 		if err == nil {
 			*out = view.Of(v).Intent(w)
 		}

@@ -23,11 +23,11 @@ import (
 const defaultPageSize = 50
 
 func (s *Service) pageSize(limit int) (int, error) {
-	most := s.cfg.Limits.PageSize
-	if limit < 0 || limit > most {
-		return 0, refusal.New(refusal.Malformed, "invalid_limit", "A page holds 1 to %d items.", most).In("limit").Try("Ask for fewer, and follow `next_cursor`.")
+	maxItems := s.cfg.Limits.PageSize
+	if limit < 0 || limit > maxItems {
+		return 0, refusal.New(refusal.Malformed, "invalid_limit", "A page holds 1 to %d items.", maxItems).In("limit").Try("Ask for fewer, and follow `next_cursor`.")
 	}
-	return cmp.Or(limit, min(defaultPageSize, most)), nil
+	return cmp.Or(limit, min(defaultPageSize, maxItems)), nil
 }
 
 func badCursor() error {
@@ -45,25 +45,26 @@ func parseCursor(cursor string) (store.Hit, error) {
 	raw, decodeErr := base64.RawURLEncoding.DecodeString(cursor)
 	number, id, _ := strings.Cut(string(raw), " ")
 	micros, parseErr := strconv.ParseUint(number, 10, 56)
-	if decodeErr != nil || parseErr != nil || id == "" || !plain(id) {
+	if decodeErr != nil || parseErr != nil || id == "" || !isPlainText(id) {
 		return store.Hit{}, badCursor()
 	}
 	return store.Hit{ID: id, CreatedAt: time.UnixMicro(int64(micros))}, nil
 }
 
-// listing is what all lists are asked.
-type listing struct {
+// listParams are the parameters that all lists share.
+type listParams struct {
 	task, state, cursor string
 	limit               int
 }
 
-// list finds a page of ids, and shows each record through its task, as a read of it would.
-func list[T any](ctx context.Context, s *Service, caller access.Identity, l listing,
+// list finds a page of ids, then renders each record through its task, so that it gets the same access checks as a
+// single read.
+func list[T any](ctx context.Context, s *Service, caller access.Identity, l listParams,
 	find func(store.Page) ([]store.Hit, error), show func(task.View, string) (T, error),
 ) (items []T, next *string, err error) {
 	size, sizeErr := s.pageSize(l.limit)
 	after, cursorErr := parseCursor(l.cursor)
-	if err := first(sizeErr, cursorErr, checkName("task", l.task), checkName("state", l.state)); err != nil {
+	if err := firstError(sizeErr, cursorErr, checkName("task", l.task), checkName("state", l.state)); err != nil {
 		return nil, nil, err
 	}
 	scope, err := s.Scope(ctx, caller, access.Read)
@@ -72,16 +73,16 @@ func list[T any](ctx context.Context, s *Service, caller access.Identity, l list
 	}
 	hits, err := find(store.Page{Tenant: caller.Tenant, Scope: scope, Task: wire.TaskID(l.task), State: l.state, After: after, Limit: size + 1})
 	if err != nil {
-		return nil, nil, s.refuse(ctx, caller, err)
+		return nil, nil, s.toRefusal(ctx, caller, err)
 	}
 	if len(hits) > size {
 		hits, next = hits[:size], cursorOf(hits[size-1])
 	}
 	shown := make([]*T, len(hits))
-	for id, places := range byTask(hits) {
+	for id, indexes := range byTask(hits) {
 		t := s.open(caller, id)
 		err := t.view(ctx, func(v task.View) error {
-			for _, i := range places {
+			for _, i := range indexes {
 				if item, err := show(v, hits[i].ID); err == nil { // else it was retired, or a grant withdrawn, meanwhile
 					shown[i] = &item
 				}
@@ -102,55 +103,55 @@ func list[T any](ctx context.Context, s *Service, caller access.Identity, l list
 }
 
 func byTask(hits []store.Hit) map[wire.TaskID][]int {
-	places := map[wire.TaskID][]int{}
+	indexes := map[wire.TaskID][]int{}
 	for i, h := range hits {
-		places[h.Task] = append(places[h.Task], i)
+		indexes[h.Task] = append(indexes[h.Task], i)
 	}
-	return places
+	return indexes
 }
 
-// errMovedOn leaves out a record that has left the wanted state since it was found.
-var errMovedOn = errors.New("moved on")
+// errStateChanged drops a record from a list if its state has changed since the query found it.
+var errStateChanged = errors.New("the state has changed")
 
-func still[S ~string](wanted, now S) error {
+func checkState[S ~string](wanted, now S) error {
 	if wanted != "" && wanted != now {
-		return errMovedOn
+		return errStateChanged
 	}
 	return nil
 }
 
 // ListActions lists actions, newest first.
 func (s *Service) ListActions(ctx context.Context, caller access.Identity, p model.ListActionsParams) (out model.ActionList, err error) {
-	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
+	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{p.Task, string(p.State), p.Cursor, p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, task.KindAction, page) },
 		func(v task.View, id string) (a model.Action, err error) {
 			err = showAction(wire.WriteID(id), &a)(v)
-			return a, first(err, still(p.State, a.State))
+			return a, firstError(err, checkState(p.State, a.State))
 		})
 	return out, err
 }
 
 // ListIntents lists intents, newest first.
 func (s *Service) ListIntents(ctx context.Context, caller access.Identity, p model.ListIntentsParams) (out model.IntentList, err error) {
-	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
+	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{p.Task, string(p.State), p.Cursor, p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, task.KindIntent, page) },
 		func(v task.View, id string) (i model.Intent, err error) {
 			err = showIntent(wire.WriteID(id), &i)(v)
-			return i, first(err, still(p.State, i.State))
+			return i, firstError(err, checkState(p.State, i.State))
 		})
 	return out, err
 }
 
 // ListTasks lists tasks, newest first, without their items.
 func (s *Service) ListTasks(ctx context.Context, caller access.Identity, p model.ListTasksParams) (out model.TaskList, err error) {
-	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
+	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{p.Task, string(p.State), p.Cursor, p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Tasks(ctx, page) },
 		func(v task.View, _ string) (t model.Task, err error) {
 			if err = lifecycle.Readable(v); err == nil {
 				t = view.Of(v).Task()
 				t.Items, t.Paused = nil, nil
 			}
-			return t, first(err, still(p.State, t.State))
+			return t, firstError(err, checkState(p.State, t.State))
 		})
 	return out, err
 }
@@ -159,7 +160,7 @@ func handoffFilter(p model.ListHandoffsParams) (store.HandoffFilter, error) {
 	return store.HandoffFilter{
 			Kind: task.HandoffKind(p.Kind), Owners: convert[wire.Team](p.Owner), Assignee: access.Subject(p.Assignee),
 			Teams: convert[wire.Team](p.Team), System: wire.SystemName(p.System), Search: p.Search, Overdue: p.Overdue,
-		}, first(checkName("kind", string(p.Kind)), checkName("owner", p.Owner...), checkName("assignee", p.Assignee),
+		}, firstError(checkName("kind", string(p.Kind)), checkName("owner", p.Owner...), checkName("assignee", p.Assignee),
 			checkName("team", p.Team...), checkName("system", p.System), checkName("search", p.Search))
 }
 
@@ -169,14 +170,14 @@ func (s *Service) ListHandoffs(ctx context.Context, caller access.Identity, p mo
 	if err != nil {
 		return out, err
 	}
-	out.Items, out.NextCursor, err = list(ctx, s, caller, listing{p.Task, string(p.State), p.Cursor, p.Limit},
+	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{p.Task, string(p.State), p.Cursor, p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Handoffs(ctx, filter, page) },
 		func(v task.View, id string) (shown model.Handoff, err error) {
 			h, err := handoff.Find(v, task.HandoffID(id))
 			if err == nil {
 				shown = view.Of(v).ListedHandoff(h)
 			}
-			return shown, first(err, still(p.State, shown.State))
+			return shown, firstError(err, checkState(p.State, shown.State))
 		})
 	return out, err
 }

@@ -12,14 +12,14 @@ import (
 	"example.com/guard/model"
 )
 
-// Counting stops at these, so that a page stays quick however much is stored.
+// Counting stops at these caps, so that a page loads quickly however much is stored.
 const (
-	QueueCap   = 1000
-	OutcomeCap = 5000
-	TroubleCap = 20_000
+	QueueCap    = 1000
+	OutcomeCap  = 5000
+	BySystemCap = 20_000
 )
 
-// Now returns the time that the guard's records go by.
+// Now returns the store's clock, which timestamps the guard's records.
 func (s *Service) Now() time.Time { return s.store.Now() }
 
 // CountHandoffs counts the open handoffs that each list would hold, up to QueueCap.
@@ -36,20 +36,21 @@ func (s *Service) CountHandoffs(ctx context.Context, caller access.Identity, lis
 		return make([]int, len(lists)), err
 	}
 	counts, err := s.store.CountOpenHandoffs(ctx, caller.Tenant, scope, filters, QueueCap)
-	return counts, s.refuse(ctx, caller, err)
+	return counts, s.toRefusal(ctx, caller, err)
 }
 
 // Overview is what the caller may read of a tenant's work, in counts.
 type Overview struct {
-	// Outcomes counts intents by span and state, each up to OutcomeCap.
+	// Outcomes counts intents by time interval and state, each up to OutcomeCap.
 	Outcomes []store.Cell[int, task.State]
-	// Waiting counts open handoffs by team, and by how many of the ages they have passed.
+	// Waiting counts open handoffs by team and age bucket. The bucket is the number of age thresholds exceeded.
 	Waiting []store.Cell[wire.Team, int]
-	// Trouble counts the handoffs of all the spans by system and kind, up to TroubleCap open and as many closed.
-	Trouble []store.Cell[wire.SystemName, task.HandoffKind]
+	// BySystem counts the handoffs of all the intervals by system and kind, up to BySystemCap open and as many closed.
+	BySystem []store.Cell[wire.SystemName, task.HandoffKind]
 }
 
-// Overview counts the work in the spans between the rising edges, and the open handoffs by the ages.
+// Overview counts work in the time intervals between edges, which must be ascending, and open handoffs by the age
+// thresholds in ages.
 func (s *Service) Overview(ctx context.Context, caller access.Identity, edges []time.Time, ages []time.Duration) (o Overview, err error) {
 	scope, err := s.Scope(ctx, caller, access.Read)
 	if err != nil || len(scope.Own) == 0 {
@@ -64,10 +65,10 @@ func (s *Service) Overview(ctx context.Context, caller access.Identity, edges []
 		o.Waiting, err = s.store.OpenByOwner(ctx, caller.Tenant, scope, opened)
 	}
 	if err == nil {
-		o.Trouble, err = s.store.TroubleBySystem(ctx, caller.Tenant, scope, edges[0], TroubleCap)
+		o.BySystem, err = s.store.TroubleBySystem(ctx, caller.Tenant, scope, edges[0], BySystemCap)
 	}
 	for i := range o.Waiting {
 		o.Waiting[i].Column = len(ages) - o.Waiting[i].Column
 	}
-	return o, s.refuse(ctx, caller, err)
+	return o, s.toRefusal(ctx, caller, err)
 }

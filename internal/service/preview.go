@@ -30,7 +30,7 @@ func (s *Service) Preview(ctx context.Context, caller access.Identity, id string
 	t := s.open(caller, wire.TaskID(id))
 	defer t.Release()
 	if len(actions) > 0 {
-		if err := t.view(ctx, func(v task.View) error { return first(lifecycle.Readable(v), intent.CheckPartialUndo(v)) }); err != nil {
+		if err := t.view(ctx, func(v task.View) error { return firstError(lifecycle.Readable(v), intent.CheckPartialUndo(v)) }); err != nil {
 			return model.Preview{}, err
 		}
 	}
@@ -46,17 +46,18 @@ func forecast(v task.View, ids []wire.WriteID, needsResolve bool, records intent
 	if err != nil {
 		return nil, err
 	}
-	return intent.Preview(v, actions, undoBy(v, "", needsResolve), records), nil
+	return intent.Preview(v, actions, undoRequest(v, "", needsResolve), records), nil
 }
 
-// stillHolds reports that the task has not changed, in anything that the preview shows, since it was made.
-func (p preview) stillHolds(v task.View, ids []wire.WriteID) bool {
+// isCurrent reports whether everything that the preview shows is unchanged since it was made.
+func (p preview) isCurrent(v task.View, ids []wire.WriteID) bool {
 	forecasts, err := forecast(v, ids, false, p.records)
 	return err == nil && intent.Digest(forecasts) == p.Digest
 }
 
-// preview forecasts twice: to learn which records to read, and, having read them outside the task's lock, with them.
-func (t session) preview(ctx context.Context, ids []wire.WriteID, needsResolve bool) (p preview, err error) {
+// preview forecasts twice. The first forecast says which records to read. They are read outside the task's lock, and
+// the second forecast uses them.
+func (t taskHandle) preview(ctx context.Context, ids []wire.WriteID, needsResolve bool) (p preview, err error) {
 	var unread []*intent.Forecast
 	query := func(v task.View) error {
 		forecasts, err := forecast(v, ids, needsResolve, p.records)
@@ -88,11 +89,11 @@ func (s *Service) readRecords(ctx context.Context, forecasts []*intent.Forecast)
 		}
 		reads.Go(func() error {
 			answers[i] = s.engine.Client().Read(ctx, f.Read.Operation, f.Read.Vars)
-			answers[i].Receipt = nil // a large task's would fill memory
+			answers[i].Receipt = nil // the receipts of a large task would use too much memory
 			return nil
 		})
 	}
-	err := first(reads.Wait(), ctx.Err())
+	err := firstError(reads.Wait(), ctx.Err())
 	records := make(intent.Records, len(forecasts))
 	for i, f := range forecasts {
 		records[f.Action] = answers[i]

@@ -15,7 +15,7 @@ import (
 	"example.com/guard/model"
 )
 
-// Relay is one request's use of a system that its caller may read, through the proxy.
+// Relay gives the proxy access to one system for one request. Its caller may read that system.
 type Relay struct {
 	System *connector.System
 
@@ -34,7 +34,7 @@ func (s *Service) Relay(ctx context.Context, caller access.Identity, name wire.S
 	}
 	system, ok := s.engine.Connectors().System(caller.Tenant, name)
 	if !ok || !scope.Covers(name, caller.Subject) {
-		return nil, s.refuse(ctx, caller, refusal.Missing("system", name))
+		return nil, s.toRefusal(ctx, caller, refusal.Missing("system", name))
 	}
 	return &Relay{System: system, service: s, caller: caller}, nil
 }
@@ -44,13 +44,14 @@ func (r *Relay) Read(ctx context.Context, request wire.Request) (wire.Response, 
 	client := r.service.engine.Client()
 	raw, err := client.Exchange(ctx, r.System, r.caller.Tenant, request, r.System.Timeout)
 	if err != nil || !isFinal(raw.Status) {
-		return wire.Response{}, refusal.New(refusal.Unavailable, "system_unavailable", "%s gave no whole answer in time, or one over its size limit.", r.System.Name).Try("Repeat the read later.")
+		return wire.Response{}, refusal.New(refusal.Unavailable, "system_unavailable", "%s gave no complete answer in time, or the answer exceeded its size limit.", r.System.Name).Try("Repeat the read later.")
 	}
 	if encoding := raw.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
-		return wire.Response{}, refusal.New(refusal.Unavailable, "answer_compressed", "%s compressed its answer unasked, so it cannot be checked for credentials.", r.System.Name)
+		return wire.Response{}, refusal.New(refusal.Unavailable, "answer_compressed", "%s compressed its answer although the guard did not ask for that, so it cannot be checked for credentials.", r.System.Name)
 	}
 	clean := client.Sanitize(r.System, raw)
-	// Sanitizing makes text of a file. If that is all it did, there was nothing to hide.
+	// Sanitize also replaces invalid UTF-8 and NUL bytes, which corrupts binary files. If it changed nothing else, the
+	// body has no secret, so return the original.
 	if bytes.Equal(clean.Body, bytes.ReplaceAll(bytes.ToValidUTF8(raw.Body, []byte("\ufffd")), []byte{0}, []byte("\ufffd"))) {
 		clean.Body = raw.Body
 	}
@@ -70,19 +71,19 @@ type Relayed struct {
 }
 
 // Write executes an action.
-func (r *Relay) Write(ctx context.Context, call Call, request model.ActionRequest) (out Relayed, err error) {
-	started, err := r.service.CreateAction(ctx, call, request)
+func (r *Relay) Write(ctx context.Context, meta RequestMeta, request model.ActionRequest) (out Relayed, err error) {
+	started, err := r.service.CreateAction(ctx, meta, request)
 	if err != nil {
 		return out, err
 	}
 	t := r.service.open(r.caller, wire.TaskID(request.Task))
 	defer t.Release()
 	err = t.view(ctx, func(v task.View) error {
-		w, err := find(v, task.KindAction, wire.WriteID(call.Key))
+		w, err := findWrite(v, task.KindAction, wire.WriteID(meta.Key))
 		if err != nil {
 			return err
 		}
-		out = Relayed{Action: view.Of(v).Action(w), Replayed: started.Replayed, Answer: ownAnswer(w), Record: wire.Fields{}}
+		out = Relayed{Action: view.Of(v).Action(w), Replayed: started.Replayed, Answer: writeReceipt(w), Record: wire.Fields{}}
 		if w.Evidence != nil {
 			maps.Copy(out.Record, w.Evidence.OutOfScope)
 			maps.Copy(out.Record, w.Evidence.Written)
@@ -96,9 +97,9 @@ func (r *Relay) Write(ctx context.Context, call Call, request model.ActionReques
 // isFinal reports whether an HTTP answer can end with the status.
 func isFinal(status int) bool { return status >= 200 && status <= 599 }
 
-// ownAnswer leaves out the receipts that are not a reply to the write: a lookup's, an owner's, and that of a
-// read which failed before any send.
-func ownAnswer(w *task.Write) *wire.Receipt {
+// writeReceipt returns the system's reply to the write itself, or nil. It excludes the receipts of a lookup, of an
+// owner's decision, and of a read that failed before any send.
+func writeReceipt(w *task.Write) *wire.Receipt {
 	receipt := w.Receipt
 	if w.State() == task.Succeeded && w.Evidence != nil {
 		receipt = w.Evidence.Receipt

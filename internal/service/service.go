@@ -1,5 +1,8 @@
-// Package service is what REST, MCP and the console all call. It checks a request, runs the rules on the
-// engine, waits for the result, and answers in the API's model. Its errors are refusals.
+// Package service implements the guard's use cases once, so that REST, MCP and the console behave alike.
+//
+// A [Service] method validates a request, runs the domain rules on the engine, waits for the result, and returns it as
+// the API's model. Pass the caller's identity, or a [RequestMeta] if the method starts work. Errors that a caller can
+// act on are *refusal.Error values.
 package service
 
 import (
@@ -35,14 +38,15 @@ func New(e *engine.Engine, s *store.Store, cfg *config.Config, sagas func() *sag
 // DefaultWait is how long a request that starts work waits for the result, unless its caller says otherwise.
 const DefaultWait = 10 * time.Second
 
-// Call is who asks for work to be started, under which idempotency key, and how long they wait for it.
-type Call struct {
+// RequestMeta accompanies a request that starts work: the caller, the idempotency key, and how long to wait for the
+// result.
+type RequestMeta struct {
 	Caller access.Identity
 	Key    string
 	Wait   time.Duration
 }
 
-// Started is the answer to a Call.
+// Started is the result of a request that starts work.
 type Started[T any] struct {
 	Value T
 	// Settled is unset while anything is pending or unknown.
@@ -50,15 +54,15 @@ type Started[T any] struct {
 	Replayed bool
 }
 
-// session is one caller's use of one task.
-type session struct {
+// taskHandle is an open task, on which rules and queries run as one caller.
+type taskHandle struct {
 	*engine.Handle
 	service *Service
 	caller  access.Identity
 }
 
-func (s *Service) open(caller access.Identity, id wire.TaskID) session {
-	return session{Handle: s.engine.Open(task.Key{Tenant: caller.Tenant, ID: id}), service: s, caller: caller}
+func (s *Service) open(caller access.Identity, id wire.TaskID) taskHandle {
+	return taskHandle{Handle: s.engine.Open(task.Key{Tenant: caller.Tenant, ID: id}), service: s, caller: caller}
 }
 
 func suspended(policy *access.Policy, caller access.Identity) error {
@@ -78,7 +82,7 @@ func unlessSuspended(query engine.Query) engine.Query {
 }
 
 // change runs a rule. A denial in a task that the caller can read goes into that task's history.
-func (t session) change(ctx context.Context, rule engine.Rule) error {
+func (t taskHandle) change(ctx context.Context, rule engine.Rule) error {
 	var denied error
 	err := t.Change(ctx, t.caller, func(tx *task.Tx) error {
 		err := suspended(tx.Env.Policy, t.caller)
@@ -94,15 +98,15 @@ func (t session) change(ctx context.Context, rule engine.Rule) error {
 	if err == nil {
 		return denied
 	}
-	return t.service.refuse(ctx, t.caller, err)
+	return t.service.toRefusal(ctx, t.caller, err)
 }
 
-func (t session) view(ctx context.Context, query engine.Query) error {
-	return t.service.refuse(ctx, t.caller, t.View(ctx, t.caller, unlessSuspended(query)))
+func (t taskHandle) view(ctx context.Context, query engine.Query) error {
+	return t.service.toRefusal(ctx, t.caller, t.View(ctx, t.caller, unlessSuspended(query)))
 }
 
-func (t session) await(ctx context.Context, wait time.Duration, ready func(task.View) bool, query engine.Query) error {
-	return t.service.refuse(ctx, t.caller, t.Await(ctx, t.caller, wait, ready, unlessSuspended(query)))
+func (t taskHandle) await(ctx context.Context, wait time.Duration, ready func(task.View) bool, query engine.Query) error {
+	return t.service.toRefusal(ctx, t.caller, t.Await(ctx, t.caller, wait, ready, unlessSuspended(query)))
 }
 
 func denial(caller access.Identity, err error) task.Event {
@@ -113,9 +117,9 @@ func denial(caller access.Identity, err error) task.Event {
 	return e
 }
 
-// refuse turns the store's errors into refusals, and records a denial. What may not be read looks like what
-// does not exist, so both are recorded, in the caller's own tenant.
-func (s *Service) refuse(ctx context.Context, caller access.Identity, err error) error {
+// toRefusal converts the store's errors to refusals, and audits a denial in the caller's own tenant. A record that the
+// caller may not read is reported as not found, so both NotFound and Forbidden are audited.
+func (s *Service) toRefusal(ctx context.Context, caller access.Identity, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -152,5 +156,5 @@ func (s *Service) policy(ctx context.Context, caller access.Identity) (*access.P
 	if err == nil {
 		err = suspended(policy, caller)
 	}
-	return policy, s.refuse(ctx, caller, err)
+	return policy, s.toRefusal(ctx, caller, err)
 }

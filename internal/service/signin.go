@@ -12,53 +12,53 @@ import (
 // Person is who is signed in to the console.
 type Person = store.Holder
 
-// LinkTTL is how long a one-time link waits to be used.
+// LinkTTL is how long a one-time link stays valid.
 const LinkTTL = 30 * time.Minute
 
 // IssueLink returns the secret of a one-time link. It takes a store, because the command line has no service.
 func IssueLink(ctx context.Context, s *store.Store, id access.Identity) (string, error) {
 	for _, name := range append([]string{string(id.Tenant), string(id.Subject)}, id.Groups...) {
-		if name == "" || !plain(name) {
+		if name == "" || !isPlainText(name) {
 			return "", refusal.New(refusal.Invalid, "invalid_identity", "%q cannot be a tenant, subject or group: it is empty or holds a control character.", name)
 		}
 	}
 	return s.IssuePass(ctx, store.LinkPass, Person{Identity: id}, LinkTTL)
 }
 
-// LinkHolder returns who a one-time link would sign in, and leaves it usable.
-func (s *Service) LinkHolder(ctx context.Context, link string) (Person, error) {
+// PeekLink returns the person whom a one-time link would sign in, without consuming it.
+func (s *Service) PeekLink(ctx context.Context, link string) (Person, error) {
 	p, err := s.store.Pass(ctx, store.LinkPass, link)
-	return s.holder(ctx, p, err)
+	return s.personOrRefusal(ctx, p, err)
 }
 
-// UseLink ends a one-time link and returns its holder.
+// UseLink consumes a one-time link and returns the person whom it signs in.
 func (s *Service) UseLink(ctx context.Context, link string) (Person, error) {
 	p, err := s.store.TakePass(ctx, store.LinkPass, link)
-	return s.holder(ctx, p, err)
+	return s.personOrRefusal(ctx, p, err)
 }
 
 // SignIn starts a session and returns its secret.
 func (s *Service) SignIn(ctx context.Context, p Person) (string, error) {
 	secret, err := s.store.IssuePass(ctx, store.SessionPass, p, s.cfg.Console.SessionTTL)
-	return secret, s.refuse(ctx, p.Identity, err)
+	return secret, s.toRefusal(ctx, p.Identity, err)
 }
 
-// SignedIn returns the holder of a session.
+// SignedIn returns the person who owns a session.
 func (s *Service) SignedIn(ctx context.Context, secret string) (Person, error) {
 	p, err := s.store.Pass(ctx, store.SessionPass, secret)
-	return s.holder(ctx, p, err)
+	return s.personOrRefusal(ctx, p, err)
 }
 
 // SignOut ends a session on every replica.
 func (s *Service) SignOut(ctx context.Context, secret string) error {
 	_, err := s.store.TakePass(ctx, store.SessionPass, secret)
-	return s.refuse(ctx, access.Identity{}, err)
+	return s.toRefusal(ctx, access.Identity{}, err)
 }
 
-func (s *Service) holder(ctx context.Context, p *Person, err error) (Person, error) {
+func (s *Service) personOrRefusal(ctx context.Context, p *Person, err error) (Person, error) {
 	switch {
 	case err != nil:
-		return Person{}, s.refuse(ctx, access.Identity{}, err)
+		return Person{}, s.toRefusal(ctx, access.Identity{}, err)
 	case p == nil:
 		return Person{}, refusal.New(refusal.Unauthenticated, "pass_invalid", "The link or session is unknown, used or expired.")
 	}

@@ -39,7 +39,7 @@ func (s *Service) GetTask(ctx context.Context, caller access.Identity, id string
 	return out.Value, err
 }
 
-// CompleteTask declares that a task's work stands.
+// CompleteTask marks a task's work as final.
 func (s *Service) CompleteTask(ctx context.Context, caller access.Identity, id string) (model.Task, error) {
 	var out Started[model.Task]
 	if err := checkName("id", id); err != nil {
@@ -55,32 +55,32 @@ func (s *Service) CompleteTask(ctx context.Context, caller access.Identity, id s
 }
 
 // StartSaga starts a saga as a new task.
-func (s *Service) StartSaga(ctx context.Context, call Call, r model.SagaRequest) (out Started[model.Task], err error) {
-	if err := first(s.checkKey(call), s.checkID("task", r.Task), s.checkID("saga", r.Saga)); err != nil {
+func (s *Service) StartSaga(ctx context.Context, meta RequestMeta, r model.SagaRequest) (out Started[model.Task], err error) {
+	if err := firstError(s.checkKey(meta), s.checkID("task", r.Task), s.checkID("saga", r.Saga)); err != nil {
 		return out, err
 	}
 	def, _ := s.sagas().Get(r.Saga)
-	in := input(r.Input)
-	t := s.open(call.Caller, wire.TaskID(r.Task))
+	in := canonicalInput(r.Input)
+	t := s.open(meta.Caller, wire.TaskID(r.Task))
 	defer t.Release()
 	err = t.change(ctx, func(tx *task.Tx) (err error) {
-		out.Replayed, err = lifecycle.StartSaga(tx, task.RequestKey(call.Key), r.Saga, def, in)
+		out.Replayed, err = lifecycle.StartSaga(tx, task.RequestKey(meta.Key), r.Saga, def, in)
 		return err
 	})
 	if err == nil {
-		err = t.await(ctx, call.Wait, taskAtRest, showTask(&out))
+		err = t.await(ctx, meta.Wait, taskAtRest, showTask(&out))
 	}
 	return out, err
 }
 
 // CompensateTask undoes a task, or some of its actions.
-func (s *Service) CompensateTask(ctx context.Context, call Call, id string, r model.CompensationRequest) (out Started[model.Task], err error) {
-	if err := first(s.checkKey(call), checkName("id", id), checkText("reason", r.Reason)); err != nil {
+func (s *Service) CompensateTask(ctx context.Context, meta RequestMeta, id string, r model.CompensationRequest) (out Started[model.Task], err error) {
+	if err := firstError(s.checkKey(meta), checkName("id", id), checkText("reason", r.Reason)); err != nil {
 		return out, err
 	}
 	ids := slices.Compact(slices.Sorted(slices.Values(convert[wire.WriteID](r.Actions))))
-	key, digest := task.RequestKey(call.Key), jsonvalue.Digest(append([]string{"compensation", r.Reason, r.Digest}, convert[string](ids)...))
-	t := s.open(call.Caller, wire.TaskID(id))
+	key, digest := task.RequestKey(meta.Key), jsonvalue.Digest(append([]string{"compensation", r.Reason, r.Digest}, convert[string](ids)...))
+	t := s.open(meta.Caller, wire.TaskID(id))
 	defer t.Release()
 	var now preview
 	if r.Digest != "" {
@@ -96,16 +96,16 @@ func (s *Service) CompensateTask(ctx context.Context, call Call, id string, r mo
 		if out.Replayed, err = lifecycle.IsReplay(tx.View, key, digest); out.Replayed || err != nil {
 			return err
 		}
-		if r.Digest != "" && (r.Digest != now.Digest || !now.stillHolds(tx.View, ids)) {
+		if r.Digest != "" && (r.Digest != now.Digest || !now.isCurrent(tx.View, ids)) {
 			return stalePreview()
 		}
-		if denied, err = intent.Compensate(tx, ids, undoBy(tx.View, r.Reason, false)); err == nil && denied == "" {
+		if denied, err = intent.Compensate(tx, ids, undoRequest(tx.View, r.Reason, false)); err == nil && denied == "" {
 			tx.RememberRequest(key, digest)
 		}
 		return err
 	})
 	if err == nil {
-		err = t.await(ctx, call.Wait, taskAtRest, showTask(&out))
+		err = t.await(ctx, meta.Wait, taskAtRest, showTask(&out))
 	}
 	if err == nil && denied != "" {
 		refused := refusal.New(refusal.Forbidden, "forbidden", "%s Nothing was undone.", denied).Try("Stop and tell the user. Do not try another way.")
@@ -115,8 +115,8 @@ func (s *Service) CompensateTask(ctx context.Context, call Call, id string, r mo
 	return out, err
 }
 
-// undoBy returns the caller's request to undo. Undoing completed work takes `resolve`.
-func undoBy(v task.View, why string, needsResolve bool) task.Undo {
+// undoRequest returns the caller's request to undo. Undoing completed work requires `resolve`.
+func undoRequest(v task.View, why string, needsResolve bool) task.Undo {
 	return task.Undo{Requester: v.Env.Actor.Stored(v.Env.Now), Why: why, NeedsResolve: needsResolve || v.Task.Completed}
 }
 

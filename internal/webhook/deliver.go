@@ -39,7 +39,7 @@ type delivery struct {
 
 func (delivery) Kind() string { return "webhook" }
 
-// failure is why an attempt failed. It is stored and logged, so it holds nothing of the URL or the reply.
+// failure is why an attempt failed. It is stored and logged, so it must not contain the URL or the reply.
 type failure struct {
 	cause      string
 	final      bool
@@ -78,7 +78,7 @@ func (w *deliveryWorker) Work(ctx context.Context, job *river.Job[delivery]) err
 		return nil
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return river.JobSnooze(0) // Our own shutdown spends none of the target's attempts.
+		return river.JobSnooze(0) // A shutdown does not count as a failed attempt.
 	}
 	log := w.log.With("webhook", t.Name, "webhook_id", job.Args.ID, "attempt", job.Attempt, "cause", failed.cause)
 	if failed.final || job.Attempt >= job.MaxAttempts {
@@ -95,7 +95,7 @@ func (w *deliveryWorker) Work(ctx context.Context, job *river.Job[delivery]) err
 func (w *deliveryWorker) NextRetry(job *river.Job[delivery]) time.Time {
 	asked, _ := w.retryAfter.LoadAndDelete(job.ID)
 	atLeast, _ := asked.(time.Duration)
-	return time.Now().Add(backoff(job.Attempt, atLeast, rand.Float64())) //nolint:gosec // Jitter is no secret.
+	return time.Now().Add(backoff(job.Attempt, atLeast, rand.Float64())) //nolint:gosec // Jitter need not be unpredictable.
 }
 
 // backoff doubles from a second, and adds up to a tenth for jitter in [0, 1).
@@ -132,10 +132,10 @@ func (w *deliveryWorker) post(ctx context.Context, t *target, d delivery) *failu
 		return &failure{cause: transportCause(err)}
 	}
 	defer response.Body.Close()
-	return t.judge(response)
+	return t.checkResponse(response)
 }
 
-func (t *target) judge(response *http.Response) *failure {
+func (t *target) checkResponse(response *http.Response) *failure {
 	reply, _ := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes)) // The status is the answer.
 	if response.StatusCode/100 != 2 {
 		return &failure{
@@ -164,7 +164,7 @@ func retryAfter(header string) time.Duration {
 	return 0
 }
 
-// transportCause stands in for Go's errors, which quote the URL and the host.
+// transportCause describes a network error without Go's own text, which quotes the URL and the host.
 func transportCause(err error) string {
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return "the target's host name was not resolved"

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// drainEvery is a poll, because a NOTIFY in the commits that write notices would serialise them.
+	// drainEvery is the polling interval. NOTIFY is not used, because its global lock would serialise the commits that
+	// write notices.
 	drainEvery   = 500 * time.Millisecond
 	drainBatch   = 200
 	drainTimeout = 30 * time.Second
@@ -80,7 +81,7 @@ func drainOnce(ctx context.Context, pool *pgxpool.Pool, client *jobs.Client, tar
 func route(notices []notice, targets []*target) (deliveries []river.InsertManyParams) {
 	for _, n := range notices {
 		for _, t := range targets {
-			if t.wants(n) {
+			if t.matches(n) {
 				deliveries = append(deliveries, river.InsertManyParams{
 					Args:       delivery{ID: "msg_" + rand.Text(), Notice: n.Body},
 					InsertOpts: &river.InsertOpts{Queue: t.queue, MaxAttempts: t.Attempts},

@@ -11,7 +11,7 @@ import (
 	"example.com/guard/internal/platform/jsonvalue"
 )
 
-// payload is a record.Notice. Its data passes through unread, so a newer replica's fields survive.
+// payload is a task.Notice. Its data passes through unread, so a newer replica's fields survive.
 type payload struct {
 	Type      string                     `json:"type"`
 	Timestamp string                     `json:"timestamp"`
@@ -21,7 +21,7 @@ type payload struct {
 // escapes keep an agent's task id or reason from becoming a mention or a disguised link.
 var escapes = map[config.Escape]*strings.Replacer{
 	config.EscapeSlack: strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;"),
-	// These are the full-width forms, which look alike and mean nothing.
+	// The full-width forms look similar but are not markup.
 	config.EscapeWeCom: strings.NewReplacer("<", "＜", ">", "＞", "[", "［", "]", "］"),
 }
 

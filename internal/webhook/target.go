@@ -17,8 +17,8 @@ import (
 // target is a webhook with its defaults filled in.
 type target struct {
 	config.Webhook
-	// queue is a digest, which is all that the database learns of the target.
-	// Waiting deliveries are stored under it, so it must be derived the same way in every release.
+	// queue is the River queue's name. It is a digest, so that the database never stores the target's URL. Waiting
+	// deliveries are stored under it, so it must be derived the same way in every release.
 	queue  string
 	signer *standardwebhooks.Webhook // nil without a secret
 	body   *expr.Document            // nil without a template
@@ -59,7 +59,7 @@ func newTargets(hooks []config.Webhook) ([]*target, error) {
 	return targets, nil
 }
 
-func (t *target) wants(n notice) bool {
+func (t *target) matches(n notice) bool {
 	return (len(t.Tenants) == 0 || slices.Contains(t.Tenants, n.Tenant)) &&
 		(len(t.Events) == 0 || slices.Contains(t.Events, n.Type)) &&
 		(len(t.Teams) == 0 || slices.ContainsFunc(n.Teams, func(team wire.Team) bool { return slices.Contains(t.Teams, team) }))

@@ -31,9 +31,9 @@ func Register(runner *jobs.Runner, pool *pgxpool.Pool, options Options) error {
 		return err
 	}
 	jobs.AddWorker(runner, newDeliveryWorker(targets, options.PublicURL, options.Log))
-	runner.AddPeriodic(forgetRemovedTargets(pool, targets, options.Log))
+	runner.AddPeriodic(expireRemovedTargets(pool, targets, options.Log))
 	for _, t := range targets {
-		runner.AddQueue(t.queue, workersPerTarget) // With a queue each, a target that hangs holds up no other.
+		runner.AddQueue(t.queue, workersPerTarget) // With a queue each, a target that hangs delays no other.
 	}
 	if len(targets) > 0 { // Otherwise any notices are for a replica that has targets.
 		runner.AddProducer(func(ctx context.Context, client *jobs.Client) { drain(ctx, pool, client, targets, options.Log) })

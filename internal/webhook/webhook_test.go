@@ -199,7 +199,7 @@ func template(t *testing.T, text string) (node *yamlfile.Node) {
 	return node
 }
 
-func TestRetriesAreBoundedAndTellNoSecret(t *testing.T) {
+func TestRetriesAreBoundedAndLeakNoSecret(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, pgtest.URL(t), func(w http.ResponseWriter, r *http.Request, nth int) {
 		switch {
@@ -249,7 +249,7 @@ func TestRetriesAreBoundedAndTellNoSecret(t *testing.T) {
 	}
 }
 
-func TestHangingTargetHoldsUpNeitherOthersNorShutdown(t *testing.T) {
+func TestHangingTargetDelaysNeitherOthersNorShutdown(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, pgtest.URL(t), func(_ http.ResponseWriter, r *http.Request, _ int) {
 		if r.URL.Path == "/hangs" {
@@ -303,7 +303,7 @@ func TestOnlyOldDeliveriesOfRemovedTargetsAreDropped(t *testing.T) {
 		select 'webhook', queue, '{}', 1, now() - age::interval
 		from (values ('kept', '8 days'), ('recent', '6 days'), ('old', '8 days')) jobs (queue, age)`)
 	must(t, err)
-	must(t, forgetRemovedTargets(w.pool, []*target{{queue: "kept"}}, slog.New(slog.DiscardHandler)).Run(t.Context()))
+	must(t, expireRemovedTargets(w.pool, []*target{{queue: "kept"}}, slog.New(slog.DiscardHandler)).Run(t.Context()))
 	if got := w.query(`select string_agg(queue, ' ' order by queue) from river_job`); got != "kept recent" {
 		t.Errorf("left: %s", got)
 	}

@@ -29,8 +29,8 @@ var decoders = sync.Pool{New: func() any {
 	return d
 }}
 
-// ErrGoesOn means that something follows the value.
-var ErrGoesOn = errors.New("the text goes on after its JSON value")
+// ErrTrailingData means that something follows the value.
+var ErrTrailingData = errors.New("there is trailing data after the JSON value")
 
 // Decode reads exactly one value, with its numbers as json.Number. Empty input returns io.EOF.
 func Decode(raw []byte) (value any, err error) {
@@ -43,7 +43,7 @@ func Decode(raw []byte) (value any, err error) {
 		return nil, err
 	}
 	if d.InputOffset()-start != int64(len(raw)) {
-		return nil, ErrGoesOn
+		return nil, ErrTrailingData
 	}
 	if len(raw) <= maxPooledBytes {
 		decoders.Put(d)

@@ -18,8 +18,8 @@ const (
 )
 
 // Body reads an admitted request's body, up to the configured size.
-func (g *Gate) Body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	limit := int64(g.limits.BodyBytes)
+func (c *Controller) Body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	limit := int64(c.limits.BodyBytes)
 	tooLarge := func() error {
 		return refusal.New(refusal.TooLarge, "body_too_large", "The body has more than %d bytes.", limit).Try("Send less.")
 	}
@@ -34,7 +34,7 @@ func (g *Gate) Body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 			size = limit
 		}
 		admitted(r.Context()).reservedBytes += size
-		if g.bytes.Add(size) > bodiesInFlight*limit {
+		if c.bytes.Add(size) > bodiesInFlight*limit {
 			return nil, overloaded()
 		}
 		body, err = io.ReadAll(io.MultiReader(bytes.NewReader(body), in))
@@ -48,8 +48,8 @@ func (g *Gate) Body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 }
 
 // JSONBody is Body for JSON. It checks what must hold before a parser sees it, and drops a byte order mark.
-func (g *Gate) JSONBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	body, err := g.Body(w, r)
+func (c *Controller) JSONBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	body, err := c.Body(w, r)
 	if err != nil {
 		return nil, err
 	}
@@ -57,24 +57,24 @@ func (g *Gate) JSONBody(w http.ResponseWriter, r *http.Request) ([]byte, error) 
 	if !utf8.Valid(body) {
 		return nil, refusal.New(refusal.Malformed, "malformed_json", "The body is not UTF-8.")
 	}
-	return body, g.CheckDepth(body)
+	return body, c.CheckDepth(body)
 }
 
 // CheckDepth refuses JSON that is nested deeper than configured.
-func (g *Gate) CheckDepth(text []byte) error {
+func (c *Controller) CheckDepth(text []byte) error {
 	depth, quoted := 0, false
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case quoted && c == '\\':
+		switch b := text[i]; {
+		case quoted && b == '\\':
 			i++
-		case c == '"':
+		case b == '"':
 			quoted = !quoted
 		case quoted:
-		case c == '}' || c == ']':
+		case b == '}' || b == ']':
 			depth--
-		case c == '{' || c == '[':
-			if depth++; depth > g.limits.JSONDepth {
-				return refusal.New(refusal.Malformed, "json_too_deep", "The JSON is nested more than %d levels deep.", g.limits.JSONDepth)
+		case b == '{' || b == '[':
+			if depth++; depth > c.limits.JSONDepth {
+				return refusal.New(refusal.Malformed, "json_too_deep", "The JSON is nested more than %d levels deep.", c.limits.JSONDepth)
 			}
 		}
 	}

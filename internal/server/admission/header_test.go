@@ -44,7 +44,7 @@ func FuzzHeaders(f *testing.F) {
 func FuzzCheckDepth(f *testing.F) {
 	f.Add(`{"a":[["[[[\"{{"]]}`)
 	f.Add(`[[[[1]]]]`)
-	g := &Gate{limits: config.Limits{JSONDepth: 3}}
+	g := &Controller{limits: config.Limits{JSONDepth: 3}}
 	f.Fuzz(func(t *testing.T, text string) {
 		if !json.Valid([]byte(text)) {
 			return

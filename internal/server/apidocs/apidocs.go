@@ -1,4 +1,5 @@
-// Package apidocs serves openapi.yaml as one page that needs no script and nothing from another host.
+// Package apidocs renders openapi.yaml as the /docs page. The page needs no script and nothing from another host, so it
+// works offline and under a strict content security policy. Mount [Handler] on a route.
 package apidocs
 
 import (
@@ -24,7 +25,7 @@ var (
 	style string
 )
 
-// Handler serves the page of an OpenAPI description. It is made on first use, which keeps it out of every start.
+// Handler serves the page of an OpenAPI description. It renders on first use, so that startup does not pay for it.
 func Handler(source []byte, fail func(http.ResponseWriter, *http.Request, error)) http.Handler {
 	rendered := sync.OnceValues(func() ([]byte, error) { return render(source) })
 	hash := sha256.Sum256([]byte(style))

@@ -86,7 +86,7 @@ func fields(schema *openapi.Schema) []field {
 	return all
 }
 
-// limits words a plain value's type and bounds.
+// limits describes a scalar's type and bounds.
 func limits(schema *openapi.Schema) string {
 	words := []string{cmp.Or(schema.Format, schema.Type, "any JSON")}
 	if schema.Minimum != nil {

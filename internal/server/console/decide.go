@@ -17,8 +17,8 @@ import (
 // resultWait is how long a page waits for the work that a form starts. Past it, the next page follows the work.
 const resultWait = 5 * time.Second
 
-func (req *pageRequest) call() service.Call {
-	return service.Call{Caller: req.caller(), Key: req.form.Get("key"), Wait: resultWait}
+func (req *pageRequest) requestMeta() service.RequestMeta {
+	return service.RequestMeta{Caller: req.caller(), Key: req.form.Get("key"), Wait: resultWait}
 }
 
 // submitHandoffForm carries out any of the handoff page's forms. If that fails, the page comes back with what was typed.
@@ -81,7 +81,7 @@ func (req *pageRequest) decide(id string) (map[string]form.FieldError, error) {
 	if len(fieldErrors) > 0 {
 		return fieldErrors, incomplete()
 	}
-	_, err = req.service.ResolveHandoff(req.ctx(), req.call(), id, h.Etag, request)
+	_, err = req.service.ResolveHandoff(req.ctx(), req.requestMeta(), id, h.Etag, request)
 	if r := refusal.As(err); r != nil && r.Field == "reviewed_version" {
 		err = refusal.New(refusal.Conflict, "unreviewed", "The record has not been read.")
 	}

@@ -166,6 +166,6 @@ func (req *pageRequest) keep(id, key string) error {
 	if req.form.Has("paused:" + id) {
 		request.Remaining = model.Remaining(req.form.Get("remaining"))
 	}
-	_, err = req.service.ResolveHandoff(req.ctx(), service.Call{Caller: req.caller(), Key: key}, id, h.Etag, request)
+	_, err = req.service.ResolveHandoff(req.ctx(), service.RequestMeta{Caller: req.caller(), Key: key}, id, h.Etag, request)
 	return err
 }

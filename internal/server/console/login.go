@@ -48,7 +48,7 @@ func (req *pageRequest) loginPage(p loginPage) error {
 
 // showLink only asks, so that a chat program's preview of the link does not use it up.
 func (req *pageRequest) showLink() error {
-	holder, err := req.service.LinkHolder(req.ctx(), req.query.Get("token"))
+	holder, err := req.service.PeekLink(req.ctx(), req.query.Get("token"))
 	if err != nil {
 		return req.invalidLink(err)
 	}

@@ -101,12 +101,12 @@ func (req *pageRequest) waitingChart(o service.Overview) diagram.Chart {
 func (req *pageRequest) bySystemChart(o service.Overview) diagram.Chart {
 	kinds := handoffKinds[:len(handoffKinds)-1] // a group is about no one system
 	c := diagram.Chart{Series: series("kind", kinds)}
-	for _, cell := range o.Trouble {
+	for _, cell := range o.BySystem {
 		if i := slices.Index(kinds, model.HandoffKind(cell.Column)); i >= 0 {
 			c.Add(string(cell.Row), req.url("/")+"?system="+url.QueryEscape(string(cell.Row)), i, cell.Count)
 		}
 	}
-	c.Capped = c.Total() >= service.TroubleCap
+	c.Capped = c.Total() >= service.BySystemCap
 	return longestFirst(c)
 }
 

@@ -61,7 +61,7 @@ func (req *pageRequest) undoTask() error {
 		return req.undoPage(failed)
 	}
 	request := model.CompensationRequest{Reason: req.form.Get("reason"), Digest: req.form.Get("digest"), Actions: req.query["action"]}
-	if _, err := req.service.CompensateTask(req.ctx(), req.call(), req.id(), request); err != nil {
+	if _, err := req.service.CompensateTask(req.ctx(), req.requestMeta(), req.id(), request); err != nil {
 		failed.Error = req.describeError(err)
 		failed.markInvalid(failed.Error)
 		return req.undoPage(failed)

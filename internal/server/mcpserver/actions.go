@@ -146,7 +146,7 @@ func (h *requestHandler) act(ctx context.Context, a *connector.Action, in action
 		Task: in.Task, Step: cmp.Or(in.Step, a.Name), Type: string(a.Type),
 		Input: json.RawMessage(in.Input), ExpectedVersion: in.ExpectedVersion, DependsOn: in.DependsOn,
 	}
-	call := h.call(in.RequestID, "action", request.Task, request.Step, request.Type)
+	call := h.requestMeta(in.RequestID, "action", request.Task, request.Step, request.Type)
 	out, err := h.Service.CreateAction(ctx, call, request)
 	if r := refusal.As(err); r != nil && r.Code == "key_reused" && in.RequestID == "" {
 		return nil, refusal.New(refusal.Invalid, "step_reused", "Step %q of task %q was already called with other arguments, as action %q. Nothing new was written.", request.Step, request.Task, call.Key).

@@ -28,10 +28,10 @@ const (
 
 // Options are what the endpoint needs of its replica.
 type Options struct {
-	Service *service.Service
-	Gate    *admission.Gate
-	Log     *slog.Logger
-	Version string
+	Service   *service.Service
+	Admission *admission.Controller
+	Log       *slog.Logger
+	Version   string
 	// Issuer is where clients get their tokens.
 	Issuer string
 	// Origin gives the URL at which a request's caller reaches the guard.
@@ -55,10 +55,10 @@ func Mount(router chi.Router, o Options) {
 	transport := mcp.NewStreamableHTTPHandler(
 		func(r *http.Request) *mcp.Server { return r.Context().Value(serverKey{}).(*mcp.Server) },
 		&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: o.Public, MaxRequestBodyBytes: -1})
-	router.With(o.challenge, o.sameOrigin, o.Gate.Admit).HandleFunc(endpoint, func(w http.ResponseWriter, r *http.Request) {
-		body, err := o.Gate.JSONBody(w, r)
+	router.With(o.challenge, o.sameOrigin, o.Admission.Admit).HandleFunc(endpoint, func(w http.ResponseWriter, r *http.Request) {
+		body, err := o.Admission.JSONBody(w, r)
 		if err != nil {
-			o.Gate.Fail(w, r, err)
+			o.Admission.Fail(w, r, err)
 			return
 		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
@@ -70,7 +70,7 @@ func Mount(router chi.Router, o Options) {
 func (o Options) sameOrigin(next http.Handler) http.Handler {
 	protection := http.NewCrossOriginProtection()
 	protection.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		o.Gate.Fail(w, r, refusal.New(refusal.Forbidden, "cross_origin", "A page of another origin may not call %s.", endpoint).In("Origin"))
+		o.Admission.Fail(w, r, refusal.New(refusal.Forbidden, "cross_origin", "A page of another origin may not call %s.", endpoint).In("Origin"))
 	}))
 	return protection.Handler(next)
 }

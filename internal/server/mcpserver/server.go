@@ -111,11 +111,11 @@ func (h *requestHandler) prepare(ctx context.Context, name string) error {
 	return nil
 }
 
-// call returns the call under the given id, or else under one made of the parts. A model's own call id
+// requestMeta returns the call under the given id, or else under one made of the parts. A model's own call id
 // changes when it retries; these do not.
-func (h *requestHandler) call(given string, parts ...string) service.Call {
+func (h *requestHandler) requestMeta(given string, parts ...string) service.RequestMeta {
 	if given == "" {
 		given = "mcp-" + jsonvalue.Digest(append(parts, string(h.caller.Tenant)))
 	}
-	return service.Call{Caller: h.caller, Key: given, Wait: service.DefaultWait}
+	return service.RequestMeta{Caller: h.caller, Key: given, Wait: service.DefaultWait}
 }

@@ -134,7 +134,7 @@ func undoTask(ctx context.Context, h *requestHandler, in undoTaskArguments) (res
 	if err := cmp.Or(need("task", in.Task), checkSelection(in.Actions)); err != nil {
 		return nil, err
 	}
-	call := h.call(in.RequestID, append([]string{"undo_task", string(h.caller.Subject), in.Task, in.Reason, in.Digest}, in.Actions...)...)
+	call := h.requestMeta(in.RequestID, append([]string{"undo_task", string(h.caller.Subject), in.Task, in.Reason, in.Digest}, in.Actions...)...)
 	out, err := h.Service.CompensateTask(ctx, call, in.Task, model.CompensationRequest{Reason: in.Reason, Actions: in.Actions, Digest: in.Digest})
 	return showTask(out.Value, 0, out.Replayed), err
 }
@@ -144,7 +144,7 @@ func undoAction(ctx context.Context, h *requestHandler, in undoActionArguments) 
 		return nil, err
 	}
 	request := model.IntentRequest{Action: in.Action, Reason: in.Reason, Compensation: in.Compensation, Input: json.RawMessage(in.Input)}
-	call := h.call(in.RequestID, "undo_action", string(h.caller.Subject), in.Action, in.Reason, in.Compensation, string(jsonvalue.Canonical(request.Input)))
+	call := h.requestMeta(in.RequestID, "undo_action", string(h.caller.Subject), in.Action, in.Reason, in.Compensation, string(jsonvalue.Canonical(request.Input)))
 	out, err := h.Service.CreateIntent(ctx, call, request)
 	// A retry with a reworded reason is still a retry, so return the state of the existing undo.
 	if r := refusal.As(err); r != nil && r.Code == "intent_exists" && in.Compensation == "" && in.Input == nil {
@@ -163,7 +163,7 @@ func completeTask(ctx context.Context, h *requestHandler, in taskArguments) (res
 }
 
 func startSaga(ctx context.Context, h *requestHandler, in sagaArguments) (result, error) {
-	out, err := h.Service.StartSaga(ctx, h.call(in.RequestID, "saga", in.Task), model.SagaRequest{Saga: in.Saga, Task: in.Task, Input: json.RawMessage(in.Input)})
+	out, err := h.Service.StartSaga(ctx, h.requestMeta(in.RequestID, "saga", in.Task), model.SagaRequest{Saga: in.Saga, Task: in.Task, Input: json.RawMessage(in.Input)})
 	if r := refusal.As(err); r != nil && r.Code == "key_reused" && in.RequestID == "" {
 		return nil, refusal.New(refusal.Conflict, "task_exists", "Task %q already ran a saga with other arguments. Nothing new was started.", in.Task).
 			In("task").Try("Call get_task to see what it did. Only if you mean a second run, name a new task.")

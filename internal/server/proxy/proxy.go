@@ -30,17 +30,17 @@ func init() {
 }
 
 type proxy struct {
-	service *service.Service
-	gate    *admission.Gate
-	origin  func(*http.Request) string
+	service   *service.Service
+	admission *admission.Controller
+	origin    func(*http.Request) string
 }
 
 // Mount adds the proxy to the router. origin gives the URL at which a request's caller reaches the guard.
-func Mount(router chi.Router, s *service.Service, g *admission.Gate, origin func(*http.Request) string) {
-	p := proxy{service: s, gate: g, origin: origin}
-	router.With(middleware.SetHeader(answerHeader, fromGuard), g.Admit).HandleFunc(prefix+"*", func(w http.ResponseWriter, r *http.Request) {
+func Mount(router chi.Router, s *service.Service, controller *admission.Controller, origin func(*http.Request) string) {
+	p := proxy{service: s, admission: controller, origin: origin}
+	router.With(middleware.SetHeader(answerHeader, fromGuard), controller.Admit).HandleFunc(prefix+"*", func(w http.ResponseWriter, r *http.Request) {
 		if err := p.serve(w, r); err != nil {
-			g.Fail(w, r, err)
+			controller.Fail(w, r, err)
 		}
 	})
 }
@@ -90,11 +90,11 @@ func (p proxy) body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 		return nil, refusal.New(refusal.Malformed, "body_compressed", "The body is compressed.").In("Content-Encoding").Try("Turn off the SDK's compression of requests.")
 	}
 	if strings.Contains(strings.ToLower(r.Header.Get("Content-Type")), "json") {
-		return p.gate.JSONBody(w, r)
+		return p.admission.JSONBody(w, r)
 	}
-	body, err := p.gate.Body(w, r)
+	body, err := p.admission.Body(w, r)
 	if _, isJSON := connector.JSONBody(body); isJSON {
-		err = p.gate.CheckDepth(body)
+		err = p.admission.CheckDepth(body)
 	}
 	return body, err
 }

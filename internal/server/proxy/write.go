@@ -30,10 +30,10 @@ func (x exchange) write(action *connector.Action) error {
 		Task: string(x.in.Task), Step: cmp.Or(x.r.Header.Get(stepHeader), action.Name), Type: string(action.Type),
 		Input: routed.Input, ExpectedVersion: routed.ExpectedVersion,
 	}
-	call := service.Call{Caller: admission.Caller(x.r.Context()), Wait: admission.Wait(strings.Join(x.r.Header.Values("Prefer"), ","), service.DefaultWait)}
+	meta := service.RequestMeta{Caller: admission.Caller(x.r.Context()), Wait: admission.Wait(strings.Join(x.r.Header.Values("Prefer"), ","), service.DefaultWait)}
 	var byContent bool
-	call.Key, byContent = x.requestID(request, routed.Key)
-	out, err := x.relay.Write(x.r.Context(), call, request)
+	meta.Key, byContent = x.requestID(request, routed.Key)
+	out, err := x.relay.Write(x.r.Context(), meta, request)
 	const secondWrite = "If this is a new write, send it with a " + stepHeader + " of its own."
 	if refused := refusal.As(err); refused != nil && refused.Code == "key_reused" && byContent {
 		return refused.In(stepHeader).Try(secondWrite)

@@ -12,9 +12,10 @@ import (
 	"example.com/guard/internal/server/openapi"
 )
 
-// checkBody takes any Content-Type, since `curl -d` sends the wrong one and a bearer token rules out forged forms.
+// checkBody accepts any Content-Type, since `curl -d` sends the wrong one and the bearer token already prevents
+// cross-site request forgery.
 func (v validator) checkBody(w http.ResponseWriter, r *http.Request, s *schema) error {
-	body, err := v.gate.JSONBody(w, r)
+	body, err := v.admission.JSONBody(w, r)
 	if err != nil {
 		return err
 	}
@@ -22,8 +23,8 @@ func (v validator) checkBody(w http.ResponseWriter, r *http.Request, s *schema) 
 	switch {
 	case errors.Is(err, io.EOF):
 		return refusal.New(refusal.Malformed, "malformed_json", "The request has no body.").Try("Send a JSON object.")
-	case errors.Is(err, jsonvalue.ErrGoesOn):
-		return refusal.New(refusal.Malformed, "malformed_json", "The body goes on after its JSON value.")
+	case errors.Is(err, jsonvalue.ErrTrailingData):
+		return refusal.New(refusal.Malformed, "malformed_json", "The body has trailing data after its JSON value.")
 	case err != nil:
 		return refusal.New(refusal.Malformed, "malformed_json", "The body is not JSON: %v.", err)
 	}
@@ -36,7 +37,8 @@ func (v validator) checkBody(w http.ResponseWriter, r *http.Request, s *schema) 
 	return nil
 }
 
-// dropNulls takes null for an omitted field, as Python's None and Go's nil mean it. Users' own JSON keeps its nulls.
+// dropNulls treats null as an omitted field, which is what Python's None and Go's nil mean. Nulls inside free-form
+// JSON, such as `input`, are preserved.
 func dropNulls(value any, s *openapi.Schema) {
 	object, _ := value.(map[string]any)
 	for name, member := range object {

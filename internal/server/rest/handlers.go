@@ -11,8 +11,8 @@ import (
 // handlers maps each operation to the service. The generated server ignores the response when there is an error.
 type handlers struct{ s *service.Service }
 
-func call(ctx context.Context, key, prefer string) service.Call {
-	return service.Call{Caller: admission.Caller(ctx), Key: admission.Key(key), Wait: admission.Wait(prefer, service.DefaultWait)}
+func requestMeta(ctx context.Context, key, prefer string) service.RequestMeta {
+	return service.RequestMeta{Caller: admission.Caller(ctx), Key: admission.Key(key), Wait: admission.Wait(prefer, service.DefaultWait)}
 }
 
 func replayed[T any](started service.Started[T]) *string {
@@ -22,12 +22,12 @@ func replayed[T any](started service.Started[T]) *string {
 	return nil
 }
 
-func tagged(h model.Handoff) HandoffReadJSONResponse {
+func withETag(h model.Handoff) HandoffReadJSONResponse {
 	return HandoffReadJSONResponse{Body: h, Headers: HandoffReadResponseHeaders{ETag: h.Etag}}
 }
 
 func (h handlers) CreateAction(ctx context.Context, r CreateActionRequestObject) (CreateActionResponseObject, error) {
-	out, err := h.s.CreateAction(ctx, call(ctx, r.Params.IdempotencyKey, r.Params.Prefer), *r.Body)
+	out, err := h.s.CreateAction(ctx, requestMeta(ctx, r.Params.IdempotencyKey, r.Params.Prefer), *r.Body)
 	if !out.Settled {
 		return CreateAction202JSONResponse{out.Value, CreateAction202ResponseHeaders{replayed(out)}}, err
 	}
@@ -45,12 +45,12 @@ func (h handlers) ListActions(ctx context.Context, r ListActionsRequestObject) (
 }
 
 func (h handlers) PutEvidence(ctx context.Context, r PutEvidenceRequestObject) (PutEvidenceResponseObject, error) {
-	out, err := h.s.PutEvidence(ctx, call(ctx, "", r.Params.Prefer), r.ID, *r.Body)
+	out, err := h.s.PutEvidence(ctx, requestMeta(ctx, "", r.Params.Prefer), r.ID, *r.Body)
 	return PutEvidence200JSONResponse(out), err
 }
 
 func (h handlers) CreateIntent(ctx context.Context, r CreateIntentRequestObject) (CreateIntentResponseObject, error) {
-	out, err := h.s.CreateIntent(ctx, call(ctx, r.Params.IdempotencyKey, r.Params.Prefer), *r.Body)
+	out, err := h.s.CreateIntent(ctx, requestMeta(ctx, r.Params.IdempotencyKey, r.Params.Prefer), *r.Body)
 	if !out.Settled {
 		return CreateIntent202JSONResponse{out.Value, CreateIntent202ResponseHeaders{replayed(out)}}, err
 	}
@@ -83,7 +83,7 @@ func (h handlers) PreviewCompensation(ctx context.Context, r PreviewCompensation
 }
 
 func (h handlers) CompensateTask(ctx context.Context, r CompensateTaskRequestObject) (CompensateTaskResponseObject, error) {
-	out, err := h.s.CompensateTask(ctx, call(ctx, r.Params.IdempotencyKey, r.Params.Prefer), r.ID, *r.Body)
+	out, err := h.s.CompensateTask(ctx, requestMeta(ctx, r.Params.IdempotencyKey, r.Params.Prefer), r.ID, *r.Body)
 	if !out.Settled {
 		return CompensateTask202JSONResponse{out.Value, CompensateTask202ResponseHeaders{replayed(out)}}, err
 	}
@@ -96,7 +96,7 @@ func (h handlers) CompleteTask(ctx context.Context, r CompleteTaskRequestObject)
 }
 
 func (h handlers) StartSaga(ctx context.Context, r StartSagaRequestObject) (StartSagaResponseObject, error) {
-	out, err := h.s.StartSaga(ctx, call(ctx, r.Params.IdempotencyKey, r.Params.Prefer), *r.Body)
+	out, err := h.s.StartSaga(ctx, requestMeta(ctx, r.Params.IdempotencyKey, r.Params.Prefer), *r.Body)
 	if !out.Settled {
 		return StartSaga202JSONResponse{out.Value, StartSaga202ResponseHeaders{replayed(out)}}, err
 	}
@@ -109,7 +109,7 @@ func (h handlers) PreviewBatch(ctx context.Context, r PreviewBatchRequestObject)
 }
 
 func (h handlers) CreateBatch(ctx context.Context, r CreateBatchRequestObject) (CreateBatchResponseObject, error) {
-	out, err := h.s.CreateBatch(ctx, call(ctx, r.Params.IdempotencyKey, r.Params.Prefer), *r.Body)
+	out, err := h.s.CreateBatch(ctx, requestMeta(ctx, r.Params.IdempotencyKey, r.Params.Prefer), *r.Body)
 	if !out.Settled {
 		return CreateBatch202JSONResponse{out.Value, CreateBatch202ResponseHeaders{replayed(out)}}, err
 	}
@@ -128,32 +128,32 @@ func (h handlers) ListHandoffs(ctx context.Context, r ListHandoffsRequestObject)
 
 func (h handlers) GetHandoff(ctx context.Context, r GetHandoffRequestObject) (GetHandoffResponseObject, error) {
 	out, err := h.s.GetHandoff(ctx, admission.Caller(ctx), r.ID)
-	return GetHandoff200JSONResponse{tagged(out)}, err
+	return GetHandoff200JSONResponse{withETag(out)}, err
 }
 
 func (h handlers) UpdateHandoff(ctx context.Context, r UpdateHandoffRequestObject) (UpdateHandoffResponseObject, error) {
 	out, err := h.s.UpdateHandoff(ctx, admission.Caller(ctx), r.ID, r.Params.IfMatch, *r.Body)
-	return UpdateHandoff200JSONResponse{tagged(out)}, err
+	return UpdateHandoff200JSONResponse{withETag(out)}, err
 }
 
 func (h handlers) ClaimHandoff(ctx context.Context, r ClaimHandoffRequestObject) (ClaimHandoffResponseObject, error) {
 	out, err := h.s.ClaimHandoff(ctx, admission.Caller(ctx), r.ID)
-	return ClaimHandoff200JSONResponse{tagged(out)}, err
+	return ClaimHandoff200JSONResponse{withETag(out)}, err
 }
 
 func (h handlers) AddNote(ctx context.Context, r AddNoteRequestObject) (AddNoteResponseObject, error) {
 	out, err := h.s.AddNote(ctx, admission.Caller(ctx), r.ID, r.Body.Text)
-	return AddNote200JSONResponse{tagged(out)}, err
+	return AddNote200JSONResponse{withETag(out)}, err
 }
 
 func (h handlers) RefreshHandoff(ctx context.Context, r RefreshHandoffRequestObject) (RefreshHandoffResponseObject, error) {
 	out, err := h.s.RefreshHandoff(ctx, admission.Caller(ctx), r.ID)
-	return RefreshHandoff200JSONResponse{tagged(out)}, err
+	return RefreshHandoff200JSONResponse{withETag(out)}, err
 }
 
 func (h handlers) ResolveHandoff(ctx context.Context, r ResolveHandoffRequestObject) (ResolveHandoffResponseObject, error) {
-	out, err := h.s.ResolveHandoff(ctx, call(ctx, r.Params.IdempotencyKey, r.Params.Prefer), r.ID, r.Params.IfMatch, *r.Body)
-	return ResolveHandoff200JSONResponse{tagged(out)}, err
+	out, err := h.s.ResolveHandoff(ctx, requestMeta(ctx, r.Params.IdempotencyKey, r.Params.Prefer), r.ID, r.Params.IfMatch, *r.Body)
+	return ResolveHandoff200JSONResponse{withETag(out)}, err
 }
 
 func (h handlers) ListEvents(ctx context.Context, r ListEventsRequestObject) (ListEventsResponseObject, error) {

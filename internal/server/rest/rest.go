@@ -1,4 +1,6 @@
-// Package rest serves openapi.yaml. It validates requests against that file and maps them to the service.
+// Package rest serves the /v1 API. Routing and types are generated from openapi.yaml, and requests are validated
+// against the same file, so the server cannot drift from it. Each handler only maps an operation to a service method.
+// [Mount] adds the routes.
 package rest
 
 import (
@@ -13,18 +15,18 @@ import (
 )
 
 // Mount adds the /v1 routes to the router.
-func Mount(router chi.Router, s *service.Service, g *admission.Gate) error {
-	v, err := newValidator(g)
+func Mount(router chi.Router, s *service.Service, controller *admission.Controller) error {
+	v, err := newValidator(controller)
 	if err != nil {
 		return err
 	}
-	badRequest := func(w http.ResponseWriter, r *http.Request, err error) { g.Fail(w, r, bindingRefusal(err)) }
-	strict := NewStrictHandlerWithOptions(handlers{s}, nil, StrictHTTPServerOptions{RequestErrorHandlerFunc: badRequest, ResponseErrorHandlerFunc: g.Fail})
-	HandlerWithOptions(strict, ChiServerOptions{BaseRouter: router.With(g.Admit, v.middleware), ErrorHandlerFunc: badRequest})
+	badRequest := func(w http.ResponseWriter, r *http.Request, err error) { controller.Fail(w, r, bindingRefusal(err)) }
+	strict := NewStrictHandlerWithOptions(handlers{s}, nil, StrictHTTPServerOptions{RequestErrorHandlerFunc: badRequest, ResponseErrorHandlerFunc: controller.Fail})
+	HandlerWithOptions(strict, ChiServerOptions{BaseRouter: router.With(controller.Admit, v.middleware), ErrorHandlerFunc: badRequest})
 	return nil
 }
 
-// bindingRefusal words what the generated server could not bind.
+// bindingRefusal converts the generated server's binding error to a refusal.
 func bindingRefusal(err error) error {
 	if missing, ok := errors.AsType[*RequiredHeaderError](err); ok {
 		return refusal.New(refusal.Malformed, "header_missing", "The request has no %s header.", missing.ParamName).

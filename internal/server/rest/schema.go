@@ -35,8 +35,8 @@ type violation struct {
 	reason string
 }
 
-func (v *violation) under(step string) *violation {
-	v.path = slices.Insert(v.path, 0, step)
+func (v *violation) under(segment string) *violation {
+	v.path = slices.Insert(v.path, 0, segment)
 	return v
 }
 
@@ -65,7 +65,7 @@ func (s *schema) validate(value any) *violation {
 	return nil
 }
 
-// validateObject goes by the order of names, so that a request always gets the same answer. A missing field comes
+// validateObject reports in order of name, so that a request always gets the same answer. A missing field comes
 // last, since a mistyped name is its likely cause.
 func (s *schema) validateObject(object map[string]any) (first *violation) {
 	var firstName string

@@ -15,7 +15,7 @@ import (
 // validator refuses the requests that openapi.yaml rules out.
 type validator struct {
 	operations map[route]operation
-	gate       *admission.Gate
+	admission  *admission.Controller
 }
 
 type route struct{ method, pattern string }
@@ -26,12 +26,12 @@ type operation struct {
 	body  *schema // nil if it takes none
 }
 
-func newValidator(gate *admission.Gate) (validator, error) {
+func newValidator(controller *admission.Controller) (validator, error) {
 	description, err := openapi.Parse(guard.OpenAPI)
 	if err != nil {
 		return validator{}, err
 	}
-	v := validator{operations: map[route]operation{}, gate: gate}
+	v := validator{operations: map[route]operation{}, admission: controller}
 	compile := compiler{}
 	for _, op := range description.Operations {
 		if v.operations[route{op.Method, op.Path}], err = compile.operation(op); err != nil {
@@ -49,7 +49,7 @@ func (v validator) middleware(next http.Handler) http.Handler {
 			err = v.checkBody(w, r, op.body)
 		}
 		if err != nil {
-			v.gate.Fail(w, r, err)
+			v.admission.Fail(w, r, err)
 			return
 		}
 		for _, name := range []string{"Idempotency-Key", "If-Match", "Prefer"} { // a generated client sends what was left unset

@@ -11,36 +11,38 @@ import (
 	"example.com/guard/internal/store"
 )
 
-// Waiting is the work that waits in the database, the same for every replica.
-type Waiting struct {
+// Backlog is the unfinished work in the database. Every replica reads the same values.
+type Backlog struct {
 	store.Gauges
 	Notifications      int64
 	OldestNotification time.Duration
 }
 
-// Source reads it.
-type Source func(context.Context) (Waiting, error)
+// BacklogSource reads the Backlog.
+type BacklogSource func(context.Context) (Backlog, error)
 
 const (
 	// readTimeout leaves half of Prometheus's default scrape timeout for the rest.
 	readTimeout = 5 * time.Second
-	// A reading is kept restFactor times as long as it took, within these bounds, so that no rate of scrapes loads the database.
-	restFactor       = 20
-	minRest, maxRest = time.Second, 10 * time.Second
+	// A result is cached for cacheFactor times as long as its query took, within these bounds, so that frequent scrapes
+	// cannot overload the database.
+	cacheFactor              = 20
+	minCacheTTL, maxCacheTTL = time.Second, 10 * time.Second
 )
 
-// gauges collects Waiting. While that cannot be read its series are absent: a stale or zero value would be a lie.
+// gauges collects the Backlog. If it cannot be read, its series are absent, because a stale or zero value would
+// mislead.
 type gauges struct {
-	source Source
+	source BacklogSource
 	log    *slog.Logger
 
 	mu      sync.Mutex
-	last    Waiting
+	last    Backlog
 	err     error
 	expires time.Time
 }
 
-func (g *gauges) read() (Waiting, error) {
+func (g *gauges) read() (Backlog, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if began := time.Now(); began.After(g.expires) {
@@ -50,12 +52,12 @@ func (g *gauges) read() (Waiting, error) {
 		if g.last, g.err = g.source(ctx); g.err != nil && wasUp {
 			g.log.Warn("the gauges cannot be read", "error", g.err)
 		}
-		g.expires = time.Now().Add(min(max(restFactor*time.Since(began), minRest), maxRest))
+		g.expires = time.Now().Add(min(max(cacheFactor*time.Since(began), minCacheTTL), maxCacheTTL))
 	}
 	return g.last, g.err
 }
 
-// Describe names nothing, which lets series come and go.
+// Describe sends no descriptors. That makes this an unchecked collector, whose series may come and go.
 func (*gauges) Describe(chan<- *prometheus.Desc) {}
 
 func (g *gauges) Collect(out chan<- prometheus.Metric) {
@@ -73,8 +75,8 @@ func (g *gauges) Collect(out chan<- prometheus.Metric) {
 	}
 	gauge("guard_unknown_writes", "Actions and intents that are unknown.", float64(w.Unknown))
 	gauge("guard_oldest_unknown_age_seconds", "Age of the oldest write that is unknown.", w.OldestUnknown.Seconds())
-	gauge("guard_outbox_backlog", "Writes whose next step is due and not yet taken up.", float64(w.Backlog))
-	gauge("guard_outbox_lag_seconds", "The longest that one of them has been due.", w.Lag.Seconds())
+	gauge("guard_outbox_backlog", "Writes that have work due which no replica has claimed.", float64(w.Backlog))
+	gauge("guard_outbox_lag_seconds", "How long the oldest unclaimed work has been due.", w.Lag.Seconds())
 	gauge("guard_stalled_tasks", "Tasks that the guard has long been working on.", float64(w.Stalled))
 	gauge("guard_overdue_handoffs", "Open handoffs past their next check.", float64(w.Overdue))
 	for _, kind := range handoffKinds {

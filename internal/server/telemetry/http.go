@@ -24,7 +24,7 @@ import (
 	"example.com/guard/internal/server/problem"
 )
 
-// probes are asked every few seconds, and would drown the traces.
+// probes are requested every few seconds, so they are not traced.
 var probes = []string{"/healthz", "/readyz", "/metrics"}
 
 // Observe is chi middleware that names, traces, counts and logs a request, and answers a panic with a problem.
@@ -43,15 +43,16 @@ func (t *Telemetry) Observe(next http.Handler) http.Handler {
 		t.inFlight.Inc()
 		defer func() {
 			t.inFlight.Dec()
-			t.answered(r, req, span, cmp.Or(answer.Status(), http.StatusOK), time.Since(began))
+			t.recordRequest(r, req, span, cmp.Or(answer.Status(), http.StatusOK), time.Since(began))
 		}()
-		defer t.survive(answer, r)
+		defer t.recoverPanic(answer, r)
 		next.ServeHTTP(answer, r)
 	})
 }
 
-// survive recovers from a handler's panic. An answer that has begun is cut off, so that it cannot pass for whole.
-func (t *Telemetry) survive(w middleware.WrapResponseWriter, r *http.Request) {
+// recoverPanic recovers from a handler's panic. A response that has begun is aborted, so that the client does not take
+// it as complete.
+func (t *Telemetry) recoverPanic(w middleware.WrapResponseWriter, r *http.Request) {
 	p := recover()
 	if p == nil {
 		return
@@ -59,18 +60,18 @@ func (t *Telemetry) survive(w middleware.WrapResponseWriter, r *http.Request) {
 	if err, ok := p.(error); ok && errors.Is(err, http.ErrAbortHandler) {
 		panic(p)
 	}
-	fault := fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+	panicErr := fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 	if w.Status() != 0 {
-		t.log.ErrorContext(r.Context(), "request failed", "error", fault)
+		t.log.ErrorContext(r.Context(), "request failed", "error", panicErr)
 		panic(http.ErrAbortHandler)
 	}
 	maps.DeleteFunc(w.Header(), func(name string, _ []string) bool { return name != RequestIDHeader })
-	problem.Writer(t.log)(w, r, fault)
+	problem.Writer(t.log)(w, r, panicErr)
 }
 
 var methods = []string{http.MethodPost, http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodHead, http.MethodOptions}
 
-func (t *Telemetry) answered(r *http.Request, req *request, span trace.Span, status int, took time.Duration) {
+func (t *Telemetry) recordRequest(r *http.Request, req *request, span trace.Span, status int, took time.Duration) {
 	ctx := r.Context()
 	method, route := "other", cmp.Or(chi.RouteContext(ctx).RoutePattern(), "unmatched")
 	if slices.Contains(methods, r.Method) {
@@ -79,7 +80,7 @@ func (t *Telemetry) answered(r *http.Request, req *request, span trace.Span, sta
 	t.requests.WithLabelValues(method, route, strconv.Itoa(status)).Inc()
 	t.requestSeconds.WithLabelValues(method, route).Observe(took.Seconds())
 
-	caller, task := req.known()
+	caller, task := req.callerAndTask()
 	if span != nil && span.IsRecording() {
 		span.SetName(method + " " + route)
 		span.SetAttributes(
@@ -101,7 +102,7 @@ func (t *Telemetry) answered(r *http.Request, req *request, span trace.Span, sta
 	}
 }
 
-// levelOf keeps shed requests out of the usual log: under overload, a line for each would add to it.
+// levelOf logs shed requests at debug level, because a line for each would make an overload worse.
 func levelOf(status int) slog.Level {
 	switch {
 	case status < http.StatusBadRequest, status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable:

@@ -49,7 +49,7 @@ func TestLogLinesShareIDsAndHoldNoSecret(t *testing.T) {
 	}
 }
 
-func TestOnlyTroubleIsLoggedByDefault(t *testing.T) {
+func TestOnlyProblemsAreLoggedByDefault(t *testing.T) {
 	t.Parallel()
 	w, book := startLogging(t, guardtest.Options{})
 	w.Agent.Act("fwd-1", guardtest.Reserve("T-71", 2))
@@ -68,7 +68,7 @@ func observed(log io.Writer, handler http.HandlerFunc) http.Handler {
 	return r
 }
 
-func TestUnfitRequestIDsAreReplaced(t *testing.T) {
+func TestInvalidRequestIDsAreReplaced(t *testing.T) {
 	handler, seen := observed(io.Discard, func(http.ResponseWriter, *http.Request) {}), map[string]bool{}
 	for _, id := range []string{"", "", "two words", "\x1b[2J", "né", strings.Repeat("x", 129)} {
 		w, r := httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil)
@@ -83,7 +83,7 @@ func TestUnfitRequestIDsAreReplaced(t *testing.T) {
 }
 
 func TestPanicGivesAProblem(t *testing.T) {
-	book := &logbook{}
+	book := &logBuffer{}
 	server := httptest.NewServer(observed(book, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Length", "9")
 		if r.URL.Query().Has("begun") {

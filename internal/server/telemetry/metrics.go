@@ -1,5 +1,8 @@
-// Package telemetry tells operators what the guard does: Prometheus metrics, OpenTelemetry traces, and logs that
-// share their ids. It only watches. A label's values come from the guard or its connector files, never from a caller.
+// Package telemetry provides Prometheus metrics, OpenTelemetry traces, and logs that carry the same ids. It never
+// affects the guard's behaviour. Label values come from the guard or its connector files, never from a caller, so their
+// cardinality is bounded.
+//
+// Wrap the router in [Telemetry.Observe], and set [Telemetry.Committed] and [Telemetry.Finished] as the engine's hooks.
 package telemetry
 
 import (
@@ -29,9 +32,9 @@ type Telemetry struct {
 }
 
 var (
-	// exchangeBuckets reach the longest wait of a request, and writeBuckets that of a write for a person.
-	exchangeBuckets = []float64{.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60}
-	writeBuckets    = []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10, 60, 600, 3600, 86400}
+	// latencyBuckets cover a request's longest wait. writeBuckets go up to a day, since a write may wait for a person.
+	latencyBuckets = []float64{.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60}
+	writeBuckets   = []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10, 60, 600, 3600, 86400}
 )
 
 // New returns a replica's telemetry. counts is Store.Counts.
@@ -51,7 +54,7 @@ func New(log *slog.Logger, version string, counts func() store.Counts) *Telemetr
 	t := &Telemetry{
 		log: log, registry: registry,
 		requests:       counter("guard_http_requests_total", "Requests answered.", "method", "route", "status"),
-		requestSeconds: histogram("guard_http_request_duration_seconds", "Time to answer a request, with its wait for the result.", exchangeBuckets, "method", "route"),
+		requestSeconds: histogram("guard_http_request_duration_seconds", "Time to answer a request, with its wait for the result.", latencyBuckets, "method", "route"),
 		inFlight:       add.NewGauge(prometheus.GaugeOpts{Name: "guard_http_requests_in_flight", Help: "Requests being served."}),
 		writes:         counter("guard_write_outcomes_total", "Actions and intents that settled or became unknown.", "system", "kind", "state"),
 		writeSeconds:   histogram("guard_write_duration_seconds", "Time from recording a write to settling it.", writeBuckets, "system", "kind"),
@@ -60,9 +63,9 @@ func New(log *slog.Logger, version string, counts func() store.Counts) *Telemetr
 		tasks:          counter("guard_task_outcomes_total", "Tasks that concluded.", "state"),
 		handoffs:       counter("guard_handoffs_opened_total", "Handoffs opened.", "kind"),
 		calls:          counter("guard_calls_total", "Calls to business systems.", "system", "call", "outcome"),
-		callSeconds:    histogram("guard_call_duration_seconds", "Time of a call to a business system.", exchangeBuckets, "system", "call"),
+		callSeconds:    histogram("guard_call_duration_seconds", "Time of a call to a business system.", latencyBuckets, "system", "call"),
 	}
-	total("guard_transitions_total", "Changes to tasks offered to the database.", func() int64 { return counts().Transitions })
+	total("guard_transitions_total", "Changes to tasks submitted for commit.", func() int64 { return counts().Transitions })
 	total("guard_commits_total", "Commit statements, each shared by one or more transitions.", func() int64 { return counts().Commits })
 	total("guard_reads_total", "Database reads for requests and their work.", func() int64 { return counts().Reads })
 	add.NewGauge(prometheus.GaugeOpts{Name: "guard_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version}}).Set(1)
@@ -83,7 +86,7 @@ var (
 )
 
 // Metrics returns the handler of /metrics. Call it once.
-func (t *Telemetry) Metrics(waiting Source) http.Handler {
+func (t *Telemetry) Metrics(waiting BacklogSource) http.Handler {
 	t.registry.MustRegister(&gauges{source: waiting, log: t.log})
 	const scrapesAtOnce = 16 // the route takes no token
 	return promhttp.HandlerFor(t.registry, promhttp.HandlerOpts{MaxRequestsInFlight: scrapesAtOnce})

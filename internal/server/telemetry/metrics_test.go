@@ -23,7 +23,7 @@ func TestMetricsFollowTheWork(t *testing.T) {
 	t.Parallel()
 	hook := httptest.NewServer(http.NotFoundHandler())
 	defer hook.Close()
-	w := guardtest.Start(t, patient(guardtest.Options{
+	w := guardtest.Start(t, withLongTimeouts(guardtest.Options{
 		ConfigEdits: []string{"auth:", "webhooks: [{ secret: whsec_c2VjcmV0, url: '" + hook.URL + "', events: [handoff.opened] }]\nauth:"},
 		Configure:   func(c *config.Config) { c.Handoffs.CheckAfter = time.Millisecond },
 	}))
@@ -84,14 +84,14 @@ func TestMetricsFollowTheWork(t *testing.T) {
 	if problems, err := promlint.New(strings.NewReader(text)).Lint(); err != nil || len(problems) > 0 {
 		t.Errorf("lint: %v %v", problems, err)
 	}
-	checkRulesAndManual(t, text)
+	checkRulesAndDocs(t, text)
 
 	lookups.Release()
 	expect(t, w, map[string]float64{"guard_unknown_writes": 0, "guard_oldest_unknown_age_seconds": 0, `guard_open_handoffs{kind="unknown"}`: 0})
 }
 
-// checkRulesAndManual holds the alert rules and the manual to a scrape in which every metric has a series.
-func checkRulesAndManual(t *testing.T, scraped string) {
+// checkRulesAndDocs checks the alert rules and the docs against a scrape in which every metric has a series.
+func checkRulesAndDocs(t *testing.T, scraped string) {
 	t.Helper()
 	read := func(path string) string {
 		text, err := os.ReadFile("../../../" + path)
@@ -121,7 +121,7 @@ func checkRulesAndManual(t *testing.T, scraped string) {
 
 func TestGaugesShowWorkThatDoesNotMove(t *testing.T) {
 	t.Parallel()
-	w := guardtest.Start(t, patient(guardtest.Options{Configure: func(c *config.Config) { c.Limits.SendsPerSystem = 1 }}))
+	w := guardtest.Start(t, withLongTimeouts(guardtest.Options{Configure: func(c *config.Config) { c.Limits.SendsPerSystem = 1 }}))
 	w.Agent.Act("old", guardtest.Reserve("settled", 1))
 	held := w.Inventory.HoldBefore(faults.Match{Key: "first"})
 	w.Agent.Post("/v1/actions", "first", guardtest.Reserve("held", 1), guardtest.Async...)
@@ -149,7 +149,7 @@ func TestGaugesShowWorkThatDoesNotMove(t *testing.T) {
 func TestMetricsOutlastTheDatabase(t *testing.T) {
 	t.Parallel()
 	server := pgtest.Server(t)
-	w := guardtest.Start(t, patient(guardtest.Options{DatabaseURL: server.URL()}))
+	w := guardtest.Start(t, withLongTimeouts(guardtest.Options{DatabaseURL: server.URL()}))
 	expect(t, w, map[string]float64{"guard_database_up": 1})
 	if err := server.Crash(); err != nil {
 		t.Fatal(err)

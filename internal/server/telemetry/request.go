@@ -50,8 +50,8 @@ func Identify(ctx context.Context, caller access.Identity) {
 	}
 }
 
-// touch notes the task that the request has changed.
-func (r *request) touch(task wire.TaskID) {
+// setTask records the task that the request has changed.
+func (r *request) setTask(task wire.TaskID) {
 	if r != nil {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -59,7 +59,7 @@ func (r *request) touch(task wire.TaskID) {
 	}
 }
 
-func (r *request) known() (access.Identity, wire.TaskID) {
+func (r *request) callerAndTask() (access.Identity, wire.TaskID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.caller, r.task

@@ -61,7 +61,7 @@ func (t *Telemetry) Trace(cfg config.Tracing, version string) (stop func(), err 
 	}, nil
 }
 
-// inTrace puts ctx in the trace that is stored with a write, if there is one.
-func inTrace(ctx context.Context, traceparent string) context.Context {
+// withTraceparent puts ctx in the trace that is stored with a write, if there is one.
+func withTraceparent(ctx context.Context, traceparent string) context.Context {
 	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": traceparent})
 }

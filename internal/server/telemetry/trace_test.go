@@ -63,8 +63,8 @@ func (c *receiver) all() []*tracepb.Span {
 	return c.spans
 }
 
-// lineage names the span that a system saw as its parent, and that span's ancestors up to the agent's.
-func (c *receiver) lineage(header string) string {
+// ancestors names the span that a system saw as its parent, and that span's ancestors up to the agent's.
+func (c *receiver) ancestors(header string) string {
 	spans := map[string]*tracepb.Span{}
 	for _, s := range c.all() {
 		if hex.EncodeToString(s.GetTraceId()) == agentTrace {
@@ -98,7 +98,7 @@ func tap(t *testing.T, target string) (string, <-chan string) {
 }
 
 func tapInventory(t *testing.T, tracing config.Tracing) (w *guardtest.World, seen <-chan string) {
-	w = guardtest.Prepare(t, patient(guardtest.Options{Configure: func(c *config.Config) { c.Tracing = tracing }}))
+	w = guardtest.Prepare(t, withLongTimeouts(guardtest.Options{Configure: func(c *config.Config) { c.Tracing = tracing }}))
 	w.Env["INVENTORY_URL"], seen = tap(t, w.Env["INVENTORY_URL"])
 	w.Use(w.Replica())
 	w.Grant()
@@ -123,7 +123,7 @@ func TestTraceReachesTheSystemOverHTTP(t *testing.T) {
 	w.App.Stop()
 
 	for _, send := range []string{"first send", "worker's resend"} {
-		if got := c.lineage(<-seen); got != "send inventory < POST /v1/actions < agent" {
+		if got := c.ancestors(<-seen); got != "send inventory < POST /v1/actions < agent" {
 			t.Errorf("the %s: %s", send, got)
 		}
 	}
@@ -175,7 +175,7 @@ func TestTraceCrossesNATS(t *testing.T) {
 		return strings.ReplaceAll(string(text), "timeout: 2s", "timeout: 20s")
 	}
 	c := receive(t)
-	w := guardtest.Start(t, patient(guardtest.Options{
+	w := guardtest.Start(t, withLongTimeouts(guardtest.Options{
 		Connectors: []string{file("payment.yaml"), file("stock.yaml"), file("delivery.yaml")}, Sagas: []string{file(shop.Saga)},
 		Env:       shop.Env(broker.URL(), deliveryURL, options.Token),
 		Configure: func(cfg *config.Config) { cfg.Tracing.Endpoint = c.url + "/" },
@@ -195,7 +195,7 @@ func TestTraceCrossesNATS(t *testing.T) {
 		parents[system] = command.Headers["traceparent"]
 	}
 	for system, header := range parents {
-		if got := c.lineage(header); got != "send "+system+" < POST /v1/sagas < agent" {
+		if got := c.ancestors(header); got != "send "+system+" < POST /v1/sagas < agent" {
 			t.Errorf("%s: %s", system, got)
 		}
 	}

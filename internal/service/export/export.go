@@ -1,4 +1,5 @@
-// Package export writes a tenant's history as JSON Lines, in the shapes that the API gives.
+// Package export writes a tenant's history as JSON Lines, in the same shapes as the API. [Write] streams one database
+// snapshot, so an export is consistent even while the guard keeps working.
 package export
 
 import (
@@ -44,7 +45,7 @@ type Line[T any] struct {
 	Data   T    `json:"data"`
 }
 
-// format rises when a reader of earlier exports would misread a new one.
+// format must be incremented when a reader of earlier exports would misread a new one.
 const format = 1
 
 type start struct {
@@ -75,7 +76,7 @@ type batch struct {
 // Counts says how many lines of each kind lie between the first and the last.
 type Counts map[Kind]int
 
-// writer keeps its first error, and writes nothing after it.
+// writer remembers its first error, and writes nothing after it.
 type writer struct {
 	lines  *json.Encoder
 	counts Counts
@@ -91,7 +92,7 @@ func put[T any](w *writer, kind Kind, data T) {
 	}
 }
 
-// Write streams the snapshot. Only a whole export ends with a line of kind End.
+// Write streams the snapshot. Only a complete export ends with a line of kind End.
 func Write(ctx context.Context, out io.Writer, s *store.Snapshot, connectors *connector.Set) (Counts, error) {
 	buffer := bufio.NewWriterSize(out, 64<<10)
 	w := &writer{lines: json.NewEncoder(buffer), counts: Counts{}}
@@ -108,7 +109,7 @@ func Write(ctx context.Context, out io.Writer, s *store.Snapshot, connectors *co
 	for _, suspension := range policy.Suspensions {
 		put(w, Suspension, suspension)
 	}
-	env := reader(s, connectors)
+	env := readOnlyEnv(s, connectors)
 	if err := s.Tasks(ctx, func(t *task.Task) error {
 		w.task(task.View{Task: t, Env: env})
 		return w.err
@@ -131,8 +132,8 @@ func Write(ctx context.Context, out io.Writer, s *store.Snapshot, connectors *co
 	return w.counts, cmp.Or(w.err, buffer.Flush())
 }
 
-// reader is a caller who may read everything and do nothing.
-func reader(s *store.Snapshot, connectors *connector.Set) *task.Env {
+// readOnlyEnv returns the environment of a caller who may read everything and change nothing.
+func readOnlyEnv(s *store.Snapshot, connectors *connector.Set) *task.Env {
 	everything := access.Grant{Principal: "sub:", Permissions: []access.Permission{access.Read}, Systems: []wire.SystemName{access.AllSystems}, Tasks: access.AnyTask}
 	return &task.Env{
 		Now: s.At, Actor: access.Identity{Tenant: s.Tenant}, Policy: &access.Policy{Grants: []access.Grant{everything}},

@@ -25,7 +25,7 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-var patient = guardtest.Options{Edits: []string{"timeout: 1s", "timeout: 20s"}, ConfigEdits: []string{"lease: 4s", "lease: 60s"}}
+var longTimeouts = guardtest.Options{Edits: []string{"timeout: 1s", "timeout: 20s"}, ConfigEdits: []string{"lease: 4s", "lease: 60s"}}
 
 func environment(w *guardtest.World) func(string) (string, bool) {
 	return func(name string) (string, bool) {
@@ -44,7 +44,7 @@ func run(t *testing.T, w *guardtest.World, out io.Writer, args ...string) (int, 
 
 type lines map[export.Kind][]json.RawMessage
 
-// parse reads a whole export, and holds it to its last line.
+// parse reads a whole export, and checks it against the counts in its last line.
 func parse(t *testing.T, text string) lines {
 	t.Helper()
 	all, counts := lines{}, export.Counts{}
@@ -93,7 +93,7 @@ func same[T any](t *testing.T, data []json.RawMessage, want ...T) {
 
 func TestExportHoldsWhatTheAPIShows(t *testing.T) {
 	t.Parallel()
-	w := guardtest.Start(t, patient)
+	w := guardtest.Start(t, longTimeouts)
 	w.Agent.Act("old-a", guardtest.Reserve("old", 1))
 	w.Agent.UndoTask("old-u", "old")
 	if _, err := w.App.Store().Retire(t.Context(), w.App.Store().Now()); err != nil {
@@ -150,7 +150,7 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 func TestExportStreamsOneInstant(t *testing.T) {
 	t.Parallel()
-	w := guardtest.Start(t, patient)
+	w := guardtest.Start(t, longTimeouts)
 	for i := range 3 { // each is larger than the export's buffer
 		notice := model.ActionRequest{Task: fmt.Sprint("T-", i), Step: "notify", Type: "inventory.notify", Input: fmt.Appendf(nil, `{"text":%q}`, strings.Repeat("x", 100_000))}
 		w.Agent.Act(fmt.Sprint("a-", i), notice)
@@ -172,7 +172,7 @@ func TestExportStreamsOneInstant(t *testing.T) {
 
 func TestExportOfTheEmbeddedDatabase(t *testing.T) {
 	t.Parallel()
-	w, dir := guardtest.Prepare(t, patient), filepath.Join(t.TempDir(), "data")
+	w, dir := guardtest.Prepare(t, longTimeouts), filepath.Join(t.TempDir(), "data")
 	w.Env["GUARD_DATABASE_URL"], w.Config.DatabaseURL = "", ""
 	code, stderr := run(t, w, io.Discard, "--tenant", "tenant-demo", "--data-dir", dir)
 	if _, err := os.Stat(dir); code != 1 || !strings.Contains(stderr, "--data-dir") || err == nil {

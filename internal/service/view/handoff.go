@@ -11,7 +11,7 @@ import (
 	"example.com/guard/model"
 )
 
-// Handoff shows a handoff's whole package.
+// Handoff shows a handoff with its task's items.
 func (v Viewer) Handoff(h *task.Handoff) model.Handoff {
 	out := v.ListedHandoff(h)
 	out.Done, out.Unknown, out.Paused = []model.Item{}, []model.Item{}, []model.Item{}
@@ -76,13 +76,13 @@ func (v Viewer) addWrite(out *model.Handoff, h *task.Handoff, w *task.Write) {
 	before, written, current, names := handoff.DiffSides(action, h)
 	for _, name := range names {
 		d := model.FieldDiff{Field: name, Before: before[name], Written: written[name], Current: current[name], InScope: defined && evidence.InScope(def.Scope, name)}
-		left := d.Written
+		expected := d.Written
 		if action.Evidence == nil {
-			left = d.Before
+			expected = d.Before
 		}
 		// A field that the evidence does not mention has changed only if the evidence was the whole record.
 		whole := action.Evidence != nil && len(action.Evidence.OutOfScope) > 0 && action.Evidence.Source != task.Reported
-		d.Changed = current != nil && (left != nil || whole) && !jsonvalue.Equal(left, d.Current)
+		d.Changed = current != nil && (expected != nil || whole) && !jsonvalue.Equal(expected, d.Current)
 		out.Diff = append(out.Diff, d)
 	}
 }

@@ -32,7 +32,8 @@ func (v Viewer) Task() model.Task {
 	return out
 }
 
-// TaskHandoff returns the id of the open handoff that stands for the task, or "".
+// TaskHandoff returns the id of the task's group handoff, else of its first open handoff that the caller may read, else
+// "".
 func (v Viewer) TaskHandoff() string {
 	if v.view.Task.Tally.Handoffs == 0 {
 		return ""
@@ -48,7 +49,7 @@ func (v Viewer) TaskHandoff() string {
 	return ""
 }
 
-// Items shows where each of the actions stands.
+// Items shows the status of each action that the caller may read.
 func (v Viewer) Items(actions []*task.Write) []model.Item {
 	items := make([]model.Item, 0, len(actions))
 	paused := intent.Paused(v.view)
@@ -68,7 +69,7 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 		ActionState: model.State(action.State()), Reason: action.Reason, Result: v.result(action, undo, open, paused),
 	}
 	if len(v.view.Task.Actions) > 1 {
-		item.After = slices.Compact(v.ids(intent.OrderOf(v.view).After(action)))
+		item.After = slices.Compact(v.visibleIDs(intent.OrderOf(v.view).After(action)))
 	}
 	if undo != nil {
 		item.Intent, item.IntentState = string(undo.ID), model.State(undo.State())
@@ -76,7 +77,7 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 			item.Reason = undo.Reason
 		}
 		if undo.Waiting() {
-			item.WaitingFor = v.ids(intent.WaitingFor(v.view, action))
+			item.WaitingFor = v.visibleIDs(intent.WaitingFor(v.view, action))
 		}
 	}
 	if open != nil {

@@ -1,5 +1,6 @@
-// Package view shows stored records as the API's model, leaving out what the caller may not read.
-// A view shares nothing with its task that a later change would alter.
+// Package view converts a task's stored records to the API's model, leaving out what the caller may not read. Call [Of]
+// with a task.View, then a [Viewer] method. The result shares no mutable state with the task, so it stays valid after
+// the task's lock is released.
 package view
 
 import (
@@ -28,7 +29,7 @@ func (v Viewer) Sees(w *task.Write) bool {
 	return w != nil && v.scope.Covers(w.System, v.view.Task.Owner)
 }
 
-func (v Viewer) ids(writes []*task.Write) []string {
+func (v Viewer) visibleIDs(writes []*task.Write) []string {
 	var ids []string
 	for _, w := range writes {
 		if v.Sees(w) {
@@ -38,7 +39,7 @@ func (v Viewer) ids(writes []*task.Write) []string {
 	return ids
 }
 
-func (v Viewer) named(ids []wire.WriteID) []string {
+func (v Viewer) filterVisible(ids []wire.WriteID) []string {
 	visible := make([]string, 0, len(ids))
 	for _, id := range ids {
 		if v.Sees(v.view.Task.Writes[id]) {
@@ -57,10 +58,10 @@ func (v Viewer) Action(w *task.Write) model.Action {
 		Evidence: showEvidence(w.Evidence), Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 	}
 	if w.Action.DependsOn != nil {
-		a.DependsOn = new(v.named(w.Action.DependsOn))
+		a.DependsOn = new(v.filterVisible(w.Action.DependsOn))
 	}
 	if len(w.Action.UndoAfter) > 0 {
-		a.UndoAfter = v.named(w.Action.UndoAfter)
+		a.UndoAfter = v.filterVisible(w.Action.UndoAfter)
 	}
 	if undo := v.view.Task.IntentOf(w); undo != nil {
 		a.Intent = string(undo.ID)
@@ -81,14 +82,14 @@ func (v Viewer) Intent(w *task.Write) model.Intent {
 		Version: i.VersionAfterUndo.Text, Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 	}
 	if w.Waiting() {
-		out.WaitingFor = v.ids(intent.WaitingFor(v.view, action))
+		out.WaitingFor = v.visibleIDs(intent.WaitingFor(v.view, action))
 	}
 	switch e := action.Evidence; {
 	case i.Basis != "":
 		out.Condition = &model.Condition{
 			Object: string(action.Target()), Version: w.Expected.Text, Source: string(i.Basis), Guarantee: string(w.Contract.Guarantee), AcceptedRisk: w.Contract.AcceptedRisk,
 		}
-	case e != nil && e.Object != "": // never released, so this is what it would start from
+	case e != nil && e.Object != "": // not released yet, so show the version in the evidence
 		out.Condition = &model.Condition{Object: string(e.Object), Version: e.Version.Text, Source: string(task.FromEvidence)}
 	}
 	return out

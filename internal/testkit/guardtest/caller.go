@@ -28,7 +28,7 @@ type Caller struct {
 	URL string
 }
 
-// As returns a caller in the teaching tenant.
+// As returns a caller in the sample inventory's tenant.
 func (w *World) As(subject access.Subject, groups ...string) *Caller {
 	return w.AsIn(inventory.Tenant, subject, groups...)
 }

@@ -1,5 +1,6 @@
-// Package guardtest runs a guard for a test: real PostgreSQL, real HTTP, and the teaching system behind it.
-// Every /v1 response is checked against openapi.yaml.
+// Package guardtest runs a guard for a test, with real PostgreSQL, real HTTP, and the sample inventory as its business
+// system. [Start] returns a [World], whose callers make requests. Every /v1 response is checked against openapi.yaml,
+// so each test also tests the API's description.
 package guardtest
 
 import (
@@ -21,11 +22,11 @@ import (
 
 // Options change a World. The zero value runs the fixtures.
 type Options struct {
-	// Stock is what each teaching system has; 0 is unlimited.
+	// Stock is what each inventory has; 0 is unlimited.
 	Stock int
-	// Warehouse adds a second teaching system of that name, owned by team `logistics`.
+	// Warehouse adds a second inventory of that name, owned by team `logistics`.
 	Warehouse bool
-	// Edits and ConfigEdits are pairs of old and new text, for the teaching connector and for guard.yaml.
+	// Edits and ConfigEdits are pairs of old and new text, for the inventory's connector and for guard.yaml.
 	Edits, ConfigEdits []string
 	// Connectors and Sagas are the text of further files, and Env their variables.
 	Connectors, Sagas []string
@@ -38,7 +39,7 @@ type Options struct {
 // World is a running guard with its business systems and callers.
 type World struct {
 	t      testing.TB
-	App    *server.App
+	App    *server.Replica
 	URL    string
 	Config *config.Config
 	// Dir holds guard.yaml and the files that it names. Env holds their variables.
@@ -146,7 +147,7 @@ func (w *World) teach(database, name string, stock int) *inventory.System {
 }
 
 // Replica starts a further guard on the same database, in this process.
-func (w *World) Replica() *server.App {
+func (w *World) Replica() *server.Replica {
 	w.t.Helper()
 	log := slog.New(slog.NewTextHandler(w.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	opts := server.Options{Config: w.Config, Env: w.lookup, Log: log, Version: "test"}
@@ -162,7 +163,7 @@ func (w *World) Replica() *server.App {
 }
 
 // Use points the callers at a replica.
-func (w *World) Use(replica *server.App) { w.App, w.URL = replica, replica.URL() }
+func (w *World) Use(replica *server.Replica) { w.App, w.URL = replica, replica.URL() }
 
 // Grant gives Agent and Owner their permissions.
 func (w *World) Grant() {

@@ -48,7 +48,7 @@ func sweep() {
 		}
 		owner := flock.New(path, flock.SetFlag(os.O_RDONLY))
 		if abandoned, _ := owner.TryLock(); abandoned {
-			_ = os.RemoveAll(filepath.Dir(path)) // Only space is at stake.
+			_ = os.RemoveAll(filepath.Dir(path)) // A failure only wastes disk space.
 			_ = owner.Unlock()
 		}
 	}

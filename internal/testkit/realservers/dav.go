@@ -54,7 +54,7 @@ func nginx(t testing.TB, location string) string {
 	program := cached(t, "dav-servers.sh", "nginx/usr/sbin/nginx")
 	return start(t, func(dir, port string) *exec.Cmd {
 		config := filepath.Join(dir, "nginx.conf")
-		// Only root heeds `user`, and would otherwise give its folders away.
+		// `user` applies only when run as root, where nginx would otherwise change the owner of its folders.
 		if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, port, location), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -1,4 +1,4 @@
-// Package realservers starts other people's servers on loopback, for tests that have the build tag `external`.
+// Package realservers starts third-party servers on loopback, for tests that have the build tag `external`.
 // The scripts in .ci/install.d install them. Each server ends with its test.
 package realservers
 
@@ -80,7 +80,7 @@ func answers(running context.Context, url string) bool {
 	return false
 }
 
-// Answer is a server's reply to a request that went past the guard.
+// Answer is a server's reply to a request that was made directly, not through the guard.
 type Answer struct {
 	Status int
 	Header http.Header

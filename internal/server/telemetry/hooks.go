@@ -14,7 +14,7 @@ import (
 
 // Committed counts and logs the events of a stored transaction.
 func (t *Telemetry) Committed(ctx context.Context, tx *task.Tx) {
-	requestOf(ctx).touch(tx.Task.ID)
+	requestOf(ctx).setTask(tx.Task.ID)
 	events := tx.Changes().Events
 	for i := range events {
 		e := &events[i]
@@ -63,7 +63,7 @@ func (t *Telemetry) countOutcome(tx *task.Tx, w *task.Write, state task.State) s
 func (t *Telemetry) logEvent(ctx context.Context, level slog.Level, tx *task.Tx, w *task.Write, e *task.Event) {
 	var write wire.WriteID
 	if w != nil {
-		write, ctx = w.ID, inTrace(ctx, w.Trace)
+		write, ctx = w.ID, withTraceparent(ctx, w.Trace)
 	}
 	t.log.LogAttrs(ctx, level, string(e.Type),
 		field("tenant", tx.Task.Tenant), field("task", tx.Task.ID), field("write", write), field("system", e.System), field("handoff", e.Handoff), field("outcome", e.Outcome))
@@ -75,7 +75,7 @@ func (t *Telemetry) Finished(call task.Call, answer wire.Observation, took time.
 	t.calls.WithLabelValues(system, string(call.Kind), string(answer.Outcome)).Inc()
 	t.callSeconds.WithLabelValues(system, string(call.Kind)).Observe(took.Seconds())
 	if answer.Outcome == wire.Unknown || answer.Outcome == wire.Retry && !answer.Throttled {
-		t.log.LogAttrs(inTrace(context.Background(), call.Trace), slog.LevelInfo, "call failed",
+		t.log.LogAttrs(withTraceparent(context.Background(), call.Trace), slog.LevelInfo, "call failed",
 			field("tenant", call.Task.Tenant), field("task", call.Task.ID), field("write", call.Write), field("system", system),
 			field("call", call.Kind), field("outcome", answer.Outcome), field("reason", answer.Reason))
 	}

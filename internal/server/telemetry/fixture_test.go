@@ -17,8 +17,8 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-// patient keeps a slow machine from turning a write unknown, and makes a failing one give up soon.
-func patient(opts guardtest.Options) guardtest.Options {
+// withLongTimeouts keeps a slow machine from turning a write unknown, and makes a failing one give up soon.
+func withLongTimeouts(opts guardtest.Options) guardtest.Options {
 	opts.Edits = []string{"timeout: 1s", "timeout: 20s", "attempts: 6, first_delay: 200ms", "attempts: 2, first_delay: 10ms"}
 	opts.ConfigEdits = append(opts.ConfigEdits, "lease: 4s", "lease: 60s")
 	return opts
@@ -66,26 +66,26 @@ func expect(t *testing.T, w *guardtest.World, want map[string]float64) (got map[
 	return got
 }
 
-// logbook is a log that a test reads while the guard writes it.
-type logbook struct {
+// logBuffer is a log that a test reads while the guard writes it.
+type logBuffer struct {
 	mu   sync.Mutex
 	text bytes.Buffer
 }
 
-func (l *logbook) Write(p []byte) (int, error) {
+func (l *logBuffer) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.text.Write(p)
 }
 
-func (l *logbook) String() string {
+func (l *logBuffer) String() string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.text.String()
 }
 
 // await waits for a line with all the pairs of key and value.
-func (l *logbook) await(t *testing.T, pairs ...string) {
+func (l *logBuffer) await(t *testing.T, pairs ...string) {
 	t.Helper()
 	guardtest.Eventually(t, "a log line with "+strings.Join(pairs, " "), func() bool {
 		for line := range strings.Lines(l.String()) {
@@ -106,9 +106,9 @@ func (l *logbook) await(t *testing.T, pairs ...string) {
 }
 
 // startLogging is guardtest.Start with the log that `guard serve` would write.
-func startLogging(t *testing.T, opts guardtest.Options) (*guardtest.World, *logbook) {
+func startLogging(t *testing.T, opts guardtest.Options) (*guardtest.World, *logBuffer) {
 	t.Helper()
-	w, book := guardtest.Prepare(t, patient(opts)), &logbook{}
+	w, book := guardtest.Prepare(t, withLongTimeouts(opts)), &logBuffer{}
 	w.Config.Log.Format = config.LogJSON
 	env := func(name string) (string, bool) {
 		value, ok := w.Env[name]
