@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// rival is the same saga on DBOS, making the same calls to the stub as the guard does.
-type rival struct {
+// dbosSaga is the same saga on DBOS, making the same calls to the stub as the guard does.
+type dbosSaga struct {
 	stub   string
 	client *http.Client
 }
@@ -36,7 +36,7 @@ type reply struct {
 	Record reservation
 }
 
-func (r rival) call(ctx context.Context, method, path, body string, headers ...string) (out reply, err error) {
+func (r dbosSaga) call(ctx context.Context, method, path, body string, headers ...string) (out reply, err error) {
 	req, err := http.NewRequestWithContext(ctx, method, r.stub+"/teaching/reservations"+path, bytes.NewReader([]byte(body)))
 	if err != nil {
 		return out, err
@@ -56,7 +56,7 @@ func (r rival) call(ctx context.Context, method, path, body string, headers ...s
 	return out, err
 }
 
-func (r rival) saga(ctx dbos.Context, in sagaRequest) (string, error) {
+func (r dbosSaga) saga(ctx dbos.Context, in sagaRequest) (string, error) {
 	reserve := func(step string, qty int) (reply, error) {
 		return dbos.RunAsStep(ctx, func(ctx context.Context) (reply, error) {
 			return r.call(ctx, http.MethodPost, "", fmt.Sprintf(`{"task":%q,"qty":%d}`, in.Task, qty), "Idempotency-Key", in.Task+step)
@@ -94,7 +94,7 @@ func serveDBOS(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	saga := rival{stub: os.Getenv(stubVariable), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 2 * manyClients}}}.saga
+	saga := dbosSaga{stub: os.Getenv(stubVariable), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 2 * manyClients}}}.saga
 	dbos.RegisterWorkflow(durable, saga)
 	if err := dbos.Launch(durable); err != nil {
 		return err

@@ -32,20 +32,20 @@ var pages = []string{
 	"/v1/handoffs?state=open", "/v1/handoffs?owner=reservations", "/v1/handoffs?kind=conflict", "/v1/events",
 }
 
-func (r *rig) growth(ctx context.Context, writes, rounds int, slice time.Duration) (report Report, err error) {
+func (r *harness) growth(ctx context.Context, writes, rounds int, interval time.Duration) (report Report, err error) {
 	g := &Growth{Writes: writes, Handoffs: writes / 10, Throughput: map[int]float64{}}
-	small, err := r.filled(ctx, "small", writes/10)
+	small, err := r.startFilledGuard(ctx, "small", writes/10)
 	if err != nil {
 		return report, err
 	}
-	full, err := r.filled(ctx, "full", writes)
+	full, err := r.startFilledGuard(ctx, "full", writes)
 	if err != nil {
 		return report, err
 	}
 	for _, path := range pages {
 		var times [2][]time.Duration
 		for i := range 20 * rounds {
-			err := []*server{small, full}[i%2].once(ctx, func(c *conn) error {
+			err := []*server{small, full}[i%2].withConn(ctx, func(c *conn) error {
 				began := time.Now()
 				err := c.do(http.MethodGet, path, "", "", http.StatusOK, `"items":[{`)
 				times[i%2] = append(times[i%2], time.Since(began))
@@ -60,7 +60,7 @@ func (r *rig) growth(ctx context.Context, writes, rounds int, slice time.Duratio
 		g.Pages = append(g.Pages, page)
 	}
 	for _, clients := range []int{1, manyClients} {
-		rows, err := r.rows(ctx, succeeds, clients, rounds, slice, full, small)
+		rows, err := r.rows(ctx, succeeds, clients, rounds, interval, full, small)
 		if err != nil {
 			return report, err
 		}
@@ -70,14 +70,14 @@ func (r *rig) growth(ctx context.Context, writes, rounds int, slice time.Duratio
 	return report, nil
 }
 
-// filled starts a guard whose database holds that many settled writes, and a tenth as many open handoffs.
+// startFilledGuard starts a guard whose database holds that many settled writes, and a tenth as many open handoffs.
 // The guard makes one completed task and one in conflict, of two writes each; SQL copies their rows.
-func (r *rig) filled(ctx context.Context, name string, writes int) (*server, error) {
+func (r *harness) startFilledGuard(ctx context.Context, name string, writes int) (*server, error) {
 	s, err := r.startGuard(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	err = s.once(ctx, func(c *conn) error {
+	err = s.withConn(ctx, func(c *conn) error {
 		return cmp.Or(
 			c.reserve("SEED-done", "SEED-a", 1), c.reserve("SEED-done", "SEED-b", 2), c.do(http.MethodPost, "/v1/tasks/SEED-done/completion", "", "", http.StatusOK, ""),
 			c.reserve("SEED-open", "SEED-c", edited), c.undo("SEED-c", "conflict"))

@@ -19,8 +19,8 @@ type conn struct {
 	text  bytes.Buffer
 }
 
-// once runs use on a new connection.
-func (s *server) once(ctx context.Context, use func(*conn) error) error {
+// withConn runs use on a new connection.
+func (s *server) withConn(ctx context.Context, use func(*conn) error) error {
 	raw, err := new(net.Dialer).DialContext(ctx, "tcp", s.address)
 	if err != nil {
 		return err

@@ -1,4 +1,6 @@
-// Command bench compares `guard serve` with DBOS on one PostgreSQL and one stub business system.
+// Command bench measures the throughput and latency of `guard serve` against the same saga on DBOS. Both use one
+// PostgreSQL and one stub business system, so that only the coordinator differs. With --growth it compares the guard on
+// a large database with itself on a small one.
 package main
 
 import (
@@ -47,20 +49,20 @@ func run() error {
 	if *serve {
 		return serveDBOS(ctx)
 	}
-	r, err := newRig(ctx, *guard)
+	r, err := newHarness(ctx, *guard)
 	if err != nil {
 		return err
 	}
 	defer r.close()
-	rounds, slice, writes := 4, 3*time.Second, 1_000_000
+	rounds, interval, writes := 4, 3*time.Second, 1_000_000
 	if *quick {
-		rounds, slice, writes = 2, time.Second, writes/10
+		rounds, interval, writes = 2, time.Second, writes/10
 	}
 	var report Report
 	if *growth {
-		report, err = r.growth(ctx, writes, rounds, slice)
+		report, err = r.growth(ctx, writes, rounds, interval)
 	} else {
-		report, err = r.compare(ctx, rounds, slice)
+		report, err = r.compare(ctx, rounds, interval)
 	}
 	if err != nil {
 		return err
@@ -71,7 +73,7 @@ func run() error {
 	return json.NewEncoder(os.Stdout).Encode(report)
 }
 
-func (r *rig) compare(ctx context.Context, rounds int, slice time.Duration) (Report, error) {
+func (r *harness) compare(ctx context.Context, rounds int, interval time.Duration) (Report, error) {
 	report := Report{VsDBOS: map[int]float64{}}
 	guard, err := r.startGuard(ctx, "guard")
 	if err != nil {
@@ -82,15 +84,15 @@ func (r *rig) compare(ctx context.Context, rounds int, slice time.Duration) (Rep
 		return report, err
 	}
 	for _, clients := range []int{1, manyClients} {
-		headline, err := r.rows(ctx, succeeds, clients, 2*rounds, slice, guard, dbos)
+		headline, err := r.rows(ctx, succeeds, clients, 2*rounds, interval, guard, dbos)
 		if err != nil {
 			return report, err
 		}
-		undone, err := r.rows(ctx, compensates, clients, rounds, slice*2/3, guard, dbos)
+		undone, err := r.rows(ctx, compensates, clients, rounds, interval*2/3, guard, dbos)
 		if err != nil {
 			return report, err
 		}
-		cycled, err := r.rows(ctx, cycle, clients, rounds, slice*2/3, guard)
+		cycled, err := r.rows(ctx, cycle, clients, rounds, interval*2/3, guard)
 		if err != nil {
 			return report, err
 		}
@@ -100,15 +102,15 @@ func (r *rig) compare(ctx context.Context, rounds int, slice time.Duration) (Rep
 }
 
 // rows measures one workload on each of the servers.
-func (r *rig) rows(ctx context.Context, w workload, clients, rounds int, slice time.Duration, servers ...*server) (rows []Row, err error) {
-	var cells []*cell
+func (r *harness) rows(ctx context.Context, w workload, clients, rounds int, interval time.Duration, servers ...*server) (rows []Row, err error) {
+	var cases []*benchCase
 	for _, s := range servers {
-		cells = append(cells, &cell{server: s, workload: w, clients: clients})
+		cases = append(cases, &benchCase{server: s, workload: w, clients: clients})
 	}
-	if err := r.interleave(ctx, cells, rounds, slice); err != nil {
+	if err := r.interleave(ctx, cases, rounds, interval); err != nil {
 		return nil, err
 	}
-	for _, c := range cells {
+	for _, c := range cases {
 		rows = append(rows, c.row())
 	}
 	return rows, nil

@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// cell gathers the measurements of one workload on one server at one number of clients.
-type cell struct {
+// benchCase gathers the measurements of one workload on one server at one number of clients.
+type benchCase struct {
 	server   *server
 	workload workload
 	clients  int
@@ -24,7 +24,7 @@ type cell struct {
 	peak         int64
 }
 
-// Row is a cell's result.
+// Row is a benchCase's result.
 type Row struct {
 	Server   string  `json:"server"`
 	Workload string  `json:"workload"`
@@ -37,7 +37,7 @@ type Row struct {
 	Peak     float64 `json:"peak_memory_mb"`
 }
 
-func (c *cell) row() Row {
+func (c *benchCase) row() Row {
 	ops := float64(len(c.latencies))
 	return Row{
 		Server: c.server.name, Workload: c.workload.name, Clients: c.clients, Rate: round(ops / c.elapsed.Seconds()),
@@ -52,17 +52,18 @@ func percentile(samples []time.Duration, p int) float64 {
 	return round(sorted[(len(sorted)*p+99)/100-1].Seconds() * 1000)
 }
 
-// interleave warms the cells up, and then runs them in turn, so that a machine's moods fall on all alike.
-func (r *rig) interleave(ctx context.Context, cells []*cell, rounds int, slice time.Duration) error {
-	for _, c := range cells {
-		if err := r.measure(ctx, &cell{server: c.server, workload: c.workload, clients: c.clients}, slice/2); err != nil {
+// interleave warms the cases up and then alternates between them, so that changes in the machine's load affect all
+// equally.
+func (r *harness) interleave(ctx context.Context, cases []*benchCase, rounds int, interval time.Duration) error {
+	for _, c := range cases {
+		if err := r.measure(ctx, &benchCase{server: c.server, workload: c.workload, clients: c.clients}, interval/2); err != nil {
 			return err
 		}
 	}
-	order := slices.Clone(cells)
+	order := slices.Clone(cases)
 	for range rounds {
 		for _, c := range order {
-			if err := r.measure(ctx, c, slice); err != nil {
+			if err := r.measure(ctx, c, interval); err != nil {
 				return err
 			}
 		}
@@ -71,8 +72,8 @@ func (r *rig) interleave(ctx context.Context, cells []*cell, rounds int, slice t
 	return nil
 }
 
-// measure adds one slice of time to the cell. Each client starts an operation as soon as its last has ended.
-func (r *rig) measure(ctx context.Context, c *cell, slice time.Duration) error {
+// measure runs the case for one more interval. Each client starts an operation as soon as its last has ended.
+func (r *harness) measure(ctx context.Context, c *benchCase, interval time.Duration) error {
 	before, err := r.totals(ctx)
 	if err != nil {
 		return err
@@ -83,8 +84,8 @@ func (r *rig) measure(ctx context.Context, c *cell, slice time.Duration) error {
 	began := time.Now()
 	for i := range c.clients {
 		clients.Go(func() {
-			errs[i] = c.server.once(ctx, func(conn *conn) error {
-				for len(latencies[i]) == 0 || time.Since(began) < slice {
+			errs[i] = c.server.withConn(ctx, func(conn *conn) error {
+				for len(latencies[i]) == 0 || time.Since(began) < interval {
 					start := time.Now()
 					if err := c.workload.run(conn, newTask()); err != nil {
 						return err
@@ -114,7 +115,7 @@ func (r *rig) measure(ctx context.Context, c *cell, slice time.Duration) error {
 type totals struct{ commits, wal, reserved, cancelled int64 }
 
 // totals counts commits by transaction ids, which only transactions that write use up.
-func (r *rig) totals(ctx context.Context) (totals, error) {
+func (r *harness) totals(ctx context.Context) (totals, error) {
 	t := totals{reserved: r.stub.reserved.Load(), cancelled: r.stub.cancelled.Load()}
 	err := r.db.QueryRow(ctx, `SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint, (pg_current_wal_insert_lsn() - '0/0')::bigint`).Scan(&t.commits, &t.wal)
 	return t, err

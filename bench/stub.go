@@ -18,7 +18,7 @@ const (
 	edited  = 13
 )
 
-// stub answers as the teaching system does, and stores nothing: a reservation's id holds its fields.
+// stub answers as the sample inventory does, and stores nothing: a reservation's id holds its fields.
 // It counts its effects, so that a run can check that the work was done. Like the load, it does without an
 // HTTP server, so that it takes little from the cores that it shares.
 type stub struct{ reserved, cancelled atomic.Int64 }
@@ -29,11 +29,11 @@ func (s *stub) serve(listener net.Listener) {
 		if err != nil {
 			return
 		}
-		go s.converse(conn)
+		go s.serveConn(conn)
 	}
 }
 
-func (s *stub) converse(conn net.Conn) {
+func (s *stub) serveConn(conn net.Conn) {
 	defer conn.Close()
 	for in := bufio.NewReader(conn); ; {
 		r, err := http.ReadRequest(in)

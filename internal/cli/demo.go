@@ -19,10 +19,10 @@ type demoCommands struct {
 
 // demoCommand reads no variable, so that one set for a real guard never sends the demo to its data or port.
 type demoCommand struct {
-	Story   demo.Story `default:"undo" enum:"undo,order" help:"undo: an agent's writes are taken back. order: a saga over three services."`
-	Exit    bool       `help:"Stop when the stories end."`
-	DataDir string     `placeholder:"DIR" help:"Keep the data here (default: a temporary folder, deleted on exit)."`
-	Listen  string     `placeholder:"HOST:PORT" help:"Where the guard listens (default: 127.0.0.1:8080, or else a free port)."`
+	Story   demo.Scenario `default:"undo" enum:"undo,order" help:"undo: an agent's writes are taken back. order: a saga over three services."`
+	Exit    bool          `help:"Stop when the stories end."`
+	DataDir string        `placeholder:"DIR" help:"Keep the data here (default: a temporary folder, deleted on exit)."`
+	Listen  string        `placeholder:"HOST:PORT" help:"Where the guard listens (default: 127.0.0.1:8080, or else a free port)."`
 
 	Service demoServiceCommand `cmd:"" hidden:"" help:"Run one of the order story's services. The demo starts it, as the process that it kills."`
 }
@@ -46,7 +46,7 @@ func (c *demoCommand) Run(ctx context.Context, p *Process) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP) // a closed terminal gets the same tidy end as Ctrl-C
 	defer stop()
 	return demo.Run(ctx, demo.Options{
-		Story: c.Story, Exit: c.Exit, DataDir: c.DataDir, Listen: c.Listen, Version: p.Version,
+		Scenario: c.Story, Exit: c.Exit, DataDir: c.DataDir, Listen: c.Listen, Version: p.Version,
 		Screen: terminal.New(p.Stdout, p.Env), Log: server.NewLogger(p.Stderr, config.Log{Level: slog.LevelError}),
 	})
 }

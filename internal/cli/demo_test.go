@@ -129,7 +129,7 @@ func TestOrderDemoLeavesNothingAfterCtrlC(t *testing.T) {
 	}
 	group := -demo.Process.Pid
 	r.interrupt = func() { _ = syscall.Kill(group, syscall.SIGINT) } // a terminal signals the whole group
-	r.stop().exits(0, "guard completed", "guard compensated", "0 cents paid, 0 units held (charged, refunded)", "guard unknown")
+	r.stop().exits(0, "guard completed", "guard compensated", "0 cents paid, 0 units reserved (charged, refunded)", "guard unknown")
 	if syscall.Kill(group, 0) == nil || syscall.Kill(database, 0) == nil {
 		t.Error("a process is left")
 	}

@@ -12,10 +12,10 @@ import (
 	"example.com/guard/model"
 )
 
-// say prints one line of a scene.
-func (s *stage) say(who, format terminal.Text, values ...any) {
+// say prints one line of an example.
+func (r *runner) say(who, format terminal.Text, values ...any) {
 	const column = len("inventory  ")
-	s.Screen.Say("   %s%s%s", terminal.Dim(who), strings.Repeat(" ", column-len(who)), terminal.Format(format, values...))
+	r.Screen.Say("   %s%s%s", terminal.Dim(who), strings.Repeat(" ", column-len(who)), terminal.Format(format, values...))
 }
 
 // margin lines a table up with what say prints.
@@ -28,7 +28,7 @@ func expect[T comparable](what string, got, want T) error {
 	return nil
 }
 
-// await reads something until it is ready. The scene's time limit bounds it.
+// await reads something until it is ready. The example's time limit bounds it.
 func await[T any](ctx context.Context, what string, get func() (*http.Response, error), ready func(T) bool) (value T, err error) {
 	err = remote.Poll(ctx, func() (bool, error) {
 		value, err = remote.Read[T](get()) //nolint:bodyclose // Read closes it.
@@ -45,11 +45,11 @@ func settled(state model.State) bool {
 }
 
 // act has the agent make a write that must succeed. It is undone before the writes that it builds on.
-func (s *stage) act(ctx context.Context, task, step, actionType, input string, buildsOn ...string) (model.Action, error) {
+func (r *runner) act(ctx context.Context, task, step, actionType, input string, buildsOn ...string) (model.Action, error) {
 	id := step + "-" + task
 	request := model.ActionRequest{Task: task, Step: step, Type: actionType, Input: json.RawMessage(input), DependsOn: new(append([]string{}, buildsOn...))}
 	action, err := await(ctx, "action "+id, func() (*http.Response, error) {
-		return s.agent.CreateAction(ctx, &model.CreateActionParams{IdempotencyKey: id}, request) // a repeat has no second effect
+		return r.agent.CreateAction(ctx, &model.CreateActionParams{IdempotencyKey: id}, request) // a repeat has no second effect
 	}, func(a model.Action) bool { return settled(a.State) })
 	if err != nil {
 		return action, err
@@ -61,10 +61,10 @@ func undoID(action model.Action) string { return "undo-" + action.Task }
 
 // undo has the agent ask to undo a write, again and again under one key, until the answer is the wanted state.
 // Any other final state is an error.
-func (s *stage) undo(ctx context.Context, action model.Action, want model.State, handedOff bool) (model.Intent, error) {
+func (r *runner) undo(ctx context.Context, action model.Action, want model.State, handedOff bool) (model.Intent, error) {
 	params := &model.CreateIntentParams{IdempotencyKey: undoID(action), Prefer: "respond-async"}
 	intent, err := await(ctx, "intent "+params.IdempotencyKey, func() (*http.Response, error) {
-		return s.agent.CreateIntent(ctx, params, model.IntentRequest{Action: action.ID, Reason: "A later step failed."})
+		return r.agent.CreateIntent(ctx, params, model.IntentRequest{Action: action.ID, Reason: "A later step failed."})
 	}, func(i model.Intent) bool {
 		return settled(i.State) || i.State == want && (i.Handoff != "") == handedOff
 	})
@@ -75,8 +75,8 @@ func (s *stage) undo(ctx context.Context, action model.Action, want model.State,
 }
 
 // task waits until the guard has done all it can for a task, which must then be in the wanted state.
-func (s *stage) task(ctx context.Context, id string, want model.TaskState) (model.Task, error) {
-	task, err := await(ctx, "task "+id, func() (*http.Response, error) { return s.agent.GetTask(ctx, id) }, remote.AtRest)
+func (r *runner) task(ctx context.Context, id string, want model.TaskState) (model.Task, error) {
+	task, err := await(ctx, "task "+id, func() (*http.Response, error) { return r.agent.GetTask(ctx, id) }, remote.AtRest)
 	if err != nil {
 		return task, err
 	}
@@ -84,13 +84,13 @@ func (s *stage) task(ctx context.Context, id string, want model.TaskState) (mode
 }
 
 // handoff reads a handoff as its owner, once the record's diff is in it.
-func (s *stage) handoff(ctx context.Context, id string) (model.Handoff, error) {
-	return await(ctx, "handoff "+id, func() (*http.Response, error) { return s.owner.GetHandoff(ctx, id) },
+func (r *runner) handoff(ctx context.Context, id string) (model.Handoff, error) {
+	return await(ctx, "handoff "+id, func() (*http.Response, error) { return r.owner.GetHandoff(ctx, id) },
 		func(h model.Handoff) bool { return h.CurrentVersion != "" })
 }
 
 // drawItems shows what became of each write of a task.
-func (s *stage) drawItems(task model.Task) {
+func (r *runner) drawItems(task model.Task) {
 	table := new(terminal.Table)
 	for _, item := range task.Items {
 		why := terminal.Safe(item.Reason)
@@ -99,7 +99,7 @@ func (s *stage) drawItems(task model.Task) {
 		}
 		table.Row(item.Step, item.Object, terminal.State(item.Result), terminal.Dim(why))
 	}
-	s.Screen.Table(margin, table)
+	r.Screen.Table(margin, table)
 }
 
 func expectResults(task model.Task, want ...model.Result) error {
@@ -107,5 +107,5 @@ func expectResults(task model.Task, want ...model.Result) error {
 	for _, item := range task.Items {
 		got = append(got, item.Result)
 	}
-	return expect("the account of task "+task.ID, terminal.Join(got), terminal.Join(want))
+	return expect("the list of results of task "+task.ID, terminal.Join(got), terminal.Join(want))
 }

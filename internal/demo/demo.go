@@ -1,5 +1,6 @@
-// Package demo shows the guard at work. It starts PostgreSQL, business systems and a guard on this machine and
-// plays stories against them over HTTP. What it prints is what they answered, and a wrong ending is an error.
+// Package demo implements `guard demo`. [Run] starts PostgreSQL, sample business systems and a guard on this machine,
+// and runs a scenario against them over HTTP. It prints their real answers, and an unexpected result is an error, so
+// the demo is also an end-to-end test.
 package demo
 
 import (
@@ -11,19 +12,19 @@ import (
 	"example.com/guard/internal/platform/terminal"
 )
 
-// Story names a set of scenes.
-type Story string
+// Scenario names a sequence of examples. The --story flag selects it.
+type Scenario string
 
-// The stories.
+// The scenarios.
 const (
-	Undo  Story = "undo"
-	Order Story = "order"
+	Undo  Scenario = "undo"
+	Order Scenario = "order"
 )
 
-// Options say what to play, and where.
+// Options say what to run, and where.
 type Options struct {
-	Story Story
-	// Exit ends the demo with its last scene. Otherwise it stays up until its context ends.
+	Scenario Scenario
+	// Exit ends the demo after its last example. Otherwise it stays up until its context ends.
 	Exit bool
 	// DataDir is empty for a temporary one.
 	DataDir string
@@ -34,64 +35,64 @@ type Options struct {
 	Log     *slog.Logger
 }
 
-// play is a story whose business systems are running.
-type play struct {
-	// cast says what is running.
-	cast   terminal.Text
-	scenes []scene
-	// next are commands to try afterwards. They are made last, so they may name what the scenes made.
+// script is a scenario whose business systems are running.
+type script struct {
+	// intro says what is running.
+	intro    terminal.Text
+	examples []example
+	// next are commands to try afterwards. They are made last, so they may name what the examples made.
 	next func() []suggestion
 }
 
-type scene struct {
+type example struct {
 	title terminal.Text
 	run   func(context.Context) error
 }
 
-var stories = map[Story]func(context.Context, *stage) (play, error){Undo: undoPlay, Order: orderPlay}
+var scenarios = map[Scenario]func(context.Context, *runner) (script, error){Undo: setUpUndo, Order: setUpOrder}
 
-// Run plays a story. When it returns, all that it started has ended.
+// Run runs a scenario. When it returns, all that it started has ended.
 func Run(ctx context.Context, opts Options) error {
-	s := &stage{Options: opts}
-	defer s.close()
-	err := s.run(ctx)
+	r := &runner{Options: opts}
+	defer r.close()
+	err := r.run(ctx)
 	if err != nil && ctx.Err() != nil {
 		return errors.New("the demo was interrupted")
 	}
 	return err
 }
 
-func (s *stage) run(ctx context.Context) error {
-	s.Screen.Status("Starting PostgreSQL...")
-	p, err := s.open(ctx, stories[s.Story])
-	if s.Screen.Status(""); err != nil {
+func (r *runner) run(ctx context.Context) error {
+	r.Screen.Status("Starting PostgreSQL...")
+	p, err := r.open(ctx, scenarios[r.Scenario])
+	if r.Screen.Status(""); err != nil {
 		return err
 	}
-	s.Screen.Say("%s takes back an AI agent's writes without destroying anyone else's work.", terminal.Bold("Guard"))
-	s.Screen.Say("%s", terminal.Dim(p.cast))
-	for i, scene := range p.scenes {
-		s.Screen.Say("\n%s", terminal.Bold(terminal.Format("%s. %s", i+1, scene.title)))
-		if err := perform(ctx, scene); err != nil {
+	r.Screen.Say("%s takes back an AI agent's writes without destroying anyone else's work.", terminal.Bold("Guard"))
+	r.Screen.Say("%s", terminal.Dim(p.intro))
+	for i, example := range p.examples {
+		r.Screen.Say("\n%s", terminal.Bold(terminal.Format("%s. %s", i+1, example.title)))
+		if err := runExample(ctx, example); err != nil {
 			return err
 		}
 	}
-	if s.Exit {
-		s.Screen.Say("\nAll ended as it should.")
-		return s.Screen.Err()
+	if r.Exit {
+		r.Screen.Say("\nAll ended as it should.")
+		return r.Screen.Err()
 	}
-	if err := s.invite(ctx, p.next()); err != nil {
+	if err := r.printSuggestions(ctx, p.next()); err != nil {
 		return err
 	}
 	<-ctx.Done()
-	s.Screen.Say("\nStopping.")
+	r.Screen.Say("\nStopping.")
 	return nil
 }
 
-func perform(ctx context.Context, scene scene) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func runExample(ctx context.Context, example example) error {
+	ctx, cancel := context.WithTimeout(ctx, exampleTimeout)
 	defer cancel()
-	if err := scene.run(ctx); err != nil {
-		return fmt.Errorf("%q did not end as it should: %w", scene.title, err)
+	if err := example.run(ctx); err != nil {
+		return fmt.Errorf("%q did not end as it should: %w", example.title, err)
 	}
 	return nil
 }

@@ -13,19 +13,19 @@ import (
 
 // With this connector the guard's answer is `succeeded`, yet the reservation stands.
 func TestWrongEndingFailsTheDemo(t *testing.T) {
-	stories["broken"] = func(ctx context.Context, s *stage) (play, error) {
-		p, err := undoPlay(ctx, s)
+	scenarios["broken"] = func(ctx context.Context, r *runner) (script, error) {
+		p, err := setUpUndo(ctx, r)
 		if err != nil {
 			return p, err
 		}
-		connector, err := os.ReadFile(s.path("inventory.yaml"))
+		connector, err := os.ReadFile(r.path("inventory.yaml"))
 		if err != nil {
 			return p, err
 		}
-		return p, s.write("inventory.yaml", bytes.Replace(connector, []byte("action: cancel,"), []byte("action: amend, qty: 2,"), 1))
+		return p, r.write("inventory.yaml", bytes.Replace(connector, []byte("action: cancel,"), []byte("action: amend, qty: 2,"), 1))
 	}
 	var said strings.Builder
-	err := Run(t.Context(), Options{Story: "broken", Exit: true, Listen: freePort, Screen: terminal.New(&said, os.LookupEnv), Log: slog.Default()})
+	err := Run(t.Context(), Options{Scenario: "broken", Exit: true, Listen: freePort, Screen: terminal.New(&said, os.LookupEnv), Log: slog.Default()})
 	if err == nil || !strings.Contains(err.Error(), `"A clean undo" did not end as it should: the log of RES-71 is reserve, amend`) {
 		t.Fatalf("got %v after:\n%s", err, &said)
 	}

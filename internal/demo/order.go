@@ -21,19 +21,19 @@ const (
 	soldOut = "gadget"
 )
 
-// orderStory is the guard taking orders through payment, stock and delivery.
-type orderStory struct {
-	*stage
+// orderScenario takes orders through payment, stock and delivery.
+type orderScenario struct {
+	*runner
 	options shop.Options
 	// payment is a process of its own, so that it can really die.
 	payment *shop.Process
 }
 
-func orderPlay(ctx context.Context, s *stage) (play, error) {
-	o := &orderStory{stage: s}
-	return play{
-		cast: "PostgreSQL, NATS, three services and the guard are running on this machine.",
-		scenes: []scene{
+func setUpOrder(ctx context.Context, r *runner) (script, error) {
+	o := &orderScenario{runner: r}
+	return script{
+		intro: "PostgreSQL, NATS, three services and the guard are running on this machine.",
+		examples: []example{
 			{"An order goes through", o.success},
 			{"An order is out of stock", o.outOfStock},
 			{"The payment service dies", o.paymentDies},
@@ -42,18 +42,18 @@ func orderPlay(ctx context.Context, s *stage) (play, error) {
 	}, o.start(ctx)
 }
 
-func (o *orderStory) start(ctx context.Context) error {
+func (o *orderScenario) start(ctx context.Context) error {
 	broker, err := localnats.Start(o.path("nats"))
 	if err != nil {
 		return err
 	}
-	o.later(broker.Stop)
+	o.onClose(broker.Stop)
 	o.options = shop.Options{DatabaseURL: o.database, NATSURL: broker.URL(), Items: map[string]int64{inStock: 100_000, soldOut: 0}, Log: o.Log}
 	stock, err := shop.Start(ctx, shop.Stock, o.options)
 	if err != nil {
 		return err
 	}
-	o.later(stock.Stop)
+	o.onClose(stock.Stop)
 	if _, err := o.startDelivery(ctx, broker.URL()); err != nil {
 		return err
 	}
@@ -64,9 +64,9 @@ func (o *orderStory) start(ctx context.Context) error {
 	return o.startPayment(ctx)
 }
 
-func (o *orderStory) startPayment(ctx context.Context) (err error) {
+func (o *orderScenario) startPayment(ctx context.Context) (err error) {
 	if o.payment, err = shop.Spawn(ctx, shop.Payment, o.options); err == nil {
-		o.later(o.payment.Kill)
+		o.onClose(o.payment.Kill)
 	}
 	return err
 }
@@ -76,8 +76,8 @@ func order(task, sku string) model.SagaRequest {
 	return model.SagaRequest{Saga: "order", Task: task, Input: jsonvalue.Must(input)}
 }
 
-// place starts an order, and returns its task's id.
-func (o *orderStory) place(ctx context.Context, sku string) (string, error) {
+// placeOrder starts an order, and returns its task's id.
+func (o *orderScenario) placeOrder(ctx context.Context, sku string) (string, error) {
 	id := o.newTask()
 	task, err := remote.Read[model.Task](o.agent.StartSaga(ctx, &model.StartSagaParams{IdempotencyKey: "order-" + id, Prefer: "respond-async"}, order(id, sku))) //nolint:bodyclose // Read closes it.
 	if err == nil {
@@ -86,8 +86,8 @@ func (o *orderStory) place(ctx context.Context, sku string) (string, error) {
 	return id, err
 }
 
-// conclude waits for an order's end, and checks it against the services' own books.
-func (o *orderStory) conclude(ctx context.Context, id string, want model.TaskState, effects ...shop.Kind) error {
+// expectOrder waits for an order to end, and checks it against the services' own books.
+func (o *orderScenario) expectOrder(ctx context.Context, id string, want model.TaskState, effects ...shop.Kind) error {
 	task, err := await(ctx, "task "+id, func() (*http.Response, error) { return o.agent.GetTask(ctx, id) }, func(t model.Task) bool {
 		return remote.AtRest(t) && !slices.ContainsFunc(t.Items, isUnknown) // a late answer settles even what was handed off
 	})
@@ -101,34 +101,34 @@ func (o *orderStory) conclude(ctx context.Context, id string, want model.TaskSta
 		return err
 	}
 	got := books.Orders[id]
-	o.say("books", "%s cents paid, %s units held %s", got.Paid(), got.Held(), terminal.Dim(terminal.Format("(%s)", terminal.Join(got.Kinds()))))
+	o.say("books", "%s cents paid, %s units reserved %s", got.Paid(), got.ReservedUnits(), terminal.Dim(terminal.Format("(%s)", terminal.Join(got.Kinds()))))
 	return cmp.Or(expect("task "+id, task.State, want), expect("the log of "+id, terminal.Join(got.Kinds()), terminal.Join(effects)), books.Check())
 }
 
 func isUnknown(item model.Item) bool { return item.Result == model.ResultUnknown }
 
-func (o *orderStory) success(ctx context.Context) error {
-	id, err := o.place(ctx, inStock)
+func (o *orderScenario) success(ctx context.Context) error {
+	id, err := o.placeOrder(ctx, inStock)
 	if err != nil {
 		return err
 	}
-	return o.conclude(ctx, id, model.TaskStateCompleted, shop.Charged, shop.Reserved, shop.Scheduled)
+	return o.expectOrder(ctx, id, model.TaskStateCompleted, shop.Charged, shop.Reserved, shop.Scheduled)
 }
 
-func (o *orderStory) outOfStock(ctx context.Context) error {
-	id, err := o.place(ctx, soldOut)
+func (o *orderScenario) outOfStock(ctx context.Context) error {
+	id, err := o.placeOrder(ctx, soldOut)
 	if err != nil {
 		return err
 	}
-	return o.conclude(ctx, id, model.TaskStateCompensated, shop.Charged, shop.Refunded)
+	return o.expectOrder(ctx, id, model.TaskStateCompensated, shop.Charged, shop.Refunded)
 }
 
-func (o *orderStory) paymentDies(ctx context.Context) error {
+func (o *orderScenario) paymentDies(ctx context.Context) error {
 	charged, err := o.payment.Arm(faults.Rule{Fault: faults.HoldAfter, Match: shop.Charges})
 	if err != nil {
 		return err
 	}
-	id, err := o.place(ctx, inStock)
+	id, err := o.placeOrder(ctx, inStock)
 	if err != nil {
 		return err
 	}
@@ -149,10 +149,10 @@ func (o *orderStory) paymentDies(ctx context.Context) error {
 		return err
 	}
 	o.say("payment", "starts again")
-	return o.conclude(ctx, id, model.TaskStateCompleted, shop.Charged, shop.Reserved, shop.Scheduled)
+	return o.expectOrder(ctx, id, model.TaskStateCompleted, shop.Charged, shop.Reserved, shop.Scheduled)
 }
 
-func (o *orderStory) suggestions() []suggestion {
+func (o *orderScenario) suggestions() []suggestion {
 	task := o.newTask()
 	return []suggestion{
 		{"As the agent, place an order", []terminal.Text{curl("/v1/sagas", "order-"+task, terminal.Safe(string(jsonvalue.Must(order(task, inStock)))))}},

@@ -12,7 +12,7 @@ import (
 )
 
 // fillQueue leaves a handoff of each kind, each from a real fault and each open to its decisions.
-func (u *undoStory) fillQueue(ctx context.Context) error {
+func (u *undoScenario) fillQueue(ctx context.Context) error {
 	table := new(terminal.Table)
 	for _, entry := range []struct {
 		kind  model.HandoffKind
@@ -44,7 +44,7 @@ func (u *undoStory) fillQueue(ctx context.Context) error {
 }
 
 // openUnknown leaves the lookup down for as long as the demo runs. The next run's guard then settles it by itself.
-func (u *undoStory) openUnknown(ctx context.Context) (string, error) {
+func (u *undoScenario) openUnknown(ctx context.Context) (string, error) {
 	action, err := u.reserve(ctx)
 	if err != nil {
 		return "", err
@@ -56,7 +56,7 @@ func (u *undoStory) openUnknown(ctx context.Context) (string, error) {
 }
 
 // openRefused ends the fault once the handoff is open, so that `redrive` works.
-func (u *undoStory) openRefused(status int, want model.State) func(context.Context) (string, error) {
+func (u *undoScenario) openRefused(status int, want model.State) func(context.Context) (string, error) {
 	return func(ctx context.Context) (string, error) {
 		action, err := u.reserve(ctx)
 		if err != nil {
@@ -68,7 +68,7 @@ func (u *undoStory) openRefused(status int, want model.State) func(context.Conte
 	}
 }
 
-func (u *undoStory) openManual(ctx context.Context) (string, error) {
+func (u *undoScenario) openManual(ctx context.Context) (string, error) {
 	action, err := u.act(ctx, u.newTask(), "notify", "inventory.notify", `{"text":"Your order is on its way."}`)
 	if err != nil {
 		return "", err
@@ -77,12 +77,12 @@ func (u *undoStory) openManual(ctx context.Context) (string, error) {
 	return intent.Handoff, err
 }
 
-func (u *undoStory) openPartial(ctx context.Context) (string, error) {
+func (u *undoScenario) openPartial(ctx context.Context) (string, error) {
 	task, err := u.shippedOrder(ctx)
 	return task.Handoff, err
 }
 
-func (u *undoStory) suggestions() []suggestion {
+func (u *undoScenario) suggestions() []suggestion {
 	task, handoff := u.newTask(), terminal.Word(u.conflict.ID)
 	return []suggestion{
 		{"As the owner, review the conflict and decide it", []terminal.Text{

@@ -8,23 +8,23 @@ import (
 	"example.com/guard/internal/demo/shop"
 )
 
-// startDelivery runs the delivery service, which both stories use, and sets the variables of the shop's connectors.
-func (s *stage) startDelivery(ctx context.Context, natsURL string) (*shop.Service, error) {
+// startDelivery runs the delivery service, which both scenarios use, and sets the variables of the shop's connectors.
+func (r *runner) startDelivery(ctx context.Context, natsURL string) (*shop.Service, error) {
 	token := rand.Text()
-	delivery, err := shop.Start(ctx, shop.Delivery, shop.Options{DatabaseURL: s.database, Token: token, Log: s.Log})
+	delivery, err := shop.Start(ctx, shop.Delivery, shop.Options{DatabaseURL: r.database, Token: token, Log: r.Log})
 	if err != nil {
 		return nil, err
 	}
-	s.later(delivery.Stop)
-	maps.Copy(s.env, shop.Env(natsURL, delivery.URL(), token))
+	r.onClose(delivery.Stop)
+	maps.Copy(r.env, shop.Env(natsURL, delivery.URL(), token))
 	return delivery, nil
 }
 
-func (s *stage) copyShopFiles(names ...string) error {
+func (r *runner) copyShopFiles(names ...string) error {
 	for _, name := range names {
 		text, err := shop.Files.ReadFile(name)
 		if err == nil {
-			err = s.write(name, text)
+			err = r.write(name, text)
 		}
 		if err != nil {
 			return err

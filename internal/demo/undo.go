@@ -17,24 +17,24 @@ import (
 	"example.com/guard/model"
 )
 
-// undoStory is an agent at work in a reservation system and a delivery system.
-type undoStory struct {
-	*stage
+// undoScenario has an agent write to a reservation system and a delivery system, and undo its writes.
+type undoScenario struct {
+	*runner
 	inventory *inventory.System
 	delivery  *shop.Service
-	// conflict is the handoff that the second scene leaves for the user.
+	// conflict is the handoff that the second example leaves for the user.
 	conflict model.Handoff
 }
 
-func undoPlay(ctx context.Context, s *stage) (play, error) {
-	u := &undoStory{stage: s}
+func setUpUndo(ctx context.Context, r *runner) (script, error) {
+	u := &undoScenario{runner: r}
 	err := u.startInventory(ctx)
 	if err == nil {
-		u.delivery, err = s.startDelivery(ctx, "")
+		u.delivery, err = r.startDelivery(ctx, "")
 	}
-	return play{
-		cast: "PostgreSQL, two business systems and the guard are running on this machine.",
-		scenes: []scene{
+	return script{
+		intro: "PostgreSQL, two business systems and the guard are running on this machine.",
+		examples: []example{
 			{"A clean undo", u.cleanUndo},
 			{"A person edits the record first", u.edited},
 			{"The reply to an undo is lost", u.lostReply},
@@ -45,33 +45,33 @@ func undoPlay(ctx context.Context, s *stage) (play, error) {
 	}, err
 }
 
-func (u *undoStory) startInventory(ctx context.Context) (err error) {
+func (u *undoScenario) startInventory(ctx context.Context) (err error) {
 	token := rand.Text()
 	if u.inventory, err = inventory.New(ctx, inventory.Options{DatabaseURL: u.database, Token: token, Log: u.Log}); err != nil {
 		return err
 	}
-	u.later(u.inventory.Close)
+	u.onClose(u.inventory.Close)
 	port, err := listen(ctx, freePort)
 	if err != nil {
 		return err
 	}
 	server := &http.Server{Handler: u.inventory, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = server.Serve(port) }() // it ends with Close
-	u.later(func() { _ = server.Close() })
+	u.onClose(func() { _ = server.Close() })
 	u.env["INVENTORY_URL"], u.env["INVENTORY_TOKEN"] = "http://"+port.Addr().String(), token
-	// A longer timeout bears a busy machine, and fewer tries get to a handoff sooner.
+	// A longer timeout tolerates a busy machine, and fewer attempts reach a handoff sooner.
 	connector := bytes.Replace(inventory.Connector, []byte("timeout: 1s"), []byte("timeout: 10s"), 1)
 	connector = bytes.Replace(connector, []byte("attempts: 6"), []byte("attempts: 3"), 1)
 	u.connectors, u.sagas = []string{"inventory.yaml", "delivery.yaml"}, []string{"reserve-pair.yaml"}
 	return cmp.Or(u.write(u.connectors[0], connector), u.copyShopFiles(u.connectors[1]), u.write(u.sagas[0], inventory.Saga))
 }
 
-func (u *undoStory) reserve(ctx context.Context) (model.Action, error) {
+func (u *undoScenario) reserve(ctx context.Context) (model.Action, error) {
 	return u.act(ctx, u.newTask(), "reserve", "inventory.reserve", `{"qty":2}`)
 }
 
-// sayReserve opens a scene with a reservation.
-func (u *undoStory) sayReserve(ctx context.Context) (model.Action, error) {
+// sayReserve makes a reservation and prints it.
+func (u *undoScenario) sayReserve(ctx context.Context) (model.Action, error) {
 	action, err := u.reserve(ctx)
 	if err == nil {
 		e := action.Evidence
@@ -80,8 +80,8 @@ func (u *undoStory) sayReserve(ctx context.Context) (model.Action, error) {
 	return action, err
 }
 
-// sayRecord closes a scene with the inventory's own word: the reservation, and every write that it took.
-func (u *undoStory) sayRecord(ctx context.Context, id string, qty int, writes ...inventory.Kind) error {
+// sayRecord prints and checks the reservation and its writes, as the inventory itself reports them.
+func (u *undoScenario) sayRecord(ctx context.Context, id string, qty int, writes ...inventory.Kind) error {
 	effects, err := u.inventory.Effects(ctx, id)
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (u *undoStory) sayRecord(ctx context.Context, id string, qty int, writes ..
 	return cmp.Or(expect("the quantity of "+id, now.Qty, qty), expect("the log of "+id, terminal.Join(kinds), terminal.Join(writes)))
 }
 
-func (u *undoStory) cleanUndo(ctx context.Context) error {
+func (u *undoScenario) cleanUndo(ctx context.Context) error {
 	action, err := u.sayReserve(ctx)
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (u *undoStory) cleanUndo(ctx context.Context) error {
 	return u.sayRecord(ctx, action.Evidence.Object, 2, inventory.KindReserve, inventory.KindCancel)
 }
 
-func (u *undoStory) edited(ctx context.Context) error {
+func (u *undoScenario) edited(ctx context.Context) error {
 	action, err := u.sayReserve(ctx)
 	if err != nil {
 		return err
@@ -134,15 +134,15 @@ func (u *undoStory) edited(ctx context.Context) error {
 	u.say("", "Team %s gets a handoff:", u.conflict.Owner)
 	u.Screen.Table(margin, terminal.Diff(u.conflict.Diff))
 	shown := slices.ContainsFunc(u.conflict.Diff, func(d model.FieldDiff) bool { return d.Field == "qty" && d.Changed })
-	return cmp.Or(expect("the edit's being in the diff", shown, true), u.sayRecord(ctx, edited.ID, 3, inventory.KindReserve, inventory.KindEdit))
+	return cmp.Or(expect("whether the diff shows the edit", shown, true), u.sayRecord(ctx, edited.ID, 3, inventory.KindReserve, inventory.KindEdit))
 }
 
-// lookupsOf matches every question about what became of an action's undo.
+// lookupsOf matches every lookup of an action's undo.
 func lookupsOf(action model.Action) faults.Match {
 	return faults.Match{Path: "/requests/" + undoID(action), Times: faults.Always}
 }
 
-func (u *undoStory) lostReply(ctx context.Context) error {
+func (u *undoScenario) lostReply(ctx context.Context) error {
 	action, err := u.sayReserve(ctx)
 	if err != nil {
 		return err
@@ -165,7 +165,7 @@ func (u *undoStory) lostReply(ctx context.Context) error {
 }
 
 // shippedOrder makes a task of three writes, ships its delivery, and has the agent ask to undo it all.
-func (u *undoStory) shippedOrder(ctx context.Context) (model.Task, error) {
+func (u *undoScenario) shippedOrder(ctx context.Context) (model.Task, error) {
 	id := u.newTask()
 	goods, err := u.act(ctx, id, "goods", "inventory.reserve", `{"qty":2}`)
 	if err == nil {
@@ -188,7 +188,7 @@ func (u *undoStory) shippedOrder(ctx context.Context) (model.Task, error) {
 	return task, cmp.Or(err, expectResults(task, model.ResultPaused, model.ResultAttention, model.ResultUndone))
 }
 
-func (u *undoStory) partialTask(ctx context.Context) error {
+func (u *undoScenario) partialTask(ctx context.Context) error {
 	task, err := u.shippedOrder(ctx)
 	if err != nil {
 		return err

@@ -15,8 +15,8 @@ import (
 type Books struct {
 	// Money is in cents: what customers began with, what they have now, and what the shop holds.
 	Money struct{ Opening, Customers, Till int64 }
-	// Units are over all SKUs: what there was, what is free now, and what is held for orders.
-	Units struct{ Opening, Free, Held int64 }
+	// Units are over all SKUs: what there was, what is free now, and what is reserved for orders.
+	Units struct{ Opening, Free, Reserved int64 }
 	// Orders are by the saga's task id. An order that never had an effect is the zero Order.
 	Orders map[string]Order
 }
@@ -56,8 +56,8 @@ func (o Order) Count(kind Kind) int {
 // Paid is the cents charged and not refunded.
 func (o Order) Paid() int64 { return o.net(Charged, Refunded) }
 
-// Held is the units reserved and not released.
-func (o Order) Held() int64 { return o.net(Reserved, Released) }
+// ReservedUnits is the units reserved and not released.
+func (o Order) ReservedUnits() int64 { return o.net(Reserved, Released) }
 
 func (o Order) net(plus, minus Kind) int64 {
 	var sum int64
@@ -75,32 +75,32 @@ func (o Order) net(plus, minus Kind) int64 {
 func (o Order) delivering() bool { return o.Count(Scheduled) > o.Count(Cancelled) }
 
 // Fulfilled reports that the order is paid, has its stock and has a delivery.
-func (o Order) Fulfilled() bool { return o.Paid() > 0 && o.Held() > 0 && o.delivering() }
+func (o Order) Fulfilled() bool { return o.Paid() > 0 && o.ReservedUnits() > 0 && o.delivering() }
 
 // Undone reports that nothing of the order stands.
-func (o Order) Undone() bool { return o.Paid() == 0 && o.Held() == 0 && !o.delivering() }
+func (o Order) Undone() bool { return o.Paid() == 0 && o.ReservedUnits() == 0 && !o.delivering() }
 
 // Check reports what does not add up. It holds at every instant, even with orders under way.
 func (b Books) Check() error {
-	var faults []error
+	var errs []error
 	expect := func(what string, got, want int64) {
 		if got != want {
-			faults = append(faults, fmt.Errorf("%s: %d, not %d", what, got, want))
+			errs = append(errs, fmt.Errorf("%s: %d, not %d", what, got, want))
 		}
 	}
-	var paid, held int64
+	var paid, reserved int64
 	for _, id := range slices.Sorted(maps.Keys(b.Orders)) {
 		order := b.Orders[id]
-		paid, held = paid+order.Paid(), held+order.Held()
+		paid, reserved = paid+order.Paid(), reserved+order.ReservedUnits()
 		if slices.ContainsFunc(order, func(e Effect) bool { return order.Count(e.Kind) > 1 }) {
-			faults = append(faults, fmt.Errorf("order %s had an effect twice: %v", id, order.Kinds()))
+			errs = append(errs, fmt.Errorf("order %s had an effect twice: %v", id, order.Kinds()))
 		}
 	}
 	expect("cents with customers and in the till", b.Money.Customers+b.Money.Till, b.Money.Opening)
 	expect("cents in the till, against the orders' charges less refunds", b.Money.Till, paid)
-	expect("units free and held", b.Units.Free+b.Units.Held, b.Units.Opening)
-	expect("units held, against the orders' reservations less releases", b.Units.Held, held)
-	return errors.Join(faults...)
+	expect("units free and reserved", b.Units.Free+b.Units.Reserved, b.Units.Opening)
+	expect("units reserved, against the orders' reservations less releases", b.Units.Reserved, reserved)
+	return errors.Join(errs...)
 }
 
 // Unfinished returns the orders that are neither fulfilled nor undone. When all work has settled there are none.
@@ -133,7 +133,7 @@ func Audit(ctx context.Context, databaseURL string) (Books, error) {
 	defer conn.Close(ctx)
 	b := Books{Orders: map[string]Order{}}
 	err = pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		err := tx.QueryRow(ctx, readTotals).Scan(&b.Money.Opening, &b.Money.Customers, &b.Money.Till, &b.Units.Opening, &b.Units.Free, &b.Units.Held)
+		err := tx.QueryRow(ctx, readTotals).Scan(&b.Money.Opening, &b.Money.Customers, &b.Money.Till, &b.Units.Opening, &b.Units.Free, &b.Units.Reserved)
 		if err != nil {
 			return err
 		}

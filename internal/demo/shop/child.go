@@ -10,14 +10,14 @@ import (
 	"example.com/guard/internal/demo/faults"
 )
 
-// cue goes from parent to child, after the Options: a gate to arm, or else the number of one to release.
-type cue struct {
+// controlMessage goes from parent to child, after the Options: a gate to arm, or else the number of one to release.
+type controlMessage struct {
 	Arm     *faults.Rule
 	Release int
 }
 
-// notice goes from child to parent: first its Address or Error, then that a Gate is armed or Reached.
-type notice struct {
+// statusMessage goes from child to parent: first its Address or Error, then that a Gate is armed or Reached.
+type statusMessage struct {
 	Address, Error string
 	Gate           int
 	Reached        bool
@@ -27,27 +27,27 @@ type notice struct {
 // started. If it did not, the parent has been told why.
 func RunChild(name Name, stdin io.Reader, stdout, stderr io.Writer) (started bool) {
 	var mu sync.Mutex
-	tell := func(n notice) {
+	send := func(n statusMessage) {
 		mu.Lock()
 		defer mu.Unlock()
 		_ = json.NewEncoder(stdout).Encode(n) // if the parent is gone, the next read ends this process
 	}
-	cues := json.NewDecoder(stdin)
+	control := json.NewDecoder(stdin)
 	options := Options{Log: slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelError}))}
-	if err := cues.Decode(&options); err != nil {
-		tell(notice{Error: "read the options: " + err.Error()})
+	if err := control.Decode(&options); err != nil {
+		send(statusMessage{Error: "read the options: " + err.Error()})
 		return false
 	}
 	service, err := Start(context.Background(), name, options)
 	if err != nil {
-		tell(notice{Error: err.Error()})
+		send(statusMessage{Error: err.Error()})
 		return false
 	}
-	tell(notice{Address: service.Address()})
+	send(statusMessage{Address: service.Address()})
 	var gates []*faults.Gate
 	for {
-		var next cue
-		if cues.Decode(&next) != nil {
+		var next controlMessage
+		if control.Decode(&next) != nil {
 			return true
 		}
 		if next.Arm == nil {
@@ -56,10 +56,10 @@ func RunChild(name Name, stdin io.Reader, stdout, stderr io.Writer) (started boo
 		}
 		number, gate := len(gates), service.Arm(*next.Arm)
 		gates = append(gates, gate)
-		tell(notice{Gate: number})
+		send(statusMessage{Gate: number})
 		go func() {
 			<-gate.Reached()
-			tell(notice{Gate: number, Reached: true})
+			send(statusMessage{Gate: number, Reached: true})
 		}()
 	}
 }

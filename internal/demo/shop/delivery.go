@@ -49,7 +49,7 @@ func schedule(ctx context.Context, tx pgx.Tx, r *participant.Request) (participa
 	if err := r.Decode(&in); err != nil {
 		return participant.Answer{}, err
 	}
-	if !named(in.Order, in.Address) {
+	if !validKeys(in.Order, in.Address) {
 		return participant.Answer{}, reject("invalid_body", "A delivery needs an `order` and an `address`.")
 	}
 	if in.Address == Nowhere {
@@ -72,11 +72,11 @@ func cancel(ctx context.Context, tx pgx.Tx, r *participant.Request) (participant
 	if err := r.CheckVersion(d.ETag); err != nil {
 		return participant.Answer{}, err
 	}
-	d, err = conclude(ctx, tx, r.ID, d.Order, Cancelled)
+	d, err = finishDelivery(ctx, tx, r.ID, d.Order, Cancelled)
 	return participant.Answer{ETag: d.ETag, Body: d}, err
 }
 
-func conclude(ctx context.Context, tx pgx.Tx, requestID, order string, state Kind) (delivery, error) {
+func finishDelivery(ctx context.Context, tx pgx.Tx, requestID, order string, state Kind) (delivery, error) {
 	d, err := row[delivery](ctx, tx, participant.Refuse(http.StatusConflict, "not_scheduled", "The order has no scheduled delivery."),
 		`UPDATE deliveries SET state = $2, etag = DEFAULT WHERE order_id = $1 AND state = $3 RETURNING `+deliveryColumns, order, state, Scheduled)
 	if err != nil {
@@ -88,7 +88,7 @@ func conclude(ctx context.Context, tx pgx.Tx, requestID, order string, state Kin
 // Ship sends an order's delivery on its way, as the warehouse would, so that a cancel conflicts. Call it on delivery.
 func (s *Service) Ship(ctx context.Context, order string) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
-		_, err := conclude(ctx, tx, "", order, Shipped)
+		_, err := finishDelivery(ctx, tx, "", order, Shipped)
 		return err
 	})
 }

@@ -63,7 +63,7 @@ func (p payments) charge(ctx context.Context, tx pgx.Tx, r *participant.Request)
 	if err := r.Decode(&in); err != nil {
 		return participant.Answer{}, err
 	}
-	if !named(in.Order, in.Customer) || in.Amount < 1 {
+	if !validKeys(in.Order, in.Customer) || in.Amount < 1 {
 		return participant.Answer{}, reject("invalid_body", "A charge needs an `order`, a `customer` and an `amount` of 1 or more.")
 	}
 	if _, err := tx.Exec(ctx, `INSERT INTO accounts VALUES ($1, $2, $2) ON CONFLICT DO NOTHING`, in.Customer, p.funds); err != nil {

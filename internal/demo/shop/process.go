@@ -20,9 +20,9 @@ type Process struct {
 	kill    func()
 	exited  chan struct{}
 
-	mu    sync.Mutex
-	cues  *json.Encoder
-	gates []*RemoteGate
+	mu      sync.Mutex
+	control *json.Encoder
+	gates   []*RemoteGate
 }
 
 // RemoteGate is a gate inside a Process.
@@ -67,15 +67,15 @@ func Spawn(ctx context.Context, name Name, options Options) (*Process, error) {
 		end()
 		return nil, fmt.Errorf("spawn the %s service: %w", name, err)
 	}
-	p.cues = json.NewEncoder(stdin)
-	started := make(chan notice, 1)
+	p.control = json.NewEncoder(stdin)
+	started := make(chan statusMessage, 1)
 	go func() {
 		defer close(p.exited)
 		p.listen(stdout, started)
 		end()
 		_ = cmd.Wait() // being killed is how it ends
 	}()
-	if err = p.cues.Encode(options); err == nil { // by pipe, so that no secret shows in the process list
+	if err = p.control.Encode(options); err == nil { // by pipe, so that no secret shows in the process list
 		err = p.await(ctx, started)
 	}
 	if err != nil {
@@ -85,14 +85,14 @@ func Spawn(ctx context.Context, name Name, options Options) (*Process, error) {
 	return p, nil
 }
 
-func (p *Process) await(ctx context.Context, started <-chan notice) error {
+func (p *Process) await(ctx context.Context, started <-chan statusMessage) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
 	case first, ok := <-started:
 		switch {
 		case !ok:
-			return errors.New("it ended without a word; does the program run `demo service`?")
+			return errors.New("it exited without reporting its status; does the program run `demo service`?")
 		case first.Error != "":
 			return errors.New(first.Error)
 		}
@@ -101,17 +101,17 @@ func (p *Process) await(ctx context.Context, started <-chan notice) error {
 	}
 }
 
-func (p *Process) listen(stdout io.Reader, started chan<- notice) {
+func (p *Process) listen(stdout io.Reader, started chan<- statusMessage) {
 	defer close(started)
-	notices := json.NewDecoder(stdout)
-	var first notice
-	if notices.Decode(&first) != nil {
+	statuses := json.NewDecoder(stdout)
+	var first statusMessage
+	if statuses.Decode(&first) != nil {
 		return
 	}
 	started <- first
 	for {
-		var n notice
-		if notices.Decode(&n) != nil {
+		var n statusMessage
+		if statuses.Decode(&n) != nil {
 			return
 		}
 		p.mu.Lock()
@@ -141,7 +141,7 @@ func (p *Process) Arm(rule faults.Rule) (*RemoteGate, error) {
 	p.mu.Lock()
 	gate := &RemoteGate{process: p, number: len(p.gates), armed: make(chan struct{}), reached: make(chan struct{})}
 	p.gates = append(p.gates, gate)
-	err := p.cues.Encode(cue{Arm: &rule})
+	err := p.control.Encode(controlMessage{Arm: &rule})
 	p.mu.Unlock()
 	if err != nil {
 		return nil, errors.Join(errExited, err)
@@ -161,5 +161,5 @@ func (g *RemoteGate) Reached() <-chan struct{} { return g.reached }
 func (g *RemoteGate) Release() {
 	g.process.mu.Lock()
 	defer g.process.mu.Unlock()
-	_ = g.process.cues.Encode(cue{Release: g.number}) // a process that has ended holds nothing
+	_ = g.process.control.Encode(controlMessage{Release: g.number}) // a process that has ended holds nothing
 }

@@ -68,8 +68,8 @@ func update(ctx context.Context, tx pgx.Tx, ifNone error, sql string, args ...an
 	return err
 }
 
-// named reports that each is usable as a key.
-func named(names ...string) bool {
+// validKeys reports whether every name is usable as a database key.
+func validKeys(names ...string) bool {
 	for _, name := range names {
 		if name == "" || len(name) > 512 || !participant.IsText(name) {
 			return false

@@ -1,5 +1,8 @@
-// Package shop is the order example: payment and stock services on NATS and a delivery service on HTTP, each
-// with its own schema, and the connectors and saga that let the guard take an order through all three.
+// Package shop is the sample system for sagas: payment and stock services on NATS and a delivery service on HTTP, each
+// with its own schema, and the connectors and saga that take an order through all three.
+//
+// [Start] runs a service in this process, and [Spawn] in a child process that can be killed. [Audit] reads their
+// tables, so that the demo and tests can check that no money or stock was lost.
 package shop
 
 import (
@@ -62,13 +65,13 @@ type Service struct {
 	stop    func()
 }
 
-// business is what differs between the services.
-type business struct {
+// serviceDef is what differs between the services.
+type serviceDef struct {
 	tables string
 	routes func(context.Context, *pgxpool.Pool, router, Options) error
 }
 
-var businesses = map[Name]business{
+var serviceDefs = map[Name]serviceDef{
 	Payment:  {paymentTables, paymentRoutes},
 	Stock:    {stockTables, stockRoutes},
 	Delivery: {deliveryTables, deliveryRoutes},
@@ -76,7 +79,7 @@ var businesses = map[Name]business{
 
 // Start runs one service until Stop; ctx bounds only the start. It carries on from what its schema holds.
 func Start(ctx context.Context, name Name, options Options) (*Service, error) {
-	b, ok := businesses[name]
+	b, ok := serviceDefs[name]
 	if !ok {
 		return nil, fmt.Errorf("the shop has no service %q: choose payment, stock or delivery", name)
 	}
@@ -147,7 +150,7 @@ func (s *Service) serveHTTP(ctx context.Context, service *participant.Service, o
 	return nil
 }
 
-// Address is where delivery listens. Pass it as Options.Listen to start it again in the same place.
+// Address is where delivery listens. Pass it as Options.Listen to start it again on the same port.
 func (s *Service) Address() string { return s.address }
 
 // URL is delivery's base URL.

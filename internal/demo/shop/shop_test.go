@@ -145,7 +145,7 @@ func TestTheBooksAddUpAfterKillsAndABrokerRestart(t *testing.T) {
 	}
 	spawn(shop.Stock)
 	orders.Wait()
-	if b := r.books(); len(b.Orders) != 30 || len(b.Unfinished()) != 0 || b.Units.Held != 20 || b.Money.Till != 1000 {
+	if b := r.books(); len(b.Orders) != 30 || len(b.Unfinished()) != 0 || b.Units.Reserved != 20 || b.Money.Till != 1000 {
 		t.Fatalf("%+v", b)
 	}
 }
@@ -157,7 +157,7 @@ func TestCheckFindsWhatDoesNotAddUp(t *testing.T) {
 	defer conn.Close(t.Context())
 	for _, c := range [][2]string{
 		{`UPDATE shop_payment.accounts SET balance = balance + 1`, "cents with customers"},
-		{`UPDATE shop_stock.items SET free = free - 1`, "units free and held"},
+		{`UPDATE shop_stock.items SET free = free - 1`, "units free and reserved"},
 		{`INSERT INTO shop_delivery.effects TABLE shop_delivery.effects`, "twice"},
 		{`DELETE FROM shop_payment.effects`, "charges less refunds"},
 		{`DELETE FROM shop_stock.effects`, "reservations less releases"},
@@ -173,7 +173,7 @@ func TestCheckFindsWhatDoesNotAddUp(t *testing.T) {
 	}
 }
 
-func TestDeliveryComesBackInTheSamePlace(t *testing.T) {
+func TestDeliveryRestartsOnTheSamePort(t *testing.T) {
 	r := open(t)
 	schedule := r.steps("o", good)[2]
 	first := r.want(wire.Applied, schedule.settle())

@@ -64,7 +64,7 @@ func reserve(ctx context.Context, tx pgx.Tx, r *participant.Request) (participan
 	if err := r.Decode(&in); err != nil {
 		return participant.Answer{}, err
 	}
-	if !named(in.Order, in.SKU) || in.Qty < 1 {
+	if !validKeys(in.Order, in.SKU) || in.Qty < 1 {
 		return participant.Answer{}, reject("invalid_body", "A hold needs an `order`, a `sku` and a `qty` of 1 or more.")
 	}
 	short := reject("out_of_stock", fmt.Sprintf("There are not %d units of %s in stock.", in.Qty, in.SKU))

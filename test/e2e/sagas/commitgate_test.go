@@ -10,8 +10,8 @@ import (
 
 // commitGate stops one commit of one task inside the guard's database, so that a replica can be killed exactly there.
 type commitGate struct {
-	rig  *rig
-	conn *pgx.Conn
+	fixture *fixture
+	conn    *pgx.Conn
 }
 
 const commitTrigger = `
@@ -21,7 +21,7 @@ CREATE CONSTRAINT TRIGGER gate AFTER INSERT OR UPDATE OF revision ON tasks INITI
 
 const atGate = `FROM pg_stat_activity WHERE datname = current_database() AND pg_backend_pid() = ANY (pg_blocking_pids(pid))`
 
-func (r *rig) commitGate() *commitGate {
+func (r *fixture) commitGate() *commitGate {
 	r.t.Helper()
 	conn, err := pgx.Connect(r.t.Context(), r.Env["GUARD_DATABASE_URL"])
 	must(r.t, err)
@@ -32,9 +32,9 @@ func (r *rig) commitGate() *commitGate {
 }
 
 func (g *commitGate) exec(sql string, args ...any) {
-	g.rig.t.Helper()
-	_, err := g.conn.Exec(g.rig.t.Context(), sql, args...)
-	must(g.rig.t, err)
+	g.fixture.t.Helper()
+	_, err := g.conn.Exec(g.fixture.t.Context(), sql, args...)
+	must(g.fixture.t, err)
 }
 
 // hold will stop the task's nth commit.
@@ -44,23 +44,23 @@ func (g *commitGate) hold(task string, n int) {
 
 // holding reports that the commit is waiting at the gate.
 func (g *commitGate) holding() (waiting bool) {
-	g.rig.t.Helper()
-	must(g.rig.t, g.conn.QueryRow(g.rig.t.Context(), `SELECT count(*) > 0 `+atGate).Scan(&waiting))
+	g.fixture.t.Helper()
+	must(g.fixture.t, g.conn.QueryRow(g.fixture.t.Context(), `SELECT count(*) > 0 `+atGate).Scan(&waiting))
 	return waiting
 }
 
-// pass lets the commit be stored, whether or not its replica lives to hear of it.
-func (g *commitGate) pass() { g.exec(`SELECT pg_advisory_unlock_all()`) }
+// release lets the commit be stored, whether or not its replica lives to hear of it.
+func (g *commitGate) release() { g.exec(`SELECT pg_advisory_unlock_all()`) }
 
-// lose rolls the commit back.
-func (g *commitGate) lose() {
+// rollBack rolls the commit back.
+func (g *commitGate) rollBack() {
 	g.exec(`SELECT pg_terminate_backend(pid, $1) `+atGate, guardtest.Patience.Milliseconds())
-	g.pass()
+	g.release()
 }
 
 // state reads a task's state without a replica, whose view of a task waits for its commit.
 func (g *commitGate) state(task string) (state string) {
-	g.rig.t.Helper()
-	must(g.rig.t, g.conn.QueryRow(g.rig.t.Context(), `SELECT coalesce(max(state), '') FROM tasks WHERE id = $1`, task).Scan(&state))
+	g.fixture.t.Helper()
+	must(g.fixture.t, g.conn.QueryRow(g.fixture.t.Context(), `SELECT coalesce(max(state), '') FROM tasks WHERE id = $1`, task).Scan(&state))
 	return state
 }

@@ -16,18 +16,18 @@ import (
 
 func TestDrill20PaymentDiesAfterConfirming(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, setup{timeout: brief})
+	r := prepare(t, setup{timeout: shortTimeout})
 	payment := r.spawn(shop.Payment)
 	r.stock, r.delivery = r.serve(shop.Stock), r.serve(shop.Delivery)
 	r.startGuard()
 	reserve := r.stock.HoldBefore(always(shop.Reserves))
-	r.begin("order", "O-1", good)
-	reach(t, "the reservation", reserve)
+	r.startSaga("order", "O-1", good)
+	awaitGate(t, "the reservation", reserve)
 	payment.Kill()
 	must(t, r.broker.Restart())
 	reserve.Release()
 
-	task := r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	task := r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 	charge := r.Agent.Action(task.Items[0].Action)
 	if e := charge.Evidence; e.Source != model.SourceObserved || e.Object != "CHG-1" || string(e.Written["amount"]) != "500" {
 		t.Errorf("the charge's evidence is %+v", e)
@@ -43,12 +43,12 @@ func TestDrill20PaymentDiesBeforePublishing(t *testing.T) {
 	r.startGuard()
 	committed, err := payment.Arm(faults.Rule{Fault: faults.HoldAfter, Match: shop.Charges})
 	must(t, err)
-	r.begin("order", "O-1", good)
-	reach(t, "the charge", committed)
+	r.startSaga("order", "O-1", good)
+	awaitGate(t, "the charge", committed)
 	payment.Kill()
 	hasSteps(t, r.Agent.Task("O-1"), "payment payment.charge in_progress")
 	r.spawn(shop.Payment)
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 }
 
 // The guard is killed at each commit of an order in turn: with the commit lost, and with it stored but not acted on.
@@ -64,12 +64,12 @@ func TestDrill21GuardKilledAtEveryCommit(t *testing.T) {
 	} {
 		t.Run(string(c.state), func(t *testing.T) {
 			t.Parallel()
-			r := prepare(t, setup{timeout: brief})
+			r := prepare(t, setup{timeout: shortTimeout})
 			r.serveAll()
 			gate, guard := r.commitGate(), r.spawnGuard()
 			var tasks []string
 			// killAt reports false if the order concluded in fewer commits.
-			killAt := func(commit int, fate func()) (held bool) {
+			killAt := func(commit int, endCommit func()) (stopped bool) {
 				task := fmt.Sprint("O-", len(tasks))
 				tasks = append(tasks, task)
 				gate.hold(task, commit)
@@ -79,25 +79,25 @@ func TestDrill21GuardKilledAtEveryCommit(t *testing.T) {
 					_, _ = agent.Try(t.Context(), http.MethodPost, "/v1/sagas", sagaRequest("order", task, c.input), "Idempotency-Key", "start-"+task)
 				}()
 				guardtest.Eventually(t, fmt.Sprintf("commit %d of %s", commit, task), func() bool {
-					held = gate.holding()
-					return held || gate.state(task) == string(c.state)
+					stopped = gate.holding()
+					return stopped || gate.state(task) == string(c.state)
 				})
 				guard.Kill()
 				<-answered
-				fate()
+				endCommit()
 				guard = r.spawnGuard()
-				r.begin("order", task, c.input) // as a client does that got no answer
-				return held
+				r.startSaga("order", task, c.input) // as a client does that got no answer
+				return stopped
 			}
 			commit := 1
-			for ; killAt(commit, gate.lose); commit++ {
-				killAt(commit, gate.pass)
+			for ; killAt(commit, gate.rollBack); commit++ {
+				killAt(commit, gate.release)
 			}
 			if commit <= len(c.effects) {
 				t.Errorf("only %d commits were caught, for %d effects", commit-1, len(c.effects))
 			}
 			for _, task := range tasks {
-				if got := r.ends(task, c.state, c.effects...); len(got.Items) != 3 {
+				if got := r.expectEnd(task, c.state, c.effects...); len(got.Items) != 3 {
 					t.Errorf("%s has %d steps", task, len(got.Items))
 				}
 			}
@@ -108,25 +108,25 @@ func TestDrill21GuardKilledAtEveryCommit(t *testing.T) {
 
 func TestDrill22PublisherDiesBeforeMarking(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, setup{timeout: brief})
+	r := prepare(t, setup{timeout: shortTimeout})
 	r.serveAll()
 	gate, guard := r.commitGate(), r.spawnGuard()
 	must(t, natswire.Commands("payment").Ensure(t.Context(), r.js))
 	commands := r.tap(natswire.Commands("payment").Subject)
 	first := r.payment.HoldBefore(shop.Charges)
 	gate.hold("O-1", 2)
-	r.begin("order", "O-1", good)
-	reach(t, "the charge", first)
+	r.startSaga("order", "O-1", good)
+	awaitGate(t, "the charge", first)
 	guardtest.Eventually(t, "the commit that marks it", gate.holding)
 	guard.Kill()
-	gate.lose()
+	gate.rollBack()
 	r.spawnGuard()
-	id := r.ends("O-1", model.TaskStateCompleted, fulfilled...).Items[0].Action
+	id := r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...).Items[0].Action
 	first.Release()
 	<-first.Done()
-	r.drained(shop.Payment)
+	r.awaitDrained(shop.Payment)
 
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 	charges := r.payment.Requests(shop.Charges)
 	sameRequest(t, charges, id)
 	sent := commands.messages()
@@ -147,20 +147,20 @@ func TestBrokerOutage(t *testing.T) {
 	r.stock, r.delivery = r.serve(shop.Stock), r.serve(shop.Delivery)
 	r.broker.Stop()
 	r.startGuard()
-	r.begin("order", "O-1", good)
+	r.startSaga("order", "O-1", good)
 	charge := r.Agent.Task("O-1").Items[0].Action
 	guardtest.Eventually(t, "more sends than the step has tries", func() bool { return len(r.Agent.Action(charge).Attempts) > 3 })
 	hasSteps(t, r.Agent.Task("O-1"), "payment payment.charge in_progress")
 
 	must(t, r.broker.Restart())
-	r.logged("O-1", "attempt.finished", "accepted")
+	r.awaitEvent("O-1", "attempt.finished", "accepted")
 	must(t, r.broker.Restart())
 	reserved := r.stock.HoldAfter(shop.Reserves)
 	r.payment = r.serve(shop.Payment)
-	reach(t, "the reservation", reserved)
+	awaitGate(t, "the reservation", reserved)
 	r.broker.Stop()
 	reserved.Release()
 	<-reserved.Done()
 	must(t, r.broker.Restart())
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 }

@@ -13,8 +13,8 @@ func TestOnFailureHandoff(t *testing.T) {
 	r := open(t, setup{attempts: 2, sagas: []string{edited(t, "attended", "on_failure: compensate", "on_failure: handoff")}})
 	stop := func(task string, input shop.Input, effects ...shop.Kind) model.Handoff {
 		t.Helper()
-		r.begin("attended", task, input)
-		h := r.handedOff(task, model.HandoffKindFailed)
+		r.startSaga("attended", task, input)
+		h := r.awaitHandoff(task, model.HandoffKindFailed)
 		r.hasEffects(task, effects...)
 		if got := r.Agent.Task(task); got.State != model.TaskStatePartial || got.Saga.Step != h.Action.Step {
 			t.Fatalf("%s stopped as %+v", task, got)
@@ -26,24 +26,24 @@ func TestOnFailureHandoff(t *testing.T) {
 	h := stop("redriven", good, shop.Charged, shop.Reserved)
 	down.Release()
 	r.decide(h, model.ResolutionRequest{Decision: model.DecisionRedrive})
-	r.ends("redriven", model.TaskStateCompleted, fulfilled...)
+	r.expectEnd("redriven", model.TaskStateCompleted, fulfilled...)
 	sameRequest(t, r.delivery.Requests(shop.Schedules), h.Action.ID)
 
 	r.decide(stop("by-hand", outOfStock, shop.Charged), model.ResolutionRequest{Decision: model.DecisionRedrive})
-	again := r.handedOff("by-hand", model.HandoffKindFailed) // the service remembers its refusal
+	again := r.awaitHandoff("by-hand", model.HandoffKindFailed) // the service remembers its refusal
 	r.decide(again, model.ResolutionRequest{Decision: model.DecisionHandledOutside, Reference: "purchase order 7"})
-	hasSteps(t, r.ends("by-hand", model.TaskStateCompleted, shop.Charged, shop.Scheduled),
+	hasSteps(t, r.expectEnd("by-hand", model.TaskStateCompleted, shop.Charged, shop.Scheduled),
 		"payment payment.charge standing", "stock stock.reserve handled_outside", "delivery delivery.schedule standing")
 
 	r.decide(stop("undone", undeliverable, shop.Charged, shop.Reserved), model.ResolutionRequest{Decision: model.DecisionNewIntent})
-	r.ends("undone", model.TaskStateCompensated, unwound...)
+	r.expectEnd("undone", model.TaskStateCompensated, unwound...)
 
 	r.decide(stop("kept", outOfStock, shop.Charged), model.ResolutionRequest{Decision: model.DecisionKeep})
-	hasSteps(t, r.ends("kept", model.TaskStateResolved, shop.Charged), "payment payment.charge kept", "stock stock.reserve not_written")
+	hasSteps(t, r.expectEnd("kept", model.TaskStateResolved, shop.Charged), "payment payment.charge kept", "stock stock.reserve not_written")
 
 	h = stop("withdrawn", outOfStock, shop.Charged)
 	r.Agent.UndoTask("undo-1", "withdrawn")
-	r.ends("withdrawn", model.TaskStateCompensated, refunded...)
+	r.expectEnd("withdrawn", model.TaskStateCompensated, refunded...)
 
 	if left := r.openHandoffs(); len(left) > 0 || r.Owner.Handoff(h.ID).State != model.HandoffStateClosed {
 		t.Errorf("still open: %+v", left)
@@ -56,14 +56,14 @@ func TestRevokedStarter(t *testing.T) {
 	r := open(t, setup{})
 	slow := r.payment.HoldBefore(always(shop.Charges))
 	for _, task := range []string{"O-1", "O-2"} {
-		r.begin("order", task, good)
-		r.logged(task, "attempt.finished", "accepted")
+		r.startSaga("order", task, good)
+		r.awaitEvent(task, "attempt.finished", "accepted")
 	}
 	if got := r.Admin.Do(http.MethodDelete, "/v1/grants/agents", nil); got.Status != http.StatusNoContent {
 		t.Fatalf("revoke: %d %s", got.Status, got.Body)
 	}
 	slow.Release()
-	first, second := r.handedOff("O-1", model.HandoffKindDenied), r.handedOff("O-2", model.HandoffKindDenied)
+	first, second := r.awaitHandoff("O-1", model.HandoffKindDenied), r.awaitHandoff("O-2", model.HandoffKindDenied)
 	if n := r.stock.Count(shop.Reserves) + r.payment.Count(shop.Refunds); n > 0 {
 		t.Fatalf("%d writes were sent for a revoked starter", n)
 	}
@@ -72,12 +72,12 @@ func TestRevokedStarter(t *testing.T) {
 	}
 
 	r.decide(first, model.ResolutionRequest{Decision: model.DecisionNewIntent, Compensation: "refund"})
-	task := r.ends("O-1", model.TaskStateCompensated, refunded...)
+	task := r.expectEnd("O-1", model.TaskStateCompensated, refunded...)
 	if by := r.Owner.Intent(task.Items[0].Intent).Requester; by != "owner-1" {
 		t.Errorf("the refund ran as %s", by)
 	}
 
 	r.Grant()
 	r.decide(second, model.ResolutionRequest{Decision: model.DecisionRedrive})
-	r.ends("O-2", model.TaskStateCompensated, refunded...)
+	r.expectEnd("O-2", model.TaskStateCompensated, refunded...)
 }

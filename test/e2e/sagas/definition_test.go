@@ -22,7 +22,7 @@ func edited(t *testing.T, name string, pairs ...string) string {
 }
 
 // reload replaces pairs of old and new text in the connector and saga files, and has the guard read them.
-func (r *rig) reload(pairs ...string) {
+func (r *fixture) reload(pairs ...string) {
 	r.t.Helper()
 	for _, path := range slices.Concat(r.Config.Connectors, r.Config.Sagas) {
 		text, err := os.ReadFile(path)
@@ -32,7 +32,7 @@ func (r *rig) reload(pairs ...string) {
 	must(r.t, r.App.Reload())
 }
 
-func (r *rig) reservations(task string) []inventory.Reservation {
+func (r *fixture) reservations(task string) []inventory.Reservation {
 	r.t.Helper()
 	all, err := r.Inventory.Reservations(r.t.Context())
 	must(r.t, err)
@@ -42,7 +42,7 @@ func (r *rig) reservations(task string) []inventory.Reservation {
 // No NATS connector is configured here, and no broker runs.
 func TestReservePair(t *testing.T) {
 	t.Parallel()
-	r := &rig{t: t, World: guardtest.Start(t, guardtest.Options{Stock: 10, Edits: []string{"timeout: 1s", "timeout: 20s"}, ConfigEdits: []string{"lease: 4s", "lease: 1m"}})}
+	r := &fixture{t: t, World: guardtest.Start(t, guardtest.Options{Stock: 10, Edits: []string{"timeout: 1s", "timeout: 20s"}, ConfigEdits: []string{"lease: 4s", "lease: 1m"}})}
 	start := func(task string, first, second int) model.Task {
 		input := map[string]int{"first": first, "second": second}
 		return guardtest.Read[model.Task](r.Agent.Post("/v1/sagas", task, sagaRequest("reserve-pair", task, input)), http.StatusCreated)
@@ -67,24 +67,24 @@ func TestRunningSagaKeepsItsDefinition(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{})
 	slow := r.payment.HoldBefore(shop.Charges)
-	r.begin("order", "O-1", good)
-	reach(t, "the charge", slow)
+	r.startSaga("order", "O-1", good)
+	awaitGate(t, "the charge", slow)
 	r.reload(`qty: "{{ input.qty }}" }
   - name: delivery`, `qty: 7 }
   - name: shipping`)
-	r.begin("order", "O-2", good)
-	hasSteps(t, r.ends("O-2", model.TaskStateCompleted, fulfilled...), "payment payment.charge standing", "stock stock.reserve standing", "shipping delivery.schedule standing")
+	r.startSaga("order", "O-2", good)
+	hasSteps(t, r.expectEnd("O-2", model.TaskStateCompleted, fulfilled...), "payment payment.charge standing", "stock stock.reserve standing", "shipping delivery.schedule standing")
 
 	// A replica that has never seen the saga finishes it, and still answers a repeat of its start.
 	r.reload("saga: order", "saga: purchase")
-	r.logged("O-1", "attempt.finished", "accepted")
+	r.awaitEvent("O-1", "attempt.finished", "accepted")
 	r.App.Stop()
 	r.Use(r.Replica())
-	r.begin("order", "O-1", good)
+	r.startSaga("order", "O-1", good)
 	slow.Release()
-	hasSteps(t, r.ends("O-1", model.TaskStateCompleted, fulfilled...), "payment payment.charge standing", "stock stock.reserve standing", "delivery delivery.schedule standing")
-	if orders := r.books().Orders; orders["O-1"].Held() != 2 || orders["O-2"].Held() != 7 {
-		t.Errorf("the orders hold %d and %d units, want 2 and 7", orders["O-1"].Held(), orders["O-2"].Held())
+	hasSteps(t, r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...), "payment payment.charge standing", "stock stock.reserve standing", "delivery delivery.schedule standing")
+	if orders := r.books().Orders; orders["O-1"].ReservedUnits() != 2 || orders["O-2"].ReservedUnits() != 7 {
+		t.Errorf("the orders hold %d and %d units, want 2 and 7", orders["O-1"].ReservedUnits(), orders["O-2"].ReservedUnits())
 	}
 }
 
@@ -102,11 +102,11 @@ steps:
 func TestOtherwise(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{widgets: 2, units: 2, sagas: []string{fallback}})
-	r.begin("fallback", "O-1", good)
-	hasSteps(t, r.ends("O-1", model.TaskStateCompleted, fulfilled...), "payment payment.charge standing", "stock stock.reserve standing", "delivery delivery.schedule standing")
+	r.startSaga("fallback", "O-1", good)
+	hasSteps(t, r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...), "payment payment.charge standing", "stock stock.reserve standing", "delivery delivery.schedule standing")
 
-	r.begin("fallback", "O-2", good)
-	hasSteps(t, r.ends("O-2", model.TaskStateCompleted, shop.Charged, shop.Scheduled),
+	r.startSaga("fallback", "O-2", good)
+	hasSteps(t, r.expectEnd("O-2", model.TaskStateCompleted, shop.Charged, shop.Scheduled),
 		"payment payment.charge standing", "stock stock.reserve not_written", "stock inventory.reserve standing", "delivery delivery.schedule standing")
 	for _, object := range []string{"HOLD-1", "RES-71"} {
 		if r.delivery.Count(faults.Match{Body: good.Address + ", " + object}) != 1 {
@@ -114,8 +114,8 @@ func TestOtherwise(t *testing.T) {
 		}
 	}
 
-	r.begin("fallback", "O-3", good)
-	hasSteps(t, r.ends("O-3", model.TaskStateCompensated, refunded...), "payment payment.charge undone", "stock stock.reserve not_written", "stock inventory.reserve not_written")
+	r.startSaga("fallback", "O-3", good)
+	hasSteps(t, r.expectEnd("O-3", model.TaskStateCompensated, refunded...), "payment payment.charge undone", "stock stock.reserve not_written", "stock inventory.reserve not_written")
 }
 
 // The owner was wrong, so the step and its alternative have both taken effect. The task must not go on reading `completed`.
@@ -123,26 +123,26 @@ func TestStepLandsAfterItsAlternative(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{sagas: []string{strings.Replace(fallback, "    otherwise:", "    timeout: 1s\n    retry: { attempts: 1 }\n    otherwise:", 1)}})
 	slow := r.stock.HoldBefore(shop.Reserves)
-	r.begin("fallback", "O-1", good)
-	r.decide(r.handedOff("O-1", model.HandoffKindUnknown), model.ResolutionRequest{Decision: model.DecisionConfirmNotApplied, Reference: "stock count"})
-	r.ends("O-1", model.TaskStateCompleted, shop.Charged, shop.Scheduled)
+	r.startSaga("fallback", "O-1", good)
+	r.decide(r.awaitHandoff("O-1", model.HandoffKindUnknown), model.ResolutionRequest{Decision: model.DecisionConfirmNotApplied, Reference: "stock count"})
+	r.expectEnd("O-1", model.TaskStateCompleted, shop.Charged, shop.Scheduled)
 	slow.Release()
-	h := r.handedOff("O-1", model.HandoffKindManual)
+	h := r.awaitHandoff("O-1", model.HandoffKindManual)
 	if state := r.Owner.Task("O-1").State; state != model.TaskStatePartial || h.Action.Type != "stock.reserve" {
 		t.Fatalf("the task is %s, with a handoff for %s", state, h.Action.Type)
 	}
 	r.decide(h, model.ResolutionRequest{Decision: model.DecisionNewIntent, Compensation: "release", ReviewedVersion: h.CurrentVersion})
-	r.ends("O-1", model.TaskStateCompleted, shop.Charged, shop.Scheduled, shop.Reserved, shop.Released)
+	r.expectEnd("O-1", model.TaskStateCompleted, shop.Charged, shop.Scheduled, shop.Reserved, shop.Released)
 }
 
 func TestStepTimeoutLeadsToALookup(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{sagas: []string{edited(t, "timed", "type: delivery.schedule", "type: delivery.schedule\n    timeout: 1s")}})
 	r.delivery.HoldAfter(always(shop.Schedules))
-	r.begin("timed", "O-1", good)
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
-	r.logged("O-1", "action.unknown", "")
-	r.logged("O-1", "lookup.finished", "applied")
+	r.startSaga("timed", "O-1", good)
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
+	r.awaitEvent("O-1", "action.unknown", "")
+	r.awaitEvent("O-1", "lookup.finished", "applied")
 }
 
 var unavailable = faults.Response{Status: http.StatusServiceUnavailable}
@@ -153,13 +153,13 @@ func TestStepRetriesAreBounded(t *testing.T) {
 	twice := shop.Schedules
 	twice.Times = 2
 	r.delivery.Answer(twice, unavailable)
-	r.begin("thrice", "O-1", good)
-	id := r.ends("O-1", model.TaskStateCompleted, fulfilled...).Items[2].Action
+	r.startSaga("thrice", "O-1", good)
+	id := r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...).Items[2].Action
 	sameRequest(t, r.delivery.Requests(shop.Schedules), id)
 
 	down := r.delivery.Answer(always(shop.Schedules), unavailable)
-	r.begin("thrice", "O-2", good)
-	r.ends("O-2", model.TaskStateCompensated, unwound...)
+	r.startSaga("thrice", "O-2", good)
+	r.expectEnd("O-2", model.TaskStateCompensated, unwound...)
 	if down.Hits() != 3 {
 		t.Errorf("the step was tried %d times, want 3", down.Hits())
 	}
@@ -172,8 +172,8 @@ func TestDeadline(t *testing.T) {
 		t.Parallel()
 		r := open(t, setup{sagas: []string{hurried}})
 		r.delivery.Answer(always(shop.Schedules), faults.Response{Status: http.StatusServiceUnavailable, Header: map[string]string{"Retry-After": "600"}})
-		r.begin("hurried", "O-1", good)
-		task := r.until("O-1", "concluded", concluded)
+		r.startSaga("hurried", "O-1", good)
+		task := r.awaitTask("O-1", "concluded", concluded)
 		last := r.Agent.Action(task.Items[len(task.Items)-1].Action)
 		if task.State != model.TaskStateCompensated || !strings.Contains(last.Reason, "deadline") || last.SettledAt.Before(task.Saga.Deadline) || !r.books().Orders["O-1"].Undone() {
 			t.Errorf("the task is %+v, and its last step %+v", task, last)
@@ -183,12 +183,12 @@ func TestDeadline(t *testing.T) {
 		t.Parallel()
 		r := open(t, setup{sagas: []string{hurried}})
 		slow := r.payment.HoldBefore(shop.Charges)
-		r.begin("hurried", "O-1", good)
-		reach(t, "the charge", slow)
+		r.startSaga("hurried", "O-1", good)
+		awaitGate(t, "the charge", slow)
 		time.Sleep(time.Until(r.Agent.Task("O-1").Saga.Deadline.Add(time.Second / 2)))
 		hasSteps(t, r.Agent.Task("O-1"), "payment payment.charge in_progress")
 		slow.Release()
-		hasSteps(t, r.ends("O-1", model.TaskStateCompensated, refunded...), "payment payment.charge undone", "stock stock.reserve not_written")
+		hasSteps(t, r.expectEnd("O-1", model.TaskStateCompensated, refunded...), "payment payment.charge undone", "stock stock.reserve not_written")
 		if n := r.stock.Count(shop.Reserves); n > 0 {
 			t.Errorf("%d steps were sent after the deadline", n)
 		}

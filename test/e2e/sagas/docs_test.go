@@ -10,7 +10,7 @@ import (
 	"example.com/guard/model"
 )
 
-func TestTheManualsExample(t *testing.T) {
+func TestTheExampleInTheDocs(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile("../../../docs/sagas.md")
 	must(t, err)
@@ -22,5 +22,5 @@ func TestTheManualsExample(t *testing.T) {
 	r := open(t, setup{sagas: []string{block("yaml")}})
 	_, body, _ := strings.Cut(block("http"), "\n\n")
 	guardtest.Read[model.Task](r.Agent.Post("/v1/sagas", "start-O-1", body), http.StatusCreated)
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 }

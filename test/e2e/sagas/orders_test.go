@@ -30,8 +30,8 @@ func sagaRequest(saga, task string, input any) model.SagaRequest {
 	return model.SagaRequest{Saga: saga, Task: task, Input: jsonvalue.Must(input)}
 }
 
-// begin starts a saga, or repeats its start, and does not wait.
-func (r *rig) begin(saga, task string, input any) {
+// startSaga starts a saga, or repeats its start, and does not wait.
+func (r *fixture) startSaga(saga, task string, input any) {
 	r.t.Helper()
 	got := r.Agent.Post("/v1/sagas", "start-"+task, sagaRequest(saga, task, input), guardtest.Async...)
 	if got.Status != http.StatusCreated && got.Status != http.StatusAccepted {
@@ -39,8 +39,8 @@ func (r *rig) begin(saga, task string, input any) {
 	}
 }
 
-// until waits for the task to meet the condition, and shows it if it never does.
-func (r *rig) until(task, what string, condition func(model.Task) bool) model.Task {
+// awaitTask waits for the task to meet the condition, and shows it if it never does.
+func (r *fixture) awaitTask(task, what string, condition func(model.Task) bool) model.Task {
 	r.t.Helper()
 	for end := time.Now().Add(guardtest.Patience); ; time.Sleep(40 * time.Millisecond) {
 		got := r.Owner.Task(task)
@@ -57,10 +57,10 @@ func concluded(task model.Task) bool {
 	return slices.Contains([]model.TaskState{model.TaskStateCompleted, model.TaskStateCompensated, model.TaskStateResolved}, task.State)
 }
 
-// ends waits for the task to conclude, and checks its state and the shop's effects, in order.
-func (r *rig) ends(task string, state model.TaskState, effects ...shop.Kind) model.Task {
+// expectEnd waits for the task to conclude, and checks its state and the shop's effects, in order.
+func (r *fixture) expectEnd(task string, state model.TaskState, effects ...shop.Kind) model.Task {
 	r.t.Helper()
-	got := r.until(task, string(state), concluded)
+	got := r.awaitTask(task, string(state), concluded)
 	if got.State != state || got.Handoff != "" {
 		r.t.Fatalf("%s did not end %s: %s", task, state, jsonvalue.Must(got))
 	}
@@ -76,7 +76,7 @@ func (r *rig) ends(task string, state model.TaskState, effects ...shop.Kind) mod
 	return got
 }
 
-func (r *rig) hasEffects(task string, want ...shop.Kind) {
+func (r *fixture) hasEffects(task string, want ...shop.Kind) {
 	r.t.Helper()
 	if got := r.books().Orders[task].Kinds(); !slices.Equal(got, want) {
 		r.t.Fatalf("%s had the effects %v, want %v", task, got, want)
@@ -84,7 +84,7 @@ func (r *rig) hasEffects(task string, want ...shop.Kind) {
 }
 
 // books audits the shop, whose totals must add up at every instant.
-func (r *rig) books() shop.Books {
+func (r *fixture) books() shop.Books {
 	r.t.Helper()
 	books, err := shop.Audit(r.t.Context(), r.options.DatabaseURL)
 	must(r.t, err)
@@ -92,11 +92,11 @@ func (r *rig) books() shop.Books {
 	return books
 }
 
-// handedOff waits for one of the task's steps to need a person, and returns that handoff.
-func (r *rig) handedOff(task string, kinds ...model.HandoffKind) model.Handoff {
+// awaitHandoff waits for one of the task's steps to need a person, and returns that handoff.
+func (r *fixture) awaitHandoff(task string, kinds ...model.HandoffKind) model.Handoff {
 	r.t.Helper()
 	var id string
-	r.until(task, "handed off", func(t model.Task) bool {
+	r.awaitTask(task, "handed off", func(t model.Task) bool {
 		i := slices.IndexFunc(t.Items, func(i model.Item) bool { return i.Handoff != "" })
 		if i >= 0 {
 			id = t.Items[i].Handoff
@@ -111,7 +111,7 @@ func (r *rig) handedOff(task string, kinds ...model.HandoffKind) model.Handoff {
 }
 
 // decide resolves a handoff, reading it again if its diff arrived meanwhile.
-func (r *rig) decide(h model.Handoff, decision model.ResolutionRequest) {
+func (r *fixture) decide(h model.Handoff, decision model.ResolutionRequest) {
 	r.t.Helper()
 	got := r.Owner.Resolve(h, decision)
 	if got.Status == http.StatusPreconditionFailed {
@@ -120,13 +120,13 @@ func (r *rig) decide(h model.Handoff, decision model.ResolutionRequest) {
 	guardtest.Read[model.Handoff](got, http.StatusOK)
 }
 
-func (r *rig) events(task string) []model.Event {
+func (r *fixture) events(task string) []model.Event {
 	r.t.Helper()
 	return guardtest.Get[model.EventList](r.Owner, "/v1/events?limit=200&task="+task).Items
 }
 
-// logged waits until the task's history has such an event. The feed may trail other transactions.
-func (r *rig) logged(task, kind, outcome string) {
+// awaitEvent waits until the task's history has such an event. The feed may trail other transactions.
+func (r *fixture) awaitEvent(task, kind, outcome string) {
 	r.t.Helper()
 	guardtest.Eventually(r.t, fmt.Sprintf("a %s event with outcome %q", kind, outcome), func() bool {
 		return slices.ContainsFunc(r.events(task), func(e model.Event) bool { return e.Type == kind && e.Outcome == outcome })

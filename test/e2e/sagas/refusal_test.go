@@ -12,15 +12,15 @@ import (
 
 func TestDrill25RefusalRefundsOnce(t *testing.T) {
 	t.Parallel()
-	r := open(t, setup{timeout: brief})
+	r := open(t, setup{timeout: shortTimeout})
 	lost := r.payment.DropReply(always(shop.Refunds))
-	r.begin("order", "O-1", outOfStock)
-	reach(t, "the refund", lost)
+	r.startSaga("order", "O-1", outOfStock)
+	awaitGate(t, "the refund", lost)
 	must(t, r.broker.Restart())
-	r.begin("order", "O-1", outOfStock)
+	r.startSaga("order", "O-1", outOfStock)
 	r.Agent.UndoTask("undo-again", "O-1")
 
-	task := r.ends("O-1", model.TaskStateCompensated, refunded...)
+	task := r.expectEnd("O-1", model.TaskStateCompensated, refunded...)
 	hasSteps(t, task, "payment payment.charge undone", "stock stock.reserve not_written")
 	if reason := r.Agent.Action(task.Items[1].Action).Reason; !strings.Contains(reason, "in stock") {
 		t.Errorf("the refusal lacks the service's own words: %s", reason)
@@ -39,22 +39,22 @@ func TestDrill26FailingCompensationIsRedriven(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{attempts: 3})
 	failing := r.payment.Arm(shop.FailRefunds())
-	r.begin("order", "O-1", undeliverable)
-	h := r.handedOff("O-1", model.HandoffKindFailed)
+	r.startSaga("order", "O-1", undeliverable)
+	h := r.awaitHandoff("O-1", model.HandoffKindFailed)
 	r.hasEffects("O-1", shop.Charged, shop.Reserved, shop.Released)
 	if state := r.Agent.Task("O-1").State; state != model.TaskStatePartial || h.Owner != "finance" || failing.Hits() != 3 {
 		t.Fatalf("the task is %s, with %s, after %d tries", state, h.Owner, failing.Hits())
 	}
 
 	r.decide(h, model.ResolutionRequest{Decision: model.DecisionRedrive})
-	again := r.handedOff("O-1", model.HandoffKindFailed)
+	again := r.awaitHandoff("O-1", model.HandoffKindFailed)
 	if again.ID == h.ID || again.Intent.ID != h.Intent.ID || failing.Hits() != 6 {
 		t.Fatalf("a redrive that fails must come back after its own 3 tries: %d in all, %+v", failing.Hits(), again)
 	}
 
 	failing.Release()
 	r.decide(again, model.ResolutionRequest{Decision: model.DecisionRedrive})
-	r.ends("O-1", model.TaskStateCompensated, unwound...)
+	r.expectEnd("O-1", model.TaskStateCompensated, unwound...)
 	sameRequest(t, r.payment.Requests(shop.Refunds), h.Intent.ID)
 }
 
@@ -63,8 +63,8 @@ func TestExpectedVersionTravelsInTheCommand(t *testing.T) {
 	r := open(t, setup{})
 	must(t, natswire.Commands("stock").Ensure(t.Context(), r.js))
 	commands := r.tap(natswire.Commands("stock").Subject)
-	r.begin("order", "O-1", undeliverable)
-	hold := r.ends("O-1", model.TaskStateCompensated, unwound...).Items[1]
+	r.startSaga("order", "O-1", undeliverable)
+	hold := r.expectEnd("O-1", model.TaskStateCompensated, unwound...).Items[1]
 	guardtest.Eventually(t, "both commands", func() bool { return len(commands.messages()) == 2 })
 	release, err := natswire.ParseCommand(commands.messages()[1].Data)
 	must(t, err)
@@ -79,16 +79,16 @@ func TestUndoingACompletedOrder(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{})
 	for _, task := range []string{"O-1", "O-2"} {
-		r.begin("order", task, good)
-		r.ends(task, model.TaskStateCompleted, fulfilled...)
+		r.startSaga("order", task, good)
+		r.expectEnd(task, model.TaskStateCompleted, fulfilled...)
 	}
 	r.Owner.UndoTask("undo-1", "O-1")
-	r.ends("O-1", model.TaskStateCompensated, shop.Charged, shop.Reserved, shop.Scheduled, shop.Cancelled, shop.Released, shop.Refunded)
+	r.expectEnd("O-1", model.TaskStateCompensated, shop.Charged, shop.Reserved, shop.Scheduled, shop.Cancelled, shop.Released, shop.Refunded)
 
 	must(t, r.delivery.Ship(t.Context(), "O-2"))
 	r.As("owner-2", "owners").UndoTask("undo-2", "O-2")
-	h := r.handedOff("O-2", model.HandoffKindConflict)
+	h := r.awaitHandoff("O-2", model.HandoffKindConflict)
 	hasSteps(t, r.Owner.Task("O-2"), "payment payment.charge paused", "stock stock.reserve paused", "delivery delivery.schedule attention")
 	r.decide(h, model.ResolutionRequest{Decision: model.DecisionKeep, Remaining: model.RemainingKeep})
-	r.ends("O-2", model.TaskStateResolved, shop.Charged, shop.Reserved, shop.Scheduled, shop.Shipped)
+	r.expectEnd("O-2", model.TaskStateResolved, shop.Charged, shop.Reserved, shop.Scheduled, shop.Shipped)
 }

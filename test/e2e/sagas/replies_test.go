@@ -22,7 +22,7 @@ import (
 
 func TestDrill27RepliesTwiceLateAndOutOfOrder(t *testing.T) {
 	t.Parallel()
-	r := prepare(t, setup{timeout: brief})
+	r := prepare(t, setup{timeout: shortTimeout})
 	r.serveAll()
 	replicas := []*guardtest.Process{r.spawnGuard(), r.spawnGuard(), r.spawnGuard()}
 	for _, system := range []string{"payment", "stock"} {
@@ -40,7 +40,7 @@ func TestDrill27RepliesTwiceLateAndOutOfOrder(t *testing.T) {
 	// Three charges are overtaken by their own resends, and three results come only when their sagas have ended.
 	overtaken, late := shop.Charges, shop.Reserves
 	overtaken.Times, late.Times = 3, 3
-	held := []*faults.Gate{r.payment.HoldBefore(overtaken), r.stock.HoldAfter(late)}
+	gates := []*faults.Gate{r.payment.HoldBefore(overtaken), r.stock.HoldAfter(late)}
 	deliveries := r.delivery.HoldBefore(always(shop.Schedules))
 
 	const orders = 8
@@ -59,27 +59,27 @@ func TestDrill27RepliesTwiceLateAndOutOfOrder(t *testing.T) {
 		}
 	}
 	starts.Wait()
-	reach(t, "a delivery", deliveries)
+	awaitGate(t, "a delivery", deliveries)
 	echo(len(results.messages()))
 	deliveries.Release()
 	for i := range orders {
-		r.until(fmt.Sprint("O-", i), "concluded", concluded)
+		r.awaitTask(fmt.Sprint("O-", i), "concluded", concluded)
 	}
 	seen := len(results.messages())
-	for _, gate := range held {
+	for _, gate := range gates {
 		gate.Release()
 		<-gate.Done()
 	}
 	echo(seen)
-	r.drained(shop.Payment, shop.Stock)
+	r.awaitDrained(shop.Payment, shop.Stock)
 
 	for i := range orders {
 		task, state, effects := fmt.Sprint("O-", i), model.TaskStateCompleted, fulfilled
 		if i%2 == 1 {
 			state, effects = model.TaskStateCompensated, unwound
 		}
-		r.ends(task, state, effects...)
-		r.logged(task, "task."+string(state), "")
+		r.expectEnd(task, state, effects...)
+		r.awaitEvent(task, "task."+string(state), "")
 		count := map[string]int{}
 		for _, e := range r.events(task) {
 			count[e.Type]++
@@ -96,32 +96,32 @@ func TestDrill27RepliesTwiceLateAndOutOfOrder(t *testing.T) {
 // A refusal of an attempt that has been given up says nothing about the attempt after it.
 func TestDrill27StaleRefusalSettlesNothing(t *testing.T) {
 	t.Parallel()
-	r := open(t, setup{timeout: brief})
+	r := open(t, setup{timeout: shortTimeout})
 	slow := r.payment.HoldBefore(always(shop.Charges))
-	r.begin("order", "O-1", good)
+	r.startSaga("order", "O-1", good)
 	guardtest.Eventually(t, "a resend", func() bool { return slow.Hits() > 1 })
 	r.reply(shop.Payment, result(shop.Tenant, r.Agent.Task("O-1").Items[0].Action, 1, http.StatusForbidden, ""))
-	r.drained(shop.Payment)
-	r.undecided("O-1")
+	r.awaitDrained(shop.Payment)
+	r.expectUndecided("O-1")
 	slow.Release()
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 }
 
 func result(tenant, id string, attempt, status int, body string) []byte {
 	return jsonvalue.Must(natswire.Result{Tenant: tenant, ID: id, Attempt: attempt, Status: status, Headers: map[string]string{"etag": `"v1"`}, Body: body})
 }
 
-func (r *rig) openHandoffs() []model.Handoff {
+func (r *fixture) openHandoffs() []model.Handoff {
 	r.t.Helper()
 	return guardtest.Get[model.HandoffList](r.Owner, "/v1/handoffs?state=open").Items
 }
 
 // deadLetter publishes a message twice, and returns the one handoff that it must become.
-func (r *rig) deadLetter(system shop.Name, data []byte) model.Handoff {
+func (r *fixture) deadLetter(system shop.Name, data []byte) model.Handoff {
 	r.t.Helper()
 	r.reply(system, data)
 	r.reply(system, data)
-	r.drained(system)
+	r.awaitDrained(system)
 	letters := r.openHandoffs()
 	if len(letters) != 1 {
 		r.t.Fatalf("%q became %d handoffs", data, len(letters))
@@ -137,8 +137,8 @@ func TestUnusableMessagesBecomeDeadLetters(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{})
 	slow := r.payment.HoldBefore(shop.Charges)
-	r.begin("order", "O-1", good)
-	reach(t, "the charge", slow)
+	r.startSaga("order", "O-1", good)
+	awaitGate(t, "the charge", slow)
 	id, body := r.Agent.Task("O-1").Items[0].Action, `{"id":"CHG-9","order":"O-1","amount":500,"state":"charged"}`
 
 	for _, c := range []struct {
@@ -167,7 +167,7 @@ func TestUnusableMessagesBecomeDeadLetters(t *testing.T) {
 		hasSteps(t, r.Agent.Task("O-1"), "payment payment.charge in_progress")
 	}
 	slow.Release()
-	if task := r.ends("O-1", model.TaskStateCompleted, fulfilled...); task.Items[0].Object != "CHG-1" {
+	if task := r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...); task.Items[0].Object != "CHG-1" {
 		t.Errorf("the charge is %s", task.Items[0].Object)
 	}
 }
@@ -176,20 +176,20 @@ func TestAReplyIsReadByItsContractWhileTheConnectorIsFaulty(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{})
 	slow := r.payment.HoldBefore(shop.Charges)
-	r.begin("order", "O-1", good)
-	reach(t, "the charge", slow)
+	r.startSaga("order", "O-1", good)
+	awaitGate(t, "the charge", slow)
 	r.reload("  charge:\n    description", "  debit:\n    description", "payment.charge", "payment.debit")
 
 	slow.Release()
 
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 	if open := r.openHandoffs(); len(open) > 0 {
 		t.Errorf("these are open: %+v", open)
 	}
 }
 
 // dropContracts makes the writes in flight like those of a release that stored no contracts.
-func (r *rig) dropContracts() {
+func (r *fixture) dropContracts() {
 	r.t.Helper()
 	db, err := pgx.Connect(r.t.Context(), r.Config.DatabaseURL)
 	must(r.t, err)
@@ -201,15 +201,15 @@ UPDATE writes SET revision = t.revision, body = (body::jsonb #- '{1,contract,ans
 	r.Agent.Task("O-1") // so that the replica reads it
 }
 
-// The reply to a write without a contract comes while a faulty connector file is in force, and is of use once that
-// is put right.
+// The reply to a write without a contract comes while a faulty connector file is in force, and becomes usable once
+// the file is fixed.
 func TestDeadLetterIsRedriven(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{})
 	slow := r.payment.HoldBefore(shop.Charges)
-	r.begin("order", "O-1", good)
-	reach(t, "the charge", slow)
-	r.logged("O-1", "attempt.finished", "accepted")
+	r.startSaga("order", "O-1", good)
+	awaitGate(t, "the charge", slow)
+	r.awaitEvent("O-1", "attempt.finished", "accepted")
 	r.dropContracts()
 	r.reload("  charge:\n    description", "  debit:\n    description", "payment.charge", "payment.debit")
 	slow.Release()
@@ -219,7 +219,7 @@ func TestDeadLetterIsRedriven(t *testing.T) {
 
 	r.reload("  debit:\n    description", "  charge:\n    description", "payment.debit", "payment.charge")
 	r.decide(h, model.ResolutionRequest{Decision: model.DecisionRedrive})
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 	if left := r.openHandoffs(); len(left) > 0 {
 		t.Errorf("still open: %+v", left)
 	}

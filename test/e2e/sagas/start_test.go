@@ -13,8 +13,8 @@ func TestReplayedStart(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{})
 	slow := r.stock.HoldBefore(shop.Reserves)
-	r.begin("order", "O-1", good)
-	reach(t, "the reservation", slow)
+	r.startSaga("order", "O-1", good)
+	awaitGate(t, "the reservation", slow)
 	replay := func(status int, headers ...string) {
 		t.Helper()
 		const reordered = `{"task": "O-1", "input": {"qty": 2, "sku": "widget", "address": "1 Main Street", "amount": 500, "customer": "c-1"}, "saga": "order"}`
@@ -31,7 +31,7 @@ func TestReplayedStart(t *testing.T) {
 	r.Agent.Post("/v1/sagas", "start-O-1", sagaRequest("order", "O-2", good)).Problem(http.StatusUnprocessableEntity, "key_reused")
 	r.Agent.Post("/v1/sagas", "another", sagaRequest("order", "O-1", good)).Problem(http.StatusConflict, "task_exists")
 	r.As("agent-2", "agents").Post("/v1/sagas", "start-O-1", sagaRequest("order", "O-1", good)).Problem(http.StatusNotFound, "not_found")
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 	if n := r.payment.Count(shop.Charges); n != 1 {
 		t.Errorf("%d charges were sent", n)
 	}
@@ -58,8 +58,8 @@ func TestRefusedStartWritesNothing(t *testing.T) {
 			t.Errorf("want a refusal of %q: %+v", c.field, p)
 		}
 	}
-	r.begin("order", "O-1", good) // the key and the task are still free
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	r.startSaga("order", "O-1", good) // the key and the task are still free
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 	if n := r.payment.Count(shop.Charges); n != 1 {
 		t.Errorf("%d charges were sent", n)
 	}
@@ -70,12 +70,12 @@ func TestRunningSagaTakesNoOtherWork(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{})
 	slow := r.stock.HoldBefore(shop.Reserves)
-	r.begin("order", "O-1", good)
-	reach(t, "the reservation", slow)
+	r.startSaga("order", "O-1", good)
+	awaitGate(t, "the reservation", slow)
 	charge := r.Agent.Task("O-1").Items[0].Action
 	r.Agent.Post("/v1/actions", "extra", guardtest.Reserve("O-1", 1)).Problem(http.StatusConflict, "task_is_saga")
 	r.Agent.Undo("refund", charge).Problem(http.StatusConflict, "saga_running")
 	r.Agent.Post("/v1/tasks/O-1/completion", "done", nil).Problem(http.StatusConflict, "task_unsettled")
 	slow.Release()
-	r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 }

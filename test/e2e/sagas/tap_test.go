@@ -17,7 +17,7 @@ type tap struct {
 	seen []*nats.Msg
 }
 
-func (r *rig) tap(subject string) *tap {
+func (r *fixture) tap(subject string) *tap {
 	r.t.Helper()
 	p := &tap{}
 	_, err := r.js.Conn().Subscribe(subject, func(msg *nats.Msg) {
@@ -37,14 +37,14 @@ func (p *tap) messages() []*nats.Msg {
 }
 
 // reply publishes a message as the system's result.
-func (r *rig) reply(system shop.Name, data []byte) {
+func (r *fixture) reply(system shop.Name, data []byte) {
 	r.t.Helper()
 	_, err := natswire.Results(string(system)).Publish(r.t.Context(), r.js, data)
 	must(r.t, err)
 }
 
-// drained waits until the guard has acknowledged every result of the systems.
-func (r *rig) drained(systems ...shop.Name) {
+// awaitDrained waits until the guard has acknowledged every result of the systems.
+func (r *fixture) awaitDrained(systems ...shop.Name) {
 	r.t.Helper()
 	for _, system := range systems {
 		guardtest.Eventually(r.t, "the last result of "+string(system), func() bool {

@@ -10,8 +10,8 @@ import (
 	"example.com/guard/model"
 )
 
-// undecided checks that the order rests on its unknown charge, with nothing begun and nothing undone.
-func (r *rig) undecided(task string) {
+// expectUndecided checks that the order rests on its unknown charge, with nothing begun and nothing undone.
+func (r *fixture) expectUndecided(task string) {
 	r.t.Helper()
 	got := r.Agent.Task(task)
 	hasSteps(r.t, got, "payment payment.charge unknown")
@@ -22,13 +22,13 @@ func (r *rig) undecided(task string) {
 
 func TestDrill23UnknownPaymentIsRetriedUnderItsID(t *testing.T) {
 	t.Parallel()
-	r := open(t, setup{timeout: brief})
+	r := open(t, setup{timeout: shortTimeout})
 	lost := r.payment.DropBefore(always(shop.Charges))
-	r.begin("order", "O-1", good)
+	r.startSaga("order", "O-1", good)
 	guardtest.Eventually(t, "a resend", func() bool { return lost.Hits() > 1 })
-	r.undecided("O-1")
+	r.expectUndecided("O-1")
 	lost.Release()
-	id := r.ends("O-1", model.TaskStateCompleted, fulfilled...).Items[0].Action
+	id := r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...).Items[0].Action
 	sameRequest(t, r.payment.Requests(shop.Charges), id)
 	if r.payment.Count(faults.Match{Method: http.MethodGet, Path: "/requests/" + id}) == 0 {
 		t.Error("it was resent without a lookup")
@@ -38,26 +38,26 @@ func TestDrill23UnknownPaymentIsRetriedUnderItsID(t *testing.T) {
 func TestDrill23UndecidablePaymentGoesToAPerson(t *testing.T) {
 	t.Parallel()
 	// stuck returns an order whose charge met the fault, with lookups down.
-	stuck := func(t *testing.T, fault faults.Fault) (*rig, model.Handoff) {
+	stuck := func(t *testing.T, fault faults.Fault) (*fixture, model.Handoff) {
 		t.Parallel()
 		r := open(t, setup{sagas: []string{edited(t, "impatient", "type: payment.charge", "type: payment.charge\n    timeout: 1s\n    retry: { attempts: 2 }")}})
 		r.payment.LookupsDown()
 		gate := r.payment.Arm(faults.Rule{Fault: fault, Match: always(shop.Charges)})
-		r.begin("impatient", "O-1", good)
-		reach(t, "the charge", gate)
-		h := r.handedOff("O-1", model.HandoffKindUnknown)
-		r.undecided("O-1")
+		r.startSaga("impatient", "O-1", good)
+		awaitGate(t, "the charge", gate)
+		h := r.awaitHandoff("O-1", model.HandoffKindUnknown)
+		r.expectUndecided("O-1")
 		return r, h
 	}
 	t.Run("confirm_applied resumes it", func(t *testing.T) {
 		r, h := stuck(t, faults.DropReply)
 		r.decide(h, model.ResolutionRequest{Decision: model.DecisionConfirmApplied, Reference: "statement 12"})
-		r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+		r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 	})
 	t.Run("a late answer resumes it", func(t *testing.T) {
 		r, h := stuck(t, faults.DropReply)
 		r.payment.ReleaseAll()
-		r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+		r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 		if got := r.Owner.Handoff(h.ID); got.State != model.HandoffStateClosed {
 			t.Errorf("the handoff is %s", got.State)
 		}
@@ -66,40 +66,40 @@ func TestDrill23UndecidablePaymentGoesToAPerson(t *testing.T) {
 		r, h := stuck(t, faults.DropBefore)
 		r.payment.ReleaseAll()
 		r.decide(h, model.ResolutionRequest{Decision: model.DecisionRedrive})
-		r.ends("O-1", model.TaskStateCompleted, fulfilled...)
+		r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 		sameRequest(t, r.payment.Requests(shop.Charges), h.Action.ID)
 	})
 	t.Run("a charge that lands after confirm_not_applied is refunded", func(t *testing.T) {
 		r, h := stuck(t, faults.HoldBefore)
 		r.decide(h, model.ResolutionRequest{Decision: model.DecisionConfirmNotApplied, Reference: "statement 12"})
-		r.ends("O-1", model.TaskStateCompensated)
+		r.expectEnd("O-1", model.TaskStateCompensated)
 		r.payment.ReleaseAll()
-		r.until("O-1", "undone", func(task model.Task) bool { return task.Items[0].Result == model.ResultUndone })
-		r.ends("O-1", model.TaskStateCompensated, refunded...)
+		r.awaitTask("O-1", "undone", func(task model.Task) bool { return task.Items[0].Result == model.ResultUndone })
+		r.expectEnd("O-1", model.TaskStateCompensated, refunded...)
 	})
 }
 
 func TestUndoingASagaFencesItsUnknownStep(t *testing.T) {
 	t.Parallel()
-	r := open(t, setup{timeout: brief})
+	r := open(t, setup{timeout: shortTimeout})
 	slow := r.stock.HoldBefore(always(shop.Reserves))
-	r.begin("order", "O-1", good)
-	reach(t, "the reservation", slow)
+	r.startSaga("order", "O-1", good)
+	awaitGate(t, "the reservation", slow)
 	r.Agent.UndoTask("undo-1", "O-1", guardtest.Async...)
-	r.ends("O-1", model.TaskStateCompensated, refunded...)
+	r.expectEnd("O-1", model.TaskStateCompensated, refunded...)
 	slow.Release()
 	<-slow.Done()
-	r.drained(shop.Stock)
-	hasSteps(t, r.ends("O-1", model.TaskStateCompensated, refunded...), "payment payment.charge undone", "stock stock.reserve not_written")
+	r.awaitDrained(shop.Stock)
+	hasSteps(t, r.expectEnd("O-1", model.TaskStateCompensated, refunded...), "payment payment.charge undone", "stock stock.reserve not_written")
 }
 
 func TestDrill24LostResultIsReconciled(t *testing.T) {
 	t.Parallel()
-	r := open(t, setup{timeout: brief})
+	r := open(t, setup{timeout: shortTimeout})
 	r.payment.DropReply(always(shop.Charges))
-	r.begin("order", "O-1", good)
-	task := r.ends("O-1", model.TaskStateCompleted, fulfilled...)
-	r.logged("O-1", "lookup.finished", "applied")
+	r.startSaga("order", "O-1", good)
+	task := r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
+	r.awaitEvent("O-1", "lookup.finished", "applied")
 	if e := r.Agent.Action(task.Items[0].Action).Evidence; e.Object != "CHG-1" || e.Version != `"chg-v1"` {
 		t.Errorf("the recovered evidence is %+v", e)
 	}
@@ -107,9 +107,9 @@ func TestDrill24LostResultIsReconciled(t *testing.T) {
 
 func TestDrill24LostRefusalIsReconciled(t *testing.T) {
 	t.Parallel()
-	r := open(t, setup{timeout: brief})
+	r := open(t, setup{timeout: shortTimeout})
 	r.stock.DropReply(always(shop.Reserves))
-	r.begin("order", "O-1", outOfStock)
-	r.ends("O-1", model.TaskStateCompensated, refunded...)
-	r.logged("O-1", "lookup.finished", "rejected")
+	r.startSaga("order", "O-1", outOfStock)
+	r.expectEnd("O-1", model.TaskStateCompensated, refunded...)
+	r.awaitEvent("O-1", "lookup.finished", "rejected")
 }

@@ -24,9 +24,9 @@ var (
 	seed       = flag.Uint64("seed", 1, "chooses the orders and the order of the faults")
 )
 
-// storm is the shop and three replicas, all in processes of their own.
-type storm struct {
-	*rig
+// chaos is the shop and three replicas, each in its own process so that it can be killed.
+type chaos struct {
+	*fixture
 	services map[shop.Name]*shop.Process
 	replicas [3]atomic.Pointer[guardtest.Process]
 }
@@ -35,8 +35,8 @@ var writesOf = map[shop.Name][]faults.Match{
 	shop.Payment: {shop.Charges, shop.Refunds}, shop.Stock: {shop.Reserves, shop.Releases}, shop.Delivery: {shop.Schedules},
 }
 
-// revive kills the service if it runs, and starts one that will lose some requests and some results.
-func (s *storm) revive(name shop.Name) {
+// restart kills the service if it runs, and starts one that will lose some requests and some results.
+func (s *chaos) restart(name shop.Name) {
 	if p := s.services[name]; p != nil {
 		p.Kill()
 	}
@@ -48,8 +48,8 @@ func (s *storm) revive(name shop.Name) {
 	s.services[name] = s.spawn(name)
 }
 
-// place starts the order, repeating the request at the next replica until one acknowledges it.
-func (s *storm) place(ctx context.Context, n int, input shop.Input) {
+// placeOrder starts the order, repeating the request at the next replica until one acknowledges it.
+func (s *chaos) placeOrder(ctx context.Context, n int, input shop.Input) {
 	task := fmt.Sprint("O-", n)
 	for try := n; ctx.Err() == nil; try++ {
 		replica := s.replicas[try%len(s.replicas)].Load()
@@ -69,19 +69,19 @@ func (s *storm) place(ctx context.Context, n int, input shop.Input) {
 }
 
 // outages returns the faults by name. Each is over when it returns.
-func (s *storm) outages(random *rand.Rand) map[string]func() {
+func (s *chaos) outages(random *rand.Rand) map[string]func() {
 	return map[string]func(){
 		"guard killed": func() {
 			slot := &s.replicas[random.IntN(len(s.replicas))]
 			slot.Swap(nil).Kill()
 			slot.Store(s.spawnGuard())
 		},
-		"payment killed":  func() { s.revive(shop.Payment) },
-		"stock killed":    func() { s.revive(shop.Stock) },
-		"delivery killed": func() { s.revive(shop.Delivery) },
+		"payment killed":  func() { s.restart(shop.Payment) },
+		"stock killed":    func() { s.restart(shop.Stock) },
+		"delivery killed": func() { s.restart(shop.Delivery) },
 		"broker restarted": func() {
 			s.broker.Stop()
-			time.Sleep(brief / 2)
+			time.Sleep(shortTimeout / 2)
 			must(s.t, s.broker.Restart())
 		},
 	}
@@ -97,9 +97,9 @@ func TestOrdersAddUpUnderFaults(t *testing.T) {
 		inputs[i] = in
 	}
 	// There are too few widgets for the last orders, so they compete for what failed orders give back.
-	s := &storm{rig: prepare(t, setup{timeout: brief, widgets: int64(len(inputs)) * 3 / 2}), services: map[shop.Name]*shop.Process{}}
+	s := &chaos{fixture: prepare(t, setup{timeout: shortTimeout, widgets: int64(len(inputs)) * 3 / 2}), services: map[shop.Name]*shop.Process{}}
 	for name := range writesOf {
-		s.revive(name)
+		s.restart(name)
 	}
 	for i := range s.replicas {
 		s.replicas[i].Store(s.spawnGuard())
@@ -115,7 +115,7 @@ func TestOrdersAddUpUnderFaults(t *testing.T) {
 	var round []string
 	for first := 0; first < len(inputs); first += wave {
 		for n := first; n < min(first+wave, len(inputs)); n++ {
-			placing.Go(func() { s.place(ctx, n, inputs[n]) })
+			placing.Go(func() { s.placeOrder(ctx, n, inputs[n]) })
 		}
 		if len(round) == 0 {
 			round = shuffledNames(outages, random)
@@ -130,9 +130,9 @@ func TestOrdersAddUpUnderFaults(t *testing.T) {
 
 	states := make([]model.TaskState, len(inputs))
 	for n := range inputs {
-		states[n] = s.until(fmt.Sprint("O-", n), "concluded", concluded).State
+		states[n] = s.awaitTask(fmt.Sprint("O-", n), "concluded", concluded).State
 	}
-	s.drained(shop.Payment, shop.Stock)
+	s.awaitDrained(shop.Payment, shop.Stock)
 	s.reconcile(inputs, states)
 	t.Logf("faults: %v", struck)
 }
@@ -143,8 +143,8 @@ func shuffledNames(outages map[string]func(), random *rand.Rand) []string {
 	return names
 }
 
-// reconcile holds the shop's books against what was ordered and what the guard says became of it.
-func (s *storm) reconcile(inputs []shop.Input, states []model.TaskState) {
+// reconcile checks the shop's books against what was ordered and what the guard says became of it.
+func (s *chaos) reconcile(inputs []shop.Input, states []model.TaskState) {
 	t, books := s.t, s.books()
 	var cents, units int64
 	endings := map[string]int{}
@@ -169,7 +169,7 @@ func (s *storm) reconcile(inputs []shop.Input, states []model.TaskState) {
 		}
 		endings[fmt.Sprint(effects)]++
 	}
-	if books.Money.Till != cents || books.Units.Held != units || units == 0 {
+	if books.Money.Till != cents || books.Units.Reserved != units || units == 0 {
 		t.Errorf("completed orders come to %d cents and %d units, but the shop has %+v and %+v", cents, units, books.Money, books.Units)
 	}
 	if left := s.openHandoffs(); len(left) > 0 {

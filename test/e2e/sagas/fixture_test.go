@@ -25,31 +25,31 @@ func TestMain(m *testing.M) {
 	if args := os.Args[1:]; shop.IsChild(args) {
 		os.Exit(cli.Run(context.Background(), args, &cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.LookupEnv}))
 	}
-	_ = flag.Set("test.parallel", "6") // the drills mostly wait; the command line still overrides this
+	_ = flag.Set("test.parallel", "6") // the tests mostly wait; the command line still overrides this
 	guardtest.Main(m)
 }
 
-// setup says how a rig differs from the usual one.
+// setup says how a fixture differs from the usual one.
 type setup struct {
 	// timeout is every connector's. By default none runs out, so only a reply moves a saga on.
 	timeout time.Duration
-	// attempts is the shop connectors'. By default there are enough to outlast any outage in a drill.
+	// attempts is the shop connectors'. By default there are enough to outlast any outage in a test.
 	attempts int
 	sagas    []string
-	// widgets are in the shop's stock, and units in the teaching inventory.
+	// widgets are in the shop's stock, and units in the sample inventory.
 	widgets int64
 	units   int
 }
 
 const (
-	// brief is the timeout of a drill in which replies are lost or replicas die.
-	brief = time.Second
-	// ample outlasts the patience of any wait.
-	ample = 2 * guardtest.Patience
+	// shortTimeout is for tests in which replies are lost or replicas die.
+	shortTimeout = time.Second
+	// longTimeout is longer than any wait in a test, so it never expires.
+	longTimeout = 2 * guardtest.Patience
 )
 
-// rig is a world with the shop's connectors, a broker, and the means to start the shop's services.
-type rig struct {
+// fixture is a world with the shop's connectors, a broker, and the means to start the shop's services.
+type fixture struct {
 	*guardtest.World
 	t       *testing.T
 	broker  *localnats.Server
@@ -60,7 +60,7 @@ type rig struct {
 }
 
 // open runs the three services and a guard, all in this process.
-func open(t *testing.T, s setup) *rig {
+func open(t *testing.T, s setup) *fixture {
 	t.Helper()
 	r := prepare(t, s)
 	r.serveAll()
@@ -69,7 +69,7 @@ func open(t *testing.T, s setup) *rig {
 }
 
 // prepare starts only the broker. Delivery must be started before a guard is.
-func prepare(t *testing.T, s setup) *rig {
+func prepare(t *testing.T, s setup) *fixture {
 	t.Helper()
 	broker, err := localnats.Start(t.TempDir())
 	must(t, err)
@@ -78,15 +78,15 @@ func prepare(t *testing.T, s setup) *rig {
 	must(t, err)
 	t.Cleanup(js.Conn().Close)
 
-	timeout := cmp.Or(s.timeout, ample)
-	pace := strings.NewReplacer(
+	timeout := cmp.Or(s.timeout, longTimeout)
+	timing := strings.NewReplacer(
 		"timeout: 2s", "timeout: "+timeout.String(),
 		"attempts: 8, first_delay: 200ms, max_delay: 2s", fmt.Sprintf("attempts: %d, first_delay: 50ms, max_delay: 1s", cmp.Or(s.attempts, 200)))
 	var connectors []string
 	for _, name := range shop.Connectors {
-		connectors = append(connectors, pace.Replace(shopFile(t, name)))
+		connectors = append(connectors, timing.Replace(shopFile(t, name)))
 	}
-	r := &rig{t: t, broker: broker, js: js, options: shop.Options{
+	r := &fixture{t: t, broker: broker, js: js, options: shop.Options{
 		DatabaseURL: pgtest.URL(t), NATSURL: broker.URL(), Token: "delivery-token",
 		Items: map[string]int64{"widget": cmp.Or(s.widgets, 1000)},
 		Log:   slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
@@ -106,14 +106,14 @@ func shopFile(t *testing.T, name string) string {
 	return string(text)
 }
 
-func (r *rig) startGuard() {
+func (r *fixture) startGuard() {
 	r.t.Helper()
 	r.Use(r.Replica())
 	r.Grant()
 }
 
 // spawnGuard starts a replica as a process, and points the callers at it.
-func (r *rig) spawnGuard() *guardtest.Process {
+func (r *fixture) spawnGuard() *guardtest.Process {
 	r.t.Helper()
 	first := r.URL == ""
 	p := r.Spawn()
@@ -123,12 +123,12 @@ func (r *rig) spawnGuard() *guardtest.Process {
 	return p
 }
 
-func (r *rig) serveAll() {
+func (r *fixture) serveAll() {
 	r.t.Helper()
 	r.payment, r.stock, r.delivery = r.serve(shop.Payment), r.serve(shop.Stock), r.serve(shop.Delivery)
 }
 
-func (r *rig) serve(name shop.Name) *shop.Service {
+func (r *fixture) serve(name shop.Name) *shop.Service {
 	r.t.Helper()
 	service, err := shop.Start(r.t.Context(), name, r.options)
 	must(r.t, err)
@@ -138,7 +138,7 @@ func (r *rig) serve(name shop.Name) *shop.Service {
 }
 
 // spawn starts a service as a process. Delivery comes back on its port, once the kernel has that free.
-func (r *rig) spawn(name shop.Name) (p *shop.Process) {
+func (r *fixture) spawn(name shop.Name) (p *shop.Process) {
 	r.t.Helper()
 	guardtest.Eventually(r.t, "the start of "+string(name), func() bool {
 		var err error
@@ -152,7 +152,7 @@ func (r *rig) spawn(name shop.Name) (p *shop.Process) {
 	return p
 }
 
-func (r *rig) started(name shop.Name, address string) {
+func (r *fixture) started(name shop.Name, address string) {
 	if name != shop.Delivery || r.options.Listen != "" {
 		return
 	}
@@ -169,7 +169,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func reach(t *testing.T, what string, gate interface{ Reached() <-chan struct{} }) {
+func awaitGate(t *testing.T, what string, gate interface{ Reached() <-chan struct{} }) {
 	t.Helper()
 	select {
 	case <-gate.Reached():

@@ -36,8 +36,8 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// rig stands where the guard would: it sends what the shop's own connectors render, and reads answers by them.
-type rig struct {
+// fixture replaces the guard: it sends what the shop's own connectors render, and reads answers by them.
+type fixture struct {
 	t          *testing.T
 	options    shop.Options
 	nats       *localnats.Server
@@ -53,10 +53,10 @@ type attempt struct {
 	number int
 }
 
-func open(t *testing.T, names ...shop.Name) *rig {
+func open(t *testing.T, names ...shop.Name) *fixture {
 	t.Parallel()
 	quiet := slog.New(slog.DiscardHandler)
-	r := &rig{t: t, nats: must(localnats.Start(t.TempDir())), services: map[shop.Name]*shop.Service{}, dir: t.TempDir(), broker: broker.New(quiet)}
+	r := &fixture{t: t, nats: must(localnats.Start(t.TempDir())), services: map[shop.Name]*shop.Service{}, dir: t.TempDir(), broker: broker.New(quiet)}
 	t.Cleanup(r.nats.Stop)
 	t.Cleanup(r.broker.Close)
 	r.options = shop.Options{DatabaseURL: pgtest.URL(t), NATSURL: r.nats.URL(), Token: "secret", Funds: 1000, Items: map[string]int64{"widget": 20}, Log: quiet}
@@ -83,12 +83,12 @@ func open(t *testing.T, names ...shop.Name) *rig {
 	return r
 }
 
-func (r *rig) env(name string) (string, bool) {
+func (r *fixture) env(name string) (string, bool) {
 	value, ok := shop.Env(r.nats.URL(), r.services[shop.Delivery].URL(), r.options.Token)[name]
 	return value, ok
 }
 
-func (r *rig) receive(_ context.Context, data []byte) error {
+func (r *fixture) receive(_ context.Context, data []byte) error {
 	reply := must(broker.ParseReply(data))
 	if waiter, ok := r.awaited.LoadAndDelete(attempt{reply.ID, reply.Attempt}); ok {
 		waiter.(chan wire.Response) <- reply.Response
@@ -96,7 +96,7 @@ func (r *rig) receive(_ context.Context, data []byte) error {
 	return nil
 }
 
-func (r *rig) overHTTP(ctx context.Context, system *connector.System, request wire.Request) (wire.Response, error) {
+func (r *fixture) overHTTP(ctx context.Context, system *connector.System, request wire.Request) (wire.Response, error) {
 	req := must(http.NewRequestWithContext(ctx, request.Method, system.BaseURL+request.Path, bytes.NewReader(request.Body)))
 	req.Header.Set("Authorization", "Bearer "+r.options.Token)
 	for name, value := range request.Header {
@@ -113,20 +113,20 @@ func (r *rig) overHTTP(ctx context.Context, system *connector.System, request wi
 
 // write is one action or compensation.
 type write struct {
-	*rig
+	*fixture
 	action   *connector.Action
 	op       *connector.Operation
 	vars     wire.Vars
 	attempts int
 }
 
-func (r *rig) write(order string, actionType wire.ActionType, input map[string]any) *write {
+func (r *fixture) write(order string, actionType wire.ActionType, input map[string]any) *write {
 	action, ok := r.connectors.Action(shop.Tenant, actionType)
 	if !ok {
 		panic(actionType)
 	}
 	vars := wire.Vars{Tenant: shop.Tenant, Task: wire.TaskID(order), RequestID: wire.WriteID(order + "/" + string(actionType)), Input: must(json.Marshal(input))}
-	return &write{rig: r, action: action, op: &action.Operation, vars: vars}
+	return &write{fixture: r, action: action, op: &action.Operation, vars: vars}
 }
 
 // undo returns the default compensation of a write that applied.
@@ -138,7 +138,7 @@ func (w *write) undo(evidence wire.Observation) *write {
 	vars := w.vars
 	vars.RequestID, vars.Object, vars.Version = w.vars.RequestID+"/undo", evidence.Object, evidence.Version
 	vars.Forward = &wire.Forward{ID: w.vars.RequestID, Input: w.vars.Input, Object: evidence.Object, Version: evidence.Version}
-	return &write{rig: w.rig, op: &c.Operation, vars: vars}
+	return &write{fixture: w.fixture, op: &c.Operation, vars: vars}
 }
 
 // send makes one attempt.
@@ -163,7 +163,7 @@ func (w *write) send(ctx context.Context) wire.Observation {
 
 func (w *write) until(try func(context.Context) wire.Observation) wire.Observation {
 	for began := time.Now(); time.Since(began) < 2*time.Minute; time.Sleep(10 * time.Millisecond) {
-		// Patience grows, so that a slow machine is not buried in resends.
+		// The timeout grows, so that a slow machine is not flooded with resends.
 		ctx, cancel := context.WithTimeout(w.t.Context(), time.Second+time.Since(began)/2)
 		answer := try(ctx)
 		cancel()
@@ -198,7 +198,7 @@ func (w *write) ask(l *connector.Lookup) wire.Observation {
 	return w.query(must(l.Render(w.vars)), l.Interpret)
 }
 
-func (r *rig) want(outcome wire.Outcome, got wire.Observation) wire.Observation {
+func (r *fixture) want(outcome wire.Outcome, got wire.Observation) wire.Observation {
 	r.t.Helper()
 	if got.Outcome != outcome {
 		r.t.Fatalf("got %+v, want %s", got, outcome)
@@ -206,7 +206,7 @@ func (r *rig) want(outcome wire.Outcome, got wire.Observation) wire.Observation 
 	return got
 }
 
-func (r *rig) steps(order string, in shop.Input) []*write {
+func (r *fixture) steps(order string, in shop.Input) []*write {
 	return []*write{
 		r.write(order, "payment.charge", map[string]any{"customer": in.Customer, "amount": in.Amount}),
 		r.write(order, "stock.reserve", map[string]any{"sku": in.SKU, "qty": in.Qty}),
@@ -215,7 +215,7 @@ func (r *rig) steps(order string, in shop.Input) []*write {
 }
 
 // order takes an order through the steps, and undoes them after a refusal.
-func (r *rig) order(id string, in shop.Input) {
+func (r *fixture) order(id string, in shop.Input) {
 	var undos []*write
 	for _, step := range r.steps(id, in) {
 		answer := step.settle()
@@ -235,7 +235,7 @@ func (r *rig) order(id string, in shop.Input) {
 	}
 }
 
-func (r *rig) books() shop.Books {
+func (r *fixture) books() shop.Books {
 	r.t.Helper()
 	books := must(shop.Audit(r.t.Context(), r.options.DatabaseURL))
 	if err := books.Check(); err != nil {

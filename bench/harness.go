@@ -22,7 +22,7 @@ import (
 	"example.com/guard/internal/platform/embeddedpg"
 )
 
-// Both servers take their settings from the variables of the teaching configuration.
+// Both servers take their settings from the variables of the sample inventory's configuration.
 const (
 	listenVariable   = "GUARD_LISTEN"
 	databaseVariable = "GUARD_DATABASE_URL"
@@ -32,8 +32,8 @@ const (
 	poolSize = 20
 )
 
-// rig is what a run shares: one PostgreSQL, one stub, and the guard's files.
-type rig struct {
+// harness is what a run shares: one PostgreSQL, one stub, and the guard's files.
+type harness struct {
 	dir, guardBinary string
 	postgres         *embeddedpg.Server
 	db               *pgx.Conn
@@ -42,8 +42,8 @@ type rig struct {
 	closers          []func()
 }
 
-func newRig(ctx context.Context, guardBinary string) (_ *rig, err error) {
-	r := &rig{guardBinary: guardBinary}
+func newHarness(ctx context.Context, guardBinary string) (_ *harness, err error) {
+	r := &harness{guardBinary: guardBinary}
 	defer func() {
 		if err != nil {
 			r.close()
@@ -80,13 +80,13 @@ func newRig(ctx context.Context, guardBinary string) (_ *rig, err error) {
 
 // recycleWAL gives the new cluster the spare log files that one in service has. Until its first checkpoints,
 // PostgreSQL would else stop every commit while it makes each file.
-func (r *rig) recycleWAL(ctx context.Context) error {
+func (r *harness) recycleWAL(ctx context.Context) error {
 	const files = 32
-	steps := []string{"ALTER SYSTEM SET min_wal_size = '1GB'", "SELECT pg_reload_conf()"}
+	statements := []string{"ALTER SYSTEM SET min_wal_size = '1GB'", "SELECT pg_reload_conf()"}
 	for range files {
-		steps = append(steps, "SELECT pg_logical_emit_message(true, 'bench', '')", "SELECT pg_switch_wal()")
+		statements = append(statements, "SELECT pg_logical_emit_message(true, 'bench', '')", "SELECT pg_switch_wal()")
 	}
-	for _, sql := range append(steps, "CHECKPOINT") {
+	for _, sql := range append(statements, "CHECKPOINT") {
 		if _, err := r.db.Exec(ctx, sql); err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ func listen(ctx context.Context) (net.Listener, error) {
 	return new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 }
 
-func (r *rig) close() {
+func (r *harness) close() {
 	for _, closer := range slices.Backward(r.closers) {
 		closer()
 	}
@@ -110,7 +110,7 @@ type server struct {
 	pid                            int
 }
 
-func (r *rig) start(ctx context.Context, name, program string, args ...string) (s *server, err error) {
+func (r *harness) start(ctx context.Context, name, program string, args ...string) (s *server, err error) {
 	s = &server{name: name}
 	if s.database, err = r.postgres.EnsureDatabase(ctx, name); err != nil {
 		return nil, err
@@ -128,16 +128,16 @@ func (r *rig) start(ctx context.Context, name, program string, args ...string) (
 		return nil, err
 	}
 	s.pid, r.closers = cmd.Process.Pid, append(r.closers, func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
-	const patience = time.Minute
-	for end := time.Now().Add(patience); time.Now().Before(end) && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-		if err = s.once(ctx, func(c *conn) error { return c.do(http.MethodGet, "/readyz", "", "", http.StatusOK, "") }); err == nil {
+	const startTimeout = time.Minute
+	for end := time.Now().Add(startTimeout); time.Now().Before(end) && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		if err = s.withConn(ctx, func(c *conn) error { return c.do(http.MethodGet, "/readyz", "", "", http.StatusOK, "") }); err == nil {
 			return s, nil
 		}
 	}
 	return nil, fmt.Errorf("%s did not start: %w", name, cmp.Or(err, ctx.Err()))
 }
 
-func (r *rig) startDBOS(ctx context.Context) (*server, error) {
+func (r *harness) startDBOS(ctx context.Context) (*server, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -146,7 +146,7 @@ func (r *rig) startDBOS(ctx context.Context) (*server, error) {
 }
 
 // startGuard runs the real `guard serve` on a database of that name, and grants an agent its own tasks.
-func (r *rig) startGuard(ctx context.Context, name string) (*server, error) {
+func (r *harness) startGuard(ctx context.Context, name string) (*server, error) {
 	s, err := r.start(ctx, name, r.guardBinary, "serve", "--config", filepath.Join(r.dir, "guard.yaml"))
 	if err != nil {
 		return nil, err
@@ -157,5 +157,5 @@ func (r *rig) startGuard(ctx context.Context, name string) (*server, error) {
 		return nil, err
 	}
 	const grant = `{"principal":"group:agents","permissions":["read","act","compensate"],"systems":["*"],"tasks":"own"}`
-	return s, s.once(ctx, func(c *conn) error { return c.do(http.MethodPut, "/v1/grants/agents", "", grant, http.StatusOK, "") })
+	return s, s.withConn(ctx, func(c *conn) error { return c.do(http.MethodPut, "/v1/grants/agents", "", grant, http.StatusOK, "") })
 }
