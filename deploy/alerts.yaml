@@ -21,7 +21,7 @@ groups:
           sum by (job) (increase(guard_http_requests_total{status="500"}[10m])) > 0
           or sum by (job) (guard_http_requests_total{status="500"} unless guard_http_requests_total offset 10m)
         labels: { severity: ticket }
-        annotations: { summary: Requests have ended in a fault of the guard's own. }
+        annotations: { summary: Requests have failed with an internal error. }
 
       - alert: GuardShedding
         expr: |
@@ -29,7 +29,7 @@ groups:
           / sum by (job) (rate(guard_http_requests_total{route!~"/healthz|/readyz|/metrics"}[5m])) > 0.05
         for: 10m
         labels: { severity: page }
-        annotations: { summary: More than 5% of requests are told to come back later. }
+        annotations: { summary: More than 5% of requests are refused with 429 or 503. }
 
       - alert: GuardOutboxLagging
         expr: max by (job) (guard_outbox_lag_seconds) > 60
@@ -80,4 +80,4 @@ groups:
         expr: max by (job) (guard_oldest_notification_age_seconds) > 900
         for: 5m
         labels: { severity: ticket }
-        annotations: { summary: A webhook has not taken a notification for 15 minutes. }
+        annotations: { summary: A webhook has not accepted a notification for 15 minutes. }

@@ -14,7 +14,7 @@ tests:
           - exp_labels: { job: guard, severity: page }
             exp_annotations: { summary: "No replica answers." }
 
-  - interval: 1m # One failed scrape is let pass.
+  - interval: 1m # One failed scrape is tolerated.
     input_series:
       - { series: 'guard_database_up{job="guard"}', values: 1 0 1 1 0x10 }
     alert_rule_test:
@@ -25,7 +25,7 @@ tests:
           - exp_labels: { job: guard, severity: page }
             exp_annotations: { summary: "A replica cannot read its database." }
 
-  - interval: 1m # The first fault makes a new series.
+  - interval: 1m # The first 500 makes a new series.
     input_series:
       - { series: 'guard_http_requests_total{job="guard", route="/v1/actions", status="500"}', values: _x14 1x30 }
     alert_rule_test:
@@ -34,7 +34,7 @@ tests:
         eval_time: 16m
         exp_alerts:
           - exp_labels: { job: guard, severity: ticket }
-            exp_annotations: { summary: "Requests have ended in a fault of the guard's own." }
+            exp_annotations: { summary: "Requests have failed with an internal error." }
 
   - interval: 1m # A later one raises it.
     input_series:
@@ -45,9 +45,9 @@ tests:
         eval_time: 32m
         exp_alerts:
           - exp_labels: { job: guard, severity: ticket }
-            exp_annotations: { summary: "Requests have ended in a fault of the guard's own." }
+            exp_annotations: { summary: "Requests have failed with an internal error." }
 
-  - interval: 1m # Probes count for nothing.
+  - interval: 1m # Probes are not counted.
     input_series:
       - { series: 'guard_http_requests_total{job="guard", route="/v1/actions", status="201"}', values: 0+100x40 }
       - { series: 'guard_http_requests_total{job="guard", route="/v1/actions", status="503"}', values: 0+1x19 20+20x20 }
@@ -59,7 +59,7 @@ tests:
         eval_time: 38m
         exp_alerts:
           - exp_labels: { job: guard, severity: page }
-            exp_annotations: { summary: "More than 5% of requests are told to come back later." }
+            exp_annotations: { summary: "More than 5% of requests are refused with 429 or 503." }
 
   - interval: 1m
     input_series:
@@ -108,7 +108,7 @@ tests:
           - exp_labels: { job: guard, severity: ticket }
             exp_annotations: { summary: "Tasks have neither settled nor reached a person." }
 
-  - interval: 1m # A conflict is the guard doing its job.
+  - interval: 1m # A conflict is expected behaviour, not a failure.
     input_series:
       - { series: 'guard_failed_compensations_total{job="guard", state="conflict"}', values: 0+1x30 }
       - { series: 'guard_failed_compensations_total{job="guard", state="denied"}', values: 0x19 1x10 }
@@ -152,4 +152,4 @@ tests:
         eval_time: 22m
         exp_alerts:
           - exp_labels: { job: guard, severity: ticket }
-            exp_annotations: { summary: "A webhook has not taken a notification for 15 minutes." }
+            exp_annotations: { summary: "A webhook has not accepted a notification for 15 minutes." }
