@@ -151,7 +151,6 @@ func (s *Store) execute(group []*pending) (map[task.Key]bool, error) {
 		if err != nil {
 			return err
 		}
-		conn.Conn().PgConn().Frontend().Send(p.room(conn.Conn().PgConn()))
 		result := conn.Conn().PgConn().ExecStatement(ctx, prepared, p.values, []int16{pgx.BinaryFormatCode}, nil)
 		for result.NextRow() {
 			stored[keyOf(string(result.Values()[0]), string(result.Values()[1]))] = true

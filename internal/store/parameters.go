@@ -6,8 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
@@ -138,27 +136,3 @@ func (p *parameters) time(values ...time.Time) {
 
 // worthKeeping bounds a buffer that is kept for the next commit.
 const worthKeeping = 1 << 20
-
-// room is a message that sends nothing. It gives the driver, which would grow a new write buffer for every
-// statement, one that is large enough and stays with the connection.
-type room struct {
-	pgproto3.Flush
-	buffer []byte
-}
-
-func (r *room) Encode(unsent []byte) ([]byte, error) { return append(r.buffer[:0], unsent...), nil }
-
-func (p *parameters) room(conn *pgconn.PgConn) *room {
-	const key, framing = "room", 256
-	size := framing
-	for _, value := range p.values {
-		size += 4 + len(value)
-	}
-	r, ok := conn.CustomData()[key].(*room)
-	if !ok || cap(r.buffer) < size {
-		if r = (&room{buffer: make([]byte, 0, size)}); size <= worthKeeping {
-			conn.CustomData()[key] = r
-		}
-	}
-	return r
-}
