@@ -45,7 +45,7 @@ func (r *Request) Decode(v any) error {
 		return Refuse(http.StatusUnprocessableEntity, "invalid_body", fmt.Sprintf("The body is not the expected JSON: %v.", err))
 	}
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return Refuse(http.StatusUnprocessableEntity, "invalid_body", "The body goes on after its JSON value.")
+		return Refuse(http.StatusUnprocessableEntity, "invalid_body", "The body has data after its JSON value.")
 	}
 	return nil
 }

@@ -7,10 +7,10 @@ import (
 	"example.com/guard/internal/task"
 )
 
-// cacheRows bounds the tasks that are kept in memory while nobody works on them.
+// cacheRows bounds the tasks that stay in memory while nobody works on them.
 const cacheRows = 16_000
 
-// cache holds one Task per task in use, and the unconcluded ones used last. It only spares reads: every
+// cache holds one Handle per task in use, and the unconcluded ones used last. It is only an optimisation: every
 // commit checks the revision that it rests on.
 type cache struct {
 	mu      sync.Mutex
@@ -49,7 +49,7 @@ func (t *Handle) Release() {
 	if t.users--; t.users > 0 {
 		return
 	}
-	// A large task is kept even when concluded, because reading it again costs more.
+	// A large task stays even when concluded, because reading it again costs more.
 	const large = 200
 	if len(t.unredacted) == 0 && (!t.state.Exists() || t.state.State.Concluded() && t.rows() < large) {
 		delete(c.entries, t.key)
@@ -63,5 +63,5 @@ func (t *Handle) Release() {
 	}
 }
 
-// rows weighs a task that nobody is using.
+// rows is the size of a task, for the cache's bound.
 func (t *Handle) rows() int { return 1 + len(t.state.Writes) + len(t.state.Handoffs) }

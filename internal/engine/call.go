@@ -5,17 +5,13 @@ import (
 	"errors"
 	"time"
 
-	"go.opentelemetry.io/otel/propagation"
-	"go.opentelemetry.io/otel/trace"
-
-	"example.com/guard/internal/access"
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
-// start makes a committed call's remote call and records how it went. Neither depends on the request that
+// start makes a call that a commit has recorded, and records how it went. Neither depends on the request that
 // caused it, so a caller who hangs up loses nothing.
 func (e *Engine) start(call task.Call, leased time.Time) {
 	t, system := e.Open(call.Task), call.Operation.System.Name
@@ -77,48 +73,6 @@ func (e *Engine) recordResult(ctx context.Context, t *Handle, call task.Call, re
 	}
 }
 
-// queuedUpdate is news for a task that waits for the task's lock.
-type queuedUpdate struct {
-	apply func(*task.Tx)
-	done  bool
-	err   error
-}
-
-// enqueue records news. Whoever gets the lock commits all that is waiting, so one task's branches share commits.
-func (t *Handle) enqueue(ctx context.Context, apply func(*task.Tx)) error {
-	mine := &queuedUpdate{apply: apply}
-	t.queueMu.Lock()
-	t.queue = append(t.queue, mine)
-	t.queueMu.Unlock()
-	t.lock <- struct{}{}
-	defer t.unlock()
-	if mine.done {
-		return mine.err
-	}
-	t.queueMu.Lock()
-	updates := t.queue
-	t.queue = nil
-	t.queueMu.Unlock()
-	t.commitQueued(ctx, updates)
-	return mine.err
-}
-
-func (t *Handle) commitQueued(ctx context.Context, updates []*queuedUpdate) {
-	err := t.change(ctx, access.Identity{}, func(tx *task.Tx) error {
-		for _, u := range updates {
-			u.apply(tx)
-			lifecycle.Advance(tx)
-		}
-		return nil
-	})
-	for _, u := range updates {
-		u.done, u.err = true, err
-		if err != nil && len(updates) > 1 && !errors.Is(err, store.ErrUnavailable) {
-			t.commitQueued(ctx, []*queuedUpdate{u})
-		}
-	}
-}
-
 func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-time.After(d):
@@ -126,23 +80,4 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	}
-}
-
-const traceHeader = "traceparent"
-
-// traceOf returns the trace that ctx is in, as it is stored with a write.
-func traceOf(ctx context.Context) string {
-	if !trace.SpanContextFromContext(ctx).IsValid() {
-		return ""
-	}
-	carrier := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, carrier)
-	return carrier[traceHeader]
-}
-
-func withTrace(ctx context.Context, stored string) context.Context {
-	if stored == "" {
-		return ctx
-	}
-	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{traceHeader: stored})
 }

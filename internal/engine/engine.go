@@ -1,5 +1,8 @@
 // Package engine runs the rules against the database and the business systems: it loads a task, lets rules
 // change it, commits, and only then makes the remote calls that the commit recorded.
+//
+// A caller opens a Handle on a task, and gives it a Rule to commit or a Query to read. Each call's result comes back as
+// a further change. Run adds what no request waits for: the poll for due work, and answers that arrive separately.
 package engine
 
 import (
@@ -27,7 +30,7 @@ type Options struct {
 	Client     *conditional.Client
 	Connectors *connector.Set
 	Settings   task.Settings
-	// CallsPerSystem is how many remote calls this process has under way to one system before it leaves work due.
+	// CallsPerSystem is how many remote calls this process has in flight to one system before it leaves work due.
 	CallsPerSystem int
 	Log            *slog.Logger
 	// Committed, if set, sees every transaction that was stored, while its task is still locked.
@@ -50,7 +53,8 @@ type Engine struct {
 	alarm       alarm
 	reloaded    chan struct{}
 
-	// workers runs remote calls and their commits; cut ends them when a shutdown has waited long enough.
+	// workers runs remote calls and their commits; abort ends hardStop, and with it the calls,
+	// when a shutdown has waited long enough.
 	workers  workerPool
 	hardStop context.Context
 	abort    context.CancelFunc
@@ -93,7 +97,7 @@ func (e *Engine) Run(ctx context.Context) {
 	wg.Wait()
 }
 
-// Close waits until the calls under way have been recorded, or ctx ends. It follows Run and the last request.
+// Close waits until the calls in flight have been recorded, or ctx ends. It follows Run and the last request.
 func (e *Engine) Close(ctx context.Context) {
 	e.calls.drain()
 	defer context.AfterFunc(ctx, e.abort)()

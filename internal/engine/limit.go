@@ -7,7 +7,7 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// callCounter counts the remote calls under way, by system, so that a slow one takes only its own share of the process.
+// callCounter counts the remote calls in flight, by system, so that a slow one takes only its own share of the process.
 type callCounter struct {
 	limit    int
 	draining atomic.Bool
@@ -24,7 +24,7 @@ func (l *callCounter) add(system wire.SystemName) {
 	l.running[system]++
 }
 
-// remove reports that the system has just stopped being crowded.
+// remove reports that the system has just dropped below its limit.
 func (l *callCounter) remove(system wire.SystemName) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

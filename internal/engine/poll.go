@@ -14,8 +14,8 @@ import (
 const (
 	// pollEvery is how soon another replica's abandoned work is noticed.
 	pollEvery = 250 * time.Millisecond
-	// pollRest is the least time between two polls, so that a burst of alarms shares one.
-	pollRest   = 5 * time.Millisecond
+	// minPollGap is the least time between two polls, so that a burst of alarms shares one.
+	minPollGap = 5 * time.Millisecond
 	claimLimit = 64
 )
 
@@ -45,10 +45,10 @@ func (e *Engine) poll(ctx context.Context) {
 		if down = err != nil; more {
 			continue
 		}
-		sleep(ctx, pollRest)
+		sleep(ctx, minPollGap)
 		select {
 		case <-ticker.C:
-			_ = e.store.Ping(ctx) // for the clock; the claim that follows reports trouble
+			_ = e.store.Ping(ctx) // for the clock; the claim that follows reports any error
 		case <-e.alarm.ring:
 		case <-ctx.Done():
 			return

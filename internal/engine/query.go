@@ -35,8 +35,8 @@ func (t *Handle) inspect(ctx context.Context, actor access.Identity, fresh bool,
 	return t.changed, nil
 }
 
-// recheck is how often a waiting request looks for another replica's commits.
-const recheck = 200 * time.Millisecond
+// awaitPollInterval is how often a waiting request looks for another replica's commits.
+const awaitPollInterval = 200 * time.Millisecond
 
 // Await follows a Change or a View. It runs the query as soon as the task is ready or the
 // wait is over.
@@ -53,10 +53,10 @@ func (t *Handle) Await(ctx context.Context, actor access.Identity, wait time.Dur
 			return err
 		}
 		if timer == nil {
-			timer = time.NewTimer(min(left, recheck))
+			timer = time.NewTimer(min(left, awaitPollInterval))
 			defer timer.Stop()
 		} else {
-			timer.Reset(min(left, recheck))
+			timer.Reset(min(left, awaitPollInterval))
 		}
 		select {
 		case <-changed:

@@ -16,7 +16,7 @@ import (
 func awaitSecondAction(t *testing.T, h *Handle) func() []wire.WriteID {
 	var actions []wire.WriteID
 	done := async(func() error {
-		return h.Await(t.Context(), agent, 5*recheck,
+		return h.Await(t.Context(), agent, 5*awaitPollInterval,
 			func(v task.View) bool { return len(v.Task.Actions) == 2 },
 			func(v task.View) error { actions = actionsOf(v.Task); return nil })
 	})

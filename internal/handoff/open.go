@@ -113,7 +113,7 @@ func notify(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
 	}, teams...)
 }
 
-// SyncTask keeps the handoffs that are about the whole task: the idle one and the `partial` group.
+// SyncTask opens and closes the handoffs that are about the whole task: the idle one and the `partial` group.
 func SyncTask(tx *task.Tx) {
 	if idle := tx.Task.Handoffs[tx.Task.IdleHandoff]; idle.Open() && (tx.Task.ActiveAt.After(idle.CreatedAt) || tx.Task.Tally.Running > 0) {
 		closeHandoff(tx, idle, "The task is active again.", nil)

@@ -65,7 +65,7 @@ func (s *Service) Overview(ctx context.Context, caller access.Identity, edges []
 		o.Waiting, err = s.store.OpenByOwner(ctx, caller.Tenant, scope, opened)
 	}
 	if err == nil {
-		o.BySystem, err = s.store.TroubleBySystem(ctx, caller.Tenant, scope, edges[0], BySystemCap)
+		o.BySystem, err = s.store.HandoffsBySystem(ctx, caller.Tenant, scope, edges[0], BySystemCap)
 	}
 	for i := range o.Waiting {
 		o.Waiting[i].Column = len(ages) - o.Waiting[i].Column

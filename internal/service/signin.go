@@ -10,7 +10,7 @@ import (
 )
 
 // Person is who is signed in to the console.
-type Person = store.Holder
+type Person = store.SignedInUser
 
 // LinkTTL is how long a one-time link stays valid.
 const LinkTTL = 30 * time.Minute
@@ -22,36 +22,36 @@ func IssueLink(ctx context.Context, s *store.Store, id access.Identity) (string,
 			return "", refusal.New(refusal.Invalid, "invalid_identity", "%q cannot be a tenant, subject or group: it is empty or holds a control character.", name)
 		}
 	}
-	return s.IssuePass(ctx, store.LinkPass, Person{Identity: id}, LinkTTL)
+	return s.IssueSignIn(ctx, store.SignInLink, Person{Identity: id}, LinkTTL)
 }
 
 // PeekLink returns the person whom a one-time link would sign in, without consuming it.
 func (s *Service) PeekLink(ctx context.Context, link string) (Person, error) {
-	p, err := s.store.Pass(ctx, store.LinkPass, link)
+	p, err := s.store.SignIn(ctx, store.SignInLink, link)
 	return s.personOrRefusal(ctx, p, err)
 }
 
 // UseLink consumes a one-time link and returns the person whom it signs in.
 func (s *Service) UseLink(ctx context.Context, link string) (Person, error) {
-	p, err := s.store.TakePass(ctx, store.LinkPass, link)
+	p, err := s.store.TakeSignIn(ctx, store.SignInLink, link)
 	return s.personOrRefusal(ctx, p, err)
 }
 
 // SignIn starts a session and returns its secret.
 func (s *Service) SignIn(ctx context.Context, p Person) (string, error) {
-	secret, err := s.store.IssuePass(ctx, store.SessionPass, p, s.cfg.Console.SessionTTL)
+	secret, err := s.store.IssueSignIn(ctx, store.SignInSession, p, s.cfg.Console.SessionTTL)
 	return secret, s.toRefusal(ctx, p.Identity, err)
 }
 
 // SignedIn returns the person who owns a session.
 func (s *Service) SignedIn(ctx context.Context, secret string) (Person, error) {
-	p, err := s.store.Pass(ctx, store.SessionPass, secret)
+	p, err := s.store.SignIn(ctx, store.SignInSession, secret)
 	return s.personOrRefusal(ctx, p, err)
 }
 
 // SignOut ends a session on every replica.
 func (s *Service) SignOut(ctx context.Context, secret string) error {
-	_, err := s.store.TakePass(ctx, store.SessionPass, secret)
+	_, err := s.store.TakeSignIn(ctx, store.SignInSession, secret)
 	return s.toRefusal(ctx, access.Identity{}, err)
 }
 

@@ -5,15 +5,15 @@ import (
 	"time"
 )
 
-// reading is the database's clock at one instant of this process's monotonic clock.
-type reading struct {
+// clockReading is the database's clock at one instant of this process's monotonic clock.
+type clockReading struct {
 	database, local time.Time
 }
 
 // A slow answer says little about when the clock was read, so it is used only if there has been no better for long.
 const (
-	promptAnswer = 25 * time.Millisecond
-	staleReading = 30 * time.Second
+	maxClockLatency = 25 * time.Millisecond
+	staleReading    = 30 * time.Second
 )
 
 // Now returns the database's time, without asking it: replicas agree on it whatever their own clocks say.
@@ -29,8 +29,8 @@ func (s *Store) Ping(ctx context.Context) error {
 	if err := s.query(ctx, `SELECT clock_timestamp()`, nil, []any{&now}, nil); err != nil {
 		return err
 	}
-	r, old := &reading{database: now, local: time.Now()}, s.clock.Load()
-	if old == nil || r.local.Sub(asked) < promptAnswer || r.local.Sub(old.local) > staleReading || now.After(s.Now()) {
+	r, old := &clockReading{database: now, local: time.Now()}, s.clock.Load()
+	if old == nil || r.local.Sub(asked) < maxClockLatency || r.local.Sub(old.local) > staleReading || now.After(s.Now()) {
 		s.clock.Store(r)
 	}
 	return nil

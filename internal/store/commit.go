@@ -28,10 +28,10 @@ type ClaimTakenError struct{ Claim task.Claim }
 func (e *ClaimTakenError) Error() string { return "another action claims write " + string(e.Claim) }
 
 const (
-	// stalled is how long a group that waits for a lock or a dead connection may hold up the next.
-	stalled = 100 * time.Millisecond
-	// secondGroup is how many changes must wait before they are sent while another group waits for the disk.
-	secondGroup = 16
+	// stallTimeout is how long a group that waits for a lock or a dead connection may hold up the next.
+	stallTimeout = 100 * time.Millisecond
+	// secondGroupSize is how many changes must wait before they are sent while another group waits for the disk.
+	secondGroupSize = 16
 	// groupRows bounds a group, and is the size from which a change commits by itself and holds nobody up.
 	groupRows = 512
 )
@@ -42,11 +42,11 @@ type pending struct {
 }
 
 // Commit stores what the transaction changed, if its task and policy are still the ones it began with.
-// Changes that arrive while others are being committed share the next statement; none waits for company.
+// Changes that arrive while others are being committed share the next statement. There is no batching delay.
 // The caller cannot cancel it, because a commit that was abandoned may still happen.
 func (s *Store) Commit(tx *task.Tx) error {
 	s.transitions.Add(1)
-	d, _ := spareDocuments.Get().(*documents)
+	d, _ := documentPool.Get().(*documents)
 	defer d.release()
 	p := &pending{rows: encode(tx, d), done: make(chan error, 1)}
 	if p.rows.size() >= groupRows {
@@ -83,7 +83,7 @@ func (s *Store) drain(group []*pending) {
 
 // lead commits a group and returns the next, unless it took so long that the queue has gone on without it.
 func (s *Store) lead(group []*pending) []*pending {
-	overtake := time.AfterFunc(stalled, func() { s.drain(s.take()) })
+	overtake := time.AfterFunc(stallTimeout, func() { s.drain(s.take()) })
 	s.flush(group)
 	if !overtake.Stop() {
 		return nil
@@ -91,7 +91,7 @@ func (s *Store) lead(group []*pending) []*pending {
 	return s.take()
 }
 
-// take ends one group's turn, and returns the next group or nil.
+// take notes that a group is no longer being committed, and returns the next group or nil.
 func (s *Store) take() []*pending {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -99,9 +99,9 @@ func (s *Store) take() []*pending {
 	return s.nextGroup()
 }
 
-// nextGroup starts a group's turn if there should be one. The caller holds the lock.
+// nextGroup takes the next group from the queue, if one should start now. The caller holds the lock.
 func (s *Store) nextGroup() []*pending {
-	if len(s.queue) == 0 || s.flushing == 1 && len(s.queue) < secondGroup || s.flushing > 1 {
+	if len(s.queue) == 0 || s.flushing == 1 && len(s.queue) < secondGroupSize || s.flushing > 1 {
 		return nil
 	}
 	n := 0
@@ -136,12 +136,12 @@ func (s *Store) flush(group []*pending) {
 // execute runs a group's statement, and returns the tasks that it stored.
 func (s *Store) execute(group []*pending) (map[task.Key]bool, error) {
 	s.commits.Add(1)
-	p, _ := spareParameters.Get().(*parameters)
+	p, _ := parameterPool.Get().(*parameters)
 	sql := statement(group, p)
 	if first := group[0].rows; len(group) == 1 && first.size() >= groupRows {
 		first.writes, first.events = nil, nil // a large change is never sent twice, and its buffers are not worth keeping
 	} else {
-		defer spareParameters.Put(p)
+		defer parameterPool.Put(p)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
 	defer cancel()

@@ -30,7 +30,7 @@ type eventsDocument []task.Event
 // documents holds the text of one change until it is committed.
 type documents struct{ bytes.Buffer }
 
-var spareDocuments = sync.Pool{New: func() any { return &documents{} }}
+var documentPool = sync.Pool{New: func() any { return &documents{} }}
 
 // The encoders reuse their own chunks only from this size up.
 func init() {
@@ -49,8 +49,8 @@ func (d *documents) add(f format, v easyjson.Marshaler) []byte {
 }
 
 func (d *documents) release() {
-	if d.Cap() <= worthKeeping {
+	if d.Cap() <= maxPooledBytes {
 		d.Reset()
-		spareDocuments.Put(d)
+		documentPool.Put(d)
 	}
 }

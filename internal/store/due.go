@@ -15,9 +15,9 @@ type Due struct {
 	Handoffs []task.HandoffID
 }
 
-// claimHold is how long other replicas leave claimed work alone. It is only an optimisation: the commit
+// claimDuration is how long other replicas leave claimed work alone. It is only an optimisation: the commit
 // that follows checks the task's revision.
-const claimHold = 2 * time.Second
+const claimDuration = 2 * time.Second
 
 const claimSQL = `
 WITH w AS (
@@ -62,7 +62,7 @@ func (s *Store) Claim(ctx context.Context, f ClaimFilter) (due map[task.Key]*Due
 		}
 	}
 	now, n := s.Now(), 0
-	args := []any{now, now.Add(claimHold), f.Limit, strs(f.AtLimit), connected, nullable(f.OverdueBefore)}
+	args := []any{now, now.Add(claimDuration), f.Limit, strs(f.AtLimit), connected, nullable(f.OverdueBefore)}
 	err = s.query(ctx, claimSQL, args, []any{&tenant, &id, &write, &handoff}, func() error {
 		key := keyOf(tenant, id)
 		if n++; due[key] == nil {

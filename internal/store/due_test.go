@@ -41,7 +41,9 @@ func (f fixture) wantClaim(filter ClaimFilter, want ...string) (more bool) {
 }
 
 // setClock sets the store's clock, which runs on from there.
-func (f fixture) setClock(now time.Time) { f.clock.Store(&reading{database: now, local: time.Now()}) }
+func (f fixture) setClock(now time.Time) {
+	f.clock.Store(&clockReading{database: now, local: time.Now()})
+}
 
 func TestDueWorkIsClaimedByOneStoreUntilTheClaimExpires(t *testing.T) {
 	first := newFixture(t)
@@ -60,7 +62,7 @@ func TestDueWorkIsClaimedByOneStoreUntilTheClaimExpires(t *testing.T) {
 
 	second.setClock(first.Now().Add(-time.Hour)) // before the claim expires, however slowly the test runs
 	second.wantClaim(connectedTo("inventory"))
-	second.setClock(first.Now().Add(claimHold))
+	second.setClock(first.Now().Add(claimDuration))
 	second.wantClaim(connectedTo("inventory"), "A", "B", "handoff", "write")
 }
 

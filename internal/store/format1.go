@@ -50,7 +50,8 @@ func decodeWriteFormat1(object []byte, into *task.Write) error {
 	if err := json.Unmarshal(object, &old); err != nil {
 		return err
 	}
-	w, known := old.Write, false
+	w := old.Write
+	var known bool
 	if w.Phase, known = old.phase(); !known {
 		return fmt.Errorf("write %q has state %q and step %q, which no release stored together", w.ID, old.State, old.Step)
 	}

@@ -12,7 +12,7 @@ type Gauges struct {
 	// Unknown counts the writes in that state; OldestUnknown is how long ago the first of them was recorded.
 	Unknown       int64
 	OldestUnknown time.Duration
-	// Backlog counts the writes whose next step is due and not taken up; Lag is the longest that one has been due.
+	// Backlog counts the writes that have work due which no replica has claimed; Lag is the longest that one has been due.
 	Backlog int64
 	Lag     time.Duration
 	Stalled int64

@@ -65,9 +65,9 @@ func (s *Store) OpenByOwner(ctx context.Context, tenant wire.Tenant, scope acces
 	return cells[wire.Team, int](ctx, s, q)
 }
 
-// TroubleBySystem counts the newest handoffs since a time that are about one system: at most limit open ones, and
+// HandoffsBySystem counts the newest handoffs since a time that are about one system: at most limit open ones, and
 // as many closed.
-func (s *Store) TroubleBySystem(ctx context.Context, tenant wire.Tenant, scope access.Scope, since time.Time, limit int) ([]Cell[wire.SystemName, task.HandoffKind], error) {
+func (s *Store) HandoffsBySystem(ctx context.Context, tenant wire.Tenant, scope access.Scope, since time.Time, limit int) ([]Cell[wire.SystemName, task.HandoffKind], error) {
 	q := newSelect(`SELECT system, kind, count(*) FROM unnest('{open,closed}'::text[]) wanted (state), LATERAL (
     SELECT system, kind FROM handoffs r WHERE tenant = ? AND r.state = wanted.state AND created_at >= ? AND system <> ''`, string(tenant), since)
 	q.within(scope, "task_owner", "systems")

@@ -19,7 +19,7 @@ type parameters struct {
 	first, next, rows int
 }
 
-var spareParameters = sync.Pool{New: func() any { return &parameters{} }}
+var parameterPool = sync.Pool{New: func() any { return &parameters{} }}
 
 func (p *parameters) reset(arrays bool) { *p = parameters{values: p.values[:0], arrays: arrays} }
 
@@ -134,5 +134,5 @@ func (p *parameters) time(values ...time.Time) {
 	}
 }
 
-// worthKeeping bounds a buffer that is kept for the next commit.
-const worthKeeping = 1 << 20
+// maxPooledBytes bounds a buffer that is kept for the next commit.
+const maxPooledBytes = 1 << 20

@@ -11,7 +11,7 @@ import (
 // Retired counts what retention has removed.
 type Retired struct{ Tasks, Batches, AuditEvents int }
 
-// Retire removes the history that has not changed since the cutoff, and keeps its ids. Each step is small and
+// Retire removes the history that has not changed since the cutoff, and keeps its ids. Each page is small and
 // commits by itself, so ctx may end at any time; the count is then of what was done.
 func (s *Store) Retire(ctx context.Context, cutoff time.Time) (done Retired, err error) {
 	err = s.eachTenant(ctx, "tasks", func(tenant string) error {
@@ -40,10 +40,10 @@ func (s *Store) eachTenant(ctx context.Context, table string, each func(tenant s
 	return err
 }
 
-// A step reads at most stepTasks, and takes no further task once it has stepWrites.
+// A page has at most stepTasks, and takes no further task once it has stepWrites.
 const (
-	stepTasks  = 100
-	stepWrites = 1000
+	pageTasks  = 100
+	pageWrites = 1000
 )
 
 // oldTasksSQL pages through the tasks that are old enough, and says of each whether anything still waits in it.
@@ -87,9 +87,9 @@ func (s *Store) retireTasks(ctx context.Context, tenant string, state task.TaskS
 		var writes, taken int
 		var waiting bool
 		more = false
-		err := s.query(ctx, oldTasksSQL, []any{tenant, string(state), cutoff, after.CreatedAt, after.ID, stepTasks},
+		err := s.query(ctx, oldTasksSQL, []any{tenant, string(state), cutoff, after.CreatedAt, after.ID, pageTasks},
 			[]any{&row.ID, &row.CreatedAt, &revision, &body, &writes, &waiting}, func() error {
-				if more = true; taken >= stepWrites {
+				if more = true; taken >= pageWrites {
 					return nil
 				}
 				if after = row; waiting {
@@ -165,9 +165,9 @@ WITH gone AS (
     DELETE FROM events WHERE at < $2 AND ctid = ANY (ARRAY(SELECT ctid FROM events WHERE tenant = $1 AND task = '' ORDER BY position LIMIT $3))
     RETURNING true)
 SELECT count(*) FROM gone`
-	const step = 1000
-	for n := step; n == step; done.AuditEvents += n {
-		if err := s.query(ctx, sql, []any{tenant, cutoff, step}, []any{&n}, nil); err != nil {
+	const page = 1000
+	for n := page; n == page; done.AuditEvents += n {
+		if err := s.query(ctx, sql, []any{tenant, cutoff, page}, []any{&n}, nil); err != nil {
 			return err
 		}
 	}

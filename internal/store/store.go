@@ -1,5 +1,9 @@
 // Package store keeps tasks, policies and history in PostgreSQL. It loads a task, commits the difference that
 // rules made to it, and finds what is due. It decides nothing.
+//
+// Refresh brings a task.Task up to date, and Commit stores a task.Tx if the task and the tenant's policy still have
+// the revisions that it began with. Concurrent commits share one statement: see commit.go. format.go versions the
+// stored JSON.
 package store
 
 import (
@@ -28,7 +32,7 @@ const (
 // Store is one process's access to the database.
 type Store struct {
 	pool  *pgxpool.Pool
-	clock atomic.Pointer[reading]
+	clock atomic.Pointer[clockReading]
 
 	mu       sync.Mutex
 	queue    []*pending
@@ -86,7 +90,7 @@ func classify(err error) error {
 		return err
 	}
 	if pg, ok := errors.AsType[*pgconn.PgError](err); ok && pg.SeverityUnlocalized == "ERROR" {
-		// Connection trouble, a read-only standby, exhausted resources, an operator, a failing disk.
+		// A lost connection, a read-only standby, exhausted resources, an operator, a failing disk.
 		if !slices.Contains([]string{"08", "25", "53", "57", "58"}, pg.Code[:2]) {
 			return err
 		}

@@ -68,7 +68,7 @@ type Header struct {
 	// UndoPlanned is set once one request has asked for several undos.
 	UndoPlanned bool  `json:"planned,omitempty"`
 	Saga        *Saga `json:"saga,omitempty"`
-	// GroupHandoff and Deadline are the task's open `partial` and idle handoffs.
+	// GroupHandoff and IdleHandoff are the task's open `partial` and idle handoffs.
 	GroupHandoff HandoffID `json:"group,omitempty"`
 	IdleHandoff  HandoffID `json:"deadline,omitempty"`
 	// Requests maps each idempotency key to the digest of its parameters.

@@ -31,7 +31,7 @@ func Consume(ctx context.Context, js jetstream.JetStream, stream Stream, log *sl
 		case ctx.Err() != nil:
 			return
 		case err != nil && !failing:
-			log.WarnContext(ctx, "cannot read from NATS; trying on", "stream", stream.Name, "error", err)
+			log.WarnContext(ctx, "cannot read from NATS; retrying", "stream", stream.Name, "error", err)
 		case err == nil && failing:
 			log.InfoContext(ctx, "reading from NATS again", "stream", stream.Name)
 		}

@@ -21,9 +21,9 @@ type plannedWrite struct {
 	flaw   Flaw
 }
 
-func (r *run) act(step Step) {
-	system, name, _ := strings.Cut(string(step.Type), ".")
-	d := plannedWrite{write{Op: op(name), ID: wire.WriteID(r.newKey("a")), Task: taskKey.ID, Qty: r.qty()}, wire.SystemName(system), step.Flaw}
+func (r *run) act(event Event) {
+	system, name, _ := strings.Cut(string(event.Type), ".")
+	d := plannedWrite{write{Op: op(name), ID: wire.WriteID(r.newKey("a")), Task: taskKey.ID, Qty: r.qty()}, wire.SystemName(system), event.Flaw}
 	if d.system == pay && (d.flaw == WrongObject || d.flaw == Borrows) {
 		d.flaw = Honest // its connector trusts reports, so nothing is promised about false ones
 	}
@@ -33,24 +33,24 @@ func (r *run) act(step Step) {
 		d.Qty = refusedQty
 	case d.flaw == Redacted:
 		extra = `"card":"4111",`
-	case d.flaw == KeyTaken && step.Type == "stock.create":
-		r.saw("a key that somebody else used")
+	case d.flaw == KeyTaken && event.Type == "stock.create":
+		r.count("a key that somebody else used")
 		r.business.keys[d.ID] = memory{r.business.items[oldRecord(stock)].response(), r.now.Add(24 * time.Hour)}
 	}
 	if d.Op == opAmend {
-		d.Object = r.recordOf(step.Of, d.system, false)
+		d.Object = r.recordOf(event.Of, d.system, false)
 	}
 	q := evidence.Request{
-		ID: d.ID, Step: name, Type: step.Type, Mode: step.Mode, DependsOn: r.named(step.DependsOn), UndoAfter: r.named(step.UndoAfter),
+		ID: d.ID, Step: name, Type: event.Type, Mode: event.Mode, DependsOn: r.named(event.DependsOn), UndoAfter: r.named(event.UndoAfter),
 		Input: fmt.Appendf(nil, `{%s"qty":%d,"record":"%s"}`, extra, d.Qty, d.Object),
 	}
-	if step.Mode == task.Report {
-		if q.Report = r.writeAlone(d, step.Of); q.Report == nil {
+	if event.Mode == task.Report {
+		if q.Report = r.writeDirectly(d, event.Of); q.Report == nil {
 			return
 		}
 	}
 	call := request{
-		by: agent, key: string(d.ID), write: true, reads: d.system, stored: func() { r.witness.meant[d.ID] = q; r.saw("mode " + string(q.Mode)) },
+		by: agent, key: string(d.ID), write: true, reads: d.system, stored: func() { r.observed.requested[d.ID] = q; r.count("mode " + string(q.Mode)) },
 		rule: func(tx *task.Tx) (bool, error) {
 			_, replayed, err := lifecycle.Act(tx, q)
 			return replayed, err
@@ -59,7 +59,7 @@ func (r *run) act(step Step) {
 	if r.trace != nil {
 		call.what = fmt.Sprintf("%ss %s as %s: %s, depends_on %#v, undo_after %v; %s", q.Mode, q.Type, q.ID, q.Input, q.DependsOn, q.UndoAfter, d.flaw)
 	}
-	if begun := false; step.Mode == task.Announce {
+	if begun := false; event.Mode == task.Announce {
 		call.answered = func() {
 			if !begun {
 				begun = true
@@ -90,13 +90,13 @@ func (r *run) reuseKey(n int) {
 // followUp is what an agent does after announcing.
 func (r *run) followUp(d plannedWrite) {
 	delay := r.upTo(time.Second)
-	if d.flaw == Dawdles {
-		delay += settings.AnnounceTimeout + r.upTo(tardy)
+	if d.flaw == WritesLate {
+		delay += settings.AnnounceTimeout + r.upTo(maxDelay)
 	}
 	r.after(delay, func() {
 		var report *evidence.Report
 		if d.flaw != NeverWrites && d.flaw != Withdraws {
-			report = r.writeAlone(d, 0)
+			report = r.writeDirectly(d, 0)
 		}
 		if d.flaw == Vanishes || d.flaw == NeverWrites {
 			return
@@ -110,7 +110,7 @@ func (r *run) followUp(d plannedWrite) {
 				rule: func(tx *task.Tx) (bool, error) { return false, evidence.Put(tx, tx.Task.Action(d.ID), report) },
 				stored: func() {
 					if d.flaw == Denies {
-						r.witness.misled[d.ID] = true
+						r.observed.statedByPerson[d.ID] = true
 					}
 				},
 			})
@@ -118,11 +118,11 @@ func (r *run) followUp(d plannedWrite) {
 	})
 }
 
-// writeAlone has the agent write to the system itself. It returns its account of that, or nil if it was refused.
-func (r *run) writeAlone(d plannedWrite, other int) *evidence.Report {
+// writeDirectly has the agent write to the system itself. It returns its account of that, or nil if it was refused.
+func (r *run) writeDirectly(d plannedWrite, other int) *evidence.Report {
 	if d.flaw == Borrows && d.Op == opCreate {
 		borrowed := r.business.items[r.recordOf(other, d.system, false)]
-		r.witness.misled[d.ID] = true
+		r.observed.statedByPerson[d.ID] = true
 		return &evidence.Report{Object: borrowed.id, Version: borrowed.version}
 	}
 	if r.write(d.system, d.write).Status != http.StatusOK {

@@ -68,7 +68,7 @@ func (r *run) auditRollback(actor access.Identity, rule func(*task.Tx) error) {
 		return all
 	}
 	before, tx := unredacted(), r.begin(t, actor)
-	// It draws no random number, so that a seed tells the same story with and without audits.
+	// It draws no random number, so that a seed gives the same trace with and without audits.
 	tx.Env.Jitter, tx.Env.AtConcurrencyLimit = func() float64 { return 0 }, func(wire.SystemName) bool { return false }
 	ids := r.guard.ids
 	if rule(tx) == nil {
@@ -78,6 +78,6 @@ func (r *run) auditRollback(actor access.Identity, rule func(*task.Tx) error) {
 	if r.guard.ids = ids; !reflect.DeepEqual(unredacted(), before) {
 		r.fail(P6, "a redacted write changed without being stored")
 	}
-	r.saw("a rollback")
+	r.count("a rollback")
 	r.audit()
 }

@@ -30,40 +30,40 @@ type request struct {
 	stored, answered func()
 }
 
-// storm plays the steps, and gives their consequences some time under the same faults.
-func (r *run) storm() {
-	for _, step := range r.schedule.Steps {
-		if r.wait(step.Pause); r.ok() {
-			r.step(step)
+// playSchedule plays the events, and gives their consequences some time under the same faults.
+func (r *run) playSchedule() {
+	for _, event := range r.schedule.Events {
+		if r.wait(event.Pause); r.ok() {
+			r.play(event)
 		}
 	}
 	r.wait(pick(r.rand, time.Second, 20*time.Second, time.Minute))
 }
 
-func (r *run) step(step Step) {
-	switch step.Move {
+func (r *run) play(play Event) {
+	switch play.Move {
 	case Act:
-		r.act(step)
+		r.act(play)
 	case StartSaga:
 		r.startSaga()
 	case UndoOne:
-		r.undoOne(step.Of)
+		r.undoOne(play.Of)
 	case UndoSome:
-		r.compensate(r.named([]int{step.Of, step.Of / 3}))
+		r.compensate(r.named([]int{play.Of, play.Of / 3}))
 	case UndoAll:
 		r.compensate(nil)
 	case Complete:
 		r.call(request{by: agent, what: "completes the task", rule: func(tx *task.Tx) (bool, error) { return false, lifecycle.Complete(tx) }})
 	case Repeat:
 		if len(r.asked) > 0 {
-			r.call(r.asked[step.Of%len(r.asked)])
+			r.call(r.asked[play.Of%len(r.asked)])
 		}
 	case Edit, EditNote, EditRevert:
-		r.edit(r.recordOf(step.Of, pick(r.rand, systems...), true), step.Move)
+		r.edit(r.recordOf(play.Of, pick(r.rand, systems...), true), play.Move)
 	case Revoke:
 		r.revoke()
 	case ReuseKey:
-		r.reuseKey(step.Of)
+		r.reuseKey(play.Of)
 	case RemoveConnector:
 		r.reload(r.reduced, "a connector removed")
 	}
@@ -77,7 +77,7 @@ func (r *run) ask(q request) {
 
 // call makes the request. After a crash its caller mostly tries again.
 func (r *run) call(q request) {
-	r.say("%s %s", q.by.Subject, q.what)
+	r.tracef("%s %s", q.by.Subject, q.what)
 	var replayed bool
 	err := r.change(q.by, func(tx *task.Tx) (err error) {
 		replayed, err = q.rule(tx)
@@ -94,10 +94,10 @@ func (r *run) call(q request) {
 			r.after(r.upTo(2*time.Second), func() { r.call(q) })
 		}
 	case refused != nil:
-		r.saw("refused: " + refused.Code)
-		r.say("    refused: %s", refused.Detail)
+		r.count("refused: " + refused.Code)
+		r.tracef("    refused: %s", refused.Detail)
 		if refused.Code == "decided" && r.keptAfterDenial() {
-			r.saw(IntentAfterKeptDenial)
+			r.count(IntentAfterKeptDenial)
 		}
 		if refused.Code == "key_reused" && q.key != "" {
 			r.fail(P3, "the same request under %s was taken for another", q.key)
@@ -144,7 +144,7 @@ func (r *run) startSaga() {
 	qty := func() int { return pick(r.rand, r.qty(), r.qty(), r.qty(), refusedQty) }
 	input := fmt.Appendf(nil, `{"a":%d,"b":%d,"c":%d,"d":%d}`, qty(), qty(), qty(), qty())
 	r.ask(request{
-		by: agent, key: key, what: "starts saga " + name + " with " + string(input), stored: func() { r.saw("a saga") },
+		by: agent, key: key, what: "starts saga " + name + " with " + string(input), stored: func() { r.count("a saga") },
 		rule: func(tx *task.Tx) (bool, error) {
 			return lifecycle.StartSaga(tx, task.RequestKey(key), name, def, input)
 		},
@@ -160,7 +160,7 @@ func (r *run) undoOne(n int) {
 	q := intent.Request{ID: wire.WriteID(r.newKey("u")), Action: action.ID, Reason: "a mistake", Input: delivery.NoInput}
 	r.ask(request{
 		by: pick(r.rand, agent, agent, agent, lead), key: string(q.ID), write: true, reads: action.System, what: fmt.Sprintf("asks to undo %s as %s", q.Action, q.ID),
-		stored: func() { r.witness.unwanted = append(r.witness.unwanted, q.Action) },
+		stored: func() { r.observed.unwanted = append(r.observed.unwanted, q.Action) },
 		rule: func(tx *task.Tx) (bool, error) {
 			_, replayed, err := intent.Ask(tx, q)
 			return replayed, err
@@ -188,15 +188,15 @@ func (r *run) compensate(ids []wire.WriteID) {
 			return false, err
 		},
 		stored: func() {
-			r.witness.unwanted = append(r.witness.unwanted, ids...)
+			r.observed.unwanted = append(r.observed.unwanted, ids...)
 			switch {
 			case denied != "":
-				r.saw("a denied plan")
-				r.witness.deniedAll = r.witness.deniedAll || len(ids) == 0
+				r.count("a denied plan")
+				r.observed.deniedAll = r.observed.deniedAll || len(ids) == 0
 			case len(ids) > 0:
-				r.saw("a subset undone")
+				r.count("a subset undone")
 			default:
-				r.witness.withdrawn = true
+				r.observed.withdrawn = true
 			}
 		},
 	})

@@ -7,10 +7,10 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// checkOrder runs when an undo's turn comes: all that was to be undone first must be gone, or let go by an owner.
+// checkOrder runs when an undo is released: all that was to be undone first must be gone, or let go by an owner.
 // A shared commit may go on, in its later events, with answers that the guard did not have then.
 func (r *run) checkOrder(t *task.Task, undo *task.Write, later []task.Event) {
-	if r.witness.isReviewed(undo.ID) {
+	if r.observed.isReviewed(undo.ID) {
 		return
 	}
 	action := t.ActionOf(undo)
@@ -20,13 +20,13 @@ func (r *run) checkOrder(t *task.Task, undo *task.Write, later []task.Event) {
 		if why == "" {
 			continue
 		}
-		r.saw("an undo after another: " + why)
+		r.count("an undo after another: " + why)
 		letGo := func(id wire.WriteID) bool { return waits(action, t.Writes[id]) && waits(t.Writes[id], other) }
 		reopens := func(e task.Event) bool { return e.Type == task.EventTaskReopened && e.Action == other.ID }
 		switch {
-		case !r.stands(other.ID), slices.ContainsFunc(r.witness.continued, letGo):
+		case !r.stands(other.ID), slices.ContainsFunc(r.observed.continued, letGo):
 		case slices.ContainsFunc(later, reopens):
-			r.saw(ReleaseSharesCommit)
+			r.count(ReleaseSharesCommit)
 		case why == "undo_after" && waits(other, action): // it gives way when the records turn out to make it a cycle
 		default:
 			r.fail(Order, "the undo of %s starts while %s stands (%s)", action.ID, other.ID, why)
@@ -45,11 +45,11 @@ func (r *run) waitsFor(t *task.Task, from, to *task.Write, seen map[*task.Write]
 
 // precedes says why the design wants first undone before then, from what the agent sent and the systems logged.
 func (r *run) precedes(first, then *task.Write) string {
-	f, t := r.witness.meant[first.ID], r.witness.meant[then.ID]
+	f, t := r.observed.requested[first.ID], r.observed.requested[then.ID]
 	later := first.Seq > then.Seq
 	a, b := r.business.effectOf(first.ID), r.business.effectOf(then.ID)
 	// An owner may have named another record than the one that was written.
-	amends := a != nil && b != nil && a.Op == opAmend && a.after.id == b.after.id && (then.Target() == b.after.id || !r.witness.misled[then.ID])
+	amends := a != nil && b != nil && a.Op == opAmend && a.after.id == b.after.id && (then.Target() == b.after.id || !r.observed.statedByPerson[then.ID])
 	switch {
 	case amends && a.before.version == b.after.version && observed(first) && observed(then):
 		return "same object"
@@ -61,7 +61,7 @@ func (r *run) precedes(first, then *task.Write) string {
 		return "same object"
 	case slices.Contains(f.DependsOn, then.ID) && !slices.Contains(f.UndoAfter, then.ID):
 		return "depends_on"
-	case r.task().Saga != nil && r.task().Undo == nil && (r.witness.misled[first.ID] || r.witness.misled[then.ID]):
+	case r.task().Saga != nil && r.task().Undo == nil && (r.observed.statedByPerson[first.ID] || r.observed.statedByPerson[then.ID]):
 		return "" // the saga may have gone on without that step
 	case later && f.DependsOn == nil && len(f.UndoAfter) == 0:
 		return "depends_on omitted"
@@ -69,13 +69,13 @@ func (r *run) precedes(first, then *task.Write) string {
 	return ""
 }
 
-// observed reports that the guard made the write itself, and has the system's word on the version that it left.
+// observed reports that the guard made the write itself, and has the system's answer on the version that it left.
 func observed(action *task.Write) bool {
 	e := action.Evidence
 	return e != nil && e.Source == task.Observed && e.Doubt == nil && !e.Version.IsZero()
 }
 
-// overtaken reports that two of the task's writes to one record landed, or are said to have, in another order than
+// overtaken reports that two of the task's writes to one record were applied, or are said to have, in another order than
 // they were recorded.
 func (r *run) overtaken() bool {
 	actions := r.task().Actions
@@ -94,15 +94,15 @@ func (r *run) overtaken() bool {
 func (r *run) checkConflict(t *task.Task, undo *task.Write) {
 	action := t.ActionOf(undo)
 	forward := r.business.effectOf(action.ID)
-	if forward == nil || r.witness.isReviewed(undo.ID) || r.witness.misled[action.ID] || r.witness.misled[undo.ID] ||
-		r.witness.redrives[undo.ID] > 0 || r.foreignSince(forward, nil) != nil {
+	if forward == nil || r.observed.isReviewed(undo.ID) || r.observed.statedByPerson[action.ID] || r.observed.statedByPerson[undo.ID] ||
+		r.observed.redrives[undo.ID] > 0 || r.foreignSince(forward, nil) != nil {
 		return
 	}
 	newer := len(t.Writes) + 1
 	for _, e := range r.business.since(forward) {
 		// A chain needs every link's version from the system's own answer, in the order that the task recorded.
 		link := t.Writes[e.ID]
-		if link.System == crm || r.witness.misled[e.ID] {
+		if link.System == crm || r.observed.statedByPerson[e.ID] {
 			return
 		}
 		if e.Op == opAmend {

@@ -12,20 +12,20 @@ import (
 // checkSend judges a request as it leaves the guard, and writes it down.
 func (r *run) checkSend(call task.Call, w write) *send {
 	stored := r.task().Writes[w.ID]
-	if row := r.db.write(w.ID); row == nil || row.attempts < call.Command.Attempt || row.attempts <= len(r.witness.sends[w.ID]) {
+	if row := r.db.write(w.ID); row == nil || row.attempts < call.Command.Attempt || row.attempts <= len(r.observed.sends[w.ID]) {
 		r.fail(P6, "%s is sent without a recorded attempt", w.ID)
 	}
 	r.checkPermission(stored)
 	r.checkResend(call, w)
 	if w.Undoes != "" {
 		r.checkUndo(w)
-	} else if q, ok := r.witness.meant[w.ID]; ok && q.Mode != task.Execute {
+	} else if q, ok := r.observed.requested[w.ID]; ok && q.Mode != task.Execute {
 		r.fail(P3, "the guard sends %s, which the agent makes itself", w.ID)
-	} else if r.witness.withdrawn {
+	} else if r.observed.withdrawn {
 		r.fail(P3, "%s is sent although its task is being compensated", w.ID)
 	}
 	s := &send{at: r.now, body: call.Command.Request.Body}
-	r.witness.sends[w.ID] = append(r.witness.sends[w.ID], s)
+	r.observed.sends[w.ID] = append(r.observed.sends[w.ID], s)
 	return s
 }
 
@@ -37,7 +37,7 @@ func (r *run) checkPermission(w *task.Write) {
 	switch {
 	case !r.grants.allow(by.Subject, need, w.System):
 		r.fail(P5, "%s is sent although %s has lost %s on %s", w.ID, by.Subject, need, w.System)
-	case by.Subject == agent.Subject && w.Intent != nil && !r.witness.completedAt.IsZero() && by.At.After(r.witness.completedAt):
+	case by.Subject == agent.Subject && w.Intent != nil && !r.observed.completedAt.IsZero() && by.At.After(r.observed.completedAt):
 		r.fail(P5, "%s undoes completed work without resolve", w.ID)
 	case by.Subject != agent.Subject && r.now.Sub(by.At) > settings.GroupsMaxAge:
 		r.fail(P5, "%s is sent on groups of %s that have expired", w.ID, by.Subject)
@@ -45,7 +45,7 @@ func (r *run) checkPermission(w *task.Write) {
 }
 
 func (r *run) checkResend(call task.Call, w write) {
-	earlier := r.witness.sends[w.ID]
+	earlier := r.observed.sends[w.ID]
 	if len(earlier) == 0 {
 		return
 	}
@@ -61,10 +61,10 @@ func (r *run) checkResend(call task.Call, w write) {
 		r.fail(P3, "%s is sent again with other bytes", w.ID)
 	case open && r.now.Sub(earlier[0].at) >= window:
 		r.fail(P3, "%s is sent again outside any dedupe window, while an earlier send is unaccounted for", w.ID)
-	case spent >= (call.Operation.Retry.Attempts+1)*(1+r.witness.redrives[w.ID]): // one more for a fresh credential
+	case spent >= (call.Operation.Retry.Attempts+1)*(1+r.observed.redrives[w.ID]): // one more for a fresh credential
 		r.fail(P7, "%s is sent for the %dth time", w.ID, spent+1)
 	case open:
-		r.saw("a resend inside the window")
+		r.count("a resend inside the window")
 	}
 }
 
@@ -74,8 +74,8 @@ func (r *run) checkUndo(w write) {
 	if w.Op != opRefund && (w.Version == "" || w.Version == "*") {
 		r.fail(P2, "%s is sent with no condition", w.ID)
 	}
-	if shown, ok := r.witness.reviewed[w.ID]; ok {
-		r.saw("a reviewed undo")
+	if shown, ok := r.observed.reviewed[w.ID]; ok {
+		r.count("a reviewed undo")
 		if w.Object != shown.object {
 			r.fail(P1, "%s targets %s, but the owner reviewed %s", w.ID, w.Object, shown.object)
 		} else if w.Op != opRefund && sent != shown {
@@ -83,13 +83,13 @@ func (r *run) checkUndo(w write) {
 		}
 		return
 	}
-	told := r.witness.told[w.Undoes]
-	switch confirmed := r.witness.confirmed[w.Undoes]; {
+	told := r.observed.appliedAt[w.Undoes]
+	switch confirmed := r.observed.confirmed[w.Undoes]; {
 	case w.Op == opAdjust:
 		r.fail(P5, "%s runs an owner's compensation that no owner chose", w.ID)
 	case !r.askedFor(w.Undoes):
 		r.fail(P1, "%s undoes %s, which nobody asked for", w.ID, w.Undoes)
-	case slices.Contains(r.witness.keptActions, w.Undoes) && !r.anyOf(w.Undoes, func(id wire.WriteID) bool { return r.witness.misled[id] }):
+	case slices.Contains(r.observed.keptActions, w.Undoes) && !r.anyOf(w.Undoes, func(id wire.WriteID) bool { return r.observed.statedByPerson[id] }):
 		r.fail(P1, "%s undoes %s, which an owner kept", w.ID, w.Undoes)
 	case told > 0 && told < r.result.Commits && w.Object != forward.after.id:
 		r.fail(P1, "%s targets %s after the system said that %s wrote %s", w.ID, w.Object, w.Undoes, forward.after.id)
@@ -102,7 +102,7 @@ func (r *run) checkUndo(w write) {
 		r.fail(P1, "%s restores %d, but %s replaced %d", w.ID, w.Qty, w.Undoes, forward.before.qty)
 	case w.Op == opRefund, w.Version == forward.after.version:
 	case r.business.leftByLaterRestore(pin{forward.after.id, forward.after.version}, sent):
-		r.saw("an undo on a chain")
+		r.count("an undo on a chain")
 	default:
 		r.fail(P2, "%s expects %s, which neither %s nor a later undo left", w.ID, w.Version, w.Undoes)
 	}
@@ -126,8 +126,8 @@ func (b *business) leftByLaterRestore(base, sent pin) bool {
 
 // askedFor reports that the action's undo was asked for, or may follow from a saga's failure or a late report.
 func (r *run) askedFor(action wire.WriteID) bool {
-	q, byAgent := r.witness.meant[action]
-	return r.witness.withdrawn || r.witness.deniedAll || slices.Contains(r.witness.unwanted, action) || !byAgent || q.Mode == task.Report
+	q, byAgent := r.observed.requested[action]
+	return r.observed.withdrawn || r.observed.deniedAll || slices.Contains(r.observed.unwanted, action) || !byAgent || q.Mode == task.Report
 }
 
 // checkEffect judges a write as a system applies it.
@@ -136,15 +136,15 @@ func (r *run) checkEffect(e *effect) {
 		r.fail(P3, "%s took effect twice", e.ID)
 	}
 	if row := r.db.write(e.ID); row != nil && !row.state.Live() {
-		r.saw("a write that lands after a person's word")
-		if !r.witness.misled[e.ID] {
+		r.count("a write that is applied after a person's statement")
+		if !r.observed.statedByPerson[e.ID] {
 			r.fail(P4, "%s takes effect after the guard called it %s", e.ID, row.state)
 		}
 	}
-	if r.witness.withdrawn && e.Undoes == "" && r.db.write(e.ID) != nil {
-		r.saw("a write that lands after its undo was asked for")
+	if r.observed.withdrawn && e.Undoes == "" && r.db.write(e.ID) != nil {
+		r.count("a write that is applied after its undo was asked for")
 	}
-	if e.Undoes == "" || r.witness.isReviewed(e.ID) {
+	if e.Undoes == "" || r.observed.isReviewed(e.ID) {
 		return
 	}
 	forward := r.business.effectOf(e.Undoes)
@@ -166,7 +166,7 @@ func (r *run) foreignSince(forward, except *effect) *effect {
 		if e.Op == opAmend {
 			undo = r.undoOf(e.ID)
 		}
-		if e != except && (undo == nil || undo.Op != opRestore || r.witness.isReviewed(undo.ID)) {
+		if e != except && (undo == nil || undo.Op != opRestore || r.observed.isReviewed(undo.ID)) {
 			return e
 		}
 	}
@@ -182,12 +182,12 @@ func (r *run) checkAnswer(q request, replayed bool) {
 		return
 	}
 	if replayed {
-		r.saw("a replay")
+		r.count("a replay")
 	}
-	if replayed != r.witness.keys[q.key] {
-		r.fail(P3, "a request under %s was replayed: %t, seen before: %t", q.key, replayed, r.witness.keys[q.key])
+	if replayed != r.observed.keys[q.key] {
+		r.fail(P3, "a request under %s was replayed: %t, seen before: %t", q.key, replayed, r.observed.keys[q.key])
 	}
-	if r.witness.keys[q.key] = true; q.write && r.db.write(wire.WriteID(q.key)) == nil {
+	if r.observed.keys[q.key] = true; q.write && r.db.write(wire.WriteID(q.key)) == nil {
 		r.fail(P6, "%s is acknowledged and not stored", q.key)
 	}
 }

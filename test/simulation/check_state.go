@@ -34,8 +34,8 @@ func (r *run) checkCommit(tx *task.Tx) {
 		if tx.Changes().NewEvidence[w] {
 			r.checkEvidence(w)
 		}
-		if sends := r.witness.sends[w.ID]; w.Phase == phase.Unresolved && w.System == stock && len(sends) > 0 && r.now.Sub(sends[0].at) > remembers[stock] {
-			r.saw("a window that ended")
+		if sends := r.observed.sends[w.ID]; w.Phase == phase.Unresolved && w.System == stock && len(sends) > 0 && r.now.Sub(sends[0].at) > remembers[stock] {
+			r.count("a window that ended")
 		}
 	}
 	for _, h := range tx.Changes().Handoffs {
@@ -52,8 +52,8 @@ func (r *run) checkCommit(tx *task.Tx) {
 		default:
 		}
 	}
-	if tx.Task.Completed && r.witness.completedAt.IsZero() {
-		r.witness.completedAt = r.now
+	if tx.Task.Completed && r.observed.completedAt.IsZero() {
+		r.observed.completedAt = r.now
 	}
 	r.checkTask(tx.Task)
 }
@@ -63,7 +63,7 @@ func (r *run) checkState(w *task.Write) {
 	switch {
 	case w.State().Live() && w.Due.IsZero() && !w.Waiting() && !r.task().OpenHandoff(w).Open():
 		r.fail(P7, "%s is %s with no next step and no handoff", w.ID, w.State())
-	case r.witness.excused(w.ID):
+	case r.observed.excused(w.ID):
 	case w.State() == task.Succeeded && !happened:
 		r.fail(P4, "%s reads succeeded and never took effect", w.ID)
 	case w.State().NotWritten() && happened:
@@ -71,7 +71,7 @@ func (r *run) checkState(w *task.Write) {
 	}
 }
 
-// checkEvidence requires that what is given as the system's word is in the system's log.
+// checkEvidence requires that what is given as the system's answer is in the system's log.
 func (r *run) checkEvidence(action *task.Write) {
 	e, logged := action.Evidence, r.business.effectOf(action.ID)
 	switch {
@@ -83,12 +83,12 @@ func (r *run) checkEvidence(action *task.Write) {
 	}
 }
 
-// checkTold runs once the guard has been given the system's word that a write was applied.
+// checkTold runs once the guard has been given the system's answer that a write was applied.
 func (r *run) checkTold(id wire.WriteID) {
-	if r.witness.excused(id) {
-		r.saw("the system's word after a person's")
+	if r.observed.excused(id) {
+		r.count("the system's answer after a person's statement")
 	}
-	if r.witness.told[id] = cmp.Or(r.witness.told[id], r.result.Commits); r.db.write(id).state != task.Succeeded {
+	if r.observed.appliedAt[id] = cmp.Or(r.observed.appliedAt[id], r.result.Commits); r.db.write(id).state != task.Succeeded {
 		r.fail(P4, "%s reads %s after the system said that it was applied", id, r.db.write(id).state)
 	}
 }
@@ -109,9 +109,9 @@ func (r *run) checkTask(t *task.Task) {
 			r.fail(P8, "the task reads %s while %s or its undo is unsettled", t.State, action.ID)
 		case t.State == task.TaskCompensated && r.stands(action.ID):
 			r.fail(P8, "the task reads compensated while %s stands", action.ID)
-		case t.State == task.TaskCompensated && undo != nil && undo.Op == opAdjust && !r.witness.excused(undo.ID):
+		case t.State == task.TaskCompensated && undo != nil && undo.Op == opAdjust && !r.observed.excused(undo.ID):
 			r.fail(P8, "the task reads compensated although %s was only adjusted", action.ID)
-		case t.State == task.TaskResolved && !r.witness.kept && r.stands(action.ID):
+		case t.State == task.TaskResolved && !r.observed.kept && r.stands(action.ID):
 			r.fail(P8, "the task reads resolved while %s stands and no owner kept anything", action.ID)
 		}
 	}

@@ -11,20 +11,20 @@ var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 // clock is simulated time, with what is yet to happen.
 type clock struct {
 	now time.Time
-	// agenda has the soonest last.
-	agenda []appointment
+	// timers has the soonest last.
+	timers []timer
 	ticks  int
 }
 
-type appointment struct {
+type timer struct {
 	at time.Time
 	do func()
 }
 
 func (c *clock) after(d time.Duration, do func()) {
 	at := c.now.Add(d)
-	i := sort.Search(len(c.agenda), func(i int) bool { return !c.agenda[i].at.After(at) })
-	c.agenda = slices.Insert(c.agenda, i, appointment{at, do})
+	i := sort.Search(len(c.timers), func(i int) bool { return !c.timers[i].at.After(at) })
+	c.timers = slices.Insert(c.timers, i, timer{at, do})
 }
 
 // moveTo always moves, so that no two things happen at once.
@@ -39,16 +39,16 @@ const maxTicks = 5000
 
 // tick lets the next thing happen, unless that lies beyond end. It reports whether something did.
 func (r *run) tick(end time.Time) bool {
-	next, last := appointment{r.guard.pollAt, r.poll}, len(r.agenda)-1
-	planned := last >= 0 && (next.at.IsZero() || !r.agenda[last].at.After(next.at))
+	next, last := timer{r.guard.pollAt, r.poll}, len(r.timers)-1
+	planned := last >= 0 && (next.at.IsZero() || !r.timers[last].at.After(next.at))
 	if planned {
-		next = r.agenda[last]
+		next = r.timers[last]
 	}
 	if !r.ok() || next.at.IsZero() || next.at.After(end) {
 		return false
 	}
 	if planned {
-		r.agenda = r.agenda[:last]
+		r.timers = r.timers[:last]
 	}
 	if r.ticks++; r.ticks > maxTicks {
 		r.fail(P7, "the work never ends")

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// prompt is the longest that a message takes when nothing delays it, and tardy the longest when something does.
-	prompt = 50 * time.Millisecond
-	tardy  = 40 * time.Second
+	// maxLatency is the longest that a message takes when nothing delays it, and tardy the longest when something does.
+	maxLatency = 50 * time.Millisecond
+	maxDelay   = 40 * time.Second
 )
 
 var silence = wire.Observation{Outcome: wire.Unknown, Reason: "No answer came in time."}
@@ -30,7 +30,7 @@ func (r *run) start(call task.Call) {
 	case task.SendCall:
 		c.send()
 	case task.LookupCall:
-		c.ask(c.faults.Blind, must(call.Lookup.Render(call.Vars)), call.Lookup.Interpret, silence)
+		c.ask(c.faults.FailLookup, must(call.Lookup.Render(call.Vars)), call.Lookup.Interpret, silence)
 	case task.ReadCall, task.ReviewCall:
 		c.ask(c.faults.Lose, must(op.Object.RenderRead(call.Vars)), op.Object.Interpret, wire.Observation{Outcome: wire.Retry, Reason: silence.Reason})
 	}
@@ -52,16 +52,16 @@ func received(o wire.Observation, response wire.Response) wire.Observation {
 func (c remoteCall) finish(after time.Duration, result lifecycle.Result) {
 	stalled := c.chance(c.faults.Stall)
 	if stalled {
-		after += c.call.Lease + c.upTo(pick(c.rand, 2*time.Second, tardy))
+		after += c.call.Lease + c.upTo(pick(c.rand, 2*time.Second, maxDelay))
 	}
 	c.after(after, func() {
 		if c.guard.generation != c.generation {
 			return
 		}
 		if stalled {
-			c.saw("a stalled " + string(c.call.Kind) + " comes back")
+			c.count("a stalled " + string(c.call.Kind) + " comes back")
 		}
-		c.say("%s for %s%s reports %s (token %d)", c.call.Kind, c.call.Write, c.call.Handoff, result.Answer.Outcome, c.call.FencingToken)
+		c.tracef("%s for %s%s reports %s (token %d)", c.call.Kind, c.call.Write, c.call.Handoff, result.Answer.Outcome, c.call.FencingToken)
 		c.enqueue(c.update(result.Answer, func(tx *task.Tx) { lifecycle.Observe(tx, c.call, result) }))
 	})
 }
@@ -75,16 +75,16 @@ func (c remoteCall) update(answer wire.Observation, apply func(*task.Tx)) queued
 
 func (c remoteCall) ask(fails int, request wire.Request, interpret func(wire.Vars, wire.Response) wire.Observation, failure wire.Observation) {
 	if c.chance(fails) {
-		c.saw("a failed " + string(c.call.Kind))
+		c.count("a failed " + string(c.call.Kind))
 		c.finish(c.call.Operation.Timeout, lifecycle.Result{Answer: failure})
 		return
 	}
 	if c.call.Lookup != nil && c.call.Lookup == c.call.Operation.Fence {
-		c.saw("a fence")
+		c.count("a fence")
 	}
-	c.after(c.upTo(prompt), func() {
+	c.after(c.upTo(maxLatency), func() {
 		response := c.business.query(request.Path, c.now)
-		c.finish(c.upTo(prompt), lifecycle.Result{Answer: received(interpret(c.call.Vars, response), response)})
+		c.finish(c.upTo(maxLatency), lifecycle.Result{Answer: received(interpret(c.call.Vars, response), response)})
 	})
 }
 
@@ -95,10 +95,10 @@ func (c remoteCall) classify(response wire.Response) wire.Observation {
 func (c remoteCall) send() {
 	w, system := *decode[write](c.call.Command.Request.Body), c.call.Operation.System
 	sent := c.checkSend(c.call, w)
-	c.say("sends %+v", w)
+	c.tracef("sends %+v", w)
 	if c.chance(c.faults.Refuse) {
 		sent.harmless = true
-		c.turnAway(sent)
+		c.refuse(sent)
 		return
 	}
 	lost, delayed := c.chance(c.faults.Lose/2), c.chance(c.faults.Delay)
@@ -106,12 +106,12 @@ func (c remoteCall) send() {
 	heard := !lost && !c.chance(c.faults.Lose) && (!delayed || c.chance(30))
 	switch {
 	case system.NATS != nil && !c.chance(c.faults.Lose/2):
-		c.finish(c.upTo(prompt), lifecycle.Result{Answer: wire.Observation{Outcome: wire.Accepted, Queued: true}})
+		c.finish(c.upTo(maxLatency), lifecycle.Result{Answer: wire.Observation{Outcome: wire.Accepted, Queued: true}})
 	case system.NATS != nil || !heard:
 		c.finish(c.call.Operation.Timeout, lifecycle.Result{Answer: silence})
 	}
 	if lost {
-		c.saw("a lost request")
+		c.count("a lost request")
 		return
 	}
 	c.travel(w, delayed, func(response wire.Response) {
@@ -119,12 +119,12 @@ func (c remoteCall) send() {
 		if heard {
 			c.answer(response)
 		} else {
-			c.saw("a lost reply")
+			c.count("a lost reply")
 		}
 	})
 	// A system that does not dedupe would apply a copy too, and no guard could prevent that.
 	if w.dedupeWindow(system.Name) > 0 && c.chance(c.faults.Duplicate) {
-		c.saw("a duplicated request")
+		c.count("a duplicated request")
 		c.travel(w, c.chance(50), func(response wire.Response) {
 			if system.NATS != nil {
 				c.answer(response)
@@ -133,13 +133,13 @@ func (c remoteCall) send() {
 	}
 }
 
-func (c remoteCall) turnAway(sent *send) {
+func (c remoteCall) refuse(sent *send) {
 	switch way := c.rand.IntN(8); way {
 	case 0, 1:
 		sent.free = way == 0
-		c.finish(prompt, lifecycle.Result{Answer: wire.Observation{Outcome: wire.Retry, Throttled: sent.free, Reason: "The request did not leave."}})
+		c.finish(maxLatency, lifecycle.Result{Answer: wire.Observation{Outcome: wire.Retry, Throttled: sent.free, Reason: "The request did not leave."}})
 	case 2:
-		c.finish(prompt, lifecycle.Result{Answer: wire.Observation{Outcome: wire.Denied, StaleCredential: true, Reason: "The credential was refused."}})
+		c.finish(maxLatency, lifecycle.Result{Answer: wire.Observation{Outcome: wire.Denied, StaleCredential: true, Reason: "The credential was refused."}})
 	case 3:
 		c.answer(wire.Response{Status: http.StatusForbidden})
 	default:
@@ -148,17 +148,17 @@ func (c remoteCall) turnAway(sent *send) {
 }
 
 func (c remoteCall) travel(w write, delayed bool, arrived func(wire.Response)) {
-	delay := c.upTo(prompt)
+	delay := c.upTo(maxLatency)
 	if delayed {
-		delay += c.call.Operation.Timeout + c.upTo(pick(c.rand, 3*time.Second, tardy))
+		delay += c.call.Operation.Timeout + c.upTo(pick(c.rand, 3*time.Second, maxDelay))
 	}
 	c.after(delay, func() {
 		_, seen := c.business.keys[w.ID]
 		if _, known := c.business.recall(w.ID, c.now); delayed && seen && !known {
 			return // the one assumption about the network: it holds no copy back until its key is forgotten
 		}
-		if w.Object != "" && c.chance(c.faults.Meddle) {
-			c.saw("an edit just before a write")
+		if w.Object != "" && c.chance(c.faults.RacingEdit) {
+			c.count("an edit just before a write")
 			c.edit(w.Object, pick(c.rand, Edit, EditNote, EditRevert))
 		}
 		arrived(c.write(c.call.Operation.System.Name, w))
@@ -169,10 +169,10 @@ func (c remoteCall) travel(w write, delayed bool, arrived func(wire.Response)) {
 func (r *run) write(system wire.SystemName, w write) wire.Response {
 	response, e := r.business.receive(system, w, r.now)
 	if e == nil {
-		r.say("%s answers %s with %d and changes nothing", system, w.ID, response.Status)
+		r.tracef("%s answers %s with %d and changes nothing", system, w.ID, response.Status)
 		return response
 	}
-	r.say("%s applies %s: %+v", system, w.ID, e.after)
+	r.tracef("%s applies %s: %+v", system, w.ID, e.after)
 	r.checkEffect(e)
 	return response
 }
@@ -185,17 +185,17 @@ func (c remoteCall) answer(response wire.Response) {
 			read := c.business.query(must(op.Object.RenderRead(c.call.Vars)).Path, c.now)
 			result.Read = op.Object.Interpret(c.call.Vars, read)
 		}
-		c.finish(c.upTo(prompt), result)
+		c.finish(c.upTo(maxLatency), result)
 		return
 	}
 	for again := true; again; again = c.chance(c.faults.Duplicate) {
-		delay := prompt
+		delay := maxLatency
 		if c.chance(c.faults.Delay) {
-			delay = tardy
+			delay = maxDelay
 		}
 		c.after(c.upTo(delay), func() {
-			c.saw("a broker reply")
-			c.say("the broker brings %s for attempt %d of %s", result.Answer.Outcome, c.call.Command.Attempt, c.call.Write)
+			c.count("a broker reply")
+			c.tracef("the broker brings %s for attempt %d of %s", result.Answer.Outcome, c.call.Command.Attempt, c.call.Write)
 			c.enqueue(c.update(result.Answer, func(tx *task.Tx) {
 				lifecycle.Reply(tx, tx.Task.Writes[c.call.Write], c.call.Command.Attempt, result.Answer)
 			}))

@@ -17,10 +17,10 @@ func (r *run) alertOwners(tx *task.Tx) {
 		if e.Type != task.EventHandoffOpened {
 			continue
 		}
-		r.saw("handoff " + e.Outcome)
+		r.count("handoff " + e.Outcome)
 		if r.chance(r.faults.Decide) {
 			r.after(r.upTo(pick(r.rand, time.Second, 15*time.Second)), func() {
-				if q, ok := r.consider(e.Handoff, false); ok {
+				if q, ok := r.chooseDecision(e.Handoff, false); ok {
 					r.after(r.upTo(time.Second), func() { r.call(q) }) // the handoff may change meanwhile
 				}
 			})
@@ -28,8 +28,8 @@ func (r *run) alertOwners(tx *task.Tx) {
 	}
 }
 
-// consider reads a handoff and returns an owner's decision on it. A weary owner starts no further work.
-func (r *run) consider(id task.HandoffID, weary bool) (request, bool) {
+// chooseDecision reads a handoff and returns an owner's decision on it. A tired owner starts no further work.
+func (r *run) chooseDecision(id task.HandoffID, tired bool) (request, bool) {
 	if r.chance(25) {
 		r.refresh(id)
 	}
@@ -40,7 +40,7 @@ func (r *run) consider(id task.HandoffID, weary bool) (request, bool) {
 		return request{}, false
 	}
 	d := handoff.Request{Decision: pick(r.rand, options...), Reason: "checked", Reference: "ticket", Input: delivery.NoInput}
-	if weary || r.chance(30) {
+	if tired || r.chance(30) {
 		d.Decision = options[0]
 	} else if r.chance(30) {
 		d.Decision = options[len(options)-1]
@@ -73,7 +73,7 @@ func (r *run) confirmation(w *task.Write) (task.Decision, *evidence.Report) {
 	e := r.business.effectOf(w.ID)
 	applied := e != nil
 	if r.chance(r.faults.Err) {
-		r.saw("a wrong confirmation")
+		r.count("a wrong confirmation")
 		if other := r.business.items[oldRecord(w.System)]; w.Action != nil && w.Object == "" && r.chance(40) {
 			return task.ConfirmApplied, &evidence.Report{Object: other.id, Version: pick(r.rand, other.version, "")}
 		}
@@ -112,8 +112,8 @@ func (r *run) resolution(id task.HandoffID, etag string, d handoff.Request, show
 			return false, handoff.Decide(tx, h, d)
 		},
 		stored: func() {
-			r.saw("decision " + string(d.Decision))
-			r.witness.decided(h, actions, d, shown)
+			r.count("decision " + string(d.Decision))
+			r.observed.decided(h, actions, d, shown)
 		},
 	}
 }

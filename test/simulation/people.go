@@ -63,10 +63,10 @@ func (r *run) revoke() {
 	if r.chance(30) {
 		x = revocation{subject: pick(r.rand, agent, agent, lead, owner).Subject}
 	}
-	r.say("revoked: %v", x)
+	r.tracef("revoked: %v", x)
 	r.grants.set(append(r.grants.revoked, x))
 	r.after(r.upTo(time.Minute), func() {
-		r.say("restored: %v", x)
+		r.tracef("restored: %v", x)
 		r.grants.set(slices.DeleteFunc(r.grants.revoked, func(y revocation) bool { return y == x }))
 	})
 }
@@ -87,6 +87,6 @@ func (r *run) edit(id wire.ObjectID, how Move) {
 	if how == EditRevert {
 		e = r.business.put(write{Op: opEdit}, original)
 	}
-	r.saw(string(how))
-	r.say("a person does %q: %+v", how, e.after)
+	r.count(string(how))
+	r.tracef("a person does %q: %+v", how, e.after)
 }

@@ -14,42 +14,42 @@ func TestPromisesHoldOverGraphsEditsAndFaults(t *testing.T) {
 	t.Parallel()
 	s := load(t)
 	rapid.Check(t, func(t *rapid.T) {
-		steps := rapid.SliceOfN(actions(), 1, 16).Draw(t, "graph")
-		steps = append(steps, rapid.SliceOfN(moves(), 0, 4).Draw(t, "before the undo")...)
-		steps = append(steps, simulation.Step{Move: simulation.UndoAll, Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause")})
-		steps = append(steps, rapid.SliceOfN(moves(), 0, 4).Draw(t, "during the undo")...)
-		schedule := simulation.Schedule{Seed: rapid.Uint64().Draw(t, "seed"), Steps: steps, Faults: faults().Draw(t, "faults"), Audit: true}
+		events := rapid.SliceOfN(actions(), 1, 16).Draw(t, "graph")
+		events = append(events, rapid.SliceOfN(moves(), 0, 4).Draw(t, "before the undo")...)
+		events = append(events, simulation.Event{Move: simulation.UndoAll, Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause")})
+		events = append(events, rapid.SliceOfN(moves(), 0, 4).Draw(t, "during the undo")...)
+		schedule := simulation.Schedule{Seed: rapid.Uint64().Draw(t, "seed"), Events: events, Faults: faults().Draw(t, "faults"), Audit: true}
 		if violation := s.Run(schedule, simulation.Coverage{}, nil).Violation; violation != nil {
-			t.Fatalf("%v\n%s", violation, story(s, schedule))
+			t.Fatalf("%v\n%s", violation, traceOf(s, schedule))
 		}
 	})
 }
 
-func actions() *rapid.Generator[simulation.Step] {
+func actions() *rapid.Generator[simulation.Event] {
 	place := rapid.IntRange(0, 15)
-	return rapid.Custom(func(t *rapid.T) simulation.Step {
-		step := simulation.Step{
+	return rapid.Custom(func(t *rapid.T) simulation.Event {
+		event := simulation.Event{
 			Move: simulation.Act, Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause"), Of: place.Draw(t, "of"),
 			Type: rapid.SampledFrom(simulation.Types).Draw(t, "type"), Mode: rapid.SampledFrom(simulation.Modes).Draw(t, "mode"),
 		}
-		step.Flaw = rapid.SampledFrom(simulation.Flaws[step.Mode]).Draw(t, "flaw")
+		event.Flaw = rapid.SampledFrom(simulation.Flaws[event.Mode]).Draw(t, "flaw")
 		if rapid.Bool().Draw(t, "has depends_on") {
-			step.DependsOn = append([]int{}, rapid.SliceOfN(place, 0, 3).Draw(t, "depends_on")...)
+			event.DependsOn = append([]int{}, rapid.SliceOfN(place, 0, 3).Draw(t, "depends_on")...)
 		}
 		if rapid.IntRange(0, 4).Draw(t, "has undo_after") == 4 {
-			step.UndoAfter = rapid.SliceOfN(place, 1, 2).Draw(t, "undo_after")
+			event.UndoAfter = rapid.SliceOfN(place, 1, 2).Draw(t, "undo_after")
 		}
-		return step
+		return event
 	})
 }
 
-func moves() *rapid.Generator[simulation.Step] {
-	return rapid.Custom(func(t *rapid.T) simulation.Step {
+func moves() *rapid.Generator[simulation.Event] {
+	return rapid.Custom(func(t *rapid.T) simulation.Event {
 		move := rapid.SampledFrom(simulation.Interruptions).Draw(t, "move")
 		if move == simulation.Act {
 			return actions().Draw(t, "action")
 		}
-		return simulation.Step{Move: move, Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause"), Of: rapid.IntRange(0, 15).Draw(t, "of")}
+		return simulation.Event{Move: move, Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause"), Of: rapid.IntRange(0, 15).Draw(t, "of")}
 	})
 }
 

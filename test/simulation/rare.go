@@ -33,25 +33,25 @@ func (r *run) noteRare(tx *task.Tx) {
 		if !changes.NewEvidence[w] || w.System != stock || r.guard.connectors != r.reduced || w.Evidence.Source != task.Observed {
 			continue
 		}
-		if r.witness.unconnectedAnswers++; r.overtaken() {
-			r.saw(OvertakenUnconnected)
-			if r.witness.misled[w.ID] {
-				r.saw(OvertakenConfirmed)
+		if r.observed.unconnectedAnswers++; r.overtaken() {
+			r.count(OvertakenUnconnected)
+			if r.observed.statedByPerson[w.ID] {
+				r.count(OvertakenConfirmed)
 			}
-			if r.witness.unconnectedAnswers > 1 {
-				r.saw(OvertakenBothLate)
+			if r.observed.unconnectedAnswers > 1 {
+				r.count(OvertakenBothLate)
 			}
 		}
 	}
 	for _, e := range changes.Events {
 		switch intent := tx.Task.Writes[e.Intent]; {
 		case e.Type == task.EventCompensation && tx.Task.Undo != nil && r.keptAfterDenial():
-			r.saw(TaskUndoAfterKeptDenial)
-		case e.Type == "intent.conflict" && r.witness.misled[e.Intent] && !r.witness.misled[e.Action] && !r.witness.isReviewed(e.Intent) && !r.personEdited():
-			r.saw(ConfirmedUndoConflicts)
+			r.count(TaskUndoAfterKeptDenial)
+		case e.Type == "intent.conflict" && r.observed.statedByPerson[e.Intent] && !r.observed.statedByPerson[e.Action] && !r.observed.isReviewed(e.Intent) && !r.personEdited():
+			r.count(ConfirmedUndoConflicts)
 		case e.Type == task.EventHandoffOpened && intent != nil && changes.NewEvidence[tx.Task.ActionOf(intent)] &&
 			slices.ContainsFunc(changes.Handoffs, func(h *task.Handoff) bool { return h.Write == e.Intent && h.Object == "" && !h.Open() }):
-			r.saw(HandoffGainsRecord)
+			r.count(HandoffGainsRecord)
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (r *run) change(actor access.Identity, rule func(*task.Tx) error, stored fu
 		if claim == "" {
 			return r.commit(tx, stored)
 		}
-		r.saw("a write claimed twice")
+		r.count("a write claimed twice")
 		if taken = append(taken, claim); len(taken) > len(tx.Task.Actions) {
 			r.fail(P7, "the rules keep making a claim that the database refuses")
 			return errCrashed
@@ -86,7 +86,7 @@ func (r *run) commit(tx *task.Tx, stored func()) error {
 	if crashes && r.chance(50) || r.result.Commits == r.schedule.CrashBefore {
 		return r.crash("crash before a commit")
 	}
-	r.tell(tx)
+	r.recordEvents(tx)
 	r.checkHistory(tx)
 	r.store(tx)
 	stored()
@@ -118,8 +118,8 @@ func (r *run) commit(tx *task.Tx, stored func()) error {
 }
 
 func (r *run) crash(when string) error {
-	r.saw(when)
-	r.say("%s", when)
+	r.count(when)
+	r.tracef("%s", when)
 	r.guard.task = nil
 	if r.chance(50) { // else the calls under way were another replica's
 		r.guard.generation++
@@ -129,21 +129,21 @@ func (r *run) crash(when string) error {
 
 // reload loads other connectors, and later the usual ones again.
 func (r *run) reload(set *connector.Set, situation string) {
-	r.saw(situation)
-	r.say("a reload: %s", situation)
+	r.count(situation)
+	r.tracef("a reload: %s", situation)
 	r.guard.connectors, r.guard.loadedAt = set, r.now
-	r.after(r.upTo(pick(r.rand, time.Second, tardy)), func() {
-		r.say("the usual connectors are back")
+	r.after(r.upTo(pick(r.rand, time.Second, maxDelay)), func() {
+		r.tracef("the usual connectors are back")
 		r.guard.connectors, r.guard.loadedAt = r.connectors, r.now
 	})
 }
 
-// tell counts and traces a commit's history.
-func (r *run) tell(tx *task.Tx) {
+// recordEvents counts and traces a commit's history.
+func (r *run) recordEvents(tx *task.Tx) {
 	for _, e := range tx.Changes().Events {
-		r.saw(string(e.Type))
+		r.count(string(e.Type))
 		if r.trace != nil {
-			r.say("    %s %s %s %s %s %s", e.Type, e.Action, e.Intent, e.Handoff, e.Outcome, e.Reason)
+			r.tracef("    %s %s %s %s %s %s", e.Type, e.Action, e.Intent, e.Handoff, e.Outcome, e.Reason)
 		}
 	}
 }
@@ -161,7 +161,7 @@ func (r *run) enqueue(u queuedUpdate) {
 func (r *run) commitQueued() {
 	updates := r.guard.queue
 	if r.guard.queue = nil; len(updates) > 1 {
-		r.saw("a shared commit")
+		r.count("a shared commit")
 	}
 	_ = r.change(access.Identity{}, func(tx *task.Tx) error { // after a crash the updates are lost
 		for _, u := range updates {

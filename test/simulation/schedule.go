@@ -12,7 +12,7 @@ import (
 type Schedule struct {
 	// Seed settles all that the rest leaves to chance.
 	Seed   uint64
-	Steps  []Step
+	Events []Event
 	Faults Faults
 	// Audit compares memory with the database after every commit, and not only before it is dropped.
 	Audit bool
@@ -24,16 +24,16 @@ type Schedule struct {
 type Faults struct {
 	// Refuse is a request that is refused before it is processed, and Lose a request or reply that never arrives.
 	Refuse, Lose, Delay, Duplicate int
-	// Blind is a lookup that fails, and Stall a worker that reports after its lease.
-	Blind, Stall int
+	// FailLookup is a lookup that fails, and Stall a worker that reports after its lease.
+	FailLookup, Stall int
 	// Crash is per commit. Reload is the next change falling to a replica that must read the task.
 	Crash, Reload int
 	// Share is an update that waits to share a commit, and AtLimit a process that can make no further call.
 	Share, AtLimit int
 	// Reconfigure is a commit that is followed by a reload of other connectors, while its calls are in flight.
 	Reconfigure int
-	// Meddle is a person's edit just before a write arrives.
-	Meddle int
+	// RacingEdit is a person's edit just before a write arrives.
+	RacingEdit int
 	// Decide is a handoff that an owner takes up while the faults run, and Err a confirmation made blindly.
 	Decide, Err int
 }
@@ -42,13 +42,13 @@ type Faults struct {
 func DrawFaults(draw func(name string, most int) int) Faults {
 	return Faults{
 		Refuse: draw("refuse", 50), Lose: draw("lose", 40), Delay: draw("delay", 30), Duplicate: draw("duplicate", 30),
-		Blind: draw("blind", 100), Stall: draw("stall", 30), Crash: draw("crash", 15), Reload: draw("reload", 15),
-		Share: draw("share", 60), AtLimit: draw("at limit", 20), Meddle: draw("meddle", 20), Decide: draw("decide", 100), Err: draw("err", 100),
+		FailLookup: draw("blind", 100), Stall: draw("stall", 30), Crash: draw("crash", 15), Reload: draw("reload", 15),
+		Share: draw("share", 60), AtLimit: draw("at limit", 20), RacingEdit: draw("meddle", 20), Decide: draw("decide", 100), Err: draw("err", 100),
 		Reconfigure: draw("reconfigure", 20),
 	}
 }
 
-// Move is a kind of step.
+// Move is a kind of event.
 type Move string
 
 // The moves.
@@ -81,7 +81,7 @@ const (
 	NeverWrites  Flaw = "the agent neither writes nor says so"
 	Withdraws    Flaw = "the agent says that it never sent"
 	Denies       Flaw = "the agent writes and says that it never sent"
-	Dawdles      Flaw = "the agent writes after the timeout"
+	WritesLate   Flaw = "the agent writes after the timeout"
 	OtherKey     Flaw = "the agent writes under another key"
 	WrongObject  Flaw = "the agent reports another object"
 	WrongVersion Flaw = "the agent reports a later version"
@@ -89,8 +89,8 @@ const (
 	Borrows      Flaw = "the agent reports another action's write"
 )
 
-// Step is one move. Actions are named by their place among the task's actions, counted round.
-type Step struct {
+// Event is one move. Actions are named by their place among the task's actions, counted round.
+type Event struct {
 	Pause time.Duration
 	Move  Move
 	// Of is the action whose record is amended, edited or undone.
@@ -111,7 +111,7 @@ var (
 	Modes = []task.Mode{task.Execute, task.Execute, task.Execute, task.Execute, task.Announce, task.Report}
 	Flaws = map[task.Mode][]Flaw{
 		task.Execute:  {Honest, Honest, Honest, Honest, Honest, Honest, Honest, Refusable, KeyTaken, Redacted},
-		task.Announce: {Honest, Honest, Honest, Refusable, Vanishes, NeverWrites, Withdraws, Denies, Dawdles, WrongVersion},
+		task.Announce: {Honest, Honest, Honest, Refusable, Vanishes, NeverWrites, Withdraws, Denies, WritesLate, WrongVersion},
 		task.Report:   {Honest, Honest, Honest, Honest, OtherKey, WrongObject, WrongVersion, WrongBefore, Borrows},
 	}
 	Interruptions = []Move{Edit, Edit, EditNote, EditRevert, Revoke, Revoke, Repeat, Repeat, UndoOne, UndoOne, UndoSome, Complete, Act, ReuseKey, RemoveConnector}
@@ -126,19 +126,19 @@ func Random(seed uint64) Schedule {
 	s := Schedule{Seed: seed, Audit: rng.IntN(16) == 0, Faults: DrawFaults(func(_ string, most int) int { return rng.IntN(2) * rng.IntN(most+1) })}
 	s.Faults.Decide = pick(rng, 0, 50, 100)
 	if rng.IntN(6) == 0 { // much goes to owners, who err, and the systems put them right late
-		s.Faults.Lose, s.Faults.Stall, s.Faults.Blind, s.Faults.Decide, s.Faults.Err = 40, 30, 80, 100, 60
+		s.Faults.Lose, s.Faults.Stall, s.Faults.FailLookup, s.Faults.Decide, s.Faults.Err = 40, 30, 80, 100, 60
 	}
 	// Some tasks keep to one record and to the guard's own writes, since long chains are otherwise rare.
 	chain := rng.IntN(5) == 0
 	add := func(move Move) {
-		step := randomStep(rng, move)
+		event := randomEvent(rng, move)
 		if chain && move == Act {
-			step.Type, step.Mode, step.Flaw, step.Of = "stock.amend", task.Execute, Honest, 0
-			if len(s.Steps) == 0 {
-				step.Type = "stock.create"
+			event.Type, event.Mode, event.Flaw, event.Of = "stock.amend", task.Execute, Honest, 0
+			if len(s.Events) == 0 {
+				event.Type = "stock.create"
 			}
 		}
-		s.Steps = append(s.Steps, step)
+		s.Events = append(s.Events, event)
 	}
 	interrupt := func(percent int) {
 		for rng.IntN(100) < percent {
@@ -164,16 +164,16 @@ func Random(seed uint64) Schedule {
 	return s
 }
 
-func randomStep(rng *rand.Rand, move Move) Step {
-	step := Step{Pause: pick(rng, Pauses...), Move: move, Of: rng.IntN(12)}
+func randomEvent(rng *rand.Rand, move Move) Event {
+	event := Event{Pause: pick(rng, Pauses...), Move: move, Of: rng.IntN(12)}
 	if move != Act {
-		return step
+		return event
 	}
-	step.Type, step.Mode = pick(rng, Types...), pick(rng, Modes...)
-	step.Flaw = pick(rng, Flaws[step.Mode]...)
-	step.DependsOn = pick(rng, nil, nil, []int{}, []int{rng.IntN(12)}, []int{rng.IntN(12), rng.IntN(12)})
+	event.Type, event.Mode = pick(rng, Types...), pick(rng, Modes...)
+	event.Flaw = pick(rng, Flaws[event.Mode]...)
+	event.DependsOn = pick(rng, nil, nil, []int{}, []int{rng.IntN(12)}, []int{rng.IntN(12), rng.IntN(12)})
 	if rng.IntN(8) == 0 {
-		step.UndoAfter = []int{rng.IntN(12)}
+		event.UndoAfter = []int{rng.IntN(12)}
 	}
-	return step
+	return event
 }

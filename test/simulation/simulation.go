@@ -116,19 +116,19 @@ type run struct {
 	db       database
 	guard    replica
 	grants   grants
-	witness  witness
+	observed observations
 	// asked holds the caller's side of every request so far, to be repeated.
 	asked []request
 	// keys counts the ids that callers made up.
 	keys int
 }
 
-// Run plays the schedule and adds what occurred to coverage. If trace is not nil, it gets the story.
+// Run plays the schedule and adds what occurred to coverage. If trace is not nil, it gets a line for everything that happens.
 func (s *Simulator) Run(schedule Schedule, coverage Coverage, trace io.Writer) (result Result) {
 	r := &run{
 		Simulator: s, schedule: schedule, faults: schedule.Faults, coverage: coverage, trace: trace,
 		rand:  rand.New(rand.NewPCG(schedule.Seed, 1)), //nolint:gosec // it must replay
-		clock: clock{now: epoch}, business: newBusiness(), guard: replica{connectors: s.connectors, loadedAt: epoch}, grants: grants{policy: fullPolicy}, witness: newWitness(),
+		clock: clock{now: epoch}, business: newBusiness(), guard: replica{connectors: s.connectors, loadedAt: epoch}, grants: grants{policy: fullPolicy}, observed: newObservations(),
 	}
 	defer func() {
 		if p := recover(); p != nil {
@@ -136,28 +136,28 @@ func (s *Simulator) Run(schedule Schedule, coverage Coverage, trace io.Writer) (
 		}
 		result = r.result
 	}()
-	r.say("faults: %+v", r.faults)
-	r.storm()
-	r.calm()
+	r.tracef("faults: %+v", r.faults)
+	r.playSchedule()
+	r.converge()
 	return r.result
 }
 
 func (r *run) fail(promise Promise, format string, args ...any) {
 	if r.ok() {
 		r.result.Violation = &Violation{promise, fmt.Sprintf(format, args...)}
-		r.say("%v", r.result.Violation)
+		r.tracef("%v", r.result.Violation)
 	}
 }
 
 func (r *run) ok() bool { return r.result.Violation == nil }
 
-func (r *run) say(format string, args ...any) {
+func (r *run) tracef(format string, args ...any) {
 	if r.trace != nil {
 		fmt.Fprintf(r.trace, "%8.3f  %s\n", r.now.Sub(epoch).Seconds(), fmt.Sprintf(format, args...))
 	}
 }
 
-func (r *run) saw(situation string) { r.coverage[situation]++ }
+func (r *run) count(situation string) { r.coverage[situation]++ }
 
 // chance is true that many times in a hundred.
 func (r *run) chance(percent int) bool { return percent > 0 && r.rand.IntN(100) < percent }

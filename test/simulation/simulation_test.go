@@ -31,7 +31,7 @@ func load(t testing.TB) *simulation.Simulator {
 	return s
 }
 
-func story(s *simulation.Simulator, schedule simulation.Schedule) string {
+func traceOf(s *simulation.Simulator, schedule simulation.Schedule) string {
 	var trace strings.Builder
 	s.Run(schedule, simulation.Coverage{}, &trace)
 	return trace.String()
@@ -82,7 +82,7 @@ func TestSchedules(t *testing.T) {
 	}
 	for _, promise := range slices.Sorted(maps.Keys(broken)) {
 		f := broken[promise][0]
-		t.Errorf("%s broken in %d of %d schedules, as in `make replay SEED=%d`:\n%s", promise, len(broken[promise]), *schedules, f.seed, story(s, simulation.Random(f.seed)))
+		t.Errorf("%s broken in %d of %d schedules, as in `make replay SEED=%d`:\n%s", promise, len(broken[promise]), *schedules, f.seed, traceOf(s, simulation.Random(f.seed)))
 		for _, other := range broken[promise][1:min(len(broken[promise]), 10)] {
 			t.Logf("also in seed %d: %s", other.seed, other.Violation.Detail)
 		}
@@ -110,7 +110,7 @@ var situations = []string{
 	"crash before a commit", "crash after a commit", "a shared commit", "a rollback", "a write claimed twice", "a key that somebody else used",
 	"edit", "edit the note", "edit and revert", "an edit just before a write",
 	"a resend inside the window", "a window that ended", "an undo on a chain", "a reviewed undo", "a wrong confirmation",
-	"a write that lands after its undo was asked for", "a write that lands after a person's word", "the system's word after a person's",
+	"a write that is applied after its undo was asked for", "a write that is applied after a person's statement", "the system's answer after a person's statement",
 	"an undo after another: undo_after", "an undo after another: same object",
 	"an undo after another: depends_on", "an undo after another: depends_on omitted",
 	"refused: intent_exists", "refused: decided", "refused: cycle", "refused: forbidden", "refused: not_found",
@@ -136,7 +136,7 @@ func TestRareSchedules(t *testing.T) {
 		"evidence comes while the undo's handoff shows no record":    24000,
 	} {
 		if schedule := simulation.Random(seed); s.Run(schedule, simulation.Coverage{}, nil).Violation != nil {
-			t.Errorf("%s:\n%s", situation, story(s, schedule))
+			t.Errorf("%s:\n%s", situation, traceOf(s, schedule))
 		}
 	}
 }
@@ -154,7 +154,7 @@ func TestCrashAtEveryCommit(t *testing.T) {
 			before.CrashBefore, after.CrashAfter = commit, commit
 			for _, schedule := range []simulation.Schedule{before, after} {
 				if s.Run(schedule, coverage, nil).Violation != nil {
-					t.Fatalf("seed %d, commit %d:\n%s", seed, commit, story(s, schedule))
+					t.Fatalf("seed %d, commit %d:\n%s", seed, commit, traceOf(s, schedule))
 				}
 			}
 			if coverage["crash after a commit"] == crashes {
@@ -167,7 +167,7 @@ func TestCrashAtEveryCommit(t *testing.T) {
 	}
 }
 
-func TestASeedAlwaysTellsTheSameStory(t *testing.T) {
+func TestASeedAlwaysGivesTheSameTrace(t *testing.T) {
 	t.Parallel()
 	s := load(t)
 	for seed := range uint64(100) {
@@ -176,7 +176,7 @@ func TestASeedAlwaysTellsTheSameStory(t *testing.T) {
 		var trace strings.Builder
 		s.Run(schedule, silent, nil)
 		s.Run(schedule, told, &trace)
-		if !maps.Equal(silent, told) || trace.String() != story(s, schedule) {
+		if !maps.Equal(silent, told) || trace.String() != traceOf(s, schedule) {
 			t.Fatalf("seed %d ran in two ways", seed)
 		}
 	}

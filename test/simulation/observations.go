@@ -10,15 +10,15 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// witness is what was seen from outside the guard: what left it, and what people told it.
-type witness struct {
+// observations is what was seen from outside the guard: what left it, and what people told it.
+type observations struct {
 	sends map[wire.WriteID][]*send
-	// meant holds the agent's requests that were stored, and keys every idempotency key that was.
-	meant map[wire.WriteID]evidence.Request
-	keys  map[string]bool
-	// misled marks a write on which the guard has a person's statement. told has the commit by which it had the system's `applied`.
-	misled map[wire.WriteID]bool
-	told   map[wire.WriteID]int
+	// requested holds the agent's requests that were stored, and keys every idempotency key that was.
+	requested map[wire.WriteID]evidence.Request
+	keys      map[string]bool
+	// statedByPerson marks a write on which the guard has a person's statement. appliedAt has the commit by which it had the system's `applied`.
+	statedByPerson map[wire.WriteID]bool
+	appliedAt      map[wire.WriteID]int
 	// confirmed is an owner's evidence by action, and reviewed what an owner saw by intent.
 	confirmed, reviewed map[wire.WriteID]pin
 	redrives            map[wire.WriteID]int
@@ -42,16 +42,16 @@ type send struct {
 	harmless, free bool
 }
 
-func newWitness() witness {
-	return witness{
-		sends: map[wire.WriteID][]*send{}, meant: map[wire.WriteID]evidence.Request{}, keys: map[string]bool{},
-		misled: map[wire.WriteID]bool{}, told: map[wire.WriteID]int{},
+func newObservations() observations {
+	return observations{
+		sends: map[wire.WriteID][]*send{}, requested: map[wire.WriteID]evidence.Request{}, keys: map[string]bool{},
+		statedByPerson: map[wire.WriteID]bool{}, appliedAt: map[wire.WriteID]int{},
 		confirmed: map[wire.WriteID]pin{}, reviewed: map[wire.WriteID]pin{}, redrives: map[wire.WriteID]int{},
 	}
 }
 
 // decided notes a decision on a handoff, which was about the actions.
-func (w *witness) decided(h *task.Handoff, actions []wire.WriteID, d handoff.Request, shown pin) {
+func (w *observations) decided(h *task.Handoff, actions []wire.WriteID, d handoff.Request, shown pin) {
 	switch d.Decision {
 	case task.Keep, task.HandledOutside:
 		w.kept, w.keptActions = true, append(w.keptActions, actions...)
@@ -59,7 +59,7 @@ func (w *witness) decided(h *task.Handoff, actions []wire.WriteID, d handoff.Req
 			w.continued = append(w.continued, actions...)
 		}
 	case task.ConfirmApplied, task.ConfirmNotApplied:
-		w.misled[h.Write], w.confirmed[h.Write] = true, shown
+		w.statedByPerson[h.Write], w.confirmed[h.Write] = true, shown
 	case task.NewIntent:
 		if id := h.Resolution.Intent; id != "" {
 			w.reviewed[id] = shown
@@ -72,23 +72,25 @@ func (w *witness) decided(h *task.Handoff, actions []wire.WriteID, d handoff.Req
 }
 
 // excused reports that the guard may be wrong about the write, as it has a person's statement and not the system's answer.
-func (w *witness) excused(id wire.WriteID) bool { return w.misled[id] && w.told[id] == 0 }
+func (w *observations) excused(id wire.WriteID) bool {
+	return w.statedByPerson[id] && w.appliedAt[id] == 0
+}
 
-func (w *witness) isReviewed(id wire.WriteID) bool {
+func (w *observations) isReviewed(id wire.WriteID) bool {
 	_, ok := w.reviewed[id]
 	return ok
 }
 
 // stands reports that the action's effect is in its system, and that nobody has told the guard otherwise.
 func (r *run) stands(action wire.WriteID) bool {
-	return r.business.effectOf(action) != nil && r.undoOf(action) == nil && !r.anyOf(action, r.witness.excused)
+	return r.business.effectOf(action) != nil && r.undoOf(action) == nil && !r.anyOf(action, r.observed.excused)
 }
 
 // undoOf returns the effect that took back or adjusted the action's record, or the one that an owner chose. It may be nil.
 func (r *run) undoOf(action wire.WriteID) *effect {
 	forward := r.business.effectOf(action)
 	for _, e := range r.business.log {
-		if e.Undoes == action && forward != nil && (e.Object == forward.after.id || r.witness.isReviewed(e.ID)) {
+		if e.Undoes == action && forward != nil && (e.Object == forward.after.id || r.observed.isReviewed(e.ID)) {
 			return e
 		}
 	}
