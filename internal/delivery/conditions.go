@@ -7,7 +7,7 @@ import (
 	"example.com/guard/internal/task"
 )
 
-// The table's conditions, in the order in which it first uses them.
+// The table's conditions.
 
 func actionNotWritten(t *transition) (string, bool) {
 	return "The action was never written, so there is nothing to undo.", t.Task.ActionOf(t.write).State().NotWritten()
@@ -59,9 +59,17 @@ func connectorGone(t *transition) (string, bool) {
 	return t.missing, t.op == nil && t.Env.ConnectorOverdue(t.write.Due)
 }
 
-func connectorGoneForUnsentUndo(t *transition) (string, bool) {
-	reason, gone := connectorGone(t)
-	return reason, gone && t.write.Intent != nil && len(t.write.Attempts) == 0
+// noTryLeft holds when the last try was answered on a replica without the connector, which could not tell that.
+func noTryLeft(t *transition) (string, bool) {
+	w := t.write
+	if w.Tries < t.op.Retry.Attempts+w.CredentialRefreshes {
+		return "", false
+	}
+	return undelivered(w, w.Reason), true
+}
+
+func undelivered(w *task.Write, last string) string {
+	return fmt.Sprintf("It could not be delivered in %d tries. %s", w.Tries, last)
 }
 
 func atConcurrencyLimit(t *transition) (string, bool) {
@@ -138,7 +146,7 @@ func triesSpent(t *transition) (string, bool) {
 	if t.op == nil || t.write.Tries < t.op.Retry.Attempts {
 		return "", false
 	}
-	return fmt.Sprintf("It could not be delivered in %d tries. %s", t.write.Tries, t.answer.Reason), true
+	return undelivered(t.write, t.answer.Reason), true
 }
 
 func credentialStale(t *transition) (string, bool) {

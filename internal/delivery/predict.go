@@ -9,8 +9,8 @@ import (
 
 // Prediction is how far an undo would get if it were released now.
 type Prediction struct {
-	// Phase is Sending if it would be sent, Reading if that depends on a read which was not given, Scheduled if it
-	// would be put off, and otherwise the phase that it would settle in.
+	// Phase is Sending if it would be sent, Reading if that depends on a read which was not given, Scheduled if that read
+	// failed, Deferred if this replica lacks its connector, and otherwise the phase that it would settle in.
 	Phase  phase.Phase
 	Reason string
 	// Compensation is nil if the connector has none.

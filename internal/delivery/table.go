@@ -60,7 +60,7 @@ var (
 	anyRead      = []trigger{readFound, readAbsent, readDenied, readFailed}
 	inconclusive = []trigger{lookupForeign, lookupAbsent, lookupFailed}
 
-	beforeSend = []phase.Phase{phase.Waiting, phase.Scheduled, phase.Reading}
+	beforeSend = []phase.Phase{phase.Waiting, phase.Deferred, phase.Scheduled, phase.Reading}
 	watched    = []phase.Phase{phase.Unresolved, phase.AssumedApplied, phase.AssumedNotApplied}
 	notWritten = []phase.Phase{phase.AssumedNotApplied, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped}
 	unreported = []phase.Phase{phase.Announced, phase.LookupScheduled, phase.LookingUp, phase.Unresolved}
@@ -92,18 +92,24 @@ var table = []row{
 	from(phase.Waiting).on(release).when(actionNotWritten).to(phase.Skipped),
 	from(phase.Waiting).on(release).when(undoUnsafe).to(phase.Manual),
 	from(phase.Waiting).on(release).when(blockedByKeptWrite).to(phase.Manual),
+	from(phase.Waiting).on(release).when(connectorMissing).to(phase.Deferred, dueNow),
 	from(phase.Waiting).on(release).to(phase.Scheduled, pin, immediately),
 	from(phase.Waiting).on(deny).to(phase.Denied),
 	from(phase.Waiting).on(keep).to(phase.Manual),
+
+	// Deferred. It waits again, so that the replica which has the connector checks the order and the chain afresh.
+	from(phase.Deferred).on(due).when(connectorGone).to(phase.Manual),
+	from(phase.Deferred).on(due).when(connectorMissing).ignore(),
+	from(phase.Deferred).on(due).to(phase.Waiting),
 
 	// Scheduled
 	from(phase.Scheduled).on(due).when(actionNotWritten).to(phase.Skipped),
 	from(phase.Scheduled).on(due).when(undoUnsafe).to(phase.Manual),
 	from(phase.Scheduled).on(due).when(forbidden).to(phase.Denied),
 	from(phase.Scheduled).on(due).when(undeliverable).to(phase.Failed),
-	from(phase.Scheduled).on(due).when(connectorGoneForUnsentUndo).to(phase.Manual),
 	from(phase.Scheduled).on(due).when(connectorGone).to(phase.Failed),
 	from(phase.Scheduled).on(due).when(connectorMissing).ignore(),
+	from(phase.Scheduled).on(due).when(noTryLeft).to(phase.Failed),
 	from(phase.Scheduled).on(due).when(atConcurrencyLimit).stay(dueNow),
 	from(phase.Scheduled).on(due).when(needsRead).to(phase.Reading, spendTry, read),
 	from(phase.Scheduled).on(due).when(unrenderable).to(phase.Failed),
@@ -195,7 +201,7 @@ var table = []row{
 	from(phase.Failed, phase.Denied).on(redrive).to(phase.Scheduled, restart, immediately),
 
 	// The system's `applied` settles a write in any phase, and reopens one that was settled as not written.
-	from(phase.Waiting, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced).on(applied).to(phase.Succeeded, storeReceipt),
+	from(phase.Waiting, phase.Deferred, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced).on(applied).to(phase.Succeeded, storeReceipt),
 	from(phase.LookupScheduled, phase.LookingUp, phase.Resending, phase.Unresolved, phase.AssumedApplied).on(applied).to(phase.Succeeded, storeReceipt),
 	from(phase.Succeeded).on(applied).ignore(),
 	from(notWritten...).on(applied).to(phase.Succeeded, storeReceipt, reopenAsApplied),

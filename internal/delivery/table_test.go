@@ -12,7 +12,7 @@ import (
 // These tests check the table's shape. Package lifecycle and the simulation check what it does.
 
 var allPhases = []phase.Phase{
-	phase.New, phase.Waiting, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced,
+	phase.New, phase.Waiting, phase.Deferred, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced,
 	phase.LookupScheduled, phase.LookingUp, phase.Resending, phase.Unresolved,
 	phase.Verifying, phase.AssumedApplied, phase.AssumedNotApplied,
 	phase.Succeeded, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped, phase.Invalid,

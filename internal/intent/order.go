@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -166,7 +167,7 @@ func (o *Order) update(v task.View, n *node) {
 	for todo := []*node{n}; len(todo) > 0; todo = todo[1:] {
 		n := todo[0]
 		intent, system := v.Task.IntentOf(n.action), n.action.System
-		if running := intent != nil && intent.State() == task.Pending && !intent.Waiting(); running != n.running {
+		if running := intent != nil && intent.State() == task.Pending && !intent.Waiting() && intent.Phase != phase.Deferred; running != n.running {
 			n.running = running
 			if running {
 				o.running[system]++

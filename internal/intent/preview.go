@@ -141,7 +141,7 @@ func (p preview) predict(f *Forecast, n *node, intent *task.Write) {
 		f.Outlook = WouldDeny
 	case got.Phase == phase.Conflict:
 		f.Outlook = WouldConflict
-	case got.Phase == phase.Scheduled:
+	case got.Phase == phase.Deferred || got.Phase == phase.Scheduled:
 		f.Outlook = Unchecked
 	case got.Phase != phase.Reading && got.Phase != phase.Sending:
 		f.Outlook = NeedsOwner

@@ -105,6 +105,33 @@ func TestAReplicaThatHasJustStartedDoesNotEndOverdueWork(t *testing.T) {
 	s.expect(w, "pending, try later")
 }
 
+func TestAMissingConnectorGivesNoExtraTry(t *testing.T) {
+	s := newFixture(t, "attempts: 6", "attempts: 1")
+	usual, w := s.env.Connectors, s.act(reserve("a"))
+	s.reload(&connector.Set{})
+	s.answer(w, observation(wire.Retry))
+
+	s.reload(usual)
+	s.wait(w)
+
+	s.expect(w, "failed")
+}
+
+func TestADeferredUndoWaitsForAWriteThatIsReportedMeanwhile(t *testing.T) {
+	s := newFixture(t)
+	usual, action := s.env.Connectors, succeeded(s)
+	s.reload(&connector.Set{})
+	s.undo()
+	s.reload(usual)
+	late := reserve("late")
+	late.Mode, late.Report = task.Report, &evidence.Report{Object: "RES-72", Version: "v1"}
+	s.act(late)
+
+	s.wait(s.task.IntentOf(action))
+
+	s.expect(s.task.IntentOf(action), "pending, waiting")
+}
+
 func TestLookupsGoOnWhenAConnectorComesBackAfterTheHandoff(t *testing.T) {
 	s := newFixture(t)
 	w := s.act(reserve("a"))

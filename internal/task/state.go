@@ -20,7 +20,7 @@ const (
 // StateOf returns the state of a write in the phase.
 func StateOf(p phase.Phase) State {
 	switch p {
-	case phase.New, phase.Waiting, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced:
+	case phase.New, phase.Waiting, phase.Deferred, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced:
 		return Pending
 	case phase.LookupScheduled, phase.LookingUp, phase.Resending, phase.Unresolved:
 		return Unknown

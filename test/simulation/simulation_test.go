@@ -42,9 +42,9 @@ type failure struct {
 	simulation.Result
 }
 
-// sweep runs the seeds on every core.
-func sweep(s *simulation.Simulator, from, count uint64) (total simulation.Coverage, failures []failure) {
-	total = simulation.Coverage{}
+// sweep runs the seeds on every core. examples has a seed for each situation.
+func sweep(s *simulation.Simulator, from, count uint64) (total simulation.Coverage, examples map[string]uint64, failures []failure) {
+	total, examples = simulation.Coverage{}, map[string]uint64{}
 	var next atomic.Uint64
 	var mu sync.Mutex
 	var wg sync.WaitGroup
@@ -52,7 +52,15 @@ func sweep(s *simulation.Simulator, from, count uint64) (total simulation.Covera
 		wg.Go(func() {
 			coverage, failed := simulation.Coverage{}, []failure(nil)
 			for n := next.Add(1); n <= count; n = next.Add(1) {
+				known := len(coverage)
 				result := s.Run(simulation.Random(from+n-1), coverage, nil)
+				if len(coverage) > known {
+					mu.Lock()
+					for situation := range coverage {
+						examples[situation] = cmp.Or(examples[situation], from+n-1)
+					}
+					mu.Unlock()
+				}
 				if coverage["commits"] += result.Commits; result.Violation != nil {
 					failed = append(failed, failure{from + n - 1, result})
 				}
@@ -66,13 +74,13 @@ func sweep(s *simulation.Simulator, from, count uint64) (total simulation.Covera
 		})
 	}
 	wg.Wait()
-	return total, failures
+	return total, examples, failures
 }
 
 func TestSchedules(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // almost nothing outlives a schedule
 	s := load(t)
-	coverage, failures := sweep(s, *first, *schedules)
+	coverage, examples, failures := sweep(s, *first, *schedules)
 
 	// The shortest failure of each promise is the one to read.
 	slices.SortFunc(failures, func(a, b failure) int { return cmp.Or(a.Commits-b.Commits, cmp.Compare(a.seed, b.seed)) })
@@ -97,7 +105,7 @@ func TestSchedules(t *testing.T) {
 	}
 	var counts strings.Builder
 	for _, situation := range slices.Sorted(maps.Keys(coverage)) {
-		fmt.Fprintf(&counts, "%10d  %s\n", coverage[situation], situation)
+		fmt.Fprintf(&counts, "%10d  %s, as in seed %d\n", coverage[situation], situation, examples[situation])
 	}
 	t.Logf("%d schedules kept every promise. They had:\n%s", *schedules, counts.String())
 }
@@ -122,21 +130,23 @@ var situations = []string{
 	"decision confirm_applied", "decision confirm_not_applied", "ends compensated", "ends resolved", "ends completed",
 }
 
-// TestRareSchedules runs seeds whose situations are too rare for the short sweep.
+// TestRareSchedules runs seeds whose situations are too rare for the short sweep. When the rules or the generator
+// change, a seed may lose its situation; a long sweep's log then gives another.
 func TestRareSchedules(t *testing.T) {
 	s := load(t)
 	for situation, seed := range map[string]uint64{
-		"an intent for what was kept after a denial":                 658799,
-		"a task's undo over what was kept after a denial":            547070,
-		"an update that overtook is answered without its connector":  900035,
-		"the same, after an owner confirmed it":                      629444,
-		"the same, with both answers late":                           992354,
-		"an undo and the news of a later write share a commit":       157125,
-		"an undo that was wrongly confirmed lands after a new write": 497602,
-		"evidence comes while the undo's handoff shows no record":    24000,
+		simulation.IntentAfterKeptDenial:   4583,
+		simulation.TaskUndoAfterKeptDenial: 279,
+		simulation.OvertakenUnconnected:    5785,
+		simulation.OvertakenConfirmed:      184984,
+		simulation.OvertakenBothLate:       198124,
+		simulation.ReleaseSharesCommit:     374156,
+		simulation.ConfirmedUndoConflicts:  35115,
+		simulation.HandoffGainsRecord:      279,
 	} {
-		if schedule := simulation.Random(seed); s.Run(schedule, simulation.Coverage{}, nil).Violation != nil {
-			t.Errorf("%s:\n%s", situation, traceOf(s, schedule))
+		coverage, schedule := simulation.Coverage{}, simulation.Random(seed)
+		if s.Run(schedule, coverage, nil).Violation != nil || coverage[situation] == 0 {
+			t.Errorf("seed %d must keep every promise and have %q:\n%s", seed, situation, traceOf(s, schedule))
 		}
 	}
 }

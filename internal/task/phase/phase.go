@@ -11,6 +11,8 @@ const (
 	New Phase = ""
 	// Waiting is an intent that waits for its action to settle, or for other undos.
 	Waiting Phase = "waiting"
+	// Deferred is an intent that would have been released, but for a replica that lacked its connector.
+	Deferred Phase = "deferred"
 	// Scheduled is a write whose next try is due at a set time.
 	Scheduled Phase = "scheduled"
 	// Reading is a write whose record is being read before a send.
@@ -66,7 +68,9 @@ func (p Phase) Unaccounted() bool {
 }
 
 // BeforeSend reports that the guard means to send the write, and has no send in flight.
-func (p Phase) BeforeSend() bool { return p == Waiting || p == Scheduled || p == Reading }
+func (p Phase) BeforeSend() bool {
+	return p == Waiting || p == Deferred || p == Scheduled || p == Reading
+}
 
 // AwaitsAnswer reports that the write's latest attempt is in flight.
 func (p Phase) AwaitsAnswer() bool { return p == Sending || p == Resending }
