@@ -40,6 +40,20 @@ func (c Contract) Summary() Contract {
 	return c
 }
 
+// WithoutFence returns the contract of a request that the fence may not cover.
+func (c Contract) WithoutFence() Contract { return c.without("fence") }
+
+// WithoutLookup returns the contract of a request that the lookup may not find.
+func (c Contract) WithoutLookup() Contract { return c.without("lookup") }
+
+func (c Contract) without(key string) Contract {
+	var source map[string]json.RawMessage
+	_ = json.Unmarshal(c.Answers, &source) // answersSource wrote it
+	delete(source, key)
+	c.Answers = jsonvalue.Must(source)
+	return c
+}
+
 // answersFile is the shape of Contract.Answers. Later releases must go on reading it.
 type answersFile struct {
 	DefaultsFile `yaml:",inline"`
@@ -61,10 +75,11 @@ func answersSource(at *yamlfile.Node, kind writeKind, f *OperationFile) json.Raw
 	return jsonvalue.Must(source)
 }
 
-// Under returns the operation as the contract describes it. It fails if the contract cannot be compiled here,
-// as when it names a variable that is no longer set.
+// Under returns the operation as the contract describes it. The dedupe window is the shorter of the two, so that a
+// connector can withdraw a promise that proved false. It fails if the contract cannot be compiled here, as when it
+// names a variable that is no longer set.
 func (o *Operation) Under(contract Contract) (*Operation, error) {
-	if contract.DedupeWindow == o.DedupeWindow && bytes.Equal(contract.Answers, o.Contract.Answers) {
+	if contract.DedupeWindow >= o.DedupeWindow && bytes.Equal(contract.Answers, o.Contract.Answers) {
 		return o, nil
 	}
 	answers, err := o.System.Answers(contract)
@@ -72,7 +87,8 @@ func (o *Operation) Under(contract Contract) (*Operation, error) {
 		return nil, err
 	}
 	under := *o
-	under.DedupeWindow, under.interpreter, under.Lookup, under.Fence = contract.DedupeWindow, answers.interpreter, answers.Lookup, answers.Fence
+	under.DedupeWindow = min(contract.DedupeWindow, o.DedupeWindow)
+	under.interpreter, under.Lookup, under.Fence = answers.interpreter, answers.Lookup, answers.Fence
 	return &under, nil
 }
 

@@ -1,7 +1,9 @@
 package connector_test
 
 import (
+	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,7 +14,7 @@ import (
 
 func TestAContractOutlivesItsConnector(t *testing.T) {
 	sent := actions(t, inventory(t))[0]
-	now := actions(t, inventory(t, "dedupe_window: 24h", "dedupe_window: 1h", "timeout: 1s", "timeout: 7s",
+	now := actions(t, inventory(t, "dedupe_window: 24h", "dedupe_window: 48h", "timeout: 1s", "timeout: 7s",
 		"response.status == 422, is: rejected", "response.status == 500, is: rejected", "/teaching/requests/", "/v2/requests/"))[0]
 	vars := wire.Vars{Task: "T", RequestID: "a"}
 
@@ -98,5 +100,17 @@ func TestEveryTemplatesContractsCompile(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestASetNamesTheCompensationThatItLacks(t *testing.T) {
+	usual, err1 := load(t, inventory(t))
+	renamed, err2 := load(t, inventory(t, "      cancel:", "      release:"))
+	if err := errors.Join(err1, err2); err != nil {
+		t.Fatal(err)
+	}
+
+	if got := renamed.Lacks(usual); !slices.Equal(got, []string{"tenant-demo/inventory.reserve/cancel"}) {
+		t.Errorf("it lacks %q", got)
 	}
 }

@@ -108,6 +108,7 @@ func (c *compiler) operation(at *yamlfile.Node, kind writeKind, f *OperationFile
 		o.DedupeWindow = 0
 	}
 	c.answers(at, envs, f, &o)
+	c.check(o.Lookup != nil || !o.interpreter.has(wire.Accepted), at, "an `accepted` write is finished by its lookup; add one")
 	o.Contract = Contract{Owner: c.system.Owner, Conditional: o.UsesVersion, DedupeWindow: o.DedupeWindow, Answers: answersSource(at, kind, f)}
 	return o
 }
@@ -123,7 +124,6 @@ func (c *compiler) answers(at *yamlfile.Node, envs writeEnvs, f *OperationFile, 
 	c.checkMatches(at, &o.interpreter)
 
 	o.Lookup, o.Fence = c.lookup(at, "lookup", envs, f.Lookup, f), c.lookup(at, "fence", envs, f.Fence, f)
-	c.check(o.Lookup != nil || !o.interpreter.has(wire.Accepted), at, "an `accepted` write is finished by its lookup; add one")
 }
 
 func (c *compiler) checkMatches(at *yamlfile.Node, r *interpreter) {

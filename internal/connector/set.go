@@ -7,6 +7,7 @@ package connector
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"example.com/guard/internal/platform/yamlfile"
@@ -79,6 +80,25 @@ func (s *Set) System(tenant wire.Tenant, name wire.SystemName) (*System, bool) {
 func (s *Set) Action(tenant wire.Tenant, actionType wire.ActionType) (*Action, bool) {
 	action, ok := s.byType[actionKey{tenant, actionType}]
 	return action, ok
+}
+
+// Lacks names, in order, the other set's actions and compensations that this one does not have.
+func (s *Set) Lacks(other *Set) []string {
+	var names []string
+	for key, theirs := range other.byType {
+		ours := s.byType[key]
+		if ours == nil {
+			names = append(names, fmt.Sprintf("%s/%s", key.tenant, key.name))
+			continue
+		}
+		for _, c := range theirs.Compensations {
+			if _, ok := ours.Compensation(c.Name); !ok {
+				names = append(names, fmt.Sprintf("%s/%s/%s", key.tenant, key.name, c.Name))
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Systems returns every system, in the order of the files.

@@ -28,18 +28,20 @@ func forbidden(t *transition) (string, bool) { return Forbidden(t.View, t.write)
 
 func undeliverable(t *transition) (string, bool) {
 	switch w := t.write; {
-	case withdrawn(t.View, w):
+	case undoRequested(t.View, w):
 		return "Its undo was asked for before it took effect, so it was not sent.", true
 	case pastDeadline(t):
 		return "The saga's deadline passed before it took effect.", true
-	case t.op != nil && w.Redacted && (w.Unredacted == nil || len(w.Attempts) > 0 && storedRequest(w) == nil):
+	case t.op != nil && w.Redacted && w.Unredacted == nil:
 		return "Its redacted input is never stored, and the process that held it is gone.", true
+	case t.op != nil && len(w.Attempts) > 0 && storedRequest(w) == nil:
+		return "The request that it was sent with is no longer stored, so it needs a new intent.", true
 	}
 	return "", false
 }
 
-// withdrawn reports that the write is an action whose undo has been asked for.
-func withdrawn(v task.View, w *task.Write) bool {
+// undoRequested reports that the write is an action whose undo has been asked for.
+func undoRequested(v task.View, w *task.Write) bool {
 	if w.Action == nil {
 		return false
 	}
@@ -54,13 +56,16 @@ func pastDeadline(t *transition) bool {
 // connectorMissing holds when this replica cannot do the write's work. Another replica may, or this one after a reload.
 func connectorMissing(t *transition) (string, bool) { return t.missing, t.op == nil }
 
-// connectorGone holds when, besides, the work has been due for so long that no replica seems able to.
-func connectorGone(t *transition) (string, bool) {
-	return t.missing, t.op == nil && t.Env.ConnectorOverdue(t.write.Due)
+// connectorOverdue holds when, besides, the work has been due for so long that no replica seems able to.
+func connectorOverdue(t *transition) (string, bool) {
+	if t.op != nil || !t.Env.ConnectorOverdue(t.write.Due) {
+		return "", false
+	}
+	return fmt.Sprintf("%s The guard stopped waiting for it after %s.", t.missing, t.Env.Settings.MissingConnectorTimeout), true
 }
 
-// noTryLeft holds when the last try was answered on a replica without the connector, which could not tell that.
-func noTryLeft(t *transition) (string, bool) {
+// triesSpentEarlier holds when the last try was answered on a replica without the connector, which could not tell that.
+func triesSpentEarlier(t *transition) (string, bool) {
 	w := t.write
 	if w.Tries < t.op.Retry.Attempts+w.CredentialRefreshes {
 		return "", false
@@ -138,8 +143,7 @@ func requireFalse(t *transition) (string, bool) {
 const maxThrottling = time.Hour
 
 func throttled(t *transition) (string, bool) {
-	since := t.write.ThrottledSince
-	return "", t.answer.Throttled && (since.IsZero() || t.Env.Now.Sub(since) < maxThrottling)
+	return "", t.answer.Throttled && t.write.ThrottledFor < maxThrottling
 }
 
 func triesSpent(t *transition) (string, bool) {
@@ -157,7 +161,7 @@ func hasLookup(t *transition) (string, bool) { return "", t.lookup() != nil }
 
 func resendUnsafe(t *transition) (string, bool) {
 	reason, unsafe := checkResend(t)
-	return "The connector has no lookup for it. " + reason, unsafe
+	return "The connector had no lookup for the request that was sent. " + reason, unsafe
 }
 
 func resendSafe(t *transition) (string, bool) {
@@ -165,8 +169,8 @@ func resendSafe(t *transition) (string, bool) {
 	return "", !unsafe
 }
 
-// lookupsSpent holds when the quick lookups or the dedupe window have run out.
-func lookupsSpent(t *transition) (string, bool) {
+// quickLookupsOver holds when the quick lookups or the dedupe window have run out.
+func quickLookupsOver(t *transition) (string, bool) {
 	if t.op == nil || t.write.Lookups < t.op.Retry.Attempts && !windowClosed(t) {
 		return "", false
 	}

@@ -67,17 +67,25 @@ func needsContract(w *task.Write) bool {
 	return (byAgent || len(w.Attempts) > 0) && w.Phase != phase.Succeeded
 }
 
-// adopt makes a contract for a write that a release without contracts has sent. The current connector is the best
-// guess, but its dedupe window counts only if it still renders the very request that was sent.
+// adopt makes a contract for a write that left under a release without contracts. The current connector is the best
+// guess. But its dedupe window, fence and lookup may rest on a key that never left, and would then double an applied
+// write or call it refused. So the first two need proof that it still renders the very request that was sent, and the
+// lookup is dropped on proof that it does not.
 func adopt(v task.View, w *task.Write, current *connector.Operation) connector.Contract {
 	contract := w.Contract
 	contract.Owner, contract.Answers, contract.Scope = current.Contract.Owner, current.Contract.Answers, current.Contract.Scope
-	if sent := w.Request; sent != nil {
-		now, err := current.Render(Vars(v, w))
-		if err == nil && now.Method == sent.Method && now.Path == sent.Path && maps.Equal(now.Header, sent.Header) && bytes.Equal(now.Body, sent.Body) {
-			contract.DedupeWindow = current.DedupeWindow
-		}
+	if len(w.Attempts) == 0 {
+		return contract // the agent sent it, under the action's id
 	}
+	sent := w.Request
+	now, err := current.Render(Vars(v, w))
+	switch {
+	case sent == nil || err != nil:
+		return contract.WithoutFence()
+	case now.Method != sent.Method || now.Path != sent.Path || !maps.Equal(now.Header, sent.Header) || !bytes.Equal(now.Body, sent.Body):
+		return contract.WithoutFence().WithoutLookup()
+	}
+	contract.DedupeWindow, contract.Conditional = current.DedupeWindow, current.UsesVersion
 	return contract
 }
 
@@ -105,7 +113,7 @@ func Interpreter(v task.View, w *task.Write, system *connector.System) *connecto
 
 // lookup returns what to ask the system, or nil. Once nobody wants a write, the fence turns "not yet" into "never".
 func (t *transition) lookup() *connector.Lookup {
-	if t.op.Fence != nil && t.write.State() == task.Unknown && withdrawn(t.View, t.write) {
+	if t.op.Fence != nil && t.write.State() == task.Unknown && undoRequested(t.View, t.write) {
 		return t.op.Fence
 	}
 	return t.op.Lookup

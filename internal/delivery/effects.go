@@ -1,7 +1,6 @@
 package delivery
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -24,6 +23,13 @@ func dueAt(tx *task.Tx, t *transition, at time.Time) {
 
 func awaitEvidence(tx *task.Tx, t *transition) {
 	dueAt(tx, t, t.Env.Now.Add(t.Env.Settings.AnnounceTimeout))
+}
+
+// awaitConnector leaves the write due, and tells callers why it has not started.
+func awaitConnector(tx *task.Tx, t *transition) { retryAt(tx, t, t.Env.Now) }
+
+func clearReason(tx *task.Tx, t *transition) {
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Reason = "" })
 }
 
 func awaitAnswer(tx *task.Tx, t *transition) {
@@ -144,16 +150,16 @@ func restart(tx *task.Tx, t *transition) {
 func backOff(tx *task.Tx, t *transition) {
 	retryAt(tx, t, t.backoff(t.write.Tries))
 	if !t.answer.Throttled {
-		tx.UpdateWrite(t.write, func(w *task.Write) { w.ThrottledSince = time.Time{} })
+		tx.UpdateWrite(t.write, func(w *task.Write) { w.ThrottledFor = 0 })
 	}
 }
 
 // waitOutThrottling spends no try. It waits longer as the throttling lasts, so that an outage costs few attempts.
 func waitOutThrottling(tx *task.Tx, t *transition) {
-	since := cmp.Or(t.write.ThrottledSince, t.Env.Now)
-	retryAt(tx, t, t.backoff(t.write.Tries).Add(t.jitter(t.Env.Now.Sub(since)/8)))
+	at := t.backoff(t.write.Tries).Add(t.jitter(t.write.ThrottledFor / 8))
+	retryAt(tx, t, at)
 	refundTry(tx, t)
-	tx.UpdateWrite(t.write, func(w *task.Write) { w.ThrottledSince = since })
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.ThrottledFor += at.Sub(t.Env.Now) })
 }
 
 func retryAt(tx *task.Tx, t *transition, at time.Time) {

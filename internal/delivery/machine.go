@@ -173,10 +173,8 @@ func settled(d task.Delivery, reason string, now time.Time) task.Delivery {
 	d.Reason, d.SettledAt = reason, now
 	switch d.Phase {
 	case phase.Failed, phase.Denied, phase.AssumedNotApplied: // a redrive sends the same bytes
-	case phase.Verifying: // the lookup may need the whole input
+	case phase.Verifying, phase.AssumedApplied: // a lookup may need the whole input, and a refusal allows a redrive
 		d.Receipt = nil
-	case phase.AssumedApplied:
-		d.Request, d.Unredacted, d.Receipt = nil, nil, nil
 	case phase.Succeeded:
 		d.Request, d.Unredacted, d.Receipt, d.Contract = nil, nil, nil, d.Contract.Summary()
 	default: // the contract stays, to interpret a late answer

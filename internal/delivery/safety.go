@@ -40,7 +40,6 @@ func Forbidden(v task.View, w *task.Write) (reason string, forbidden bool) {
 func checkUndo(v task.View, intent *task.Write, d definition) (reason string, unsafe bool) {
 	e, c := v.Task.ActionOf(intent).Evidence, d.compensation
 	reviewed := intent.Intent.Reviewed()
-	pinned := intent.Contract.Conditional || reviewed && !intent.Expected.IsZero()
 	switch {
 	case d.action != nil && len(d.action.Compensations) == 0 && intent.Intent.Compensation == "":
 		return fmt.Sprintf("%s cannot be taken back: its connector has no compensation for it.", intent.Type), true
@@ -53,8 +52,10 @@ func checkUndo(v task.View, intent *task.Write, d definition) (reason string, un
 	case c.Guarantee == connector.GuaranteeNone:
 		_, reason = c.Automatic()
 		return reason, true
-	case pinned && !c.UsesVersion && len(intent.Attempts) == 0:
+	case len(intent.Attempts) == 0 && versionDropped(intent, c):
 		return "The connector has changed, and no longer makes the undo conditional on the expected version.", true
+	case len(intent.Attempts) > 0 && c.UsesVersion && !d.contract.Conditional:
+		return "The connector now makes the undo conditional on a version, and the request that was sent is not.", true
 	case reviewed:
 		return "", false // the owner's review stands in for all that follows
 	case c.OwnerOnly:
@@ -70,6 +71,14 @@ func checkUndo(v task.View, intent *task.Write, d definition) (reason string, un
 		return fmt.Sprintf("Compensation %s needs an input that nobody has given.", c.Name), true
 	}
 	return "", false
+}
+
+// versionDropped reports that the compensation no longer checks the version that the undo was to be conditional on.
+func versionDropped(intent *task.Write, c *connector.Compensation) bool {
+	if intent.Contract.Conditional {
+		return !c.UsesVersion
+	}
+	return intent.Intent.Reviewed() && !intent.Expected.IsZero() && !ComparesVersion(c, intent.Expected)
 }
 
 func doubted(e *task.Evidence) string { return "Its evidence cannot be relied on. " + e.Doubt.Text }

@@ -27,8 +27,9 @@ const (
 	due               trigger = "due"
 )
 
-// Observations. A call whose lease runs out counts as readFailed, sendUnknown or lookupFailed. Any observation but
-// `applied` reaches the table only if the write has made no transition since its call started.
+// Observations. A call whose lease runs out counts as readFailed, sendUnknown or lookupFailed; in Verifying and the
+// watched phases it fires `due`, which looks up again. Any observation but `applied` reaches the table only if the
+// write has made no transition since its call started.
 const (
 	applied trigger = "applied" // to any attempt or lookup, however late
 
@@ -92,24 +93,24 @@ var table = []row{
 	from(phase.Waiting).on(release).when(actionNotWritten).to(phase.Skipped),
 	from(phase.Waiting).on(release).when(undoUnsafe).to(phase.Manual),
 	from(phase.Waiting).on(release).when(blockedByKeptWrite).to(phase.Manual),
-	from(phase.Waiting).on(release).when(connectorMissing).to(phase.Deferred, dueNow),
+	from(phase.Waiting).on(release).when(connectorMissing).to(phase.Deferred, awaitConnector),
 	from(phase.Waiting).on(release).to(phase.Scheduled, pin, immediately),
 	from(phase.Waiting).on(deny).to(phase.Denied),
 	from(phase.Waiting).on(keep).to(phase.Manual),
 
 	// Deferred. It waits again, so that the replica which has the connector checks the order and the chain afresh.
-	from(phase.Deferred).on(due).when(connectorGone).to(phase.Manual),
+	from(phase.Deferred).on(due).when(connectorOverdue).to(phase.Manual),
 	from(phase.Deferred).on(due).when(connectorMissing).ignore(),
-	from(phase.Deferred).on(due).to(phase.Waiting),
+	from(phase.Deferred).on(due).to(phase.Waiting, clearReason),
 
 	// Scheduled
 	from(phase.Scheduled).on(due).when(actionNotWritten).to(phase.Skipped),
 	from(phase.Scheduled).on(due).when(undoUnsafe).to(phase.Manual),
 	from(phase.Scheduled).on(due).when(forbidden).to(phase.Denied),
 	from(phase.Scheduled).on(due).when(undeliverable).to(phase.Failed),
-	from(phase.Scheduled).on(due).when(connectorGone).to(phase.Failed),
+	from(phase.Scheduled).on(due).when(connectorOverdue).to(phase.Failed),
 	from(phase.Scheduled).on(due).when(connectorMissing).ignore(),
-	from(phase.Scheduled).on(due).when(noTryLeft).to(phase.Failed),
+	from(phase.Scheduled).on(due).when(triesSpentEarlier).to(phase.Failed),
 	from(phase.Scheduled).on(due).when(atConcurrencyLimit).stay(dueNow),
 	from(phase.Scheduled).on(due).when(needsRead).to(phase.Reading, spendTry, read),
 	from(phase.Scheduled).on(due).when(unrenderable).to(phase.Failed),
@@ -150,7 +151,7 @@ var table = []row{
 	from(unreported...).on(notSent).to(phase.AssumedNotApplied, startShortWatch),
 
 	// LookupScheduled. With no lookup, only a resend can find out.
-	from(phase.LookupScheduled).on(due).when(connectorGone).to(phase.Unresolved, startWatch),
+	from(phase.LookupScheduled).on(due).when(connectorOverdue).to(phase.Unresolved, startWatch),
 	from(phase.LookupScheduled).on(due).when(connectorMissing).ignore(),
 	from(phase.LookupScheduled).on(due).when(atConcurrencyLimit).stay(dueNow),
 	from(phase.LookupScheduled).on(due).when(hasLookup).to(phase.LookingUp, lookUp),
@@ -162,7 +163,7 @@ var table = []row{
 	from(phase.LookingUp).on(lookupRejected).to(phase.Failed, storeReceipt),
 	from(phase.LookingUp).on(lookupForeign).to(phase.Unresolved, startWatch),
 	from(phase.LookingUp).on(lookupAbsent).when(resendSafe).to(phase.Resending, spendTry, send),
-	from(phase.LookingUp).on(lookupAbsent, lookupFailed).when(lookupsSpent).to(phase.Unresolved, startWatch),
+	from(phase.LookingUp).on(lookupAbsent, lookupFailed).when(quickLookupsOver).to(phase.Unresolved, startWatch),
 	from(phase.LookingUp).on(lookupAbsent, lookupFailed).to(phase.LookupScheduled, lookUpLater),
 
 	// Resending. A refusal proves nothing here: that 412 may be caused by the first send.
@@ -172,7 +173,7 @@ var table = []row{
 
 	// Unresolved, AssumedApplied and AssumedNotApplied are looked up slowly, and never resent.
 	from(watched...).on(due).when(watchOver).stay(),
-	from(watched...).on(due).when(connectorGone).stay(continueWatch),
+	from(watched...).on(due).when(connectorOverdue).stay(continueWatch),
 	from(watched...).on(due).when(connectorMissing).ignore(),
 	from(watched...).on(due).when(atConcurrencyLimit).ignore(),
 	from(watched...).on(due).stay(lookUp),
@@ -186,7 +187,7 @@ var table = []row{
 	from(phase.AssumedNotApplied).on(lookupConflict, lookupRejected).to(phase.Failed, storeReceipt),
 
 	// Verifying. The action stays succeeded whatever the lookup says; package evidence records any doubt.
-	from(phase.Verifying).on(due).when(connectorGone).to(phase.Succeeded, logVerification),
+	from(phase.Verifying).on(due).when(connectorOverdue).to(phase.Succeeded, logVerification),
 	from(phase.Verifying).on(due).when(connectorMissing).ignore(),
 	from(phase.Verifying).on(due).when(unverifiable).to(phase.Succeeded, logVerification),
 	from(phase.Verifying).on(due).when(atConcurrencyLimit).stay(dueNow),

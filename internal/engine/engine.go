@@ -61,8 +61,8 @@ type Engine struct {
 }
 
 type loadedConnectors struct {
-	set *connector.Set
-	at  time.Time
+	set       *connector.Set
+	reducedAt time.Time
 }
 
 type writeKey struct {
@@ -110,7 +110,14 @@ func (e *Engine) Connectors() *connector.Set { return e.connectors.Load().set }
 
 // Reload replaces the connectors. Work in flight keeps its request and its contract.
 func (e *Engine) Reload(set *connector.Set) {
-	e.connectors.Store(&loadedConnectors{set, e.store.Now()})
+	old := e.connectors.Load()
+	loaded := loadedConnectors{set, old.reducedAt}
+	if removed := set.Lacks(old.set); len(removed) > 0 {
+		loaded.reducedAt = e.store.Now()
+		e.opts.Log.Warn("the reload removed actions or compensations; their work waits, and is then given up",
+			"removed", removed, "missing_connector_timeout", e.opts.Settings.MissingConnectorTimeout.String())
+	}
+	e.connectors.Store(&loaded)
 	e.client.Retain(set)
 	select {
 	case e.reloaded <- struct{}{}:
@@ -144,7 +151,7 @@ func newID() string { return uuid.Must(uuid.NewV7()).String() }
 func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.Policy) *task.Env {
 	connectors := e.connectors.Load()
 	return &task.Env{
-		Now: e.store.Now(), Policy: policy, Connectors: connectors.set, ConnectorsLoadedAt: connectors.at, Settings: &e.opts.Settings,
+		Now: e.store.Now(), Policy: policy, Connectors: connectors.set, ConnectorsReducedAt: connectors.reducedAt, Settings: &e.opts.Settings,
 		NewID: newID, Jitter: rand.Float64, AtConcurrencyLimit: e.calls.atLimit, Actor: actor, Trace: traceOf(ctx),
 	}
 }

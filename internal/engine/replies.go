@@ -39,7 +39,7 @@ func (e *Engine) consume(ctx context.Context) {
 // maxDeadLetter is how much of an unusable message is stored.
 const maxDeadLetter = 256 << 10
 
-// receive commits a reply, or else a dead dead. Only then is the message acknowledged.
+// receive commits a reply, or else a dead letter. Only then is the message acknowledged.
 func (e *Engine) receive(ctx context.Context, system *connector.System, data []byte) error {
 	unusable, err := e.Reply(ctx, system, data)
 	if err != nil || unusable == "" {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/guard/internal/connector"
 	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/intent"
@@ -137,19 +138,33 @@ func newIntent(tx *task.Tx, h *task.Handoff, r Request) (wire.WriteID, error) {
 	action := tx.Task.ActionOf(w)
 	request := intent.Request{ID: wire.WriteID("undo-" + tx.Env.NewID()), Action: action.ID, Reason: r.Reason, Compensation: r.Compensation, Input: r.Input}
 	c, err := intent.Choose(tx.View, action, request)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case !slices.Contains(Compensations(tx.View, h), c):
+	}
+	if !slices.Contains(Compensations(tx.View, h), c) {
 		return "", refusal.Field("compensation", "That compensation cannot be run safely on this action.").Try("Name one of the handoff's `compensations`.")
-	case !c.UsesVersion:
-	case r.Reviewed == "":
-		return "", refusal.Field("reviewed_version", "`new_intent` needs the version that you reviewed.").Try("Send the handoff's `current_version`.")
-	case h.Current == nil || h.Current.Version.Text != r.Reviewed:
-		return "", refusal.Field("reviewed_version", "The handoff does not show version %s.", r.Reviewed).Try("Refresh it, review the record, and send its `current_version`.")
-	default:
-		request.Reviewed = h.Current.Version
+	}
+	if request.Reviewed, err = reviewedVersion(h, c, r.Reviewed); err != nil {
+		return "", err
 	}
 	tx.Decide(w, task.NewIntent, "")
-	return intent.Review(tx, action, request).ID, nil
+	return intent.AddReviewed(tx, action, request).ID, nil
+}
+
+// reviewedVersion returns the version that an owner's undo must expect, or zero if nothing would compare one. The
+// owner has to name it only if the request carries it; otherwise the decision's ETag shows which one they saw.
+func reviewedVersion(h *task.Handoff, c *connector.Compensation, named string) (wire.Version, error) {
+	var shown wire.Version
+	if h.Current != nil {
+		shown = h.Current.Version
+	}
+	switch {
+	case !delivery.ComparesVersion(c, shown):
+		return wire.Version{}, nil
+	case named == "" && c.UsesVersion:
+		return shown, refusal.Field("reviewed_version", "`new_intent` needs the version that you reviewed.").Try("Send the handoff's `current_version`.")
+	case named != "" && named != shown.Text:
+		return shown, refusal.Field("reviewed_version", "The handoff does not show version %s.", named).Try("Refresh it, review the record, and send its `current_version`.")
+	}
+	return shown, nil
 }

@@ -39,7 +39,8 @@ func Applicable(v task.View, h *task.Handoff) []task.Decision {
 
 func redrivable(v task.View, w *task.Write) bool {
 	if w.Intent != nil {
-		return !v.Task.ActionOf(w).Evidence.NamesWrongObject()
+		action := v.Task.ActionOf(w)
+		return v.Task.IntentOf(action) == w && !action.Evidence.NamesWrongObject()
 	}
 	return w.Action.Mode == task.Execute && w.Evidence == nil && v.Task.Undo == nil
 }

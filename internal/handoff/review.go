@@ -30,6 +30,14 @@ func ReviewCall(v task.View, h *task.Handoff) (task.Call, bool) {
 }
 
 func startRead(tx *task.Tx, h *task.Handoff) {
+	if _, defined := tx.Env.Connectors.Action(tx.Task.Tenant, tx.Task.Writes[h.Write].Type); !defined && h.Object != "" {
+		if h.ReadDue.IsZero() {
+			tx.UpdateHandoff(h, func(h *task.Handoff) { h.ReadDue = tx.Env.Now })
+		}
+		if !tx.Env.ConnectorOverdue(h.ReadDue) {
+			return // it stays due, for a replica that has the connector
+		}
+	}
 	call, readable := ReviewCall(tx.View, h)
 	tx.UpdateHandoff(h, func(h *task.Handoff) {
 		switch {

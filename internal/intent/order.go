@@ -58,7 +58,8 @@ func OrderOf(v task.View) *Order {
 	return o
 }
 
-// link draws the edges. Each action needs only the nearest later one of a kind, which keeps the graph linear.
+// link draws the edges. An undo waits only for the next action in sequence and the next write to its object, because
+// those wait for the rest. That keeps the number of edges linear.
 func link(actions []*task.Write, wholeTask bool) *Order {
 	o := &Order{nodes: make(map[wire.WriteID]*node, len(actions)), ready: map[wire.SystemName][]*node{}, running: map[wire.SystemName]int{}}
 	for position, a := range inAppliedOrder(actions) {
@@ -69,7 +70,7 @@ func link(actions []*task.Write, wholeTask bool) *Order {
 	newer := map[objectKey]*node{}
 	for _, n := range slices.Backward(o.sorted) {
 		a := n.action.Action
-		inSequence := !a.Superseded || wholeTask
+		inSequence := !a.Bypassed || wholeTask
 		if inSequence {
 			n.comesAfter(implicit)
 		}

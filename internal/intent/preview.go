@@ -132,7 +132,11 @@ func (p preview) predict(f *Forecast, n *node, intent *task.Write) {
 	if read, ok := p.records[f.Action]; ok && later == nil {
 		record, f.Current = &read, read.Version
 	}
-	got := delivery.Predict(p.View, *intent, planFor(p.View, n, intent), record)
+	definite := record
+	if record != nil && record.Outcome == wire.Retry {
+		definite = nil // the undo would read again
+	}
+	got := delivery.Predict(p.View, *intent, planFor(p.View, n, intent), definite)
 	c := got.Compensation
 	f.Compensation, f.Expected, f.Reason, f.reviewed = intent.Intent.Compensation, got.Vars.Version, got.Reason, intent.Intent.Reviewed()
 	f.restores = c != nil && c.Restores
@@ -186,7 +190,7 @@ func (p preview) afterLaterUndo(f *Forecast, c *connector.Compensation, later *n
 		f.Expected = wire.Version{}
 		return WouldUndo, "It will expect the version that the undo before it leaves."
 	default:
-		return WouldConflict, "The chain to the task's next write to this record has a gap."
+		return WouldConflict, "The task wrote to this record again, and undoing that write will not bring back the version that this undo needs."
 	}
 }
 

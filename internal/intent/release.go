@@ -81,7 +81,7 @@ func planFor(v task.View, n *node, intent *task.Write) delivery.Plan {
 // At a gap it stops, and the stale version that it returns makes the system refuse.
 func followChain(v task.View, n *node) (wire.Version, task.Basis) {
 	version, basis := n.action.Evidence.Version, task.FromEvidence
-	for later := n.next; later != nil; later = later.next {
+	for later := n.next; later != nil && v.Task.Disposition(later.action).Concluded(); later = later.next {
 		undo := v.Task.IntentOf(later.action)
 		if undo != nil && undo.State() == task.Succeeded && !undo.Intent.VersionAfterUndo.IsZero() &&
 			continuesChain(later.action, version, undo.Contract.Restores, undo.Intent.Reviewed()) {

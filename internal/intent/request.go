@@ -172,6 +172,7 @@ func put(tx *task.Tx, action, intent *task.Write, admission task.Admission) {
 	var previous wire.WriteID
 	if current := tx.Task.IntentOf(action); current != nil && admission != task.AuditOnly {
 		previous = current.ID
+		tx.ClearEscalation(current)
 		tx.Revisit(current) // its handoff closes
 	}
 	tx.AddWrite(intent)
@@ -194,17 +195,17 @@ func undoOf(intent *task.Write) task.Undo {
 	return task.Undo{Requester: intent.Requester, Why: intent.Intent.Why, NeedsResolve: intent.Intent.NeedsResolve, ByOwner: intent.Intent.ByOwner}
 }
 
-// Review records the intent that an owner's resolution makes. It is pinned to the version that the owner saw.
-func Review(tx *task.Tx, action *task.Write, r Request) *task.Write {
+// AddReviewed records the intent that an owner's resolution makes. It is pinned to the version that the owner saw.
+func AddReviewed(tx *task.Tx, action *task.Write, r Request) *task.Write {
 	intent := build(tx.View, action, task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true}, r)
 	put(tx, action, intent, task.Permitted)
 	tx.UpdateWrite(intent, func(w *task.Write) { w.Intent.Basis, w.Expected = task.FromReview, r.Reviewed })
 	return intent
 }
 
-// Covering returns the request under which a report that arrives now is undone, if the task is being
-// compensated or has been. It is to be called before the report is added.
-func Covering(v task.View) (task.Undo, bool) {
+// UndoForLateReport returns the request under which a report that arrives now is undone, if the task is being
+// compensated or has been. Call it before the report is added.
+func UndoForLateReport(v task.View) (task.Undo, bool) {
 	if c := v.Task.Tally; v.Task.Undo != nil || c.LiveIntents == 0 && (c.Intents == 0 || c.Standing > 0) {
 		return task.Undo{}, false // a whole task's undo covers every action by itself
 	}

@@ -19,12 +19,12 @@ func Advance(tx *task.Tx) {
 	if tx.Changes().Empty() {
 		return
 	}
-	for settled := false; !settled; {
-		settled = !drain(tx)
+	for changed := true; changed; {
+		changed = drain(tx)
 		saga.Advance(tx)
-		settled = !drain(tx) && settled
+		changed = drain(tx) || changed
 		intent.Release(tx)
-		settled = !drain(tx) && settled
+		changed = drain(tx) || changed
 	}
 	handoff.SyncTask(tx)
 	enter(tx, stateOf(tx.Task))

@@ -6,6 +6,7 @@ import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -19,6 +20,71 @@ func cancelGuarantee(guarantee string) []string {
 	return []string{"cancel:\n        guarantee: version", "cancel:\n        guarantee: " + guarantee}
 }
 
+// asFormat1 takes away what a release without contracts did not store.
+func (s *fixture) asFormat1(w *task.Write) {
+	s.change(access.Identity{}, func(tx *task.Tx) error {
+		tx.UpdateWrite(w, func(w *task.Write) {
+			if w.Contract = w.Contract.Summary(); w.Phase == phase.AssumedApplied {
+				w.Request = nil
+			}
+		})
+		return nil
+	})
+}
+
+func TestAFenceCoversOnlyARequestThatHadItsKey(t *testing.T) {
+	fence := []string{"\nactions:", `  fence:
+    request: { method: POST, path: "/fences/{{ request.id }}" }
+    outcomes: [{ when: response.status == 200, is: applied }, { when: response.status == 422, is: rejected }]
+actions:`}
+	for name, c := range map[string]struct {
+		sent    []string
+		format1 bool
+		want    string
+	}{
+		"it had a fence":       {fence, false, "fence"},
+		"it had no key":        {keylessReserve, false, "lookup"},
+		"format 1, with a key": {fence, true, "fence"},
+		"format 1, no key":     {keylessReserve, true, "handoff"},
+	} {
+		s := newFixture(t, c.sent...)
+		w := s.act(reserve("a"))
+		if s.answer(w, observation(wire.Unknown)); c.format1 {
+			s.asFormat1(w)
+		}
+		s.undo()
+
+		s.reload(inventoryWith(t, fence...))
+		s.wait(w)
+
+		var got string
+		switch call := s.call(w); {
+		case w.Phase == phase.Unresolved && w.Due.IsZero():
+			got = "handoff"
+		case call.Lookup != nil && call.Lookup == call.Operation.Fence:
+			got = "fence"
+		case call.Lookup != nil:
+			got = "lookup"
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestAnUnconditionalUndoIsNotRepeatedOnceTheConnectorAsksForAVersion(t *testing.T) {
+	s := newFixture(t, serverRule...)
+	action := succeeded(s)
+	s.undo()
+	cancel := s.task.IntentOf(action)
+	s.answer(cancel, applied("RES-71", "v18"), observation(wire.Retry))
+
+	s.reload(inventoryWith(t))
+	s.wait(cancel)
+
+	s.expect(cancel, "manual, handoff manual")
+}
+
 func TestAResendGoesByTheWindowOfTheRequestThatWasSent(t *testing.T) {
 	const resent, notResent = "unknown, send now", "unknown, lookup later"
 	for name, c := range map[string]struct {
@@ -27,9 +93,9 @@ func TestAResendGoesByTheWindowOfTheRequestThatWasSent(t *testing.T) {
 		stored, released string
 	}{
 		"nothing changes":               {nil, nil, resent, resent},
-		"a key and a window are gained": {keylessReserve, nil, notResent, notResent},
+		"a key and a window are gained": {keylessReserve, nil, notResent, "unknown, handoff unknown"},
 		"a window is gained":            {noWindow, nil, notResent, resent},
-		"the window is dropped":         {nil, noWindow, resent, notResent},
+		"the window is dropped":         {nil, noWindow, notResent, notResent},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for hasContract, want := range map[bool]string{true: c.stored, false: c.released} {
@@ -37,15 +103,13 @@ func TestAResendGoesByTheWindowOfTheRequestThatWasSent(t *testing.T) {
 				w := s.act(reserve("a"))
 				s.answer(w, observation(wire.Unknown))
 				if !hasContract {
-					s.change(access.Identity{}, func(tx *task.Tx) error {
-						tx.UpdateWrite(w, func(w *task.Write) { w.Contract = connector.Contract{} })
-						return nil
-					})
+					s.asFormat1(w)
 				}
 
 				s.reload(inventoryWith(t, c.now...))
-				s.wait(w)
-				s.answer(w, observation(wire.Absent))
+				if s.wait(w); w.Phase == phase.LookingUp {
+					s.answer(w, observation(wire.Absent))
+				}
 
 				s.expect(w, want)
 			}

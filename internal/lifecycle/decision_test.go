@@ -105,3 +105,76 @@ func TestAMisaimedUndoReleasesNothing(t *testing.T) {
 	s.decide(w, handoff.Request{Decision: task.Keep, Remaining: task.Continue})
 	s.expect(s.task.IntentOf(earlier), "pending, read now")
 }
+
+// refutedUndo returns an undo that an owner confirmed as applied, and that a slow lookup then found refused.
+func refutedUndo(s *fixture, format1 bool) *task.Write {
+	action := succeeded(s)
+	s.undo()
+	cancel := s.task.IntentOf(action)
+	s.answer(cancel, applied("RES-71", "v18"), observation(wire.Unknown))
+	windowEnds(s, cancel)
+	s.answer(cancel, observation(wire.Absent))
+	if s.decide(cancel, handoff.Request{Decision: task.ConfirmApplied}); format1 {
+		s.asFormat1(cancel)
+	}
+	s.wait(cancel)
+	s.answer(cancel, observation(wire.Rejected))
+	s.expect(cancel, "failed, handoff manual")
+	return cancel
+}
+
+func TestARefutedUndoCanBeRedriven(t *testing.T) {
+	s := newFixture(t)
+	cancel := refutedUndo(s, false)
+
+	s.decide(cancel, handoff.Request{Decision: task.Redrive})
+	s.answer(cancel, applied("RES-71", "v18"))
+
+	s.expect(cancel, "pending, send now")
+}
+
+func TestARedriveWithoutTheRequestGoesBackToItsOwner(t *testing.T) {
+	s := newFixture(t)
+	cancel := refutedUndo(s, true)
+
+	s.decide(cancel, handoff.Request{Decision: task.Redrive})
+
+	s.expect(cancel, "failed, handoff failed")
+}
+
+func TestANewIntentClosesTheHandoffOfARefutedOne(t *testing.T) {
+	s := newFixture(t)
+	first := refutedUndo(s, false)
+
+	s.undo()
+	s.answer(s.task.IntentOf(s.task.ActionOf(first)), applied("RES-71", "v18"), applied("RES-71", "v19"))
+
+	s.expect(first, "failed")
+	s.expectTask(task.TaskCompensated)
+}
+
+func TestAnOwnersUndoConflictsWithAnEditThatTheyDidNotSee(t *testing.T) {
+	for name, c := range map[string]struct {
+		edits []string
+		named string
+	}{
+		"the request carries the version": {nil, "v19"},
+		"the guard compares it":           {serverRule, "v19"},
+		"the owner does not name it":      {serverRule, ""},
+	} {
+		for now, want := range map[string]string{"v19": "pending, send now", "v20": "conflict, handoff conflict"} {
+			t.Run(name+" at "+now, func(t *testing.T) {
+				s := newFixture(t, c.edits...)
+				action := succeeded(s)
+				s.undo()
+				first := s.task.IntentOf(action)
+				s.answer(first, applied("RES-71", "v19"))
+
+				s.decide(first, handoff.Request{Decision: task.NewIntent, Reviewed: c.named})
+				s.answer(s.task.IntentOf(action), applied("RES-71", now))
+
+				s.expect(s.task.IntentOf(action), want)
+			})
+		}
+	}
+}

@@ -63,7 +63,7 @@ func inventoryWith(t *testing.T, edits ...string) *connector.Set {
 
 // reload replaces the connectors, as a replica does.
 func (s *fixture) reload(set *connector.Set) {
-	s.env.Connectors, s.env.ConnectorsLoadedAt = set, s.env.Now
+	s.env.Connectors, s.env.ConnectorsReducedAt = set, s.env.Now
 }
 
 func newFixture(t *testing.T, edits ...string) *fixture {

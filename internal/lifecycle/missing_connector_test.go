@@ -93,6 +93,22 @@ func TestWorkWaitsForAMissingConnectorButNotForEver(t *testing.T) {
 	}
 }
 
+func TestADeferredUndoSaysWhatItWaitsFor(t *testing.T) {
+	s := newFixture(t)
+	usual, action := s.env.Connectors, succeeded(s)
+	s.reload(&connector.Set{})
+	s.undo()
+	cancel := s.task.IntentOf(action)
+	if cancel.Reason != "The connectors no longer define inventory.reserve." {
+		t.Errorf("its reason is %q", cancel.Reason)
+	}
+
+	s.reload(usual)
+	if s.wait(cancel); cancel.Reason != "" {
+		t.Errorf("with its connector back, its reason is %q", cancel.Reason)
+	}
+}
+
 func TestAReplicaThatHasJustStartedDoesNotEndOverdueWork(t *testing.T) {
 	s := newFixture(t)
 	w := s.act(reserve("a"))
@@ -180,5 +196,30 @@ func TestASagasNextStepWaitsForItsConnector(t *testing.T) {
 		}
 		wakeAfter(time.Second)
 		s.expect(s.task.Actions[1], want)
+	}
+}
+
+func TestAHandoffsReadWaitsForItsConnector(t *testing.T) {
+	for _, comesBack := range []bool{true, false} {
+		s := newFixture(t)
+		usual, action := s.env.Connectors, succeeded(s)
+		s.undo()
+		cancel := s.task.IntentOf(action)
+		s.answer(cancel, applied("RES-71", "v18"))
+		s.reload(&connector.Set{})
+		s.answer(cancel, observation(wire.Conflict))
+		h := s.task.OpenHandoff(cancel)
+
+		if s.env.Now = s.env.Now.Add(missingTimeout); comesBack {
+			s.reload(usual)
+		}
+		s.change(access.Identity{}, func(tx *task.Tx) error {
+			lifecycle.WakeHandoff(tx, h.ID)
+			return nil
+		})
+
+		if reading := s.call(cancel).Kind == task.ReviewCall; reading != comesBack || (h.ReadProblem == "") != comesBack {
+			t.Errorf("with the connector back: %t, it is being read: %t. %s", comesBack, reading, h.ReadProblem)
+		}
 	}
 }

@@ -134,3 +134,11 @@ func TestAPreviewForeseesThatTheReadForRequireIsDenied(t *testing.T) {
 		t.Errorf("the preview said %s", foreseen)
 	}
 }
+
+func TestAPreviewDoesNotJudgeByAReadThatWouldBeTriedAgain(t *testing.T) {
+	s := newFixture(t)
+
+	if foreseen := s.outlook(succeeded(s), observation(wire.Retry)); foreseen != intent.Unchecked {
+		t.Errorf("the preview said %s", foreseen)
+	}
+}

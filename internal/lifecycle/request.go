@@ -25,7 +25,7 @@ func Act(tx *task.Tx, r evidence.Request) (action *task.Write, replayed bool, er
 		return nil, false, refusal.New(refusal.Invalid, "cycle", "The undo order would be a cycle, each waiting for the next: %s.", strings.ReplaceAll(strings.Trim(fmt.Sprintf("%q", cycle), "[]"), `" "`, `" → "`)).
 			In("undo_after").Try("Drop one of the links. Writes to one object are always undone newest first.")
 	}
-	undo, covered := intent.Covering(tx.View)
+	undo, covered := intent.UndoForLateReport(tx.View)
 	if r.Mode == task.Report && tx.Task.State.Concluded() && (covered || tx.Task.Undo != nil) {
 		tx.Log(nil, task.Event{Type: task.EventTaskReopened, Reason: "A write was reported after the task had concluded."})
 	}

@@ -52,3 +52,14 @@ func TestThrottlingIsBoundedAndARedriveRenewsTheAllowance(t *testing.T) {
 		s.decide(cancel, handoff.Request{Decision: task.Redrive})
 	}
 }
+
+func TestTheGuardsOwnDowntimeIsNotThrottling(t *testing.T) {
+	s := newFixture(t)
+	w := s.act(reserve("a"))
+	s.throttle(w, time.Second)
+
+	s.env.Now = s.env.Now.Add(2 * time.Hour)
+	s.throttle(w, 50*time.Minute)
+
+	s.expect(w, "pending, send now")
+}

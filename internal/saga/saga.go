@@ -94,8 +94,8 @@ func Advance(tx *task.Tx) {
 	step := stepAt(def, s.Step, s.Alternative)
 	done := current.State() == task.Succeeded || current.Decision == task.HandledOutside
 	failure := fmt.Sprintf("Step %s of saga %s is %s.", step.Name, s.Name, current.State())
-	if current.State() != task.Succeeded && (done || step.Otherwise != nil) && !current.Action.Superseded {
-		tx.UpdateWrite(current, func(w *task.Write) { w.Action.Superseded = true })
+	if current.State() != task.Succeeded && (done || step.Otherwise != nil) && !current.Action.Bypassed {
+		tx.UpdateWrite(current, func(w *task.Write) { w.Action.Bypassed = true })
 	}
 	switch {
 	case done && s.Step+1 == len(def.Steps):

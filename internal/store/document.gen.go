@@ -272,13 +272,11 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			} else {
 				out.CredentialRefreshes = int(in.Int())
 			}
-		case "throttled_since":
+		case "throttled_for":
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				if data := in.Raw(); in.Ok() {
-					in.AddError((out.ThrottledSince).UnmarshalJSON(data))
-				}
+				out.ThrottledFor = time.Duration(in.Int64())
 			}
 		case "timeout":
 			if in.IsNull() {
@@ -492,10 +490,10 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Int(int(in.CredentialRefreshes))
 	}
-	if !(in.ThrottledSince).IsZero() {
-		const prefix string = ",\"throttled_since\":"
+	if in.ThrottledFor != 0 {
+		const prefix string = ",\"throttled_for\":"
 		out.RawString(prefix)
-		out.Raw((in.ThrottledSince).MarshalJSON())
+		out.Int64(int64(in.ThrottledFor))
 	}
 	if in.Timeout != 0 {
 		const prefix string = ",\"timeout\":"
@@ -1393,7 +1391,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Superseded = bool(in.Bool())
+				out.Bypassed = bool(in.Bool())
 			}
 		default:
 			in.SkipRecursive()
@@ -1474,10 +1472,10 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		out.RawString(prefix)
 		out.String(string(in.Claim))
 	}
-	if in.Superseded {
+	if in.Bypassed {
 		const prefix string = ",\"superseded\":"
 		out.RawString(prefix)
-		out.Bool(bool(in.Superseded))
+		out.Bool(bool(in.Bypassed))
 	}
 	out.RawByte('}')
 }

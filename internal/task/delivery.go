@@ -45,8 +45,9 @@ type Budget struct {
 	Tries               int `json:"tries,omitempty"`
 	Lookups             int `json:"lookups,omitempty"`
 	CredentialRefreshes int `json:"credential_refreshes,omitempty"`
-	// ThrottledSince is when the guard's own limits, or a broker outage, began to hold the write back.
-	ThrottledSince time.Time `json:"throttled_since,omitzero"`
+	// ThrottledFor adds up the waits that the guard's own limits, or a broker outage, have caused in a row. It is not
+	// a start time, so that neither a pause nor the guard's own downtime counts.
+	ThrottledFor time.Duration `json:"throttled_for,omitempty"`
 }
 
 // Attempt is one recorded send.

@@ -26,9 +26,9 @@ type Env struct {
 	Now        time.Time
 	Policy     *access.Policy
 	Connectors *connector.Set
-	// ConnectorsLoadedAt is when this replica last loaded its connectors.
-	ConnectorsLoadedAt time.Time
-	Settings           *Settings
+	// ConnectorsReducedAt is when this replica started, or last lost an action or a compensation in a reload.
+	ConnectorsReducedAt time.Time
+	Settings            *Settings
 	// NewID returns an id that nobody can guess or has used.
 	NewID func() string
 	// Jitter returns a number in [0, 1).
@@ -43,10 +43,10 @@ type Env struct {
 }
 
 // ConnectorCutoff returns the time before which work must have fallen due for a replica without its connector to
-// end it, or zero if no work may be ended yet. The wait starts again when the replica loads its connectors, so that
+// end it, or zero if no work may be ended yet. The wait counts from ConnectorsReducedAt at the earliest, so that
 // neither a restart nor a brief mistake in a file ends work that was already overdue.
 func (e *Env) ConnectorCutoff() time.Time {
-	if cutoff := e.Now.Add(-e.Settings.MissingConnectorTimeout); !cutoff.Before(e.ConnectorsLoadedAt) {
+	if cutoff := e.Now.Add(-e.Settings.MissingConnectorTimeout); !cutoff.Before(e.ConnectorsReducedAt) {
 		return cutoff
 	}
 	return time.Time{}

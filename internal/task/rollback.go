@@ -2,8 +2,8 @@ package task
 
 import "slices"
 
-// undoLog holds each changed row as it was before the transaction. Nil stands for a row that the transaction added.
-type undoLog struct {
+// beforeImages holds each changed row as it was before the transaction. Nil stands for a row that the transaction added.
+type beforeImages struct {
 	header   *Header
 	writes   map[*Write]*Write
 	handoffs map[*Handoff]*Handoff
@@ -18,17 +18,17 @@ func (tx *Tx) Rollback() {
 	for _, key := range tx.changes.Requests {
 		delete(t.Requests, key)
 	}
-	if tx.undo.header != nil {
-		t.Header = *tx.undo.header
+	if tx.before.header != nil {
+		t.Header = *tx.before.header
 	}
-	for w, before := range tx.undo.writes {
+	for w, before := range tx.before.writes {
 		if before == nil {
 			delete(t.Writes, w.ID)
 		} else {
 			*w = *before
 		}
 	}
-	for h, before := range tx.undo.handoffs {
+	for h, before := range tx.before.handoffs {
 		if before == nil {
 			delete(t.Handoffs, h.ID)
 		} else {

@@ -11,7 +11,8 @@ type Tally struct {
 	Intents, LiveIntents                    int
 	// Standing, UndoRequested and Kept count the actions by disposition. Kept includes Adjusted.
 	Standing, UndoRequested, Kept int
-	// Handoffs counts the open ones but the group, and Reads those whose record is still being read.
+	// Handoffs counts open handoffs, apart from the `partial` one that groups them. Reads counts those whose record is
+	// still being read.
 	Handoffs, Reads int
 }
 

@@ -82,7 +82,7 @@ type Undo struct {
 	Requester    access.Requester `json:"requester"`
 	Why          string           `json:"why"`
 	NeedsResolve bool             `json:"needs_resolve,omitempty"`
-	// ByOwner is set when a resolution asked for it. It is no review of any one record.
+	// ByOwner is set when a resolution asked for it. Unlike a reviewed undo, it does not mean that the owner saw the record.
 	ByOwner bool `json:"by_owner,omitempty"`
 }
 

@@ -34,7 +34,7 @@ func (c Changes) Empty() bool {
 type Tx struct {
 	View
 	changes Changes
-	undo    undoLog
+	before  beforeImages
 	// revisit lists the writes whose consequences are yet to be drawn, and queued is the same as a set.
 	revisit []*Write
 	queued  map[*Write]bool
@@ -58,7 +58,7 @@ func set[K comparable, V any](m *map[K]V, key K, value V) {
 // UpdateHeader changes the task's header.
 func (tx *Tx) UpdateHeader(change func(*Header)) {
 	if !tx.changes.Header {
-		tx.changes.Header, tx.undo.header = true, tx.Task.clone()
+		tx.changes.Header, tx.before.header = true, tx.Task.clone()
 	}
 	undo := tx.Task.Undo
 	if change(&tx.Task.Header); tx.Task.Undo != undo {
@@ -97,7 +97,7 @@ func (tx *Tx) AddWrite(w *Write) {
 	}
 	t.Writes[w.ID] = w
 	t.index(w)
-	set(&tx.undo.writes, w, nil)
+	set(&tx.before.writes, w, nil)
 	tx.changes.Writes = append(tx.changes.Writes, w)
 	t.recount(w)
 	tx.Revisit(w)
@@ -105,12 +105,12 @@ func (tx *Tx) AddWrite(w *Write) {
 
 // UpdateWrite changes a write. It is then stored, and its consequences are drawn before the commit.
 func (tx *Tx) UpdateWrite(w *Write, change func(*Write)) {
-	if _, known := tx.undo.writes[w]; !known {
-		set(&tx.undo.writes, w, w.clone())
+	if _, known := tx.before.writes[w]; !known {
+		set(&tx.before.writes, w, w.clone())
 		tx.changes.Writes = append(tx.changes.Writes, w)
 	}
-	superseded := w.Action != nil && w.Action.Superseded
-	if change(w); w.Action != nil && w.Action.Superseded != superseded {
+	bypassed := w.Action != nil && w.Action.Bypassed
+	if change(w); w.Action != nil && w.Action.Bypassed != bypassed {
 		tx.Task.UndoOrder = nil
 	}
 	tx.Task.recount(w)
@@ -148,15 +148,15 @@ func (tx *Tx) NextToRevisit() *Write {
 // AddHandoff puts a handoff in the task.
 func (tx *Tx) AddHandoff(h *Handoff) {
 	tx.Task.Handoffs[h.ID] = h
-	set(&tx.undo.handoffs, h, nil)
+	set(&tx.before.handoffs, h, nil)
 	tx.changes.Handoffs = append(tx.changes.Handoffs, h)
 	tx.Task.recountHandoff(h)
 }
 
 // UpdateHandoff changes a handoff.
 func (tx *Tx) UpdateHandoff(h *Handoff, change func(*Handoff)) {
-	if _, known := tx.undo.handoffs[h]; !known {
-		set(&tx.undo.handoffs, h, new(*h))
+	if _, known := tx.before.handoffs[h]; !known {
+		set(&tx.before.handoffs, h, new(*h))
 		tx.changes.Handoffs = append(tx.changes.Handoffs, h)
 	}
 	change(h)

@@ -76,8 +76,8 @@ type Action struct {
 	Read *Snapshot `json:"read,omitempty"`
 	// Claim stands for the evidence's object and version; the database keeps it unique in the tenant.
 	Claim Claim `json:"claim,omitempty"`
-	// Superseded marks a saga step that the saga went on without. If it is applied late, nothing depends on it.
-	Superseded bool `json:"superseded,omitempty"`
+	// Bypassed marks a saga step that the saga went on without. If it is applied late, nothing depends on it.
+	Bypassed bool `json:"superseded,omitempty"`
 }
 
 // Claim is the fingerprint of one write in one system.

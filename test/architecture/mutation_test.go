@@ -165,9 +165,9 @@ func leaks(tx *task.Tx, v task.View, w, other *task.Write, h *task.Handoff) {
 	delete(v.Task.Writes, w.ID) // leak
 	copied := *w
 	copied.Object = "a copy is private"
-	copied.Action.Superseded = true // leak
+	copied.Action.Bypassed = true // leak
 	tx.UpdateWrite(w, func(w *task.Write) {
-		w.Action.Superseded = true
+		w.Action.Bypassed = true
 		other.Object = "another write" // leak
 		w.Evidence.Object = "not cloned" // leak
 		w.Phase = "succeeded" // leak

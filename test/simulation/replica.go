@@ -43,7 +43,7 @@ func (r *run) task() *task.Task {
 
 func (r *run) begin(t *task.Task, actor access.Identity) *task.Tx {
 	return task.Begin(t, &task.Env{
-		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsLoadedAt: r.guard.loadedAt, Settings: &settings, Actor: actor,
+		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsReducedAt: r.guard.loadedAt, Settings: &settings, Actor: actor,
 		NewID:              func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
 		Jitter:             r.rand.Float64,
 		AtConcurrencyLimit: func(wire.SystemName) bool { return r.chance(r.faults.AtLimit) },

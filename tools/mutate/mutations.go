@@ -26,7 +26,7 @@ var mutations = []mutation{
 	},
 	{
 		"a resend goes by the current window", simulation.P3, "internal/connector/contract.go",
-		"under.Fence = contract.DedupeWindow,", "under.Fence = o.DedupeWindow,",
+		"min(contract.DedupeWindow, o.DedupeWindow)", "o.DedupeWindow",
 	},
 	{
 		"an undo is checked only at release", simulation.P2, "internal/delivery/conditions.go",
