@@ -19,9 +19,9 @@ func objectOf(action *task.Write) (objectKey, bool) {
 }
 
 // inAppliedOrder returns the actions as they were recorded, except that an update follows the write whose version it
-// replaced. Parallel calls overtake one another, and a report can come long after its write.
+// replaced, or may yet. Parallel calls overtake one another, and a report can come long after its write.
 func inAppliedOrder(actions []*task.Write) []*task.Write {
-	if !slices.ContainsFunc(actions, func(a *task.Write) bool { return a.Evidence != nil && a.Evidence.BeforeSource == task.Observed }) {
+	if !slices.ContainsFunc(actions, func(a *task.Write) bool { return !a.Replaces().IsZero() }) {
 		return actions
 	}
 	type write struct {
@@ -38,8 +38,8 @@ func inAppliedOrder(actions []*task.Write) []*task.Write {
 	sorted := make([]*task.Write, 0, len(actions))
 	placed, waiting := map[*task.Write]bool{}, map[*task.Write][]*task.Write{}
 	for _, action := range actions {
-		if object, ok := objectOf(action); ok && action.Evidence != nil && action.Evidence.BeforeSource == task.Observed {
-			if base := writer[write{object, action.Evidence.BeforeVersion.Text}]; base != nil && !placed[base] {
+		if object, ok := objectOf(action); ok && !action.Replaces().IsZero() {
+			if base := writer[write{object, action.Replaces().Text}]; base != nil && !placed[base] {
 				waiting[base] = append(waiting[base], action)
 				continue
 			}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"example.com/guard/internal/handoff"
+	"example.com/guard/internal/intent"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -81,4 +82,16 @@ func TestALateCycleCostsOnlyItsOwnLink(t *testing.T) {
 	s.expect(s.task.IntentOf(amendment), "pending, send now")
 	s.expect(s.task.IntentOf(reservation), "pending, waiting")
 	s.expect(s.task.IntentOf(bystander), "pending, waiting")
+}
+
+func TestAnUndoWaitsForAnUnsettledUpdateThatOvertookItsAction(t *testing.T) {
+	s := newFixture(t)
+	slow, quick := s.act(amend("a", "RES-71")), s.act(amend("b", "RES-71"))
+	s.answer(quick, applied("RES-71", "v18"), applied("RES-71", "v19"))
+	intent.OrderOf(task.View{Task: s.task, Env: &s.env}) // a preview leaves the order cached
+	s.answer(slow, applied("RES-71", "v19"), observation(wire.Unknown))
+
+	s.undo(quick.ID)
+
+	s.expect(s.task.IntentOf(quick), "pending, waiting")
 }

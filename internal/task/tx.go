@@ -109,8 +109,8 @@ func (tx *Tx) UpdateWrite(w *Write, change func(*Write)) {
 		set(&tx.before.writes, w, w.clone())
 		tx.changes.Writes = append(tx.changes.Writes, w)
 	}
-	bypassed := w.Action != nil && w.Action.Bypassed
-	if change(w); w.Action != nil && w.Action.Bypassed != bypassed {
+	bypassed, replaces := w.Action != nil && w.Action.Bypassed, w.Replaces()
+	if change(w); w.Action != nil && (w.Action.Bypassed != bypassed || w.Replaces().Text != replaces.Text) {
 		tx.Task.UndoOrder = nil
 	}
 	tx.Task.recount(w)

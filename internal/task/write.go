@@ -143,6 +143,17 @@ func (w *Write) Waiting() bool { return w != nil && w.Phase == phase.Waiting }
 // Unsettled reports that the write's outcome or evidence may yet change without anybody's help.
 func (w *Write) Unsettled() bool { return w.State().Live() || w.Phase == phase.Verifying }
 
+// Replaces returns the version that an update was conditional on, if it took effect or still may. Otherwise it is zero.
+func (w *Write) Replaces() wire.Version {
+	switch e := w.Evidence; {
+	case e != nil && e.BeforeSource == Observed:
+		return e.BeforeVersion
+	case e == nil && w.Action != nil && w.Action.Read != nil && w.Contract.Conditional && w.State().Live():
+		return w.Action.Read.Version
+	}
+	return wire.Version{}
+}
+
 // Target returns the record that the write concerns, as far as it is known.
 func (w *Write) Target() wire.ObjectID {
 	if w.Evidence != nil && w.Evidence.Object != "" {
