@@ -27,6 +27,8 @@ type Operation struct {
 	Lookup, Fence *Lookup
 	// UsesVersion is set when the request is conditional on `version`.
 	UsesVersion bool
+	// UsesCurrent is set when the request takes values from the read before it.
+	UsesCurrent bool
 	// Contract is what is stored with a request that is rendered from this operation.
 	Contract Contract
 
@@ -46,7 +48,7 @@ func (o *Operation) Render(vars wire.Vars) (wire.Request, error) {
 		}
 	}
 	r, err := o.request.render(values(vars))
-	if err == nil && (o.request.Uses("forward") || o.request.Uses("current")) && containsRedacted(r) {
+	if err == nil && (o.request.Uses("forward") || o.UsesCurrent) && containsRedacted(r) {
 		return wire.Request{}, errRedacted
 	}
 	return r, err
@@ -101,7 +103,7 @@ func (c *compiler) operation(at *yamlfile.Node, kind writeKind, f *OperationFile
 
 	o.request = c.request(at, "request", envs.request, f.Request)
 	c.checkInputFields(at.At("request"), o.request.Refs, "input", f.InputSchema)
-	o.UsesVersion = o.request.Uses("version")
+	o.UsesVersion, o.UsesCurrent = o.request.Uses("version"), o.request.Uses("current")
 	c.check(!IsSafe(o.request.method), at.At("request", "method"), "clients and proxies repeat a %s unasked, so it cannot carry a write; use another method", o.request.method)
 	// A default window says what the system does with a key. A request that carries none would be applied twice.
 	if at.Get("dedupe_window") == c.root.Get("defaults").Get("dedupe_window") && !o.request.Uses("request.id") && !o.request.Uses("request.uuid") {

@@ -77,16 +77,27 @@ func adopt(v task.View, w *task.Write, current *connector.Operation) connector.C
 	if len(w.Attempts) == 0 {
 		return contract // the agent sent it, under the action's id
 	}
-	sent := w.Request
-	now, err := current.Render(Vars(v, w))
-	switch {
-	case sent == nil || err != nil:
-		return contract.WithoutFence()
-	case now.Method != sent.Method || now.Path != sent.Path || !maps.Equal(now.Header, sent.Header) || !bytes.Equal(now.Body, sent.Body):
+	vars, guessed := Vars(v, w), w.Intent != nil && current.UsesCurrent
+	if e := v.Task.ActionOf(w).Evidence; guessed && e != nil {
+		vars.Current = wire.Fields{} // the undo's read was not stored, but an unedited record is as the action left it
+		maps.Copy(vars.Current, e.OutOfScope)
+		maps.Copy(vars.Current, e.Written)
+	}
+	now, err := current.Render(vars)
+	switch rendered := w.Request != nil && err == nil; {
+	case rendered && sameRequest(now, *w.Request):
+		contract.DedupeWindow, contract.Conditional = current.DedupeWindow, current.UsesVersion
+		return contract
+	case rendered && !guessed:
 		return contract.WithoutFence().WithoutLookup()
 	}
-	contract.DedupeWindow, contract.Conditional = current.DedupeWindow, current.UsesVersion
-	return contract
+	// That release stored an undo's guarantee, but not whether its request carried the version.
+	contract.Conditional = contract.Conditional || w.Intent != nil && current.UsesVersion
+	return contract.WithoutFence()
+}
+
+func sameRequest(a, b wire.Request) bool {
+	return a.Method == b.Method && a.Path == b.Path && maps.Equal(a.Header, b.Header) && bytes.Equal(a.Body, b.Body)
 }
 
 // ScopeOf returns the fields that the action writes, as its contract says. No fields means all of them. The scope is

@@ -1,6 +1,8 @@
 package lifecycle_test
 
 import (
+	"encoding/json"
+	"slices"
 	"testing"
 
 	"example.com/guard/internal/access"
@@ -26,6 +28,9 @@ func (s *fixture) asFormat1(w *task.Write) {
 		tx.UpdateWrite(w, func(w *task.Write) {
 			if w.Contract = w.Contract.Summary(); w.Phase == phase.AssumedApplied {
 				w.Request = nil
+			}
+			if w.Intent != nil {
+				w.Contract.Conditional = w.Contract.Guarantee.Versioned()
 			}
 		})
 		return nil
@@ -166,4 +171,32 @@ func TestAnUndoThatBecomesOwnerOnlyIsNotSentForAnAgent(t *testing.T) {
 	s.answer(s.task.IntentOf(action), applied("RES-71", "v18"))
 
 	s.expect(s.task.IntentOf(action), "manual, handoff manual")
+}
+
+func TestAnUndoOfAnEarlierReleaseThatUsesItsReadGoesOn(t *testing.T) {
+	for name, c := range map[string]struct {
+		qty   string
+		first wire.Outcome
+		want  string
+	}{
+		"the evidence renders it again":   {"2", wire.Unknown, "unknown, send now"},
+		"it does not, so it is looked up": {"3", wire.Unknown, "unknown, lookup later"},
+		"a retry is no resend":            {"3", wire.Retry, "pending, read now"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newFixture(t, slices.Concat(cancelGuarantee("server_rule"), []string{"action: cancel,", `action: cancel, qty: "{{ current.qty }}",`})...)
+			action := succeeded(s)
+			s.undo()
+			cancel, record := s.task.IntentOf(action), applied("RES-71", "v18")
+			record.Fields["qty"] = json.RawMessage(c.qty)
+			s.answer(cancel, record, observation(c.first))
+			s.asFormat1(cancel)
+
+			if s.wait(cancel); cancel.Phase == phase.LookingUp {
+				s.answer(cancel, observation(wire.Absent))
+			}
+
+			s.expect(cancel, c.want)
+		})
+	}
 }
