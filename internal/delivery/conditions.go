@@ -169,6 +169,26 @@ func resendSafe(t *transition) (string, bool) {
 	return "", !unsafe
 }
 
+// needsReread holds for an undo that may be resent, and that only the read for `require` keeps from an edited record.
+func needsReread(t *transition) (string, bool) {
+	if t.compensation == nil || !t.compensation.HasRequire() || t.contract.Conditional {
+		return "", false
+	}
+	return resendSafe(t)
+}
+
+func rereadAllowsResend(t *transition) (string, bool) {
+	_, unsafe := checkReread(t)
+	return "", !unsafe
+}
+
+// nothingLeftToAsk holds when a read has stopped the resend, and no quick lookup remains.
+func nothingLeftToAsk(t *transition) (string, bool) {
+	reason, _ := checkReread(t)
+	_, over := quickLookupsOver(t)
+	return reason, over || t.lookup() == nil
+}
+
 // quickLookupsOver holds when the quick lookups or the dedupe window have run out.
 func quickLookupsOver(t *transition) (string, bool) {
 	if t.op == nil || t.write.Lookups < t.op.Retry.Attempts && !windowClosed(t) {

@@ -52,7 +52,7 @@ func checkUndo(v task.View, intent *task.Write, d definition) (reason string, un
 	case c.Guarantee == connector.GuaranteeNone:
 		_, reason = c.Automatic()
 		return reason, true
-	case len(intent.Attempts) == 0 && versionDropped(intent, c):
+	case versionDropped(intent, c):
 		return "The connector has changed, and no longer makes the undo conditional on the expected version.", true
 	case len(intent.Attempts) > 0 && c.UsesVersion && !d.contract.Conditional:
 		return "The connector now makes the undo conditional on a version, and the request that was sent is not.", true
@@ -74,9 +74,10 @@ func checkUndo(v task.View, intent *task.Write, d definition) (reason string, un
 }
 
 // versionDropped reports that the compensation no longer checks the version that the undo was to be conditional on.
+// A request that has been sent with the version goes on carrying it.
 func versionDropped(intent *task.Write, c *connector.Compensation) bool {
 	if intent.Contract.Conditional {
-		return !c.UsesVersion
+		return !c.UsesVersion && len(intent.Attempts) == 0
 	}
 	return intent.Intent.Reviewed() && !intent.Expected.IsZero() && !ComparesVersion(c, intent.Expected)
 }
@@ -142,6 +143,20 @@ func checkResend(t *transition) (reason string, unsafe bool) {
 		return reason, true
 	}
 	return Forbidden(t.View, t.write)
+}
+
+// checkReread reports that what a read has just found bars the resend of an undo.
+func checkReread(t *transition) (reason string, unsafe bool) {
+	const stopped = "It is not resent, because the record may have been changed by the first send or by somebody else. "
+	if t.trigger != readFound {
+		return stopped + t.reason, true
+	}
+	for _, check := range []condition{versionMoved, requireUnevaluable, requireFalse} {
+		if reason, unsafe = check(t); unsafe {
+			return stopped + reason, true
+		}
+	}
+	return checkResend(t)
 }
 
 // windowClosed reports that a resend could arrive after the system has forgotten the first send.

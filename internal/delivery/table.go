@@ -156,15 +156,24 @@ var table = []row{
 	from(phase.LookupScheduled).on(due).when(atConcurrencyLimit).stay(dueNow),
 	from(phase.LookupScheduled).on(due).when(hasLookup).to(phase.LookingUp, lookUp),
 	from(phase.LookupScheduled).on(due).when(resendUnsafe).to(phase.Unresolved, startWatch),
+	from(phase.LookupScheduled).on(due).when(needsReread).to(phase.Rereading, read),
 	from(phase.LookupScheduled).on(due).to(phase.Resending, spendTry, send),
 
 	// LookingUp. Absent means "not yet": the first request may still arrive.
 	from(phase.LookingUp).on(lookupConflict).to(phase.Conflict, storeReceipt),
 	from(phase.LookingUp).on(lookupRejected).to(phase.Failed, storeReceipt),
 	from(phase.LookingUp).on(lookupForeign).to(phase.Unresolved, startWatch),
+	from(phase.LookingUp).on(lookupAbsent).when(needsReread).to(phase.Rereading, read),
 	from(phase.LookingUp).on(lookupAbsent).when(resendSafe).to(phase.Resending, spendTry, send),
 	from(phase.LookingUp).on(lookupAbsent, lookupFailed).when(quickLookupsOver).to(phase.Unresolved, startWatch),
 	from(phase.LookingUp).on(lookupAbsent, lookupFailed).to(phase.LookupScheduled, lookUpLater),
+
+	// Rereading. A changed record stops the resend but is no conflict: the first send may have changed it.
+	from(phase.Rereading).on(anyRead...).when(connectorMissing).to(phase.LookupScheduled, dueNow),
+	from(phase.Rereading).on(readFailed).to(phase.LookupScheduled, spendTry, lookUpLater),
+	from(phase.Rereading).on(readFound).when(rereadAllowsResend).to(phase.Resending, spendTry, send),
+	from(phase.Rereading).on(readFound, readAbsent, readDenied).when(nothingLeftToAsk).to(phase.Unresolved, startWatch),
+	from(phase.Rereading).on(readFound, readAbsent, readDenied).to(phase.LookupScheduled, lookUpLater),
 
 	// Resending. A refusal proves nothing here: that 412 may be caused by the first send.
 	from(phase.Resending).on(sendQueued).stay(awaitAnswer),
@@ -203,7 +212,7 @@ var table = []row{
 
 	// The system's `applied` settles a write in any phase, and reopens one that was settled as not written.
 	from(phase.Waiting, phase.Deferred, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced).on(applied).to(phase.Succeeded, storeReceipt),
-	from(phase.LookupScheduled, phase.LookingUp, phase.Resending, phase.Unresolved, phase.AssumedApplied).on(applied).to(phase.Succeeded, storeReceipt),
+	from(phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved, phase.AssumedApplied).on(applied).to(phase.Succeeded, storeReceipt),
 	from(phase.Succeeded).on(applied).ignore(),
 	from(notWritten...).on(applied).to(phase.Succeeded, storeReceipt, reopenAsApplied),
 	from(phase.AssumedNotApplied, phase.Conflict, phase.Failed).on(report).to(phase.Verifying, reopenAsApplied, resetBudget, immediately),

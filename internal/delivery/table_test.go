@@ -13,7 +13,7 @@ import (
 
 var allPhases = []phase.Phase{
 	phase.New, phase.Waiting, phase.Deferred, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced,
-	phase.LookupScheduled, phase.LookingUp, phase.Resending, phase.Unresolved,
+	phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved,
 	phase.Verifying, phase.AssumedApplied, phase.AssumedNotApplied,
 	phase.Succeeded, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped, phase.Invalid,
 }
@@ -101,7 +101,10 @@ func TestTheTableKeepsThePromises(t *testing.T) {
 				"a send is recorded with the phase that awaits it": has(r.effects, send) != (next.AwaitsAnswer() && next != c.phase),
 				"permission and the undo's safety are checked before a send": next == phase.Sending && c.phase != next &&
 					(!has(checked, forbidden) || !has(checked, undoUnsafe)),
-				"a resend is checked": next == phase.Resending && c.phase != next && !has(checked, resendSafe) && !has(checked, resendUnsafe),
+				"a resend is checked": next == phase.Resending && c.phase != next && !has(checked, resendSafe) && !has(checked, resendUnsafe) &&
+					!has(checked, rereadAllowsResend),
+				"a resend that only a read protects has that read": next == phase.Resending && c.phase != next && c.phase != phase.Rereading &&
+					!has(checked, needsReread),
 				"a write that is contradicted goes to a person": (was.NotWritten() && is == task.Succeeded && !has(r.effects, reopenAsApplied)) ||
 					(was == task.Succeeded && is != was && !has(r.effects, reopenAsRefused)),
 			} {

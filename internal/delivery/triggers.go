@@ -89,7 +89,7 @@ func Redrive(tx *task.Tx, w *task.Write) {
 func Wake(tx *task.Tx, w *task.Write) {
 	silence := func(reason string) wire.Observation { return wire.Observation{Outcome: wire.Unknown, Reason: reason} }
 	switch {
-	case w.Phase == phase.Reading:
+	case w.Phase == phase.Reading, w.Phase == phase.Rereading:
 		ReadDone(tx, w, wire.Observation{Outcome: wire.Retry, Reason: "The read did not finish within its lease."})
 	case w.Phase.AwaitsAnswer() && w.Attempts[len(w.Attempts)-1].Outcome == wire.Accepted:
 		SendDone(tx, w, silence("No reply came in time."))
@@ -109,7 +109,7 @@ func Applied(tx *task.Tx, w *task.Write, answer wire.Observation, reason string)
 	fire(tx, w, transition{trigger: applied, answer: answer, reason: reason})
 }
 
-// ReadDone handles the answer to the read that comes before a send.
+// ReadDone handles the answer to the read that comes before a send or a resend.
 func ReadDone(tx *task.Tx, w *task.Write, answer wire.Observation) {
 	tx.Log(w, task.Event{Type: task.EventRead, Outcome: string(answer.Outcome), Reason: answer.Reason})
 	tx.NoteRead(w, answer)

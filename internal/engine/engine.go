@@ -114,7 +114,7 @@ func (e *Engine) Reload(set *connector.Set) {
 	loaded := loadedConnectors{set, old.reducedAt}
 	if removed := set.Lacks(old.set); len(removed) > 0 {
 		loaded.reducedAt = e.store.Now()
-		e.opts.Log.Warn("the reload removed actions or compensations; their work waits, and is then given up",
+		e.opts.Log.Warn("the reload removed actions or compensations; work under way waits for them, and is then given up",
 			"removed", removed, "missing_connector_timeout", e.opts.Settings.MissingConnectorTimeout.String())
 	}
 	e.connectors.Store(&loaded)

@@ -159,6 +159,8 @@ func reviewedVersion(h *task.Handoff, c *connector.Compensation, named string) (
 		shown = h.Current.Version
 	}
 	switch {
+	case h.Current == nil && !c.UsesVersion && c.HasRequire() && c.Object.HasVersion():
+		return shown, refusal.Field("reviewed_version", "The handoff shows no record to review yet.").Try("Refresh it, review the record, and decide again.")
 	case !delivery.ComparesVersion(c, shown):
 		return wire.Version{}, nil
 	case named == "" && c.UsesVersion:

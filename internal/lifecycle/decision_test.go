@@ -1,8 +1,11 @@
 package lifecycle_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
+	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/task"
@@ -177,4 +180,35 @@ func TestAnOwnersUndoConflictsWithAnEditThatTheyDidNotSee(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAnOwnersUndoNeedsARecordToHaveBeenShown(t *testing.T) {
+	s := newFixture(t, serverRule...)
+	action := succeeded(s)
+	s.undo()
+	first := s.task.IntentOf(action)
+	s.answer(first, observation(wire.Denied), observation(wire.Retry)) // the undo's read, and then the handoff's
+
+	env := s.env
+	env.Actor = owner
+	err := handoff.Decide(task.Begin(s.task, &env), s.task.OpenHandoff(first), handoff.Request{Decision: task.NewIntent, Input: delivery.NoInput})
+
+	if err == nil || !strings.Contains(err.Error(), "shows no record") {
+		t.Errorf("an undo that nothing pins got %v", err)
+	}
+}
+
+func TestAnOwnersUndoIsNotRetriedOnceNothingComparesItsVersion(t *testing.T) {
+	s := newFixture(t, serverRule...)
+	action := succeeded(s)
+	s.undo()
+	s.answer(s.task.IntentOf(action), applied("RES-71", "v19"))
+	s.decide(s.task.IntentOf(action), handoff.Request{Decision: task.NewIntent, Reviewed: "v19"})
+	reviewed := s.task.IntentOf(action)
+	s.answer(reviewed, applied("RES-71", "v19"), observation(wire.Retry))
+
+	s.reload(inventoryWith(t, slices.Concat(serverRule, noRequire)...))
+	s.wait(reviewed)
+
+	s.expect(reviewed, "manual, handoff manual")
 }

@@ -22,7 +22,7 @@ func StateOf(p phase.Phase) State {
 	switch p {
 	case phase.New, phase.Waiting, phase.Deferred, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced:
 		return Pending
-	case phase.LookupScheduled, phase.LookingUp, phase.Resending, phase.Unresolved:
+	case phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved:
 		return Unknown
 	case phase.Verifying, phase.AssumedApplied, phase.Succeeded:
 		return Succeeded

@@ -29,6 +29,8 @@ const (
 	LookupScheduled Phase = "lookup_scheduled"
 	// LookingUp is a write whose lookup is in flight.
 	LookingUp Phase = "looking_up"
+	// Rereading is an undo whose record is being read before a resend that carries no version.
+	Rereading Phase = "rereading"
 	// Resending is a write whose request was sent again inside its dedupe window.
 	Resending Phase = "resending"
 	// Unresolved is a write that the guard has handed to a person. Slow lookups go on.
@@ -60,7 +62,7 @@ const (
 // Unaccounted reports that the write may have been sent, and that the system has not said what became of it.
 func (p Phase) Unaccounted() bool {
 	switch p {
-	case LookupScheduled, LookingUp, Resending, Unresolved, AssumedApplied, AssumedNotApplied:
+	case LookupScheduled, LookingUp, Rereading, Resending, Unresolved, AssumedApplied, AssumedNotApplied:
 		return true
 	default:
 		return false
