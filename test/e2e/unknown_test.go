@@ -130,6 +130,23 @@ func TestEditDoesNotEndUnknown(t *testing.T) {
 	equal(t, "the diff", changes(w.awaitHandoff(model.HandoffKindConflict)), []string{"qty: 2 -> 3"})
 }
 
+func TestAnUndoWithoutAVersionIsNotResentOverAnEdit(t *testing.T) {
+	w := start(t, connector("cancel:\n        guarantee: version", "cancel:\n        guarantee: server_rule",
+		"If-Match: \"{{ version }}\", Idempotency-Key: \"{{ request.id }}\" }\n          body: { action: cancel",
+		"Idempotency-Key: \"{{ request.id }}\" }\n          body: { action: cancel"))
+	w.reserve()
+	w.Inventory.DropBefore(patches)
+	lookup := w.Inventory.HoldBefore(lookups)
+	w.beginUndo("reserve")
+	reach(t, lookup)
+	w.inventory.editQty(res, 3)
+	lookup.Release()
+
+	mentions(t, w.awaitHandoff(model.HandoffKindUnknown).Reason, "It is not resent, because the record")
+	w.inventory.wantSent(patches, 1)
+	w.inventory.wantRecord(res, 3, inventory.Reserved)
+}
+
 func TestLostWriteThatLandsLateIsUndone(t *testing.T) {
 	w := start(t)
 	h := w.loseReservation()
