@@ -59,6 +59,14 @@ func (c *Compensation) Require(vars wire.Vars) (bool, error) {
 	return c.require.Bool(values(vars))
 }
 
+// NeedsVersion reports that the undo is checked against the action's version, so evidence without one cannot serve.
+func (c *Compensation) NeedsVersion() bool {
+	return c.UsesVersion || c.ReadsVersion() && c.action.givesVersion()
+}
+
+// ReadsVersion reports that the read for `require` shows a version, which the guard can compare.
+func (c *Compensation) ReadsVersion() bool { return c.HasRequire() && c.Object.HasVersion() }
+
 // Automatic says whether the compensation is safe enough to send without a person's review, and why.
 // Who may ask for it is a separate matter: see OwnerOnly.
 func (c *Compensation) Automatic() (ok bool, why string) {

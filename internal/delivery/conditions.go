@@ -103,7 +103,8 @@ func unrenderable(t *transition) (string, bool) {
 }
 
 func readHasNoVersion(t *transition) (string, bool) {
-	return "The write cannot be made conditional. " + t.answer.NoVersion, t.op.UsesVersion && t.answer.Version.IsZero()
+	needed := t.op.UsesVersion || t.compensation != nil && ComparesVersion(t.compensation, t.write.Expected)
+	return "The write cannot be made conditional. " + t.answer.NoVersion, needed && t.answer.Version.IsZero()
 }
 
 // versionMoved holds when the read shows another version than the undo or the agent expects.
@@ -177,6 +178,7 @@ func needsReread(t *transition) (string, bool) {
 	return resendSafe(t)
 }
 
+// rereadAllowsResend holds when the record is as the undo expects, and a resend is still safe.
 func rereadAllowsResend(t *transition) (string, bool) {
 	_, unsafe := checkReread(t)
 	return "", !unsafe

@@ -83,21 +83,20 @@ func adopt(v task.View, w *task.Write, current *connector.Operation) connector.C
 		maps.Copy(vars.Current, e.OutOfScope)
 		maps.Copy(vars.Current, e.Written)
 	}
+	sent := w.Request
 	now, err := current.Render(vars)
-	switch rendered := w.Request != nil && err == nil; {
-	case rendered && sameRequest(now, *w.Request):
-		contract.DedupeWindow, contract.Conditional = current.DedupeWindow, current.UsesVersion
-		return contract
-	case rendered && !guessed:
+	if sent == nil || err != nil {
+		return contract.WithoutFence()
+	}
+	sameBody := bytes.Equal(now.Body, sent.Body)
+	if now.Method != sent.Method || now.Path != sent.Path || !maps.Equal(now.Header, sent.Header) || !sameBody && !guessed {
 		return contract.WithoutFence().WithoutLookup()
 	}
-	// That release stored an undo's guarantee, but not whether its request carried the version.
-	contract.Conditional = contract.Conditional || w.Intent != nil && current.UsesVersion
-	return contract.WithoutFence()
-}
-
-func sameRequest(a, b wire.Request) bool {
-	return a.Method == b.Method && a.Path == b.Path && maps.Equal(a.Header, b.Header) && bytes.Equal(a.Body, b.Body)
+	if contract.Conditional = current.UsesVersion; !sameBody {
+		return contract.WithoutFence() // the guess may be all that differs
+	}
+	contract.DedupeWindow = current.DedupeWindow
+	return contract
 }
 
 // ScopeOf returns the fields that the action writes, as its contract says. No fields means all of them. The scope is

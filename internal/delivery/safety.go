@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"fmt"
+	"slices"
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
@@ -93,7 +94,7 @@ func checkEvidence(action *connector.Action, c *connector.Compensation, e *task.
 		return "Its evidence is only the agent's report, which the system's lookup did not confirm.", true
 	case e.Object == "" && (action.Object != nil || e.Source == task.FromOwner):
 		return "Its evidence names no object.", true
-	case c.UsesVersion && e.Version.IsZero():
+	case c.NeedsVersion() && e.Version.IsZero():
 		return "Its evidence has no version to make the undo conditional on. " + e.NoVersion, true
 	case c.UsesVersion && action.System.CheckVersion(e.Version) != nil:
 		return fmt.Sprintf("Its evidence has no usable version: %v.", action.System.CheckVersion(e.Version)), true
@@ -112,7 +113,7 @@ func checkEvidence(action *connector.Action, c *connector.Compensation, e *task.
 // ComparesVersion reports whether the undo conflicts on any version but the expected one: the system checks that if
 // the request carries it, and the guard does on the read for `require`, whatever the guarantee.
 func ComparesVersion(c *connector.Compensation, expected wire.Version) bool {
-	return c.UsesVersion || c.HasRequire() && c.Object.HasVersion() && !expected.IsZero()
+	return c.UsesVersion || c.ReadsVersion() && !expected.IsZero()
 }
 
 // checkResend reports that an unknown write must not be sent again.
@@ -134,6 +135,8 @@ func checkResend(t *transition) (reason string, unsafe bool) {
 		return "Its task is being compensated, so it is not resent.", true
 	case w.Intent != nil && t.Task.ActionOf(w).State().NotWritten():
 		return "Its action was never written, so it is not resent.", true
+	case w.Intent != nil && !t.contract.Conditional && slices.ContainsFunc(t.Task.Intents(t.Task.ActionOf(w)), succeeded):
+		return "An earlier intent turned out to have undone the action, so it is not resent.", true
 	case pastDeadline(t):
 		return "The saga's deadline has passed, so it is not resent.", true
 	case storedRequest(w) == nil:
@@ -145,13 +148,15 @@ func checkResend(t *transition) (reason string, unsafe bool) {
 	return Forbidden(t.View, t.write)
 }
 
+func succeeded(w *task.Write) bool { return w.State() == task.Succeeded }
+
 // checkReread reports that what a read has just found bars the resend of an undo.
 func checkReread(t *transition) (reason string, unsafe bool) {
-	const stopped = "It is not resent, because the record may have been changed by the first send or by somebody else. "
+	const stopped = "It is not resent, because the record could not be shown to be unchanged. "
 	if t.trigger != readFound {
 		return stopped + t.reason, true
 	}
-	for _, check := range []condition{versionMoved, requireUnevaluable, requireFalse} {
+	for _, check := range []condition{readHasNoVersion, versionMoved, requireUnevaluable, requireFalse} {
 		if reason, unsafe = check(t); unsafe {
 			return stopped + reason, true
 		}

@@ -168,7 +168,8 @@ var table = []row{
 	from(phase.LookingUp).on(lookupAbsent, lookupFailed).when(quickLookupsOver).to(phase.Unresolved, startWatch),
 	from(phase.LookingUp).on(lookupAbsent, lookupFailed).to(phase.LookupScheduled, lookUpLater),
 
-	// Rereading. A changed record stops the resend but is no conflict: the first send may have changed it.
+	// Rereading. A changed record stops the resend but is no conflict: the first send may have changed it. So the quick
+	// lookups go on, if there is a lookup, until they are spent.
 	from(phase.Rereading).on(anyRead...).when(connectorMissing).to(phase.LookupScheduled, dueNow),
 	from(phase.Rereading).on(readFailed).to(phase.LookupScheduled, spendTry, lookUpLater),
 	from(phase.Rereading).on(readFound).when(rereadAllowsResend).to(phase.Resending, spendTry, send),

@@ -159,9 +159,9 @@ func reviewedVersion(h *task.Handoff, c *connector.Compensation, named string) (
 		shown = h.Current.Version
 	}
 	switch {
-	case h.Current == nil && !c.UsesVersion && c.HasRequire() && c.Object.HasVersion():
+	case h.Current == nil && !c.UsesVersion && c.ReadsVersion():
 		return shown, refusal.Field("reviewed_version", "The handoff shows no record to review yet.").Try("Refresh it, review the record, and decide again.")
-	case !delivery.ComparesVersion(c, shown):
+	case !c.UsesVersion && !c.ReadsVersion():
 		return wire.Version{}, nil
 	case named == "" && c.UsesVersion:
 		return shown, refusal.Field("reviewed_version", "`new_intent` needs the version that you reviewed.").Try("Send the handoff's `current_version`.")

@@ -14,8 +14,9 @@ import (
 
 // Edits of the inventory connector.
 var (
-	keylessReserve = []string{"headers: { Idempotency-Key: \"{{ request.id }}\" }\n      body: { task:", "body: { task:"}
-	noWindow       = []string{"  dedupe_window: 24h\n", ""}
+	keylessReserve    = []string{"headers: { Idempotency-Key: \"{{ request.id }}\" }\n      body: { task:", "body: { task:"}
+	cancelUsesCurrent = []string{"action: cancel,", `action: cancel, qty: "{{ current.qty }}",`}
+	noWindow          = []string{"  dedupe_window: 24h\n", ""}
 )
 
 func cancelGuarantee(guarantee string) []string {
@@ -78,16 +79,22 @@ actions:`}
 }
 
 func TestAnUnconditionalUndoIsNotRepeatedOnceTheConnectorAsksForAVersion(t *testing.T) {
-	s := newFixture(t, serverRule...)
-	action := succeeded(s)
-	s.undo()
-	cancel := s.task.IntentOf(action)
-	s.answer(cancel, applied("RES-71", "v18"), observation(wire.Retry))
+	for _, format1 := range []bool{false, true} {
+		for _, body := range [][]string{nil, cancelUsesCurrent} {
+			s := newFixture(t, slices.Concat(serverRule, body)...)
+			action := succeeded(s)
+			s.undo()
+			cancel := s.task.IntentOf(action)
+			if s.answer(cancel, applied("RES-71", "v18"), observation(wire.Retry)); format1 {
+				s.asFormat1(cancel)
+			}
 
-	s.reload(inventoryWith(t))
-	s.wait(cancel)
+			s.reload(inventoryWith(t, body...))
+			s.wait(cancel)
 
-	s.expect(cancel, "manual, handoff manual")
+			s.expect(cancel, "manual, handoff manual")
+		}
+	}
 }
 
 func TestAResendGoesByTheWindowOfTheRequestThatWasSent(t *testing.T) {
@@ -184,7 +191,7 @@ func TestAnUndoOfAnEarlierReleaseThatUsesItsReadGoesOn(t *testing.T) {
 		"a retry is no resend":            {"3", wire.Retry, "pending, read now"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newFixture(t, slices.Concat(cancelGuarantee("server_rule"), []string{"action: cancel,", `action: cancel, qty: "{{ current.qty }}",`})...)
+			s := newFixture(t, slices.Concat(cancelGuarantee("server_rule"), cancelUsesCurrent)...)
 			action := succeeded(s)
 			s.undo()
 			cancel, record := s.task.IntentOf(action), applied("RES-71", "v18")

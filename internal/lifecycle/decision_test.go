@@ -182,19 +182,24 @@ func TestAnOwnersUndoConflictsWithAnEditThatTheyDidNotSee(t *testing.T) {
 	}
 }
 
-func TestAnOwnersUndoNeedsARecordToHaveBeenShown(t *testing.T) {
-	s := newFixture(t, serverRule...)
-	action := succeeded(s)
-	s.undo()
-	first := s.task.IntentOf(action)
-	s.answer(first, observation(wire.Denied), observation(wire.Retry)) // the undo's read, and then the handoff's
+func TestAnOwnersUndoNeedsWhatTheyReviewedToHaveBeenShown(t *testing.T) {
+	for want, c := range map[string]struct {
+		shown wire.Observation
+		named string
+	}{"shows no record": {observation(wire.Retry), ""}, "does not show version v19": {applied("RES-71", ""), "v19"}} {
+		s := newFixture(t, serverRule...)
+		action := succeeded(s)
+		s.undo()
+		first := s.task.IntentOf(action)
+		s.answer(first, observation(wire.Denied), c.shown) // the undo's read, and then the handoff's
 
-	env := s.env
-	env.Actor = owner
-	err := handoff.Decide(task.Begin(s.task, &env), s.task.OpenHandoff(first), handoff.Request{Decision: task.NewIntent, Input: delivery.NoInput})
+		env := s.env
+		env.Actor = owner
+		err := handoff.Decide(task.Begin(s.task, &env), s.task.OpenHandoff(first), handoff.Request{Decision: task.NewIntent, Input: delivery.NoInput, Reviewed: c.named})
 
-	if err == nil || !strings.Contains(err.Error(), "shows no record") {
-		t.Errorf("an undo that nothing pins got %v", err)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want a refusal with %q", err, want)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
@@ -33,6 +34,7 @@ func TestAResendWithoutAVersionReadsTheRecordAgain(t *testing.T) {
 		"edited":          {applied("RES-71", "v19"), later, handedOff},
 		"no longer meets": {withState(applied("RES-71", "v18"), "shipped"), later, handedOff},
 		"unevaluable":     {withState(applied("RES-71", "v18"), ""), later, handedOff},
+		"no version":      {applied("RES-71", ""), later, handedOff},
 		"deleted":         {observation(wire.Absent), later, handedOff},
 		"denied":          {observation(wire.Denied), later, handedOff},
 		"no answer":       {observation(wire.Retry), later, later},
@@ -103,4 +105,47 @@ func TestAResendIsCheckedAgainAfterItsRead(t *testing.T) {
 	s.answer(cancel, applied("RES-71", "v18"))
 
 	s.expect(cancel, "unknown, lookup later")
+}
+
+func TestAVersionThatTheGuardWouldCompareMustBeThere(t *testing.T) {
+	noResultVersion := []string{"    version: response.headers.etag\n    fields: response.body\n  lookup", "    fields: response.body\n  lookup", "      version: response.body.etag\n", ""}
+	for name, c := range map[string]struct {
+		edits               []string
+		written, read, want string
+	}{
+		"the evidence lacks it":      {nil, "", "v19", "manual, handoff manual"},
+		"the read lacks it":          {nil, "v18", "", "manual, handoff manual"},
+		"the action never gives one": {noResultVersion, "", "v19", "pending, send now"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newFixture(t, slices.Concat(serverRule, c.edits)...)
+			action := s.act(reserve("a"))
+			s.answer(action, applied("RES-71", c.written))
+
+			s.undo()
+			cancel := s.task.IntentOf(action)
+			if cancel.Phase == phase.Reading {
+				s.answer(cancel, applied("RES-71", c.read))
+			}
+
+			s.expect(cancel, c.want)
+		})
+	}
+}
+
+func TestASecondUndoIsNotResentOnceTheFirstTurnsOutToHaveApplied(t *testing.T) {
+	s := newFixture(t, serverRuleWithoutLookup...)
+	first := lostUndo(s)
+	lost := s.calls[slices.IndexFunc(s.calls, func(c task.Call) bool { return c.Write == first.ID && c.Kind == task.SendCall })]
+	s.answer(first, applied("RES-71", "v19"), applied("RES-71", "v19"))
+	s.decide(first, handoff.Request{Decision: task.ConfirmNotApplied})
+	s.answer(first, applied("RES-71", "v19"))
+	s.decide(first, handoff.Request{Decision: task.NewIntent})
+	second := s.task.IntentOf(s.task.ActionOf(first))
+	s.answer(second, applied("RES-71", "v19"), observation(wire.Unknown))
+
+	s.finish(lost, applied("RES-71", "v20"))
+	s.wait(second)
+
+	s.expect(second, "unknown, handoff unknown")
 }
