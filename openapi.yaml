@@ -45,6 +45,8 @@ paths:
       summary: List actions, newest first
       parameters:
         - $ref: '#/components/parameters/TaskFilter'
+        - $ref: '#/components/parameters/SystemFilter'
+        - $ref: '#/components/parameters/ObjectFilter'
         - { name: state, in: query, description: Only this state., schema: { $ref: '#/components/schemas/State' } }
         - $ref: '#/components/parameters/Cursor'
         - $ref: '#/components/parameters/Limit'
@@ -150,6 +152,8 @@ paths:
         Listed tasks have `counts` but no `items`.
       parameters:
         - $ref: '#/components/parameters/TaskFilter'
+        - $ref: '#/components/parameters/SystemFilter'
+        - $ref: '#/components/parameters/ObjectFilter'
         - { name: state, in: query, description: Only this state., schema: { $ref: '#/components/schemas/TaskState' } }
         - $ref: '#/components/parameters/Cursor'
         - $ref: '#/components/parameters/Limit'
@@ -540,6 +544,8 @@ components:
       schema: { type: string }
     IfMatch: { name: If-Match, in: header, description: The handoff's ETag., schema: { type: string } }
     TaskFilter: { name: task, in: query, description: Only this task., schema: { type: string } }
+    SystemFilter: { name: system, in: query, description: Only what wrote to this system., schema: { type: string } }
+    ObjectFilter: { name: object, in: query, description: Only what wrote to the record with this id., schema: { type: string } }
     Cursor: { name: cursor, in: query, description: The previous page's `next_cursor`., schema: { type: string } }
     Limit: { name: limit, in: query, description: Items a page; at most 200 unless configured. Omitted or 0 gives 50., schema: { type: integer, minimum: 0 } }
   headers:
@@ -604,18 +610,18 @@ components:
     NextCursor: { type: string, nullable: true, description: Null on the last page., x-go-type: '*string' }
     State:
       type: string
-      enum: [pending, unknown, succeeded, conflict, denied, failed, manual, skipped]
+      enum: [pending, unknown, succeeded, conflict, denied, failed, manual, skipped, incomplete]
     TaskState:
       type: string
       enum: [open, completed, compensating, partial, compensated, resolved]
     Mode: { type: string, enum: [execute, announce, report] }
     Source:
       description: |
-        `observed`: the guard made the write. `verified`: the system's lookup confirmed it. `reported`: only the
+        `observed`: the guard made the write. `read_back`: it also read the version straight afterwards. `verified`: the system's lookup confirmed it. `reported`: only the
         agent says so. `owner`: given with a decision. `unpinned` (for `before` only): read, but the write was not conditional on the read.
       type: string
-      enum: [observed, verified, reported, owner, unpinned]
-    HandoffKind: { type: string, enum: [conflict, unknown, denied, failed, manual, partial] }
+      enum: [observed, verified, reported, owner, unpinned, read_back]
+    HandoffKind: { type: string, enum: [conflict, unknown, denied, failed, manual, partial, incomplete] }
     HandoffState: { type: string, enum: [open, closed] }
     Decision:
       type: string
@@ -705,6 +711,9 @@ components:
         before_source: { $ref: '#/components/schemas/Source' }
         receipt: { $ref: '#/components/schemas/Receipt' }
         source: { $ref: '#/components/schemas/Source' }
+        absent: { type: array, items: { type: string }, description: The action's fields that the record did not have before. `before` shows them as null. }
+        parts: { $ref: '#/components/schemas/Fields' }
+        no_version: { type: string, description: Why there is no `version`. }
         doubt: { type: string, description: Why this evidence cannot be relied on. }
     Attempt:
       type: object
@@ -736,6 +745,7 @@ components:
         depends_on: { type: array, items: { type: string }, x-go-type-skip-optional-pointer: false }
         undo_after: { type: array, items: { type: string } }
         evidence: { $ref: '#/components/schemas/Evidence' }
+        differs: { type: array, items: { type: string }, description: The fields that the system did not store as asked. `evidence.written` has what it stored. }
         receipt: { $ref: '#/components/schemas/Receipt' }
         attempts: { type: array, items: { $ref: '#/components/schemas/Attempt' } }
         created_at: { type: string, format: date-time }
@@ -772,9 +782,26 @@ components:
       properties:
         object: { type: string }
         version: { type: string }
-        source: { type: string, description: 'Where the version came from: `evidence`, `chain` or `review`.' }
+        source: { type: string, description: 'Where the version came from: `evidence`, `chain`, `compared` or `review`.' }
         guarantee: { type: string }
         accepted_risk: { type: string, description: The connector's `accept_risk`. }
+        warning: { type: string, description: Set when the system itself checks nothing. }
+    FieldChange:
+      description: A field that is no longer as the action left it. A value that is absent was not there.
+      type: object
+      required: [field]
+      properties:
+        field: { type: string }
+        written: { $ref: '#/components/schemas/JSON' }
+        current: { $ref: '#/components/schemas/JSON' }
+    LaterWrite:
+      description: Another task's later write to the same record. It is shown only to a caller who may read it.
+      type: object
+      x-go-type-skip-optional-pointer: false
+      required: [task, action]
+      properties:
+        task: { type: string }
+        action: { type: string }
     Intent:
       type: object
       x-go-type-skip-optional-pointer: false
@@ -797,6 +824,17 @@ components:
         decision: { $ref: '#/components/schemas/Decision' }
         waiting_for: { type: array, items: { type: string }, description: Actions that must settle or be undone first. }
         condition: { $ref: '#/components/schemas/Condition' }
+        basis: { type: string, description: 'The same as `condition.source`, once the undo has been released.' }
+        tolerated: { type: array, items: { $ref: '#/components/schemas/FieldChange' }, description: 'With `basis: compared`, the changes that the undo passed over.' }
+        why: { type: string, description: 'With `basis: compared`, the connector''s reason for tolerating them.' }
+        later_write: { $ref: '#/components/schemas/LaterWrite' }
+        replaced_by: { type: string, description: The intent that has taken over from this one. }
+        verified:
+          description: Whether the record was seen to be as the undo promised. Absent if the compensation promises nothing to check.
+          type: boolean
+          x-go-type-skip-optional-pointer: false
+        unrestored: { type: array, items: { type: string }, description: The fields and parts that an `incomplete` undo did not bring back. }
+        new_object: { type: string, description: The id under which a deleted record came back. }
         version: { type: string, description: The record's version after the undo. }
         receipt: { $ref: '#/components/schemas/Receipt' }
         attempts: { type: array, items: { $ref: '#/components/schemas/Attempt' } }
@@ -892,6 +930,7 @@ components:
         after: { type: array, items: { type: string } }
         expected_version: { type: string }
         current_version: { type: string }
+        tolerates: { type: string, description: 'The compensation''s `tolerate` rule, in words.' }
     Preview:
       type: object
       required: [task, digest, items]
@@ -978,6 +1017,8 @@ components:
         name: { type: string }
         description: { type: string }
         owner_only: { type: boolean }
+        guarantee: { type: string }
+        warning: { type: string, description: Set when the system itself checks nothing. }
         input_schema: { $ref: '#/components/schemas/JSON' }
     Resolution:
       type: object

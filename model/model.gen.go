@@ -61,12 +61,13 @@ func (e Decision) Valid() bool {
 
 // Defines values for HandoffKind.
 const (
-	HandoffKindConflict HandoffKind = "conflict"
-	HandoffKindDenied   HandoffKind = "denied"
-	HandoffKindFailed   HandoffKind = "failed"
-	HandoffKindManual   HandoffKind = "manual"
-	HandoffKindPartial  HandoffKind = "partial"
-	HandoffKindUnknown  HandoffKind = "unknown"
+	HandoffKindConflict   HandoffKind = "conflict"
+	HandoffKindDenied     HandoffKind = "denied"
+	HandoffKindFailed     HandoffKind = "failed"
+	HandoffKindIncomplete HandoffKind = "incomplete"
+	HandoffKindManual     HandoffKind = "manual"
+	HandoffKindPartial    HandoffKind = "partial"
+	HandoffKindUnknown    HandoffKind = "unknown"
 )
 
 // Valid indicates whether the value is a known member of the HandoffKind enum.
@@ -77,6 +78,8 @@ func (e HandoffKind) Valid() bool {
 	case HandoffKindDenied:
 		return true
 	case HandoffKindFailed:
+		return true
+	case HandoffKindIncomplete:
 		return true
 	case HandoffKindManual:
 		return true
@@ -282,6 +285,7 @@ func (e Result) Valid() bool {
 const (
 	SourceObserved Source = "observed"
 	SourceOwner    Source = "owner"
+	SourceReadBack Source = "read_back"
 	SourceReported Source = "reported"
 	SourceUnpinned Source = "unpinned"
 	SourceVerified Source = "verified"
@@ -293,6 +297,8 @@ func (e Source) Valid() bool {
 	case SourceObserved:
 		return true
 	case SourceOwner:
+		return true
+	case SourceReadBack:
 		return true
 	case SourceReported:
 		return true
@@ -307,14 +313,15 @@ func (e Source) Valid() bool {
 
 // Defines values for State.
 const (
-	StateConflict  State = "conflict"
-	StateDenied    State = "denied"
-	StateFailed    State = "failed"
-	StateManual    State = "manual"
-	StatePending   State = "pending"
-	StateSkipped   State = "skipped"
-	StateSucceeded State = "succeeded"
-	StateUnknown   State = "unknown"
+	StateConflict   State = "conflict"
+	StateDenied     State = "denied"
+	StateFailed     State = "failed"
+	StateIncomplete State = "incomplete"
+	StateManual     State = "manual"
+	StatePending    State = "pending"
+	StateSkipped    State = "skipped"
+	StateSucceeded  State = "succeeded"
+	StateUnknown    State = "unknown"
 )
 
 // Valid indicates whether the value is a known member of the State enum.
@@ -325,6 +332,8 @@ func (e State) Valid() bool {
 	case StateDenied:
 		return true
 	case StateFailed:
+		return true
+	case StateIncomplete:
 		return true
 	case StateManual:
 		return true
@@ -376,9 +385,12 @@ type Action struct {
 	Attempts  []Attempt `json:"attempts"`
 	CreatedAt time.Time `json:"created_at"`
 	DependsOn *[]string `json:"depends_on,omitempty"`
-	Evidence  *Evidence `json:"evidence,omitempty"`
-	Handoff   string    `json:"handoff,omitempty,omitzero"`
-	ID        string    `json:"id"`
+
+	// Differs The fields that the system did not store as asked. `evidence.written` has what it stored.
+	Differs  []string  `json:"differs,omitempty,omitzero"`
+	Evidence *Evidence `json:"evidence,omitempty"`
+	Handoff  string    `json:"handoff,omitempty,omitzero"`
+	ID       string    `json:"id"`
 
 	// Input Checked against the connector's `input_schema`.
 	Input Input `json:"input,omitempty,omitzero"`
@@ -506,11 +518,15 @@ type BatchTask struct {
 // CompensationOption defines model for CompensationOption.
 type CompensationOption struct {
 	Description string `json:"description,omitempty,omitzero"`
+	Guarantee   string `json:"guarantee,omitempty,omitzero"`
 
 	// InputSchema Any JSON value. Numbers keep every digit.
 	InputSchema JSON   `json:"input_schema,omitzero"`
 	Name        string `json:"name"`
 	OwnerOnly   bool   `json:"owner_only,omitempty,omitzero"`
+
+	// Warning Set when the system itself checks nothing.
+	Warning string `json:"warning,omitempty,omitzero"`
 }
 
 // CompensationRequest Example: {"reason":"The customer withdrew the order."}
@@ -532,9 +548,12 @@ type Condition struct {
 	Guarantee    string `json:"guarantee,omitempty,omitzero"`
 	Object       string `json:"object"`
 
-	// Source Where the version came from: `evidence`, `chain` or `review`.
+	// Source Where the version came from: `evidence`, `chain`, `compared` or `review`.
 	Source  string `json:"source,omitempty,omitzero"`
 	Version string `json:"version,omitempty,omitzero"`
+
+	// Warning Set when the system itself checks nothing.
+	Warning string `json:"warning,omitempty,omitzero"`
 }
 
 // DeadLetter A broker message that the guard could not use.
@@ -578,22 +597,31 @@ type EventList struct {
 
 // Evidence defines model for Evidence.
 type Evidence struct {
+	// Absent The action's fields that the record did not have before. `before` shows them as null.
+	Absent []string `json:"absent,omitempty,omitzero"`
+
 	// Before A record's values, as the system's own JSON.
 	Before Fields `json:"before,omitempty,omitzero"`
 
-	// BeforeSource `observed`: the guard made the write. `verified`: the system's lookup confirmed it. `reported`: only the
+	// BeforeSource `observed`: the guard made the write. `read_back`: it also read the version straight afterwards. `verified`: the system's lookup confirmed it. `reported`: only the
 	// agent says so. `owner`: given with a decision. `unpinned` (for `before` only): read, but the write was not conditional on the read.
 	BeforeSource  Source `json:"before_source,omitempty,omitzero"`
 	BeforeVersion string `json:"before_version,omitempty,omitzero"`
 
 	// Doubt Why this evidence cannot be relied on.
-	Doubt  string `json:"doubt,omitempty,omitzero"`
-	Object string `json:"object,omitempty,omitzero"`
+	Doubt string `json:"doubt,omitempty,omitzero"`
+
+	// NoVersion Why there is no `version`.
+	NoVersion string `json:"no_version,omitempty,omitzero"`
+	Object    string `json:"object,omitempty,omitzero"`
+
+	// Parts A record's values, as the system's own JSON.
+	Parts Fields `json:"parts,omitempty,omitzero"`
 
 	// Receipt The system's answer, without credentials or redacted fields.
 	Receipt *Receipt `json:"receipt,omitempty"`
 
-	// Source `observed`: the guard made the write. `verified`: the system's lookup confirmed it. `reported`: only the
+	// Source `observed`: the guard made the write. `read_back`: it also read the version straight afterwards. `verified`: the system's lookup confirmed it. `reported`: only the
 	// agent says so. `owner`: given with a decision. `unpinned` (for `before` only): read, but the write was not conditional on the read.
 	Source  Source `json:"source"`
 	Version string `json:"version,omitempty,omitzero"`
@@ -620,6 +648,16 @@ type EvidenceReport struct {
 
 	// Written A record's values, as the system's own JSON.
 	Written Fields `json:"written,omitempty,omitzero"`
+}
+
+// FieldChange A field that is no longer as the action left it. A value that is absent was not there.
+type FieldChange struct {
+	// Current Any JSON value. Numbers keep every digit.
+	Current JSON   `json:"current,omitzero"`
+	Field   string `json:"field"`
+
+	// Written Any JSON value. Numbers keep every digit.
+	Written JSON `json:"written,omitzero"`
 }
 
 // FieldDiff A value that is absent was not known or not there.
@@ -754,9 +792,12 @@ type Input = json.RawMessage
 
 // Intent Example: {"action":"reserve-T-71","attempts":[],"compensation":"cancel","condition":{"guarantee":"version","object":"RES-71","source":"evidence","version":"\"res-v18\""},"created_at":"2026-01-05T14:05:00Z","digest":"5f0c1c0e","handoff":"ho-019b8e5c","id":"undo-T-71","next":"Somebody changed the record, so nothing was undone. Stop and tell the user.","reason":"The delivery could not be booked.","requester":"agent-1","state":"conflict","system":"inventory","task":"T-71"}
 type Intent struct {
-	Action       string    `json:"action"`
-	Attempts     []Attempt `json:"attempts"`
-	Compensation string    `json:"compensation,omitempty,omitzero"`
+	Action   string    `json:"action"`
+	Attempts []Attempt `json:"attempts"`
+
+	// Basis The same as `condition.source`, once the undo has been released.
+	Basis        string `json:"basis,omitempty,omitzero"`
+	Compensation string `json:"compensation,omitempty,omitzero"`
 
 	// Condition What the system must find for the undo to apply.
 	Condition *Condition `json:"condition,omitempty"`
@@ -767,8 +808,14 @@ type Intent struct {
 	ID        string     `json:"id"`
 
 	// Input Checked against the connector's `input_schema`.
-	Input Input  `json:"input,omitempty,omitzero"`
-	Next  string `json:"next"`
+	Input Input `json:"input,omitempty,omitzero"`
+
+	// LaterWrite Another task's later write to the same record. It is shown only to a caller who may read it.
+	LaterWrite *LaterWrite `json:"later_write,omitempty"`
+
+	// NewObject The id under which a deleted record came back.
+	NewObject string `json:"new_object,omitempty,omitzero"`
+	Next      string `json:"next"`
 
 	// Previous The intent that this one replaces.
 	Previous string `json:"previous,omitempty,omitzero"`
@@ -777,21 +824,36 @@ type Intent struct {
 	Reason string `json:"reason"`
 
 	// Receipt The system's answer, without credentials or redacted fields.
-	Receipt   *Receipt  `json:"receipt,omitempty"`
-	Requester string    `json:"requester"`
-	SettledAt time.Time `json:"settled_at,omitempty,omitzero"`
-	State     State     `json:"state"`
+	Receipt *Receipt `json:"receipt,omitempty"`
+
+	// ReplacedBy The intent that has taken over from this one.
+	ReplacedBy string    `json:"replaced_by,omitempty,omitzero"`
+	Requester  string    `json:"requester"`
+	SettledAt  time.Time `json:"settled_at,omitempty,omitzero"`
+	State      State     `json:"state"`
 
 	// StateReason Why it is in this state.
 	StateReason string `json:"state_reason,omitempty,omitzero"`
 	System      string `json:"system"`
 	Task        string `json:"task"`
 
+	// Tolerated With `basis: compared`, the changes that the undo passed over.
+	Tolerated []FieldChange `json:"tolerated,omitempty,omitzero"`
+
+	// Unrestored The fields and parts that an `incomplete` undo did not bring back.
+	Unrestored []string `json:"unrestored,omitempty,omitzero"`
+
+	// Verified Whether the record was seen to be as the undo promised. Absent if the compensation promises nothing to check.
+	Verified *bool `json:"verified,omitempty"`
+
 	// Version The record's version after the undo.
 	Version string `json:"version,omitempty,omitzero"`
 
 	// WaitingFor Actions that must settle or be undone first.
 	WaitingFor []string `json:"waiting_for,omitempty,omitzero"`
+
+	// Why With `basis: compared`, the connector's reason for tolerating them.
+	Why string `json:"why,omitempty,omitzero"`
 }
 
 // IntentList defines model for IntentList.
@@ -841,6 +903,12 @@ type Item struct {
 // JSON Any JSON value. Numbers keep every digit.
 type JSON = json.RawMessage
 
+// LaterWrite Another task's later write to the same record. It is shown only to a caller who may read it.
+type LaterWrite struct {
+	Action string `json:"action"`
+	Task   string `json:"task"`
+}
+
 // Mode defines model for Mode.
 type Mode string
 
@@ -888,7 +956,10 @@ type PreviewItem struct {
 	Reason  string  `json:"reason,omitempty,omitzero"`
 	Step    string  `json:"step"`
 	System  string  `json:"system"`
-	Type    string  `json:"type"`
+
+	// Tolerates The compensation's `tolerate` rule, in words.
+	Tolerates string `json:"tolerates,omitempty,omitzero"`
+	Type      string `json:"type"`
 }
 
 // Problem Example: {"code":"intent_exists","detail":"Action \"reserve-T-71\" already has intent \"undo-T-71\", which is conflict.","intent":"undo-T-71","remedy":"Read that intent. Do not ask again under another key.","status":409,"title":"Conflict","type":"about:blank"}
@@ -992,7 +1063,7 @@ type SagaRequest struct {
 	Task  string `json:"task"`
 }
 
-// Source `observed`: the guard made the write. `verified`: the system's lookup confirmed it. `reported`: only the
+// Source `observed`: the guard made the write. `read_back`: it also read the version straight afterwards. `verified`: the system's lookup confirmed it. `reported`: only the
 // agent says so. `owner`: given with a decision. `unpinned` (for `before` only): read, but the write was not conditional on the read.
 type Source string
 
@@ -1067,11 +1138,17 @@ type IfMatch = string
 // Limit defines model for Limit.
 type Limit = int
 
+// ObjectFilter defines model for ObjectFilter.
+type ObjectFilter = string
+
 // OptionalIdempotencyKey defines model for OptionalIdempotencyKey.
 type OptionalIdempotencyKey = string
 
 // Prefer defines model for Prefer.
 type Prefer = string
+
+// SystemFilter defines model for SystemFilter.
+type SystemFilter = string
 
 // TaskFilter defines model for TaskFilter.
 type TaskFilter = string
@@ -1098,6 +1175,12 @@ type TaskStarted = Task
 type ListActionsParams struct {
 	// Task Only this task.
 	Task TaskFilter `form:"task,omitempty" json:"task,omitempty,omitzero"`
+
+	// System Only what wrote to this system.
+	System SystemFilter `form:"system,omitempty" json:"system,omitempty,omitzero"`
+
+	// Object Only what wrote to the record with this id.
+	Object ObjectFilter `form:"object,omitempty" json:"object,omitempty,omitzero"`
 
 	// State Only this state.
 	State State `form:"state,omitempty" json:"state,omitempty,omitzero"`
@@ -1251,6 +1334,12 @@ type StartSagaParams struct {
 type ListTasksParams struct {
 	// Task Only this task.
 	Task TaskFilter `form:"task,omitempty" json:"task,omitempty,omitzero"`
+
+	// System Only what wrote to this system.
+	System SystemFilter `form:"system,omitempty" json:"system,omitempty,omitzero"`
+
+	// Object Only what wrote to the record with this id.
+	Object ObjectFilter `form:"object,omitempty" json:"object,omitempty,omitzero"`
 
 	// State Only this state.
 	State TaskState `form:"state,omitempty" json:"state,omitempty,omitzero"`
