@@ -3,6 +3,7 @@
 package realservers
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -32,6 +34,14 @@ func cached(t testing.TB, script, path string) string {
 	return path
 }
 
+func copyFile(t testing.TB, from, to string, mode os.FileMode) {
+	t.Helper()
+	// Another process writes it: a fork of this one could hold the file open, and a program in that state cannot be run.
+	if output, err := exec.CommandContext(t.Context(), "install", "-m", strconv.FormatUint(uint64(mode), 8), from, to).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+}
+
 // start runs the command for a free port, and returns the server's URL once it answers.
 func start(t testing.TB, command func(dir, port string) *exec.Cmd) string {
 	t.Helper()
@@ -43,7 +53,7 @@ func start(t testing.TB, command func(dir, port string) *exec.Cmd) string {
 			t.Fatal(err)
 		}
 		cmd := command(dir, port)
-		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
+		cmd.Dir, cmd.Stdout, cmd.Stderr = cmp.Or(cmd.Dir, dir), log, log
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
