@@ -10,8 +10,10 @@ package conditional
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -92,10 +94,37 @@ func (c *Client) Classify(op *connector.Operation, vars wire.Vars, response wire
 	return c.peer(op.System).sanitize(op.Interpret(vars, response), response)
 }
 
-// Read reads vars.Object. The outcome is Applied with its version and fields, Absent, Denied or Retry.
+// Read reads vars.Object, and then its parts. The outcome is Applied with its version, fields and parts, Absent,
+// Denied or Retry.
 func (c *Client) Read(ctx context.Context, op *connector.Operation, vars wire.Vars) wire.Observation {
+	found := c.read(ctx, op, op.Object, vars)
+	if found.Outcome != wire.Applied || !op.Object.HasParts() {
+		return found
+	}
+	found.Parts = wire.Fields{}
+	for _, part := range op.Object.Parts {
+		switch o := c.read(ctx, op, part, vars); o.Outcome {
+		case wire.Applied:
+			maps.Copy(found.Parts, o.Fields)
+		case wire.Absent:
+			found.Parts[part.Name] = json.RawMessage("null")
+		default:
+			o.Reason = fmt.Sprintf("Its %s could not be read. %s", part.Name, o.Reason)
+			return o
+		}
+	}
+	return found
+}
+
+// readable is a record or one of its parts.
+type readable interface {
+	RenderRead(wire.Vars) (wire.Request, error)
+	Interpret(wire.Vars, wire.Response) wire.Observation
+}
+
+func (c *Client) read(ctx context.Context, op *connector.Operation, what readable, vars wire.Vars) wire.Observation {
 	p := c.peer(op.System)
-	request, err := op.Object.RenderRead(vars)
+	request, err := what.RenderRead(vars)
 	if err != nil {
 		return wire.Observation{Outcome: wire.Retry, Reason: p.scrubber().sentence(fmt.Sprintf("The read could not be built: %v.", err))}
 	}
@@ -106,7 +135,7 @@ func (c *Client) Read(ctx context.Context, op *connector.Operation, vars wire.Va
 		o.Outcome = wire.Retry
 		return end(o)
 	}
-	return end(p.sanitize(op.Object.Interpret(vars, response), response))
+	return end(p.sanitize(what.Interpret(vars, response), response))
 }
 
 // Lookup asks what became of the write, by the operation's Lookup or its Fence.

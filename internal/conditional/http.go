@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptrace"
@@ -139,7 +138,10 @@ func (t *httpTransport) roundTrip(ctx context.Context, request wire.Request, c c
 	if response.StatusCode == http.StatusSwitchingProtocols { // its body is a connection that no timeout ends
 		return wire.Response{Status: response.StatusCode, Header: response.Header}, nil
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, t.system.MaxReplyBytes+1))
+	body, err := readBody(response, t.system.MaxReplyBytes+1)
+	if err == nil && int64(len(body)) <= t.system.MaxReplyBytes {
+		body, err = toUTF8(response.Header, body)
+	}
 	switch {
 	case err != nil:
 		return wire.Response{}, t.maybeSent("%s answered %d, but the answer broke off: %s.", t.system.Name, response.StatusCode, describeError(err))

@@ -3,6 +3,7 @@ package connector
 import (
 	"errors"
 	"maps"
+	"net/http"
 	"slices"
 
 	"example.com/guard/internal/platform/expr"
@@ -21,6 +22,8 @@ type Action struct {
 	TrustReported bool
 	// VersionsRepeat is set when two writes may give the same version: a content hash or a coarse timestamp.
 	VersionsRepeat bool
+	// Deletes is set when the connector says that it deletes its record. Removes is also set when it only looks so.
+	Deletes, Removes bool
 	// Route is nil when the proxy cannot reach the action, and NoRoute then says why.
 	Route   *Route
 	NoRoute string
@@ -68,6 +71,12 @@ func (c *compiler) action(own *yamlfile.Node, objects map[string]*Object) *Actio
 		Scope: f.Scope, TrustReported: f.TrustReported, target: c.expression(at.At("target"), targetEnv.Expr, f.Target),
 	}
 	a.Contract.Scope = a.Scope
+	a.Deletes, a.Removes = f.Deletes, f.Deletes || a.IsUpdate() && object.Readable() && a.request.method == http.MethodDelete && a.request.source == object.read.source
+	c.check(!f.Deletes || a.IsUpdate(), at.At("deletes"), "a delete names its record; give the action a `target`")
+	c.check(!f.Deletes || !f.ReadBack, at.At("read_back"), "a deleted record cannot be read back; remove this")
+	c.check(!f.ReadBack || a.IsUpdate() || a.AcceptRisk != "", at.At("read_back"),
+		"a create has no earlier record to compare the read with, so an edit just after it could be missed; say in `accept_risk` why that is acceptable")
+	c.check(!f.ReadBack || !a.IsUpdate() || a.UsesVersion, at.At("read_back"), "the read is compared with `before`, which is true only if the update is conditional; put {{ version }} in the request")
 	c.check(!a.UsesVersion || object.HasVersion(), at.At("request"), "the request uses `version`, but its object has no `version`; add it")
 	c.checkInputFields(at.At("target"), refs(a.target), "input", f.InputSchema)
 	c.checkNoRedacted(at.At("target"), refs(a.target), "input")
@@ -93,7 +102,20 @@ func (c *compiler) checkResultHasObject(at *yamlfile.Node, a *Action) {
 	c.check(a.Fence == nil || a.Fence.interpreter.object != nil, at.At("fence", "result"), remedy)
 }
 
-// givesVersion reports whether the action's evidence can ever hold a version.
-func (a *Action) givesVersion() bool {
-	return a.interpreter.version != nil || a.TrustReported || a.Lookup != nil && !a.Lookup.Current && a.Lookup.interpreter.version != nil
+// Tolerates reports whether any of its compensations has `tolerate`.
+func (a *Action) Tolerates() bool {
+	return slices.ContainsFunc(a.Compensations, func(c *Compensation) bool { return c.Tolerance != nil })
+}
+
+// judgeVersions notes, for each object, what the guarantees of all its compensations say about its versions.
+func judgeVersions(actions []*Action) {
+	repeat := map[*Object]bool{}
+	for _, a := range actions {
+		repeat[a.Object] = repeat[a.Object] || a.VersionsRepeat
+	}
+	for _, a := range actions {
+		if a.Object != nil && !repeat[a.Object] && slices.ContainsFunc(a.Compensations, func(c *Compensation) bool { return c.Guarantee == GuaranteeVersion }) {
+			a.Object.VersionsUnique = true
+		}
+	}
 }

@@ -52,6 +52,7 @@ func (c *compiler) document(at *yamlfile.Node, env *expr.Env, r *request) *expr.
 		c.setErr(err)
 		return nil
 	}
+	r.document = d
 	c.checkHeaderNames(at, d.Refs)
 	for _, t := range d.Templates {
 		r.addTemplate(at, t, true)

@@ -1,9 +1,10 @@
 package connector
 
 import (
-	"fmt"
+	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/guard/internal/platform/expr"
 	"example.com/guard/internal/platform/yamlfile"
@@ -39,13 +40,17 @@ type Compensation struct {
 	OwnerOnly bool
 	// Restores promises that it leaves the record as it was before the action.
 	Restores bool
-	// UsesBefore is set when its expressions mention forward.before.
-	UsesBefore bool
-	// AcceptRisk is the connector's reason for running it on a weaker guarantee.
-	AcceptRisk string
+	// UsesBefore is set when its expressions mention forward.before or restore, and SendsBefore when its request does.
+	UsesBefore, SendsBefore bool
+	// HandlesAbsent lists the fields of forward.before that its expressions test for. Those are not filled with null.
+	HandlesAbsent []string
+	// Tolerance is nil where any change conflicts.
+	Tolerance *Tolerance
+	// Recheck is how long its result is checked again, in case the system reverses it.
+	Recheck time.Duration
 
-	action  *Action
-	require *expr.Expr
+	action          *Action
+	require, ensure *expr.Expr
 }
 
 // HasRequire reports whether the record must be read and checked before sending.
@@ -67,67 +72,102 @@ func (c *Compensation) NeedsVersion() bool {
 // ReadsVersion reports that the read for `require` shows a version, which the guard can compare.
 func (c *Compensation) ReadsVersion() bool { return c.HasRequire() && c.Object.HasVersion() }
 
-// Automatic says whether the compensation is safe enough to send without a person's review, and why.
-// Who may ask for it is a separate matter: see OwnerOnly.
-func (c *Compensation) Automatic() (ok bool, why string) {
-	var risk string
-	switch {
-	case c.Guarantee == GuaranteeNone:
-		return false, "The system checks no condition, so the undo could overwrite someone's edit."
-	case c.UsesVersion && !c.action.givesVersion():
-		return false, "The action's answer gives no version to make the undo conditional on."
-	case c.Guarantee == GuaranteeContent:
-		risk = "The version is a hash of the content, which misses an edit that was reverted"
-	case c.Guarantee == GuaranteeCoarse:
-		risk = "The version is a timestamp, which misses an edit made in the same tick"
-	case c.Lookup == nil:
-		risk = "The undo has no lookup, so a lost reply may stay unknown"
-	case c.Guarantee == GuaranteeServerRule:
-		return true, "The system checks its own state and dedupes, and a lookup settles a lost reply."
+// ComparesFields reports that the system's own check is too weak to show an untouched record, so a read must.
+func (c *Compensation) ComparesFields() bool {
+	weak := c.Guarantee == GuaranteeContent || c.Guarantee == GuaranteeCoarse || c.Restores && !c.UsesVersion
+	return weak && c.Object.Readable() && !c.action.Removes
+}
+
+// Reads reports that the record is read, and judged, before every try.
+func (c *Compensation) Reads() bool {
+	return c.HasRequire() || c.Tolerance != nil || c.ComparesFields() || c.Object.HasParts() || c.action.Deletes ||
+		c.Guarantee == GuaranteeNone && c.Object.Readable() && !c.action.Removes
+}
+
+// NeedsAnchor reports that the lookup could take the record as it was before the action for the undo's work. A read
+// that has shown the action's own write rules that out.
+func (c *Compensation) NeedsAnchor() bool {
+	switch l := c.Lookup; {
+	case !l.Unmarked() || !c.Object.Readable() || c.action.Removes:
+		return false
+	case c.action.IsUpdate():
+		return l.interpreter.version == nil || !c.Object.HasUniqueVersions()
 	default:
-		return true, "The system checks the version in the same write, and a lookup settles a lost reply."
+		return l.takesAbsence
 	}
-	if c.AcceptRisk == "" {
-		return false, risk + ", and the connector has no `accept_risk`."
-	}
-	return true, fmt.Sprintf("%s, but the connector accepts that: %s.", risk, strings.TrimRight(c.AcceptRisk, "."))
+}
+
+// HasEnsure reports whether the connector has a condition on the result.
+func (c *Compensation) HasEnsure() bool { return c.ensure != nil }
+
+// Ensure checks the connector's `ensure` against vars.Current.
+func (c *Compensation) Ensure(vars wire.Vars) (bool, error) { return c.ensure.Bool(values(vars)) }
+
+// Patches reports that the request's method says that its body holds the record's new values.
+func (c *Compensation) Patches() bool {
+	return slices.Contains([]string{http.MethodPatch, http.MethodPut, "MERGE"}, c.request.method)
 }
 
 func (c *compiler) compensation(own *yamlfile.Node, action *Action) *Compensation {
 	at, f := c.withDefaults(own), CompensationFile{OperationFile: c.inherited()}
 	c.setErr(yamlfile.Decode(at, &f))
 	oneOf(c, at, "guarantee", f.Guarantee, GuaranteeVersion, GuaranteeServerRule, GuaranteeContent, GuaranteeCoarse, GuaranteeNone)
-	c.checkCondition(at, &f)
-	if f.Guarantee.Versioned() && at.Get("matches") == nil && own.Get("result") == nil {
+	c.checkCondition(at, &f, action)
+	if f.Guarantee.Versioned() && !action.Deletes && at.Get("matches") == nil && own.Get("result") == nil {
 		// The default result names the record that was written. If that is another record, the key was first used for another
 		// write.
 		f.Matches = "result.object == object"
 	}
 	u := &Compensation{
 		Operation: c.operation(at, kindCompensation, &f.OperationFile, action.Object),
-		Guarantee: f.Guarantee, OwnerOnly: f.OwnerOnly, Restores: f.Restores, AcceptRisk: strings.TrimSpace(f.AcceptRisk),
+		Guarantee: f.Guarantee, OwnerOnly: f.OwnerOnly, Restores: f.Restores,
+		ensure: c.expression(at.At("ensure"), compensationEnvs.request.Condition, f.Ensure),
 		action: action, require: c.expression(at.At("require"), compensationEnvs.request.Condition, f.Require),
 	}
 	u.Contract.Guarantee, u.Contract.AcceptedRisk, u.Contract.Restores, u.Contract.OwnerOnly = u.Guarantee, u.AcceptRisk, u.Restores, u.OwnerOnly
-	u.UsesBefore = slices.Concat(u.refs(), refs(u.require)).Uses("forward.before")
+	all := slices.Concat(u.refs(), refs(u.require), refs(u.ensure))
+	u.UsesBefore, u.SendsBefore, u.HandlesAbsent = usesBefore(all), usesBefore(u.request.Refs), all.Tested("forward.before")
+	u.Tolerance, u.Recheck = c.tolerance(at.At("tolerate"), f.Tolerate, u), c.recheck(at, f.Recheck, u)
+	c.system.ComparesRecords = c.system.ComparesRecords || u.Tolerance != nil || u.ComparesFields() || u.Object.HasParts()
+	c.check(!action.Deletes || !u.HasRequire() && !u.UsesCurrent, at, "a deleted record has no `current`, and the guard itself checks that it is still absent; use forward.before")
+	c.check(!u.HasEnsure() || u.Object.Readable() || u.interpreter.fields != nil, at.At("ensure"), "`ensure` is checked on the answer or a read; give `result` its `fields`, or the object a `read`")
 
 	c.check(f.Guarantee != GuaranteeNone || f.AcceptRisk == "", at.At("accept_risk"), "with `guarantee: none` the undo never runs automatically; remove accept_risk")
 	c.check(!u.HasRequire() || u.Object.Readable(), at.At("require"), "`require` is checked on a read; give the action an `object` that has a `read`")
 	c.check(!u.HasRequire() || !u.UsesVersion || u.Object.HasVersion(), at.At("require"), "the read for `require` must show the version; add `version` to the object")
-	c.check(u.HasRequire() || !u.request.Uses("current"), at.At("request"), "`current` is known only after the read for `require`; add a `require`, or use forward.written")
+	c.check(u.HasRequire() || u.Tolerance != nil || !u.request.Uses("current"), at.At("request"), "`current` is known only after the read for `require`; add a `require`, or use forward.written")
 	c.check(!u.Restores || action.IsUpdate(), at.At("restores"), "only an update has an earlier state to restore; remove this, or give the action a `target`")
-	c.check(!u.request.Uses("forward.before") || action.IsUpdate(), at.At("request"), "only an update has forward.before; give the action a `target`")
+	c.check(!u.SendsBefore || action.IsUpdate(), at.At("request"), "only an update has forward.before and restore; give the action a `target`")
 	c.check(!u.Restores && !u.UsesBefore || !f.Guarantee.Versioned() || action.UsesVersion, at,
 		"forward.before is true only if the update itself is conditional; put {{ version }} in the action's request")
-	c.checkNoRedacted(at.At("request"), u.request.Refs, "forward", "current")
+	c.checkNoRedacted(at.At("request"), u.request.Refs, "forward", "current", "restore")
+	c.checkNoRedacted(at.At("ensure"), refs(u.ensure), "forward", "current", "restore")
 	c.checkNoRedacted(at.At("require"), refs(u.require), "forward", "current")
 	return u
 }
 
+func usesBefore(used expr.Refs) bool { return used.Uses("forward.before") || used.Uses("restore") }
+
+// defaultRecheck is for a result that the connector's own lookup says can turn into a refusal, as a refund's can.
+const defaultRecheck = 72 * time.Hour
+
+func (c *compiler) recheck(at *yamlfile.Node, given *time.Duration, u *Compensation) time.Duration {
+	reversible := u.Lookup != nil && u.Lookup.Current && u.Lookup.interpreter.has(wire.Rejected)
+	switch {
+	case given != nil:
+		c.check(*given == 0 || u.HasEnsure() && (u.Object.Readable() || u.Lookup != nil) || u.Lookup != nil && u.Lookup.interpreter.has(wire.Rejected), at.At("recheck"),
+			"there is nothing to check again; add `ensure` and give the object a `read`, or give the lookup a `rejected` outcome")
+		return *given
+	case u.Guarantee == GuaranteeServerRule && reversible:
+		return defaultRecheck
+	}
+	return 0
+}
+
 // checkCondition refuses a versioned compensation that would not be checked against the evidence's version.
-func (c *compiler) checkCondition(at *yamlfile.Node, f *CompensationFile) {
+func (c *compiler) checkCondition(at *yamlfile.Node, f *CompensationFile, action *Action) {
 	r := c.request(at, "request", compensationEnvs.request, f.Request)
-	if !f.Guarantee.Versioned() {
+	if !f.Guarantee.Versioned() || action.Deletes && r.headers["If-None-Match"] != nil { // "no version yet" is the condition
 		return
 	}
 	c.check(r.Uses("version"), at.At("request"),

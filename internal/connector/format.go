@@ -23,6 +23,7 @@ type File struct {
 	Retry         Retry         `yaml:"retry"`
 	Limits        Limits        `yaml:"limits"`
 	MaxReplyBytes int64         `yaml:"max_reply_bytes"`
+	ReadLag       time.Duration `yaml:"read_lag"`
 
 	WeakETags     bool     `yaml:"weak_etags"`
 	TrustReported bool     `yaml:"trust_reported"`
@@ -108,6 +109,16 @@ type ObjectFile struct {
 	Version  string        `yaml:"version"`
 	Fields   string        `yaml:"fields"`
 	Link     string        `yaml:"link"`
+
+	Stamped []string            `yaml:"stamped"`
+	Parts   map[string]PartFile `yaml:"parts"`
+}
+
+// PartFile is something that belongs to a record, and that the record's version does not cover.
+type PartFile struct {
+	Read     *RequestFile  `yaml:"read"`
+	Outcomes []OutcomeFile `yaml:"outcomes"`
+	Value    string        `yaml:"value"`
 }
 
 // DefaultsFile holds the keys that actions and compensations may take from `defaults`.
@@ -115,6 +126,7 @@ type DefaultsFile struct {
 	Timeout      time.Duration `yaml:"timeout"`
 	Retry        Retry         `yaml:"retry"`
 	DedupeWindow time.Duration `yaml:"dedupe_window"`
+	JobDeadline  time.Duration `yaml:"job_deadline"`
 	Outcomes     []OutcomeFile `yaml:"outcomes"`
 	Result       *ResultFile   `yaml:"result"`
 	Matches      string        `yaml:"matches"`
@@ -129,6 +141,8 @@ type OperationFile struct {
 	Description string         `yaml:"description"`
 	InputSchema *yamlfile.Node `yaml:"input_schema"`
 	Request     *RequestFile   `yaml:"request"`
+	ReadBack    bool           `yaml:"read_back"`
+	AcceptRisk  string         `yaml:"accept_risk"`
 }
 
 // ActionFile is a forward write.
@@ -138,6 +152,7 @@ type ActionFile struct {
 	Object        string                      `yaml:"object"`
 	Target        string                      `yaml:"target"`
 	Scope         []string                    `yaml:"scope"`
+	Deletes       bool                        `yaml:"deletes"`
 	TrustReported bool                        `yaml:"trust_reported"`
 	Compensations map[string]CompensationFile `yaml:"compensations"`
 	Route         *RouteFile                  `yaml:"route"`
@@ -147,11 +162,20 @@ type ActionFile struct {
 type CompensationFile struct {
 	OperationFile `yaml:",inline"`
 
-	Guarantee  Guarantee `yaml:"guarantee"`
-	AcceptRisk string    `yaml:"accept_risk"`
-	Require    string    `yaml:"require"`
-	Restores   bool      `yaml:"restores"`
-	OwnerOnly  bool      `yaml:"owner_only"`
+	Guarantee Guarantee `yaml:"guarantee"`
+	Require   string    `yaml:"require"`
+	Restores  bool      `yaml:"restores"`
+	OwnerOnly bool      `yaml:"owner_only"`
+
+	Tolerate *TolerateFile  `yaml:"tolerate"`
+	Ensure   string         `yaml:"ensure"`
+	Recheck  *time.Duration `yaml:"recheck"`
+}
+
+// TolerateFile names the changes that an undo may pass over. Fields is a list, or the word others.
+type TolerateFile struct {
+	Fields *yamlfile.Node `yaml:"fields"`
+	Why    string         `yaml:"why"`
 }
 
 // RequestFile is one request. It has at most one of Body, Form and Text.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
+	"slices"
 
 	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/wire"
@@ -16,6 +18,18 @@ type Lookup struct {
 
 	request     *request
 	interpreter interpreter
+	// takesAbsence is set when it calls a missing record applied.
+	takesAbsence bool
+}
+
+// Unmarked reports that it judges by the record's state alone, and looks for nothing that only this write could have
+// left. It may be called on nil.
+func (l *Lookup) Unmarked() bool {
+	if l == nil || !l.Current {
+		return false
+	}
+	used := slices.Concat(l.request.Refs, l.interpreter.refs())
+	return !used.Uses("request") && !used.Uses("job")
 }
 
 // ErrNoJob means that the lookup polls a job, and no answer has named one.
@@ -42,6 +56,7 @@ func (c *compiler) lookup(operation *yamlfile.Node, key string, envs writeEnvs, 
 	}
 	l.interpreter.matches = c.expression(at.At("matches"), envs.lookupMatches.Condition, cmp.Or(f.Matches, own.Matches))
 	c.checkMatches(at, &l.interpreter)
+	l.takesAbsence = c.err == nil && l.Unmarked() && l.interpreter.interpret(wire.Vars{Object: "any"}, wire.Response{Status: http.StatusNotFound}).Outcome == wire.Applied
 	return l
 }
 
@@ -63,7 +78,7 @@ func (l *Lookup) Interpret(vars wire.Vars, response wire.Response) wire.Observat
 	case o.Foreign:
 		return wire.Observation{Outcome: wire.Absent, Reason: fmt.Sprintf("The record in %s does not show this write.", l.interpreter.system.Name)}
 	case o.Outcome == wire.Applied:
-		o.Current, o.Version, o.NoVersion = true, wire.Version{}, "The lookup returns the current record, whose version may be that of a later edit."
+		o.Current, o.CurrentVersion, o.Version, o.NoVersion = true, o.Version, wire.Version{}, "The lookup returns the current record, whose version may be that of a later edit."
 	}
 	return o
 }

@@ -17,7 +17,7 @@ var (
 	resultNames   = []string{"result.object", "result.version", "result.fields"}
 	forwardNames  = []string{
 		"forward.id", "forward.uuid", "forward.input", "forward.object", "forward.version",
-		"forward.written", "forward.before", "forward.before_version", "forward.receipt",
+		"forward.written", "forward.before", "forward.before_version", "forward.receipt", "forward.parts", "restore",
 	}
 )
 
@@ -74,6 +74,12 @@ func values(v wire.Vars) expr.Values {
 		"object": string(v.Object), "version": versionValue(v.Version), "job": v.Job,
 		"current": expr.Lazy(func() any { return fieldsValue(v.Current) }),
 		"forward": expr.Lazy(func() any { return forwardValue(v.Tenant, v.Forward) }),
+		"restore": expr.Lazy(func() any {
+			if v.Forward == nil || v.Forward.Before == nil {
+				return nil
+			}
+			return fieldsValue(v.Forward.Restore)
+		}),
 		"request": expr.Lazy(func() any {
 			return expr.Values{
 				"id":   string(v.RequestID),
@@ -107,6 +113,7 @@ func forwardValue(tenant wire.Tenant, f *wire.Forward) any {
 		"input": expr.JSON(f.Input), "object": string(f.Object),
 		"version": versionValue(f.Version), "before_version": versionValue(f.BeforeVersion),
 		"written": expr.Lazy(func() any { return fieldsValue(f.Written) }),
+		"parts":   expr.Lazy(func() any { return fieldsValue(f.Parts) }),
 	}
 	// With no `before` there is nothing to restore, and an empty map would hide that.
 	if f.Before != nil {

@@ -5,16 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/guard/internal/platform/expr"
 	"example.com/guard/internal/platform/yamlfile"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/wire"
 )
 
 // Object is a kind of record. Its methods may be called on nil.
 type Object struct {
 	Name string
+	// Stamped are the fields that change with every write, the one that holds the version included.
+	Stamped record.Names
+	Parts   []*Part
+	// VersionsUnique is set when a compensation promises that this object's versions never repeat, and none denies it.
+	VersionsUnique bool
 
 	read        *request
 	interpreter interpreter
@@ -33,7 +40,7 @@ var fixedOrigin = regexp.MustCompile(`^https?://[^/?#{}@\s]+[/?#]`)
 
 func (c *compiler) object(at *yamlfile.Node, f ObjectFile) *Object {
 	c.name(at, at.Key)
-	o := &Object{Name: at.Key, interpreter: interpreter{system: c.system}}
+	o := &Object{Name: at.Key, Stamped: f.Stamped, interpreter: interpreter{system: c.system}}
 	if f.Link != "" {
 		c.check(fixedOrigin.MatchString(f.Link), at.At("link"), "a link must begin with http(s), a fixed host and /, as in https://crm.example/orders/{{ object }}")
 		o.link = c.urlTemplate(at.At("link"), c.template(at.At("link"), linkEnv, f.Link), urlContext{}, func(literal string) string {
@@ -45,7 +52,7 @@ func (c *compiler) object(at *yamlfile.Node, f ObjectFile) *Object {
 		})
 	}
 	if f.Read == nil {
-		c.check(f.Version == "" && f.Fields == "" && f.Outcomes == nil, at, "version, fields and outcomes describe the answer to `read`; add it")
+		c.check(f.Version == "" && f.Fields == "" && f.Outcomes == nil && f.Parts == nil, at, "version, fields, outcomes and parts go with `read`; add it")
 		return o
 	}
 	f.Read.Method = cmp.Or(f.Read.Method, "GET")
@@ -53,7 +60,39 @@ func (c *compiler) object(at *yamlfile.Node, f ObjectFile) *Object {
 	c.check(o.read.Uses("object"), at.At("read"), "the read does not say which record; put {{ object }} in it")
 	o.interpreter.rules = c.rules(at, readAnswerEnv, append(f.Outcomes, defaultReadOutcomes...), readOutcomes)
 	c.result(at, readAnswerEnv, &ResultFile{Version: f.Version, Fields: cmp.Or(f.Fields, "response.body")}, &o.interpreter)
+	for _, ref := range refs(o.interpreter.version) {
+		if path, inBody := strings.CutPrefix(ref, "response.body."); inBody {
+			o.Stamped = append(o.Stamped, path, path[strings.LastIndex(path, ".")+1:]) // `fields` may unwrap the body
+		}
+	}
+	for _, n := range members(at.Get("parts")) {
+		o.Parts = append(o.Parts, c.part(n, f.Parts[n.Key]))
+	}
 	return o
+}
+
+// Stamps returns the fields that comparisons leave out.
+func (o *Object) Stamps() record.Names {
+	if o == nil {
+		return nil
+	}
+	return o.Stamped
+}
+
+// HasParts reports whether a read of the record takes further reads.
+func (o *Object) HasParts() bool { return o != nil && len(o.Parts) > 0 }
+
+// IsPart reports whether the name is one of the object's parts.
+func (o *Object) IsPart(name string) bool {
+	return o != nil && slices.ContainsFunc(o.Parts, func(p *Part) bool { return p.Name == name })
+}
+
+// HasUniqueVersions reports that a read shows a version, and that no version comes twice.
+func (o *Object) HasUniqueVersions() bool { return o.HasVersion() && o.VersionsUnique }
+
+// HasETag reports that the version is an ETag, which a caller may have given without its quotes.
+func (o *Object) HasETag() bool {
+	return o.HasVersion() && slices.ContainsFunc(o.interpreter.version.Refs, func(ref string) bool { return strings.HasSuffix(strings.ToLower(ref), "etag") })
 }
 
 // Readable reports whether the connector says how to read such a record.

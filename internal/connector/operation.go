@@ -3,11 +3,13 @@ package connector
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/guard/internal/platform/expr"
 	"example.com/guard/internal/platform/inputschema"
 	"example.com/guard/internal/platform/yamlfile"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/wire"
 )
 
@@ -22,6 +24,12 @@ type Operation struct {
 	Retry       Retry
 	// DedupeWindow is how long the system remembers a request id. Zero means that a resend is never safe.
 	DedupeWindow time.Duration
+	// JobDeadline is how long the system may take over a write that it has accepted.
+	JobDeadline time.Duration
+	// ReadBack is set when a read may supply the version that the answer lacks.
+	ReadBack bool
+	// AcceptRisk is the connector's reason for relying on a weaker guarantee.
+	AcceptRisk string
 	// Object, Lookup and Fence are nil where the connector has none.
 	Object        *Object
 	Lookup, Fence *Lookup
@@ -48,10 +56,49 @@ func (o *Operation) Render(vars wire.Vars) (wire.Request, error) {
 		}
 	}
 	r, err := o.request.render(values(vars))
-	if err == nil && (o.request.Uses("forward") || o.UsesCurrent) && containsRedacted(r) {
+	switch {
+	case err != nil || !o.request.Uses("forward") && !o.request.Uses("restore") && !o.UsesCurrent:
+	case contains(r, Redacted):
 		return wire.Request{}, errRedacted
+	case contains(r, damaged) && readDamaged(vars):
+		return wire.Request{}, ErrDamaged
 	}
-	return r, err
+	if err != nil {
+		return wire.Request{}, err
+	}
+	return inCharset(r, o.System)
+}
+
+// Body returns the write's body for comparison with a record. It is empty for a text body, or if it cannot be built.
+func (o *Operation) Body(vars wire.Vars) (r record.Request) {
+	if o.request.document == nil {
+		return r
+	}
+	if r.Body, _ = o.request.document.Render(values(vars)); o.request.document.Uses("request") {
+		vars.RequestID, vars.FirstSent = vars.RequestID+"-twin", vars.FirstSent.AddDate(1, 1, 1)
+		r.Twin, _ = o.request.document.Render(values(vars))
+	}
+	return r
+}
+
+// Disowns reports that the write's `matches`, or its lookup's, is false for a record that was read.
+func (o *Operation) Disowns(vars wire.Vars, read wire.Observation) bool {
+	v := values(vars)
+	v["result"] = expr.Values{"object": string(read.Object), "version": versionValue(read.Version), "fields": fieldsValue(read.Fields)}
+	if r := read.Receipt; r != nil {
+		v["response"] = expr.Values{"status": r.Status, "headers": r.Headers, "body": expr.JSON(r.Body)}
+	}
+	conditions := []*expr.Expr{o.interpreter.matches}
+	if o.Lookup != nil {
+		conditions = append(conditions, o.Lookup.interpreter.matches)
+	}
+	return slices.ContainsFunc(conditions, func(matches *expr.Expr) bool {
+		if matches == nil {
+			return false
+		}
+		ours, err := matches.Bool(v)
+		return err == nil && !ours
+	})
 }
 
 // Interpret classifies the answer to the write. What it returns is not yet redacted and has no receipt:
@@ -84,7 +131,7 @@ func (c *compiler) withDefaults(own *yamlfile.Node) *yamlfile.Node {
 
 // inherited is what an operation starts from, before `defaults` and its own keys.
 func (c *compiler) inherited() OperationFile {
-	return OperationFile{DefaultsFile: DefaultsFile{Timeout: c.file.Timeout, Retry: c.file.Retry}}
+	return OperationFile{DefaultsFile: DefaultsFile{Timeout: c.file.Timeout, Retry: c.file.Retry, JobDeadline: defaultJobDeadline}}
 }
 
 func (c *compiler) operation(at *yamlfile.Node, kind writeKind, f *OperationFile, object *Object) Operation {
@@ -93,8 +140,10 @@ func (c *compiler) operation(at *yamlfile.Node, kind writeKind, f *OperationFile
 	c.checkTimeoutAndRetry(at, f.Timeout, f.Retry)
 	o := Operation{
 		System: c.system, Name: at.Key, Description: f.Description, Timeout: f.Timeout, Retry: f.Retry,
-		DedupeWindow: f.DedupeWindow, Object: object,
+		DedupeWindow: f.DedupeWindow, JobDeadline: f.JobDeadline, ReadBack: f.ReadBack, AcceptRisk: strings.TrimSpace(f.AcceptRisk), Object: object,
 	}
+	c.check(f.JobDeadline > 0, at.At("job_deadline"), "give the longest time that a job may take, such as 2h")
+	c.check(!f.ReadBack || object.HasVersion(), at.At("read_back"), "the read must show a version; name an `object` that has a `read` and a `version`")
 	var err error
 	if o.schema, err = inputschema.FromYAML(f.InputSchema); o.schema != nil {
 		o.InputSchema = f.InputSchema.JSON()

@@ -1,7 +1,6 @@
 package connector
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -23,6 +22,10 @@ type request struct {
 	query   []parameter
 	headers map[string]*expr.Template
 	body    renderBody
+	// document is the body, if it is JSON or a form.
+	document *expr.Document
+	// source is the path as it is written, without its spaces.
+	source string
 	// templates are all of the request's templates, for checks at load.
 	templates []requestTemplate
 }
@@ -88,6 +91,7 @@ func (c *compiler) request(parent *yamlfile.Node, key string, env *expr.Env, f *
 func (c *compiler) requestPath(at *yamlfile.Node, env *expr.Env, source string, r *request) {
 	t := c.template(at, env, source)
 	r.addTemplate(at, t, false)
+	r.source = strings.ReplaceAll(source, " ", "")
 	rest := *t
 	if len(t.Parts) > 0 && refs(t.Parts[0].Expr).Uses("job") {
 		r.jobURL, rest.Parts = t.Parts[0].Expr, t.Parts[1:]
@@ -169,15 +173,4 @@ func AddQuery(target, query string) string {
 		return target + "&" + query
 	}
 	return target + "?" + query
-}
-
-var errRedacted = errors.New("it would send a value that was redacted and is no longer known")
-
-// containsRedacted reports whether the request contains the placeholder for a redacted value.
-func containsRedacted(r wire.Request) bool {
-	all := r.Path + string(r.Body)
-	for _, value := range r.Header {
-		all += value
-	}
-	return strings.Contains(all, Redacted) || strings.Contains(all, escapeValue(Redacted))
 }

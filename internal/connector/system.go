@@ -15,10 +15,12 @@ import (
 )
 
 const (
-	defaultTimeout  = 10 * time.Second
-	defaultMaxReply = 4 << 20
-	largestReply    = 1 << 30
-	cachedContracts = 256
+	defaultTimeout     = 10 * time.Second
+	defaultMaxReply    = 4 << 20
+	defaultReadLag     = 5 * time.Second
+	defaultJobDeadline = 24 * time.Hour
+	largestReply       = 1 << 30
+	cachedContracts    = 256
 )
 
 var defaultRetry = Retry{Attempts: 8, FirstDelay: 500 * time.Millisecond, MaxDelay: 30 * time.Second}
@@ -47,6 +49,10 @@ type System struct {
 	Limits        Limits
 	MaxReplyBytes int64
 	WeakETags     bool
+	// ReadLag is how long after a write a read may still show the record as it was.
+	ReadLag time.Duration
+	// ComparesRecords is set when some undo compares fields or parts, and so needs to know what earlier undos left.
+	ComparesRecords bool
 
 	redact [][]string
 	// env and contracts serve to compile the contracts of earlier versions of the connector.
@@ -61,7 +67,7 @@ func (c *compiler) compile(env yamlfile.Env) *System {
 	f, root := c.file, c.root
 	c.system = &System{
 		Name: f.System, Tenants: f.Tenants, Owner: f.Owner, File: root.File, Timeout: f.Timeout,
-		Limits: f.Limits, MaxReplyBytes: f.MaxReplyBytes, WeakETags: f.WeakETags, env: env,
+		Limits: f.Limits, MaxReplyBytes: f.MaxReplyBytes, WeakETags: f.WeakETags, ReadLag: f.ReadLag, env: env,
 	}
 	c.system.contracts, _ = lru.New[string, *Operation](cachedContracts) // it fails only for a size below 1
 	if c.need(f.System != "", root, "system", "name the system, as in system: crm") {
@@ -90,6 +96,7 @@ func (c *compiler) compile(env yamlfile.Env) *System {
 	for _, n := range members(root.Get("actions")) {
 		c.system.Actions = append(c.system.Actions, c.action(n, objects))
 	}
+	judgeVersions(c.system.Actions)
 	c.reads(root.At("reads"), f.Reads)
 	return c.system
 }

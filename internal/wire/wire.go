@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -42,6 +43,12 @@ func (v Version) IsZero() bool { return v.Text == "" }
 
 // Same reports whether both are the same version. A missing version equals no other, not even a missing one.
 func (v Version) Same(other Version) bool { return v.Text != "" && v.Text == other.Text }
+
+// Names reports whether text, as a caller typed it, stands for this version. Shells and people drop an ETag's quotes.
+func (v Version) Names(text string) bool {
+	bare := strings.ReplaceAll(v.Text, `"`, "")
+	return text != "" && (text == v.Text || text == bare || bare != v.Text && text == strings.TrimPrefix(bare, "W/"))
+}
 
 // Request is a rendered request. It is stored and resent as it is, so it holds no credential.
 type Request struct {
@@ -103,7 +110,10 @@ type Forward struct {
 	Written       Fields
 	Before        Fields
 	BeforeVersion Version
-	Receipt       *Receipt
+	// Restore has the earlier values of the action's own fields, and null for those that were absent.
+	Restore Fields
+	Parts   Fields
+	Receipt *Receipt
 }
 
 // Outcome is what an answer, or the lack of one, means.
@@ -145,10 +155,14 @@ type Observation struct {
 	Object  ObjectID
 	Version Version
 	Fields  Fields
+	// Parts are a read's further reads, by name.
+	Parts Fields
 	// NoVersion says why an Applied answer has no Version that a write may be pinned to.
 	NoVersion string
 	// Current is set when Fields are the record as it is now, which may not be as the write left it.
 	Current bool
+	// CurrentVersion goes with Current. It may be that of a later edit, so no write is pinned to it.
+	CurrentVersion Version
 
 	Receipt    *Receipt
 	RetryAfter time.Duration

@@ -10,8 +10,8 @@ import (
 
 // layers are the folders under internal, lowest first. One may import only those before it.
 var layers = []string{
-	"wire", "refusal", "platform", "access", "conditional/connector",
-	"task", "delivery", "evidence", "intent", "handoff", "saga", "lifecycle",
+	"wire", "refusal", "platform", "record", "access", "conditional/connector",
+	"task", "history", "delivery", "evidence", "intent", "handoff", "saga", "lifecycle",
 	"store", "engine", "service", "webhook", "server", "demo", "cli", "testkit",
 }
 

@@ -20,6 +20,19 @@ func (r Refs) Uses(path string) bool {
 	return slices.ContainsFunc(r, func(ref string) bool { return within(ref, path) || within(path, ref) })
 }
 
+// presence ends a further ref to a path that the expression does not take for granted.
+const presence = ".?"
+
+// Tested returns the fields of parent for which the expressions provide, should they be missing.
+func (r Refs) Tested(parent string) (fields []string) {
+	for _, ref := range r {
+		if field, ok := strings.CutPrefix(ref, parent+"."); ok && strings.HasSuffix(field, presence) {
+			fields = append(fields, strings.TrimSuffix(field, presence))
+		}
+	}
+	return fields
+}
+
 func within(path, parent string) bool {
 	rest, ok := strings.CutPrefix(path, parent)
 	return ok && (rest == "" || rest[0] == '.')
@@ -45,26 +58,37 @@ func (env *Env) inspect(e *Expr, tree *ast.AST) (loops bool, err error) {
 		if !declared {
 			continue
 		}
-		path := pathFrom(node)
+		path, last := pathFrom(node)
 		if members != nil && len(path) > 1 && !slices.Contains(members, path[1]) {
 			return false, fmt.Errorf("%s has no field %q here; %s", path[0], path[1], yamlfile.Suggest(path[1], members))
 		}
-		e.Refs = append(e.Refs, strings.Join(path, "."))
+		if e.Refs = append(e.Refs, strings.Join(path, ".")); testsPresence(last) {
+			e.Refs = append(e.Refs, strings.Join(path, ".")+presence)
+		}
 	}
 	return loops, nil
 }
 
-// pathFrom climbs from a name through the fields that are selected from it.
-func pathFrom(node ast.NavigableExpr) []string {
+// testsPresence reports that the selection is the argument of has(), or is given a default.
+func testsPresence(selection ast.NavigableExpr) bool {
+	if selection.Kind() == ast.SelectKind && selection.AsSelect().IsTestOnly() {
+		return true
+	}
+	parent, ok := selection.Parent()
+	return ok && parent.Kind() == ast.CallKind && slices.Contains([]string{"or", "orValue", "hasValue"}, parent.AsCall().FunctionName())
+}
+
+// pathFrom climbs from a name through the fields that are selected from it, and returns the last selection too.
+func pathFrom(node ast.NavigableExpr) ([]string, ast.NavigableExpr) {
 	path := []string{node.AsIdent()}
 	for {
 		parent, ok := node.Parent()
 		if !ok {
-			return path
+			return path, node
 		}
 		field, ok := selected(parent, node.ID())
 		if !ok {
-			return path
+			return path, node
 		}
 		path, node = append(path, field), parent
 	}

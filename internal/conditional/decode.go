@@ -1,0 +1,40 @@
+package conditional
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+
+	"golang.org/x/text/encoding/htmlindex"
+)
+
+// readBody returns up to limit bytes of an answer's body, without its content encoding. The guard asks for none, but
+// some gateways compress anyway.
+func readBody(response *http.Response, limit int64) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(response.Body, limit))
+	if err != nil || len(body) == 0 || int64(len(body)) == limit || !strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") {
+		return body, err
+	}
+	plain, err := gzip.NewReader(bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	response.Header.Del("Content-Encoding")
+	return io.ReadAll(io.LimitReader(plain, limit))
+}
+
+// toUTF8 decodes a body by the charset that its Content-Type declares, and makes the header say so. Bytes that do not
+// decode become U+FFFD.
+func toUTF8(header http.Header, body []byte) ([]byte, error) {
+	mediaType, parameters, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	charset, _ := htmlindex.Get(parameters["charset"])
+	if name, _ := htmlindex.Name(charset); name == "" || name == "utf-8" {
+		return body, nil
+	}
+	parameters["charset"] = "utf-8"
+	header.Set("Content-Type", mime.FormatMediaType(mediaType, parameters))
+	return charset.NewDecoder().Bytes(body)
+}

@@ -1,0 +1,72 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/guard/internal/platform/jsonvalue"
+)
+
+// Agrees reports whether a system stored what a request asked for. Systems answer in their own types, so "2.50" agrees
+// with 2.5 and true with 1. They add members to objects, and leave out empty values.
+func Agrees(asked, stored json.RawMessage) bool {
+	if jsonvalue.Equal(asked, stored) || isAbsent(stored) && isEmpty(asked) || isAbsent(asked) && isEmpty(stored) {
+		return true
+	}
+	if x, y := object(asked), object(stored); x != nil && y != nil {
+		return !slices.ContainsFunc(keysOf(x), func(key string) bool { return !Agrees(x[key], y[key]) })
+	}
+	if x, y := list(asked), list(stored); x != nil && y != nil {
+		return slices.EqualFunc(x, y, Agrees)
+	}
+	if isText(asked) && isText(stored) {
+		return false // "007" is not "7"
+	}
+	return jsonvalue.Equal(asNumber(asked), asNumber(stored))
+}
+
+func isEmpty(raw json.RawMessage) bool {
+	return isAbsent(raw) || slices.Contains([]string{`""`, "[]", "0", "false"}, string(raw))
+}
+
+func isText(raw json.RawMessage) bool { return bytes.HasPrefix(raw, []byte(`"`)) }
+
+// text returns a string's text, and any other value's JSON.
+func text(raw json.RawMessage) (s string) {
+	if isText(raw) && json.Unmarshal(raw, &s) == nil {
+		return s
+	}
+	return string(raw)
+}
+
+func asNumber(raw json.RawMessage) json.RawMessage {
+	switch s := text(raw); s {
+	case "true":
+		return json.RawMessage("1")
+	case "false":
+		return json.RawMessage("0")
+	default:
+		return json.RawMessage(s)
+	}
+}
+
+// Mangled reports that a stored value looks like what a system makes of one that it cannot take whole: emptied, cut
+// short, rounded, in another case, or with other characters in place of those outside ASCII.
+func Mangled(asked, stored json.RawMessage) bool {
+	a, b := strings.ToLower(strings.TrimSpace(text(asked))), strings.ToLower(strings.TrimSpace(text(stored)))
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	switch {
+	case isEmpty(stored):
+		return true
+	case errX == nil && errY == nil:
+		return math.Abs(x-y) < 1
+	default:
+		return strings.HasPrefix(a, b) || utf8.RuneCountInString(a) < len(a)
+	}
+}

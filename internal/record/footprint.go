@@ -1,0 +1,128 @@
+package record
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/wire"
+)
+
+// Footprint is what an action did to its record. It is stored with the evidence.
+type Footprint struct {
+	// Fields are the action's own: its scope, and what its input named and it changed.
+	Fields Names `json:"fields,omitempty"`
+	// Unseen are keys of the input that may have become fields, though no answer showed that.
+	Unseen Names `json:"unseen,omitempty"`
+	// Markers are where an update put its request id. Every write changes them.
+	Markers Names `json:"markers,omitempty"`
+	// Differs are the fields that the system did not store as asked.
+	Differs Names `json:"differs,omitempty"`
+	// Whole is set when the system showed the whole record after the write. Otherwise Asked stands in for what it
+	// did not show.
+	Whole bool        `json:"whole,omitempty"`
+	Asked wire.Fields `json:"asked,omitempty"`
+}
+
+// Action is what a Footprint is worked out from. Before is nil for a create, and After if the answer had no fields.
+type Action struct {
+	Scope, Stamped Names
+	Input          json.RawMessage
+	Request        Request
+	Before, After  wire.Fields
+	Deletes        bool
+}
+
+// Footprint works out what the action did.
+func (a Action) Footprint() Footprint {
+	if a.Deletes {
+		return Footprint{Fields: keysOf(a.Before)}
+	}
+	input := mentionsOf(a.Input)
+	f := Footprint{Fields: slices.Clone(a.Scope)}
+	asked, markers := a.asked(input)
+	if f.Whole = a.showsWhole(asked); a.Before != nil {
+		f.Markers = markers
+	}
+	if !f.Whole {
+		f.Asked = asked
+	}
+	for _, c := range Diff(a.Before, f.Left(a.Before, a.After)).Without(a.Stamped).Without(markers) {
+		value, isAsked := asked[c.Key()]
+		named := input.keys[c.Key()] || isAsked && (len(a.Scope) == 0 || input.values[text(value)])
+		if named && !f.Fields.Covers(c.Field) {
+			f.Fields = append(f.Fields, c.Field)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(input.keys)) {
+		if !f.Whole && a.Before != nil && a.Before[key] == nil && !f.Fields.Overlaps(key) {
+			f.Unseen = append(f.Unseen, key)
+		}
+	}
+	f.Differs = NotStored(Only(asked, func(key string) bool { return f.Whole || a.After[key] != nil }), a.After)
+	return f
+}
+
+func (a Action) isField(key string) bool {
+	return a.Before[key] != nil || a.After[key] != nil || a.Scope.Overlaps(key)
+}
+
+// asked leaves out the request's parameters, such as a command's name, and what it only copies from the read.
+func (a Action) asked(input mentions) (wire.Fields, Names) {
+	request, copiesInput := a.Request, true
+	if request.Body == nil {
+		request, copiesInput = Request{Body: a.Input}, false
+	}
+	asked, markers := request.Asked(a.isField)
+	return Only(asked, func(key string) bool {
+		if a.Stamped.Covers(key) || isAbsent(asked[key]) && markers.Overlaps(key) {
+			return false
+		}
+		return input.keys[key] && copiesInput || a.isField(key) && !jsonvalue.Equal(asked[key], a.Before[key])
+	}), markers
+}
+
+func (a Action) showsWhole(asked wire.Fields) bool {
+	if a.Before == nil { // a create's answer that has only an id repeats nothing of the request
+		return len(a.After) > 0 && (len(asked) == 0 || slices.ContainsFunc(keysOf(asked), func(key string) bool { return a.After[key] != nil }))
+	}
+	return ShowsWhole(a.After, a.Before, func(key string) bool { return asked[key] != nil })
+}
+
+// ShowsWhole reports that an answer has all of an earlier record's fields, but for those that its write may have emptied.
+func ShowsWhole(answer, earlier wire.Fields, written func(key string) bool) bool {
+	shared := len(earlier) == 0 && len(answer) > 0
+	for key := range earlier {
+		if answer[key] == nil && !written(key) {
+			return false
+		}
+		shared = shared || answer[key] != nil
+	}
+	return shared
+}
+
+// NotStored returns the fields whose stored values do not agree with those asked for.
+func NotStored(asked, stored wire.Fields) Names {
+	differ := Diff(asked, stored).Where(func(c Change) bool { return c.Was != nil && !Agrees(c.Was, c.Is) })
+	return differ.Fields()
+}
+
+// Owns reports whether the action wrote, or may have written, the field or something in it.
+func (f Footprint) Owns(field string) bool { return f.Fields.Overlaps(field) || f.Unseen.Covers(field) }
+
+// Left returns the record as the action left it, as far as that can be told.
+func (f Footprint) Left(before, after wire.Fields) wire.Fields {
+	if f.Whole {
+		return after
+	}
+	left := patched(before, f.Asked)
+	return Join(left, Only(after, func(key string) bool { return before == nil || left[key] != nil || f.Fields.Overlaps(key) }))
+}
+
+// Since returns how a record differs from what Left gave. A value that is only known as asked for need only agree.
+func (f Footprint) Since(left, current wire.Fields) Changes {
+	return Diff(left, current).Without(f.Markers).Where(func(c Change) bool {
+		return f.Asked[c.Key()] == nil || c.Was == nil || !Agrees(c.Was, c.Is)
+	})
+}

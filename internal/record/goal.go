@@ -1,0 +1,78 @@
+package record
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/guard/internal/wire"
+)
+
+// Goal returns the record as an undo must leave it: as it was before the action, with the changes that others have
+// made since to what the action does not own. seen is the record that the undo was compared with or reviewed on, or nil.
+func (f Footprint) Goal(before, left, seen wire.Fields) wire.Fields {
+	if seen == nil || !f.Known() {
+		return before
+	}
+	for _, c := range Diff(left, seen) {
+		if !f.Owns(c.Field) {
+			before = withValue(before, c.path, c.Is)
+		}
+	}
+	return before
+}
+
+// Known reports that the action's own changes can be told from other people's.
+func (f Footprint) Known() bool { return f.Whole || len(f.Fields) > 0 }
+
+// Restore returns the values that take the action's fields from left to goal. What must go is null, at any depth, so
+// the result serves a system that merges objects as well as one that replaces them.
+func (f Footprint) Restore(goal, left wire.Fields, stamped Names) wire.Fields {
+	restore := wire.Fields{}
+	for _, key := range f.Keys(goal, left) {
+		if restore[key] = goal[key]; goal[key] == nil {
+			restore[key] = null
+		}
+	}
+	for _, c := range Diff(left, goal) {
+		if c.Is == nil && restore[c.Key()] != nil {
+			restore = withValue(restore, c.path, null)
+		}
+	}
+	return Only(restore, func(key string) bool { return !stamped.Covers(key) })
+}
+
+// Keys returns the top-level keys of the action's fields. The records tell a path from a key that has a dot in it.
+func (f Footprint) Keys(records ...wire.Fields) []string {
+	all := Join(records...)
+	var keys []string
+	for _, field := range f.Fields {
+		key := field
+		for known := range all {
+			if all[field] == nil && strings.HasPrefix(field, known+".") {
+				key = known
+			}
+		}
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// Unrestored returns the action's fields that are not at their goal.
+func (f Footprint) Unrestored(goal, current wire.Fields, stamped Names) Changes {
+	return Diff(goal, current).Without(stamped).Without(f.Markers).Where(func(c Change) bool { return f.Owns(c.Field) })
+}
+
+// Lost returns the fields that had a value in the goal, and have none now.
+func Lost(goal, current wire.Fields) Changes {
+	return Diff(goal, current).Where(func(c Change) bool { return !isEmpty(c.Was) && isEmpty(c.Is) })
+}
+
+// StillAs reports whether the change's field has the value that it had in the other record.
+func (c Change) StillAs(other wire.Fields) bool {
+	for _, key := range c.path[:len(c.path)-1] {
+		other = object(other[key])
+	}
+	return Agrees(other[c.path[len(c.path)-1]], c.Is)
+}

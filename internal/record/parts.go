@@ -1,0 +1,153 @@
+package record
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/wire"
+)
+
+// Undone is a write of the guard's own that has been undone. Its record may be an item in another record's part.
+type Undone struct {
+	Object  wire.ObjectID
+	Created bool
+	// Result is the record as the undo left it, if that is known.
+	Result wire.Fields
+}
+
+// ChangedParts returns the names of the parts that differ. Stamped keys, the order of a list, and items that are as
+// an undo left them do not count.
+func ChangedParts(was, is wire.Fields, stamped Names, undone []Undone) Names {
+	var changed Names
+	for _, name := range keysOf(was, is) {
+		gone, come := differingItems(was[name], is[name], stamped)
+		for _, u := range undone {
+			gone, come = u.explain(gone, come)
+		}
+		if len(gone)+len(come) > 0 {
+			changed = append(changed, name)
+		}
+	}
+	return changed
+}
+
+// ChangedItems returns the ids of the items that differ.
+func ChangedItems(was, is wire.Fields, stamped Names) []wire.ObjectID {
+	var ids []wire.ObjectID
+	for _, name := range keysOf(was, is) {
+		gone, come := differingItems(was[name], is[name], stamped)
+		for _, item := range slices.Concat(gone, come) {
+			if id := idOf(item); id != "" && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+// explain takes the undone write's record out of a part's differences, if the undo accounts for them.
+func (u Undone) explain(gone, come []json.RawMessage) (_, _ []json.RawMessage) {
+	isIt := func(item json.RawMessage) bool { return idOf(item) == u.Object }
+	old, now := slices.IndexFunc(gone, isIt), slices.IndexFunc(come, isIt)
+	if now < 0 && !u.Created || now >= 0 && old < 0 && !u.Created {
+		return gone, come
+	}
+	if now >= 0 {
+		var earlier wire.Fields
+		if old >= 0 {
+			earlier = object(gone[old])
+		}
+		unexplained := func(c Change) bool { return !c.StillAs(u.Result) && (old >= 0 || u.Result[c.Key()] != nil) }
+		if u.Result == nil || slices.ContainsFunc(Diff(earlier, object(come[now])), unexplained) {
+			return gone, come
+		}
+	}
+	return slices.DeleteFunc(gone, isIt), slices.DeleteFunc(come, isIt)
+}
+
+func idOf(item json.RawMessage) wire.ObjectID {
+	for key, value := range object(item) {
+		if strings.EqualFold(key, "id") {
+			return wire.ObjectID(text(value))
+		}
+	}
+	return ""
+}
+
+// differingItems returns the items that only the first part has, and those that only the second has.
+func differingItems(was, is json.RawMessage, stamped Names) (gone, come []json.RawMessage) {
+	unmatched := map[string]int{}
+	gone = itemsOf(was, stamped)
+	for _, item := range gone {
+		unmatched[string(item)]++
+	}
+	for _, item := range itemsOf(is, stamped) {
+		if unmatched[string(item)]--; unmatched[string(item)] < 0 {
+			come = append(come, item)
+		}
+	}
+	return slices.DeleteFunc(gone, func(item json.RawMessage) bool { return unmatched[string(item)] <= 0 }), come
+}
+
+// itemsOf returns a part's items in a form that can be compared as text. A part that is no list is one item.
+func itemsOf(part json.RawMessage, stamped Names) []json.RawMessage {
+	part = withoutKeys(part, stamped)
+	if items := list(part); items != nil || isAbsent(part) {
+		return items
+	}
+	return []json.RawMessage{part}
+}
+
+func withoutKeys(raw json.RawMessage, stamped Names) json.RawMessage {
+	if members := object(raw); members != nil {
+		for key, value := range members {
+			if members[key] = withoutKeys(value, stamped); stamped.Covers(key) || isAbsent(members[key]) {
+				delete(members, key)
+			}
+		}
+		return jsonvalue.Must(members)
+	}
+	if items := list(raw); items != nil {
+		for i, item := range items {
+			items[i] = withoutKeys(item, stamped)
+		}
+		return jsonvalue.Must(items)
+	}
+	return raw
+}
+
+// HasItemsAsAsked reports that a part which was read after a write has the items that the write listed, with the
+// values that it gave. For a create it must have no others, if the write listed any.
+func HasItemsAsAsked(part, body json.RawMessage, created bool) bool {
+	var items []wire.Fields
+	for _, item := range list(part) {
+		items = append(items, object(item))
+	}
+	known := Join(items...)
+	asked := listedIn(body, func(key string) bool { return known[key] != nil })
+	for _, want := range asked {
+		i := slices.IndexFunc(items, func(item wire.Fields) bool { return len(NotStored(want, item)) == 0 })
+		if i < 0 {
+			return false
+		}
+		items = slices.Delete(items, i, i+1)
+	}
+	return !created || len(asked) == 0 || len(items) == 0
+}
+
+// listedIn returns the innermost objects in a value's lists that have some of an item's keys, with those keys only.
+func listedIn(raw json.RawMessage, isKey func(string) bool) (found []wire.Fields) {
+	for _, value := range object(raw) {
+		found = append(found, listedIn(value, isKey)...)
+	}
+	for _, item := range list(raw) {
+		inner := listedIn(item, isKey)
+		if own := Only(object(item), isKey); len(inner) == 0 && len(own) > 0 && 2*len(own) >= len(object(item)) {
+			inner = []wire.Fields{own}
+		}
+		found = append(found, inner...)
+	}
+	return found
+}
