@@ -26,6 +26,8 @@ type Options struct {
 	Stock int
 	// Warehouse adds a second inventory of that name, owned by team `logistics`.
 	Warehouse bool
+	// NoInventory leaves the sample inventory and its saga out, for a test that brings its own system.
+	NoInventory bool
 	// Edits and ConfigEdits are pairs of old and new text, for the inventory's connector and for guard.yaml.
 	Edits, ConfigEdits []string
 	// Connectors and Sagas are the text of further files, and Env their variables.
@@ -73,15 +75,11 @@ func Prepare(t testing.TB, opts Options) *World {
 	for name, value := range opts.Env {
 		w.Env[name] = value
 	}
-	connector := w.edit(inventory.Connector, opts.Edits...)
-	business := pgtest.URL(t)
-	w.Inventory = w.teach(business, "inventory", opts.Stock)
-	connectors := []string{connector}
-	if opts.Warehouse {
-		w.Warehouse = w.teach(business, "warehouse", opts.Stock)
-		connectors = append(connectors, strings.NewReplacer("system: inventory", "system: warehouse", "INVENTORY_", "WAREHOUSE_", "owner: reservations", "owner: logistics").Replace(connector))
+	var connectors, sagas []string
+	if !opts.NoInventory {
+		connectors, sagas = w.startInventories(opts), []string{string(inventory.Saga)}
 	}
-	files := "connectors: " + w.files("connector", append(connectors, opts.Connectors...)) + "\nsagas: " + w.files("saga", append([]string{string(inventory.Saga)}, opts.Sagas...))
+	files := "connectors: " + w.files("connector", append(connectors, opts.Connectors...)) + "\nsagas: " + w.files("saga", append(sagas, opts.Sagas...))
 	w.write("guard.yaml", w.edit(inventory.Config, append([]string{"connectors: [inventory.yaml]", files + "\ndatabase_connections: 8\nshutdown_timeout: 5s"}, opts.ConfigEdits...)...))
 	var err error
 	if w.Config, err = config.Load(filepath.Join(w.Dir, "guard.yaml"), w.lookup); err != nil {
@@ -92,6 +90,18 @@ func Prepare(t testing.TB, opts Options) *World {
 	}
 	w.Agent, w.Owner, w.Admin = w.As("agent-1", "agents"), w.As("owner-1", "owners", "reservations"), w.As("admin-1", "guard-admins")
 	return w
+}
+
+// startInventories starts the sample systems, and returns their connectors.
+func (w *World) startInventories(opts Options) []string {
+	connector := w.edit(inventory.Connector, opts.Edits...)
+	business := pgtest.URL(w.t)
+	w.Inventory = w.teach(business, "inventory", opts.Stock)
+	if !opts.Warehouse {
+		return []string{connector}
+	}
+	w.Warehouse = w.teach(business, "warehouse", opts.Stock)
+	return []string{connector, strings.NewReplacer("system: inventory", "system: warehouse", "INVENTORY_", "WAREHOUSE_", "owner: reservations", "owner: logistics").Replace(connector)}
 }
 
 func (w *World) edit(file []byte, pairs ...string) string {
