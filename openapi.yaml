@@ -57,6 +57,25 @@ paths:
             application/json:
               schema: { $ref: '#/components/schemas/ActionList' }
         default: { $ref: '#/components/responses/Error' }
+  /v1/actions/bulk:
+    post:
+      operationId: createActions
+      tags: [actions]
+      summary: Execute, announce or report up to 1,000 writes of one task
+      description: |
+        All are recorded, or none if one is refused. Each is then an action with its own evidence, result and undo.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/Prefer'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/BulkRequest' }
+      responses:
+        '201': { $ref: '#/components/responses/ActionsStarted' }
+        '202': { $ref: '#/components/responses/ActionsStarted' }
+        default: { $ref: '#/components/responses/Error' }
   /v1/actions/{id}:
     get:
       operationId: getAction
@@ -570,6 +589,13 @@ components:
       content:
         application/json:
           schema: { $ref: '#/components/schemas/Action' }
+    ActionsStarted:
+      description: 201 when all are settled, 202 while any is `pending` or `unknown`.
+      headers:
+        Idempotent-Replayed: { $ref: '#/components/headers/Replayed' }
+      content:
+        application/json:
+          schema: { $ref: '#/components/schemas/BulkResult' }
     IntentStarted:
       description: 201 when settled, 202 while anything is `pending` or `unknown`.
       headers:
@@ -675,6 +701,44 @@ components:
           type: array
           items: { type: string }
       example: { task: T-71, step: reserve, type: inventory.reserve, input: { qty: 2 } }
+    BulkRequest:
+      type: object
+      additionalProperties: false
+      required: [task, actions]
+      properties:
+        task: { type: string, minLength: 1 }
+        depends_on:
+          description: For the actions that give none. Omitted, they are undone before the task's earlier actions, and side by side.
+          type: array
+          items: { type: string }
+          x-go-type-skip-optional-pointer: false
+        actions: { type: array, minItems: 1, maxItems: 1000, items: { $ref: '#/components/schemas/BulkAction' } }
+      example:
+        task: T-72
+        actions:
+          - { step: reserve, type: inventory.reserve, input: { qty: 2 } }
+          - { step: reserve, type: inventory.reserve, input: { qty: 5 } }
+    BulkAction:
+      description: As `ActionRequest`, with an id in place of the task.
+      type: object
+      additionalProperties: false
+      required: [step, type]
+      properties:
+        id: { type: string, minLength: 1, description: 'Defaults to the `Idempotency-Key` with `-1`, `-2` and so on.' }
+        step: { type: string, minLength: 1 }
+        type: { type: string, minLength: 1 }
+        input: { $ref: '#/components/schemas/Input' }
+        mode: { $ref: '#/components/schemas/Mode' }
+        evidence: { $ref: '#/components/schemas/EvidenceReport' }
+        expected_version: { type: string, minLength: 1 }
+        depends_on: { type: array, items: { type: string }, x-go-type-skip-optional-pointer: false }
+        undo_after: { type: array, items: { type: string } }
+    BulkResult:
+      type: object
+      required: [task, items]
+      properties:
+        task: { type: string }
+        items: { type: array, items: { $ref: '#/components/schemas/Action' }, description: In the order of the request. }
     EvidenceReport:
       type: object
       additionalProperties: false
@@ -795,10 +859,9 @@ components:
         written: { $ref: '#/components/schemas/JSON' }
         current: { $ref: '#/components/schemas/JSON' }
     LaterWrite:
-      description: Another task's later write to the same record. It is shown only to a caller who may read it.
+      description: Another task's later write to the same record. It is empty for a caller who may not read that.
       type: object
       x-go-type-skip-optional-pointer: false
-      required: [task, action]
       properties:
         task: { type: string }
         action: { type: string }
@@ -850,7 +913,7 @@ components:
         requester: agent-1
         digest: 5f0c1c0e
         state: conflict
-        next: Somebody changed the record, so nothing was undone. Stop and tell the user.
+        next: The record has changed, so nothing was undone. Stop and tell the user.
         handoff: ho-019b8e5c
         condition: { object: RES-71, version: '"res-v18"', source: evidence, guarantee: version }
         attempts: []
@@ -875,6 +938,7 @@ components:
         intent: { type: string }
         intent_state: { $ref: '#/components/schemas/State' }
         result: { $ref: '#/components/schemas/Result' }
+        verified: { type: boolean, description: The intent's `verified`., x-go-type-skip-optional-pointer: false }
         reason: { type: string }
         handoff: { type: string }
         after: { type: array, items: { type: string }, description: The actions that are undone directly before this one. }

@@ -112,6 +112,24 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/actions (the `CreateAction` operationId).
 	CreateAction(ctx context.Context, params *CreateActionParams, body CreateActionJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// CreateActionsWithBody Execute, announce or report up to 1,000 writes of one task
+	//
+	// All are recorded, or none if one is refused. Each is then an action with its own evidence, result and undo.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/actions/bulk (the `CreateActions` operationId).
+	CreateActionsWithBody(ctx context.Context, params *CreateActionsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreateActions Execute, announce or report up to 1,000 writes of one task
+	//
+	// All are recorded, or none if one is refused. Each is then an action with its own evidence, result and undo.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/actions/bulk (the `CreateActions` operationId).
+	CreateActions(ctx context.Context, params *CreateActionsParams, body CreateActionsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetAction Read an action
 	//
 	// Corresponds with GET /v1/actions/{id} (the `GetAction` operationId).
@@ -429,6 +447,44 @@ func (c *Client) CreateActionWithBody(ctx context.Context, params *CreateActionP
 // Corresponds with POST /v1/actions (the `CreateAction` operationId).
 func (c *Client) CreateAction(ctx context.Context, params *CreateActionParams, body CreateActionJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCreateActionRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateActionsWithBody Execute, announce or report up to 1,000 writes of one task
+//
+// All are recorded, or none if one is refused. Each is then an action with its own evidence, result and undo.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/actions/bulk (the `CreateActions` operationId).
+func (c *Client) CreateActionsWithBody(ctx context.Context, params *CreateActionsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateActionsRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreateActions Execute, announce or report up to 1,000 writes of one task
+//
+// All are recorded, or none if one is refused. Each is then an action with its own evidence, result and undo.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/actions/bulk (the `CreateActions` operationId).
+func (c *Client) CreateActions(ctx context.Context, params *CreateActionsParams, body CreateActionsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateActionsRequest(c.Server, params, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1213,6 +1269,68 @@ func NewCreateActionRequestWithBody(server string, params *CreateActionParams, c
 	}
 
 	operationPath := "/v1/actions"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Idempotency-Key", headerParam0)
+
+		var headerParam1 string
+
+		headerParam1, err = runtime.StyleParamWithOptions("simple", false, "Prefer", params.Prefer, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Prefer", headerParam1)
+
+	}
+
+	return req, nil
+}
+
+// NewCreateActionsRequest calls the generic CreateActions builder with application/json body
+func NewCreateActionsRequest(server string, params *CreateActionsParams, body CreateActionsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreateActionsRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewCreateActionsRequestWithBody constructs an http.Request for the CreateActions method, with any body, and a specified content type
+func NewCreateActionsRequestWithBody(server string, params *CreateActionsParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/actions/bulk"
 	if operationPath[0] == '/' {
 		operationPath = "." + operationPath
 	}
@@ -2848,6 +2966,24 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/actions (the `CreateAction` operationId).
 	CreateActionWithResponse(ctx context.Context, params *CreateActionParams, body CreateActionJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateActionResponse, error)
 
+	// CreateActionsWithBodyWithResponse Execute, announce or report up to 1,000 writes of one task
+	//
+	// All are recorded, or none if one is refused. Each is then an action with its own evidence, result and undo.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/actions/bulk (the `CreateActions` operationId).
+	CreateActionsWithBodyWithResponse(ctx context.Context, params *CreateActionsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateActionsResponse, error)
+
+	// CreateActionsWithResponse Execute, announce or report up to 1,000 writes of one task
+	//
+	// All are recorded, or none if one is refused. Each is then an action with its own evidence, result and undo.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/actions/bulk (the `CreateActions` operationId).
+	CreateActionsWithResponse(ctx context.Context, params *CreateActionsParams, body CreateActionsJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateActionsResponse, error)
+
 	// GetActionWithResponse Read an action
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -3271,6 +3407,75 @@ func (r CreateActionResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CreateActionResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// CreateActionsResponse201Headers the declared response headers of an HTTP 201 response for CreateActions
+type CreateActionsResponse201Headers struct {
+	IdempotentReplayed *string
+}
+
+// CreateActionsResponse202Headers the declared response headers of an HTTP 202 response for CreateActions
+type CreateActionsResponse202Headers struct {
+	IdempotentReplayed *string
+}
+
+type CreateActionsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *ActionsStarted
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *ActionsStarted
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+	// Headers201 the parsed response headers for an HTTP 201 response
+	Headers201 *CreateActionsResponse201Headers
+	// Headers202 the parsed response headers for an HTTP 202 response
+	Headers202 *CreateActionsResponse202Headers
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r CreateActionsResponse) GetJSON201() *ActionsStarted {
+	return r.JSON201
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r CreateActionsResponse) GetJSON202() *ActionsStarted {
+	return r.JSON202
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CreateActionsResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreateActionsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreateActionsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreateActionsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreateActionsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -4824,6 +5029,36 @@ func (c *ClientWithResponses) CreateActionWithResponse(ctx context.Context, para
 	return ParseCreateActionResponse(rsp)
 }
 
+// CreateActionsWithBodyWithResponse Execute, announce or report up to 1,000 writes of one task
+//
+// All are recorded, or none if one is refused. Each is then an action with its own evidence, result and undo.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/actions/bulk (the `CreateActions` operationId).
+func (c *ClientWithResponses) CreateActionsWithBodyWithResponse(ctx context.Context, params *CreateActionsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateActionsResponse, error) {
+	rsp, err := c.CreateActionsWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateActionsResponse(rsp)
+}
+
+// CreateActionsWithResponse Execute, announce or report up to 1,000 writes of one task
+//
+// All are recorded, or none if one is refused. Each is then an action with its own evidence, result and undo.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/actions/bulk (the `CreateActions` operationId).
+func (c *ClientWithResponses) CreateActionsWithResponse(ctx context.Context, params *CreateActionsParams, body CreateActionsJSONRequestBody, reqEditors ...RequestEditorFn) (*CreateActionsResponse, error) {
+	rsp, err := c.CreateActions(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateActionsResponse(rsp)
+}
+
 // GetActionWithResponse Read an action
 //
 // Returns a wrapper object for the known response body format(s).
@@ -5452,6 +5687,69 @@ func ParseCreateActionResponse(rsp *http.Response) (*CreateActionResponse, error
 		response.Headers201 = &headers
 	case rsp.StatusCode == 202:
 		var headers CreateActionResponse202Headers
+		if values := rsp.Header.Values("Idempotent-Replayed"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Idempotent-Replayed", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.IdempotentReplayed = &value
+		}
+		response.Headers202 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseCreateActionsResponse parses an HTTP response from a CreateActionsWithResponse call
+func ParseCreateActionsResponse(rsp *http.Response) (*CreateActionsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreateActionsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest ActionsStarted
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest ActionsStarted
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 201:
+		var headers CreateActionsResponse201Headers
+		if values := rsp.Header.Values("Idempotent-Replayed"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Idempotent-Replayed", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.IdempotentReplayed = &value
+		}
+		response.Headers201 = &headers
+	case rsp.StatusCode == 202:
+		var headers CreateActionsResponse202Headers
 		if values := rsp.Header.Values("Idempotent-Replayed"); len(values) > 0 {
 			var value string
 			if err := runtime.BindStyledParameterWithOptions("simple", "Idempotent-Replayed", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {

@@ -515,6 +515,41 @@ type BatchTask struct {
 	Task    string    `json:"task"`
 }
 
+// BulkAction As `ActionRequest`, with an id in place of the task.
+type BulkAction struct {
+	DependsOn *[]string `json:"depends_on,omitempty"`
+
+	// Evidence Example: {"object":"RES-71","version":"\"res-v18\"","written":{"qty":2,"state":"reserved"}}
+	Evidence        *EvidenceReport `json:"evidence,omitempty"`
+	ExpectedVersion string          `json:"expected_version,omitempty,omitzero"`
+
+	// ID Defaults to the `Idempotency-Key` with `-1`, `-2` and so on.
+	ID string `json:"id,omitempty,omitzero"`
+
+	// Input Checked against the connector's `input_schema`.
+	Input     Input    `json:"input,omitempty,omitzero"`
+	Mode      Mode     `json:"mode,omitempty,omitzero"`
+	Step      string   `json:"step"`
+	Type      string   `json:"type"`
+	UndoAfter []string `json:"undo_after,omitempty,omitzero"`
+}
+
+// BulkRequest Example: {"actions":[{"input":{"qty":2},"step":"reserve","type":"inventory.reserve"},{"input":{"qty":5},"step":"reserve","type":"inventory.reserve"}],"task":"T-72"}
+type BulkRequest struct {
+	Actions []BulkAction `json:"actions"`
+
+	// DependsOn For the actions that give none. Omitted, they are undone before the task's earlier actions, and side by side.
+	DependsOn *[]string `json:"depends_on,omitempty"`
+	Task      string    `json:"task"`
+}
+
+// BulkResult defines model for BulkResult.
+type BulkResult struct {
+	// Items In the order of the request.
+	Items []Action `json:"items"`
+	Task  string   `json:"task"`
+}
+
 // CompensationOption defines model for CompensationOption.
 type CompensationOption struct {
 	Description string `json:"description,omitempty,omitzero"`
@@ -728,7 +763,7 @@ type Handoff struct {
 	Group string `json:"group,omitempty,omitzero"`
 	ID    string `json:"id"`
 
-	// Intent Example: {"action":"reserve-T-71","attempts":[],"compensation":"cancel","condition":{"guarantee":"version","object":"RES-71","source":"evidence","version":"\"res-v18\""},"created_at":"2026-01-05T14:05:00Z","digest":"5f0c1c0e","handoff":"ho-019b8e5c","id":"undo-T-71","next":"Somebody changed the record, so nothing was undone. Stop and tell the user.","reason":"The delivery could not be booked.","requester":"agent-1","state":"conflict","system":"inventory","task":"T-71"}
+	// Intent Example: {"action":"reserve-T-71","attempts":[],"compensation":"cancel","condition":{"guarantee":"version","object":"RES-71","source":"evidence","version":"\"res-v18\""},"created_at":"2026-01-05T14:05:00Z","digest":"5f0c1c0e","handoff":"ho-019b8e5c","id":"undo-T-71","next":"The record has changed, so nothing was undone. Stop and tell the user.","reason":"The delivery could not be booked.","requester":"agent-1","state":"conflict","system":"inventory","task":"T-71"}
 	Intent *Intent     `json:"intent,omitempty"`
 	Kind   HandoffKind `json:"kind"`
 
@@ -790,7 +825,7 @@ type HandoffUpdate struct {
 // Input Checked against the connector's `input_schema`.
 type Input = json.RawMessage
 
-// Intent Example: {"action":"reserve-T-71","attempts":[],"compensation":"cancel","condition":{"guarantee":"version","object":"RES-71","source":"evidence","version":"\"res-v18\""},"created_at":"2026-01-05T14:05:00Z","digest":"5f0c1c0e","handoff":"ho-019b8e5c","id":"undo-T-71","next":"Somebody changed the record, so nothing was undone. Stop and tell the user.","reason":"The delivery could not be booked.","requester":"agent-1","state":"conflict","system":"inventory","task":"T-71"}
+// Intent Example: {"action":"reserve-T-71","attempts":[],"compensation":"cancel","condition":{"guarantee":"version","object":"RES-71","source":"evidence","version":"\"res-v18\""},"created_at":"2026-01-05T14:05:00Z","digest":"5f0c1c0e","handoff":"ho-019b8e5c","id":"undo-T-71","next":"The record has changed, so nothing was undone. Stop and tell the user.","reason":"The delivery could not be booked.","requester":"agent-1","state":"conflict","system":"inventory","task":"T-71"}
 type Intent struct {
 	Action   string    `json:"action"`
 	Attempts []Attempt `json:"attempts"`
@@ -810,7 +845,7 @@ type Intent struct {
 	// Input Checked against the connector's `input_schema`.
 	Input Input `json:"input,omitempty,omitzero"`
 
-	// LaterWrite Another task's later write to the same record. It is shown only to a caller who may read it.
+	// LaterWrite Another task's later write to the same record. It is empty for a caller who may not read that.
 	LaterWrite *LaterWrite `json:"later_write,omitempty"`
 
 	// NewObject The id under which a deleted record came back.
@@ -893,20 +928,23 @@ type Item struct {
 
 	// Result Where one action stands. `standing`: written, and nobody asked to undo it. `not_written`: provably never made.
 	// `paused`: its undo waits behind something that needs a person. `attention`: it has an open handoff.
-	Result     Result   `json:"result"`
-	Step       string   `json:"step"`
-	System     string   `json:"system"`
-	Type       string   `json:"type"`
+	Result Result `json:"result"`
+	Step   string `json:"step"`
+	System string `json:"system"`
+	Type   string `json:"type"`
+
+	// Verified The intent's `verified`.
+	Verified   *bool    `json:"verified,omitempty"`
 	WaitingFor []string `json:"waiting_for,omitempty,omitzero"`
 }
 
 // JSON Any JSON value. Numbers keep every digit.
 type JSON = json.RawMessage
 
-// LaterWrite Another task's later write to the same record. It is shown only to a caller who may read it.
+// LaterWrite Another task's later write to the same record. It is empty for a caller who may not read that.
 type LaterWrite struct {
-	Action string `json:"action"`
-	Task   string `json:"task"`
+	Action string `json:"action,omitempty,omitzero"`
+	Task   string `json:"task,omitempty,omitzero"`
 }
 
 // Mode defines model for Mode.
@@ -1156,6 +1194,9 @@ type TaskFilter = string
 // ActionStarted Example: {"attempts":[{"number":1,"outcome":"applied","sent_at":"2026-01-05T14:00:00Z","status":201}],"created_at":"2026-01-05T14:00:00Z","evidence":{"object":"RES-71","source":"observed","version":"\"res-v18\"","written":{"qty":2,"state":"reserved"}},"id":"reserve-T-71","input":{"qty":2},"mode":"execute","next":"The write is done and recorded. Do not repeat it.","requester":"agent-1","state":"succeeded","step":"reserve","system":"inventory","task":"T-71","type":"inventory.reserve"}
 type ActionStarted = Action
 
+// ActionsStarted defines model for ActionsStarted.
+type ActionsStarted = BulkResult
+
 // BatchStarted defines model for BatchStarted.
 type BatchStarted = Batch
 
@@ -1165,7 +1206,7 @@ type Error = Problem
 // HandoffRead defines model for HandoffRead.
 type HandoffRead = Handoff
 
-// IntentStarted Example: {"action":"reserve-T-71","attempts":[],"compensation":"cancel","condition":{"guarantee":"version","object":"RES-71","source":"evidence","version":"\"res-v18\""},"created_at":"2026-01-05T14:05:00Z","digest":"5f0c1c0e","handoff":"ho-019b8e5c","id":"undo-T-71","next":"Somebody changed the record, so nothing was undone. Stop and tell the user.","reason":"The delivery could not be booked.","requester":"agent-1","state":"conflict","system":"inventory","task":"T-71"}
+// IntentStarted Example: {"action":"reserve-T-71","attempts":[],"compensation":"cancel","condition":{"guarantee":"version","object":"RES-71","source":"evidence","version":"\"res-v18\""},"created_at":"2026-01-05T14:05:00Z","digest":"5f0c1c0e","handoff":"ho-019b8e5c","id":"undo-T-71","next":"The record has changed, so nothing was undone. Stop and tell the user.","reason":"The delivery could not be booked.","requester":"agent-1","state":"conflict","system":"inventory","task":"T-71"}
 type IntentStarted = Intent
 
 // TaskStarted defines model for TaskStarted.
@@ -1194,6 +1235,15 @@ type ListActionsParams struct {
 
 // CreateActionParams defines parameters for CreateAction.
 type CreateActionParams struct {
+	// IdempotencyKey Quoted or bare. A repeat gets the same resource; reuse with other parameters is 422.
+	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
+
+	// Prefer `wait=N` waits up to N seconds for a result (default 10, at most 60). `respond-async` does not wait.
+	Prefer Prefer `json:"Prefer,omitempty,omitzero"`
+}
+
+// CreateActionsParams defines parameters for CreateActions.
+type CreateActionsParams struct {
 	// IdempotencyKey Quoted or bare. A repeat gets the same resource; reuse with other parameters is 422.
 	IdempotencyKey IdempotencyKey `json:"Idempotency-Key"`
 
@@ -1368,6 +1418,9 @@ type PreviewCompensationParams struct {
 
 // CreateActionJSONRequestBody defines body for CreateAction for application/json ContentType.
 type CreateActionJSONRequestBody = ActionRequest
+
+// CreateActionsJSONRequestBody defines body for CreateActions for application/json ContentType.
+type CreateActionsJSONRequestBody = BulkRequest
 
 // PutEvidenceJSONRequestBody defines body for PutEvidence for application/json ContentType.
 type PutEvidenceJSONRequestBody = EvidenceReport

@@ -62,6 +62,11 @@ func (r *interpreter) has(outcome wire.Outcome) bool {
 	return slices.ContainsFunc(r.rules, func(r rule) bool { return r.is == outcome })
 }
 
+// takesAbsence reports that a bare 404 counts as applied.
+func (r *interpreter) takesAbsence() bool {
+	return r.interpret(wire.Vars{Object: "any"}, wire.Response{Status: http.StatusNotFound}).Outcome == wire.Applied
+}
+
 func (c *compiler) result(at *yamlfile.Node, env *expr.Env, f *ResultFile, r *interpreter) {
 	if f != nil {
 		r.object = c.expression(at.At("object"), env.Expr, f.Object)

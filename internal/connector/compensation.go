@@ -53,6 +53,9 @@ type Compensation struct {
 	require, ensure *expr.Expr
 }
 
+// Action returns the action that it takes back.
+func (c *Compensation) Action() *Action { return c.action }
+
 // HasRequire reports whether the record must be read and checked before sending.
 func (c *Compensation) HasRequire() bool { return c.require != nil }
 
@@ -96,6 +99,9 @@ func (c *Compensation) NeedsAnchor() bool {
 		return l.takesAbsence
 	}
 }
+
+// TakesAbsence reports that its outcomes call a missing record applied, as a delete's may.
+func (c *Compensation) TakesAbsence() bool { return c.interpreter.takesAbsence() }
 
 // HasEnsure reports whether the connector has a condition on the result.
 func (c *Compensation) HasEnsure() bool { return c.ensure != nil }

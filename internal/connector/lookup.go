@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"example.com/guard/internal/platform/yamlfile"
@@ -56,7 +55,7 @@ func (c *compiler) lookup(operation *yamlfile.Node, key string, envs writeEnvs, 
 	}
 	l.interpreter.matches = c.expression(at.At("matches"), envs.lookupMatches.Condition, cmp.Or(f.Matches, own.Matches))
 	c.checkMatches(at, &l.interpreter)
-	l.takesAbsence = c.err == nil && l.Unmarked() && l.interpreter.interpret(wire.Vars{Object: "any"}, wire.Response{Status: http.StatusNotFound}).Outcome == wire.Applied
+	l.takesAbsence = c.err == nil && l.Unmarked() && l.interpreter.takesAbsence()
 	return l
 }
 

@@ -1,9 +1,11 @@
 package delivery
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
+	"example.com/guard/internal/connector"
 	"example.com/guard/internal/task"
 )
 
@@ -78,66 +80,36 @@ func undelivered(w *task.Write, last string) string {
 }
 
 func atConcurrencyLimit(t *transition) (string, bool) {
-	return "", t.Env.AtConcurrencyLimit(t.write.System)
+	return "", t.Env.AtConcurrencyLimit(t.write.System) || t.callsQueued >= maxCallsPerCommit
 }
 
-// needsRead holds for an update before its first send, and for an undo with `require` before every try.
+// maxCallsPerCommit spreads a large request's calls over commits, because the limit counts only those that have started.
+const maxCallsPerCommit = 64
+
+// needsRead holds for an update before its first send, and before every try of an undo that the read is for.
 func needsRead(t *transition) (string, bool) {
 	if t.write.Intent != nil {
-		return "", t.compensation.HasRequire()
+		return "", t.compensation.Reads() || t.compensation.NeedsAnchor() && !t.write.Intent.Anchored || mayLackQuotes(t)
 	}
 	return "", t.write.Object != "" && t.write.Action.Read == nil
 }
 
-// unrenderable builds the request of a write that has never been sent, for the effect send.
-func unrenderable(t *transition) (string, bool) {
+// writesDamage builds the request of a write that has never been sent, for unrenderable and the effect send.
+func writesDamage(t *transition) (string, bool) {
 	if len(t.write.Attempts) > 0 {
 		return "", false
 	}
 	request, err := t.op.Render(t.vars())
-	if err != nil {
-		return fmt.Sprintf("The request could not be built: %v.", err), true
-	}
-	t.rendered = &request
-	return "", false
+	t.rendered, t.renderError = &request, err
+	return "A value that it would write back did not decode cleanly, so only the system still has it.", errors.Is(err, connector.ErrDamaged)
 }
 
-func readHasNoVersion(t *transition) (string, bool) {
-	needed := t.op.UsesVersion || t.compensation != nil && ComparesVersion(t.compensation, t.write.Expected)
-	return "The write cannot be made conditional. " + t.answer.NoVersion, needed && t.answer.Version.IsZero()
-}
-
-// versionMoved holds when the read shows another version than the undo or the agent expects.
-func versionMoved(t *transition) (string, bool) {
-	w, read, expected := t.write, t.answer.Version, t.write.Expected
-	if w.Action != nil {
-		expected = w.Action.ExpectedVersion
-	} else if !ComparesVersion(t.compensation, expected) {
+// unrenderable follows writesDamage.
+func unrenderable(t *transition) (string, bool) {
+	if t.renderError == nil {
 		return "", false
 	}
-	if expected.IsZero() || expected.Same(read) {
-		return "", false
-	}
-	return fmt.Sprintf("%s is at version %s, not the expected %s.", w.Object, read.Text, expected.Text), true
-}
-
-func requireUnevaluable(t *transition) (string, bool) {
-	if t.compensation == nil {
-		return "", false
-	}
-	var err error
-	if t.requireHolds, err = t.compensation.Require(t.vars()); err != nil {
-		return fmt.Sprintf("The connector's `require` could not be checked: %v.", err), true
-	}
-	return "", false
-}
-
-// requireFalse follows requireUnevaluable, which has evaluated `require`.
-func requireFalse(t *transition) (string, bool) {
-	if t.compensation == nil || t.requireHolds {
-		return "", false
-	}
-	return fmt.Sprintf("%s no longer meets the connector's `require`.", t.write.Object), true
+	return fmt.Sprintf("The request could not be built: %v.", t.renderError), true
 }
 
 // maxThrottling is how long on end the guard's own limits or a broker outage may hold a write back for free.
@@ -170,9 +142,9 @@ func resendSafe(t *transition) (string, bool) {
 	return "", !unsafe
 }
 
-// needsReread holds for an undo that may be resent, and that only the read for `require` keeps from an edited record.
+// needsReread holds for an undo that may be resent, and that only a read keeps from an edited record or part.
 func needsReread(t *transition) (string, bool) {
-	if t.compensation == nil || !t.compensation.HasRequire() || t.contract.Conditional {
+	if t.compensation == nil || !t.compensation.Reads() || t.contract.Conditional && !t.compensation.Object.HasParts() {
 		return "", false
 	}
 	return resendSafe(t)

@@ -123,7 +123,7 @@ func Interpreter(v task.View, w *task.Write, system *connector.System) *connecto
 
 // lookup returns what to ask the system, or nil. Once nobody wants a write, the fence turns "not yet" into "never".
 func (t *transition) lookup() *connector.Lookup {
-	if t.op.Fence != nil && t.write.State() == task.Unknown && undoRequested(t.View, t.write) {
+	if t.op.Fence != nil && (t.write.State() == task.Unknown || t.write.Phase == phase.Accepted) && undoRequested(t.View, t.write) {
 		return t.op.Fence
 	}
 	return t.op.Lookup

@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/guard/internal/history"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -40,14 +43,18 @@ func awaitAnswer(tx *task.Tx, t *transition) {
 	dueAt(tx, t, t.Env.Now.Add(timeout))
 }
 
-// pin fixes an undo's target and condition. One that has been sent keeps those that it was sent with.
-func pin(tx *task.Tx, t *transition) {
-	if len(t.write.Attempts) == 0 {
-		tx.UpdateWrite(t.write, func(w *task.Write) {
-			w.Object, w.Expected, w.Intent.Basis = t.plan.Object, t.plan.Expected, t.plan.Basis
-		})
-	}
+// aim fixes an undo's target and condition. One that has been sent keeps those that it was sent with.
+func aim(tx *task.Tx, t *transition) {
+	tx.UpdateWrite(t.write, func(w *task.Write) {
+		if w.Past = t.plan.Past; len(w.Attempts) == 0 {
+			w.Object, w.Expected, w.Intent.Basis, w.Intent.Baseline = t.plan.Object, t.plan.Expected, t.plan.Basis, t.plan.Baseline
+		}
+	})
 	summarizeContract(tx, t)
+}
+
+func pin(tx *task.Tx, t *transition) {
+	aim(tx, t)
 	released := task.Event{Type: task.EventIntentReleased}
 	if w := t.write; !w.Expected.IsZero() {
 		released.Reason = fmt.Sprintf("It expects version %s, from the %s.", w.Expected.Text, w.Intent.Basis)
@@ -72,14 +79,14 @@ func freezeContract(tx *task.Tx, t *transition) {
 
 func read(tx *task.Tx, t *transition) {
 	summarizeContract(tx, t)
-	start(tx, t, task.Call{Kind: task.ReadCall})
-}
-
-// storeRead makes the read an update's `before`, and its version the condition of every send.
-func storeRead(tx *task.Tx, t *transition) {
-	if t.write.Action != nil {
-		tx.UpdateWrite(t.write, func(w *task.Write) { w.Action.Read, w.Expected = tx.NotedRead(w), t.answer.Version })
+	call := task.Call{Kind: task.ReadCall}
+	switch {
+	case t.write.Action != nil:
+		call.History = new(history.Recent(t.write.Record(), t.Env.Now))
+	case t.op.Object.HasParts():
+		call.History, call.Parts = new(history.ForUndo(t.View, t.Task.ActionOf(t.write))), record.Join(wire.Fields{}, expectedParts(t.View, t.write))
 	}
+	start(tx, t, call)
 }
 
 // send records an attempt and queues it. The first freezes the request and its contract for all later ones.
@@ -110,6 +117,12 @@ func start(tx *task.Tx, t *transition, call task.Call) {
 	w := t.write
 	call.Write, call.FencingToken, call.Trace = w.ID, w.FencingToken, w.Trace
 	call.Operation, call.Vars, call.Lease = t.op, Vars(t.View, w), Lease(t.View, t.op)
+	switch {
+	case w.Phase == phase.ReadingBack:
+		call.Vars.Object = w.Answer.Object
+	case call.Kind == task.CheckCall:
+		call.Vars.Object = t.Task.RecordOf(w)
+	}
 	dueAt(tx, t, t.Env.Now.Add(call.Lease))
 	tx.QueueCall(call)
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
@@ -25,8 +26,19 @@ type transition struct {
 	reason string
 	answer wire.Observation
 	plan   Plan
-	// rendered is the request that the condition unrenderable has built.
-	rendered *wire.Request
+	// histories came with a read, and age, staleUntil and respelled are what afterRead has found of it.
+	histories  task.Histories
+	age        record.Age
+	staleUntil time.Time
+	respelled  bool
+	// compared is set by the condition recordChanged, when `tolerate` lets an undo take the read's version.
+	compared *comparison
+	verdict  verdict
+	// callsQueued counts the calls that the transaction will already start.
+	callsQueued int
+	// rendered and renderError are what the condition writesDamage has built.
+	rendered    *wire.Request
+	renderError error
 	// requireHolds is what the condition requireUnevaluable has found.
 	requireHolds bool
 	// dueAtOnce is set by the effect immediately.
@@ -128,7 +140,7 @@ func (t *transition) choose() *row {
 
 // fire is the only place where a write's phase changes.
 func fire(tx *task.Tx, w *task.Write, t transition) {
-	t.View, t.write, t.definition = tx.View, w, define(tx.View, w)
+	t.View, t.write, t.definition, t.callsQueued = tx.View, w, define(tx.View, w), len(tx.Changes().Calls)
 	r := t.choose()
 	if r.kind == ignores {
 		return
@@ -153,9 +165,15 @@ func enter(tx *task.Tx, t *transition, next phase.Phase) {
 		if next == previous {
 			return
 		}
+		settledAt := w.SettledAt
 		w.SettledAt, w.WatchFrom, w.WatchUntil = time.Time{}, time.Time{}, time.Time{}
 		switch {
+		case previous == phase.Rechecking && next == phase.Succeeded:
+			w.Delivery = settled(w.Delivery, w.Reason, settledAt)
 		case !state.Live():
+			if w.Action != nil && next == phase.Succeeded {
+				w.Receipt = nil // it is in the evidence
+			}
 			w.Delivery = settled(w.Delivery, t.reason, t.Env.Now)
 		case next == phase.Unresolved:
 			w.Reason = "The guard cannot tell whether it took effect. " + t.reason
@@ -170,13 +188,15 @@ func enter(tx *task.Tx, t *transition, next phase.Phase) {
 
 // settled drops what a write that has just settled can no longer need.
 func settled(d task.Delivery, reason string, now time.Time) task.Delivery {
-	d.Reason, d.SettledAt = reason, now
+	if d.Reason, d.SettledAt, d.Queue, d.Answer = reason, now, nil, nil; d.Phase != phase.Rechecking && !d.Phase.Unaccounted() {
+		d.Past = nil
+	}
 	switch d.Phase {
 	case phase.Failed, phase.Denied, phase.AssumedNotApplied: // a redrive sends the same bytes
 	case phase.Verifying, phase.AssumedApplied: // a lookup may need the whole input, and a refusal allows a redrive
 		d.Receipt = nil
 	case phase.Succeeded:
-		d.Request, d.Unredacted, d.Receipt, d.Contract = nil, nil, nil, d.Contract.Summary()
+		d.Request, d.Unredacted, d.Contract = nil, nil, d.Contract.Summary()
 	default: // the contract stays, to interpret a late answer
 		d.Request, d.Unredacted = nil, nil
 	}

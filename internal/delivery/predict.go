@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
@@ -16,31 +17,39 @@ type Prediction struct {
 	// Compensation is nil if the connector has none.
 	Compensation *connector.Compensation
 	Vars         wire.Vars
+	// Compared is set when `tolerate` would let it take the read's version.
+	Compared bool
 }
 
-// Predict walks the table for a waiting or new intent, as Release would, and runs no effect. record, if not nil, is
+// Predict walks the table for a waiting or new intent, as Release would, and runs no effect. read, if not nil, is
 // the answer that a read before the send would get. So a preview and an execution cannot decide differently.
-func Predict(v task.View, intent task.Write, plan Plan, record *wire.Observation) Prediction {
+func Predict(v task.View, intent task.Write, plan Plan, read *wire.Observation) Prediction {
 	env := *v.Env
 	env.AtConcurrencyLimit = func(wire.SystemName) bool { return false }
 	v.Env = &env
 	d := define(v, &intent)
 	var reason string
+	var compared bool
 	step := func(t transition) {
 		t.View, t.write, t.definition = v, &intent, d
 		intent.Phase = t.choose().next(intent.Phase)
-		reason = t.reason
+		reason, compared = t.reason, t.compared != nil
 	}
 
-	intent.Phase, intent.Due = phase.Waiting, env.Now
+	intent.Phase, intent.Due, intent.Past = phase.Waiting, env.Now, plan.Past
 	if step(transition{trigger: release, plan: plan}); intent.Phase == phase.Scheduled {
 		if len(intent.Attempts) == 0 {
-			intent.Object, intent.Expected = plan.Object, plan.Expected
+			aimed := *intent.Intent
+			aimed.Baseline = plan.Baseline
+			intent.Object, intent.Expected, intent.Intent = plan.Object, plan.Expected, &aimed
 		}
 		step(transition{trigger: due})
 	}
-	if intent.Phase == phase.Reading && record != nil {
-		step(afterRead(&intent, *record))
+	if intent.Phase == phase.Reading && read != nil {
+		if intent.Past.AgeOf(*read, env.Now) != record.Stale {
+			intent.Past = nil // a preview cannot wait for a doubt to pass
+		}
+		step(afterRead(v, &intent, *read, nil))
 	}
-	return Prediction{Phase: intent.Phase, Reason: reason, Compensation: d.compensation, Vars: Vars(v, &intent)}
+	return Prediction{Phase: intent.Phase, Reason: reason, Compensation: d.compensation, Vars: Vars(v, &intent), Compared: compared}
 }

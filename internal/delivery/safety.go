@@ -50,8 +50,8 @@ func checkUndo(v task.View, intent *task.Write, d definition) (reason string, un
 		return doubted(e), true
 	case c == nil:
 		return "", false // a replica that has the connector decides
-	case c.Guarantee == connector.GuaranteeNone:
-		_, reason = c.Automatic()
+	case c.Guarantee == connector.GuaranteeNone && !intent.Intent.Unchecked:
+		_, reason = c.Allows(connector.Proof{})
 		return reason, true
 	case versionDropped(intent, c):
 		return "The connector has changed, and no longer makes the undo conditional on the expected version.", true
@@ -62,7 +62,7 @@ func checkUndo(v task.View, intent *task.Write, d definition) (reason string, un
 	case c.OwnerOnly:
 		return fmt.Sprintf("Only an owner may run compensation %s.", c.Name), true
 	}
-	if automatic, why := c.Automatic(); !automatic {
+	if automatic, why := c.Allows(proofOf(d.action, c, e)); !automatic {
 		return why, true
 	}
 	if reason, unsafe = checkEvidence(d.action, c, e); unsafe {
@@ -85,6 +85,16 @@ func versionDropped(intent *task.Write, c *connector.Compensation) bool {
 
 func doubted(e *task.Evidence) string { return "Its evidence cannot be relied on. " + e.Doubt.Text }
 
+func proofOf(action *connector.Action, c *connector.Compensation, e *task.Evidence) connector.Proof {
+	p := connector.Proof{UnpinnedBefore: e.BeforeSource == task.Unpinned}
+	// What stopped a read-back may be a change that is tolerated, and the comparison needs no version.
+	compares := c.Tolerance != nil && action.ReadBack && e.BeforeSource == task.Observed && e.Source == task.Observed
+	if e.Version.IsZero() && !compares {
+		p.NoVersion = "Its evidence has no version to make the undo conditional on. " + e.NoVersion
+	}
+	return p
+}
+
 // checkEvidence reports that the evidence is not enough to run the compensation on.
 func checkEvidence(action *connector.Action, c *connector.Compensation, e *task.Evidence) (reason string, unsafe bool) {
 	switch {
@@ -94,9 +104,7 @@ func checkEvidence(action *connector.Action, c *connector.Compensation, e *task.
 		return "Its evidence is only the agent's report, which the system's lookup did not confirm.", true
 	case e.Object == "" && (action.Object != nil || e.Source == task.FromOwner):
 		return "Its evidence names no object.", true
-	case c.NeedsVersion() && e.Version.IsZero():
-		return "Its evidence has no version to make the undo conditional on. " + e.NoVersion, true
-	case c.UsesVersion && action.System.CheckVersion(e.Version) != nil:
+	case c.UsesVersion && !e.Version.IsZero() && action.System.CheckVersion(e.Version) != nil:
 		return fmt.Sprintf("Its evidence has no usable version: %v.", action.System.CheckVersion(e.Version)), true
 	case !c.UsesBefore:
 		return "", false
@@ -104,8 +112,6 @@ func checkEvidence(action *connector.Action, c *connector.Compensation, e *task.
 		return "The undo needs the values from before the write, and the evidence has none.", true
 	case e.BeforeSource == task.Reported && !action.TrustReported:
 		return "The undo needs the values from before the write, and those are only the agent's report.", true
-	case e.BeforeSource == task.Unpinned:
-		return "The undo needs the values from before the write, and the write was not conditional on their read.", true
 	}
 	return "", false
 }
@@ -153,10 +159,13 @@ func succeeded(w *task.Write) bool { return w.State() == task.Succeeded }
 // checkReread reports that what a read has just found bars the resend of an undo.
 func checkReread(t *transition) (reason string, unsafe bool) {
 	const stopped = "It is not resent, because the record could not be shown to be unchanged. "
-	if t.trigger != readFound {
+	switch t.trigger {
+	case readMoot:
+		return checkResend(t)
+	case readAbsent, readDenied:
 		return stopped + t.reason, true
 	}
-	for _, check := range []condition{readHasNoVersion, versionMoved, requireUnevaluable, requireFalse} {
+	for _, check := range []condition{stillThere, readHasNoVersion, recordChanged, partsChanged, requireUnevaluable, requireFalse} {
 		if reason, unsafe = check(t); unsafe {
 			return stopped + reason, true
 		}

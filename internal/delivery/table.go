@@ -1,6 +1,8 @@
 package delivery
 
 import (
+	"slices"
+
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
@@ -31,9 +33,12 @@ const (
 // watched phases it fires `due`, which looks up again. Any observation but `applied` reaches the table only if the
 // write has made no transition since its call started.
 const (
-	applied trigger = "applied" // to any attempt or lookup, however late
+	applied       trigger = "applied"         // to any attempt or lookup, however late
+	appliedUnread trigger = "applied: unread" // the same, but the evidence needs a read
 
 	readFound  trigger = "read: found"
+	readStale  trigger = "read: stale" // it may be from before the guard's own last write
+	readMoot   trigger = "read: moot"  // it can raise no objection to the undo
 	readAbsent trigger = "read: absent"
 	readDenied trigger = "read: denied"
 	readFailed trigger = "read: failed" // every other outcome
@@ -51,6 +56,10 @@ const (
 	lookupRejected trigger = "lookup: rejected"
 	lookupAbsent   trigger = "lookup: absent"
 	lookupFailed   trigger = "lookup: failed" // every other outcome: a lookup's 403 is about the lookup
+
+	checkPassed trigger = "check: passed" // or nothing more can be learned
+	checkFailed trigger = "check: failed"
+	checkOpen   trigger = "check: open" // another read may tell
 )
 
 var (
@@ -58,10 +67,12 @@ var (
 	sendTriggers   = map[wire.Outcome]trigger{wire.Conflict: sendConflict, wire.Rejected: sendRejected, wire.Denied: sendDenied, wire.Retry: sendRetry}
 	lookupTriggers = map[wire.Outcome]trigger{wire.Conflict: lookupConflict, wire.Rejected: lookupRejected, wire.Absent: lookupAbsent}
 
-	anyRead      = []trigger{readFound, readAbsent, readDenied, readFailed}
+	anyRead      = []trigger{readFound, readStale, readMoot, readAbsent, readDenied, readFailed}
 	inconclusive = []trigger{lookupForeign, lookupAbsent, lookupFailed}
 
-	beforeSend = []phase.Phase{phase.Waiting, phase.Deferred, phase.Scheduled, phase.Reading}
+	beforeSend = []phase.Phase{phase.Waiting, phase.Deferred, phase.Queued, phase.Scheduled, phase.Reading}
+	sent       = []phase.Phase{phase.Sending, phase.Accepted, phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved}
+	unsettled  = slices.Concat(beforeSend, sent, []phase.Phase{phase.Announced, phase.ReadingBack, phase.AssumedApplied})
 	watched    = []phase.Phase{phase.Unresolved, phase.AssumedApplied, phase.AssumedNotApplied}
 	notWritten = []phase.Phase{phase.AssumedNotApplied, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped}
 	unreported = []phase.Phase{phase.Announced, phase.LookupScheduled, phase.LookingUp, phase.Unresolved}
@@ -74,7 +85,7 @@ var (
 //	ignore()               changes nothing, so work that is due stays due, for this replica or another
 //
 // The effect `immediately` fires `due` in the same commit. A phase and trigger with no row is a fault in the rules,
-// and nothing is committed. Conditions are in conditions.go, and effects in effects.go.
+// and nothing is committed. Conditions are in conditions.go and effects in effects.go, or in the file of their topic.
 var table = []row{
 	// New
 	from(phase.New).on(execute).to(phase.Scheduled, immediately),
@@ -94,9 +105,16 @@ var table = []row{
 	from(phase.Waiting).on(release).when(undoUnsafe).to(phase.Manual),
 	from(phase.Waiting).on(release).when(blockedByKeptWrite).to(phase.Manual),
 	from(phase.Waiting).on(release).when(connectorMissing).to(phase.Deferred, awaitConnector),
-	from(phase.Waiting).on(release).to(phase.Scheduled, pin, immediately),
+	from(phase.Waiting).on(release).when(behindAnotherTask).to(phase.Queued, queue),
+	from(phase.Waiting).on(release).when(laterWriteStands).to(phase.Conflict, aim, noteLaterWrite),
+	from(phase.Waiting).on(release).when(chainLost).to(phase.Conflict, aim),
+	from(phase.Waiting).on(release).to(phase.Scheduled, clearReason, pin, immediately),
 	from(phase.Waiting).on(deny).to(phase.Denied),
-	from(phase.Waiting).on(keep).to(phase.Manual),
+	from(phase.Waiting, phase.Queued).on(keep).to(phase.Manual),
+
+	// Queued. An undo waits again, so that its record's history is read afresh.
+	from(phase.Queued).on(due).when(isIntent).to(phase.Waiting),
+	from(phase.Queued).on(due).to(phase.Scheduled, clearReason, immediately),
 
 	// Deferred. It waits again, so that the replica which has the connector checks the order and the chain afresh.
 	from(phase.Deferred).on(due).when(connectorOverdue).to(phase.Manual),
@@ -111,8 +129,10 @@ var table = []row{
 	from(phase.Scheduled).on(due).when(connectorOverdue).to(phase.Failed),
 	from(phase.Scheduled).on(due).when(connectorMissing).ignore(),
 	from(phase.Scheduled).on(due).when(triesSpentEarlier).to(phase.Failed),
+	from(phase.Scheduled).on(due).when(recordBusy).to(phase.Queued, queue),
 	from(phase.Scheduled).on(due).when(atConcurrencyLimit).stay(dueNow),
 	from(phase.Scheduled).on(due).when(needsRead).to(phase.Reading, spendTry, read),
+	from(phase.Scheduled).on(due).when(writesDamage).to(phase.Manual),
 	from(phase.Scheduled).on(due).when(unrenderable).to(phase.Failed),
 	from(phase.Scheduled).on(due).to(phase.Sending, spendTry, send),
 
@@ -121,12 +141,19 @@ var table = []row{
 	from(phase.Reading).on(anyRead...).when(forbidden).to(phase.Denied),
 	from(phase.Reading).on(anyRead...).when(undeliverable).to(phase.Failed),
 	from(phase.Reading).on(anyRead...).when(connectorMissing).to(phase.Scheduled, refundTry, dueNow),
+	from(phase.Reading).on(readStale).when(rereadsSpent).to(phase.Failed),
+	from(phase.Reading).on(readStale).to(phase.Scheduled, readAgain),
+	from(phase.Reading).on(readFound).when(stillThere).to(phase.Conflict),
 	from(phase.Reading).on(readFound).when(readHasNoVersion).to(phase.Manual),
-	from(phase.Reading).on(readFound).when(versionMoved).to(phase.Conflict),
+	from(phase.Reading).on(readFound).when(partBeingUndone).to(phase.Queued, refundTry, queue),
+	from(phase.Reading).on(readFound).when(recordChanged).to(phase.Conflict),
+	from(phase.Reading).on(readFound).when(partsUnknown).to(phase.Manual),
+	from(phase.Reading).on(readFound).when(partsChanged).to(phase.Conflict),
 	from(phase.Reading).on(readFound).when(requireUnevaluable).to(phase.Manual),
 	from(phase.Reading).on(readFound).when(requireFalse).to(phase.Conflict),
-	from(phase.Reading).on(readFound).when(unrenderable).to(phase.Failed),
-	from(phase.Reading).on(readFound).to(phase.Sending, storeRead, send),
+	from(phase.Reading).on(readFound, readMoot).when(writesDamage).to(phase.Manual),
+	from(phase.Reading).on(readFound, readMoot).when(unrenderable).to(phase.Failed),
+	from(phase.Reading).on(readFound, readMoot).to(phase.Sending, storeRead, send),
 	from(phase.Reading).on(readAbsent).to(phase.Conflict),
 	from(phase.Reading).on(readDenied).to(phase.Denied),
 	from(phase.Reading).on(readFailed).when(throttled).to(phase.Scheduled, waitOutThrottling),
@@ -142,8 +169,22 @@ var table = []row{
 	from(phase.Sending).on(sendRetry).when(throttled).to(phase.Scheduled, waitOutThrottling),
 	from(phase.Sending).on(sendRetry).when(triesSpent).to(phase.Failed, storeReceipt),
 	from(phase.Sending).on(sendRetry).to(phase.Scheduled, backOff),
+	from(phase.Sending, phase.Resending).on(sendUnknown).when(jobRunning).to(phase.Accepted, pollJob),
 	from(phase.Sending).on(sendUnknown).to(phase.LookupScheduled, lookUpLater),
 	from(phase.Sending).on(sendForeign).to(phase.Unresolved, startWatch),
+
+	// Accepted. Once the job cannot be found, the write is as unknown as any other.
+	from(phase.Accepted).on(due).when(connectorOverdue).to(phase.Unresolved, startWatch),
+	from(phase.Accepted).on(due).when(connectorMissing).ignore(),
+	from(phase.Accepted).on(due).when(jobLost).to(phase.LookupScheduled, immediately),
+	from(phase.Accepted).on(due).when(atConcurrencyLimit).stay(dueNow),
+	from(phase.Accepted).on(due).stay(lookUp),
+	from(phase.Accepted).on(lookupConflict).to(phase.Conflict, storeReceipt),
+	from(phase.Accepted).on(lookupRejected).to(phase.Failed, storeReceipt),
+	from(phase.Accepted).on(lookupForeign).to(phase.Unresolved, startWatch),
+	from(phase.Accepted).on(lookupFailed).when(jobRunning).stay(pollJob),
+	from(phase.Accepted).on(lookupAbsent, lookupFailed).when(jobOverdue).to(phase.Unresolved, startWatch),
+	from(phase.Accepted).on(lookupAbsent, lookupFailed).stay(lookUpLater),
 
 	// Announced, and the unknown phases that it leads to
 	from(phase.Announced).on(due).to(phase.LookupScheduled, immediately),
@@ -163,6 +204,7 @@ var table = []row{
 	from(phase.LookingUp).on(lookupConflict).to(phase.Conflict, storeReceipt),
 	from(phase.LookingUp).on(lookupRejected).to(phase.Failed, storeReceipt),
 	from(phase.LookingUp).on(lookupForeign).to(phase.Unresolved, startWatch),
+	from(phase.LookingUp).on(lookupFailed).when(jobRunning).to(phase.Accepted, pollJob),
 	from(phase.LookingUp).on(lookupAbsent).when(needsReread).to(phase.Rereading, read),
 	from(phase.LookingUp).on(lookupAbsent).when(resendSafe).to(phase.Resending, spendTry, send),
 	from(phase.LookingUp).on(lookupAbsent, lookupFailed).when(quickLookupsOver).to(phase.Unresolved, startWatch),
@@ -171,10 +213,10 @@ var table = []row{
 	// Rereading. A changed record stops the resend but is no conflict: the first send may have changed it. So the quick
 	// lookups go on, if there is a lookup, until they are spent.
 	from(phase.Rereading).on(anyRead...).when(connectorMissing).to(phase.LookupScheduled, dueNow),
-	from(phase.Rereading).on(readFailed).to(phase.LookupScheduled, spendTry, lookUpLater),
-	from(phase.Rereading).on(readFound).when(rereadAllowsResend).to(phase.Resending, spendTry, send),
-	from(phase.Rereading).on(readFound, readAbsent, readDenied).when(nothingLeftToAsk).to(phase.Unresolved, startWatch),
-	from(phase.Rereading).on(readFound, readAbsent, readDenied).to(phase.LookupScheduled, lookUpLater),
+	from(phase.Rereading).on(readStale, readFailed).to(phase.LookupScheduled, spendTry, lookUpLater),
+	from(phase.Rereading).on(readFound, readMoot).when(rereadAllowsResend).to(phase.Resending, spendTry, send),
+	from(phase.Rereading).on(readFound, readMoot, readAbsent, readDenied).when(nothingLeftToAsk).to(phase.Unresolved, startWatch),
+	from(phase.Rereading).on(readFound, readMoot, readAbsent, readDenied).to(phase.LookupScheduled, lookUpLater),
 
 	// Resending. A refusal proves nothing here: that 412 may be caused by the first send.
 	from(phase.Resending).on(sendQueued).stay(awaitAnswer),
@@ -212,11 +254,32 @@ var table = []row{
 	from(phase.Failed, phase.Denied).on(redrive).to(phase.Scheduled, restart, immediately),
 
 	// The system's `applied` settles a write in any phase, and reopens one that was settled as not written.
-	from(phase.Waiting, phase.Deferred, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced).on(applied).to(phase.Succeeded, storeReceipt),
-	from(phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved, phase.AssumedApplied).on(applied).to(phase.Succeeded, storeReceipt),
-	from(phase.Succeeded).on(applied).ignore(),
-	from(notWritten...).on(applied).to(phase.Succeeded, storeReceipt, reopenAsApplied),
+	from(sent...).on(appliedUnread).to(phase.ReadingBack, holdAnswer, immediately),
+	from(sent...).on(applied).when(needsCheck).to(phase.Checking, holdAnswer, storeVerdict, immediately),
+	from(slices.Concat(unsettled, notWritten)...).on(applied).when(fellShort).to(phase.Incomplete, storeReceipt, storeVerdict),
+	from(unsettled...).on(applied).when(rechecks).to(phase.Rechecking, storeReceipt, storeVerdict, startRechecks),
+	from(unsettled...).on(applied).to(phase.Succeeded, storeReceipt, storeVerdict),
+	from(phase.Checking, phase.Rechecking, phase.Succeeded, phase.Incomplete).on(applied).ignore(),
+	from(notWritten...).on(applied).to(phase.Succeeded, storeReceipt, storeVerdict, reopenAsApplied),
 	from(phase.AssumedNotApplied, phase.Conflict, phase.Failed).on(report).to(phase.Verifying, reopenAsApplied, resetBudget, immediately),
+
+	// ReadingBack and Checking. The write is made, and a read tells what it has left. Package evidence ends ReadingBack.
+	from(phase.ReadingBack, phase.Checking).on(due).when(connectorMissing).ignore(),
+	from(phase.ReadingBack, phase.Checking).on(due).stay(readResult),
+	from(phase.ReadingBack).on(readStale).stay(readResultLater),
+	from(phase.Checking).on(checkOpen).stay(storeVerdict, readResultLater),
+	from(phase.Checking).on(checkFailed).to(phase.Incomplete, storeVerdict),
+	from(phase.Checking).on(checkPassed).when(rechecks).to(phase.Rechecking, storeVerdict, startRechecks),
+	from(phase.Checking).on(checkPassed).to(phase.Succeeded, storeVerdict),
+
+	// Rechecking
+	from(phase.Rechecking).on(due, checkPassed, checkOpen).when(recheckOver).to(phase.Succeeded),
+	from(phase.Rechecking).on(due).when(connectorOverdue).stay(recheckLater),
+	from(phase.Rechecking).on(due).when(connectorMissing).ignore(),
+	from(phase.Rechecking).on(due).when(atConcurrencyLimit).ignore(),
+	from(phase.Rechecking).on(due).stay(checkAgain),
+	from(phase.Rechecking).on(checkPassed, checkOpen).stay(recheckLater),
+	from(phase.Rechecking).on(checkFailed).to(phase.Incomplete, storeVerdict, logReopened),
 
 	// An undo that is with an owner needs no decision once its action turns out never to have been written.
 	from(notWritten...).on(recheck).when(actionNotWritten).to(phase.Skipped),

@@ -16,6 +16,7 @@ var allPhases = []phase.Phase{
 	phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved,
 	phase.Verifying, phase.AssumedApplied, phase.AssumedNotApplied,
 	phase.Succeeded, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped, phase.Invalid,
+	phase.Queued, phase.Accepted, phase.ReadingBack, phase.Checking, phase.Rechecking, phase.Incomplete,
 }
 
 func has[F effect | condition](list []F, f F) bool {
@@ -54,7 +55,8 @@ func TestEveryAnswerToACallHasARow(t *testing.T) {
 
 func TestALateAppliedSettlesAnyWriteThatCouldHaveBeenSent(t *testing.T) {
 	for _, p := range allPhases {
-		if rows := rowsOf[cell{p, applied}]; p != phase.New && p != phase.Invalid && (len(rows) != 1 || rows[0].next(p) != phase.Succeeded) {
+		rows := rowsOf[cell{p, applied}]
+		if p != phase.New && p != phase.Invalid && (len(rows) == 0 || slices.ContainsFunc(rows, func(r *row) bool { return !r.next(p).Applied() })) {
 			t.Errorf("`applied` does not settle %q", p)
 		}
 	}
@@ -92,12 +94,15 @@ func TestTheTableKeepsThePromises(t *testing.T) {
 			for _, earlier := range rows[:i+1] {
 				checked = append(checked, earlier.condition)
 			}
+			accountedFor := among(c.trigger, applied, appliedUnread) || r.condition != nil && has([]condition{r.condition}, jobRunning)
 			for promise, broken := range map[string]bool{
-				"only the system, an agent or an owner says that a write succeeded": is == task.Succeeded && was != is && !among(c.trigger, applied, report, confirmApplied),
+				"only the system, an agent or an owner says that a write succeeded":   is == task.Succeeded && was != is && !c.phase.Applied() && !among(c.trigger, applied, report, confirmApplied),
+				"an undo is judged before it succeeds":                                is == task.Succeeded && c.trigger == applied && !c.phase.Applied() && c.phase != phase.Verifying && !has(checked, fellShort),
+				"what the system has applied is never sent again or called unwritten": c.phase.Applied() && !next.Applied(),
 				"only a lookup, an agent or an owner ends unknown": was == task.Unknown && is.NotWritten() &&
 					!among(c.trigger, lookupConflict, lookupRejected, notSent, confirmNotApplied),
-				"silence after a send is unknown":                  c.phase.AwaitsAnswer() && c.trigger == sendUnknown && is != task.Unknown,
-				"a write that is unaccounted for is not pending":   c.phase.Unaccounted() && is == task.Pending,
+				"silence after a send is unknown":                  c.phase.AwaitsAnswer() && c.trigger == sendUnknown && is != task.Unknown && !accountedFor,
+				"a write that is unaccounted for is not pending":   c.phase.Unaccounted() && is == task.Pending && !accountedFor,
 				"a send is recorded with the phase that awaits it": has(r.effects, send) != (next.AwaitsAnswer() && next != c.phase),
 				"permission and the undo's safety are checked before a send": next == phase.Sending && c.phase != next &&
 					(!has(checked, forbidden) || !has(checked, undoUnsafe)),
@@ -106,7 +111,7 @@ func TestTheTableKeepsThePromises(t *testing.T) {
 				"a resend that only a read protects has that read": next == phase.Resending && c.phase != next && c.phase != phase.Rereading &&
 					!has(checked, needsReread),
 				"a write that is contradicted goes to a person": (was.NotWritten() && is == task.Succeeded && !has(r.effects, reopenAsApplied)) ||
-					(was == task.Succeeded && is != was && !has(r.effects, reopenAsRefused)),
+					(was == task.Succeeded && is != was && !has(r.effects, reopenAsRefused) && is != task.Incomplete),
 			} {
 				if broken {
 					t.Errorf("%q on %q to %q breaks: %s", c.phase, c.trigger, next, promise)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
@@ -41,6 +42,12 @@ type Plan struct {
 	Basis    task.Basis
 	// BlockedByKeptWrite is set when an owner kept a write that had to be undone first.
 	BlockedByKeptWrite bool
+	// Behind is another task's later write to the record, if its undo must end first. Standing is one that will not be undone.
+	Behind, Standing *task.Entry
+	// Lost is set when the record was created again, and no version of it is known to be as the action left it.
+	Lost     bool
+	Baseline *task.Snapshot
+	Past     *record.Past
 }
 
 // Release pins a waiting intent to its plan and makes its first try. Its action has settled.
@@ -85,12 +92,17 @@ func Redrive(tx *task.Tx, w *task.Write) {
 	fire(tx, w, t)
 }
 
+// LostRead stands for a read whose lease has run out.
+var LostRead = wire.Observation{Outcome: wire.Retry, Reason: "The read did not finish within its lease."}
+
 // Wake does what has come due. In a phase that waits for one call, that call's lease has run out.
 func Wake(tx *task.Tx, w *task.Write) {
 	silence := func(reason string) wire.Observation { return wire.Observation{Outcome: wire.Unknown, Reason: reason} }
 	switch {
 	case w.Phase == phase.Reading, w.Phase == phase.Rereading:
-		ReadDone(tx, w, wire.Observation{Outcome: wire.Retry, Reason: "The read did not finish within its lease."})
+		ReadDone(tx, w, LostRead, nil)
+	case w.Phase == phase.Checking && checksSpent(tx.View, w):
+		CheckDone(tx, w, wire.Observation{}, LostRead)
 	case w.Phase.AwaitsAnswer() && w.Attempts[len(w.Attempts)-1].Outcome == wire.Accepted:
 		SendDone(tx, w, silence("No reply came in time."))
 	case w.Phase.AwaitsAnswer():
@@ -104,24 +116,28 @@ func Wake(tx *task.Tx, w *task.Write) {
 	}
 }
 
-// Applied settles a write that the system says took effect. An action has been given its evidence.
+// Applied settles a write that the system says took effect. An action has been given its evidence. An undo is
+// first judged by its record.
 func Applied(tx *task.Tx, w *task.Write, answer wire.Observation, reason string) {
-	fire(tx, w, transition{trigger: applied, answer: answer, reason: reason})
+	t := transition{View: tx.View, write: w, trigger: applied, answer: answer, reason: reason}
+	if w.Intent != nil && !w.Phase.Applied() {
+		t.definition = define(tx.View, w)
+		t.verdict = t.judgeAnswer(held(answer, tx.Env.Now))
+		t.reason = t.verdict.doubt
+	}
+	fire(tx, w, t)
 }
 
 // ReadDone handles the answer to the read that comes before a send or a resend.
-func ReadDone(tx *task.Tx, w *task.Write, answer wire.Observation) {
-	tx.Log(w, task.Event{Type: task.EventRead, Outcome: string(answer.Outcome), Reason: answer.Reason})
-	tx.NoteRead(w, answer)
-	fire(tx, w, afterRead(w, answer))
-}
-
-func afterRead(w *task.Write, answer wire.Observation) transition {
-	t := transition{trigger: cmp.Or(readTriggers[answer.Outcome], readFailed), answer: answer, reason: answer.Reason}
-	if t.trigger == readAbsent {
-		t.reason = fmt.Sprintf("%s was not found in %s.", w.Object, w.System)
+func ReadDone(tx *task.Tx, w *task.Write, answer wire.Observation, histories task.Histories) {
+	t := afterRead(tx.View, w, answer, histories)
+	if t.trigger == readStale {
+		tx.Log(w, task.Event{Type: task.EventRead, Outcome: "stale", Reason: t.reason})
+	} else {
+		tx.Log(w, task.Event{Type: task.EventRead, Outcome: string(answer.Outcome), Reason: answer.Reason})
+		tx.NoteRead(w, answer)
 	}
-	return t
+	fire(tx, w, t)
 }
 
 // SendDone handles any answer to the latest attempt but `applied`.
@@ -160,7 +176,7 @@ func LookupDone(tx *task.Tx, w *task.Write, answer wire.Observation) {
 		t.reason = w.Evidence.Doubt.Text
 	case w.Phase == phase.Verifying && t.trigger == lookupAbsent:
 		t.reason = "The system's lookup does not know this id."
-	case t.trigger == lookupFailed:
+	case t.trigger == lookupFailed && answer.Outcome != wire.Accepted:
 		t.reason = "The lookup gave no answer. " + answer.Reason
 	}
 	fire(tx, w, t)

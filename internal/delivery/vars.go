@@ -1,6 +1,9 @@
 package delivery
 
 import (
+	"slices"
+
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -20,23 +23,55 @@ func Vars(v task.View, w *task.Write) wire.Vars {
 	if w.Action != nil && w.Action.Read != nil {
 		vars.Current = w.Action.Read.Fields
 	}
-	if action := v.Task.ActionOf(w); w.Intent != nil && action.Evidence != nil {
-		e := action.Evidence
-		vars.Forward = &wire.Forward{
-			ID: action.ID, Input: action.Input, Object: e.Object, Version: e.Version,
-			Written: e.Written, Before: e.Before, BeforeVersion: e.BeforeVersion, Receipt: e.Receipt,
-		}
+	if w.Intent != nil {
+		vars.Forward = Forward(v, v.Task.ActionOf(w), w.Intent.Compensation, w.Intent.Seen)
 	}
 	return vars
 }
 
-// vars adds the read that has just come, if any. An update is conditional on that read's version; an undo never is.
+// Forward returns what a compensation sees of its action, or nil if that has no evidence. The earlier values keep the
+// changes that others had made to the record in seen, so that writing them back destroys none.
+func Forward(v task.View, action *task.Write, compensation string, seen *task.Snapshot) *wire.Forward {
+	e := action.Evidence
+	if e == nil {
+		return nil
+	}
+	f := &wire.Forward{
+		ID: action.ID, Input: action.Input, Object: e.Object, Version: e.Version,
+		Written: e.Written, BeforeVersion: e.BeforeVersion, Receipt: e.Receipt, Parts: record.Join(e.Parts, e.PartsBefore),
+	}
+	if e.Before == nil {
+		return f
+	}
+	var handled []string
+	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {
+		if c, ok := def.Compensation(compensation); ok {
+			handled = c.HandlesAbsent
+		}
+	}
+	p := PictureOf(v, action)
+	goal := p.goal(seen)
+	f.Restore = p.restore(goal)
+	f.Before = record.Join(
+		record.Only(goal, func(key string) bool { return e.Before[key] != nil }),
+		record.Only(f.Restore, func(key string) bool { return goal[key] != nil || !slices.Contains(handled, key) }))
+	return f
+}
+
+// vars adds the read that has just come, if any. An update is conditional on that read's version. An undo is only
+// after a comparison.
 func (t *transition) vars() wire.Vars {
 	vars := Vars(t.View, t.write)
 	if t.trigger == readFound {
 		if vars.Current = t.answer.Fields; t.write.Action != nil {
 			vars.Version = t.answer.Version
 		}
+	}
+	if t.respelled || t.compared != nil {
+		vars.Version = t.answer.Version
+	}
+	if t.compared != nil {
+		vars.Forward = Forward(t.View, t.Task.ActionOf(t.write), t.compensation.Name, task.SnapshotOf(t.answer, t.Env.Now))
 	}
 	return vars
 }

@@ -27,7 +27,11 @@ func (e *Engine) start(call task.Call, leased time.Time) {
 			e.alarm.set(0)
 		}
 		if e.opts.Finished != nil {
-			e.opts.Finished(call, result.Answer, time.Since(began))
+			answer := result.Answer
+			if answer.Outcome == "" { // a check that only read
+				answer = result.Read
+			}
+			e.opts.Finished(call, answer, time.Since(began))
 		}
 		e.recordResult(traced, t, call, result)
 	})
@@ -44,6 +48,17 @@ func (e *Engine) perform(ctx context.Context, call task.Call) (r lifecycle.Resul
 		r.Answer = e.client.Lookup(ctx, call.Operation, call.Lookup, call.Vars)
 	case task.ReadCall, task.ReviewCall:
 		r.Answer = e.client.Read(ctx, call.Operation, call.Vars)
+		var err error
+		if r.Histories, err = e.store.Histories(ctx, call.Task, lifecycle.HistoriesFor(call, r.Answer)); err != nil {
+			r.Answer = wire.Observation{Outcome: wire.Retry, Throttled: true, Reason: "The guard could not read the record's history."}
+		}
+	case task.CheckCall:
+		if call.Read {
+			r.Read = e.client.Read(ctx, call.Operation, call.Vars)
+		}
+		if call.Lookup != nil {
+			r.Answer = e.client.Lookup(ctx, call.Operation, call.Lookup, call.Vars)
+		}
 	}
 	return r
 }

@@ -113,7 +113,9 @@ func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (
 		env.TakenClaims = taken
 		tx := task.Begin(t.state, env)
 		if err = rule(tx); err == nil {
-			lifecycle.Advance(tx)
+			err = lifecycle.Finish(tx, func(queries []task.HistoryQuery) (task.Histories, error) {
+				return t.engine.store.Histories(context.WithoutCancel(ctx), t.key, queries)
+			})
 		}
 		commits := err == nil && !tx.Changes().Empty()
 		if commits {
@@ -174,5 +176,8 @@ func (t *Handle) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 	t.signal()
 	for _, call := range tx.Changes().Calls {
 		e.start(call, began)
+	}
+	if settled := tx.Changes().Settled; len(settled) > 0 {
+		e.workers.run(func() { e.nudge(t.key.Tenant, settled) })
 	}
 }

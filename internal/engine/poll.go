@@ -9,6 +9,7 @@ import (
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
 )
 
 const (
@@ -53,6 +54,22 @@ func (e *Engine) poll(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
+	}
+}
+
+// nudge wakes the undos that were queued behind the actions' own. Any that it misses look again when they are due.
+func (e *Engine) nudge(tenant wire.Tenant, actions []wire.WriteID) {
+	queued, _ := e.store.QueuedBehind(e.hardStop, tenant, actions) // the poll reports a database that is down
+	for key, ids := range queued {
+		e.workers.run(func() {
+			t := e.Open(key)
+			defer t.Release()
+			_ = t.enqueue(e.hardStop, func(tx *task.Tx) {
+				for _, id := range ids {
+					lifecycle.Nudge(tx, id)
+				}
+			})
+		})
 	}
 }
 

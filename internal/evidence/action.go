@@ -29,6 +29,8 @@ type Request struct {
 	ExpectedVersion string          `json:"wanted,omitempty"`
 	DependsOn       []wire.WriteID  `json:"depends_on,omitzero"`
 	UndoAfter       []wire.WriteID  `json:"undo_after,omitempty"`
+	// Bulk is the key of the bulk request that it is part of.
+	Bulk task.RequestKey `json:"-"`
 }
 
 // SystemOf returns the system that an action type belongs to.
@@ -128,7 +130,7 @@ func checkTask(v task.View, r Request) error {
 func New(v task.View, def *connector.Action, r Request, by access.Requester) (task.Write, error) {
 	action := task.Action{
 		Step: r.Step, Mode: r.Mode, DependsOn: r.DependsOn, UndoAfter: r.UndoAfter,
-		ExpectedVersion: wire.Version{Text: r.ExpectedVersion}, VersionsRepeat: def.VersionsRepeat,
+		ExpectedVersion: wire.Version{Text: r.ExpectedVersion}, VersionsRepeat: def.VersionsRepeat, Bulk: r.Bulk,
 	}
 	if def.Object != nil {
 		action.ObjectKind = def.Object.Name

@@ -15,12 +15,17 @@ import (
 func Applied(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	var reason string
 	switch e := action.Evidence; {
-	case action.Phase == phase.Succeeded:
+	case action.Phase.Applied():
+		return
 	case action.Phase == phase.Verifying:
 		reason = verify(tx, action, answer)
 	case action.Phase == phase.AssumedApplied && undoReleased(tx.View, action):
 		reason = action.Reason
 		checkOwnersEvidence(tx, action, answer)
+	case needsReadBack(tx.View, action, answer):
+		answer.Object = cmp.Or(answer.Object, action.Object)
+		delivery.AwaitReadBack(tx, action, answer)
+		return
 	case e == nil || e.Source == task.FromOwner:
 		storeObserved(tx, action, observed(tx.View, action, answer))
 	}
@@ -46,8 +51,10 @@ func checkOwnersEvidence(tx *task.Tx, action *task.Write, answer wire.Observatio
 	}
 }
 
-// differ reports that both versions are known and are not the same.
-func differ(a, b wire.Version) bool { return !a.IsZero() && !b.IsZero() && !a.Same(b) }
+// differ reports that the system and a caller have both given a version, and not the same one.
+func differ(own, given wire.Version) bool {
+	return !own.IsZero() && !given.IsZero() && !own.Names(given.Text)
+}
 
 // observed makes evidence of the system's own answer.
 func observed(v task.View, action *task.Write, answer wire.Observation) task.Evidence {
@@ -59,21 +66,21 @@ func observed(v task.View, action *task.Write, answer wire.Observation) task.Evi
 		e.Source = task.Verified
 	}
 	if !answer.Current {
-		e.Written, e.OutOfScope = split(v, action, answer.Fields)
+		e.Written = answer.Fields
 	}
 	if action.Object != "" && e.Object != action.Object {
 		e.Doubt = &task.Cause{Code: task.OtherRecord, Text: "The system answered for another record than the one that the action updated."}
 	}
-	return withRead(v, action, e)
+	return described(v, action, withRead(action, e))
 }
 
 // withRead adds the read that an update was sent on to its evidence.
-func withRead(v task.View, action *task.Write, e task.Evidence) task.Evidence {
+func withRead(action *task.Write, e task.Evidence) task.Evidence {
 	read := action.Action.Read
 	if read == nil {
 		return e
 	}
-	e.Before, e.OutOfScopeBefore = split(v, action, read.Fields)
+	e.Before, e.OutOfScopeBefore, e.Parts = read.Fields, nil, read.Parts
 	e.BeforeVersion, e.BeforeSource = read.Version, task.Unpinned
 	if action.Contract.Conditional {
 		e.BeforeSource = task.Observed

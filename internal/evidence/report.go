@@ -27,14 +27,14 @@ type Report struct {
 	NotSent       bool            `json:"not_sent,omitempty"`
 }
 
-func (r *Report) evidence(v task.View, def *connector.Action, action *task.Write, source task.Source) task.Evidence {
+func (r *Report) evidence(def *connector.Action, action *task.Write, source task.Source) task.Evidence {
 	e := task.Evidence{Object: cmp.Or(r.Object, action.Object), Version: wire.Version{Text: r.Version}, Source: source}
 	if e.Version.IsZero() {
 		e.NoVersion = "No version was given for it."
 	}
-	e.Written, e.OutOfScope = split(v, action, redactFields(def, r.Written))
+	e.Written = redactFields(def, r.Written)
 	if r.Before != nil || r.BeforeVersion != "" {
-		e.Before, e.OutOfScopeBefore = split(v, action, redactFields(def, r.Before))
+		e.Before = redactFields(def, r.Before)
 		e.BeforeVersion, e.BeforeSource = wire.Version{Text: r.BeforeVersion}, source
 	}
 	if len(r.Receipt) > 0 {
@@ -65,7 +65,7 @@ func checkReport(v task.View, def *connector.Action, action *task.Write, r *Repo
 		return refusal.Field("evidence.object", "The evidence names no object.").Try("Send the id that the system answered with.")
 	case r.Object != "" && action.Object != "" && r.Object != action.Object:
 		return refusal.Field("evidence.object", "The action updates %q, but the evidence is about %q.", action.Object, r.Object)
-	case slices.Contains(v.Env.TakenClaims, claimOf(action, r.evidence(v, def, action, task.Reported))):
+	case slices.Contains(v.Env.TakenClaims, claimOf(action, r.evidence(def, action, task.Reported))):
 		return refusal.New(refusal.Conflict, "write_claimed", "Another action already accounts for this object at this version.").
 			In("evidence").Try("Report each write once, under one key.")
 	}
@@ -80,7 +80,7 @@ func oneVersion(v string) bool {
 
 // accept stores an agent's evidence, and has the system asked whether it is true.
 func accept(tx *task.Tx, def *connector.Action, action *task.Write, r *Report) {
-	e := r.evidence(tx.View, def, action, task.Reported)
+	e := described(tx.View, action, r.evidence(def, action, task.Reported))
 	tx.SetEvidence(action, e, claimOf(action, e))
 	delivery.Report(tx, action)
 }
@@ -117,7 +117,7 @@ func Put(tx *task.Tx, action *task.Write, r *Report) error {
 // checkRepeat lets a repeat pass and refuses a change.
 func checkRepeat(action *task.Write, r *Report) error {
 	e := action.Evidence
-	if !r.NotSent && (r.Object == "" || r.Object == e.Object) && (r.Version == "" || e.Version.IsZero() || r.Version == e.Version.Text) && agrees(r.Written, e) {
+	if !r.NotSent && (r.Object == "" || r.Object == e.Object) && (r.Version == "" || e.Version.IsZero() || e.Version.Names(r.Version)) && agrees(r.Written, e) {
 		return nil
 	}
 	return refusal.New(refusal.Conflict, "evidence_exists", "Action %q already has other evidence, and evidence never changes.", action.ID).
@@ -132,23 +132,4 @@ func agrees(written wire.Fields, e *task.Evidence) bool {
 		}
 	}
 	return true
-}
-
-// Confirm takes an owner's statement that an unresolved action was applied. r may be nil.
-func Confirm(tx *task.Tx, action *task.Write, r *Report, reason string) error {
-	e := task.Evidence{Object: action.Object, Source: task.FromOwner, NoVersion: "The owner who confirmed it gave no version."}
-	if r != nil {
-		def, defined := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type)
-		if !defined { // the evidence could not be redacted
-			return refusal.TypeGone(action.Type).In("evidence")
-		}
-		if err := checkReport(tx.View, def, action, r); err != nil {
-			return err
-		}
-		e = r.evidence(tx.View, def, action, task.FromOwner)
-	}
-	e = withRead(tx.View, action, e)
-	tx.SetEvidence(action, e, claimOf(action, e))
-	delivery.ConfirmApplied(tx, action, reason)
-	return nil
 }

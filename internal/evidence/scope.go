@@ -1,34 +1,30 @@
 package evidence
 
 import (
-	"slices"
-
 	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // InScope reports whether the field is in an action's scope. With no scope, every field is.
-func InScope(scope []string, field string) bool {
-	return len(scope) == 0 || slices.Contains(scope, field)
-}
+func InScope(scope record.Names, field string) bool { return len(scope) == 0 || scope.Overlaps(field) }
 
-// split parts a record's fields into those in the action's scope and the rest.
-func split(v task.View, action *task.Write, fields wire.Fields) (inScope, rest wire.Fields) {
+// described gives evidence its footprint, and parts the record's fields into the action's and the rest.
+func described(v task.View, action *task.Write, e task.Evidence) task.Evidence {
+	before, after := e.Earlier(), e.Shown()
+	e.Footprint = new(delivery.Describe(v, action, before, after))
 	scope, known := delivery.ScopeOf(v, action)
-	switch {
-	case !known:
-		return nil, fields // so no undo may use any
-	case len(scope) == 0 || len(fields) == 0:
-		return fields, nil
+	own := func(key string) bool { // with no scope known, no undo may use any
+		return known && (InScope(scope, key) || e.Footprint.Fields.Overlaps(key) || e.Footprint.Differs.Overlaps(key))
 	}
-	inScope, rest = wire.Fields{}, wire.Fields{}
-	for name, value := range fields {
-		if InScope(scope, name) {
-			inScope[name] = value
-		} else {
-			rest[name] = value
+	split := func(fields wire.Fields) (inScope, rest wire.Fields) {
+		if !known {
+			return nil, fields
 		}
+		return record.Only(fields, own), record.Only(fields, func(key string) bool { return !own(key) })
 	}
-	return inScope, rest
+	e.Written, e.OutOfScope = split(after)
+	e.Before, e.OutOfScopeBefore = split(before)
+	return e
 }

@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
@@ -29,7 +30,10 @@ func verify(tx *task.Tx, action *task.Write, answer wire.Observation) (reason st
 	e := observed(tx.View, action, answer)
 	e.Before, e.OutOfScopeBefore, e.BeforeVersion, e.BeforeSource = reported.Before, reported.OutOfScopeBefore, reported.BeforeVersion, reported.BeforeSource
 	e.Receipt = cmp.Or(e.Receipt, reported.Receipt)
-	storeObserved(tx, action, e)
+	if !e.BeforeVersion.IsZero() && strings.HasPrefix(e.Version.Text, `"`) && !strings.Contains(e.BeforeVersion.Text, `"`) {
+		e.BeforeVersion.Text = `"` + e.BeforeVersion.Text + `"` // as the system spells it
+	}
+	storeObserved(tx, action, described(tx.View, action, e))
 	return ""
 }
 

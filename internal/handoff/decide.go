@@ -27,6 +27,8 @@ type Request struct {
 	Input        json.RawMessage
 	Reviewed     string
 	Evidence     *evidence.Report
+	// Found is what the guard has read to check a `confirm_applied`. See InquiryFor.
+	Found evidence.Inquiry `json:"-"`
 }
 
 // Check refuses a decision that the caller may not take on the handoff as it is, or that is incomplete.
@@ -71,9 +73,9 @@ func Decide(tx *task.Tx, h *task.Handoff, r Request) error {
 		resolution.Intent, err = newIntent(tx, h, r)
 	case task.ConfirmApplied:
 		if w.Intent != nil {
-			delivery.ConfirmApplied(tx, w, summary) // with no receipt of the guard's own, a chain ends here
+			err = confirmUndo(tx, w, r.Found.Read, summary)
 		} else {
-			err = evidence.Confirm(tx, w, r.Evidence, summary)
+			err = evidence.Confirm(tx, w, r.Evidence, r.Found, summary)
 		}
 	case task.ConfirmNotApplied:
 		delivery.ConfirmNotApplied(tx, w, summary)
@@ -122,7 +124,7 @@ func keepOne(tx *task.Tx, h *task.Handoff, resolution *task.Resolution) {
 func keepWaiting(tx *task.Tx, writes []*task.Write) {
 	slices.SortFunc(writes, func(a, b *task.Write) int { return a.Seq - b.Seq })
 	for _, w := range writes {
-		if w.Waiting() {
+		if w.Waiting() || w.Intent != nil && w.QueuedBehind() != "" {
 			delivery.Keep(tx, w)
 			tx.Decide(w, task.Keep, task.KeepRest)
 		}
@@ -144,11 +146,16 @@ func newIntent(tx *task.Tx, h *task.Handoff, r Request) (wire.WriteID, error) {
 	if !slices.Contains(Compensations(tx.View, h), c) {
 		return "", refusal.Field("compensation", "That compensation cannot be run safely on this action.").Try("Name one of the handoff's `compensations`.")
 	}
-	if request.Reviewed, err = reviewedVersion(h, c, r.Reviewed); err != nil {
+	if c.Action().Removes && h.Current == nil {
+		request.Reviewed = action.Evidence.Version // some systems keep a version for what is deleted
+		if !c.UsesVersion {
+			request.Reviewed = wire.Version{}
+		}
+	} else if request.Reviewed, err = reviewedVersion(h, c, r.Reviewed); err != nil {
 		return "", err
 	}
 	tx.Decide(w, task.NewIntent, "")
-	return intent.AddReviewed(tx, action, request).ID, nil
+	return intent.AddReviewed(tx, action, request, h.Object, h.Current).ID, nil
 }
 
 // reviewedVersion returns the version that an owner's undo must expect, or zero if nothing would compare one. The
@@ -159,13 +166,13 @@ func reviewedVersion(h *task.Handoff, c *connector.Compensation, named string) (
 		shown = h.Current.Version
 	}
 	switch {
-	case h.Current == nil && !c.UsesVersion && c.ReadsVersion():
+	case h.Current == nil && !c.UsesVersion && (c.ReadsVersion() || c.Reads() && !c.HasRequire()):
 		return shown, refusal.Field("reviewed_version", "The handoff shows no record to review yet.").Try("Refresh it, review the record, and decide again.")
 	case !c.UsesVersion && !c.ReadsVersion():
 		return wire.Version{}, nil
 	case named == "" && c.UsesVersion:
 		return shown, refusal.Field("reviewed_version", "`new_intent` needs the version that you reviewed.").Try("Send the handoff's `current_version`.")
-	case named != "" && named != shown.Text:
+	case named != "" && !shown.Names(named):
 		return shown, refusal.Field("reviewed_version", "The handoff does not show version %s.", named).Try("Refresh it, review the record, and send its `current_version`.")
 	}
 	return shown, nil

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/guard/internal/history"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
@@ -40,7 +41,7 @@ func Sync(tx *task.Tx, w *task.Write) {
 	if h := tx.Task.OpenHandoff(w); h != nil {
 		why := fmt.Sprintf("The %s is now %s.", w.Kind(), w.State())
 		switch current := tx.Task.IntentOf(tx.Task.ActionOf(w)); {
-		case h.Kind == kind && h.Object == tx.Task.ActionOf(w).Target():
+		case h.Kind == kind && h.Object == recordOf(tx.View, w):
 			return
 		case h.Kind == kind:
 			why = "The system has named the record that was written, and a new handoff shows it."
@@ -52,11 +53,25 @@ func Sync(tx *task.Tx, w *task.Write) {
 	if kind == "" {
 		return
 	}
-	h := open(tx, task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: tx.Task.ActionOf(w).Target(), Reason: reason, Current: tx.NotedRead(w)}, tx.Team(w.System))
+	h := open(tx, task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: recordOf(tx.View, w), Reason: reason, Current: tx.NotedRead(w)}, tx.Team(w.System))
 	tx.UpdateWrite(w, func(w *task.Write) { w.Handoff = h.ID })
 	if h.Current == nil {
 		startRead(tx, h)
 	}
+}
+
+// recordOf returns the record that the write's handoff shows. It follows one that the task has deleted and created again.
+func recordOf(v task.View, w *task.Write) wire.ObjectID {
+	action, object := v.Task.ActionOf(w), v.Task.RecordOf(w)
+	if w.Intent == nil || object != action.Target() {
+		return object
+	}
+	for _, later := range v.Task.ActionsOn(action.Record()) {
+		if undo := v.Task.IntentOf(later); undo != nil && undo.Intent.NewObject != "" && history.SameRecord(later, action) {
+			return undo.Intent.NewObject
+		}
+	}
+	return object
 }
 
 func open(tx *task.Tx, h task.Handoff, owner wire.Team) *task.Handoff {

@@ -1,6 +1,8 @@
 package handoff
 
 import (
+	"slices"
+
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/delivery"
@@ -63,16 +65,27 @@ func Compensations(v task.View, h *task.Handoff) []*connector.Compensation {
 	action := v.Task.ActionOf(w)
 	def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
 	current := v.Task.IntentOf(action)
-	if !ok || action.State() != task.Succeeded || action.Evidence.Object == "" || action.Evidence.NamesWrongObject() || current != nil && !current.State().NotWritten() {
+	switch {
+	case !ok, action.State() != task.Succeeded, action.Evidence.Object == "", action.Evidence.NamesWrongObject():
+		return nil
+	case current != nil && !current.State().NotWritten() && (current.State() != task.Incomplete || def.Removes || current.Intent.NewObject != ""):
+		return nil
+	case h.Gone && !def.Removes, h.Current != nil && def.Deletes:
 		return nil
 	}
-	var usable []*connector.Compensation
-	for _, c := range def.Compensations {
-		if c.Guarantee != connector.GuaranteeNone && (!c.UsesBefore || action.Evidence.Before != nil) {
-			usable = append(usable, c)
-		}
+	if usual, found := def.Compensation(""); found && h.Current != nil && !def.Removes && h.Kind != task.KindIncomplete && delivery.AlreadyUndone(v, action, usual, h.Current) {
+		return nil
 	}
-	return usable
+	return slices.DeleteFunc(slices.Clone(def.Compensations), func(c *connector.Compensation) bool {
+		return c.UsesBefore && action.Evidence.Before == nil || refusedAsItIs(w, c, h) || delivery.WouldWriteDamage(v, action, c, h.Current)
+	})
+}
+
+// refusedAsItIs reports that the system has refused an owner's same request on the record that the handoff still shows.
+func refusedAsItIs(w *task.Write, c *connector.Compensation, h *task.Handoff) bool {
+	i := w.Intent
+	return i != nil && i.Reviewed() && i.Compensation == c.Name && c.InputSchema == nil && w.State() == task.Conflict && len(w.Attempts) > 0 &&
+		h.Current != nil && sameRecord(i.Seen, h.Current)
 }
 
 // CheckPermission refuses a caller who may not take the decision.

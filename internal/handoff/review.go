@@ -2,7 +2,6 @@ package handoff
 
 import (
 	"maps"
-	"slices"
 	"time"
 
 	"example.com/guard/internal/delivery"
@@ -65,9 +64,9 @@ func StoreReview(tx *task.Tx, h *task.Handoff, read wire.Observation) {
 	revised.ReadDue, revised.ReadProblem = time.Time{}, ""
 	switch read.Outcome {
 	case wire.Applied:
-		revised.Current = &task.Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Env.Now}
+		revised.Current, revised.Gone = task.SnapshotOf(read, tx.Env.Now), false
 	case wire.Absent:
-		revised.Current, revised.ReadProblem = nil, "The record was not found in its system."
+		revised.Current, revised.Gone, revised.ReadProblem = nil, true, "The record was not found in its system."
 	default:
 		revised.ReadProblem = read.Reason
 	}
@@ -83,27 +82,5 @@ func sameRecord(a, b *task.Snapshot) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Version == b.Version && maps.EqualFunc(a.Fields, b.Fields, jsonvalue.Equal)
-}
-
-// DiffSides returns a record's fields before the action, as the action left them, and now. Any may be empty.
-// They reach past the action's scope, because an owner must see all that the version stands for.
-func DiffSides(action *task.Write, h *task.Handoff) (before, written, current wire.Fields, names []string) {
-	before, written = wire.Fields{}, wire.Fields{}
-	if e := action.Evidence; e != nil {
-		maps.Copy(before, e.OutOfScopeBefore)
-		maps.Copy(before, e.Before)
-		maps.Copy(written, e.OutOfScope)
-		maps.Copy(written, e.Written)
-	} else if read := action.Action.Read; read != nil {
-		before = read.Fields
-	}
-	if h.Current != nil {
-		current = h.Current.Fields
-	}
-	for _, side := range []wire.Fields{before, written, current} {
-		names = slices.AppendSeq(names, maps.Keys(side))
-	}
-	slices.Sort(names)
-	return before, written, current, slices.Compact(names)
+	return a.Version == b.Version && maps.EqualFunc(a.Fields, b.Fields, jsonvalue.Equal) && maps.EqualFunc(a.Parts, b.Parts, jsonvalue.Equal)
 }

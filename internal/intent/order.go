@@ -3,6 +3,7 @@ package intent
 import (
 	"slices"
 
+	"example.com/guard/internal/history"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
@@ -25,6 +26,8 @@ type node struct {
 	// blocked counts the nodes in after that have not concluded.
 	blocked         int
 	queued, running bool
+	// joins is set for a node that Order.join made.
+	joins bool
 }
 
 // Order is the order in which a task's actions are undone, with how far that has come.
@@ -62,19 +65,23 @@ func OrderOf(v task.View) *Order {
 // those wait for the rest. That keeps the number of edges linear.
 func link(actions []*task.Write, wholeTask bool) *Order {
 	o := &Order{nodes: make(map[wire.WriteID]*node, len(actions)), ready: map[wire.SystemName][]*node{}, running: map[wire.SystemName]int{}}
-	for position, a := range inAppliedOrder(actions) {
+	for position, a := range history.InAppliedOrder(actions) {
 		n := &node{action: a, position: position}
 		o.nodes[a.ID], o.sorted = n, append(o.sorted, n)
 	}
 	var implicit *node
-	newer := map[objectKey]*node{}
+	var bulk []*node
+	newer := map[history.Object]*node{}
 	for _, n := range slices.Backward(o.sorted) {
 		a := n.action.Action
 		inSequence := !a.Bypassed || wholeTask
+		if len(bulk) > 0 && bulk[0].action.Action.Bulk != a.Bulk {
+			implicit, bulk = o.join(bulk), nil
+		}
 		if inSequence {
 			n.comesAfter(implicit)
 		}
-		if key, ok := objectOf(n.action); ok {
+		if key, ok := history.ObjectOf(n.action); ok {
 			n.next, newer[key] = newer[key], n
 			n.comesAfter(n.next)
 		}
@@ -86,11 +93,37 @@ func link(actions []*task.Write, wholeTask bool) *Order {
 				o.nodes[id].comesAfter(n)
 			}
 		}
-		if inSequence && a.DependsOn == nil && len(a.UndoAfter) == 0 {
+		switch {
+		case !inSequence || a.DependsOn != nil || len(a.UndoAfter) > 0:
+		case a.Bulk != "":
+			bulk = append(bulk, n)
+		default:
 			implicit = n
 		}
 	}
 	return o
+}
+
+// join returns a node that comes after all of a bulk request's actions. It stands for no write, and lets the actions
+// before them wait for all with one edge each.
+func (o *Order) join(bulk []*node) *node {
+	oldest := bulk[len(bulk)-1]
+	none := &task.Write{ID: "\n" + oldest.action.ID, Action: &task.Action{}, Delivery: task.Delivery{Phase: phase.Skipped}} // no caller's id has a line break
+	n := &node{action: none, position: oldest.position, after: bulk, joins: true}
+	o.nodes[none.ID], o.sorted = n, append(o.sorted, n)
+	return n
+}
+
+// directlyAfter returns the actions that are undone directly before this one, but only some of a bulk request's.
+func (n *node) directlyAfter() (after []*task.Write) {
+	for _, m := range n.after {
+		if m.joins {
+			after = append(after, m.directlyAfter()...)
+		} else if !n.joins || len(after) < maxNamed {
+			after = append(after, m.action)
+		}
+	}
+	return after
 }
 
 func (n *node) comesAfter(m *node) {
@@ -156,7 +189,7 @@ func Cycle(v task.View, action *task.Write) []wire.WriteID {
 	o := link(append(slices.Clip(v.Task.Actions), action), v.Task.Undo != nil)
 	for cycle := o.sort(); cycle != nil; cycle = o.sort() {
 		if slices.Contains(cycle, action.ID) {
-			return cycle
+			return slices.DeleteFunc(cycle, func(id wire.WriteID) bool { return o.nodes[id].joins })
 		}
 		o.cut(cycle)
 	}
@@ -168,7 +201,7 @@ func (o *Order) update(v task.View, n *node) {
 	for todo := []*node{n}; len(todo) > 0; todo = todo[1:] {
 		n := todo[0]
 		intent, system := v.Task.IntentOf(n.action), n.action.System
-		if running := intent != nil && intent.State() == task.Pending && !intent.Waiting() && intent.Phase != phase.Deferred; running != n.running {
+		if running := intent != nil && intent.State() == task.Pending && !intent.Waiting() && intent.Phase != phase.Deferred && intent.Phase != phase.Queued; running != n.running {
 			n.running = running
 			if running {
 				o.running[system]++
@@ -224,10 +257,4 @@ func (n *node) blockedByKept() *task.Write {
 }
 
 // After returns the actions that are undone directly before this one.
-func (o *Order) After(action *task.Write) []*task.Write {
-	var after []*task.Write
-	for _, m := range o.nodes[action.ID].after {
-		after = append(after, m.action)
-	}
-	return after
-}
+func (o *Order) After(action *task.Write) []*task.Write { return o.nodes[action.ID].directlyAfter() }

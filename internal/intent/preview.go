@@ -1,15 +1,14 @@
 package intent
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/history"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
-	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -44,6 +43,8 @@ type Forecast struct {
 	Expected     wire.Version
 	Current      wire.Version
 	After        []wire.WriteID
+	// Tolerates is the compensation's `tolerate`, in words.
+	Tolerates string
 	// Selected is unset for an action that is there only because others may wait for it.
 	Selected bool
 	// Read is set when the outlook depends on a read of the record that Preview was not given.
@@ -51,8 +52,8 @@ type Forecast struct {
 
 	// releases is set when the undos that wait for this one would go on.
 	releases bool
-	// restores and reviewed describe the undo, for the chain of an earlier write to its object.
-	restores, reviewed bool
+	// passesOver is set when a review or `tolerate` lets the undo pass over an edit, which breaks the chain.
+	passesOver bool
 }
 
 // RecordRead is the read that a forecast asks for.
@@ -64,10 +65,32 @@ type RecordRead struct {
 // Records are the answers to those reads, by action.
 type Records map[wire.WriteID]wire.Observation
 
+// Facts are what a preview knows from outside its task.
+type Facts struct {
+	Histories task.Histories
+	Records   Records
+	// Batch has the actions that the same batch will undo, each with its outlook once that is known.
+	Batch map[wire.WriteID]Outlook
+}
+
+// HistoriesFor returns the histories that a preview of the task needs.
+func HistoriesFor(v task.View) (queries []task.HistoryQuery) {
+	asked := map[task.RecordKey]bool{}
+	for _, action := range v.Task.Actions {
+		if _, known := history.ObjectOf(action); known && !asked[action.Record()] && !concluded(v, action) {
+			asked[action.Record()], queries = true, append(queries, history.ForUndo(v, action))
+		}
+	}
+	return queries
+}
+
 // Preview forecasts, in the order of undoing, what compensating the actions would do. Rules do no I/O, so a caller
 // runs it once to learn which records to read, and again with the answers.
-func Preview(v task.View, actions []*task.Write, undo task.Undo, records Records) []*Forecast {
-	p := preview{View: v, undo: undo, records: records, forecasts: map[*node]*Forecast{}}
+func Preview(v task.View, actions []*task.Write, undo task.Undo, facts Facts) []*Forecast {
+	env := *v.Env
+	env.Histories = facts.Histories
+	v.Env = &env
+	p := preview{View: v, undo: undo, Facts: facts, forecasts: map[*node]*Forecast{}}
 	selected := make(map[*task.Write]bool, len(actions))
 	for _, a := range actions {
 		selected[a] = true
@@ -77,23 +100,25 @@ func Preview(v task.View, actions []*task.Write, undo task.Undo, records Records
 	for _, n := range OrderOf(v).sorted {
 		a := n.action
 		f := &Forecast{Action: a.ID, Step: a.Action.Step, Type: a.Type, System: a.System, Object: a.Target(), Selected: selected[a]}
-		for _, m := range n.after {
-			f.After = append(f.After, m.action.ID)
+		for _, first := range n.directlyAfter() {
+			f.After = append(f.After, first.ID)
 		}
 		p.forecast(f, n)
 		behind := slices.ContainsFunc(n.after, func(m *node) bool { return halted[m] })
 		if halted[n] = behind || !f.releases; behind && (f.Outlook == WouldUndo || f.Outlook == Unchecked) {
 			f.Outlook, f.Reason = WouldPause, "It must wait for an undo that will not go through by itself."
 		}
-		forecasts, p.forecasts[n] = append(forecasts, f), f
+		if p.forecasts[n] = f; !n.joins {
+			forecasts = append(forecasts, f)
+		}
 	}
 	return forecasts
 }
 
 type preview struct {
 	task.View
+	Facts
 	undo      task.Undo
-	records   Records
 	forecasts map[*node]*Forecast
 }
 
@@ -125,95 +150,15 @@ func (p preview) forecast(f *Forecast, n *node) {
 	}
 }
 
-// predict asks the state machine what would become of the intent, and then guesses what only the system decides.
-func (p preview) predict(f *Forecast, n *node, intent *task.Write) {
-	later := p.laterStanding(n)
-	var record *wire.Observation
-	if read, ok := p.records[f.Action]; ok && later == nil {
-		record, f.Current = &read, read.Version
-	}
-	definite := record
-	if record != nil && record.Outcome == wire.Retry {
-		definite = nil // the undo would read again
-	}
-	got := delivery.Predict(p.View, *intent, planFor(p.View, n, intent), definite)
-	c := got.Compensation
-	f.Compensation, f.Expected, f.Reason, f.reviewed = intent.Intent.Compensation, got.Vars.Version, got.Reason, intent.Intent.Reviewed()
-	f.restores = c != nil && c.Restores
-	switch {
-	case got.Phase == phase.Denied:
-		f.Outlook = WouldDeny
-	case got.Phase == phase.Conflict:
-		f.Outlook = WouldConflict
-	case got.Phase == phase.Deferred || got.Phase == phase.Scheduled:
-		f.Outlook = Unchecked
-	case got.Phase != phase.Reading && got.Phase != phase.Sending:
-		f.Outlook = NeedsOwner
-		if def, ok := p.Env.Connectors.Action(p.Task.Tenant, f.Type); ok && len(def.Compensations) == 0 {
-			f.Outlook = Irreversible
-		}
-	case later != nil:
-		f.Outlook, f.Reason = p.afterLaterUndo(f, c, later)
-	case !c.Object.Readable():
-		f.Outlook, f.Reason = WouldUndo, "The record cannot be read, so only the system's own check will tell."
-	case record == nil:
-		f.Outlook, f.Reason, f.Read = Unchecked, "The record was not read.", &RecordRead{Operation: &c.Operation, Vars: got.Vars}
-	default:
-		f.Outlook, f.Reason = expectedAnswer(f, c, *record)
-	}
-	f.releases = f.Outlook == WouldUndo || f.Outlook == Unchecked
-}
-
-// laterStanding returns the task's next write to the same object that is still to be undone, or nil.
-func (p preview) laterStanding(n *node) *node {
-	later := n.next
-	for later != nil && (p.forecasts[later].Outlook == NotWritten || p.forecasts[later].Outlook == Done) {
-		later = later.next
-	}
-	return later
-}
-
-// afterLaterUndo judges an undo whose record another undo will change first, so that a read now tells nothing.
-func (p preview) afterLaterUndo(f *Forecast, c *connector.Compensation, later *node) (Outlook, string) {
-	next := p.forecasts[later]
-	restores := next.restores
-	if next.Compensation == "" { // it has no intent in view, so assume its default
-		if def, ok := p.Env.Connectors.Action(p.Task.Tenant, next.Type); ok {
-			usual, found := def.Compensation("")
-			restores = found && usual.Restores
-		}
-	}
-	switch {
-	case !delivery.ComparesVersion(c, f.Expected) || next.Outlook == Unsettled:
-		return WouldUndo, ""
-	case !f.reviewed && continuesChain(later.action, f.Expected, restores, next.reviewed):
-		f.Expected = wire.Version{}
-		return WouldUndo, "It will expect the version that the undo before it leaves."
-	default:
-		return WouldConflict, "The task wrote to this record again, and undoing that write will not bring back the version that this undo needs."
-	}
-}
-
-// expectedAnswer guesses from the record how the system would answer an undo that the guard would send.
-func expectedAnswer(f *Forecast, c *connector.Compensation, record wire.Observation) (Outlook, string) {
-	switch {
-	case record.Outcome == wire.Absent:
-		return WouldConflict, fmt.Sprintf("%s was not found in %s.", f.Object, f.System)
-	case record.Outcome != wire.Applied:
-		return Unchecked, record.Reason
-	case c.UsesVersion && record.Version.IsZero():
-		return Unchecked, record.NoVersion
-	case c.UsesVersion && !f.Expected.Same(record.Version):
-		return WouldConflict, fmt.Sprintf("%s has changed since the agent wrote it.", f.Object)
-	}
-	return WouldUndo, ""
-}
-
 // Digest fingerprints forecasts, so that a confirmation can be tied to the preview that it followed.
 func Digest(forecasts []*Forecast) string {
 	facts := make([][]string, len(forecasts))
 	for i, f := range forecasts {
-		facts[i] = []string{string(f.Action), string(f.Outlook), f.Compensation, f.Expected.Text, f.Current.Text, strconv.FormatBool(f.Selected)}
+		current := f.Current.Text
+		if f.Tolerates != "" {
+			current = "" // a job that is tolerated would make every preview stale at once
+		}
+		facts[i] = []string{string(f.Action), string(f.Outlook), f.Compensation, f.Expected.Text, current, strconv.FormatBool(f.Selected)}
 	}
 	return jsonvalue.Digest(facts)[:16]
 }

@@ -1,11 +1,11 @@
 package intent
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
 	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/history"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
@@ -23,11 +23,16 @@ func Follow(tx *task.Tx, w *task.Write) {
 	case intent.Phase == phase.Skipped && action.State() == task.Succeeded: // it was applied after all
 		tx.ClearEscalation(action)
 		AddDefault(tx, action, undoOf(intent))
-	case intent.Waiting() && action.Phase == phase.Scheduled:
+	case intent.Waiting() && (action.Phase == phase.Scheduled || action.Phase == phase.Queued && w == intent):
 		delivery.Wake(tx, action) // it will not be sent, so it fails now instead of when its next try is due
 	case action.Unsettled():
+	case w == intent && comparesAgain(tx, intent):
+		recompare(tx, action, intent)
 	case intent.Waiting(), intent.Phase.BeforeSend() && w == action, awaitsOwner(tx.View, intent):
 		delivery.Recheck(tx, intent)
+	}
+	if w.Intent != nil && !w.State().Live() {
+		noteEnded(tx, action, w)
 	}
 	if o, ok := tx.Task.UndoOrder.(*Order); ok {
 		if n := o.nodes[action.ID]; n.concluded && !concluded(tx.View, action) {
@@ -55,58 +60,55 @@ func Release(tx *task.Tx) {
 	for _, system := range slices.Sorted(maps.Keys(o.ready)) {
 		for len(o.ready[system]) > 0 && o.running[system] < maxParallelUndos {
 			n := o.ready[system][0]
+			if lacksHistory(tx.View, n.action) {
+				wantHistories(tx, o.ready[system][:min(len(o.ready[system]), maxParallelUndos-o.running[system])])
+				break
+			}
 			n.queued, o.ready[system] = false, o.ready[system][1:]
 			if intent := tx.Task.IntentOf(n.action); intent.Waiting() && !n.action.Unsettled() {
-				delivery.Release(tx, intent, planFor(tx.View, n, intent))
+				starting := intent.Intent.ByBatch && tx.Env.Histories[n.action.Record()].BatchStarting
+				delivery.Release(tx, intent, planFor(tx.View, n, intent, func(*task.Write) bool { return starting }))
 				o.update(tx.View, n)
 			}
 		}
 	}
 }
 
-// planFor returns an undo's target and condition. Nothing here comes from a fresh read or from an agent's intent.
-func planFor(v task.View, n *node, intent *task.Write) delivery.Plan {
-	switch e := n.action.Evidence; {
-	case e == nil:
-		return delivery.Plan{} // the action was never written
-	case intent.Intent.Reviewed():
-		return delivery.Plan{Object: e.Object, Expected: intent.Expected, Basis: task.FromReview}
-	default:
-		version, basis := followChain(v, n)
-		return delivery.Plan{Object: e.Object, Expected: version, Basis: basis, BlockedByKeptWrite: n.blockedByKept() != nil}
-	}
+func lacksHistory(v task.View, action *task.Write) bool {
+	_, read := v.Env.Histories[action.Record()]
+	intent := v.Task.IntentOf(action)
+	return !read && intent.Waiting() && !action.Unsettled() && followsHistory(v, action, intent)
 }
 
-// followChain goes from the action's own version through the undos of the task's later writes to the object.
-// At a gap it stops, and the stale version that it returns makes the system refuse.
-func followChain(v task.View, n *node) (wire.Version, task.Basis) {
-	version, basis := n.action.Evidence.Version, task.FromEvidence
-	for later := n.next; later != nil && v.Task.Disposition(later.action).Concluded(); later = later.next {
-		undo := v.Task.IntentOf(later.action)
-		if undo != nil && undo.State() == task.Succeeded && !undo.Intent.VersionAfterUndo.IsZero() &&
-			continuesChain(later.action, version, undo.Contract.Restores, undo.Intent.Reviewed()) {
-			version, basis = undo.Intent.VersionAfterUndo, task.FromChain
+func wantHistories(tx *task.Tx, nodes []*node) {
+	for _, n := range nodes {
+		if lacksHistory(tx.View, n.action) {
+			tx.WantHistory(history.ForUndo(tx.View, n.action))
 		}
 	}
-	return version, basis
 }
 
-// continuesChain reports that undoing a later write brings back the record as it was at the version: the guard saw
-// that write replace the version, its compensation restores, and no owner's review let it pass over an edit.
-func continuesChain(later *task.Write, version wire.Version, restores, reviewed bool) bool {
-	e := later.Evidence
-	return e != nil && e.BeforeSource == task.Observed && e.BeforeVersion.Same(version) && restores && !reviewed
+// noteEnded tells those who wait on an undo that has ended: other tasks' undos, and handoffs on a record that has moved.
+func noteEnded(tx *task.Tx, action, intent *task.Write) {
+	if def, ok := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type); action.Object != "" || ok && def.System.ComparesRecords {
+		tx.NoteSettled(action)
+	}
+	if intent.Intent.NewObject == "" {
+		return
+	}
+	for _, earlier := range tx.Task.ActionsOn(action.Record()) {
+		if other := tx.Task.IntentOf(earlier); earlier.Seq < action.Seq && tx.Task.OpenHandoff(other) != nil {
+			tx.Revisit(other)
+		}
+	}
 }
 
 // Applied handles the system's answer that an undo took effect, whenever it comes.
 func Applied(tx *task.Tx, intent *task.Write, answer wire.Observation) {
-	if intent.Phase == phase.Succeeded {
+	if intent.Phase.Applied() {
 		return
 	}
 	delivery.Applied(tx, intent, answer, "")
-	if cmp.Or(answer.Object, intent.Object) == intent.Object {
-		tx.UpdateWrite(intent, func(w *task.Write) { w.Intent.VersionAfterUndo = answer.Version })
-	}
 	for _, other := range tx.Task.Intents(tx.Task.ActionOf(intent)) {
 		if other.Phase.BeforeSend() {
 			delivery.Supersede(tx, other)

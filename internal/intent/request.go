@@ -143,7 +143,7 @@ func CheckPartialUndo(v task.View) error {
 
 // build makes an intent without changing the task.
 func build(v task.View, action *task.Write, undo task.Undo, r Request) *task.Write {
-	i := task.Intent{Action: action.ID, Compensation: r.Compensation, Why: undo.Why, NeedsResolve: undo.NeedsResolve, ByOwner: undo.ByOwner}
+	i := task.Intent{Action: action.ID, Compensation: r.Compensation, Why: undo.Why, NeedsResolve: undo.NeedsResolve, ByOwner: undo.ByOwner, ByBatch: undo.ByBatch}
 	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {
 		if c, ok := def.Compensation(r.Compensation); ok {
 			i.Compensation = c.Name
@@ -192,14 +192,18 @@ func refuse(tx *task.Tx, action, intent *task.Write, reason string) {
 }
 
 func undoOf(intent *task.Write) task.Undo {
-	return task.Undo{Requester: intent.Requester, Why: intent.Intent.Why, NeedsResolve: intent.Intent.NeedsResolve, ByOwner: intent.Intent.ByOwner}
+	return task.Undo{Requester: intent.Requester, Why: intent.Intent.Why, NeedsResolve: intent.Intent.NeedsResolve, ByOwner: intent.Intent.ByOwner, ByBatch: intent.Intent.ByBatch}
 }
 
-// AddReviewed records the intent that an owner's resolution makes. It is pinned to the version that the owner saw.
-func AddReviewed(tx *task.Tx, action *task.Write, r Request) *task.Write {
+// AddReviewed records the intent that an owner's resolution makes. It is pinned to the record that the owner saw, which
+// is nil if the handoff showed none.
+func AddReviewed(tx *task.Tx, action *task.Write, r Request, object wire.ObjectID, seen *task.Snapshot) *task.Write {
 	intent := build(tx.View, action, task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: r.Reason, NeedsResolve: true, ByOwner: true}, r)
 	put(tx, action, intent, task.Permitted)
-	tx.UpdateWrite(intent, func(w *task.Write) { w.Intent.Basis, w.Expected = task.FromReview, r.Reviewed })
+	unchecked := compensationOf(tx.View, intent).Guarantee == connector.GuaranteeNone
+	tx.UpdateWrite(intent, func(w *task.Write) {
+		w.Object, w.Expected, w.Intent.Basis, w.Intent.Seen, w.Intent.Unchecked = object, r.Reviewed, task.FromReview, seen, unchecked
+	})
 	return intent
 }
 

@@ -44,10 +44,10 @@ func Paused(v task.View) map[*task.Write]bool {
 		for _, m := range n.after {
 			halted[n] = halted[n] || halted[m]
 		}
-		if halted[n] && intent.Waiting() {
+		if halted[n] && intent.Waiting() || intent.Paused() {
 			paused[n.action] = true
 		}
-		moving := intent != nil && intent.State() == task.Pending && n.action.State() != task.Unknown
+		moving := intent != nil && intent.State() == task.Pending && n.action.State() != task.Unknown && !intent.Paused()
 		halted[n] = halted[n] || !moving && !concluded(v, n.action)
 	}
 	return paused

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/saga"
@@ -14,7 +15,25 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// Advance draws every consequence of what the transaction has changed. It runs last, before the commit.
+// Finish draws every consequence of what the transaction has changed. It runs last, before the commit. The rules do no
+// I/O, so when they want the histories of records it reads those, and lets them go on.
+func Finish(tx *task.Tx, read func([]task.HistoryQuery) (task.Histories, error)) error {
+	for Advance(tx); len(tx.WantedHistories()) > 0; Advance(tx) {
+		histories, err := read(tx.WantedHistories())
+		if err != nil {
+			return err
+		}
+		if tx.Env.Histories == nil {
+			tx.Env.Histories = task.Histories{}
+		}
+		for _, q := range tx.WantedHistories() {
+			tx.Env.Histories[q.RecordKey] = histories[q.RecordKey]
+		}
+	}
+	return nil
+}
+
+// Advance draws the consequences as far as it can without a history that it lacks.
 func Advance(tx *task.Tx) {
 	if tx.Changes().Empty() {
 		return
@@ -26,10 +45,13 @@ func Advance(tx *task.Tx) {
 		intent.Release(tx)
 		changed = drain(tx) || changed
 	}
+	if len(tx.WantedHistories()) > 0 {
+		return // the task's state would be wrong for a moment
+	}
 	handoff.SyncTask(tx)
 	enter(tx, stateOf(tx.Task))
 	tx.UpdateHeader(func(h *task.Header) {
-		h.UpdatedAt = tx.Env.Now
+		h.UpdatedAt, h.Resting = tx.Env.Now, tx.Task.Tally.LiveIntents > 0 && tx.Task.AtRest()
 		switch {
 		case h.State.Concluded():
 			h.Due = time.Time{}
@@ -41,6 +63,7 @@ func Advance(tx *task.Tx) {
 
 func drain(tx *task.Tx) (drained bool) {
 	for w := tx.NextToRevisit(); w != nil; w = tx.NextToRevisit() {
+		delivery.WakeQueued(tx, w)
 		intent.Follow(tx, w)
 		handoff.Sync(tx, w)
 		drained = true

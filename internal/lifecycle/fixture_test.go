@@ -94,7 +94,9 @@ func (s *fixture) change(actor access.Identity, rule func(*task.Tx) error) {
 	if err := rule(tx); err != nil {
 		s.Fatal(err)
 	}
-	lifecycle.Advance(tx)
+	if err := lifecycle.Finish(tx, func([]task.HistoryQuery) (task.Histories, error) { return nil, nil }); err != nil { // no other task has written
+		s.Fatal(err)
+	}
 	s.latest, s.calls = len(s.calls), append(s.calls, tx.Changes().Calls...)
 }
 

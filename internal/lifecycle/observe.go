@@ -5,6 +5,7 @@ import (
 	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/intent"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
@@ -13,8 +14,30 @@ import (
 // Result is how a call went.
 type Result struct {
 	Answer wire.Observation
-	// Read is the record as read just after a refused undo, so that its handoff opens whole.
+	// Read is a check's read, or the record just after a refused undo, so that its handoff opens whole.
 	Read wire.Observation
+	// Histories are those that HistoriesFor named.
+	Histories task.Histories
+}
+
+// maxItemHistories bounds the changed items of a record's parts whose histories are read.
+const maxItemHistories = 100
+
+// HistoriesFor returns the histories that the answer to a call is judged with.
+func HistoriesFor(call task.Call, answer wire.Observation) (queries []task.HistoryQuery) {
+	switch {
+	case call.History == nil, answer.Outcome != wire.Applied && answer.Outcome != wire.Absent:
+		return nil
+	case call.Parts == nil:
+		return []task.HistoryQuery{*call.History}
+	}
+	items := record.ChangedItems(call.Parts, answer.Parts, call.Operation.Object.Stamps())
+	for _, id := range items[:min(len(items), maxItemHistories)] {
+		q := *call.History
+		q.Object = id
+		queries = append(queries, q)
+	}
+	return queries
 }
 
 // Observe handles a finished call. `applied` counts whenever it comes; anything else only while the write's
@@ -28,6 +51,9 @@ func Observe(tx *task.Tx, call task.Call, r Result) {
 	if w == nil || call.Command.Attempt > len(w.Attempts) {
 		return // retired, or the database was restored to an earlier time
 	}
+	if call.Kind == task.LookupCall {
+		answer = delivery.Believed(tx.View, w, call.Lookup, answer)
+	}
 	switch {
 	case answer.Outcome == wire.Applied && call.Kind == task.SendCall:
 		appliedAttempt(tx, w, call.Command.Attempt, answer)
@@ -38,8 +64,12 @@ func Observe(tx *task.Tx, call task.Call, r Result) {
 		if call.Kind == task.SendCall {
 			late(tx, w, call.Command.Attempt, answer)
 		}
+	case w.Phase == phase.ReadingBack:
+		evidence.ReadBack(tx, w, answer)
 	case call.Kind == task.ReadCall:
-		delivery.ReadDone(tx, w, answer)
+		delivery.ReadDone(tx, w, answer, r.Histories)
+	case call.Kind == task.CheckCall:
+		delivery.CheckDone(tx, w, answer, r.Read)
 	case call.Kind == task.SendCall:
 		tx.NoteRead(w, r.Read)
 		delivery.SendDone(tx, w, answer)

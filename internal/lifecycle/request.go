@@ -36,6 +36,22 @@ func Act(tx *task.Tx, r evidence.Request) (action *task.Write, replayed bool, er
 	return action, false, nil
 }
 
+// ActInBulk records all of the actions or none.
+func ActInBulk(tx *task.Tx, key task.RequestKey, requests []evidence.Request) (replayed bool, err error) {
+	parts := []string{"bulk"}
+	for i, r := range requests {
+		r.Bulk, parts = key, append(parts, string(r.ID), jsonvalue.Digest(r))
+		if _, _, err := Act(tx, r); err != nil {
+			return false, refusal.Within(err, fmt.Sprintf("actions[%d]", i))
+		}
+	}
+	digest := jsonvalue.Digest(parts)
+	if replayed, err = IsReplay(tx.View, key, digest); !replayed && err == nil {
+		tx.RememberRequest(key, digest)
+	}
+	return replayed, err
+}
+
 // Readable refuses a task that does not exist, that the caller may not read, or that is retired.
 func Readable(v task.View) error {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/saga"
 	"example.com/guard/internal/task"
@@ -14,7 +15,18 @@ func isDue(v task.View, due time.Time) bool { return !due.IsZero() && !due.After
 
 // WakeWrite does what has come due for the write, if anything has.
 func WakeWrite(tx *task.Tx, id wire.WriteID) {
-	if w := tx.Task.Writes[id]; w != nil && isDue(tx.View, w.Due) {
+	switch w := tx.Task.Writes[id]; {
+	case w == nil || !isDue(tx.View, w.Due):
+	case delivery.ReadBackLost(tx.View, w):
+		evidence.ReadBack(tx, w, delivery.LostRead)
+	default:
+		delivery.Wake(tx, w)
+	}
+}
+
+// Nudge has a queued undo look at its record's history again before it is due.
+func Nudge(tx *task.Tx, id wire.WriteID) {
+	if w := tx.Task.Writes[id]; w != nil && w.Intent != nil && w.QueuedBehind() != "" {
 		delivery.Wake(tx, w)
 	}
 }

@@ -32,6 +32,8 @@ type Action struct {
 	Request        Request
 	Before, After  wire.Fields
 	Deletes        bool
+	// Parts tells the names of the record's parts, which are compared apart from its fields.
+	Parts func(name string) bool
 }
 
 // Footprint works out what the action did.
@@ -40,7 +42,7 @@ func (a Action) Footprint() Footprint {
 		return Footprint{Fields: keysOf(a.Before)}
 	}
 	input := mentionsOf(a.Input)
-	f := Footprint{Fields: slices.Clone(a.Scope)}
+	f := Footprint{Fields: slices.DeleteFunc(slices.Clone(a.Scope), func(name string) bool { return a.Parts(name) && a.Before[name] == nil })}
 	asked, markers := a.asked(input)
 	if f.Whole = a.showsWhole(asked); a.Before != nil {
 		f.Markers = markers
@@ -76,7 +78,7 @@ func (a Action) asked(input mentions) (wire.Fields, Names) {
 	}
 	asked, markers := request.Asked(a.isField)
 	return Only(asked, func(key string) bool {
-		if a.Stamped.Covers(key) || isAbsent(asked[key]) && markers.Overlaps(key) {
+		if a.Stamped.Covers(key) || a.Parts(key) || isAbsent(asked[key]) && markers.Overlaps(key) {
 			return false
 		}
 		return input.keys[key] && copiesInput || a.isField(key) && !jsonvalue.Equal(asked[key], a.Before[key])

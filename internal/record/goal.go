@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -69,10 +70,13 @@ func Lost(goal, current wire.Fields) Changes {
 	return Diff(goal, current).Where(func(c Change) bool { return !isEmpty(c.Was) && isEmpty(c.Is) })
 }
 
-// StillAs reports whether the change's field has the value that it had in the other record.
-func (c Change) StillAs(other wire.Fields) bool {
+// In returns the value that the change's field has in a record.
+func (c Change) In(fields wire.Fields) json.RawMessage {
 	for _, key := range c.path[:len(c.path)-1] {
-		other = object(other[key])
+		fields = object(fields[key])
 	}
-	return Agrees(other[c.path[len(c.path)-1]], c.Is)
+	return fields[c.path[len(c.path)-1]]
 }
+
+// StillAs reports whether the change's field has the value that it had in the other record.
+func (c Change) StillAs(other wire.Fields) bool { return Agrees(c.In(other), c.Is) }

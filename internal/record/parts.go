@@ -118,9 +118,9 @@ func withoutKeys(raw json.RawMessage, stamped Names) json.RawMessage {
 	return raw
 }
 
-// HasItemsAsAsked reports that a part which was read after a write has the items that the write listed, with the
-// values that it gave. For a create it must have no others, if the write listed any.
-func HasItemsAsAsked(part, body json.RawMessage, created bool) bool {
+// CreatedAsAsked reports that a part which was read after a create has just the items that the request listed, with the
+// values that it gave. If it listed none, the items are the system's own.
+func CreatedAsAsked(part, body json.RawMessage) bool {
 	var items []wire.Fields
 	for _, item := range list(part) {
 		items = append(items, object(item))
@@ -134,7 +134,30 @@ func HasItemsAsAsked(part, body json.RawMessage, created bool) bool {
 		}
 		items = slices.Delete(items, i, i+1)
 	}
-	return !created || len(asked) == 0 || len(items) == 0
+	return len(asked) == 0 || len(items) == 0
+}
+
+// UpdatedAsAsked reports that an update's request accounts for every item that is new, changed or gone.
+func UpdatedAsAsked(was, is json.RawMessage, stamped Names, body, input json.RawMessage) bool {
+	gone, come := differingItems(was, is, stamped)
+	objects := []wire.Fields{object(body)}
+	walkValues(body, func(value json.RawMessage) { objects = append(objects, object(value)) })
+	for _, item := range come {
+		var earlier wire.Fields
+		if i := slices.IndexFunc(gone, func(old json.RawMessage) bool { return idOf(old) == idOf(item) }); i >= 0 {
+			earlier, gone = object(gone[i]), slices.Delete(gone, i, i+1)
+		}
+		changes := Diff(earlier, object(item))
+		if !slices.ContainsFunc(objects, func(o wire.Fields) bool {
+			want := Only(o, func(key string) bool { return object(item)[key] != nil })
+			unasked := changes.Where(func(c Change) bool { return want[c.Key()] == nil })
+			return len(NotStored(want, object(item))) == 0 && len(unasked) < len(changes) && (earlier == nil || len(unasked) == 0)
+		}) {
+			return false
+		}
+	}
+	replacesAll, named := len(come) > 0 && len(come) == len(list(is)), mentionsOf(input)
+	return replacesAll || !slices.ContainsFunc(gone, func(item json.RawMessage) bool { return !named.values[string(idOf(item))] })
 }
 
 // listedIn returns the innermost objects in a value's lists that have some of an item's keys, with those keys only.

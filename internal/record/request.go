@@ -2,6 +2,8 @@ package record
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"example.com/guard/internal/wire"
 )
@@ -48,17 +50,24 @@ type mentions struct{ keys, values map[string]bool }
 
 func mentionsOf(input json.RawMessage) mentions {
 	m := mentions{map[string]bool{}, map[string]bool{}}
-	walk(input, func(key string, value json.RawMessage) { m.keys[key], m.values[text(value)] = true, true })
+	note := func(value json.RawMessage) {
+		m.values[text(value)] = true
+		for key := range object(value) {
+			m.keys[key] = true
+		}
+	}
+	note(input)
+	walkValues(input, note)
 	return m
 }
 
-// walk visits every member of every object in a value.
-func walk(raw json.RawMessage, visit func(key string, value json.RawMessage)) {
-	for key, value := range object(raw) {
-		visit(key, value)
-		walk(value, visit)
-	}
-	for _, item := range list(raw) {
-		walk(item, visit)
+// walkValues visits every value inside a value.
+func walkValues(raw json.RawMessage, visit func(json.RawMessage)) {
+	for _, value := range slices.AppendSeq(list(raw), maps.Values(object(raw))) {
+		visit(value)
+		walkValues(value, visit)
 	}
 }
+
+// Mentions reports whether a caller's input has the key, at any depth.
+func Mentions(input json.RawMessage, key string) bool { return mentionsOf(input).keys[key] }

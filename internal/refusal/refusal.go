@@ -6,6 +6,7 @@ package refusal
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Kind is the class of a refusal.
@@ -114,4 +115,17 @@ func KeyTaken() *Error {
 // TypeGone refuses a request about a write whose action type this replica's connectors do not define.
 func TypeGone[T ~string](actionType T) *Error {
 	return New(Conflict, "type_gone", "The connectors no longer define %s.", actionType).Try("Repeat the request once its connector is back.")
+}
+
+// Within says that a refusal is about one item of a list in the request. Any other error is returned as it is.
+func Within(err error, item string) error {
+	refused := As(err)
+	if refused == nil {
+		return err
+	}
+	inner := *refused
+	if inner.Detail = item + ": " + inner.Detail; inner.Field != "task" {
+		inner.Field = strings.TrimSuffix(item+"."+strings.Replace(inner.Field, "Idempotency-Key", "id", 1), ".")
+	}
+	return &inner
 }

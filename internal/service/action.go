@@ -20,13 +20,7 @@ func (s *Service) CreateAction(ctx context.Context, meta RequestMeta, r model.Ac
 	if err := firstError(s.checkKey(meta), s.checkID("task", r.Task), s.checkID("step", r.Step), s.checkID("type", r.Type)); err != nil {
 		return out, err
 	}
-	request := evidence.Request{
-		ID: wire.WriteID(meta.Key), Step: r.Step, Type: wire.ActionType(r.Type), Mode: task.Mode(cmp.Or(r.Mode, model.ModeExecute)),
-		Input: canonicalInput(r.Input), Report: evidenceReport(r.Evidence), ExpectedVersion: r.ExpectedVersion, UndoAfter: convert[wire.WriteID](r.UndoAfter),
-	}
-	if r.DependsOn != nil {
-		request.DependsOn = append([]wire.WriteID{}, convert[wire.WriteID](*r.DependsOn)...)
-	}
+	request := actionRequest(meta.Key, r)
 	t := s.open(meta.Caller, wire.TaskID(r.Task))
 	defer t.Release()
 	err = t.change(ctx, func(tx *task.Tx) (err error) {
@@ -39,6 +33,17 @@ func (s *Service) CreateAction(ctx context.Context, meta RequestMeta, r model.Ac
 	out.Value, err = t.awaitAction(ctx, meta, request.ID)
 	out.Settled = !task.State(out.Value.State).Live()
 	return out, err
+}
+
+func actionRequest(id string, r model.ActionRequest) evidence.Request {
+	request := evidence.Request{
+		ID: wire.WriteID(id), Step: r.Step, Type: wire.ActionType(r.Type), Mode: task.Mode(cmp.Or(r.Mode, model.ModeExecute)),
+		Input: canonicalInput(r.Input), Report: evidenceReport(r.Evidence), ExpectedVersion: r.ExpectedVersion, UndoAfter: convert[wire.WriteID](r.UndoAfter),
+	}
+	if r.DependsOn != nil {
+		request.DependsOn = append([]wire.WriteID{}, convert[wire.WriteID](*r.DependsOn)...)
+	}
+	return request
 }
 
 func (t taskHandle) awaitAction(ctx context.Context, meta RequestMeta, id wire.WriteID) (out model.Action, err error) {
@@ -55,7 +60,7 @@ func atRest(v task.View, w *task.Write) bool {
 	case w.Waiting():
 		return v.Task.AtRest()
 	case w.State() == task.Pending:
-		return w.Phase == phase.Announced
+		return w.Phase == phase.Announced || w.Paused()
 	case w.Unsettled() && w.Phase != phase.Unresolved:
 		return false
 	}

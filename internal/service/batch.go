@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
+	"example.com/guard/internal/intent"
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
@@ -47,6 +48,10 @@ func (s *Service) PreviewBatch(ctx context.Context, caller access.Identity, p mo
 	}
 	indexes := byTask(hits)
 	digests := []string{p.Agent}
+	outlooks := make(map[wire.WriteID]intent.Outlook, len(hits))
+	for _, hit := range hits {
+		outlooks[wire.WriteID(hit.ID)] = ""
+	}
 	for i, hit := range hits {
 		if indexes[hit.Task][0] != i {
 			continue
@@ -56,12 +61,13 @@ func (s *Service) PreviewBatch(ctx context.Context, caller access.Identity, p mo
 			ids = append(ids, wire.WriteID(hits[index].ID))
 		}
 		t := s.open(caller, hit.Task)
-		previewed, err := t.preview(ctx, ids, true)
+		previewed, err := t.preview(ctx, ids, outlooks)
 		if t.Release(); err != nil {
 			return out, err
 		}
 		for _, item := range previewed.Items {
 			out.Counts[string(item.Outcome)]++
+			outlooks[wire.WriteID(item.Action)] = intent.Outlook(item.Outcome)
 		}
 		out.Tasks, digests = append(out.Tasks, previewed.Preview), append(digests, previewed.Digest)
 	}

@@ -52,7 +52,7 @@ func (s *Service) advanceBatch(ctx context.Context, b *task.Batch) error {
 				ids = nil // undo the whole task, which also closes it to new writes
 			}
 			if err = lifecycle.Readable(tx.View); err == nil {
-				part.Refusal, err = intent.Compensate(tx, ids, task.Undo{Requester: b.Requester, Why: b.Why, NeedsResolve: true})
+				part.Refusal, err = intent.Compensate(tx, ids, task.Undo{Requester: b.Requester, Why: b.Why, NeedsResolve: true, ByBatch: true})
 			}
 			if err == nil {
 				tx.RememberRequest(key, "")

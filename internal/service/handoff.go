@@ -7,6 +7,7 @@ import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/engine"
+	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/platform/jsonvalue"
@@ -162,6 +163,11 @@ func (s *Service) ResolveHandoff(ctx context.Context, meta RequestMeta, id, ifMa
 				return err
 			}
 		}
+		if request.Decision == task.ConfirmApplied {
+			if request.Found, err = d.inquire(ctx, ifMatch, request); err != nil {
+				return err
+			}
+		}
 		return d.change(ctx, d.rule(func(tx *task.Tx, h *task.Handoff) error {
 			if seen, err := lifecycle.IsReplay(tx.View, key, digest); seen || err != nil {
 				return err
@@ -175,6 +181,31 @@ func (s *Service) ResolveHandoff(ctx context.Context, meta RequestMeta, id, ifMa
 			return handoff.Decide(tx, h, request)
 		}))
 	})
+}
+
+// inquire reads the record that a confirmation is about, and its history.
+func (d handoffHandle) inquire(ctx context.Context, ifMatch string, r handoff.Request) (found evidence.Inquiry, err error) {
+	var key task.Key
+	var read *task.Call
+	var query *task.HistoryQuery
+	err = d.view(ctx, d.query(func(v task.View, h *task.Handoff) error {
+		if key = v.Task.Key; handoff.Check(v, h, ifMatch, r) == nil { // the decision itself reports a refusal
+			read, query = handoff.InquiryFor(v, h, r)
+		}
+		return nil
+	}))
+	if err != nil {
+		return found, err
+	}
+	if read != nil {
+		found.Read = new(d.service.engine.Client().Read(ctx, read.Operation, read.Vars))
+	}
+	if query == nil {
+		return found, nil
+	}
+	histories, err := d.service.store.Histories(ctx, key, []task.HistoryQuery{*query})
+	found.History = histories[query.RecordKey]
+	return found, d.service.toRefusal(ctx, d.caller, err)
 }
 
 // redriveDeadLetter processes a dead letter again, before the decision closes its handoff, so that a crash loses nothing.

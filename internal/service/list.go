@@ -55,6 +55,7 @@ func parseCursor(cursor string) (store.Hit, error) {
 type listParams struct {
 	task, state, cursor string
 	limit               int
+	system, object      string
 }
 
 // list finds a page of ids, then renders each record through its task, so that it gets the same access checks as a
@@ -64,14 +65,17 @@ func list[T any](ctx context.Context, s *Service, caller access.Identity, l list
 ) (items []T, next *string, err error) {
 	size, sizeErr := s.pageSize(l.limit)
 	after, cursorErr := parseCursor(l.cursor)
-	if err := firstError(sizeErr, cursorErr, checkName("task", l.task), checkName("state", l.state)); err != nil {
+	if err := firstError(sizeErr, cursorErr, checkName("task", l.task), checkName("state", l.state), checkName("system", l.system), checkName("object", l.object)); err != nil {
 		return nil, nil, err
 	}
 	scope, err := s.Scope(ctx, caller, access.Read)
 	if err != nil || len(scope.Own) == 0 {
 		return []T{}, nil, err
 	}
-	hits, err := find(store.Page{Tenant: caller.Tenant, Scope: scope, Task: wire.TaskID(l.task), State: l.state, After: after, Limit: size + 1})
+	hits, err := find(store.Page{
+		Tenant: caller.Tenant, Scope: scope, Task: wire.TaskID(l.task), State: l.state, After: after, Limit: size + 1,
+		Record: task.RecordKey{System: wire.SystemName(l.system), Object: wire.ObjectID(l.object)},
+	})
 	if err != nil {
 		return nil, nil, s.toRefusal(ctx, caller, err)
 	}
@@ -122,7 +126,7 @@ func checkState[S ~string](wanted, now S) error {
 
 // ListActions lists actions, newest first.
 func (s *Service) ListActions(ctx context.Context, caller access.Identity, p model.ListActionsParams) (out model.ActionList, err error) {
-	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{p.Task, string(p.State), p.Cursor, p.Limit},
+	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{task: p.Task, state: string(p.State), cursor: p.Cursor, limit: p.Limit, system: p.System, object: p.Object},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, task.KindAction, page) },
 		func(v task.View, id string) (a model.Action, err error) {
 			err = showAction(wire.WriteID(id), &a)(v)
@@ -133,7 +137,7 @@ func (s *Service) ListActions(ctx context.Context, caller access.Identity, p mod
 
 // ListIntents lists intents, newest first.
 func (s *Service) ListIntents(ctx context.Context, caller access.Identity, p model.ListIntentsParams) (out model.IntentList, err error) {
-	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{p.Task, string(p.State), p.Cursor, p.Limit},
+	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{task: p.Task, state: string(p.State), cursor: p.Cursor, limit: p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, task.KindIntent, page) },
 		func(v task.View, id string) (i model.Intent, err error) {
 			err = showIntent(wire.WriteID(id), &i)(v)
@@ -144,7 +148,7 @@ func (s *Service) ListIntents(ctx context.Context, caller access.Identity, p mod
 
 // ListTasks lists tasks, newest first, without their items.
 func (s *Service) ListTasks(ctx context.Context, caller access.Identity, p model.ListTasksParams) (out model.TaskList, err error) {
-	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{p.Task, string(p.State), p.Cursor, p.Limit},
+	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{task: p.Task, state: string(p.State), cursor: p.Cursor, limit: p.Limit, system: p.System, object: p.Object},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Tasks(ctx, page) },
 		func(v task.View, _ string) (t model.Task, err error) {
 			if err = lifecycle.Readable(v); err == nil {
@@ -170,7 +174,7 @@ func (s *Service) ListHandoffs(ctx context.Context, caller access.Identity, p mo
 	if err != nil {
 		return out, err
 	}
-	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{p.Task, string(p.State), p.Cursor, p.Limit},
+	out.Items, out.NextCursor, err = list(ctx, s, caller, listParams{task: p.Task, state: string(p.State), cursor: p.Cursor, limit: p.Limit},
 		func(page store.Page) ([]store.Hit, error) { return s.store.Handoffs(ctx, filter, page) },
 		func(v task.View, id string) (shown model.Handoff, err error) {
 			h, err := handoff.Find(v, task.HandoffID(id))

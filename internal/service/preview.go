@@ -19,7 +19,7 @@ const previewReads = 8
 
 type preview struct {
 	model.Preview
-	records intent.Records
+	facts intent.Facts
 }
 
 // Preview says what undoing a task, or some of its actions, would do. It writes nothing.
@@ -34,11 +34,11 @@ func (s *Service) Preview(ctx context.Context, caller access.Identity, id string
 			return model.Preview{}, err
 		}
 	}
-	p, err := t.preview(ctx, convert[wire.WriteID](actions), false)
+	p, err := t.preview(ctx, convert[wire.WriteID](actions), nil)
 	return p.Preview, err
 }
 
-func forecast(v task.View, ids []wire.WriteID, needsResolve bool, records intent.Records) ([]*intent.Forecast, error) {
+func forecast(v task.View, ids []wire.WriteID, facts intent.Facts) ([]*intent.Forecast, error) {
 	if err := lifecycle.Readable(v); err != nil {
 		return nil, err
 	}
@@ -46,21 +46,34 @@ func forecast(v task.View, ids []wire.WriteID, needsResolve bool, records intent
 	if err != nil {
 		return nil, err
 	}
-	return intent.Preview(v, actions, undoRequest(v, "", needsResolve), records), nil
+	return intent.Preview(v, actions, undoRequest(v, "", facts.Batch != nil), facts), nil
 }
 
 // isCurrent reports whether everything that the preview shows is unchanged since it was made.
 func (p preview) isCurrent(v task.View, ids []wire.WriteID) bool {
-	forecasts, err := forecast(v, ids, false, p.records)
+	forecasts, err := forecast(v, ids, p.facts)
 	return err == nil && intent.Digest(forecasts) == p.Digest
 }
 
-// preview forecasts twice. The first forecast says which records to read. They are read outside the task's lock, and
-// the second forecast uses them.
-func (t taskHandle) preview(ctx context.Context, ids []wire.WriteID, needsResolve bool) (p preview, err error) {
+// preview reads the records' histories, and then forecasts twice. The first forecast says which records to read. They
+// are read outside the task's lock, and the second forecast uses them. batch is nil unless the undo is part of one.
+func (t taskHandle) preview(ctx context.Context, ids []wire.WriteID, batch map[wire.WriteID]intent.Outlook) (p preview, err error) {
+	var key task.Key
+	var queries []task.HistoryQuery
+	err = t.view(ctx, func(v task.View) error {
+		key, queries = v.Task.Key, intent.HistoriesFor(v)
+		return lifecycle.Readable(v)
+	})
+	if err != nil {
+		return p, err
+	}
+	if p.facts.Histories, err = t.service.store.Histories(ctx, key, queries); err != nil {
+		return p, t.service.toRefusal(ctx, t.caller, err)
+	}
+	p.facts.Batch = batch
 	var unread []*intent.Forecast
 	query := func(v task.View) error {
-		forecasts, err := forecast(v, ids, needsResolve, p.records)
+		forecasts, err := forecast(v, ids, p.facts)
 		scope := v.Env.Policy.Scope(v.Env.Actor, access.Read)
 		visible := map[wire.WriteID]bool{}
 		for _, f := range forecasts {
@@ -70,10 +83,10 @@ func (t taskHandle) preview(ctx context.Context, ids []wire.WriteID, needsResolv
 		unread = slices.DeleteFunc(forecasts, func(f *intent.Forecast) bool { return f.Read == nil || !visible[f.Action] })
 		return err
 	}
-	if err := t.view(ctx, query); err != nil || len(unread) == 0 {
+	if err := t.await(ctx, 0, nil, query); err != nil || len(unread) == 0 {
 		return p, err
 	}
-	if p.records, err = t.service.readRecords(ctx, unread); err == nil {
+	if p.facts.Records, err = t.service.readRecords(ctx, unread); err == nil {
 		err = t.await(ctx, 0, nil, query)
 	}
 	return p, err
@@ -107,7 +120,7 @@ func showPreview(id wire.TaskID, forecasts []*intent.Forecast, visible map[wire.
 		if f.Selected && visible[f.Action] {
 			p.Items = append(p.Items, model.PreviewItem{
 				Action: string(f.Action), Step: f.Step, Type: string(f.Type), System: string(f.System), Object: string(f.Object),
-				Compensation: f.Compensation, Outcome: model.Outlook(f.Outlook), Reason: f.Reason, ExpectedVersion: f.Expected.Text, CurrentVersion: f.Current.Text,
+				Compensation: f.Compensation, Outcome: model.Outlook(f.Outlook), Reason: f.Reason, ExpectedVersion: f.Expected.Text, CurrentVersion: f.Current.Text, Tolerates: f.Tolerates,
 				After: convert[string](slices.DeleteFunc(f.After, func(id wire.WriteID) bool { return !visible[id] })),
 			})
 		}

@@ -84,7 +84,7 @@ func (s *Service) CompensateTask(ctx context.Context, meta RequestMeta, id strin
 	defer t.Release()
 	var now preview
 	if r.Digest != "" {
-		if now, err = t.preview(ctx, ids, false); err != nil {
+		if now, err = t.preview(ctx, ids, nil); err != nil {
 			return out, err
 		}
 	}

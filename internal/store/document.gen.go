@@ -6,6 +6,7 @@ import (
 	json "encoding/json"
 	access "example.com/guard/internal/access"
 	connector "example.com/guard/internal/connector"
+	record "example.com/guard/internal/record"
 	task "example.com/guard/internal/task"
 	phase "example.com/guard/internal/task/phase"
 	wire "example.com/guard/internal/wire"
@@ -228,6 +229,36 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			} else {
 				out.Job = string(in.String())
 			}
+		case "queue":
+			if in.IsNull() {
+				in.Skip()
+				out.Queue = nil
+			} else {
+				if out.Queue == nil {
+					out.Queue = new(task.Queue)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalTask4(in, out.Queue)
+			}
+		case "past":
+			if in.IsNull() {
+				in.Skip()
+				out.Past = nil
+			} else {
+				if out.Past == nil {
+					out.Past = new(record.Past)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalRecord(in, out.Past)
+			}
+		case "answer":
+			if in.IsNull() {
+				in.Skip()
+				out.Answer = nil
+			} else {
+				if out.Answer == nil {
+					out.Answer = new(task.Answer)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalTask5(in, out.Answer)
+			}
 		case "receipt":
 			if in.IsNull() {
 				in.Skip()
@@ -265,6 +296,12 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				in.Skip()
 			} else {
 				out.Lookups = int(in.Int())
+			}
+		case "rereads":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Rereads = int(in.Int())
 			}
 		case "credential_refreshes":
 			if in.IsNull() {
@@ -460,6 +497,21 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.String(string(in.Job))
 	}
+	if in.Queue != nil {
+		const prefix string = ",\"queue\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalTask4(out, *in.Queue)
+	}
+	if in.Past != nil {
+		const prefix string = ",\"past\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalRecord(out, *in.Past)
+	}
+	if in.Answer != nil {
+		const prefix string = ",\"answer\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalTask5(out, *in.Answer)
+	}
 	if in.Receipt != nil {
 		const prefix string = ",\"receipt\":"
 		out.RawString(prefix)
@@ -484,6 +536,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		const prefix string = ",\"lookups\":"
 		out.RawString(prefix)
 		out.Int(int(in.Lookups))
+	}
+	if in.Rereads != 0 {
+		const prefix string = ",\"rereads\":"
+		out.RawString(prefix)
+		out.Int(int(in.Rereads))
 	}
 	if in.CredentialRefreshes != 0 {
 		const prefix string = ",\"credential_refreshes\":"
@@ -715,6 +772,427 @@ func easyjson3023d732EncodeExampleComGuardInternalWire2(out *jwriter.Writer, in 
 	}
 	out.RawByte('}')
 }
+func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *task.Answer) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "object":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Object = wire.ObjectID(in.String())
+			}
+		case "version":
+			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.Version)
+		case "no_version":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.NoVersion = string(in.String())
+			}
+		case "fields":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Fields = make(wire.Fields)
+				} else {
+					out.Fields = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v6 json.RawMessage
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						if data := in.Raw(); in.Ok() {
+							in.AddError((v6).UnmarshalJSON(data))
+						}
+					}
+					(out.Fields)[key] = v6
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
+		case "current":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Current = bool(in.Bool())
+			}
+		case "at":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.At).UnmarshalJSON(data))
+				}
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in task.Answer) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	if in.Object != "" {
+		const prefix string = ",\"object\":"
+		first = false
+		out.RawString(prefix[1:])
+		out.String(string(in.Object))
+	}
+	if !(in.Version).IsZero() {
+		const prefix string = ",\"version\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.Version)
+	}
+	if in.NoVersion != "" {
+		const prefix string = ",\"no_version\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.String(string(in.NoVersion))
+	}
+	if len(in.Fields) != 0 {
+		const prefix string = ",\"fields\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('{')
+			v7First := true
+			for v7Name, v7Value := range in.Fields {
+				if v7First {
+					v7First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v7Name))
+				out.RawByte(':')
+				out.Raw((v7Value).MarshalJSON())
+			}
+			out.RawByte('}')
+		}
+	}
+	if in.Current {
+		const prefix string = ",\"current\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.Current))
+	}
+	{
+		const prefix string = ",\"at\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Raw((in.At).MarshalJSON())
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *record.Past) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "replaced":
+			if in.IsNull() {
+				in.Skip()
+				out.Replaced = nil
+			} else {
+				in.Delim('[')
+				if out.Replaced == nil {
+					if !in.IsDelim(']') {
+						out.Replaced = make([]string, 0, 4)
+					} else {
+						out.Replaced = []string{}
+					}
+				} else {
+					out.Replaced = (out.Replaced)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v8 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v8 = string(in.String())
+					}
+					out.Replaced = append(out.Replaced, v8)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "doubtful":
+			if in.IsNull() {
+				in.Skip()
+				out.Doubtful = nil
+			} else {
+				in.Delim('[')
+				if out.Doubtful == nil {
+					if !in.IsDelim(']') {
+						out.Doubtful = make([]string, 0, 4)
+					} else {
+						out.Doubtful = []string{}
+					}
+				} else {
+					out.Doubtful = (out.Doubtful)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v9 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v9 = string(in.String())
+					}
+					out.Doubtful = append(out.Doubtful, v9)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "absent":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Absent = bool(in.Bool())
+			}
+		case "values":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Values = make(wire.Fields)
+				} else {
+					out.Values = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v10 json.RawMessage
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						if data := in.Raw(); in.Ok() {
+							in.AddError((v10).UnmarshalJSON(data))
+						}
+					}
+					(out.Values)[key] = v10
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
+		case "until":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.Until).UnmarshalJSON(data))
+				}
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in record.Past) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	if len(in.Replaced) != 0 {
+		const prefix string = ",\"replaced\":"
+		first = false
+		out.RawString(prefix[1:])
+		{
+			out.RawByte('[')
+			for v11, v12 := range in.Replaced {
+				if v11 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v12))
+			}
+			out.RawByte(']')
+		}
+	}
+	if len(in.Doubtful) != 0 {
+		const prefix string = ",\"doubtful\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('[')
+			for v13, v14 := range in.Doubtful {
+				if v13 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v14))
+			}
+			out.RawByte(']')
+		}
+	}
+	if in.Absent {
+		const prefix string = ",\"absent\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.Absent))
+	}
+	if len(in.Values) != 0 {
+		const prefix string = ",\"values\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('{')
+			v15First := true
+			for v15Name, v15Value := range in.Values {
+				if v15First {
+					v15First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v15Name))
+				out.RawByte(':')
+				out.Raw((v15Value).MarshalJSON())
+			}
+			out.RawByte('}')
+		}
+	}
+	if !(in.Until).IsZero() {
+		const prefix string = ",\"until\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Raw((in.Until).MarshalJSON())
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalTask4(in *jlexer.Lexer, out *task.Queue) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "behind":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Behind = wire.WriteID(in.String())
+			}
+		case "since":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.Since).UnmarshalJSON(data))
+				}
+			}
+		case "paused":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Paused = bool(in.Bool())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalTask4(out *jwriter.Writer, in task.Queue) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"behind\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Behind))
+	}
+	{
+		const prefix string = ",\"since\":"
+		out.RawString(prefix)
+		out.Raw((in.Since).MarshalJSON())
+	}
+	if in.Paused {
+		const prefix string = ",\"paused\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Paused))
+	}
+	out.RawByte('}')
+}
 func easyjson3023d732DecodeExampleComGuardInternalConnector(in *jlexer.Lexer, out *connector.Contract) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
@@ -771,13 +1249,13 @@ func easyjson3023d732DecodeExampleComGuardInternalConnector(in *jlexer.Lexer, ou
 					out.Scope = (out.Scope)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v6 string
+					var v16 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v6 = string(in.String())
+						v16 = string(in.String())
 					}
-					out.Scope = append(out.Scope, v6)
+					out.Scope = append(out.Scope, v16)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -866,11 +1344,11 @@ func easyjson3023d732EncodeExampleComGuardInternalConnector(out *jwriter.Writer,
 		}
 		{
 			out.RawByte('[')
-			for v7, v8 := range in.Scope {
-				if v7 > 0 {
+			for v17, v18 := range in.Scope {
+				if v17 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v8))
+				out.String(string(v18))
 			}
 			out.RawByte(']')
 		}
@@ -956,13 +1434,13 @@ func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *w
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v9 string
+					var v19 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v9 = string(in.String())
+						v19 = string(in.String())
 					}
-					(out.Header)[key] = v9
+					(out.Header)[key] = v19
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -1003,16 +1481,16 @@ func easyjson3023d732EncodeExampleComGuardInternalWire1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v11First := true
-			for v11Name, v11Value := range in.Header {
-				if v11First {
-					v11First = false
+			v21First := true
+			for v21Name, v21Value := range in.Header {
+				if v21First {
+					v21First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v11Name))
+				out.String(string(v21Name))
 				out.RawByte(':')
-				out.String(string(v11Value))
+				out.String(string(v21Value))
 			}
 			out.RawByte('}')
 		}
@@ -1202,11 +1680,29 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 			} else {
 				out.ByOwner = bool(in.Bool())
 			}
+		case "by_batch":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.ByBatch = bool(in.Bool())
+			}
 		case "needs_resolve":
 			if in.IsNull() {
 				in.Skip()
 			} else {
 				out.NeedsResolve = bool(in.Bool())
+			}
+		case "recomparisons":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Recomparisons = int(in.Int())
+			}
+		case "unchecked":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Unchecked = bool(in.Bool())
 			}
 		case "basis":
 			if in.IsNull() {
@@ -1214,8 +1710,130 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 			} else {
 				out.Basis = task.Basis(in.String())
 			}
+		case "baseline":
+			if in.IsNull() {
+				in.Skip()
+				out.Baseline = nil
+			} else {
+				if out.Baseline == nil {
+					out.Baseline = new(task.Snapshot)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalTask6(in, out.Baseline)
+			}
+		case "seen":
+			if in.IsNull() {
+				in.Skip()
+				out.Seen = nil
+			} else {
+				if out.Seen == nil {
+					out.Seen = new(task.Snapshot)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalTask6(in, out.Seen)
+			}
+		case "tolerated":
+			if in.IsNull() {
+				in.Skip()
+				out.Tolerated = nil
+			} else {
+				in.Delim('[')
+				if out.Tolerated == nil {
+					if !in.IsDelim(']') {
+						out.Tolerated = make(record.Changes, 0, 0)
+					} else {
+						out.Tolerated = record.Changes{}
+					}
+				} else {
+					out.Tolerated = (out.Tolerated)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v24 record.Change
+					easyjson3023d732DecodeExampleComGuardInternalRecord1(in, &v24)
+					out.Tolerated = append(out.Tolerated, v24)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "tolerated_why":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.ToleratedWhy = string(in.String())
+			}
+		case "anchored":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Anchored = bool(in.Bool())
+			}
+		case "later_write":
+			if in.IsNull() {
+				in.Skip()
+				out.LaterWrite = nil
+			} else {
+				if out.LaterWrite == nil {
+					out.LaterWrite = new(task.LaterWrite)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalTask7(in, out.LaterWrite)
+			}
 		case "version_after_undo":
 			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.VersionAfterUndo)
+		case "new_object":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.NewObject = wire.ObjectID(in.String())
+			}
+		case "result":
+			if in.IsNull() {
+				in.Skip()
+				out.Result = nil
+			} else {
+				if out.Result == nil {
+					out.Result = new(task.Snapshot)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalTask6(in, out.Result)
+			}
+		case "verified":
+			if in.IsNull() {
+				in.Skip()
+				out.Verified = nil
+			} else {
+				if out.Verified == nil {
+					out.Verified = new(bool)
+				}
+				if in.IsNull() {
+					in.Skip()
+				} else {
+					*out.Verified = bool(in.Bool())
+				}
+			}
+		case "unrestored":
+			if in.IsNull() {
+				in.Skip()
+				out.Unrestored = nil
+			} else {
+				in.Delim('[')
+				if out.Unrestored == nil {
+					if !in.IsDelim(']') {
+						out.Unrestored = make(record.Names, 0, 4)
+					} else {
+						out.Unrestored = record.Names{}
+					}
+				} else {
+					out.Unrestored = (out.Unrestored)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v25 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v25 = string(in.String())
+					}
+					out.Unrestored = append(out.Unrestored, v25)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -1260,20 +1878,389 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Bool(bool(in.ByOwner))
 	}
+	if in.ByBatch {
+		const prefix string = ",\"by_batch\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.ByBatch))
+	}
 	if in.NeedsResolve {
 		const prefix string = ",\"needs_resolve\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.NeedsResolve))
+	}
+	if in.Recomparisons != 0 {
+		const prefix string = ",\"recomparisons\":"
+		out.RawString(prefix)
+		out.Int(int(in.Recomparisons))
+	}
+	if in.Unchecked {
+		const prefix string = ",\"unchecked\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Unchecked))
 	}
 	if in.Basis != "" {
 		const prefix string = ",\"basis\":"
 		out.RawString(prefix)
 		out.String(string(in.Basis))
 	}
+	if in.Baseline != nil {
+		const prefix string = ",\"baseline\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalTask6(out, *in.Baseline)
+	}
+	if in.Seen != nil {
+		const prefix string = ",\"seen\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalTask6(out, *in.Seen)
+	}
+	if len(in.Tolerated) != 0 {
+		const prefix string = ",\"tolerated\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('[')
+			for v26, v27 := range in.Tolerated {
+				if v26 > 0 {
+					out.RawByte(',')
+				}
+				easyjson3023d732EncodeExampleComGuardInternalRecord1(out, v27)
+			}
+			out.RawByte(']')
+		}
+	}
+	if in.ToleratedWhy != "" {
+		const prefix string = ",\"tolerated_why\":"
+		out.RawString(prefix)
+		out.String(string(in.ToleratedWhy))
+	}
+	if in.Anchored {
+		const prefix string = ",\"anchored\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Anchored))
+	}
+	if in.LaterWrite != nil {
+		const prefix string = ",\"later_write\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalTask7(out, *in.LaterWrite)
+	}
 	if !(in.VersionAfterUndo).IsZero() {
 		const prefix string = ",\"version_after_undo\":"
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.VersionAfterUndo)
+	}
+	if in.NewObject != "" {
+		const prefix string = ",\"new_object\":"
+		out.RawString(prefix)
+		out.String(string(in.NewObject))
+	}
+	if in.Result != nil {
+		const prefix string = ",\"result\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalTask6(out, *in.Result)
+	}
+	if in.Verified != nil {
+		const prefix string = ",\"verified\":"
+		out.RawString(prefix)
+		out.Bool(bool(*in.Verified))
+	}
+	if len(in.Unrestored) != 0 {
+		const prefix string = ",\"unrestored\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('[')
+			for v28, v29 := range in.Unrestored {
+				if v28 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v29))
+			}
+			out.RawByte(']')
+		}
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalTask7(in *jlexer.Lexer, out *task.LaterWrite) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "task":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Task = wire.TaskID(in.String())
+			}
+		case "owner":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Owner = access.Subject(in.String())
+			}
+		case "action":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Action = wire.WriteID(in.String())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalTask7(out *jwriter.Writer, in task.LaterWrite) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"task\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Task))
+	}
+	{
+		const prefix string = ",\"owner\":"
+		out.RawString(prefix)
+		out.String(string(in.Owner))
+	}
+	{
+		const prefix string = ",\"action\":"
+		out.RawString(prefix)
+		out.String(string(in.Action))
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalRecord1(in *jlexer.Lexer, out *record.Change) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "field":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Field = string(in.String())
+			}
+		case "was":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.Was).UnmarshalJSON(data))
+				}
+			}
+		case "is":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.Is).UnmarshalJSON(data))
+				}
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalRecord1(out *jwriter.Writer, in record.Change) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"field\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.Field))
+	}
+	if len(in.Was) != 0 {
+		const prefix string = ",\"was\":"
+		out.RawString(prefix)
+		out.Raw((in.Was).MarshalJSON())
+	}
+	if len(in.Is) != 0 {
+		const prefix string = ",\"is\":"
+		out.RawString(prefix)
+		out.Raw((in.Is).MarshalJSON())
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *task.Snapshot) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "version":
+			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.Version)
+		case "fields":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Fields = make(wire.Fields)
+				} else {
+					out.Fields = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v30 json.RawMessage
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						if data := in.Raw(); in.Ok() {
+							in.AddError((v30).UnmarshalJSON(data))
+						}
+					}
+					(out.Fields)[key] = v30
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
+		case "parts":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Parts = make(wire.Fields)
+				} else {
+					out.Parts = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v31 json.RawMessage
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						if data := in.Raw(); in.Ok() {
+							in.AddError((v31).UnmarshalJSON(data))
+						}
+					}
+					(out.Parts)[key] = v31
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
+		case "at":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.At).UnmarshalJSON(data))
+				}
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in task.Snapshot) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	if !(in.Version).IsZero() {
+		const prefix string = ",\"version\":"
+		first = false
+		out.RawString(prefix[1:])
+		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.Version)
+	}
+	if len(in.Fields) != 0 {
+		const prefix string = ",\"fields\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('{')
+			v32First := true
+			for v32Name, v32Value := range in.Fields {
+				if v32First {
+					v32First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v32Name))
+				out.RawByte(':')
+				out.Raw((v32Value).MarshalJSON())
+			}
+			out.RawByte('}')
+		}
+	}
+	if len(in.Parts) != 0 {
+		const prefix string = ",\"parts\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('{')
+			v33First := true
+			for v33Name, v33Value := range in.Parts {
+				if v33First {
+					v33First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v33Name))
+				out.RawByte(':')
+				out.Raw((v33Value).MarshalJSON())
+			}
+			out.RawByte('}')
+		}
+	}
+	{
+		const prefix string = ",\"at\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Raw((in.At).MarshalJSON())
 	}
 	out.RawByte('}')
 }
@@ -1331,13 +2318,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.DependsOn = (out.DependsOn)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v14 wire.WriteID
+					var v34 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v14 = wire.WriteID(in.String())
+						v34 = wire.WriteID(in.String())
 					}
-					out.DependsOn = append(out.DependsOn, v14)
+					out.DependsOn = append(out.DependsOn, v34)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1358,13 +2345,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.UndoAfter = (out.UndoAfter)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v15 wire.WriteID
+					var v35 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v15 = wire.WriteID(in.String())
+						v35 = wire.WriteID(in.String())
 					}
-					out.UndoAfter = append(out.UndoAfter, v15)
+					out.UndoAfter = append(out.UndoAfter, v35)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1379,13 +2366,19 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 				if out.Read == nil {
 					out.Read = new(task.Snapshot)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalTask4(in, out.Read)
+				easyjson3023d732DecodeExampleComGuardInternalTask6(in, out.Read)
 			}
 		case "claim":
 			if in.IsNull() {
 				in.Skip()
 			} else {
 				out.Claim = task.Claim(in.String())
+			}
+		case "bulk":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Bulk = task.RequestKey(in.String())
 			}
 		case "superseded":
 			if in.IsNull() {
@@ -1434,11 +2427,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v16, v17 := range in.DependsOn {
-				if v16 > 0 {
+			for v36, v37 := range in.DependsOn {
+				if v36 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v17))
+				out.String(string(v37))
 			}
 			out.RawByte(']')
 		}
@@ -1448,11 +2441,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v18, v19 := range in.UndoAfter {
-				if v18 > 0 {
+			for v38, v39 := range in.UndoAfter {
+				if v38 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v19))
+				out.String(string(v39))
 			}
 			out.RawByte(']')
 		}
@@ -1465,123 +2458,22 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 	if in.Read != nil {
 		const prefix string = ",\"read\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask4(out, *in.Read)
+		easyjson3023d732EncodeExampleComGuardInternalTask6(out, *in.Read)
 	}
 	if in.Claim != "" {
 		const prefix string = ",\"claim\":"
 		out.RawString(prefix)
 		out.String(string(in.Claim))
 	}
+	if in.Bulk != "" {
+		const prefix string = ",\"bulk\":"
+		out.RawString(prefix)
+		out.String(string(in.Bulk))
+	}
 	if in.Bypassed {
 		const prefix string = ",\"superseded\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.Bypassed))
-	}
-	out.RawByte('}')
-}
-func easyjson3023d732DecodeExampleComGuardInternalTask4(in *jlexer.Lexer, out *task.Snapshot) {
-	isTopLevel := in.IsStart()
-	if in.IsNull() {
-		if isTopLevel {
-			in.Consumed()
-		}
-		in.Skip()
-		return
-	}
-	in.Delim('{')
-	for !in.IsDelim('}') {
-		key := in.UnsafeFieldName(false)
-		in.WantColon()
-		switch key {
-		case "version":
-			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.Version)
-		case "fields":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				in.Delim('{')
-				if !in.IsDelim('}') {
-					out.Fields = make(wire.Fields)
-				} else {
-					out.Fields = nil
-				}
-				for !in.IsDelim('}') {
-					key := string(in.String())
-					in.WantColon()
-					var v20 json.RawMessage
-					if in.IsNull() {
-						in.Skip()
-					} else {
-						if data := in.Raw(); in.Ok() {
-							in.AddError((v20).UnmarshalJSON(data))
-						}
-					}
-					(out.Fields)[key] = v20
-					in.WantComma()
-				}
-				in.Delim('}')
-			}
-		case "at":
-			if in.IsNull() {
-				in.Skip()
-			} else {
-				if data := in.Raw(); in.Ok() {
-					in.AddError((out.At).UnmarshalJSON(data))
-				}
-			}
-		default:
-			in.SkipRecursive()
-		}
-		in.WantComma()
-	}
-	in.Delim('}')
-	if isTopLevel {
-		in.Consumed()
-	}
-}
-func easyjson3023d732EncodeExampleComGuardInternalTask4(out *jwriter.Writer, in task.Snapshot) {
-	out.RawByte('{')
-	first := true
-	_ = first
-	if !(in.Version).IsZero() {
-		const prefix string = ",\"version\":"
-		first = false
-		out.RawString(prefix[1:])
-		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.Version)
-	}
-	if len(in.Fields) != 0 {
-		const prefix string = ",\"fields\":"
-		if first {
-			first = false
-			out.RawString(prefix[1:])
-		} else {
-			out.RawString(prefix)
-		}
-		{
-			out.RawByte('{')
-			v21First := true
-			for v21Name, v21Value := range in.Fields {
-				if v21First {
-					v21First = false
-				} else {
-					out.RawByte(',')
-				}
-				out.String(string(v21Name))
-				out.RawByte(':')
-				out.Raw((v21Value).MarshalJSON())
-			}
-			out.RawByte('}')
-		}
-	}
-	{
-		const prefix string = ",\"at\":"
-		if first {
-			first = false
-			out.RawString(prefix[1:])
-		} else {
-			out.RawString(prefix)
-		}
-		out.Raw((in.At).MarshalJSON())
 	}
 	out.RawByte('}')
 }
@@ -1673,13 +2565,13 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 					out.Groups = (out.Groups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v22 string
+					var v40 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v22 = string(in.String())
+						v40 = string(in.String())
 					}
-					out.Groups = append(out.Groups, v22)
+					out.Groups = append(out.Groups, v40)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1716,11 +2608,11 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v23, v24 := range in.Groups {
-				if v23 > 0 {
+			for v41, v42 := range in.Groups {
+				if v41 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v24))
+				out.String(string(v42))
 			}
 			out.RawByte(']')
 		}
@@ -1774,13 +2666,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 					out.Systems = (out.Systems)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v25 wire.SystemName
+					var v43 wire.SystemName
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v25 = wire.SystemName(in.String())
+						v43 = wire.SystemName(in.String())
 					}
-					out.Systems = append(out.Systems, v25)
+					out.Systems = append(out.Systems, v43)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1823,6 +2715,12 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 			} else {
 				out.Seed = string(in.String())
 			}
+		case "resting":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Resting = bool(in.Bool())
+			}
 		case "completed":
 			if in.IsNull() {
 				in.Skip()
@@ -1843,7 +2741,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				if out.Undo == nil {
 					out.Undo = new(task.Undo)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalTask5(in, out.Undo)
+				easyjson3023d732DecodeExampleComGuardInternalTask8(in, out.Undo)
 			}
 		case "planned":
 			if in.IsNull() {
@@ -1859,7 +2757,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				if out.Saga == nil {
 					out.Saga = new(task.Saga)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalTask6(in, out.Saga)
+				easyjson3023d732DecodeExampleComGuardInternalTask9(in, out.Saga)
 			}
 		case "group":
 			if in.IsNull() {
@@ -1886,13 +2784,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := task.RequestKey(in.String())
 					in.WantColon()
-					var v26 string
+					var v44 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v26 = string(in.String())
+						v44 = string(in.String())
 					}
-					(out.Requests)[key] = v26
+					(out.Requests)[key] = v44
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -1934,11 +2832,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v27, v28 := range in.Systems {
-				if v27 > 0 {
+			for v45, v46 := range in.Systems {
+				if v45 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v28))
+				out.String(string(v46))
 			}
 			out.RawByte(']')
 		}
@@ -1968,6 +2866,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 		out.RawString(prefix)
 		out.String(string(in.Seed))
 	}
+	if in.Resting {
+		const prefix string = ",\"resting\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Resting))
+	}
 	if in.Completed {
 		const prefix string = ",\"completed\":"
 		out.RawString(prefix)
@@ -1981,7 +2884,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 	if in.Undo != nil {
 		const prefix string = ",\"undo\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask5(out, *in.Undo)
+		easyjson3023d732EncodeExampleComGuardInternalTask8(out, *in.Undo)
 	}
 	if in.UndoPlanned {
 		const prefix string = ",\"planned\":"
@@ -1991,7 +2894,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 	if in.Saga != nil {
 		const prefix string = ",\"saga\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask6(out, *in.Saga)
+		easyjson3023d732EncodeExampleComGuardInternalTask9(out, *in.Saga)
 	}
 	if in.GroupHandoff != "" {
 		const prefix string = ",\"group\":"
@@ -2008,16 +2911,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v29First := true
-			for v29Name, v29Value := range in.Requests {
-				if v29First {
-					v29First = false
+			v47First := true
+			for v47Name, v47Value := range in.Requests {
+				if v47First {
+					v47First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v29Name))
+				out.String(string(v47Name))
 				out.RawByte(':')
-				out.String(string(v29Value))
+				out.String(string(v47Value))
 			}
 			out.RawByte('}')
 		}
@@ -2039,7 +2942,7 @@ func (v headerDocument) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *headerDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson3023d732DecodeExampleComGuardInternalStore1(l, v)
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *task.Saga) {
+func easyjson3023d732DecodeExampleComGuardInternalTask9(in *jlexer.Lexer, out *task.Saga) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2121,7 +3024,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in task.Saga) {
+func easyjson3023d732EncodeExampleComGuardInternalTask9(out *jwriter.Writer, in task.Saga) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2172,7 +3075,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in 
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *task.Undo) {
+func easyjson3023d732DecodeExampleComGuardInternalTask8(in *jlexer.Lexer, out *task.Undo) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2206,6 +3109,12 @@ func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *t
 			} else {
 				out.ByOwner = bool(in.Bool())
 			}
+		case "by_batch":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.ByBatch = bool(in.Bool())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -2216,7 +3125,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *t
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in task.Undo) {
+func easyjson3023d732EncodeExampleComGuardInternalTask8(out *jwriter.Writer, in task.Undo) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2239,6 +3148,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in 
 		const prefix string = ",\"by_owner\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.ByOwner))
+	}
+	if in.ByBatch {
+		const prefix string = ",\"by_batch\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.ByBatch))
 	}
 	out.RawByte('}')
 }
@@ -2277,15 +3191,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v30 json.RawMessage
+					var v48 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v30).UnmarshalJSON(data))
+							in.AddError((v48).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v30
+					(out.Written)[key] = v48
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2303,15 +3217,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v31 json.RawMessage
+					var v49 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v31).UnmarshalJSON(data))
+							in.AddError((v49).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v31
+					(out.Before)[key] = v49
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2337,15 +3251,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v32 json.RawMessage
+					var v50 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v32).UnmarshalJSON(data))
+							in.AddError((v50).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v32
+					(out.OutOfScope)[key] = v50
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2363,15 +3277,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v33 json.RawMessage
+					var v51 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v33).UnmarshalJSON(data))
+							in.AddError((v51).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v33
+					(out.OutOfScopeBefore)[key] = v51
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2391,6 +3305,68 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				in.Skip()
 			} else {
 				out.Source = task.Source(in.String())
+			}
+		case "footprint":
+			if in.IsNull() {
+				in.Skip()
+				out.Footprint = nil
+			} else {
+				if out.Footprint == nil {
+					out.Footprint = new(record.Footprint)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalRecord2(in, out.Footprint)
+			}
+		case "parts":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Parts = make(wire.Fields)
+				} else {
+					out.Parts = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v52 json.RawMessage
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						if data := in.Raw(); in.Ok() {
+							in.AddError((v52).UnmarshalJSON(data))
+						}
+					}
+					(out.Parts)[key] = v52
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
+		case "parts_before":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.PartsBefore = make(wire.Fields)
+				} else {
+					out.PartsBefore = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v53 json.RawMessage
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						if data := in.Raw(); in.Ok() {
+							in.AddError((v53).UnmarshalJSON(data))
+						}
+					}
+					(out.PartsBefore)[key] = v53
+					in.WantComma()
+				}
+				in.Delim('}')
 			}
 		case "no_version":
 			if in.IsNull() {
@@ -2448,16 +3424,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v34First := true
-			for v34Name, v34Value := range in.Written {
-				if v34First {
-					v34First = false
+			v54First := true
+			for v54Name, v54Value := range in.Written {
+				if v54First {
+					v54First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v34Name))
+				out.String(string(v54Name))
 				out.RawByte(':')
-				out.Raw((v34Value).MarshalJSON())
+				out.Raw((v54Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2472,16 +3448,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v35First := true
-			for v35Name, v35Value := range in.Before {
-				if v35First {
-					v35First = false
+			v55First := true
+			for v55Name, v55Value := range in.Before {
+				if v55First {
+					v55First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v35Name))
+				out.String(string(v55Name))
 				out.RawByte(':')
-				out.Raw((v35Value).MarshalJSON())
+				out.Raw((v55Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2516,16 +3492,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v36First := true
-			for v36Name, v36Value := range in.OutOfScope {
-				if v36First {
-					v36First = false
+			v56First := true
+			for v56Name, v56Value := range in.OutOfScope {
+				if v56First {
+					v56First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v36Name))
+				out.String(string(v56Name))
 				out.RawByte(':')
-				out.Raw((v36Value).MarshalJSON())
+				out.Raw((v56Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2540,16 +3516,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v37First := true
-			for v37Name, v37Value := range in.OutOfScopeBefore {
-				if v37First {
-					v37First = false
+			v57First := true
+			for v57Name, v57Value := range in.OutOfScopeBefore {
+				if v57First {
+					v57First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v37Name))
+				out.String(string(v57Name))
 				out.RawByte(':')
-				out.Raw((v37Value).MarshalJSON())
+				out.Raw((v57Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2574,6 +3550,49 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		out.String(string(in.Source))
 	}
+	if in.Footprint != nil {
+		const prefix string = ",\"footprint\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalRecord2(out, *in.Footprint)
+	}
+	if len(in.Parts) != 0 {
+		const prefix string = ",\"parts\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('{')
+			v58First := true
+			for v58Name, v58Value := range in.Parts {
+				if v58First {
+					v58First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v58Name))
+				out.RawByte(':')
+				out.Raw((v58Value).MarshalJSON())
+			}
+			out.RawByte('}')
+		}
+	}
+	if len(in.PartsBefore) != 0 {
+		const prefix string = ",\"parts_before\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('{')
+			v59First := true
+			for v59Name, v59Value := range in.PartsBefore {
+				if v59First {
+					v59First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v59Name))
+				out.RawByte(':')
+				out.Raw((v59Value).MarshalJSON())
+			}
+			out.RawByte('}')
+		}
+	}
 	if in.NoVersion != "" {
 		const prefix string = ",\"no_version\":"
 		out.RawString(prefix)
@@ -2596,6 +3615,282 @@ func (v evidenceDocument) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *evidenceDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson3023d732DecodeExampleComGuardInternalStore2(l, v)
 }
+func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out *record.Footprint) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "fields":
+			if in.IsNull() {
+				in.Skip()
+				out.Fields = nil
+			} else {
+				in.Delim('[')
+				if out.Fields == nil {
+					if !in.IsDelim(']') {
+						out.Fields = make(record.Names, 0, 4)
+					} else {
+						out.Fields = record.Names{}
+					}
+				} else {
+					out.Fields = (out.Fields)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v60 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v60 = string(in.String())
+					}
+					out.Fields = append(out.Fields, v60)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "unseen":
+			if in.IsNull() {
+				in.Skip()
+				out.Unseen = nil
+			} else {
+				in.Delim('[')
+				if out.Unseen == nil {
+					if !in.IsDelim(']') {
+						out.Unseen = make(record.Names, 0, 4)
+					} else {
+						out.Unseen = record.Names{}
+					}
+				} else {
+					out.Unseen = (out.Unseen)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v61 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v61 = string(in.String())
+					}
+					out.Unseen = append(out.Unseen, v61)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "markers":
+			if in.IsNull() {
+				in.Skip()
+				out.Markers = nil
+			} else {
+				in.Delim('[')
+				if out.Markers == nil {
+					if !in.IsDelim(']') {
+						out.Markers = make(record.Names, 0, 4)
+					} else {
+						out.Markers = record.Names{}
+					}
+				} else {
+					out.Markers = (out.Markers)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v62 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v62 = string(in.String())
+					}
+					out.Markers = append(out.Markers, v62)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "differs":
+			if in.IsNull() {
+				in.Skip()
+				out.Differs = nil
+			} else {
+				in.Delim('[')
+				if out.Differs == nil {
+					if !in.IsDelim(']') {
+						out.Differs = make(record.Names, 0, 4)
+					} else {
+						out.Differs = record.Names{}
+					}
+				} else {
+					out.Differs = (out.Differs)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v63 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v63 = string(in.String())
+					}
+					out.Differs = append(out.Differs, v63)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "whole":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Whole = bool(in.Bool())
+			}
+		case "asked":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Asked = make(wire.Fields)
+				} else {
+					out.Asked = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v64 json.RawMessage
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						if data := in.Raw(); in.Ok() {
+							in.AddError((v64).UnmarshalJSON(data))
+						}
+					}
+					(out.Asked)[key] = v64
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, in record.Footprint) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	if len(in.Fields) != 0 {
+		const prefix string = ",\"fields\":"
+		first = false
+		out.RawString(prefix[1:])
+		{
+			out.RawByte('[')
+			for v65, v66 := range in.Fields {
+				if v65 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v66))
+			}
+			out.RawByte(']')
+		}
+	}
+	if len(in.Unseen) != 0 {
+		const prefix string = ",\"unseen\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('[')
+			for v67, v68 := range in.Unseen {
+				if v67 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v68))
+			}
+			out.RawByte(']')
+		}
+	}
+	if len(in.Markers) != 0 {
+		const prefix string = ",\"markers\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('[')
+			for v69, v70 := range in.Markers {
+				if v69 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v70))
+			}
+			out.RawByte(']')
+		}
+	}
+	if len(in.Differs) != 0 {
+		const prefix string = ",\"differs\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('[')
+			for v71, v72 := range in.Differs {
+				if v71 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v72))
+			}
+			out.RawByte(']')
+		}
+	}
+	if in.Whole {
+		const prefix string = ",\"whole\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.Whole))
+	}
+	if len(in.Asked) != 0 {
+		const prefix string = ",\"asked\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('{')
+			v73First := true
+			for v73Name, v73Value := range in.Asked {
+				if v73First {
+					v73First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v73Name))
+				out.RawByte(':')
+				out.Raw((v73Value).MarshalJSON())
+			}
+			out.RawByte('}')
+		}
+	}
+	out.RawByte('}')
+}
 func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *eventsDocument) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
@@ -2613,9 +3908,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v38 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask7(in, &v38)
-			*out = append(*out, v38)
+			var v74 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask10(in, &v74)
+			*out = append(*out, v74)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -2629,11 +3924,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v39, v40 := range in {
-			if v39 > 0 {
+		for v75, v76 := range in {
+			if v75 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask7(out, v40)
+			easyjson3023d732EncodeExampleComGuardInternalTask10(out, v76)
 		}
 		out.RawByte(']')
 	}
@@ -2648,7 +3943,7 @@ func (v eventsDocument) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *eventsDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson3023d732DecodeExampleComGuardInternalStore3(l, v)
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask7(in *jlexer.Lexer, out *task.Event) {
+func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *task.Event) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2726,7 +4021,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask7(in *jlexer.Lexer, out *t
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask7(out *jwriter.Writer, in task.Event) {
+func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in task.Event) {
 	out.RawByte('{')
 	first := true
 	_ = first

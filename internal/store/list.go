@@ -48,6 +48,12 @@ func (q *selection) within(scope access.Scope, owner, systems string) {
 	}
 }
 
+// wrote keeps the writes to a system, to an object, or to both.
+func (q *selection) wrote(key task.RecordKey) {
+	q.andIf(key.System != "", `system = ?`, string(key.System))
+	q.andIf(key.Object != "", `object = ?`, historyKey(key.Object))
+}
+
 // Hit is one row of a list: enough to find the record, and to go on from it.
 type Hit struct {
 	Task      wire.TaskID
@@ -61,6 +67,8 @@ type Page struct {
 	Scope  access.Scope
 	Task   wire.TaskID
 	State  string
+	// Record selects the writes, or the tasks with writes, to a system, to an object, or to both.
+	Record task.RecordKey
 	// After is the last hit of the page before; the zero value starts at the newest.
 	After Hit
 	Limit int
@@ -89,7 +97,7 @@ func (s *Store) list(ctx context.Context, p Page, table, task string, states []s
 }
 
 var (
-	writeStates = strs([]task.State{task.Pending, task.Unknown, task.Succeeded, task.Conflict, task.Denied, task.Failed, task.Manual, task.Skipped})
+	writeStates = strs([]task.State{task.Pending, task.Unknown, task.Succeeded, task.Conflict, task.Denied, task.Failed, task.Manual, task.Skipped, task.Incomplete})
 	taskStates  = strs([]task.TaskState{task.TaskOpen, task.TaskCompleted, task.TaskCompensating, task.TaskPartial, task.TaskCompensated, task.TaskResolved})
 )
 
@@ -97,6 +105,7 @@ var (
 func (s *Store) Writes(ctx context.Context, kind task.Kind, p Page) ([]Hit, error) {
 	return s.list(ctx, p, "writes", "task", writeStates, func(q *selection) {
 		q.and(`kind = ?`, string(kind))
+		q.wrote(p.Record)
 		q.within(p.Scope, "task_owner", "ARRAY[system]")
 	})
 }
@@ -117,7 +126,19 @@ func (s *Store) ActionsIn(ctx context.Context, w Window, p Page) ([]Hit, error) 
 
 // Tasks lists tasks.
 func (s *Store) Tasks(ctx context.Context, p Page) ([]Hit, error) {
-	return s.list(ctx, p, "tasks", "id", taskStates, func(q *selection) { q.within(p.Scope, "owner", "systems") })
+	return s.list(ctx, p, "tasks", "id", taskStates, func(q *selection) {
+		q.within(p.Scope, "owner", "systems")
+		switch {
+		case p.Record.Object != "":
+			q.and(`id IN (SELECT task FROM writes WHERE tenant = ?`, string(p.Tenant))
+			q.wrote(p.Record)
+			q.within(p.Scope, "task_owner", "ARRAY[system]")
+			q.add(`)`)
+		case p.Record.System != "":
+			q.and(`? = ANY (systems)`, string(p.Record.System))
+			q.and(`(? OR ? AND owner = ?)`, p.Scope.Covers(p.Record.System, ""), p.Scope.Covers(p.Record.System, p.Scope.Subject), string(p.Scope.Subject))
+		}
+	})
 }
 
 // HandoffFilter narrows a list of handoffs. Zero fields select everything.

@@ -75,13 +75,19 @@ func loadRow(t *task.Task, kind string, body, evidence []byte) error {
 		t.Handoffs[h.ID] = h
 		return err
 	}
+	w, err := decodeWrite(body, evidence)
+	t.Writes[w.ID] = w
+	return err
+}
+
+func decodeWrite(body, evidence []byte) (*task.Write, error) {
 	w := &task.Write{}
 	err := decodeAs(taskFormat, body, w, decodeWriteFormat1)
-	if t.Writes[w.ID] = w; err == nil && evidence != nil {
+	if err == nil && evidence != nil {
 		w.Evidence = &task.Evidence{}
 		err = decodeAs(taskFormat, evidence, w.Evidence, decodeEvidenceFormat1)
 	}
-	return err
+	return w, err
 }
 
 // TaskOfWrite returns the task that holds the action or intent, or "".

@@ -71,7 +71,7 @@ t AS (
     UPDATE tasks SET revision = revision + 1, state = 'retired', due = NULL, body = n.body::json
     FROM unchanged n WHERE tenant = $1 AND tasks.id = n.id AND tasks.id = ANY ($2)),
 w AS (
-    UPDATE writes SET state = 'retired', requester = '', source = NULL, body = '{}', evidence = NULL
+    UPDATE writes SET state = 'retired', requester = '', source = NULL, object = NULL, body = '{}', evidence = NULL
     WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[]) AND state <> 'retired'),
 h AS (DELETE FROM handoffs WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[])),
 e AS (DELETE FROM events WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[]))

@@ -94,14 +94,14 @@ func (r *rows) appendTask(p *parameters) {
 
 func (r *rows) appendWrites(p *parameters) {
 	for _, w := range r.writes {
-		var action, claim, source string
+		var action, claim, source, behind string
 		if w.Intent != nil {
-			action = string(w.Intent.Action)
+			action, behind = string(w.Intent.Action), string(w.QueuedBehind())
 		} else if claim = string(w.Action.Claim); w.Evidence != nil {
 			source = string(w.Evidence.Source)
 		}
 		p.row().text(string(r.key.Tenant), string(r.key.ID), string(w.ID), string(w.Kind()), string(w.State()), string(w.System),
-			string(w.Requester.Subject), w.Digest).optional(action, claim, source).json(w.body, w.evidence).time(w.CreatedAt, w.Due)
+			string(w.Requester.Subject), w.Digest).optional(action, claim, source, historyKey(r.tx.Task.ActionOf(w.Write).Target()), behind).json(w.body, w.evidence).time(w.CreatedAt, w.Due)
 	}
 }
 

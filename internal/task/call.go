@@ -15,6 +15,8 @@ const (
 	ReadCall   CallKind = "read"
 	SendCall   CallKind = "send"
 	LookupCall CallKind = "lookup"
+	// CheckCall finds out what an applied undo has left: by its Lookup, if it has one, and by a read, if Read is set.
+	CheckCall CallKind = "check"
 	// ReviewCall reads a record for a handoff's diff.
 	ReviewCall CallKind = "review"
 )
@@ -30,6 +32,11 @@ type Call struct {
 	Lookup       *connector.Lookup
 	Command      wire.Command
 	Vars         wire.Vars
+	Read         bool
+	// History is set when a read's answer is judged with the history of its record or, if Parts is set, with that of
+	// each item that differs from them.
+	History *HistoryQuery
+	Parts   wire.Fields
 	// Lease is how long the call may run.
 	Lease time.Duration
 	Trace string

@@ -19,6 +19,8 @@ const (
 	OtherRecord CauseCode = "other_record"
 	// ClaimedTwice means that another action has the same object at the same version.
 	ClaimedTwice CauseCode = "claimed_twice"
+	// Unchecked means that the record which an owner named could not be read.
+	Unchecked CauseCode = "unchecked"
 	// ForeignID means that the system knows the write's id as another write.
 	ForeignID CauseCode = "foreign_id"
 )

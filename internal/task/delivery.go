@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
@@ -33,6 +34,12 @@ type Delivery struct {
 
 	// Job is what an `accepted` answer gave to poll.
 	Job string `json:"job,omitempty"`
+	// Queue is set from when the write is first queued until it goes on.
+	Queue *Queue `json:"queue,omitempty"`
+	// Past is what a stale read of an undo's record would show. It is fixed when the undo is released.
+	Past *record.Past `json:"past,omitempty"`
+	// Answer is the system's `applied` answer, held while the record is read.
+	Answer *Answer `json:"answer,omitempty"`
 	// Receipt is the latest definite answer. A succeeded action's is in its evidence.
 	Receipt *wire.Receipt `json:"receipt,omitempty"`
 	// WatchFrom and WatchUntil are the period of slow lookups, in the phases that have them.
@@ -40,10 +47,30 @@ type Delivery struct {
 	WatchUntil time.Time `json:"watch_until,omitzero"`
 }
 
+// Queue says what a queued write waits for. A value is replaced and never changed.
+type Queue struct {
+	// Behind is the action that must settle, or be undone, first.
+	Behind wire.WriteID `json:"behind"`
+	Since  time.Time    `json:"since"`
+	// Paused is set when that waits for a person.
+	Paused bool `json:"paused,omitempty"`
+}
+
+// Answer is what a later read needs of an `applied` observation.
+type Answer struct {
+	Object    wire.ObjectID `json:"object,omitempty"`
+	Version   wire.Version  `json:"version,omitzero"`
+	NoVersion string        `json:"no_version,omitempty"`
+	Fields    wire.Fields   `json:"fields,omitempty"`
+	Current   bool          `json:"current,omitempty"`
+	At        time.Time     `json:"at"`
+}
+
 // Budget is what a write has spent since it began or was last redriven.
 type Budget struct {
 	Tries               int `json:"tries,omitempty"`
 	Lookups             int `json:"lookups,omitempty"`
+	Rereads             int `json:"rereads,omitempty"`
 	CredentialRefreshes int `json:"credential_refreshes,omitempty"`
 	// ThrottledFor adds up the waits that the guard's own limits, or a broker outage, have caused in a row. It is not
 	// a start time, so that neither a pause nor the guard's own downtime counts.

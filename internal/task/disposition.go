@@ -24,7 +24,11 @@ func (d Disposition) Concluded() bool { return d >= NeverWritten }
 
 // Disposition tells what has become of the action.
 func (t *Task) Disposition(action *Write) Disposition {
-	intent, wrongObject := t.IntentOf(action), action.Evidence.NamesWrongObject()
+	return dispositionOf(action, t.IntentOf(action))
+}
+
+func dispositionOf(action, intent *Write) Disposition {
+	wrongObject := action.Evidence.NamesWrongObject()
 	succeeded := intent != nil && intent.State() == Succeeded
 	switch {
 	case action.KeptByOwner() && (intent == nil || intent.State().NotWritten() || wrongObject && !intent.State().Live()):

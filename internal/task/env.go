@@ -37,6 +37,8 @@ type Env struct {
 	AtConcurrencyLimit func(wire.SystemName) bool
 	// TakenClaims lists the claims that the database has refused in this transaction.
 	TakenClaims []Claim
+	// Histories are those that have been read for this transaction. See Tx.WantHistory.
+	Histories Histories
 	// Actor is the caller. It is zero when the guard acts by itself.
 	Actor access.Identity
 	Trace string

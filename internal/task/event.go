@@ -20,6 +20,7 @@ const (
 	EventAttemptStarted   EventType = "attempt.started"
 	EventAttemptFinished  EventType = "attempt.finished"
 	EventLookup           EventType = "lookup.finished"
+	EventCheck            EventType = "check.finished"
 	EventCompensation     EventType = "task.compensation_requested"
 	EventTaskReopened     EventType = "task.reopened"
 	EventTaskConcluded    EventType = "task.concluded"

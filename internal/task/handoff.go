@@ -20,12 +20,13 @@ type (
 
 // The handoff kinds, decisions and values of `remaining`.
 const (
-	KindConflict HandoffKind = "conflict"
-	KindUnknown  HandoffKind = "unknown"
-	KindDenied   HandoffKind = "denied"
-	KindFailed   HandoffKind = "failed"
-	KindManual   HandoffKind = "manual"
-	KindPartial  HandoffKind = "partial"
+	KindConflict   HandoffKind = "conflict"
+	KindUnknown    HandoffKind = "unknown"
+	KindDenied     HandoffKind = "denied"
+	KindFailed     HandoffKind = "failed"
+	KindManual     HandoffKind = "manual"
+	KindIncomplete HandoffKind = "incomplete"
+	KindPartial    HandoffKind = "partial"
 
 	Keep              Decision = "keep"
 	HandledOutside    Decision = "handled_outside"
@@ -61,6 +62,8 @@ type Handoff struct {
 
 	Current     *Snapshot `json:"current,omitempty"`
 	ReadProblem string    `json:"read_problem,omitempty"`
+	// Gone is set when the last read found no record.
+	Gone bool `json:"gone,omitempty"`
 	// ReadDue is set while the first read of the record is outstanding.
 	ReadDue time.Time `json:"read_due,omitzero"`
 	Reads   int       `json:"reads,omitempty"`

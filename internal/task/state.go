@@ -7,24 +7,26 @@ type State string
 
 // The states.
 const (
-	Pending   State = "pending"
-	Unknown   State = "unknown"
-	Succeeded State = "succeeded"
-	Conflict  State = "conflict"
-	Denied    State = "denied"
-	Failed    State = "failed"
-	Manual    State = "manual"
-	Skipped   State = "skipped"
+	Pending    State = "pending"
+	Unknown    State = "unknown"
+	Succeeded  State = "succeeded"
+	Conflict   State = "conflict"
+	Denied     State = "denied"
+	Failed     State = "failed"
+	Manual     State = "manual"
+	Skipped    State = "skipped"
+	Incomplete State = "incomplete"
 )
 
 // StateOf returns the state of a write in the phase.
 func StateOf(p phase.Phase) State {
 	switch p {
-	case phase.New, phase.Waiting, phase.Deferred, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced:
+	case phase.New, phase.Waiting, phase.Deferred, phase.Queued, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced,
+		phase.Accepted, phase.ReadingBack, phase.Checking:
 		return Pending
 	case phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved:
 		return Unknown
-	case phase.Verifying, phase.AssumedApplied, phase.Succeeded:
+	case phase.Verifying, phase.AssumedApplied, phase.Rechecking, phase.Succeeded:
 		return Succeeded
 	case phase.AssumedNotApplied, phase.Failed, phase.Invalid:
 		return Failed
@@ -36,6 +38,8 @@ func StateOf(p phase.Phase) State {
 		return Manual
 	case phase.Skipped:
 		return Skipped
+	case phase.Incomplete:
+		return Incomplete
 	}
 	return Unknown // a phase that this release lacks must never read as "nothing was written"
 }
@@ -44,4 +48,7 @@ func StateOf(p phase.Phase) State {
 func (s State) Live() bool { return s == Pending || s == Unknown }
 
 // NotWritten reports that the write is settled and had no effect.
-func (s State) NotWritten() bool { return !s.Live() && s != Succeeded }
+func (s State) NotWritten() bool { return !s.Live() && !s.Written() }
+
+// Written reports that the write is settled and had an effect.
+func (s State) Written() bool { return s == Succeeded || s == Incomplete }

@@ -8,7 +8,9 @@ type Tally struct {
 	Running int
 	// Waiting, Announced and Unresolved count the writes in those phases, and Unknown those in that state.
 	Waiting, Announced, Unresolved, Unknown int
-	Intents, LiveIntents                    int
+	// Queued counts the actions in that phase. A queued undo counts as running, or as waiting while it is paused.
+	Queued               int
+	Intents, LiveIntents int
 	// Standing, UndoRequested and Kept count the actions by disposition. Kept includes Adjusted.
 	Standing, UndoRequested, Kept int
 	// Handoffs counts open handoffs, apart from the `partial` one that groups them. Reads counts those whose record is
@@ -19,6 +21,7 @@ type Tally struct {
 func (c *Tally) add(d Tally, sign int) {
 	c.Running += sign * d.Running
 	c.Waiting += sign * d.Waiting
+	c.Queued += sign * d.Queued
 	c.Announced += sign * d.Announced
 	c.LiveIntents += sign * d.LiveIntents
 	c.Intents += sign * d.Intents
@@ -46,10 +49,11 @@ func one(yes bool) int {
 
 // recount brings the tally up to date with a changed write.
 func (t *Task) recount(w *Write) {
-	state := w.State()
+	state, waits := w.State(), w.Phase == phase.Waiting || w.Paused()
 	now := Tally{
-		Running:    one(state == Pending && w.Phase != phase.Waiting && w.Phase != phase.Announced || w.Phase == phase.Verifying),
-		Waiting:    one(w.Phase == phase.Waiting),
+		Running:    one(state == Pending && !waits && w.Phase != phase.Announced || w.Phase == phase.Verifying),
+		Waiting:    one(waits),
+		Queued:     one(w.Phase == phase.Queued && w.Action != nil),
 		Announced:  one(w.Phase == phase.Announced),
 		Unknown:    one(state == Unknown),
 		Unresolved: one(w.Phase == phase.Unresolved),

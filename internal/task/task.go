@@ -60,6 +60,8 @@ type Header struct {
 	// Seed is secret. The ids that the guard gives its own writes derive from it.
 	Seed string `json:"seed,omitempty"`
 
+	// Resting is AtRest as of the last commit, for the undos in other tasks that wait for this one.
+	Resting   bool `json:"resting,omitempty"`
 	Completed bool `json:"completed,omitempty"`
 	// KeptByOwner is set when an owner let everything that was left stand.
 	KeptByOwner bool `json:"kept,omitempty"`
@@ -84,6 +86,8 @@ type Undo struct {
 	NeedsResolve bool             `json:"needs_resolve,omitempty"`
 	// ByOwner is set when a resolution asked for it. Unlike a reviewed undo, it does not mean that the owner saw the record.
 	ByOwner bool `json:"by_owner,omitempty"`
+	// ByBatch is set when a batch asked for it.
+	ByBatch bool `json:"by_batch,omitempty"`
 }
 
 // Saga is the coordinator's state.
@@ -125,6 +129,7 @@ type Task struct {
 	// UndoOrder caches the order that package intent works out. It is dropped when something that shapes it changes.
 	UndoOrder Cache
 	intents   map[wire.WriteID][]*Write
+	records   map[RecordKey][]*Write
 }
 
 // New returns a task that does not exist yet.
@@ -142,7 +147,7 @@ func (t *Task) Exists() bool { return t.State != "" }
 
 // Reindex rebuilds all that is derived, after rows were loaded.
 func (t *Task) Reindex() {
-	t.Actions, t.Tally, t.UndoOrder = nil, Tally{}, nil
+	t.Actions, t.Tally, t.UndoOrder, t.records = nil, Tally{}, nil, nil
 	clear(t.intents)
 	writes := slices.SortedFunc(maps.Values(t.Writes), func(a, b *Write) int { return cmp.Compare(a.Seq, b.Seq) })
 	for _, w := range writes {
@@ -164,6 +169,7 @@ func (t *Task) index(w *Write) {
 		return
 	}
 	t.Actions, t.UndoOrder = append(t.Actions, w), nil
+	t.indexRecord(w)
 }
 
 // Action returns the task's action of that id, or nil.
@@ -182,14 +188,24 @@ func (t *Task) ActionOf(w *Write) *Write {
 	return w
 }
 
+// RecordOf returns the record that a write concerns now. An undo may have followed its record to a new id.
+func (t *Task) RecordOf(w *Write) wire.ObjectID {
+	action := t.ActionOf(w)
+	if w.Intent == nil || action.Evidence.NamesWrongObject() {
+		return action.Target()
+	}
+	return cmp.Or(w.Intent.NewObject, w.Object, action.Target())
+}
+
 // Intents returns every intent for the action, oldest first.
 func (t *Task) Intents(action *Write) []*Write { return t.intents[action.ID] }
 
 // IntentOf returns the intent that counts for the action, or nil: the latest, unless that one wrote
 // nothing and an earlier one turned out to have succeeded.
-func (t *Task) IntentOf(action *Write) *Write {
-	var current *Write
-	for _, w := range t.intents[action.ID] {
+func (t *Task) IntentOf(action *Write) *Write { return currentIntent(t.intents[action.ID]) }
+
+func currentIntent(intents []*Write) (current *Write) {
+	for _, w := range intents {
 		if w.Intent.Admission != AuditOnly && (current == nil || current.State() != Succeeded || !w.State().NotWritten()) {
 			current = w
 		}
@@ -239,7 +255,7 @@ func (t *Task) AtRest() bool {
 
 // AttachUnredacted gives a write that was read from the database what this process remembers of it.
 func (t *Task) AttachUnredacted(id wire.WriteID, u *Unredacted) {
-	if w := t.Writes[id]; w != nil && w.Phase != phase.Succeeded {
+	if w := t.Writes[id]; w != nil && w.Phase != phase.Succeeded && w.Phase != phase.Rechecking {
 		w.Unredacted = u
 	}
 }

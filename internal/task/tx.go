@@ -19,6 +19,8 @@ type Changes struct {
 	Events      []Event
 	Notices     []Notice
 	Calls       []Call
+	// Settled lists the actions whose undo has ended, and for which another task's undo may be queued.
+	Settled []wire.WriteID
 }
 
 // Empty reports that there is nothing to commit.
@@ -39,7 +41,8 @@ type Tx struct {
 	revisit []*Write
 	queued  map[*Write]bool
 	// reads holds the records as this transaction's observations found them.
-	reads map[*Write]*Snapshot
+	reads  map[*Write]*Snapshot
+	wanted []HistoryQuery
 }
 
 // Begin starts a change.
@@ -119,7 +122,10 @@ func (tx *Tx) UpdateWrite(w *Write, change func(*Write)) {
 
 // SetEvidence gives an action its evidence, and the claim that goes with it.
 func (tx *Tx) SetEvidence(action *Write, e Evidence, claim Claim) {
-	tx.UpdateWrite(action, func(w *Write) { w.Evidence, w.Action.Claim = &e, claim })
+	target := action.Target()
+	if tx.UpdateWrite(action, func(w *Write) { w.Evidence, w.Action.Claim = &e, claim }); action.Target() != target {
+		tx.Task.indexRecord(action)
+	}
 	tx.Task.UndoOrder = nil
 	set(&tx.changes.NewEvidence, action, true)
 	for _, intent := range tx.Task.Intents(action) {
@@ -166,7 +172,7 @@ func (tx *Tx) UpdateHandoff(h *Handoff, change func(*Handoff)) {
 // NoteRead remembers what a read found, so that a handoff which opens in this transaction need not read again.
 func (tx *Tx) NoteRead(w *Write, read wire.Observation) {
 	if read.Outcome == wire.Applied {
-		set(&tx.reads, w, &Snapshot{Version: read.Version, Fields: read.Fields, At: tx.Env.Now})
+		set(&tx.reads, w, SnapshotOf(read, tx.Env.Now))
 	}
 }
 
@@ -198,3 +204,6 @@ func (tx *Tx) QueueCall(call Call) {
 	call.Task = tx.Task.Key
 	tx.changes.Calls = append(tx.changes.Calls, call)
 }
+
+// NoteSettled has the undos that are queued behind the action woken once the commit has succeeded.
+func (tx *Tx) NoteSettled(action *Write) { tx.changes.Settled = append(tx.changes.Settled, action.ID) }

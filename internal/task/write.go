@@ -76,55 +76,14 @@ type Action struct {
 	Read *Snapshot `json:"read,omitempty"`
 	// Claim stands for the evidence's object and version; the database keeps it unique in the tenant.
 	Claim Claim `json:"claim,omitempty"`
+	// Bulk is the key of the bulk request that it came in. Its actions do not wait for each other's undo.
+	Bulk RequestKey `json:"bulk,omitempty"`
 	// Bypassed marks a saga step that the saga went on without. If it is applied late, nothing depends on it.
 	Bypassed bool `json:"superseded,omitempty"`
 }
 
 // Claim is the fingerprint of one write in one system.
 type Claim string
-
-// Basis says where an undo's expected version came from.
-type Basis string
-
-// The bases. A fresh read and an agent's intent are never one.
-const (
-	FromEvidence Basis = "evidence"
-	FromChain    Basis = "chain"
-	FromReview   Basis = "review"
-)
-
-// Admission says whether an intent's requester was permitted to make it.
-type Admission string
-
-// The admissions.
-const (
-	Permitted Admission = ""
-	// Refused is an intent that was recorded as denied, and handed off.
-	Refused Admission = "refused"
-	// AuditOnly is a refused intent that gets no handoff, because an earlier intent or a decision covers its action.
-	AuditOnly Admission = "audit_only"
-)
-
-// Intent is the part of a Write that only compensations have.
-type Intent struct {
-	Action       wire.WriteID `json:"action"`
-	Compensation string       `json:"compensation,omitempty"`
-	// Why is the requester's reason.
-	Why       string       `json:"why"`
-	Previous  wire.WriteID `json:"previous,omitempty"`
-	Admission Admission    `json:"admission,omitempty"`
-	// ByOwner is set when a resolution made the intent.
-	ByOwner bool `json:"by_owner,omitempty"`
-	// NeedsResolve is set when sending it takes `resolve` as well as `compensate`.
-	NeedsResolve bool `json:"needs_resolve,omitempty"`
-	// Basis is empty until the intent is released, unless an owner reviewed it.
-	Basis Basis `json:"basis,omitempty"`
-	// VersionAfterUndo is the record's version in the guard's own receipt.
-	VersionAfterUndo wire.Version `json:"version_after_undo,omitzero"`
-}
-
-// Reviewed reports that an owner looked at the record and asked for this very undo.
-func (i *Intent) Reviewed() bool { return i.Basis == FromReview }
 
 // Kind tells whether w is an action or an intent.
 func (w *Write) Kind() Kind {
@@ -139,6 +98,25 @@ func (w *Write) State() State { return StateOf(w.Phase) }
 
 // Waiting reports that the write is an intent that has not been released. It may be called on nil.
 func (w *Write) Waiting() bool { return w != nil && w.Phase == phase.Waiting }
+
+// QueuedBehind returns the action that a queued write waits for, or "".
+func (w *Write) QueuedBehind() wire.WriteID {
+	if w.Phase != phase.Queued || w.Queue == nil {
+		return ""
+	}
+	return w.Queue.Behind
+}
+
+// Paused reports that the write is queued behind something that waits for a person. It may be called on nil.
+func (w *Write) Paused() bool { return w != nil && w.QueuedBehind() != "" && w.Queue.Paused }
+
+// SentAt returns when the guard first sent the write, or else when it was recorded.
+func (w *Write) SentAt() time.Time {
+	if len(w.Attempts) > 0 {
+		return w.Attempts[0].At
+	}
+	return w.CreatedAt
+}
 
 // Unsettled reports that the write's outcome or evidence may yet change without anybody's help.
 func (w *Write) Unsettled() bool { return w.State().Live() || w.Phase == phase.Verifying }

@@ -34,6 +34,14 @@ func (h handlers) CreateAction(ctx context.Context, r CreateActionRequestObject)
 	return CreateAction201JSONResponse{ActionStartedJSONResponse{out.Value, ActionStartedResponseHeaders{replayed(out)}}}, err
 }
 
+func (h handlers) CreateActions(ctx context.Context, r CreateActionsRequestObject) (CreateActionsResponseObject, error) {
+	out, err := h.s.CreateActions(ctx, requestMeta(ctx, r.Params.IdempotencyKey, r.Params.Prefer), *r.Body)
+	if !out.Settled {
+		return CreateActions202JSONResponse{out.Value, CreateActions202ResponseHeaders{replayed(out)}}, err
+	}
+	return CreateActions201JSONResponse{ActionsStartedJSONResponse{out.Value, ActionsStartedResponseHeaders{replayed(out)}}}, err
+}
+
 func (h handlers) GetAction(ctx context.Context, r GetActionRequestObject) (GetActionResponseObject, error) {
 	out, err := h.s.GetAction(ctx, admission.Caller(ctx), r.ID)
 	return GetAction200JSONResponse(out), err

@@ -23,6 +23,9 @@ type ServerInterface interface {
 	// CreateAction Execute, announce or report a write
 	// (POST /v1/actions)
 	CreateAction(w http.ResponseWriter, r *http.Request, params CreateActionParams)
+	// CreateActions Execute, announce or report up to 1,000 writes of one task
+	// (POST /v1/actions/bulk)
+	CreateActions(w http.ResponseWriter, r *http.Request, params CreateActionsParams)
 	// GetAction Read an action
 	// (GET /v1/actions/{id})
 	GetAction(w http.ResponseWriter, r *http.Request, id ID)
@@ -124,6 +127,12 @@ func (_ Unimplemented) ListActions(w http.ResponseWriter, r *http.Request, param
 // CreateAction Execute, announce or report a write
 // (POST /v1/actions)
 func (_ Unimplemented) CreateAction(w http.ResponseWriter, r *http.Request, params CreateActionParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CreateActions Execute, announce or report up to 1,000 writes of one task
+// (POST /v1/actions/bulk)
+func (_ Unimplemented) CreateActions(w http.ResponseWriter, r *http.Request, params CreateActionsParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -463,6 +472,70 @@ func (siw *ServerInterfaceWrapper) CreateAction(w http.ResponseWriter, r *http.R
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.CreateAction(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// CreateActions operation middleware
+func (siw *ServerInterfaceWrapper) CreateActions(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params CreateActionsParams
+
+	headers := r.Header
+
+	// ------------- Required header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Idempotency-Key", Count: n})
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Idempotency-Key", Err: err})
+			return
+		}
+
+		params.IdempotencyKey = IdempotencyKey
+
+	} else {
+		err := fmt.Errorf("Header parameter Idempotency-Key is required, but not found")
+		siw.ErrorHandlerFunc(w, r, &RequiredHeaderError{ParamName: "Idempotency-Key", Err: err})
+		return
+	}
+
+	// ------------- Optional header parameter "Prefer" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Prefer")]; found {
+		var Prefer Prefer
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Prefer", Count: n})
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Prefer", valueList[0], &Prefer, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Prefer", Err: err})
+			return
+		}
+
+		params.Prefer = Prefer
+
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CreateActions(w, r, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -1944,6 +2017,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/v1/actions", wrapper.CreateAction)
 	})
 	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/actions/bulk", wrapper.CreateActions)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/actions/{id}", wrapper.GetAction)
 	})
 	r.Group(func(r chi.Router) {
@@ -2041,6 +2117,15 @@ type ActionStartedJSONResponse struct {
 	Body Action
 
 	Headers ActionStartedResponseHeaders
+}
+
+type ActionsStartedResponseHeaders struct {
+	IdempotentReplayed *string
+}
+type ActionsStartedJSONResponse struct {
+	Body BulkResult
+
+	Headers ActionsStartedResponseHeaders
 }
 
 type BatchStartedResponseHeaders struct {
@@ -2188,6 +2273,85 @@ type CreateActiondefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response CreateActiondefaultApplicationProblemPlusJSONResponse) VisitCreateActionResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreateActionsRequestObject struct {
+	Params CreateActionsParams
+	Body   *CreateActionsJSONRequestBody
+}
+
+type CreateActionsResponseObject interface {
+	VisitCreateActionsResponse(w http.ResponseWriter) error
+}
+
+type CreateActions201JSONResponse struct{ ActionsStartedJSONResponse }
+
+func (response CreateActions201JSONResponse) VisitCreateActionsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	if response.Headers.IdempotentReplayed != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "Idempotent-Replayed", *response.Headers.IdempotentReplayed, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header Idempotent-Replayed: %w", err)
+			}
+			w.Header().Set("Idempotent-Replayed", v)
+		}
+	}
+	w.WriteHeader(201)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreateActions202ResponseHeaders struct {
+	IdempotentReplayed *string
+}
+
+type CreateActions202JSONResponse struct {
+	Body    BulkResult
+	Headers CreateActions202ResponseHeaders
+}
+
+func (response CreateActions202JSONResponse) VisitCreateActionsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	if response.Headers.IdempotentReplayed != nil {
+		{
+			v, err := runtime.StyleParamWithOptions("simple", false, "Idempotent-Replayed", *response.Headers.IdempotentReplayed, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return fmt.Errorf("error styling response header Idempotent-Replayed: %w", err)
+			}
+			w.Header().Set("Idempotent-Replayed", v)
+		}
+	}
+	w.WriteHeader(202)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreateActionsdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response CreateActionsdefaultApplicationProblemPlusJSONResponse) VisitCreateActionsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -3537,6 +3701,9 @@ type StrictServerInterface interface {
 	// CreateAction Execute, announce or report a write
 	// (POST /v1/actions)
 	CreateAction(ctx context.Context, request CreateActionRequestObject) (CreateActionResponseObject, error)
+	// CreateActions Execute, announce or report up to 1,000 writes of one task
+	// (POST /v1/actions/bulk)
+	CreateActions(ctx context.Context, request CreateActionsRequestObject) (CreateActionsResponseObject, error)
 	// GetAction Read an action
 	// (GET /v1/actions/{id})
 	GetAction(ctx context.Context, request GetActionRequestObject) (GetActionResponseObject, error)
@@ -3720,6 +3887,39 @@ func (sh *strictHandler) CreateAction(w http.ResponseWriter, r *http.Request, pa
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(CreateActionResponseObject); ok {
 		if err := validResponse.VisitCreateActionResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// CreateActions operation middleware
+func (sh *strictHandler) CreateActions(w http.ResponseWriter, r *http.Request, params CreateActionsParams) {
+	var request CreateActionsRequestObject
+
+	request.Params = params
+
+	var body CreateActionsJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.CreateActions(ctx, request.(CreateActionsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "CreateActions")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(CreateActionsResponseObject); ok {
+		if err := validResponse.VisitCreateActionsResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

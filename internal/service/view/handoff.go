@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/handoff"
-	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/intent"
 	"example.com/guard/internal/task"
 	"example.com/guard/model"
 )
@@ -73,17 +72,11 @@ func (v Viewer) addWrite(out *model.Handoff, h *task.Handoff, w *task.Write) {
 	if defined && h.Object != "" {
 		out.Link = def.Object.Link(h.Object)
 	}
-	before, written, current, names := handoff.DiffSides(action, h)
-	for _, name := range names {
-		d := model.FieldDiff{Field: name, Before: before[name], Written: written[name], Current: current[name], InScope: defined && evidence.InScope(def.Scope, name)}
-		expected := d.Written
-		if action.Evidence == nil {
-			expected = d.Before
-		}
-		// A field that the evidence does not mention has changed only if the evidence was the whole record.
-		whole := action.Evidence != nil && len(action.Evidence.OutOfScope) > 0 && action.Evidence.Source != task.Reported
-		d.Changed = current != nil && (expected != nil || whole) && !jsonvalue.Equal(expected, d.Current)
-		out.Diff = append(out.Diff, d)
+	if w.Intent != nil {
+		out.Reason += intent.NameLaterWrite(v.view, w.System, w.Intent.LaterWrite)
+	}
+	for _, row := range handoff.Diff(v.view, action, h) {
+		out.Diff = append(out.Diff, model.FieldDiff{Field: row.Field, Before: row.Before, Written: row.Written, Current: row.Current, Changed: row.Changed, InScope: row.InScope})
 	}
 }
 
@@ -96,7 +89,9 @@ func (v Viewer) addChoices(out *model.Handoff, h *task.Handoff) {
 		}
 	}
 	for _, c := range handoff.Compensations(v.view, h) {
-		out.Compensations = append(out.Compensations, model.CompensationOption{Name: c.Name, Description: c.Description, OwnerOnly: c.OwnerOnly, InputSchema: c.InputSchema})
+		out.Compensations = append(out.Compensations, model.CompensationOption{
+			Name: c.Name, Description: c.Description, OwnerOnly: c.OwnerOnly, InputSchema: c.InputSchema, Guarantee: string(c.Guarantee), Warning: warning(c.Guarantee),
+		})
 	}
 	if h.Kind != task.KindPartial {
 		if v.view.Task.Handoffs[v.view.Task.GroupHandoff].Open() {

@@ -1,6 +1,9 @@
 package view
 
 import (
+	"fmt"
+	"strings"
+
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 )
@@ -21,6 +24,8 @@ func (v Viewer) nextForAction(w *task.Write) string {
 		return "The write was made and has been taken back, so do not rely on it and do not undo it again."
 	case disposition == task.UndoRequested:
 		return "The write was made and its undo was asked for, so follow its intent and do not ask again."
+	case w.State() == task.Succeeded && len(differs(w)) > 0:
+		return fmt.Sprintf("The write was made, but the system did not store %s as you asked (see differs), so check the record and tell the user, and do not repeat the write.", strings.Join(differs(w), ", "))
 	case w.State() == task.Succeeded:
 		return "The write is done and recorded, so go on and do not repeat it."
 	case w.State() == task.Conflict:
@@ -38,6 +43,10 @@ func (v Viewer) nextForIntent(w *task.Write) string {
 	switch {
 	case w.Decision != "":
 		return "An owner has decided what becomes of this write, so leave it and do not ask again."
+	case v.replacement(w) != "":
+		return "The intent in replaced_by has taken over, so read that one and do not ask again."
+	case w.Phase == phase.Queued:
+		return "The undo waits for that of a later write to the same record, so read this intent again and do not ask under another key."
 	case w.Waiting():
 		return "The undo waits for the actions in waiting_for, so undo those or wait for them, and do not ask again under another key."
 	case w.State() == task.Pending:
@@ -46,12 +55,18 @@ func (v Viewer) nextForIntent(w *task.Write) string {
 		return "Nobody knows yet whether the undo took effect and a person is checking, so tell the user and do not ask again."
 	case w.State() == task.Unknown:
 		return "The undo may have taken effect and the guard is finding out, so read this intent again and do not ask under another key."
+	case w.State() == task.Succeeded && w.Intent.Verified != nil && !*w.Intent.Verified:
+		return "The system confirmed the undo but the guard could not verify the record, so tell the user and do not undo it again."
+	case w.State() == task.Incomplete:
+		return "The system took the undo but the record is not as it should be, and a person has it: stop and tell the user, and do not repair it yourself."
+	case w.Intent.LaterWrite != nil:
+		return "Another task wrote to the record later and that write stands, so nothing was undone and a person has it: stop and tell the user, and do not edit the record yourself."
 	case w.State() == task.Succeeded:
 		return "The write is undone, so do not undo it again."
 	case w.State() == task.Skipped:
 		return "The write never happened, so there is nothing to undo; do not ask again."
 	case w.State() == task.Conflict:
-		return "Somebody changed the record, so nothing was undone and a person has it: stop and tell the user, and do not retry or edit the record yourself."
+		return "The record has changed, so nothing was undone and a person has it: stop and tell the user, and do not retry or edit the record yourself."
 	case w.State() == task.Denied:
 		return "Nothing was undone because permission is missing, so stop and tell the user, and do not try another way."
 	case w.State() == task.Manual:

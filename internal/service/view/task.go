@@ -74,14 +74,16 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 	if undo != nil {
 		item.Intent, item.IntentState = string(undo.ID), model.State(undo.State())
 		if action.State() == task.Succeeded {
-			item.Reason = undo.Reason
+			item.Reason, item.Verified = v.stateReason(undo), undo.Intent.Verified
 		}
 		if undo.Waiting() {
 			item.WaitingFor = v.visibleIDs(intent.WaitingFor(v.view, action))
 		}
 	}
 	if open != nil {
-		item.Handoff, item.Reason = string(open.ID), open.Reason
+		if item.Handoff, item.Reason = string(open.ID), open.Reason; undo != nil && open.Write == undo.ID {
+			item.Reason += intent.NameLaterWrite(v.view, undo.System, undo.Intent.LaterWrite)
+		}
 	}
 	return item
 }

@@ -5,9 +5,14 @@ package view
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
 
 	"example.com/guard/internal/access"
+	"example.com/guard/internal/connector"
 	"example.com/guard/internal/intent"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
@@ -55,7 +60,7 @@ func (v Viewer) Action(w *task.Write) model.Action {
 		ID: string(w.ID), Task: string(v.view.Task.ID), Step: w.Action.Step, Type: string(w.Type), System: string(w.System),
 		Mode: model.Mode(w.Action.Mode), State: model.State(w.State()), Reason: w.Reason, Next: v.nextForAction(w),
 		Handoff: string(w.Handoff), Requester: string(w.Requester.Subject), Input: w.Input,
-		Evidence: showEvidence(w.Evidence), Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
+		Evidence: showEvidence(w.Evidence), Differs: differs(w), Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 	}
 	if w.Action.DependsOn != nil {
 		a.DependsOn = new(v.filterVisible(w.Action.DependsOn))
@@ -78,8 +83,17 @@ func (v Viewer) Intent(w *task.Write) model.Intent {
 	out := model.Intent{
 		ID: string(w.ID), Task: string(v.view.Task.ID), Action: string(i.Action), System: string(w.System), Compensation: i.Compensation,
 		Input: w.Input, Reason: i.Why, Requester: string(w.Requester.Subject), Digest: w.Digest, Previous: string(i.Previous),
-		State: model.State(w.State()), StateReason: w.Reason, Next: v.nextForIntent(w), Handoff: string(w.Handoff), Decision: model.Decision(w.Decision),
+		State: model.State(w.State()), StateReason: v.stateReason(w), Next: v.nextForIntent(w), Handoff: string(w.Handoff), Decision: model.Decision(w.Decision),
 		Version: i.VersionAfterUndo.Text, Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
+		Basis: string(i.Basis), Why: i.ToleratedWhy, Verified: i.Verified, Unrestored: i.Unrestored, NewObject: string(i.NewObject), ReplacedBy: string(v.replacement(w)),
+	}
+	for _, c := range i.Tolerated {
+		out.Tolerated = append(out.Tolerated, model.FieldChange{Field: c.Field, Written: c.Was, Current: c.Is})
+	}
+	if later := i.LaterWrite; later != nil {
+		if out.LaterWrite = (&model.LaterWrite{}); v.scope.Covers(w.System, later.Owner) {
+			out.LaterWrite = &model.LaterWrite{Task: string(later.Task), Action: string(later.Action)}
+		}
 	}
 	if w.Waiting() {
 		out.WaitingFor = v.visibleIDs(intent.WaitingFor(v.view, action))
@@ -87,12 +101,46 @@ func (v Viewer) Intent(w *task.Write) model.Intent {
 	switch e := action.Evidence; {
 	case i.Basis != "":
 		out.Condition = &model.Condition{
-			Object: string(action.Target()), Version: w.Expected.Text, Source: string(i.Basis), Guarantee: string(w.Contract.Guarantee), AcceptedRisk: w.Contract.AcceptedRisk,
+			Object: string(cmp.Or(w.Object, action.Target())), Version: w.Expected.Text, Source: string(i.Basis),
+			Guarantee: string(w.Contract.Guarantee), AcceptedRisk: w.Contract.AcceptedRisk, Warning: warning(w.Contract.Guarantee),
 		}
 	case e != nil && e.Object != "": // not released yet, so show the version in the evidence
 		out.Condition = &model.Condition{Object: string(e.Object), Version: e.Version.Text, Source: string(task.FromEvidence)}
 	}
 	return out
+}
+
+// stateReason adds to an intent's stored reason what depends on the caller, or on its comparison.
+func (v Viewer) stateReason(w *task.Write) string {
+	reason := w.Reason + intent.NameLaterWrite(v.view, w.System, w.Intent.LaterWrite)
+	if i := w.Intent; w.State() == task.Succeeded && len(i.Tolerated) > 0 {
+		reason += fmt.Sprintf(" It passed over changes to %s: %s.", strings.Join(i.Tolerated.Fields(), ", "), strings.TrimRight(i.ToleratedWhy, "."))
+	}
+	return strings.TrimSpace(reason)
+}
+
+// replacement returns the intent that has taken over from this one, or "".
+func (v Viewer) replacement(w *task.Write) wire.WriteID {
+	for _, other := range v.view.Task.Intents(v.view.Task.ActionOf(w)) {
+		if other.Intent.Previous == w.ID {
+			return other.ID
+		}
+	}
+	return ""
+}
+
+func warning(g connector.Guarantee) string {
+	if g != connector.GuaranteeNone {
+		return ""
+	}
+	return "The system itself checks nothing. The guard can only read the record just before it sends, so an edit between that read and the write is overwritten."
+}
+
+func differs(action *task.Write) []string {
+	if action.Evidence == nil || action.Evidence.Footprint == nil {
+		return nil
+	}
+	return action.Evidence.Footprint.Differs
 }
 
 func showEvidence(e *task.Evidence) *model.Evidence {
@@ -103,10 +151,23 @@ func showEvidence(e *task.Evidence) *model.Evidence {
 	if e.Doubt != nil {
 		doubt = e.Doubt.Text
 	}
-	return &model.Evidence{
+	out := &model.Evidence{
 		Object: string(e.Object), Version: e.Version.Text, Written: e.Written, Before: e.Before, BeforeVersion: e.BeforeVersion.Text,
 		BeforeSource: model.Source(e.BeforeSource), Receipt: receipt(e.Receipt), Source: model.Source(e.Source), Doubt: doubt,
+		Parts: e.Parts,
 	}
+	if f := e.Footprint; f != nil {
+		out.NoVersion = e.NoVersion
+		if e.Before != nil && e.BeforeSource != task.Reported && e.BeforeSource != task.FromOwner {
+			out.Before = record.Join(e.Before)
+			for _, key := range f.Keys(e.Before, e.Written, f.Asked) {
+				if e.Before[key] == nil {
+					out.Before[key], out.Absent = json.RawMessage("null"), append(out.Absent, key)
+				}
+			}
+		}
+	}
+	return out
 }
 
 func receipt(r *wire.Receipt) *model.Receipt {

@@ -13,6 +13,9 @@ const (
 	Waiting Phase = "waiting"
 	// Deferred is an intent that would have been released, but for a replica that lacked its connector.
 	Deferred Phase = "deferred"
+	// Queued is a write that waits for another write to its record: an update for its task's earlier one, and an undo
+	// for that of another task's later one.
+	Queued Phase = "queued"
 	// Scheduled is a write whose next try is due at a set time.
 	Scheduled Phase = "scheduled"
 	// Reading is a write whose record is being read before a send.
@@ -21,6 +24,12 @@ const (
 	Sending Phase = "sending"
 	// Announced is an action that the agent makes itself and has not reported on.
 	Announced Phase = "announced"
+	// Accepted is a write that the system has taken as a job, which lookups poll.
+	Accepted Phase = "accepted"
+	// ReadingBack is an applied action whose record is being read for its evidence.
+	ReadingBack Phase = "reading_back"
+	// Checking is an applied undo whose record is being read to see whether it did its job.
+	Checking Phase = "checking"
 )
 
 // The phases of an unknown write. A send may have taken effect.
@@ -47,6 +56,9 @@ const (
 	AssumedNotApplied Phase = "assumed_not_applied"
 )
 
+// Rechecking is an undo that has succeeded, and whose result the system may yet reverse.
+const Rechecking Phase = "rechecking"
+
 // The phases of a settled write with nothing due. Each but Invalid is named after its state.
 const (
 	Succeeded Phase = "succeeded"
@@ -55,6 +67,8 @@ const (
 	Failed    Phase = "failed"
 	Manual    Phase = "manual"
 	Skipped   Phase = "skipped"
+	// Incomplete is an undo that the system took, but that did not leave the record as promised.
+	Incomplete Phase = "incomplete"
 	// Invalid is a saga step whose input could not be built. Its state is failed, and it cannot be redriven.
 	Invalid Phase = "invalid"
 )
@@ -71,8 +85,13 @@ func (p Phase) Unaccounted() bool {
 
 // BeforeSend reports that the guard means to send the write, and has no send in flight.
 func (p Phase) BeforeSend() bool {
-	return p == Waiting || p == Deferred || p == Scheduled || p == Reading
+	return p == Waiting || p == Deferred || p == Queued || p == Scheduled || p == Reading
 }
 
 // AwaitsAnswer reports that the write's latest attempt is in flight.
 func (p Phase) AwaitsAnswer() bool { return p == Sending || p == Resending }
+
+// Applied reports that the system itself has said that the write took effect.
+func (p Phase) Applied() bool {
+	return p == ReadingBack || p == Checking || p == Rechecking || p == Succeeded || p == Incomplete
+}

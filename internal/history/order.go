@@ -1,4 +1,4 @@
-package intent
+package history
 
 import (
 	"slices"
@@ -7,30 +7,32 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-type objectKey struct {
-	system wire.SystemName
-	kind   string
-	id     wire.ObjectID
+// Object is one record of one kind.
+type Object struct {
+	System wire.SystemName
+	Kind   string
+	ID     wire.ObjectID
 }
 
-func objectOf(action *task.Write) (objectKey, bool) {
-	key := objectKey{action.System, action.Action.ObjectKind, action.Target()}
-	return key, key.kind != "" && key.id != ""
+// ObjectOf returns the record that the action wrote, if it is known.
+func ObjectOf(action *task.Write) (Object, bool) {
+	key := Object{action.System, action.Action.ObjectKind, action.Target()}
+	return key, key.Kind != "" && key.ID != ""
 }
 
-// inAppliedOrder returns the actions as they were recorded, except that an update follows the write whose version it
+// InAppliedOrder returns the actions as they were recorded, except that an update follows the write whose version it
 // replaced, or may yet. Parallel calls overtake one another, and a report can come long after its write.
-func inAppliedOrder(actions []*task.Write) []*task.Write {
+func InAppliedOrder(actions []*task.Write) []*task.Write {
 	if !slices.ContainsFunc(actions, func(a *task.Write) bool { return !a.Replaces().IsZero() }) {
 		return actions
 	}
 	type write struct {
-		object  objectKey
+		object  Object
 		version string
 	}
 	writer := map[write]*task.Write{}
 	for _, action := range actions {
-		object, ok := objectOf(action)
+		object, ok := ObjectOf(action)
 		if e := action.Evidence; ok && e != nil && action.Action.Claim != "" && !e.Version.IsZero() && !action.Action.VersionsRepeat {
 			writer[write{object, e.Version.Text}] = action
 		}
@@ -38,7 +40,7 @@ func inAppliedOrder(actions []*task.Write) []*task.Write {
 	sorted := make([]*task.Write, 0, len(actions))
 	placed, waiting := map[*task.Write]bool{}, map[*task.Write][]*task.Write{}
 	for _, action := range actions {
-		if object, ok := objectOf(action); ok && !action.Replaces().IsZero() {
+		if object, ok := ObjectOf(action); ok && !action.Replaces().IsZero() {
 			if base := writer[write{object, action.Replaces().Text}]; base != nil && !placed[base] {
 				waiting[base] = append(waiting[base], action)
 				continue

@@ -1,0 +1,149 @@
+package delivery
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// The comparisons of a record that has just been read with what a write expects of it.
+
+// comparison is what `tolerate` has passed over.
+type comparison struct{ tolerated record.Changes }
+
+func stillThere(t *transition) (string, bool) {
+	return fmt.Sprintf("%s exists in %s, so it is not created again.", t.write.Object, t.write.System), t.compensation != nil && t.action.Deletes
+}
+
+func readHasNoVersion(t *transition) (string, bool) {
+	needed := t.op.UsesVersion || t.compensation != nil && ComparesVersion(t.compensation, t.write.Expected)
+	return "The write cannot be made conditional. " + t.answer.NoVersion, needed && t.answer.Version.IsZero()
+}
+
+// recordChanged holds when the record is not as the undo, or the agent's `expected_version`, expects.
+func recordChanged(t *transition) (string, bool) {
+	w := t.write
+	switch {
+	case w.Action != nil:
+		expected := w.Action.ExpectedVersion
+		return t.otherVersion(expected), !expected.IsZero() && !t.answer.Version.Names(expected.Text)
+	case replacesComparisons(w):
+		return changedSinceReview(t)
+	}
+	c := t.compensation
+	moved := ComparesVersion(c, w.Expected) && !w.Expected.Same(t.answer.Version) && !t.respelled
+	tolerates := c.Tolerance != nil && !w.Intent.Reviewed()
+	switch {
+	case moved && (!tolerates || len(w.Attempts) > 0): // a request is never pinned anew under its old id
+		return t.otherVersion(w.Expected), true
+	case !moved && (!c.ComparesFields() || w.Intent.Reviewed()):
+		return "", false
+	}
+	p := PictureOf(t.View, t.Task.ActionOf(w)).WithBaseline(w.Intent.Baseline)
+	changes := p.SureChanges(t.answer.Fields)
+	if moved {
+		if reason, blind := cannotCompare(p, c.Tolerance, t.answer.Fields); blind {
+			return t.otherVersion(w.Expected) + " " + reason, true
+		}
+		changes = p.Changes(t.answer.Fields)
+	} else if !c.Guarantee.Versioned() {
+		changes = changes.Where(func(c record.Change) bool { return p.Owns(c.Field) })
+	}
+	refused := changes.Where(func(change record.Change) bool { return p.Owns(change.Field) || !c.Tolerance.Covers(change.Field) })
+	if len(refused) > 0 {
+		return fmt.Sprintf("%s has changed since the agent wrote it: %s.", w.Object, listed(refused.Fields())), true
+	}
+	if tolerates && (moved || len(changes) > 0) && len(w.Attempts) == 0 {
+		t.compared = &comparison{changes}
+	}
+	return "", false
+}
+
+func (t *transition) otherVersion(expected wire.Version) string {
+	if expected.IsZero() {
+		return fmt.Sprintf("The version in which the agent left %s is not known.", t.write.Object)
+	}
+	return fmt.Sprintf("%s is at version %s, not the expected %s.", t.write.Object, t.answer.Version.Text, expected.Text)
+}
+
+// cannotCompare reports that a change which is not tolerated would go unseen.
+func cannotCompare(p Picture, tolerance *connector.Tolerance, current wire.Fields) (string, bool) {
+	if !p.Known() {
+		return "The evidence does not show what the action changed, so the fields cannot be compared.", true
+	}
+	hidden := record.Only(current, func(key string) bool { return !p.Stamped.Covers(key) && (p.Owns(key) || !tolerance.Covers(key)) })
+	return "It has redacted fields, which cannot be compared.", record.Holds(hidden, connector.Redacted)
+}
+
+// replacesComparisons reports that an owner saw the whole record, which stands in for `require`, fields and parts.
+func replacesComparisons(w *task.Write) bool {
+	return w.Intent != nil && w.Intent.Reviewed() && w.Intent.Seen != nil
+}
+
+func changedSinceReview(t *transition) (string, bool) {
+	seen, stamped := t.write.Intent.Seen, t.op.Object.Stamps()
+	if !seen.Version.IsZero() && !seen.Version.Same(t.answer.Version) {
+		return t.otherVersion(seen.Version), true
+	}
+	changed := record.ChangedParts(seen.Parts, t.answer.Parts, stamped, nil)
+	if !t.compensation.UsesVersion || t.compensation.Guarantee != connector.GuaranteeVersion {
+		changed = slices.Concat(record.Diff(seen.Fields, t.answer.Fields).Without(stamped).Fields(), changed)
+	}
+	return fmt.Sprintf("%s has changed since the owner reviewed it: %s.", t.write.Object, listed(changed)), len(changed) > 0
+}
+
+// maxListed bounds the names in one sentence.
+const maxListed = 20
+
+func listed(names []string) string {
+	if len(names) > maxListed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxListed], ", "), len(names)-maxListed)
+	}
+	return strings.Join(names, ", ")
+}
+
+func requireUnevaluable(t *transition) (string, bool) {
+	if t.requireHolds = true; t.compensation == nil || replacesComparisons(t.write) {
+		return "", false
+	}
+	var err error
+	if t.requireHolds, err = t.compensation.Require(t.vars()); err != nil {
+		return fmt.Sprintf("The connector's `require` could not be checked: %v.", err), true
+	}
+	return "", false
+}
+
+// requireFalse follows requireUnevaluable, which has evaluated `require`.
+func requireFalse(t *transition) (string, bool) {
+	if t.requireHolds {
+		return "", false
+	}
+	return fmt.Sprintf("%s no longer meets the connector's `require`.", t.write.Object), true
+}
+
+// storeRead makes the read an update's `before`, and its version the condition of every send. For an undo it keeps
+// what the comparisons have found.
+func storeRead(tx *task.Tx, t *transition) {
+	if t.write.Action != nil {
+		tx.UpdateWrite(t.write, func(w *task.Write) { w.Action.Read, w.Expected = tx.NotedRead(w), t.answer.Version })
+		return
+	}
+	anchored := t.op.Lookup.Unmarked() || t.compensation.SendsBefore || t.compensation.Restores
+	anchored = anchored && t.showsAction()
+	tx.UpdateWrite(t.write, func(w *task.Write) {
+		if w.Intent.Anchored = w.Intent.Anchored || anchored; t.respelled || t.compared != nil {
+			w.Expected = t.answer.Version
+		}
+		if t.compared != nil {
+			w.Intent.Basis, w.Intent.Tolerated, w.Intent.ToleratedWhy = task.Compared, t.compared.tolerated, t.compensation.Tolerance.Why
+		}
+		if (t.compared != nil || t.op.ReadBack && t.trigger == readFound) && len(w.Attempts) == 0 && !w.Intent.Reviewed() {
+			w.Intent.Seen = tx.NotedRead(w)
+		}
+	})
+}

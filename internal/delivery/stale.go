@@ -1,0 +1,135 @@
+package delivery
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/history"
+	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// Reads can lag behind writes. One that shows a state which the guard knows to be superseded cannot serve as `before`,
+// cause a conflict or confirm an undo.
+
+// afterRead gives the answer to a read before a send its trigger.
+func afterRead(v task.View, w *task.Write, answer wire.Observation, histories task.Histories) transition {
+	t := transition{View: v, write: w, definition: define(v, w), answer: answer, reason: answer.Reason, histories: histories}
+	if t.trigger = readTriggers[answer.Outcome]; t.trigger == "" {
+		t.trigger = readFailed
+	}
+	if t.trigger == readAbsent {
+		t.reason = fmt.Sprintf("%s was not found in %s.", w.Object, w.System)
+	}
+	if t.op == nil {
+		return t
+	}
+	c := t.compensation
+	t.respelled = t.trigger == readFound && mayLackQuotes(&t) && answer.Version.Names(w.Expected.Text)
+	t.age, t.staleUntil = t.ageOfRead()
+	_, spent := rereadsSpent(&t)
+	optional := c != nil && !c.Reads()
+	switch {
+	case t.age != record.Fresh && !spent, t.age == record.Stale && !optional:
+		t.trigger, t.reason = readStale, fmt.Sprintf("%s still shows %s as it was before the guard's last write.", w.System, w.Object)
+	case optional, c != nil && t.trigger == readAbsent && (t.action.Deletes || c.TakesAbsence() && !c.HasRequire()):
+		t.trigger, t.reason = readMoot, ""
+	}
+	return t
+}
+
+// ageOfRead also returns until when a doubtful read counts as stale.
+func (t *transition) ageOfRead() (record.Age, time.Time) {
+	w, past := t.write, t.write.Past
+	if w.Action != nil {
+		own := history.Own(t.View, w)
+		past = history.Past(t.View, t.action, slices.Concat(own[max(0, len(own)-recentWrites):], history.Others(w, t.histories[w.Record()])))
+	} else if w.Expected.Same(t.answer.Version) && past != nil {
+		past = &record.Past{Values: past.Values, Until: past.Until} // the system itself checks the expected version
+	}
+	if age := past.AgeOf(t.answer, t.Env.Now); age != record.Fresh {
+		return age, past.Until
+	}
+	if until := t.partsSettleAt(); until.After(t.Env.Now) {
+		return record.MaybeStale, until
+	}
+	return record.Fresh, time.Time{}
+}
+
+// recentWrites bounds the task's own writes that an update's read is compared with.
+const recentWrites = 256
+
+// rereadsSpent holds when a doubtful read must be believed, or when a stale one has outlasted the budget and the lag.
+func rereadsSpent(t *transition) (string, bool) {
+	spent := t.write.Rereads+1 >= t.op.Retry.Attempts && (t.age != record.Stale || !t.Env.Now.Before(t.staleUntil))
+	if !spent {
+		return "", false
+	}
+	return fmt.Sprintf("After %d reads, %s Nothing was sent.", t.write.Rereads+1, t.reason), true
+}
+
+func readAgain(tx *task.Tx, t *transition) {
+	refundTry(tx, t)
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Rereads++ })
+	at := t.backoff(t.write.Rereads)
+	if t.age == record.MaybeStale && at.After(t.staleUntil) {
+		at = t.staleUntil
+	}
+	retryAt(tx, t, at)
+}
+
+// mayLackQuotes reports that an undo expects an ETag which a caller typed, perhaps without its quotes.
+func mayLackQuotes(t *transition) bool {
+	w := t.write
+	if w.Intent == nil || w.Intent.Reviewed() || len(w.Attempts) > 0 || w.Expected.IsZero() || strings.Contains(w.Expected.Text, `"`) {
+		return false
+	}
+	source := t.Task.ActionOf(w).Evidence.Source
+	return (source == task.Reported || source == task.FromOwner) && t.op.Object.HasETag()
+}
+
+// showsAction reports that the read before an undo shows what the action did.
+func (t *transition) showsAction() bool {
+	switch {
+	case t.action.Deletes:
+		return t.answer.Outcome == wire.Absent
+	case t.answer.Outcome != wire.Applied || t.age != record.Fresh:
+		return false
+	case t.write.Intent.Reviewed() || !t.action.IsUpdate():
+		return true
+	}
+	p := PictureOf(t.View, t.Task.ActionOf(t.write))
+	return !slices.ContainsFunc(p.SureChanges(t.answer.Fields), func(c record.Change) bool { return p.Owns(c.Field) })
+}
+
+// Believed returns a lookup's answer, or `absent` in place of an `applied` that a stale record could have given.
+func Believed(v task.View, w *task.Write, lookup *connector.Lookup, answer wire.Observation) wire.Observation {
+	if answer.Outcome != wire.Applied || !lookup.Unmarked() || len(w.Attempts) == 0 || !staleLookup(v, w, answer.CurrentVersion) {
+		return answer
+	}
+	return wire.Observation{
+		Outcome: wire.Absent, Receipt: answer.Receipt,
+		Reason: fmt.Sprintf("What %s shows may be from before this write, so it proves nothing.", w.System),
+	}
+}
+
+func staleLookup(v task.View, w *task.Write, shown wire.Version) bool {
+	d := define(v, w)
+	if w.Action != nil {
+		return d.action != nil && d.action.Object.HasUniqueVersions() && w.Contract.Conditional && shown.Same(w.Expected)
+	}
+	c, e := d.compensation, v.Task.ActionOf(w).Evidence
+	switch {
+	case w.Intent.Anchored && d.action != nil && d.action.Deletes:
+		return false
+	case !shown.IsZero() && (w.Contract.Guarantee == connector.GuaranteeVersion || c != nil && c.Object.HasUniqueVersions()):
+		return shown.Same(e.BeforeVersion) || w.Past.Has(shown) || w.Contract.Conditional && shown.Same(w.Expected)
+	case w.Intent.Anchored || c == nil:
+		return false
+	}
+	return c.NeedsAnchor() || d.action.IsUpdate() && c.Object.Readable() && !d.action.Removes
+}

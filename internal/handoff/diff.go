@@ -1,0 +1,72 @@
+package handoff
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/evidence"
+	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// Row is one field or part of a handoff's record: before the action, as the action left it, and now.
+type Row struct {
+	Field                    string
+	Before, Written, Current json.RawMessage
+	Changed, InScope         bool
+}
+
+// Diff reaches past the action's scope, because an owner must see all that the version stands for. Parts follow the
+// fields, each under its name, or under parts.NAME if a field has that.
+func Diff(v task.View, action *task.Write, h *task.Handoff) []Row {
+	var p delivery.Picture
+	var before, left, current task.Snapshot
+	switch e := action.Evidence; {
+	case e != nil:
+		p = delivery.PictureOf(v, action)
+		before, left = task.Snapshot{Fields: p.Before}, task.Snapshot{Fields: p.Shown, Parts: e.Parts}
+		if p.Before != nil {
+			before.Parts = record.Join(e.Parts, e.PartsBefore)
+		}
+		if len(p.Asked) > 0 && p.Before != nil {
+			left.Fields = p.Left
+		}
+	case action.Action.Read != nil:
+		before = *action.Action.Read
+	}
+	if h.Current != nil {
+		current = *h.Current
+	}
+	expected := left
+	if action.Evidence == nil {
+		expected = before
+	}
+	// A field that the evidence does not mention has changed only if the evidence was the whole record.
+	whole := action.Evidence != nil && action.Evidence.Source != task.Reported && (p.Whole || len(action.Evidence.OutOfScope) > 0)
+	def, defined := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
+	var rows []Row
+	for _, name := range namesOf(before.Fields, left.Fields, current.Fields) {
+		was, is := expected.Fields[name], current.Fields[name]
+		same := p.Asked[name] != nil && record.Agrees(was, is) || p.Stamped.Covers(name) || len(record.Diff(wire.Fields{name: was}, wire.Fields{name: is})) == 0
+		rows = append(rows, Row{
+			Field: name, Before: before.Fields[name], Written: left.Fields[name], Current: is,
+			Changed: current.Fields != nil && (was != nil || whole) && !same, InScope: defined && evidence.InScope(def.Scope, name) || p.Fields.Overlaps(name),
+		})
+	}
+	changed := record.ChangedParts(expected.Parts, current.Parts, p.Stamped, nil)
+	for _, name := range namesOf(before.Parts, left.Parts, current.Parts) {
+		row := Row{Field: name, Before: before.Parts[name], Written: left.Parts[name], Current: current.Parts[name], Changed: current.Parts != nil && slices.Contains(changed, name)}
+		if slices.ContainsFunc(rows, func(r Row) bool { return r.Field == name }) {
+			row.Field = "parts." + name
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func namesOf(records ...wire.Fields) []string {
+	return slices.Sorted(maps.Keys(record.Join(records...)))
+}

@@ -1,0 +1,182 @@
+package intent
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/history"
+	"example.com/guard/internal/record"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
+	"example.com/guard/internal/wire"
+)
+
+func compensationOf(v task.View, intent *task.Write) *connector.Compensation {
+	def, ok := v.Env.Connectors.Action(v.Task.Tenant, intent.Type)
+	if !ok {
+		return nil
+	}
+	c, _ := def.Compensation(intent.Intent.Compensation)
+	return c
+}
+
+// followsHistory reports that other tasks' writes to the record can decide the undo's target, condition or turn.
+func followsHistory(v task.View, action, intent *task.Write) bool {
+	c := compensationOf(v, intent)
+	if _, known := history.ObjectOf(action); !known || c == nil || action.Evidence == nil || intent.Intent.Reviewed() || len(intent.Attempts) > 0 {
+		return false
+	}
+	return c.UsesVersion || c.ReadsVersion() || c.ComparesFields() || c.Object.HasParts()
+}
+
+// planFor returns an undo's target and condition. Nothing here comes from a fresh read or from an agent's intent.
+// inBatch tells the other tasks' actions that the same batch may yet ask to undo.
+func planFor(v task.View, n *node, intent *task.Write, inBatch func(*task.Write) bool) delivery.Plan {
+	action := n.action
+	if action.Evidence == nil {
+		return delivery.Plan{} // the action was never written
+	}
+	var others []task.Entry
+	if followsHistory(v, action, intent) {
+		others = history.Others(action, v.Env.Histories[action.Record()])
+	}
+	if intent.Intent.Reviewed() {
+		plan := delivery.Plan{Object: cmp.Or(intent.Object, action.Evidence.Object), Expected: intent.Expected, Basis: task.FromReview}
+		return withPast(v, plan, action, intent, nil)
+	}
+	c := chain{View: v, action: action, intent: intent, inBatch: inBatch, Plan: delivery.Plan{
+		Object: action.Evidence.Object, Expected: action.Evidence.Version, Basis: task.FromEvidence, BlockedByKeptWrite: n.blockedByKept() != nil,
+	}}
+	for _, later := range laterWrites(v, n, others) {
+		if later.Task != v.Task.ID && c.stopsAt(later) {
+			break
+		}
+		c.follow(later)
+	}
+	c.Lost = c.recreatedAt.After(c.linkedAt)
+	return withPast(v, c.Plan, action, intent, others)
+}
+
+// laterWrites returns the writes to the action's record that came after it, oldest first.
+func laterWrites(v task.View, n *node, others []task.Entry) (later []task.Entry) {
+	if len(others) > 0 {
+		all := history.Of(history.Own(v, n.action), others)
+		return all[slices.IndexFunc(all, func(e task.Entry) bool { return e.Action == n.action })+1:]
+	}
+	for m := n.next; m != nil; m = m.next {
+		later = append(later, v.Task.EntryOf(m.action))
+	}
+	return later
+}
+
+// withPast adds what a stale read would show, if the undo will judge any read.
+func withPast(v task.View, plan delivery.Plan, action, intent *task.Write, others []task.Entry) delivery.Plan {
+	c := compensationOf(v, intent)
+	if c == nil || !c.Reads() && !c.Lookup.Unmarked() && !c.Restores && !c.SendsBefore && !c.HasEnsure() && !c.ReadBack {
+		return plan
+	}
+	def, _ := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
+	plan.Past = history.Past(v, def, slices.Concat(history.Own(v, action), others))
+	if refused := v.Task.Writes[intent.Intent.Previous]; intent.Intent.Recomparisons > 0 {
+		past := *cmp.Or(plan.Past, &record.Past{})
+		past.Doubtful, past.Until = append(past.Doubtful, refused.Expected.Text), v.Env.Now.Add(def.System.ReadLag)
+		if plan.Past = &past; plan.Expected.Same(refused.Expected) {
+			plan.Expected = wire.Version{}
+		}
+	}
+	return plan
+}
+
+// chain goes from an action's own version through the undos of the later writes to its record. At a gap it stays
+// where it is, and that stale version makes the system refuse.
+type chain struct {
+	task.View
+	delivery.Plan
+	action, intent *task.Write
+	inBatch        func(*task.Write) bool
+	// linkedAt is when the undo that left the version was sent, and recreatedAt when one brought the record back.
+	linkedAt, recreatedAt time.Time
+}
+
+// stopsAt reports that another task's later write must be undone first, or stands in the way.
+func (c *chain) stopsAt(later task.Entry) bool {
+	undo, action := later.Undo(), later.Action
+	undecided := undo != nil && undo.Decision == ""
+	switch disposition := later.Disposition(); {
+	case undo != nil && undo.State().Live(),
+		action.Unsettled() && len(action.Attempts) > 0 && action.Phase != phase.Unresolved,
+		undecided && undo.Phase == phase.Incomplete && c.recreates(later),
+		undecided && c.intent.Intent.ByBatch && delivery.CanRedrive(undo),
+		disposition == task.Standing && c.inBatch(action):
+		c.Behind = &later
+	case action.State() != task.Succeeded, disposition == task.Undone, c.tolerates(later), undo != nil && undo.State().Written() && c.recreates(later):
+		return false
+	case action.Action.Mode != task.Execute && !action.Evidence.BeforeVersion.Same(c.Expected):
+		return false // a report may have come long after its write, so the system's check decides
+	default:
+		c.Standing = &later
+	}
+	return true
+}
+
+func (c *chain) tolerates(later task.Entry) bool {
+	tolerance, footprint := compensationOf(c.View, c.intent).Tolerance, later.Action.Evidence.Footprint
+	if tolerance == nil || footprint == nil || !footprint.Known() || c.recreates(later) {
+		return false
+	}
+	own := delivery.PictureOf(c.View, c.action)
+	return !slices.ContainsFunc(footprint.Fields, func(field string) bool { return own.Owns(field) || !tolerance.Covers(field) })
+}
+
+// recreates reports that the later write deleted the record, so that its undo makes it anew.
+func (c *chain) recreates(later task.Entry) bool {
+	def, ok := c.Env.Connectors.Action(c.Task.Tenant, later.Action.Type)
+	return ok && def.Deletes || later.Undo() != nil && later.Undo().Intent.NewObject != ""
+}
+
+// follow takes the version that a later write's undo left, if that brought the record back as it was at this one.
+func (c *chain) follow(later task.Entry) {
+	undo := later.Undo()
+	if undo == nil || !undo.State().Written() {
+		return
+	}
+	recreated, result := c.recreates(later), cmp.Or(undo.Intent.Result, &task.Snapshot{})
+	if recreated && undo.SentAt().After(c.recreatedAt) {
+		c.Object, c.recreatedAt = cmp.Or(undo.Intent.NewObject, undo.Object), undo.SentAt()
+	}
+	whole := undo.State() == task.Succeeded
+	if recreated && !whole { // an owner has accepted what is missing, unless it is this action's own
+		own := delivery.PictureOf(c.View, c.action)
+		whole = undo.KeptByOwner() && !slices.ContainsFunc(undo.Intent.Unrestored, func(field string) bool { return field != "id" && own.Owns(field) })
+	}
+	exact := undo.Intent.Basis == task.FromEvidence || undo.Intent.Basis == task.FromChain
+	if !whole || undo.Intent.VersionAfterUndo.IsZero() || undo.SentAt().Before(c.linkedAt) ||
+		!continuesChain(later.Action, c.Expected, undo.Contract.Restores || recreated, !exact) || !c.sameFields(later.Action) {
+		if f := later.Action.Evidence.Footprint; f != nil && len(f.Markers) > 0 && whole { // a comparison must not take them for an edit
+			baseline := *cmp.Or(c.Baseline, &task.Snapshot{})
+			baseline.Fields = record.Join(baseline.Fields, record.Only(result.Fields, f.Markers.Covers))
+			c.Baseline = &baseline
+		}
+		return
+	}
+	c.Expected, c.Basis, c.linkedAt, c.Baseline = undo.Intent.VersionAfterUndo, task.FromChain, undo.SentAt(), undo.Intent.Result
+	if b := undo.Intent.Baseline; b != nil && result.Parts == nil {
+		c.Baseline = &task.Snapshot{Fields: result.Fields, Parts: b.Parts}
+	}
+}
+
+// sameFields reports that the later write found the record as the chain has it, where one version can stand for two states.
+func (c *chain) sameFields(later *task.Write) bool {
+	return !c.action.Action.VersionsRepeat && !later.Action.VersionsRepeat ||
+		len(delivery.PictureOf(c.View, c.action).WithBaseline(c.Baseline).SureChanges(later.Evidence.Earlier())) == 0
+}
+
+// continuesChain reports that undoing a later write brings back the record as it was at the version: the guard saw
+// that write replace the version, its compensation restores, and neither a review nor `tolerate` let it pass over an edit.
+func continuesChain(later *task.Write, version wire.Version, restores, passedOver bool) bool {
+	e := later.Evidence
+	return e != nil && e.BeforeSource == task.Observed && e.BeforeVersion.Names(version.Text) && restores && !passedOver
+}
