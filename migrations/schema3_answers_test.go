@@ -3,14 +3,43 @@ package migrations_test
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 )
 
 func TestSchema3ReadsAsItsReleaseDid(t *testing.T) {
 	t.Parallel()
 	first, rewritten := observe(t, 3)
-	compare(t, "as stored", first, readPart[answers](t, 3, "answers"))
-	compare(t, "changed by a rewrite", rewritten, readPart[answers](t, 3, "rewritten"))
+	compare(t, "as stored", withoutAdditions(first), corrected(readPart[answers](t, 3, "answers")))
+	compare(t, "changed by a rewrite", withoutAdditions(rewritten), readPart[answers](t, 3, "rewritten"))
+}
+
+// withoutAdditions removes the fields that the API has gained since, and that an old record has a value for.
+func withoutAdditions(all answers) answers {
+	for _, answer := range all {
+		delete(answer, "basis")
+		delete(answer, "replaced_by")
+		options, _ := answer["compensations"].([]any)
+		for _, option := range options {
+			delete(option.(object), "guarantee")
+		}
+	}
+	return all
+}
+
+// corrected changes the answers that were wrong: a conflict blamed a person, and a record that was already cancelled
+// could be cancelled again.
+func corrected(all answers) answers {
+	for _, answer := range all {
+		if next, ok := answer["next"].(string); ok {
+			answer["next"] = strings.Replace(next, "Somebody changed the record", "The record has changed", 1)
+		}
+		if answer["task"] == "intent-ruled-out-wrongly" && answer["compensations"] != nil {
+			answer["decisions"] = []any{"keep", "handled_outside", "redrive"}
+			delete(answer, "compensations")
+		}
+	}
+	return all
 }
 
 func compare(t *testing.T, when string, got, want answers) {

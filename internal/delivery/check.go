@@ -89,7 +89,8 @@ func (p promise) judgeRecord(byAnswer verdict, read wire.Observation, spent, lag
 	agentsValues := slices.ContainsFunc(changes, func(c record.Change) bool { return c.StillAs(p.Left) })
 	switch {
 	case superseded && !spent,
-		lagging && failed && !p.recreates && (!unique || w.Expected.Same(read.Version) && !exact) && (agentsValues || len(changes) == 0),
+		lagging && failed && !p.recreates && (!unique || !exact) && (agentsValues || len(changes) == 0),
+		lagging && !exact && !v.version.IsZero() && (w.Expected.Same(read.Version) || w.Past.Has(read.Version)),
 		lagging && !failed && !unique && p.restores && !w.Intent.Anchored && !exact:
 		v.open = true
 		return v

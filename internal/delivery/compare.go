@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -136,8 +137,16 @@ func storeRead(tx *task.Tx, t *transition) {
 	anchored := t.op.Lookup.Unmarked() || t.compensation.SendsBefore || t.compensation.Restores
 	anchored = anchored && t.showsAction()
 	tx.UpdateWrite(t.write, func(w *task.Write) {
+		if t.compared != nil && !w.Expected.IsZero() && !w.Expected.Same(t.answer.Version) {
+			past := *cmp.Or(w.Past, &record.Past{})
+			past.Doubtful, w.Past = append(slices.Clip(past.Doubtful), w.Expected.Text), &past
+		}
 		if w.Intent.Anchored = w.Intent.Anchored || anchored; t.respelled || t.compared != nil {
 			w.Expected = t.answer.Version
+		}
+		if w.Past != nil && w.Past.Absent && t.trigger == readFound {
+			past := *w.Past
+			past.Absent, w.Past = false, &past // reads have caught up with the create
 		}
 		if t.compared != nil {
 			w.Intent.Basis, w.Intent.Tolerated, w.Intent.ToleratedWhy = task.Compared, t.compared.tolerated, t.compensation.Tolerance.Why

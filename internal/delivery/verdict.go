@@ -63,7 +63,9 @@ func (t *transition) fullPromise() promise {
 	if c != nil {
 		vars := Vars(t.View, t.write)
 		vars.Input, vars.Current = t.write.Input, p.Left
-		p.asked, p.markers = c.Body(vars).Asked(func(key string) bool { return p.Left[key] != nil || p.goal[key] != nil })
+		p.asked, p.markers = c.Body(vars).Asked(func(key string) int {
+			return record.Weight(p.Left[key] != nil || p.goal[key] != nil, p.Fields.Overlaps(key))
+		})
 	}
 	if !p.restores && c.SendsBefore { // it promises only the earlier values that it sends
 		p.Unseen, p.Fields = nil, slices.DeleteFunc(p.Keys(p.goal, p.Left), func(key string) bool {
@@ -197,9 +199,9 @@ func (t *transition) judgeAnswer(a task.Answer) verdict {
 		v.open = readable && (mayHaveMoved || wantsVersion)
 		return v
 	}
-	whole := record.ShowsWhole(fields, p.goal, func(key string) bool { return p.Owns(key) && !p.recreates })
+	whole := record.ShowsWhole(fields, p.goal, func(string) bool { return false })
 	shows := func(key string) bool {
-		return whole && (p.goal[key] == nil || len(fields) > len(p.Fields)) || fields[key] != nil
+		return whole || fields[key] != nil
 	}
 	changes := p.unrestored(fields).Where(func(c record.Change) bool { return shows(c.Key()) })
 	if other && !readable {

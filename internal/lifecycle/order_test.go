@@ -3,9 +3,11 @@ package lifecycle_test
 import (
 	"testing"
 
+	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -84,10 +86,28 @@ func TestALateCycleCostsOnlyItsOwnLink(t *testing.T) {
 	s.expect(s.task.IntentOf(bystander), "pending, waiting")
 }
 
+func TestAnUpdateWaitsForItsTasksEarlierOneUntilThatIsWithAPerson(t *testing.T) {
+	s := newFixture(t)
+	first, second := s.act(amend("a", "RES-71")), s.act(amend("b", "RES-71"))
+	s.expect(second, "pending")
+
+	s.answer(first, applied("RES-71", "v18"), observation(wire.Unknown))
+	for first.Phase != phase.Unresolved {
+		s.expect(second, "pending")
+		s.wait(first)
+		s.answer(first, observation(wire.Unknown))
+	}
+
+	s.expect(second, "pending, read now")
+}
+
 func TestAnUndoWaitsForAnUnsettledUpdateThatOvertookItsAction(t *testing.T) {
 	s := newFixture(t)
-	slow, quick := s.act(amend("a", "RES-71")), s.act(amend("b", "RES-71"))
-	s.answer(quick, applied("RES-71", "v18"), applied("RES-71", "v19"))
+	slow := s.act(amend("a", "RES-71"))
+	r := amend("b", "RES-71")
+	r.Mode, r.Report = task.Report, &evidence.Report{Object: "RES-71", Version: "v19"}
+	quick := s.act(r)
+	s.answer(quick, applied("RES-71", "v19"))
 	intent.OrderOf(task.View{Task: s.task, Env: &s.env}) // a preview leaves the order cached
 	s.answer(slow, applied("RES-71", "v19"), observation(wire.Unknown))
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/task"
@@ -84,6 +85,7 @@ func TestAPreviewSaysWhatTheUndoThenDoes(t *testing.T) {
 			t.Run(variant+", "+name, func(t *testing.T) {
 				s := newFixture(t, edits...)
 				action := succeeded(s)
+				s.env.Now = s.env.Now.Add(time.Minute) // until then, a record that is missing may only be late
 				foreseen := s.outlook(action, record)
 
 				s.undo()

@@ -44,7 +44,7 @@ func (a Action) Footprint() Footprint {
 	input := mentionsOf(a.Input)
 	f := Footprint{Fields: slices.DeleteFunc(slices.Clone(a.Scope), func(name string) bool { return a.Parts(name) && a.Before[name] == nil })}
 	asked, markers := a.asked(input)
-	if f.Whole = a.showsWhole(asked); a.Before != nil {
+	if f.Whole = a.showsWhole(asked, input); a.Before != nil {
 		f.Markers = markers
 	}
 	if !f.Whole {
@@ -58,7 +58,7 @@ func (a Action) Footprint() Footprint {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(input.keys)) {
-		if !f.Whole && a.Before != nil && a.Before[key] == nil && !f.Fields.Overlaps(key) {
+		if (!f.Whole || asked[key] != nil && a.After[key] == nil) && a.Before != nil && a.Before[key] == nil && !f.Fields.Overlaps(key) {
 			f.Unseen = append(f.Unseen, key)
 		}
 	}
@@ -76,7 +76,7 @@ func (a Action) asked(input mentions) (wire.Fields, Names) {
 	if request.Body == nil {
 		request, copiesInput = Request{Body: a.Input}, false
 	}
-	asked, markers := request.Asked(a.isField)
+	asked, markers := request.Asked(func(key string) int { return Weight(a.isField(key), input.keys[key] || a.Scope.Overlaps(key)) })
 	return Only(asked, func(key string) bool {
 		if a.Stamped.Covers(key) || a.Parts(key) || isAbsent(asked[key]) && markers.Overlaps(key) {
 			return false
@@ -85,21 +85,22 @@ func (a Action) asked(input mentions) (wire.Fields, Names) {
 	}), markers
 }
 
-func (a Action) showsWhole(asked wire.Fields) bool {
+func (a Action) showsWhole(asked wire.Fields, input mentions) bool {
 	if a.Before == nil { // a create's answer that has only an id repeats nothing of the request
 		return len(a.After) > 0 && (len(asked) == 0 || slices.ContainsFunc(keysOf(asked), func(key string) bool { return a.After[key] != nil }))
 	}
-	return ShowsWhole(a.After, a.Before, func(key string) bool { return asked[key] != nil })
+	return ShowsWhole(a.After, a.Before, func(key string) bool { return asked[key] != nil && isEmpty(asked[key]) || input.emptyKeys[key] })
 }
 
-// ShowsWhole reports that an answer has all of an earlier record's fields, but for those that its write may have emptied.
-func ShowsWhole(answer, earlier wire.Fields, written func(key string) bool) bool {
-	shared := len(earlier) == 0 && len(answer) > 0
-	for key := range earlier {
-		if answer[key] == nil && !written(key) {
+// ShowsWhole reports that an answer has all of an earlier record's fields, but for those that are empty or that its
+// write has emptied. One that has only an id does not.
+func ShowsWhole(answer, earlier wire.Fields, emptied func(key string) bool) bool {
+	shared := false
+	for key, value := range earlier {
+		if answer[key] == nil && !isAbsent(value) && !emptied(key) {
 			return false
 		}
-		shared = shared || answer[key] != nil
+		shared = shared || answer[key] != nil && key != "id"
 	}
 	return shared
 }

@@ -1,10 +1,13 @@
 package record
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/wire"
 )
 
@@ -15,45 +18,85 @@ type Request struct {
 	Twin json.RawMessage
 }
 
-// Asked returns the values that the request gives a record's fields, and the paths at which it puts its own id. A body
-// often wraps the fields, so they are taken from the object in it that has the most of the record's keys.
-func (r Request) Asked(isField func(key string) bool) (asked wire.Fields, markers Names) {
-	asked, _ = locate(r.Body, isField)
-	if twin, _ := locate(r.Twin, isField); twin != nil {
-		for _, c := range Diff(asked, twin) {
-			asked, markers = withValue(asked, c.path, nil), append(markers, c.Field)
-		}
+// Asked returns the values that the request gives a record's fields, and the fields in which it puts its own id. A body
+// often wraps the fields, so they are taken from the object in it whose keys weigh most. A key that is no field weighs 0.
+func (r Request) Asked(weight func(key string) int) (asked wire.Fields, markers Names) {
+	body := r.Body
+	if r.Twin != nil {
+		body = withoutMarkers(r.Body, r.Twin, nil, func(path []string) {
+			if i := slices.IndexFunc(path, func(key string) bool { return weight(key) > 0 }); i >= 0 {
+				markers = append(markers, strings.Join(path[i:], "."))
+			} else if len(path) > 0 {
+				markers = append(markers, path[len(path)-1])
+			}
+		})
 	}
+	asked, _ = locate(body, weight)
+	slices.Sort(markers)
 	return asked, markers
 }
 
-// locate returns the best object in a value, and how many of its keys are fields. Of equals, the outermost wins.
-func locate(raw json.RawMessage, isField func(string) bool) (best wire.Fields, score int) {
+// withoutMarkers returns a value without what differs in its twin, and tells found where that was.
+func withoutMarkers(raw, twin json.RawMessage, path []string, found func([]string)) json.RawMessage {
+	if bytes.Equal(raw, twin) {
+		return raw
+	}
+	if members, twins := object(raw), object(twin); members != nil {
+		for key, value := range members {
+			if members[key] = withoutMarkers(value, twins[key], append(slices.Clip(path), key), found); members[key] == nil {
+				delete(members, key)
+			}
+		}
+		return jsonvalue.Must(members)
+	}
+	if items, twins := list(raw), list(twin); items != nil && len(items) == len(twins) {
+		for i := range items {
+			items[i] = withoutMarkers(items[i], twins[i], path, found)
+		}
+		return jsonvalue.Must(items)
+	}
+	found(path)
+	return nil
+}
+
+// locate returns the object in a value whose keys weigh most, and their weight. Of equals, the outermost wins.
+func locate(raw json.RawMessage, weight func(string) int) (best wire.Fields, score int) {
 	best, inner := object(raw), list(raw)
 	for _, key := range keysOf(best) {
-		if !isField(key) {
+		if n := weight(key); n == 0 {
 			inner = append(inner, best[key])
-		} else if score++; key == "id" {
-			score-- // an envelope has one too
+		} else if key != "id" { // an envelope has one too
+			score += n
 		}
 	}
 	for _, value := range inner {
-		if candidate, n := locate(value, isField); n > score || best == nil {
+		if candidate, n := locate(value, weight); n > score || best == nil {
 			best, score = candidate, n
 		}
 	}
 	return best, score
 }
 
+// Weight is that of a key when a request is searched for a record's fields.
+func Weight(isField, expected bool) int {
+	switch {
+	case isField && expected:
+		return 3
+	case isField:
+		return 1
+	}
+	return 0
+}
+
 // mentions are the keys and values that a caller's input has, at any depth.
-type mentions struct{ keys, values map[string]bool }
+type mentions struct{ keys, emptyKeys, values map[string]bool }
 
 func mentionsOf(input json.RawMessage) mentions {
-	m := mentions{map[string]bool{}, map[string]bool{}}
+	m := mentions{map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	note := func(value json.RawMessage) {
 		m.values[text(value)] = true
-		for key := range object(value) {
-			m.keys[key] = true
+		for key, member := range object(value) {
+			m.keys[key], m.emptyKeys[key] = true, isEmpty(member)
 		}
 	}
 	note(input)

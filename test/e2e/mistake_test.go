@@ -12,9 +12,19 @@ import (
 
 // These drills are about people's and agents' words that the system later shows to be wrong.
 
+func TestAnUndoCannotBeConfirmedWhileTheRecordShowsThatItWasNotApplied(t *testing.T) {
+	w := start(t)
+
+	w.Owner.Resolve(w.loseUndo(), confirmed(model.DecisionConfirmApplied)).Problem(http.StatusUnprocessableEntity, "invalid_field")
+
+	w.wantTask(model.TaskStatePartial, results{"reserve": model.ResultUnknown})
+}
+
 func TestLookupThatContradictsAConfirmedUndoReopensTheTask(t *testing.T) {
 	w := start(t)
-	w.decide(w.loseUndo(), confirmed(model.DecisionConfirmApplied))
+	lost := w.loseUndo()
+	w.inventory.editQty(res, 3) // or else the version would show that the owner is wrong
+	w.decide(lost, confirmed(model.DecisionConfirmApplied))
 	w.wantTask(model.TaskStateCompensated, results{"reserve": model.ResultUndone})
 
 	w.Inventory.Answer(always(lookups), faults.Response{Body: `{"status":412}`})

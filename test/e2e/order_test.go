@@ -90,10 +90,15 @@ func TestWritesToOneObjectAreUndoneInTheOrderThatTheyLanded(t *testing.T) {
 	slow := w.Inventory.HoldBefore(reads)
 	w.begin("asked-first", amendment(5))
 	reach(t, slow)
-	w.Agent.Act("landed-first", amendment(7))
+	other := amendment(7)
+	other.Task = "T-72"
+	w.Agent.Act("landed-first", other)
 	slow.Release()
 	w.awaitAction("asked-first", model.StateSucceeded)
 
+	for _, action := range []string{"asked-first", "landed-first"} {
+		equal(t, "the undo of "+action, guardtest.Read[model.Intent](w.Agent.Undo("undo-"+action, action), http.StatusCreated).State, model.StateSucceeded)
+	}
 	w.undoTask(model.TaskStateCompensated)
 
 	w.inventory.wantRecord(res, 2, inventory.Cancelled)

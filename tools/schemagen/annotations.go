@@ -46,6 +46,8 @@ var annotations = map[reflect.Type]annotation{
 	reflect.TypeFor[connector.TLSFile]():      {page: connectors, headings: []string{"Credentials"}},
 	reflect.TypeFor[connector.OAuth2]():       {required: []string{"token_url", "client_id"}, choices: choices{"client_auth": {"basic", "body"}}},
 	reflect.TypeFor[connector.ObjectFile]():   {page: connectors, headings: []string{"Objects"}},
+	reflect.TypeFor[connector.PartFile]():     {page: connectors, headings: []string{"Objects"}, required: []string{"read"}},
+	reflect.TypeFor[connector.TolerateFile](): {required: []string{"fields", "why"}},
 	reflect.TypeFor[connector.DefaultsFile](): {page: connectors, headings: operations},
 	reflect.TypeFor[connector.ActionFile]():   {page: connectors, headings: operations, required: []string{"request"}},
 	reflect.TypeFor[connector.CompensationFile](): {page: connectors, headings: operations, required: []string{"guarantee", "request"}, choices: choices{

@@ -46,8 +46,8 @@ func diagrams() string {
 	var pending, unknown, settled []delivery.Edge
 	for _, e := range delivery.Edges() {
 		switch state := task.StateOf(e.From); {
-		case slices.Equal(e.Triggers, []string{"applied"}) && e.From != phase.Sending && e.From != phase.LookingUp:
-			// `applied` leads to Succeeded from everywhere, which the page says once.
+		case !slices.ContainsFunc(e.Triggers, func(t string) bool { return !strings.HasPrefix(t, "applied") }) && e.From != phase.Sending && e.From != phase.LookingUp:
+			// `applied` counts everywhere, which the page says once.
 		case state == task.Pending:
 			pending = append(pending, e)
 		case state == task.Unknown:
