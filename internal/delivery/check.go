@@ -55,6 +55,8 @@ func (t *transition) judgeRead(read wire.Observation) verdict {
 	case p.recreates:
 		v = p.conclude(v, nil, fmt.Sprintf("The system took the undo, but %s is not there.", t.Task.RecordOf(w)))
 		v.open = lagging
+	case lagging && (p.restores || w.Past != nil && w.Past.Absent):
+		v.open = true
 	case p.ensures && !p.restores:
 		if failure, _ := p.ensured(nil); failure == "" {
 			return p.conclude(v, nil, "")
@@ -89,8 +91,8 @@ func (p promise) judgeRecord(byAnswer verdict, read wire.Observation, spent, lag
 	agentsValues := slices.ContainsFunc(changes, func(c record.Change) bool { return c.StillAs(p.Left) })
 	switch {
 	case superseded && !spent,
-		lagging && failed && !p.recreates && (!unique || !exact) && (agentsValues || len(changes) == 0),
-		lagging && !exact && !v.version.IsZero() && (w.Expected.Same(read.Version) || w.Past.Has(read.Version)),
+		lagging && failed && !p.recreates && (!unique || !exact),
+		lagging && !exact && (!v.version.IsZero() || unique && p.op.ReadBack) && (w.Expected.Same(read.Version) || w.Past.Has(read.Version)),
 		lagging && !failed && !unique && p.restores && !w.Intent.Anchored && !exact:
 		v.open = true
 		return v

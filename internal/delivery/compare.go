@@ -144,7 +144,7 @@ func storeRead(tx *task.Tx, t *transition) {
 		if w.Intent.Anchored = w.Intent.Anchored || anchored; t.respelled || t.compared != nil {
 			w.Expected = t.answer.Version
 		}
-		if w.Past != nil && w.Past.Absent && t.trigger == readFound {
+		if w.Past != nil && w.Past.Absent && t.trigger == readFound && !t.compensation.HasEnsure() {
 			past := *w.Past
 			past.Absent, w.Past = false, &past // reads have caught up with the create
 		}

@@ -14,15 +14,15 @@ func AwaitReadBack(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	fire(tx, action, transition{trigger: appliedUnread, answer: answer})
 }
 
-// ReadBackAgain has the record read once more, and reports whether the budget allowed that. A read that is only
-// suspected to be stale is repeated for as long as reads may lag.
-func ReadBackAgain(tx *task.Tx, action *task.Write, read wire.Observation, surelyStale bool) bool {
+// ReadBackAgain has the record read once more, and reports whether the budget allowed that. One that may be
+// stale is repeated for as long as reads may lag.
+func ReadBackAgain(tx *task.Tx, action *task.Write, read wire.Observation) bool {
 	t := transition{View: tx.View, write: action, definition: define(tx.View, action), trigger: readStale, answer: read}
 	failed := read.Outcome != wire.Applied && read.Outcome != wire.Absent
 	switch {
 	case t.op == nil, action.Lookups >= t.op.Retry.Attempts, read.Outcome == wire.Denied:
 		return false
-	case failed && action.Lookups >= maxFailedChecks, !failed && !surelyStale && !tx.Env.Now.Before(t.lagEnds()):
+	case failed && action.Lookups >= maxFailedChecks, !failed && !tx.Env.Now.Before(t.lagEnds()):
 		return false
 	}
 	fire(tx, action, t)

@@ -57,10 +57,10 @@ func ReadBack(tx *task.Tx, action *task.Write, read wire.Observation) {
 	stale := found && showsEarlier(def, p, e, read)
 	tx.Log(action, task.Event{Type: task.EventRead, Outcome: string(read.Outcome), Reason: read.Reason})
 	switch {
-	case (stale || !found && (read.Outcome != wire.Absent || action.Object == "")) && delivery.ReadBackAgain(tx, action, read, stale && !e.Version.IsZero()):
+	case (stale || !found) && delivery.ReadBackAgain(tx, action, read):
 		return
 	case found:
-		e = withParts(tx.View, def, action, withReadBack(tx.View, def, action, p, e, read, stale), read)
+		e = withParts(tx.View, def, action, withReadBack(tx.View, def, action, p, e, read), read)
 	case e.Version.IsZero():
 		e.NoVersion = "The record could not be read back. " + read.Reason
 	}
@@ -68,34 +68,42 @@ func ReadBack(tx *task.Tx, action *task.Write, read wire.Observation) {
 	delivery.Applied(tx, action, answer, "")
 }
 
-// showsEarlier reports that the read shows the record as it was before an update that should have changed it.
+// showsEarlier reports that the read may be from before an update: it has the version that was replaced, or lacks a
+// value that was asked for.
 func showsEarlier(def *connector.Action, p delivery.Picture, e task.Evidence, read wire.Observation) bool {
-	if p.Before == nil || def.Object.HasUniqueVersions() && !read.Version.Same(e.BeforeVersion) {
+	unique := def.Object.HasUniqueVersions()
+	if p.Before == nil || unique && e.Version.Same(read.Version) {
 		return false
 	}
-	moved := !e.Version.IsZero() && !e.Version.Same(e.BeforeVersion) && read.Version.Same(e.BeforeVersion)
-	return moved || len(p.Changes(p.Before)) > 0 && len(record.Diff(p.Before, read.Fields).Without(p.Stamped)) == 0
+	replaced := read.Version.Same(e.BeforeVersion) && (unique || !e.Version.IsZero() && !e.Version.Same(e.BeforeVersion))
+	return replaced || slices.ContainsFunc(unexplained(p, read), func(c record.Change) bool { return p.Owns(c.Field) })
+}
+
+// unexplained returns how the read differs from the earlier record plus the write.
+func unexplained(p delivery.Picture, read wire.Observation) record.Changes {
+	changes := p.Changes(read.Fields)
+	if p.Before == nil {
+		return changes.Where(func(c record.Change) bool { return c.Was != nil && c.Is != nil })
+	}
+	// What was asked for and never was a field may be a parameter, if the rest of the write shows.
+	parameter := func(c record.Change) bool { return c.Is == nil && p.Before[c.Key()] == nil }
+	if len(record.Diff(p.Before, read.Fields).Without(p.Stamped).Without(p.Markers)) == 0 && len(p.Changes(p.Before)) > 0 {
+		return changes
+	}
+	return changes.Where(func(c record.Change) bool { return !parameter(c) })
 }
 
 // withReadBack takes the read's fields, and its version if the answer had none, where the record is exactly the
 // earlier one plus the write.
-func withReadBack(v task.View, def *connector.Action, action *task.Write, p delivery.Picture, e task.Evidence, read wire.Observation, stale bool) task.Evidence {
-	unexplained := p.Changes(read.Fields).Where(func(c record.Change) bool {
-		if p.Before == nil {
-			return c.Was != nil && c.Is != nil
-		}
-		return c.Is != nil || p.Before[c.Key()] != nil // what was asked and never was a field may be a parameter
-	})
+func withReadBack(v task.View, def *connector.Action, action *task.Write, p delivery.Picture, e task.Evidence, read wire.Observation) task.Evidence {
+	changes := unexplained(p, read)
 	switch {
 	case e.Version.Same(read.Version) && def.Object.HasUniqueVersions():
 	case !e.Version.IsZero() || !def.ReadBack:
 		return e
-	case stale:
-		e.NoVersion = "The read after the write still showed the record as it was before."
-		return withIgnored(p, e, unexplained)
-	case len(unexplained) > 0:
-		e.NoVersion = fmt.Sprintf("The read after the write differs from what was written in: %s.", strings.Join(unexplained.Fields(), ", "))
-		return withIgnored(p, e, unexplained)
+	case len(changes) > 0:
+		e.NoVersion = fmt.Sprintf("The read after the write differs from what was written in: %s.", strings.Join(changes.Fields(), ", "))
+		return withIgnored(p, e, changes)
 	case read.Version.IsZero():
 		e.NoVersion = read.NoVersion
 		return e
@@ -110,8 +118,8 @@ func withReadBack(v task.View, def *connector.Action, action *task.Write, p deli
 }
 
 // withIgnored notes the fields that the system, and not a person, seems to have stored otherwise than asked.
-func withIgnored(p delivery.Picture, e task.Evidence, unexplained record.Changes) task.Evidence {
-	ignored := unexplained.Where(func(c record.Change) bool {
+func withIgnored(p delivery.Picture, e task.Evidence, changes record.Changes) task.Evidence {
+	ignored := changes.Where(func(c record.Change) bool {
 		return p.Asked[c.Key()] != nil && c.Is != nil && (p.Before != nil && c.StillAs(p.Before) || record.Mangled(c.Was, c.Is))
 	})
 	if len(ignored) > 0 {

@@ -73,7 +73,7 @@ func appliedAt(w *task.Write) time.Time {
 func stepsSince(entries []task.Entry, since time.Time) (steps []step) {
 	for _, e := range entries {
 		a := e.Action
-		if a.Phase.Applied() && a.Action.Mode == task.Execute && appliedAt(a).After(since) {
+		if a.Phase.Applied() && (a.Action.Mode == task.Execute || a.Evidence.Source == task.Verified) && appliedAt(a).After(since) {
 			s := step{write: a, action: a, replaced: a.Replaces()}
 			if a.Evidence != nil {
 				s.left = a.Evidence.Version

@@ -20,6 +20,9 @@ func (p preview) predict(f *Forecast, n *node, intent *task.Write) {
 		return covered
 	})
 	later := p.undoneFirst(n, &plan)
+	if later != nil && !later.own && (later.outlook == "" || later.outlook.GoesThrough()) {
+		f.Assumes = later.action.ID
+	}
 	var found, definite *wire.Observation
 	if read, ok := p.Records[f.Action]; ok && later == nil {
 		found, f.Current = new(p.withItemsUndone(n.action, read)), read.Version
@@ -48,7 +51,7 @@ func (p preview) predict(f *Forecast, n *node, intent *task.Write) {
 			f.Outlook = Irreversible
 		}
 	case later != nil:
-		f.Outlook, f.Reason = afterLaterUndo(f, c, later)
+		f.Outlook, f.Reason = p.afterLaterUndo(f, n.action, c, later)
 	case !c.Object.Readable():
 		f.Outlook, f.Reason = WouldUndo, "The record cannot be read, so only the system's own check will tell."
 	case found == nil:
@@ -60,7 +63,7 @@ func (p preview) predict(f *Forecast, n *node, intent *task.Write) {
 	default:
 		f.Outlook, f.Reason = expectedAnswer(f, c, *found)
 	}
-	f.releases = f.Outlook == WouldUndo || f.Outlook == Unchecked
+	f.releases = f.Outlook.GoesThrough()
 }
 
 // NameLaterWrite returns a sentence that names another task's write, or "" if the caller may not read it.
@@ -129,13 +132,19 @@ func (p preview) withItemsUndone(action *task.Write, read wire.Observation) wire
 }
 
 // afterLaterUndo judges an undo whose record another undo will change first, so that a read now tells nothing.
-func afterLaterUndo(f *Forecast, c *connector.Compensation, later *laterUndo) (Outlook, string) {
+func (p preview) afterLaterUndo(f *Forecast, action *task.Write, c *connector.Compensation, later *laterUndo) (Outlook, string) {
 	switch {
 	case !later.own && (later.outlook == WouldPause || later.outlook == WouldDeny || later.outlook == HandedOff):
 		return WouldPause, "It must wait for an undo in another task that will not go through by itself."
 	case !delivery.ComparesVersion(c, f.Expected) || later.outlook == Unsettled || later.action.Unsettled():
 		return WouldUndo, ""
 	case c.Tolerance != nil && !f.passesOver:
+		if found := later.action.Evidence; found != nil && found.Before != nil { // that undo brings back the record as its write found it
+			left := delivery.PictureOf(p.View, action)
+			if slices.ContainsFunc(left.Changes(found.Earlier()), func(change record.Change) bool { return left.Owns(change.Field) || !c.Tolerance.Covers(change.Field) }) {
+				return WouldConflict, fmt.Sprintf("%s changed between this write and the next.", f.Object)
+			}
+		}
 		f.Expected = wire.Version{}
 		return WouldUndo, "It will compare the record once the undo before it is done."
 	case !f.passesOver && continuesChain(later.action, f.Expected, later.restores, later.passesOver):

@@ -30,6 +30,9 @@ const (
 	HandedOff     Outlook = "handed_off"
 )
 
+// GoesThrough reports that the undos which wait for such an undo are expected to go on.
+func (o Outlook) GoesThrough() bool { return o == WouldUndo || o == Unchecked }
+
 // Forecast is the expected course of one action's undo. It is a copy, for use outside the task's lock.
 type Forecast struct {
 	Action       wire.WriteID
@@ -43,6 +46,8 @@ type Forecast struct {
 	Expected     wire.Version
 	Current      wire.Version
 	After        []wire.WriteID
+	// Assumes is an action of the same batch, in another task, whose undo is taken to go through first.
+	Assumes wire.WriteID
 	// Tolerates is the compensation's `tolerate`, in words.
 	Tolerates string
 	// Selected is unset for an action that is there only because others may wait for it.
@@ -105,7 +110,7 @@ func Preview(v task.View, actions []*task.Write, undo task.Undo, facts Facts) []
 		}
 		p.forecast(f, n)
 		behind := slices.ContainsFunc(n.after, func(m *node) bool { return halted[m] })
-		if halted[n] = behind || !f.releases; behind && (f.Outlook == WouldUndo || f.Outlook == Unchecked) {
+		if halted[n] = behind || !f.releases; behind && f.Outlook.GoesThrough() {
 			f.Outlook, f.Reason = WouldPause, "It must wait for an undo that will not go through by itself."
 		}
 		if p.forecasts[n] = f; !n.joins {

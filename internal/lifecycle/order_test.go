@@ -102,10 +102,10 @@ func TestAnUpdateWaitsForItsTasksEarlierOneUntilThatIsWithAPerson(t *testing.T) 
 }
 
 func TestAnUndoWaitsForAnUnsettledUpdateThatOvertookItsAction(t *testing.T) {
-	s := newFixture(t)
+	s := newFixture(t, "\nobjects:", "\ntrust_reported: true\nobjects:")
 	slow := s.act(amend("a", "RES-71"))
 	r := amend("b", "RES-71")
-	r.Mode, r.Report = task.Report, &evidence.Report{Object: "RES-71", Version: "v19"}
+	r.Mode, r.Report = task.Report, &evidence.Report{Object: "RES-71", Version: "v19", Before: applied("RES-71", "v18").Fields}
 	quick := s.act(r)
 	s.answer(quick, applied("RES-71", "v19"))
 	intent.OrderOf(task.View{Task: s.task, Env: &s.env}) // a preview leaves the order cached

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/intent"
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
@@ -46,30 +45,15 @@ func (s *Service) PreviewBatch(ctx context.Context, caller access.Identity, p mo
 	if len(hits) > maxItems {
 		return out, refusal.Field("since", "The window holds more than %d actions.", maxItems).Try("Undo it in shorter windows, the latest first.")
 	}
-	indexes := byTask(hits)
-	digests := []string{p.Agent}
-	outlooks := make(map[wire.WriteID]intent.Outlook, len(hits))
-	for _, hit := range hits {
-		outlooks[wire.WriteID(hit.ID)] = ""
+	if out.Tasks, err = s.previewTasks(ctx, caller, hits); err != nil {
+		return out, err
 	}
-	for i, hit := range hits {
-		if indexes[hit.Task][0] != i {
-			continue
-		}
-		var ids []wire.WriteID
-		for _, index := range indexes[hit.Task] {
-			ids = append(ids, wire.WriteID(hits[index].ID))
-		}
-		t := s.open(caller, hit.Task)
-		previewed, err := t.preview(ctx, ids, outlooks)
-		if t.Release(); err != nil {
-			return out, err
-		}
+	digests := []string{p.Agent}
+	for _, previewed := range out.Tasks {
 		for _, item := range previewed.Items {
 			out.Counts[string(item.Outcome)]++
-			outlooks[wire.WriteID(item.Action)] = intent.Outlook(item.Outcome)
 		}
-		out.Tasks, digests = append(out.Tasks, previewed.Preview), append(digests, previewed.Digest)
+		digests = append(digests, previewed.Digest)
 	}
 	out.Digest = jsonvalue.Digest(digests)[:16]
 	return out, nil

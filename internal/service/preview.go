@@ -20,6 +20,8 @@ const previewReads = 8
 type preview struct {
 	model.Preview
 	facts intent.Facts
+	// assumed are the actions of other tasks whose undos it takes to go through.
+	assumed []wire.WriteID
 }
 
 // Preview says what undoing a task, or some of its actions, would do. It writes nothing.
@@ -76,8 +78,11 @@ func (t taskHandle) preview(ctx context.Context, ids []wire.WriteID, batch map[w
 		forecasts, err := forecast(v, ids, p.facts)
 		scope := v.Env.Policy.Scope(v.Env.Actor, access.Read)
 		visible := map[wire.WriteID]bool{}
+		p.assumed = nil
 		for _, f := range forecasts {
-			visible[f.Action] = scope.Covers(f.System, v.Task.Owner)
+			if visible[f.Action] = scope.Covers(f.System, v.Task.Owner); f.Assumes != "" {
+				p.assumed = append(p.assumed, f.Assumes)
+			}
 		}
 		p.Preview = showPreview(v.Task.ID, forecasts, visible)
 		unread = slices.DeleteFunc(forecasts, func(f *intent.Forecast) bool { return f.Read == nil || !visible[f.Action] })

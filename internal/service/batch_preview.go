@@ -1,0 +1,46 @@
+package service
+
+import (
+	"context"
+	"slices"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/intent"
+	"example.com/guard/internal/store"
+	"example.com/guard/internal/wire"
+	"example.com/guard/model"
+)
+
+// previewTasks previews each task of a batch, newest first. A task's outlook rests on those of later writes in other
+// tasks, so it is previewed again when one of those turns out not to go through.
+func (s *Service) previewTasks(ctx context.Context, caller access.Identity, hits []store.Hit) ([]model.Preview, error) {
+	actions, outlooks := map[wire.TaskID][]wire.WriteID{}, make(map[wire.WriteID]intent.Outlook, len(hits))
+	var tasks []wire.TaskID
+	for _, hit := range hits {
+		if actions[hit.Task] == nil {
+			tasks = append(tasks, hit.Task)
+		}
+		actions[hit.Task], outlooks[wire.WriteID(hit.ID)] = append(actions[hit.Task], wire.WriteID(hit.ID)), ""
+	}
+	stuck := func(id wire.WriteID) bool { return outlooks[id] != "" && !outlooks[id].GoesThrough() }
+	previews, assumed := make([]model.Preview, len(tasks)), make([][]wire.WriteID, len(tasks))
+	const maxPasses = 20 // records that keep changing could make it go on for ever
+	for pass, again := 0, true; again && pass < maxPasses; pass++ {
+		again = false
+		for i, id := range tasks {
+			if pass > 0 && !slices.ContainsFunc(assumed[i], stuck) {
+				continue
+			}
+			t := s.open(caller, id)
+			p, err := t.preview(ctx, actions[id], outlooks)
+			if t.Release(); err != nil {
+				return nil, err
+			}
+			for _, item := range p.Items {
+				outlooks[wire.WriteID(item.Action)] = intent.Outlook(item.Outcome)
+			}
+			previews[i], assumed[i], again = p.Preview, p.assumed, true
+		}
+	}
+	return previews, nil
+}
