@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // readBody returns up to limit bytes of an answer's body, without its content encoding. The guard asks for none, but
@@ -36,5 +38,6 @@ func toUTF8(header http.Header, body []byte) ([]byte, error) {
 	}
 	parameters["charset"] = "utf-8"
 	header.Set("Content-Type", mime.FormatMediaType(mediaType, parameters))
-	return charset.NewDecoder().Bytes(body)
+	body, _, err := transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), body)
+	return body, err
 }

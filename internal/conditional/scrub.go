@@ -38,7 +38,7 @@ func (e *endpoint) scrubber() scrubber { return scrubber{e.system, e.secrets.all
 func (s scrubber) text(text string) string {
 	for _, secret := range s.secrets {
 		if len(secret) >= shortestSecret || text == secret {
-			text = strings.ReplaceAll(text, secret, connector.Redacted)
+			text = strings.ReplaceAll(text, secret, wire.Redacted)
 		}
 	}
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")
@@ -61,7 +61,7 @@ func (s scrubber) json(raw json.RawMessage) json.RawMessage {
 	}
 	value, err := jsonvalue.Decode(raw)
 	if err != nil {
-		return jsonvalue.Must(connector.Redacted)
+		return jsonvalue.Must(wire.Redacted)
 	}
 	return jsonvalue.Must(s.value(value))
 }
@@ -107,7 +107,7 @@ func (s scrubber) body(body []byte) (_ []byte, isJSON bool) {
 		raw, _ = s.system.Redact(raw)
 		return s.json(raw), true
 	case len(raw) > 0 && s.system.HasRedactions(): // a redacted field cannot be located in unstructured text
-		return []byte(connector.Redacted), false
+		return []byte(wire.Redacted), false
 	default:
 		return []byte(s.text(string(body))), false
 	}
@@ -125,7 +125,7 @@ func (s scrubber) header(header http.Header) http.Header {
 		key := s.text(name)
 		for _, value := range values {
 			if s.system.Redacts(name) {
-				value = connector.Redacted
+				value = wire.Redacted
 			}
 			clean[key] = append(clean[key], s.text(value))
 		}

@@ -83,8 +83,13 @@ func (c *Compensation) ComparesFields() bool {
 
 // Reads reports that the record is read, and judged, before every try.
 func (c *Compensation) Reads() bool {
-	return c.HasRequire() || c.Tolerance != nil || c.ComparesFields() || c.Object.HasParts() || c.action.Deletes ||
+	return c.HasRequire() || c.Tolerance != nil || c.ComparesFields() || c.Object.HasParts() || c.Recreates() ||
 		c.Guarantee == GuaranteeNone && c.Object.Readable() && !c.action.Removes
+}
+
+// Recreates reports that it makes a deleted record anew, which must therefore still be absent.
+func (c *Compensation) Recreates() bool {
+	return c.action.Deletes || c.action.Removes && c.SendsBefore && !c.UsesVersion && !c.HasRequire()
 }
 
 // NeedsAnchor reports that the lookup could take the record as it was before the action for the undo's work. A read

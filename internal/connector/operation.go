@@ -58,7 +58,7 @@ func (o *Operation) Render(vars wire.Vars) (wire.Request, error) {
 	r, err := o.request.render(values(vars))
 	switch {
 	case err != nil || !o.request.Uses("forward") && !o.request.Uses("restore") && !o.UsesCurrent:
-	case contains(r, Redacted):
+	case contains(r, wire.Redacted):
 		return wire.Request{}, errRedacted
 	case contains(r, damaged) && readDamaged(vars):
 		return wire.Request{}, ErrDamaged

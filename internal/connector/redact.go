@@ -6,10 +6,8 @@ import (
 	"strings"
 
 	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/wire"
 )
-
-// Redacted is the placeholder for a value that is never stored or shown.
-const Redacted = "[redacted]"
 
 // HasRedactions reports whether the connector lists anything under `redact`.
 func (s *System) HasRedactions() bool { return len(s.redact) > 0 }
@@ -29,7 +27,7 @@ func (s *System) Redact(raw json.RawMessage) (_ json.RawMessage, changed bool) {
 	}
 	value, err := jsonvalue.Decode(raw)
 	if err != nil {
-		return jsonvalue.Must(Redacted), true
+		return jsonvalue.Must(wire.Redacted), true
 	}
 	changed = s.redactIn(value, nil)
 	return jsonvalue.Must(value), changed
@@ -42,8 +40,8 @@ func (s *System) redactIn(value any, path []string) (changed bool) {
 			switch inner := append(slices.Clip(path), key); {
 			case !s.Redacts(inner...):
 				changed = s.redactIn(item, inner) || changed
-			case item != Redacted:
-				v[key], changed = Redacted, true
+			case item != wire.Redacted:
+				v[key], changed = wire.Redacted, true
 			}
 		}
 	case []any:

@@ -99,7 +99,7 @@ func (p promise) judgeRecord(byAnswer verdict, read wire.Observation, spent, lag
 	case superseded && (!pinned || !v.version.IsZero()):
 		return p.keepOr(v, "The system's reads still show an earlier state of the record.")
 	case !p.recreates && !agentsValues && !exact && !read.Version.IsZero() && !v.version.IsZero(),
-		!p.recreates && !agentsValues && v.version.IsZero() && editedSince(changes, p.goal):
+		!p.recreates && !agentsValues && v.version.IsZero() && p.editedSince(changes):
 		return p.keepOr(v, "The record has been edited since.")
 	}
 	if !p.recreates {
@@ -125,14 +125,17 @@ func (p promise) keepOr(v verdict, why string) verdict {
 }
 
 // editedSince tells a later edit from the system's own doing, where no version does.
-func editedSince(changes record.Changes, goal wire.Fields) bool {
-	return len(changes) > 0 && !slices.ContainsFunc(changes, func(c record.Change) bool { return record.Mangled(c.In(goal), c.Is) })
+func (p promise) editedSince(changes record.Changes) bool {
+	return len(changes) > 0 && !slices.ContainsFunc(changes, func(c record.Change) bool { return p.Unseen.Covers(c.Field) || record.Mangled(c.In(p.goal), c.Is) })
 }
 
 // explains reports that the record is exactly the earlier one plus the undo, so that its version is the undo's.
 func (p promise) explains(current wire.Fields, failed bool) bool {
 	if p.recreates { // there is no earlier record
-		return !failed || p.op.AcceptRisk != "" && len(record.NotStored(record.Only(p.asked, func(key string) bool { return current[key] != nil && key != "id" }), current)) == 0
+		sent := record.Only(p.asked, func(key string) bool {
+			return current[key] != nil && key != "id" && !record.Agrees(p.goal[key], current[key])
+		})
+		return !failed || p.op.AcceptRisk != "" && len(record.NotStored(sent, current)) == 0
 	}
 	changes := p.WithBaseline(p.write.Intent.Baseline).Changes(current)
 	if seen := p.write.Intent.Seen; seen != nil {

@@ -18,7 +18,7 @@ import (
 type comparison struct{ tolerated record.Changes }
 
 func stillThere(t *transition) (string, bool) {
-	return fmt.Sprintf("%s exists in %s, so it is not created again.", t.write.Object, t.write.System), t.compensation != nil && t.action.Deletes
+	return fmt.Sprintf("%s exists in %s, so it is not created again.", t.write.Object, t.write.System), t.compensation != nil && t.compensation.Recreates()
 }
 
 func readHasNoVersion(t *transition) (string, bool) {
@@ -78,7 +78,7 @@ func cannotCompare(p Picture, tolerance *connector.Tolerance, current wire.Field
 		return "The evidence does not show what the action changed, so the fields cannot be compared.", true
 	}
 	hidden := record.Only(current, func(key string) bool { return !p.Stamped.Covers(key) && (p.Owns(key) || !tolerance.Covers(key)) })
-	return "It has redacted fields, which cannot be compared.", record.Holds(hidden, connector.Redacted)
+	return "It has redacted fields, which cannot be compared.", record.Holds(hidden, wire.Redacted)
 }
 
 // replacesComparisons reports that an owner saw the whole record, which stands in for `require`, fields and parts.

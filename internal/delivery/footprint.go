@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"slices"
+	"strconv"
 
 	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
@@ -63,9 +64,12 @@ func (p Picture) goal(seen *task.Snapshot) wire.Fields {
 	return p.Goal(p.Before, p.Left, seen.Fields)
 }
 
-// restore returns the value of `restore`.
+// restore returns the value of `restore`. It leaves out what is not known, unless the action overwrote that.
 func (p Picture) restore(goal wire.Fields) wire.Fields {
-	return record.Only(p.Restore(goal, p.Left, p.Stamped), func(key string) bool { return !p.hearsay || goal[key] != nil })
+	return record.Only(p.Restore(goal, p.Left, p.Stamped), func(key string) bool {
+		redacted := string(goal[key]) == strconv.Quote(wire.Redacted) && !p.Hidden.Covers(key)
+		return !redacted && (!p.hearsay || goal[key] != nil)
+	})
 }
 
 // WithBaseline returns the picture once a later write has been undone, which left the record as baseline shows it. Stamps
@@ -80,13 +84,16 @@ func (p Picture) WithBaseline(baseline *task.Snapshot) Picture {
 
 // Changes returns how a record differs from what the action left, stamps apart.
 func (p Picture) Changes(current wire.Fields) record.Changes {
-	return p.Since(p.Left, current).Without(p.Stamped)
+	return p.Since(p.Left, current, p.Stamped)
 }
 
 // SureChanges leaves out the differences that may only be those between a write's answer and a read.
 func (p Picture) SureChanges(current wire.Fields) record.Changes {
 	return p.Changes(current).Where(func(c record.Change) bool {
 		key := c.Key()
+		if p.FromRead {
+			return true
+		}
 		if p.Whole && p.Before != nil || p.Shown[key] != nil && current[key] != nil {
 			return c.Is != nil || p.Before[key] != nil || p.Owns(c.Field)
 		}

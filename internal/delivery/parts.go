@@ -23,7 +23,7 @@ func expectedParts(v task.View, intent *task.Write) wire.Fields {
 }
 
 func (t *transition) comparesParts() bool {
-	return t.compensation != nil && t.op.Object.HasParts() && t.answer.Outcome == wire.Applied && !t.action.Deletes && !replacesComparisons(t.write)
+	return t.compensation != nil && t.op.Object.HasParts() && t.answer.Outcome == wire.Applied && !t.compensation.Recreates() && !replacesComparisons(t.write)
 }
 
 // writesToItems returns the guard's writes to the items that differ.
@@ -79,7 +79,7 @@ func (t *transition) changedParts() record.Names {
 	for _, e := range t.writesToItems() {
 		if e.Disposition() == task.Undone && e.Undo().Intent.Basis != task.Compared && !e.Undo().Intent.Reviewed() {
 			result := cmp.Or(e.Undo().Intent.Result, &task.Snapshot{})
-			undone = append(undone, record.Undone{Object: e.Action.Target(), Created: e.Action.Object == "", Result: result.Fields})
+			undone = append(undone, record.Undone{Object: e.Action.Target(), Created: e.Action.Object == "", Before: e.Action.Evidence.Earlier(), Result: result.Fields})
 		}
 	}
 	changed := record.ChangedParts(expectedParts(t.View, t.write), t.answer.Parts, t.op.Object.Stamps(), undone)
@@ -88,9 +88,12 @@ func (t *transition) changedParts() record.Names {
 	})
 }
 
-// partsUnknown holds when a part is not empty, and the evidence does not say how the action left it.
+// partsUnknown holds when an edit of a part could not be seen: the evidence lacks one that is not empty, or redaction hides it.
 func partsUnknown(t *transition) (string, bool) {
 	unknown := slices.DeleteFunc(t.changedParts(), func(name string) bool { return expectedParts(t.View, t.write)[name] != nil })
+	if t.comparesParts() && !t.action.IsUpdate() && record.Holds(t.answer.Parts, wire.Redacted) {
+		return fmt.Sprintf("The parts of %s have redacted fields, so an edit of one would go unseen.", t.write.Object), true
+	}
 	return fmt.Sprintf("Its evidence does not show how the agent left the %s of %s.", listed(unknown), t.write.Object), len(unknown) > 0
 }
 

@@ -10,6 +10,7 @@ import (
 	"example.com/guard/internal/history"
 	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -36,7 +37,7 @@ func afterRead(v task.View, w *task.Write, answer wire.Observation, histories ta
 	switch {
 	case t.age != record.Fresh && !spent, t.age == record.Stale && !optional:
 		t.trigger, t.reason = readStale, fmt.Sprintf("%s still shows %s as it was before the guard's last write.", w.System, w.Object)
-	case optional, c != nil && t.trigger == readAbsent && (t.action.Deletes || c.TakesAbsence() && !c.HasRequire()):
+	case optional, c != nil && t.trigger == readAbsent && (c.Recreates() || c.TakesAbsence() && !c.HasRequire()):
 		t.trigger, t.reason = readMoot, ""
 	}
 	return t
@@ -95,7 +96,7 @@ func mayLackQuotes(t *transition) bool {
 // showsAction reports that the read before an undo shows what the action did.
 func (t *transition) showsAction() bool {
 	switch {
-	case t.action.Deletes:
+	case t.compensation.Recreates():
 		return t.answer.Outcome == wire.Absent
 	case t.answer.Outcome != wire.Applied || t.age != record.Fresh:
 		return false
@@ -104,6 +105,25 @@ func (t *transition) showsAction() bool {
 	}
 	p := PictureOf(t.View, t.Task.ActionOf(t.write))
 	return !slices.ContainsFunc(p.SureChanges(t.answer.Fields), func(c record.Change) bool { return p.Owns(c.Field) })
+}
+
+// StaleForReview reports that a read for a handoff's diff may be from before the guard's last write, or from before the
+// change for which the system refused an undo. It also returns when to stop waiting for a better one.
+func StaleForReview(v task.View, w *task.Write, read wire.Observation) (stale bool, until time.Time) {
+	action := v.Task.ActionOf(w)
+	def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
+	if !ok || v.Task.RecordOf(w) != action.Target() {
+		return false, time.Time{}
+	}
+	if w.Phase == phase.Conflict && w.Receipt != nil && w.Receipt.Status == wire.PreconditionFailed && read.Version.Same(w.Expected) {
+		until = w.SettledAt.Add(def.System.ReadLag)
+		return v.Env.Now.Before(until), until
+	}
+	past := history.Past(v, def, history.Own(v, action))
+	if past.AgeOf(read, v.Env.Now) == record.Fresh || w.Phase == phase.Incomplete && read.Outcome == wire.Applied {
+		return false, time.Time{}
+	}
+	return true, past.Until
 }
 
 // Believed returns a lookup's answer, or `absent` in place of an `applied` that a stale record could have given.
@@ -124,7 +144,7 @@ func staleLookup(v task.View, w *task.Write, shown wire.Version) bool {
 	}
 	c, e := d.compensation, v.Task.ActionOf(w).Evidence
 	switch {
-	case w.Intent.Anchored && d.action != nil && d.action.Deletes:
+	case w.Intent.Anchored && c != nil && c.Recreates():
 		return false
 	case !shown.IsZero() && (w.Contract.Guarantee == connector.GuaranteeVersion || c != nil && c.Object.HasUniqueVersions()):
 		return shown.Same(e.BeforeVersion) || w.Past.Has(shown) || w.Contract.Conditional && shown.Same(w.Expected)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/guard/internal/connector"
 	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
@@ -67,14 +66,23 @@ func (t *transition) fullPromise() promise {
 			return record.Weight(p.Left[key] != nil || p.goal[key] != nil, p.Fields.Overlaps(key))
 		})
 	}
-	if !p.restores && c.SendsBefore { // it promises only the earlier values that it sends
-		p.Unseen, p.Fields = nil, slices.DeleteFunc(p.Keys(p.goal, p.Left), func(key string) bool {
-			return p.asked[key] == nil || !record.Agrees(p.goal[key], p.asked[key])
-		})
+	if !p.restores && c.SendsBefore {
+		p.Unseen, p.Fields = nil, p.impliedFields()
 		p.restores = len(p.Fields) > 0
 	}
 	p.restores = p.restores && p.Before != nil
 	return p
+}
+
+// impliedFields returns what an undo promises by sending earlier values without saying `restores`: those, and whatever
+// else the action changed and the undo does not set otherwise.
+func (p promise) impliedFields() record.Names {
+	sendsBack := func(key string) bool { return p.asked[key] != nil && record.Agrees(p.goal[key], p.asked[key]) }
+	keys, changed := p.Keys(p.goal, p.Left), record.Diff(p.goal, p.Left).Fields()
+	all := !p.compensation.OwnerOnly && (slices.ContainsFunc(keys, sendsBack) || p.compensation.Patches())
+	return slices.DeleteFunc(keys, func(key string) bool {
+		return !sendsBack(key) && (!all || p.asked[key] != nil || !changed.Overlaps(key))
+	})
 }
 
 func (p promise) checks() bool {
@@ -98,7 +106,11 @@ func (p promise) unrestored(current wire.Fields) (changes record.Changes) {
 		changes = p.Unrestored(p.goal, current, p.Stamped)
 	}
 	if p.recreates {
-		changes = append(changes, record.Lost(p.goal, current).Without(changes.Fields()).Without(p.Stamped)...)
+		// A connector without `deletes` predates `stamped`, so a time that is now the present counts as a stamp.
+		rest := record.Diff(p.goal, current).Without(changes.Fields()).Without(p.Stamped).Where(func(c record.Change) bool {
+			return c.Was != nil && !record.IsAbout(c.Is, p.Env.Now)
+		})
+		changes = append(changes, rest...)
 	}
 	return changes.Without(p.markers)
 }
@@ -154,7 +166,7 @@ func (p promise) conclude(v verdict, unrestored record.Names, failure string) ve
 	case !p.checks():
 	case p.write.Contract.Restores && !p.ensures && (!p.restores || !p.Known()):
 		return p.unverified(v, "The evidence does not show which fields the action changed.")
-	case p.restores && record.Holds(record.Only(p.goal, p.Owns), connector.Redacted):
+	case p.recreates && record.Holds(p.goal, wire.Redacted), len(p.Hidden) > 0 && p.restores:
 		return p.unverified(v, "Its redacted fields cannot be compared.")
 	default:
 		v.verified, v.doubt = new(true), ""

@@ -28,7 +28,7 @@ func needsReadBack(v task.View, action *task.Write, answer wire.Observation) boo
 	}
 	// A create has nothing to compare the read with, so the read must come at once.
 	prompt := action.Phase == phase.Sending || action.Phase == phase.Accepted
-	return prompt && answer.Object != "" && (lacksVersion || def.Object.HasParts() || def.Tolerates() && !observed(v, action, answer).Footprint.Whole)
+	return prompt && answer.Object != "" && (lacksVersion || def.Object.HasParts() || def.VersionsRepeat || def.Tolerates() && !observed(v, action, answer).Footprint.Whole)
 }
 
 // writtenParts returns the parts that an update's scope or input names.
@@ -98,7 +98,7 @@ func unexplained(p delivery.Picture, read wire.Observation) record.Changes {
 func withReadBack(v task.View, def *connector.Action, action *task.Write, p delivery.Picture, e task.Evidence, read wire.Observation) task.Evidence {
 	changes := unexplained(p, read)
 	switch {
-	case e.Version.Same(read.Version) && def.Object.HasUniqueVersions():
+	case e.Version.Same(read.Version) && (def.Object.HasUniqueVersions() || p.Before == nil && len(changes) == 0):
 	case !e.Version.IsZero() || !def.ReadBack:
 		return e
 	case len(changes) > 0:
@@ -107,14 +107,17 @@ func withReadBack(v task.View, def *connector.Action, action *task.Write, p deli
 	case read.Version.IsZero():
 		e.NoVersion = read.NoVersion
 		return e
-	case p.Before != nil && record.Holds(record.Only(read.Fields, func(key string) bool { return !p.Stamped.Covers(key) }), connector.Redacted):
+	case p.Before != nil && record.Holds(record.Only(read.Fields, func(key string) bool { return !p.Stamped.Covers(key) }), wire.Redacted):
 		e.NoVersion = "The record has redacted fields, so the read after the write cannot show that nobody else changed it."
 		return e
 	default:
 		e.Version, e.NoVersion, e.Source = read.Version, "", task.ReadBack
 	}
 	e.Written, e.OutOfScope = read.Fields, nil
-	return described(v, action, e)
+	e = described(v, action, e)
+	footprint := *e.Footprint
+	footprint.FromRead, footprint.Whole, footprint.Asked, e.Footprint = true, true, nil, &footprint
+	return e
 }
 
 // withIgnored notes the fields that the system, and not a person, seems to have stored otherwise than asked.

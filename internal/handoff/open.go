@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/history"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
@@ -53,11 +54,23 @@ func Sync(tx *task.Tx, w *task.Write) {
 	if kind == "" {
 		return
 	}
-	h := open(tx, task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: recordOf(tx.View, w), Reason: reason, Current: tx.NotedRead(w)}, tx.Team(w.System))
+	h := open(tx, task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: recordOf(tx.View, w), Reason: reason, Current: notedRead(tx, w)}, tx.Team(w.System))
 	tx.UpdateWrite(w, func(w *task.Write) { w.Handoff = h.ID })
 	if h.Current == nil {
 		startRead(tx, h)
 	}
+}
+
+// notedRead returns the record as this transaction has read it, unless that read may be stale.
+func notedRead(tx *task.Tx, w *task.Write) *task.Snapshot {
+	read := tx.NotedRead(w)
+	if read == nil {
+		return nil
+	}
+	if stale, _ := delivery.StaleForReview(tx.View, w, wire.Observation{Outcome: wire.Applied, Version: read.Version, Fields: read.Fields}); stale {
+		return nil
+	}
+	return read
 }
 
 // recordOf returns the record that the write's handoff shows. It follows one that the task has deleted and created again.

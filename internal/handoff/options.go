@@ -70,14 +70,14 @@ func Compensations(v task.View, h *task.Handoff) []*connector.Compensation {
 		return nil
 	case current != nil && !current.State().NotWritten() && (current.State() != task.Incomplete || def.Removes || current.Intent.NewObject != ""):
 		return nil
-	case h.Gone && !def.Removes, h.Current != nil && def.Deletes:
+	case h.Gone && !def.Removes:
 		return nil
 	}
 	if usual, found := def.Compensation(""); found && h.Current != nil && !def.Removes && h.Kind != task.KindIncomplete && delivery.AlreadyUndone(v, action, usual, h.Current) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(def.Compensations), func(c *connector.Compensation) bool {
-		return c.UsesBefore && action.Evidence.Before == nil || refusedAsItIs(w, c, h) || delivery.WouldWriteDamage(v, action, c, h.Current)
+		return c.UsesBefore && action.Evidence.Before == nil || c.Recreates() && h.Current != nil || refusedAsItIs(w, c, h) || delivery.WouldWriteDamage(v, action, c, h.Current)
 	})
 }
 

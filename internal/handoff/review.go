@@ -13,6 +13,9 @@ import (
 // maxReads bounds the reads for a new handoff that crashes can lose.
 const maxReads = 3
 
+// rereadAfter is the pause between reads that may be stale.
+const rereadAfter = 500 * time.Millisecond
+
 // ReviewCall returns the read of the handoff's record, if it has one that can be read.
 func ReviewCall(v task.View, h *task.Handoff) (task.Call, bool) {
 	w := v.Task.Writes[h.Write]
@@ -62,10 +65,16 @@ func StoreReview(tx *task.Tx, h *task.Handoff, read wire.Observation) {
 	}
 	revised := *h
 	revised.ReadDue, revised.ReadProblem = time.Time{}, ""
-	switch read.Outcome {
-	case wire.Applied:
+	stale, until := delivery.StaleForReview(tx.View, tx.Task.Writes[h.Write], read)
+	if stale && tx.Env.Now.Before(until) {
+		revised.ReadDue, revised.Reads = tx.Env.Now.Add(min(until.Sub(tx.Env.Now), rereadAfter)), 0
+	}
+	switch {
+	case stale && read.Outcome == wire.Applied:
+		revised.ReadProblem = "The system still shows an earlier state of the record. Refresh to read it again."
+	case read.Outcome == wire.Applied:
 		revised.Current, revised.Gone = task.SnapshotOf(read, tx.Env.Now), false
-	case wire.Absent:
+	case read.Outcome == wire.Absent:
 		revised.Current, revised.Gone, revised.ReadProblem = nil, true, "The record was not found in its system."
 	default:
 		revised.ReadProblem = read.Reason

@@ -43,7 +43,7 @@ func Past(v task.View, def *connector.Action, entries []task.Entry) *record.Past
 		p.Absent = p.Absent || creates && appliedAt(s.write).Add(lag).After(v.Env.Now)
 	}
 	latest := newest.left
-	if !unique || latest.IsZero() {
+	if !unique || latest.IsZero() || def.Tolerates() { // a job that is tolerated makes versions which the guard never sees
 		p.Values = newest.values()
 	}
 	if latest.IsZero() && !removes(v, newest.action) && (len(p.Values) > 0 || newest.changedNothing()) {

@@ -133,8 +133,12 @@ func (c *chain) tolerates(later task.Entry) bool {
 
 // recreates reports that the later write deleted the record, so that its undo makes it anew.
 func (c *chain) recreates(later task.Entry) bool {
+	if undo := later.Undo(); undo != nil {
+		compensation := compensationOf(c.View, undo)
+		return compensation != nil && compensation.Recreates() || undo.Intent.NewObject != ""
+	}
 	def, ok := c.Env.Connectors.Action(c.Task.Tenant, later.Action.Type)
-	return ok && def.Deletes || later.Undo() != nil && later.Undo().Intent.NewObject != ""
+	return ok && def.Removes
 }
 
 // follow takes the version that a later write's undo left, if that brought the record back as it was at this one.

@@ -107,7 +107,7 @@ func (p preview) undoneFirst(n *node, plan *delivery.Plan) *laterUndo {
 	plan.Behind = nil
 	if def, ok := p.Env.Connectors.Action(p.Task.Tenant, later.action.Type); ok {
 		c, found := def.Compensation(compensation)
-		later.restores = found && (c.Restores || def.Deletes)
+		later.restores = found && (c.Restores || c.Recreates())
 	}
 	return later
 }

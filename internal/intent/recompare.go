@@ -5,15 +5,13 @@ import (
 
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
+	"example.com/guard/internal/wire"
 )
 
 // An undo with `tolerate` is pinned to the version of its read. If the record moves before the write lands, the system
 // refuses it. A request never changes under its id, so a linked intent compares again.
 
-const (
-	maxRecomparisons   = 3
-	preconditionFailed = 412
-)
+const maxRecomparisons = 3
 
 func comparesAgain(tx *task.Tx, intent *task.Write) bool {
 	c := compensationOf(tx.View, intent)
@@ -27,7 +25,7 @@ func comparesAgain(tx *task.Tx, intent *task.Write) bool {
 	}
 	read := tx.NotedRead(intent)
 	unmoved := read != nil && read.Version.Same(intent.Expected)
-	return !unmoved || intent.Receipt != nil && intent.Receipt.Status == preconditionFailed // the read may lag
+	return !unmoved || intent.Receipt != nil && intent.Receipt.Status == wire.PreconditionFailed // the read may lag
 }
 
 func recompare(tx *task.Tx, action, refused *task.Write) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"example.com/guard/internal/platform/jsonvalue"
@@ -69,4 +70,10 @@ func Mangled(asked, stored json.RawMessage) bool {
 	default:
 		return strings.HasPrefix(a, b) || utf8.RuneCountInString(a) < len(a)
 	}
+}
+
+// IsAbout reports that a value is a time within a few minutes of the given one.
+func IsAbout(value json.RawMessage, now time.Time) bool {
+	at, err := time.Parse(time.RFC3339, text(value))
+	return err == nil && now.Sub(at).Abs() < 5*time.Minute
 }

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -15,6 +17,8 @@ type Footprint struct {
 	Fields Names `json:"fields,omitempty"`
 	// Unseen are keys of the input that may have become fields, though no answer showed that.
 	Unseen Names `json:"unseen,omitempty"`
+	// Hidden are those of Fields that it overwrote and whose earlier values are redacted, so that no undo can restore them.
+	Hidden Names `json:"hidden,omitempty"`
 	// Markers are where an update put its request id. Every write changes them.
 	Markers Names `json:"markers,omitempty"`
 	// Differs are the fields that the system did not store as asked.
@@ -23,6 +27,8 @@ type Footprint struct {
 	// did not show.
 	Whole bool        `json:"whole,omitempty"`
 	Asked wire.Fields `json:"asked,omitempty"`
+	// FromRead is set when what the system showed is a read, so that a later read has the same fields.
+	FromRead bool `json:"from_read,omitempty"`
 }
 
 // Action is what a Footprint is worked out from. Before is nil for a create, and After if the answer had no fields.
@@ -57,6 +63,13 @@ func (a Action) Footprint() Footprint {
 			f.Fields = append(f.Fields, c.Field)
 		}
 	}
+	for _, key := range keysOf(asked) {
+		if overwritesRedacted(asked[key], a.Before[key]) {
+			if f.Hidden = append(f.Hidden, key); !f.Fields.Covers(key) {
+				f.Fields = append(f.Fields, key)
+			}
+		}
+	}
 	for _, key := range slices.Sorted(maps.Keys(input.keys)) {
 		if (!f.Whole || asked[key] != nil && a.After[key] == nil) && a.Before != nil && a.Before[key] == nil && !f.Fields.Overlaps(key) {
 			f.Unseen = append(f.Unseen, key)
@@ -64,6 +77,14 @@ func (a Action) Footprint() Footprint {
 	}
 	f.Differs = NotStored(Only(asked, func(key string) bool { return f.Whole || a.After[key] != nil }), a.After)
 	return f
+}
+
+// overwritesRedacted reports that a value replaces one that is redacted, or a member that is.
+func overwritesRedacted(asked, earlier json.RawMessage) bool {
+	if x, y := object(asked), object(earlier); x != nil && y != nil {
+		return slices.ContainsFunc(keysOf(x), func(key string) bool { return overwritesRedacted(x[key], y[key]) })
+	}
+	return bytes.Contains(earlier, []byte(wire.Redacted))
 }
 
 func (a Action) isField(key string) bool {
@@ -76,7 +97,9 @@ func (a Action) asked(input mentions) (wire.Fields, Names) {
 	if request.Body == nil {
 		request, copiesInput = Request{Body: a.Input}, false
 	}
-	asked, markers := request.Asked(func(key string) int { return Weight(a.isField(key), input.keys[key] || a.Scope.Overlaps(key)) })
+	asked, markers := request.Asked(func(key string) int {
+		return cmp.Or(Weight(a.isField(key), input.keys[key] || a.Scope.Overlaps(key)), input.likelyFields[key])
+	})
 	return Only(asked, func(key string) bool {
 		if a.Stamped.Covers(key) || a.Parts(key) || isAbsent(asked[key]) && markers.Overlaps(key) {
 			return false
@@ -124,8 +147,16 @@ func (f Footprint) Left(before, after wire.Fields) wire.Fields {
 }
 
 // Since returns how a record differs from what Left gave. A value that is only known as asked for need only agree.
-func (f Footprint) Since(left, current wire.Fields) Changes {
-	return Diff(left, current).Without(f.Markers).Where(func(c Change) bool {
-		return f.Asked[c.Key()] == nil || c.Was == nil || !Agrees(c.Was, c.Is)
+func (f Footprint) Since(left, current wire.Fields, stamped Names) Changes {
+	return Diff(left, current).Without(f.Markers).Without(stamped).Where(func(c Change) bool {
+		return f.Asked[c.Key()] == nil || c.Was == nil || !Agrees(c.Was, c.Is) || itemsGained(c.Was, c.Is, stamped)
+	})
+}
+
+// itemsGained reports that an item of a list has a member which was not asked for, other than an id or a stamp.
+func itemsGained(asked, stored json.RawMessage, stamped Names) bool {
+	return !slices.EqualFunc(list(asked), list(stored), func(x, y json.RawMessage) bool {
+		gained := Diff(object(x), object(y)).Without(stamped).Without(Names{"id"}).Where(func(c Change) bool { return c.Was == nil && !isEmpty(c.Is) })
+		return len(gained) == 0
 	})
 }

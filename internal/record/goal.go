@@ -65,11 +65,6 @@ func (f Footprint) Unrestored(goal, current wire.Fields, stamped Names) Changes 
 	return Diff(goal, current).Without(stamped).Without(f.Markers).Where(func(c Change) bool { return f.Owns(c.Field) })
 }
 
-// Lost returns the fields that had a value in the goal, and have none now.
-func Lost(goal, current wire.Fields) Changes {
-	return Diff(goal, current).Where(func(c Change) bool { return !isEmpty(c.Was) && isEmpty(c.Is) })
-}
-
 // In returns the value that the change's field has in a record.
 func (c Change) In(fields wire.Fields) json.RawMessage {
 	for _, key := range c.path[:len(c.path)-1] {

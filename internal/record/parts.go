@@ -13,8 +13,8 @@ import (
 type Undone struct {
 	Object  wire.ObjectID
 	Created bool
-	// Result is the record as the undo left it, if that is known.
-	Result wire.Fields
+	// Before is the record as the write found it, and Result as the undo left it, if that is known.
+	Before, Result wire.Fields
 }
 
 // ChangedParts returns the names of the parts that differ. Stamped keys, the order of a list, and items that are as
@@ -59,7 +59,10 @@ func (u Undone) explain(gone, come []json.RawMessage) (_, _ []json.RawMessage) {
 		if old >= 0 {
 			earlier = object(gone[old])
 		}
-		unexplained := func(c Change) bool { return !c.StillAs(u.Result) && (old >= 0 || u.Result[c.Key()] != nil) }
+		unexplained := func(c Change) bool {
+			editedFirst := !u.Created && !Agrees(c.Was, c.In(u.Before)) // the undo has brought that edit back
+			return editedFirst || !c.StillAs(u.Result) && (old >= 0 || u.Result[c.Key()] != nil)
+		}
 		if u.Result == nil || slices.ContainsFunc(Diff(earlier, object(come[now])), unexplained) {
 			return gone, come
 		}

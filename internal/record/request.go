@@ -81,22 +81,34 @@ func locate(raw json.RawMessage, weight func(string) int) (best wire.Fields, sco
 func Weight(isField, expected bool) int {
 	switch {
 	case isField && expected:
-		return 3
+		return 6
 	case isField:
-		return 1
+		return 3
 	}
 	return 0
 }
 
 // mentions are the keys and values that a caller's input has, at any depth.
-type mentions struct{ keys, emptyKeys, values map[string]bool }
+type mentions struct {
+	keys, emptyKeys, values map[string]bool
+	// likelyFields weighs the keys that may be fields which the record does not have yet.
+	likelyFields map[string]int
+}
 
 func mentionsOf(input json.RawMessage) mentions {
-	m := mentions{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	m := mentions{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]int{}}
 	note := func(value json.RawMessage) {
 		m.values[text(value)] = true
 		for key, member := range object(value) {
 			m.keys[key], m.emptyKeys[key] = true, isEmpty(member)
+		}
+	}
+	for key, value := range object(input) {
+		if object(value) == nil && list(value) == nil {
+			m.likelyFields[key] = max(m.likelyFields[key], 1)
+		}
+		for inner := range object(value) { // as in {id, fields: {...}}
+			m.likelyFields[inner] = 2
 		}
 	}
 	note(input)

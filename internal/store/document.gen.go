@@ -3683,6 +3683,33 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				}
 				in.Delim(']')
 			}
+		case "hidden":
+			if in.IsNull() {
+				in.Skip()
+				out.Hidden = nil
+			} else {
+				in.Delim('[')
+				if out.Hidden == nil {
+					if !in.IsDelim(']') {
+						out.Hidden = make(record.Names, 0, 4)
+					} else {
+						out.Hidden = record.Names{}
+					}
+				} else {
+					out.Hidden = (out.Hidden)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v62 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v62 = string(in.String())
+					}
+					out.Hidden = append(out.Hidden, v62)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
 		case "markers":
 			if in.IsNull() {
 				in.Skip()
@@ -3699,13 +3726,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Markers = (out.Markers)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v62 string
+					var v63 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v62 = string(in.String())
+						v63 = string(in.String())
 					}
-					out.Markers = append(out.Markers, v62)
+					out.Markers = append(out.Markers, v63)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3726,13 +3753,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Differs = (out.Differs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v63 string
+					var v64 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v63 = string(in.String())
+						v64 = string(in.String())
 					}
-					out.Differs = append(out.Differs, v63)
+					out.Differs = append(out.Differs, v64)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3756,18 +3783,24 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v64 json.RawMessage
+					var v65 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v64).UnmarshalJSON(data))
+							in.AddError((v65).UnmarshalJSON(data))
 						}
 					}
-					(out.Asked)[key] = v64
+					(out.Asked)[key] = v65
 					in.WantComma()
 				}
 				in.Delim('}')
+			}
+		case "from_read":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.FromRead = bool(in.Bool())
 			}
 		default:
 			in.SkipRecursive()
@@ -3789,11 +3822,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v65, v66 := range in.Fields {
-				if v65 > 0 {
+			for v66, v67 := range in.Fields {
+				if v66 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v66))
+				out.String(string(v67))
 			}
 			out.RawByte(']')
 		}
@@ -3808,11 +3841,30 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v67, v68 := range in.Unseen {
-				if v67 > 0 {
+			for v68, v69 := range in.Unseen {
+				if v68 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v68))
+				out.String(string(v69))
+			}
+			out.RawByte(']')
+		}
+	}
+	if len(in.Hidden) != 0 {
+		const prefix string = ",\"hidden\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('[')
+			for v70, v71 := range in.Hidden {
+				if v70 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v71))
 			}
 			out.RawByte(']')
 		}
@@ -3827,11 +3879,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v69, v70 := range in.Markers {
-				if v69 > 0 {
+			for v72, v73 := range in.Markers {
+				if v72 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v70))
+				out.String(string(v73))
 			}
 			out.RawByte(']')
 		}
@@ -3846,11 +3898,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v71, v72 := range in.Differs {
-				if v71 > 0 {
+			for v74, v75 := range in.Differs {
+				if v74 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v72))
+				out.String(string(v75))
 			}
 			out.RawByte(']')
 		}
@@ -3875,19 +3927,29 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('{')
-			v73First := true
-			for v73Name, v73Value := range in.Asked {
-				if v73First {
-					v73First = false
+			v76First := true
+			for v76Name, v76Value := range in.Asked {
+				if v76First {
+					v76First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v73Name))
+				out.String(string(v76Name))
 				out.RawByte(':')
-				out.Raw((v73Value).MarshalJSON())
+				out.Raw((v76Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
+	}
+	if in.FromRead {
+		const prefix string = ",\"from_read\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.FromRead))
 	}
 	out.RawByte('}')
 }
@@ -3908,9 +3970,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v74 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask10(in, &v74)
-			*out = append(*out, v74)
+			var v77 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask10(in, &v77)
+			*out = append(*out, v77)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -3924,11 +3986,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v75, v76 := range in {
-			if v75 > 0 {
+		for v78, v79 := range in {
+			if v78 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask10(out, v76)
+			easyjson3023d732EncodeExampleComGuardInternalTask10(out, v79)
 		}
 		out.RawByte(']')
 	}

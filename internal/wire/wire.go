@@ -31,6 +31,9 @@ type (
 // Fields are a record's values, as the system's own JSON.
 type Fields map[string]json.RawMessage
 
+// Redacted is the placeholder for a value that is never stored or shown.
+const Redacted = "[redacted]"
+
 // Version is a record's version, byte for byte. The zero value means that there is none.
 type Version struct {
 	Text string `json:"text"`
@@ -65,6 +68,9 @@ type Response struct {
 	Header http.Header
 	Body   []byte
 }
+
+// PreconditionFailed is the status with which a system refuses a stale version.
+const PreconditionFailed = http.StatusPreconditionFailed
 
 // Command is one recorded send of a write.
 type Command struct {
