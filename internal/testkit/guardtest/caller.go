@@ -14,7 +14,6 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/access/jwt"
-	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
@@ -28,9 +27,9 @@ type Caller struct {
 	URL string
 }
 
-// As returns a caller in the sample inventory's tenant.
+// As returns a caller in the world's tenant.
 func (w *World) As(subject access.Subject, groups ...string) *Caller {
-	return w.AsIn(inventory.Tenant, subject, groups...)
+	return w.AsIn(w.tenant, subject, groups...)
 }
 
 // AsIn returns a caller in any tenant.

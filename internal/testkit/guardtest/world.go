@@ -4,6 +4,7 @@
 package guardtest
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http/httptest"
@@ -17,6 +18,7 @@ import (
 	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/server"
 	"example.com/guard/internal/testkit/pgtest"
+	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
 
@@ -28,6 +30,9 @@ type Options struct {
 	Warehouse bool
 	// NoInventory leaves the sample inventory and its saga out, for a test that brings its own system.
 	NoInventory bool
+	// Tenant is the callers' tenant, if not the inventory's. No other test may use it, because such a World borrows a
+	// database that holds earlier tests' tenants.
+	Tenant wire.Tenant
 	// Edits and ConfigEdits are pairs of old and new text, for the inventory's connector and for guard.yaml.
 	Edits, ConfigEdits []string
 	// Connectors and Sagas are the text of further files, and Env their variables.
@@ -41,6 +46,7 @@ type Options struct {
 // World is a running guard with its business systems and callers.
 type World struct {
 	t      testing.TB
+	tenant wire.Tenant
 	App    *server.Replica
 	URL    string
 	Config *config.Config
@@ -66,10 +72,14 @@ func Start(t testing.TB, opts Options) *World {
 // Prepare makes the database, the business systems and the files, and starts no guard.
 func Prepare(t testing.TB, opts Options) *World {
 	t.Helper()
-	w := &World{t: t, Dir: t.TempDir(), Env: map[string]string{
+	w := &World{t: t, tenant: cmp.Or(opts.Tenant, inventory.Tenant), Dir: t.TempDir(), Env: map[string]string{
 		"GUARD_LISTEN": "127.0.0.1:0", "GUARD_DATABASE_URL": opts.DatabaseURL, "GUARD_JWT_SECRET": "a test secret of thirty-two bytes",
 	}}
-	if opts.DatabaseURL == "" {
+	switch {
+	case opts.DatabaseURL != "":
+	case opts.Tenant != "":
+		w.Env["GUARD_DATABASE_URL"] = pgtest.Borrow(t, "guard", migrate)
+	default:
 		w.Env["GUARD_DATABASE_URL"] = pgtest.FromTemplate(t, "guard", migrate)
 	}
 	for name, value := range opts.Env {

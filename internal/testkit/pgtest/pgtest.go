@@ -29,7 +29,9 @@ var shared struct {
 
 	mu        sync.Mutex
 	templates map[string]func() (string, error)
-	cleanups  []func() error
+	// idle holds the databases that Borrow may lend again, by template name.
+	idle     map[string][]string
+	cleanups []func() error
 }
 
 // Main runs the tests, stops the shared server and exits. Call it from TestMain.
@@ -54,6 +56,39 @@ func URL(t testing.TB) string {
 // name in a test binary.
 func FromTemplate(t testing.TB, name string, prepare func(ctx context.Context, url string) error) string {
 	t.Helper()
+	return clone(t, templateFor(t, name, prepare))
+}
+
+// Borrow is FromTemplate for tests that can ignore each other's rows. The database is the test's alone until it ends,
+// and then goes to the next one as it is. Copying a database costs more than a short test does.
+func Borrow(t testing.TB, name string, prepare func(ctx context.Context, url string) error) (address string) {
+	t.Helper()
+	shared.mu.Lock()
+	if idle := shared.idle[name]; len(idle) > 0 {
+		address, shared.idle[name] = idle[0], idle[1:]
+	}
+	shared.mu.Unlock()
+	if address == "" {
+		database, created, err := create(templateFor(t, name, prepare))
+		if err != nil {
+			t.Fatalf("pgtest: %v", err)
+		}
+		address = created
+		atExit(func() error { return drop(database) })
+	}
+	t.Cleanup(func() {
+		shared.mu.Lock()
+		defer shared.mu.Unlock()
+		if shared.idle == nil {
+			shared.idle = map[string][]string{}
+		}
+		shared.idle[name] = append(shared.idle[name], address)
+	})
+	return address
+}
+
+func templateFor(t testing.TB, name string, prepare func(ctx context.Context, url string) error) string {
+	t.Helper()
 	shared.mu.Lock()
 	if shared.templates == nil {
 		shared.templates = map[string]func() (string, error){}
@@ -68,7 +103,7 @@ func FromTemplate(t testing.TB, name string, prepare func(ctx context.Context, u
 	if err != nil {
 		t.Fatalf("pgtest: template %s: %v", name, err)
 	}
-	return clone(t, template)
+	return template
 }
 
 // Server returns a private server with real durability, for crash tests and benchmarks. It is stopped
