@@ -938,6 +938,7 @@ components:
         intent: { type: string }
         intent_state: { $ref: '#/components/schemas/State' }
         result: { $ref: '#/components/schemas/Result' }
+        differs: { type: array, items: { type: string }, description: The action's `differs`. }
         verified: { type: boolean, description: The intent's `verified`., x-go-type-skip-optional-pointer: false }
         reason: { type: string }
         handoff: { type: string }

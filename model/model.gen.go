@@ -919,7 +919,10 @@ type Item struct {
 	ActionState State  `json:"action_state"`
 
 	// After The actions that are undone directly before this one.
-	After       []string `json:"after,omitempty,omitzero"`
+	After []string `json:"after,omitempty,omitzero"`
+
+	// Differs The action's `differs`.
+	Differs     []string `json:"differs,omitempty,omitzero"`
 	Handoff     string   `json:"handoff,omitempty,omitzero"`
 	Intent      string   `json:"intent,omitempty,omitzero"`
 	IntentState State    `json:"intent_state,omitempty,omitzero"`

@@ -11,12 +11,15 @@ import (
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/saga/sagafile"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
 func succeeded(s *fixture) *task.Write {
 	w := s.act(reserve("a"))
-	s.answer(w, applied("RES-71", "v18"))
+	if s.answer(w, applied("RES-71", "v18")); w.Phase == phase.ReadingBack { // under a weak guarantee
+		s.answer(w, applied("RES-71", "v18"))
+	}
 	return w
 }
 

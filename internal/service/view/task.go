@@ -66,7 +66,7 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 	open := cmp.Or(v.view.Task.OpenHandoff(action), v.view.Task.OpenHandoff(undo))
 	item := model.Item{
 		Action: string(action.ID), Step: action.Action.Step, Type: string(action.Type), System: string(action.System), Object: string(action.Target()),
-		ActionState: model.State(action.State()), Reason: action.Reason, Result: v.result(action, undo, open, paused),
+		ActionState: model.State(action.State()), Reason: action.Reason, Result: v.result(action, undo, open, paused), Differs: differs(action),
 	}
 	if len(v.view.Task.Actions) > 1 {
 		item.After = slices.Compact(v.visibleIDs(intent.OrderOf(v.view).After(action)))
