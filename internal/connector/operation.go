@@ -59,7 +59,7 @@ func (o *Operation) Render(vars wire.Vars) (wire.Request, error) {
 	switch {
 	case err != nil || !o.request.Uses("forward") && !o.request.Uses("restore") && !o.UsesCurrent:
 	case contains(r, wire.Redacted):
-		return wire.Request{}, errRedacted
+		return wire.Request{}, ErrRedacted
 	case contains(r, damaged) && readDamaged(vars):
 		return wire.Request{}, ErrDamaged
 	}

@@ -22,7 +22,8 @@ const damaged = "\ufffd"
 // ErrDamaged means that a request would write back a value that did not decode cleanly.
 var ErrDamaged = errors.New("it would write back a value that did not decode cleanly")
 
-var errRedacted = errors.New("it would send a value that was redacted and is no longer known")
+// ErrRedacted means that a request would send the placeholder for a redacted value.
+var ErrRedacted = errors.New("it would send a value that was redacted and is no longer known")
 
 // contains reports whether the request has the placeholder anywhere, in any escaping.
 func contains(r wire.Request, placeholder string) bool {

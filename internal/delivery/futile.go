@@ -45,12 +45,12 @@ func AlreadyUndone(v task.View, action *task.Write, c *connector.Compensation, s
 	})
 }
 
-// WouldWriteDamage reports that the compensation would write back a value that did not decode cleanly.
-func WouldWriteDamage(v task.View, action *task.Write, c *connector.Compensation, seen *task.Snapshot) bool {
+// LacksValue reports that the compensation would write back a value that is redacted, or did not decode cleanly.
+func LacksValue(v task.View, action *task.Write, c *connector.Compensation, seen *task.Snapshot) bool {
 	vars := Vars(v, trial(v, action, c, seen).write)
 	if vars.Version = (wire.Version{Text: "1"}); seen != nil {
 		vars.Current, vars.Version = seen.Fields, seen.Version
 	}
 	_, err := c.Render(vars)
-	return errors.Is(err, connector.ErrDamaged)
+	return errors.Is(err, connector.ErrDamaged) || errors.Is(err, connector.ErrRedacted)
 }

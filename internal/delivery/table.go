@@ -256,10 +256,11 @@ var table = []row{
 	// The system's `applied` settles a write in any phase, and reopens one that was settled as not written.
 	from(sent...).on(appliedUnread).to(phase.ReadingBack, holdAnswer, immediately),
 	from(sent...).on(applied).when(needsCheck).to(phase.Checking, holdAnswer, storeVerdict, immediately),
-	from(slices.Concat(unsettled, notWritten)...).on(applied).when(fellShort).to(phase.Incomplete, storeReceipt, storeVerdict),
+	from(unsettled...).on(applied).when(fellShort).to(phase.Incomplete, storeReceipt, storeVerdict),
 	from(unsettled...).on(applied).when(rechecks).to(phase.Rechecking, storeReceipt, storeVerdict, startRechecks),
 	from(unsettled...).on(applied).to(phase.Succeeded, storeReceipt, storeVerdict),
 	from(phase.Checking, phase.Rechecking, phase.Succeeded, phase.Incomplete).on(applied).ignore(),
+	from(notWritten...).on(applied).when(fellShort).to(phase.Incomplete, storeReceipt, storeVerdict, reopenAsApplied),
 	from(notWritten...).on(applied).to(phase.Succeeded, storeReceipt, storeVerdict, reopenAsApplied),
 	from(phase.AssumedNotApplied, phase.Conflict, phase.Failed).on(report).to(phase.Verifying, reopenAsApplied, resetBudget, immediately),
 

@@ -110,7 +110,7 @@ func TestTheTableKeepsThePromises(t *testing.T) {
 					!has(checked, rereadAllowsResend),
 				"a resend that only a read protects has that read": next == phase.Resending && c.phase != next && c.phase != phase.Rereading &&
 					!has(checked, needsReread),
-				"a write that is contradicted goes to a person": (was.NotWritten() && is == task.Succeeded && !has(r.effects, reopenAsApplied)) ||
+				"a write that is contradicted goes to a person": (was.NotWritten() && is.Written() && !has(r.effects, reopenAsApplied)) ||
 					(was == task.Succeeded && is != was && !has(r.effects, reopenAsRefused) && is != task.Incomplete),
 			} {
 				if broken {

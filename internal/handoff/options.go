@@ -77,7 +77,7 @@ func Compensations(v task.View, h *task.Handoff) []*connector.Compensation {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(def.Compensations), func(c *connector.Compensation) bool {
-		return c.UsesBefore && action.Evidence.Before == nil || c.Recreates() && h.Current != nil || refusedAsItIs(w, c, h) || delivery.WouldWriteDamage(v, action, c, h.Current)
+		return c.UsesBefore && action.Evidence.Before == nil || c.Recreates() && h.Current != nil || refusedAsItIs(w, c, h) || delivery.LacksValue(v, action, c, h.Current)
 	})
 }
 

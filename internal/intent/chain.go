@@ -112,7 +112,7 @@ func (c *chain) stopsAt(later task.Entry) bool {
 		undecided && c.intent.Intent.ByBatch && delivery.CanRedrive(undo),
 		disposition == task.Standing && c.inBatch(action):
 		c.Behind = &later
-	case action.State() != task.Succeeded, disposition == task.Undone, c.tolerates(later), undo != nil && undo.State().Written() && c.recreates(later):
+	case action.State() != task.Succeeded, disposition == task.Undone, c.passes(later), undo != nil && undo.State().Written() && c.recreates(later):
 		return false
 	case action.Action.Mode != task.Execute && !action.Evidence.BeforeVersion.Same(c.Expected):
 		return false // a report may have come long after its write, so the system's check decides
@@ -122,13 +122,16 @@ func (c *chain) stopsAt(later task.Entry) bool {
 	return true
 }
 
-func (c *chain) tolerates(later task.Entry) bool {
-	tolerance, footprint := compensationOf(c.View, c.intent).Tolerance, later.Action.Evidence.Footprint
-	if tolerance == nil || footprint == nil || !footprint.Known() || c.recreates(later) {
+// passes reports that the undo may go ahead though the later write stands: that wrote none of this action's fields, and
+// is tolerated or, as with a comment, did not move the version of a record that the undo only updates.
+func (c *chain) passes(later task.Entry) bool {
+	tolerance, e := compensationOf(c.View, c.intent).Tolerance, later.Action.Evidence
+	unmoved := c.action.Object != "" && !later.Action.Action.VersionsRepeat && e.Version.Same(e.BeforeVersion)
+	if e.Footprint == nil || c.recreates(later) || !unmoved && (tolerance == nil || !e.Footprint.Known()) {
 		return false
 	}
 	own := delivery.PictureOf(c.View, c.action)
-	return !slices.ContainsFunc(footprint.Fields, func(field string) bool { return own.Owns(field) || !tolerance.Covers(field) })
+	return !slices.ContainsFunc(e.Footprint.Fields, func(field string) bool { return own.Owns(field) || !unmoved && !tolerance.Covers(field) })
 }
 
 // recreates reports that the later write deleted the record, so that its undo makes it anew.
