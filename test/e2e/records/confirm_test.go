@@ -122,3 +122,45 @@ func TestOwnersEvidenceIsNotTakenUnchecked(t *testing.T) {
 	w.crm.want("X", `{"a":1,"name":"theirs"}`)
 	w.wantTask(task, model.TaskStatePartial)
 }
+
+func TestOwnerCannotConfirmAnUpdateWhoseNewFieldIsMissing(t *testing.T) {
+	w := start(t, traits{}, noLookup)
+	w.crm.add(rec, `{"a":1}`)
+	h := w.lose(faults.DropBefore, updating(task, rec, `{"discount":90}`))
+
+	w.wantRefused(h, w.confirming(rec))
+}
+
+func TestOwnersVersionDoesNotCarryAnEditDownTheChain(t *testing.T) {
+	w := start(t, traits{}, noLookup)
+	w.create("create", `{"id":"R","a":1}`)
+	h := w.lose(faults.DropReply, updating(task, rec, `{"a":2}`))
+	w.crm.edit(rec, `{"note":"rush"}`)
+
+	// The owner copies the version that the system shows now, which is the person's.
+	w.Owner.Resolve(h, w.confirming(rec))
+	w.undo(task)
+
+	equal(t, "the person's note", w.crm.latest(rec).fields["note"], "rush")
+	w.wantTask(task, model.TaskStatePartial)
+}
+
+func TestOwnerCannotConfirmAnUndoThatTheRecordDoesNotShow(t *testing.T) {
+	each(t, map[string]func(*system){
+		"it is untouched":       func(*system) {},
+		"its version has moved": func(s *system) { s.edit(rec, `{}`) },
+	}, func(t *testing.T, meanwhile func(*system)) {
+		w := start(t, traits{}, noLookup)
+		w.crm.add(rec, `{"a":1}`)
+		w.update("set", `{"a":2}`)
+		w.crm.DropBefore(patches)
+		w.undo(task)
+		h := w.wantHandoff("set", model.StateUnknown)
+		meanwhile(w.crm)
+
+		w.Owner.Resolve(h, model.ResolutionRequest{Decision: model.DecisionConfirmApplied, Reference: "I think so."})
+		w.atRest(task)
+
+		w.wantHonest(task, rec, `{"a":1}`)
+	})
+}

@@ -32,16 +32,22 @@ func isWrite(r *http.Request) bool { return r.Method != http.MethodGet }
 func beforeAnyWrite(r *http.Request, _ personsEdit) bool { return isWrite(r) }
 
 var sweeps = map[string]sweep{
-	"versions":             {},
-	"versions of a create": {creates: true},
-	"204 with a version":   {setup: answers["the answer is a 204"]},
-	"read_back":            {setup: silent},
-	"tolerate a list":      {setup: setup{traits{}, []keys{tolerates("[score]")}}},
-	"tolerate others":      {setup: setup{traits{}, []keys{tolerates("others"), sendsRestore}}},
-	"read_back, tolerate":  {setup: setup{silent.traits, []keys{readBack, tolerates("others"), sendsRestore}}},
-	"content":              {setup: setup{traits{versions: hashed}, []keys{weak("content")}}},
-	"coarse":               {setup: sameSecond, blind: beforeAnyWrite},
-	"coarse, read_back":    {setup: setup{traits{versions: coarse, answers: withNull}, []keys{weak("coarse"), readBack}}, blind: beforeAnyWrite},
+	"versions":                 {},
+	"versions of a create":     {creates: true},
+	"204 with a version":       {setup: answers["the answer is a 204"]},
+	"read_back":                {setup: silent},
+	"tolerate a list":          {setup: setup{traits{}, []keys{tolerates("[score]")}}},
+	"tolerate others":          {setup: setup{traits{}, []keys{tolerates("others"), sendsRestore}}},
+	"read_back, tolerate":      {setup: setup{silent.traits, []keys{readBack, tolerates("others"), sendsRestore}}},
+	"content":                  {setup: setup{traits{versions: hashed}, []keys{weak("content")}}},
+	"coarse":                   {setup: sameSecond, blind: beforeAnyWrite},
+	"coarse, read_back":        {setup: setup{traits{versions: coarse, answers: withNull}, []keys{weak("coarse"), readBack}}, blind: beforeAnyWrite},
+	"read_back after a create": {setup: setup{traits{answers: withVersion}, []keys{readBack}}, creates: true},
+	"tolerate after a create": {
+		setup: setup{traits{}, []keys{tolerates("others"), {remove + "tolerate": "{fields: [score], why: Harmless.}"}}}, creates: true,
+	},
+	"coarse after a create":      {setup: sameSecond, creates: true, blind: beforeAnyWrite},
+	"coarse, 204 after a create": {setup: setup{traits{versions: coarse, answers: withVersion}, []keys{weak("coarse"), noBody}}, creates: true, blind: beforeAnyWrite},
 	"parts": {setup: setup{traits{}, []keys{hasLines}}, creates: true, lines: true, blind: func(r *http.Request, e personsEdit) bool {
 		return e.suffix != "" && r.Method == http.MethodDelete
 	}},

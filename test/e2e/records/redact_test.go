@@ -25,9 +25,8 @@ func TestEditOfARedactedFieldStands(t *testing.T) {
 		}
 	}
 	each(t, map[string]hidden{
-		"in the same second": {sameSecond, rec, afterCreate(rec)},
-		"in a part":          {setup{traits{}, []keys{hasLines}}, line, afterCreate(line)},
-		"under tolerate":     {setup{traits{}, []keys{{remove + "tolerate": "{fields: [score], why: Harmless.}"}}}, rec, afterCreate(rec)},
+		"in a part":      {setup{traits{}, []keys{hasLines}}, line, afterCreate(line)},
+		"under tolerate": {setup{traits{}, []keys{{remove + "tolerate": "{fields: [score], why: Harmless.}"}}}, rec, afterCreate(rec)},
 		"before a read-back": {setup{traits{answers: withVersion}, []keys{readBack}}, rec, func(w *world) {
 			w.create("create", record)
 			w.during("set", `{"a":2}`, func() { edit(w, rec) })

@@ -95,3 +95,22 @@ func TestBatchPassesOverABackgroundJob(t *testing.T) {
 	w.crm.want(rec, `{"a":2,"score":6}`)
 	w.wantAllUndone(batch, 6)
 }
+
+func TestRepeatedWriteThatLeavesTheVersionIsUndone(t *testing.T) {
+	each(t, map[string]setup{
+		"with versions in answers": {traits{lazy: true}, nil},
+		"with 204":                 {traits{lazy: true, answers: withVersion}, []keys{noBody}},
+		"with read_back":           {traits{lazy: true, answers: withNothing}, []keys{readBack}},
+	}, func(t *testing.T, c setup) {
+		w := c.start(t, shortLag)
+		w.crm.add(rec, `{"a":2}`)
+		for i, write := range []struct{ task, patch string }{{"T1", `{"a":3}`}, {"T1", `{"a":3}`}, {"T2", `{"a":3}`}, {"T3", `{"a":4}`}} {
+			w.Agent.Act(fmt.Sprint("a", i), updating(write.task, rec, write.patch))
+		}
+
+		_, batch := w.undoAll()
+
+		w.crm.want(rec, `{"a":2}`)
+		w.wantAllUndone(batch, 4)
+	})
+}

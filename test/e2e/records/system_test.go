@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"reflect"
 	"slices"
 	"sync"
 	"testing"
@@ -42,6 +43,8 @@ type traits struct {
 	omitsEmpty bool
 	// stamps adds a modified_at that changes with every write.
 	stamps bool
+	// lazy keeps the version when a write changes nothing.
+	lazy bool
 	// newIDs ignores the id that a create asks for.
 	newIDs bool
 	// ignores are the fields that a request cannot write. It is accepted all the same.
@@ -118,6 +121,9 @@ func (s *system) readable() []revision {
 func (s *system) store(id string, f fields) revision {
 	if s.derive != nil && f != nil {
 		s.derive(f)
+	}
+	if old, ok := find(s.log, id); ok && s.lazy && reflect.DeepEqual(old.fields, f) {
+		return old
 	}
 	r := revision{id: id, number: len(s.log) + 1, fields: f}
 	switch s.versions {
