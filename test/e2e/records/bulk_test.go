@@ -11,10 +11,7 @@ import (
 
 const bulkPath = "/v1/actions/bulk"
 
-type bulkResult struct {
-	Task  string
-	Items []model.Action
-}
+type bulkResult struct{ Items []model.Action }
 
 func bulk(requests ...model.ActionRequest) fields {
 	actions := make([]fields, len(requests))
@@ -107,6 +104,7 @@ func TestBadBulkWritesNothing(t *testing.T) {
 
 	for name, body := range map[string]fields{
 		"too many":        w.updatesOf(1001),
+		"one id twice":    named(w.updatesOf(2), "same", "same"),
 		"none":            bulk(),
 		"an unknown type": bulk(updating(task, "R0", `{"a":2}`), request(task, "crm.explode", `{}`)),
 	} {
@@ -116,4 +114,27 @@ func TestBadBulkWritesNothing(t *testing.T) {
 	}
 
 	w.crm.wantSent(patches, 0)
+}
+
+// named gives a request's actions their own ids.
+func named(body fields, ids ...string) fields {
+	for i, id := range ids {
+		body["actions"].([]fields)[i]["id"] = id
+	}
+	return body
+}
+
+func TestBulkItemsAreUndoneBeforeWhatTheyDependOn(t *testing.T) {
+	w := start(t, traits{})
+	id := w.create("create", `{"a":1}`)
+	body := named(w.updatesOf(2), "first", "second")
+	body["depends_on"] = []string{"create"}
+	w.bulk(body)
+	w.crm.edit("R1", `{"a":7}`)
+
+	w.undo(task)
+
+	w.crm.want("R0", `{"a":0}`)
+	w.crm.want(id, `{"a":1}`)
+	w.wantResults(task, map[string]model.Result{"create": model.ResultPaused, "first": model.ResultUndone, "second": model.ResultAttention})
 }
