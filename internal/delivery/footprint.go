@@ -91,7 +91,7 @@ func (p Picture) Changes(current wire.Fields) record.Changes {
 func (p Picture) SureChanges(current wire.Fields) record.Changes {
 	return p.Changes(current).Where(func(c record.Change) bool {
 		key := c.Key()
-		if p.FromRead {
+		if p.FromRead || p.Before != nil && !p.hearsay && p.Left[key] == nil && !p.Owns(c.Field) { // an update's Before is a read
 			return true
 		}
 		if p.Whole && p.Before != nil || p.Shown[key] != nil && current[key] != nil {

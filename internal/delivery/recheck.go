@@ -70,6 +70,9 @@ func (t *transition) judgeRecheck(lookup, read wire.Observation) verdict {
 		return verdict{open: lookup.Outcome != wire.Applied}
 	}
 	failure, err := t.promise().ensured(read.Fields)
+	if err != nil && lookup.Fields != nil { // it is about the answer's record, and not the action's
+		failure, err = t.promise().ensured(lookup.Fields)
+	}
 	stale := t.Env.Now.Before(t.lagEnds())
 	if t.op.Object.HasUniqueVersions() && !v.version.IsZero() {
 		stale = !v.version.Same(read.Version) && (w.Past.Has(read.Version) || w.Expected.Same(read.Version))

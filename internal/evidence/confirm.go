@@ -98,11 +98,20 @@ func checkAgainstRead(v task.View, def *connector.Action, action *task.Write, e 
 	// The undo would go through on this version, so the record must be as the write alone would have left it.
 	p := delivery.Picture{Footprint: delivery.Describe(v, action, e.Earlier(), nil), Before: e.Earlier(), Stamped: def.Object.Stamps()}
 	p.Left = p.Footprint.Left(p.Before, nil)
-	differ := p.Changes(read.Fields).Where(func(c record.Change) bool { return p.Asked[c.Key()] != nil && c.Was != nil && c.Is != nil })
-	if len(differ) > 0 && e.Version.Text != "" {
-		return e, refusal.Field("evidence.version", "At version %s, %s does not hold what this action wrote: %s.", read.Version.Text, e.Object, strings.Join(differ.Fields(), ", ")).
+	changes := p.Changes(read.Fields)
+	unwritten := changes.Where(func(c record.Change) bool {
+		return p.Asked[c.Key()] != nil && c.Was != nil && (c.Is != nil || read.Version.Same(e.BeforeVersion))
+	})
+	if len(unwritten) > 0 {
+		return e, refusal.Field("evidence.version", "At version %s, %s does not hold what this action wrote: %s.", read.Version.Text, e.Object, strings.Join(unwritten.Fields(), ", ")).
 			Try("Check the record. If it has been edited since, leave the version out, and review its undo.")
 	}
-	e.Version = read.Version
+	// A time since the send may be a stamp that the connector does not list.
+	others := changes.Where(func(c record.Change) bool {
+		return p.Before != nil && p.Asked[c.Key()] == nil && !p.Owns(c.Field) && !record.IsTimeBetween(c.Is, action.SentAt(), v.Env.Now)
+	})
+	if e.Version = read.Version; len(others) > 0 {
+		e.Version, e.NoVersion = wire.Version{}, fmt.Sprintf("At the version that the owner gave, the record also differs in: %s.", strings.Join(others.Fields(), ", "))
+	}
 	return e, nil
 }

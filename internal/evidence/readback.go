@@ -76,7 +76,8 @@ func showsEarlier(def *connector.Action, p delivery.Picture, e task.Evidence, re
 		return false
 	}
 	replaced := read.Version.Same(e.BeforeVersion) && (unique || !e.Version.IsZero() && !e.Version.Same(e.BeforeVersion))
-	return replaced || slices.ContainsFunc(unexplained(p, read), func(c record.Change) bool { return p.Owns(c.Field) })
+	changesNothing := len(p.Changes(p.Before)) == 0
+	return replaced || slices.ContainsFunc(unexplained(p, read), func(c record.Change) bool { return p.Owns(c.Field) || changesNothing })
 }
 
 // unexplained returns how the read differs from the earlier record plus the write.

@@ -3,7 +3,6 @@ package handoff
 import (
 	"cmp"
 
-	"example.com/guard/internal/connector"
 	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/history"
 	"example.com/guard/internal/refusal"
@@ -32,10 +31,10 @@ func InquiryFor(v task.View, h *task.Handoff, r Request) (*task.Call, *task.Hist
 // confirmUndo takes an owner's word that an undo was applied, unless the record shows that it was not. With no receipt of
 // the guard's own, a chain ends here.
 func confirmUndo(tx *task.Tx, w *task.Write, read *wire.Observation, summary string) error {
-	pinned := w.Contract.Conditional && w.Contract.Guarantee == connector.GuaranteeVersion
-	if read != nil && read.Outcome == wire.Applied && pinned && read.Version.Same(w.Expected) {
-		return refusal.Field("decision", "%s is still at version %s, which this undo would have replaced.", w.Object, w.Expected.Text).
-			Try("Decide `confirm_not_applied` or `redrive`.")
+	if read != nil && read.Outcome == wire.Applied {
+		if reason, contradicts := delivery.ShowsNotUndone(tx.View, w, *read); contradicts {
+			return refusal.Field("decision", "%s", reason).Try("Decide `confirm_not_applied` or `redrive`.")
+		}
 	}
 	delivery.ConfirmApplied(tx, w, summary)
 	return nil

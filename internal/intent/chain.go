@@ -29,7 +29,7 @@ func followsHistory(v task.View, action, intent *task.Write) bool {
 	if _, known := history.ObjectOf(action); !known || c == nil || action.Evidence == nil || intent.Intent.Reviewed() || len(intent.Attempts) > 0 {
 		return false
 	}
-	return c.UsesVersion || c.ReadsVersion() || c.ComparesFields() || c.Object.HasParts()
+	return c.UsesVersion || c.ReadsVersion() || c.ComparesFields() || c.Object.HasParts() || c.Recreates()
 }
 
 // planFor returns an undo's target and condition. Nothing here comes from a fresh read or from an agent's intent.
@@ -169,9 +169,15 @@ func (c *chain) follow(later task.Entry) {
 		}
 		return
 	}
-	c.Expected, c.Basis, c.linkedAt, c.Baseline = undo.Intent.VersionAfterUndo, task.FromChain, undo.SentAt(), undo.Intent.Result
-	if b := undo.Intent.Baseline; b != nil && result.Parts == nil {
-		c.Baseline = &task.Snapshot{Fields: result.Fields, Parts: b.Parts}
+	c.Expected, c.Basis, c.linkedAt = undo.Intent.VersionAfterUndo, task.FromChain, undo.SentAt()
+	earlier, fields := cmp.Or(undo.Intent.Baseline, &task.Snapshot{}), result.Fields
+	if later.Action.Action.VersionsRepeat && !recreated {
+		// What that undo could not compare may hold an edit which the version missed.
+		p := delivery.PictureOf(c.View, later.Action)
+		fields = record.Join(earlier.Fields, record.Only(fields, func(key string) bool { return p.Shown[key] != nil || p.Markers.Overlaps(key) }))
+	}
+	if c.Baseline = nil; fields != nil || result.Parts != nil || earlier.Parts != nil {
+		c.Baseline = &task.Snapshot{Fields: fields, Parts: record.Join(earlier.Parts, result.Parts)}
 	}
 }
 

@@ -72,8 +72,9 @@ func Mangled(asked, stored json.RawMessage) bool {
 	}
 }
 
-// IsAbout reports that a value is a time within a few minutes of the given one.
-func IsAbout(value json.RawMessage, now time.Time) bool {
+// IsTimeBetween reports that a value is a time in the period, give or take the difference between two clocks.
+func IsTimeBetween(value json.RawMessage, from, to time.Time) bool {
+	const skew = 5 * time.Minute
 	at, err := time.Parse(time.RFC3339, text(value))
-	return err == nil && now.Sub(at).Abs() < 5*time.Minute
+	return err == nil && at.After(from.Add(-skew)) && at.Before(to.Add(skew))
 }

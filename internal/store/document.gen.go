@@ -840,6 +840,12 @@ func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *t
 					in.AddError((out.At).UnmarshalJSON(data))
 				}
 			}
+		case "suspected":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Suspected = string(in.String())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -923,6 +929,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in 
 			out.RawString(prefix)
 		}
 		out.Raw((in.At).MarshalJSON())
+	}
+	if in.Suspected != "" {
+		const prefix string = ",\"suspected\":"
+		out.RawString(prefix)
+		out.String(string(in.Suspected))
 	}
 	out.RawByte('}')
 }

@@ -64,6 +64,8 @@ type Answer struct {
 	Fields    wire.Fields   `json:"fields,omitempty"`
 	Current   bool          `json:"current,omitempty"`
 	At        time.Time     `json:"at"`
+	// Suspected is what the latest read showed to be wrong, while that read may be stale.
+	Suspected string `json:"suspected,omitempty"`
 }
 
 // Budget is what a write has spent since it began or was last redriven.
