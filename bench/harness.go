@@ -27,6 +27,7 @@ const (
 	listenVariable   = "GUARD_LISTEN"
 	databaseVariable = "GUARD_DATABASE_URL"
 	stubVariable     = "INVENTORY_URL"
+	agentName        = "agent"
 	secret           = "a benchmark secret of thirty-two bytes"
 	// poolSize is the guard's default, and what DBOS gets too.
 	poolSize = 20
@@ -73,9 +74,12 @@ func newHarness(ctx context.Context, guardBinary string) (_ *harness, err error)
 	}
 	go r.stub.serve(listener)
 	r.stubURL, r.closers = "http://"+listener.Addr().String(), append(r.closers, func() { _ = listener.Close() })
-	write := func(name string, text []byte) error { return os.WriteFile(filepath.Join(r.dir, name), text, 0o600) }
-	return r, errors.Join(write("inventory.yaml", inventory.Connector), write("saga.yaml", inventory.Saga),
-		write("guard.yaml", fmt.Appendf(nil, "%s\nsagas: [saga.yaml]\nlog: {level: warn}\ndatabase_connections: %d\n", inventory.Config, poolSize)))
+	return r, errors.Join(r.write("inventory.yaml", inventory.Connector), r.write("saga.yaml", inventory.Saga),
+		r.write("guard.yaml", fmt.Appendf(nil, "%s\nsagas: [saga.yaml]\nlog: {level: warn}\ndatabase_connections: %d\n", inventory.Config, poolSize)))
+}
+
+func (r *harness) write(name string, text []byte) error {
+	return os.WriteFile(filepath.Join(r.dir, name), text, 0o600)
 }
 
 // recycleWAL gives the new cluster the spare log files that one in service has. Until its first checkpoints,
@@ -145,17 +149,28 @@ func (r *harness) startDBOS(ctx context.Context) (*server, error) {
 	return r.start(ctx, "dbos", self, "--serve-dbos")
 }
 
-// startGuard runs the real `guard serve` on a database of that name, and grants an agent its own tasks.
 func (r *harness) startGuard(ctx context.Context, name string) (*server, error) {
-	s, err := r.start(ctx, name, r.guardBinary, "serve", "--config", filepath.Join(r.dir, "guard.yaml"))
+	return r.startGuardWith(ctx, name, "guard.yaml")
+}
+
+// startGuardWith runs the real `guard serve` on a database of that name, and grants an agent its own tasks.
+func (r *harness) startGuardWith(ctx context.Context, name, configFile string) (*server, error) {
+	s, err := r.start(ctx, name, r.guardBinary, "serve", "--config", filepath.Join(r.dir, configFile))
 	if err != nil {
 		return nil, err
 	}
-	keys := config.Default().Auth
-	keys.Issuer, keys.Audience, keys.HS256Secret = "https://idp.example", "guard", secret
-	if s.token, err = jwt.Sign(keys, access.Identity{Tenant: inventory.Tenant, Subject: "agent", Groups: []string{"agents", keys.AdminGroup}}, 2*time.Hour); err != nil {
+	if s.token, err = sign(agentName, "agents", config.Default().Auth.AdminGroup); err != nil {
 		return nil, err
 	}
-	const grant = `{"principal":"group:agents","permissions":["read","act","compensate"],"systems":["*"],"tasks":"own"}`
-	return s, s.withConn(ctx, func(c *conn) error { return c.do(http.MethodPut, "/v1/grants/agents", "", grant, http.StatusOK, "") })
+	return s, s.putGrant(ctx, "agents", `{"principal":"group:agents","permissions":["read","act","compensate"],"systems":["*"],"tasks":"own"}`)
+}
+
+func sign(subject access.Subject, groups ...string) (string, error) {
+	keys := config.Default().Auth
+	keys.Issuer, keys.Audience, keys.HS256Secret = "https://idp.example", "guard", secret
+	return jwt.Sign(keys, access.Identity{Tenant: inventory.Tenant, Subject: subject, Groups: groups}, 2*time.Hour)
+}
+
+func (s *server) putGrant(ctx context.Context, id, grant string) error {
+	return s.withConn(ctx, func(c *conn) error { return c.do(http.MethodPut, "/v1/grants/"+id, "", grant, http.StatusOK, "") })
 }

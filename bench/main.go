@@ -1,9 +1,11 @@
 // Command bench measures the throughput and latency of `guard serve` against the same saga on DBOS. Both use one
-// PostgreSQL and one stub business system, so that only the coordinator differs. With --growth it compares the guard on
-// a large database with itself on a small one.
+// PostgreSQL and one stub business system, so that only the coordinator differs. It then takes back a runaway
+// agent's writes, and fails if the business system's records are not as they should be. With --growth it compares the
+// guard on a large database with itself on a small one.
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
@@ -24,9 +26,10 @@ const manyClients = 64
 // Report is a run's result.
 type Report struct {
 	// VsDBOS is the guard's throughput over DBOS's for the saga that succeeds, by number of clients.
-	VsDBOS map[int]float64 `json:"vs_dbos,omitempty"`
-	Growth *Growth         `json:"growth,omitempty"`
-	Rows   []Row           `json:"results"`
+	VsDBOS  map[int]float64 `json:"vs_dbos,omitempty"`
+	Growth  *Growth         `json:"growth,omitempty"`
+	Runaway *Runaway        `json:"runaway,omitempty"`
+	Rows    []Row           `json:"results,omitempty"`
 }
 
 func main() {
@@ -41,6 +44,7 @@ func run() error {
 	quick := flag.Bool("quick", false, "measure for a shorter time, and with --growth on a tenth of the rows")
 	asJSON := flag.Bool("json", false, "end with the results as one line of JSON")
 	growth := flag.Bool("growth", false, "compare the guard on 1,000,000 writes with itself on 100,000, instead of with DBOS")
+	runaway := flag.Bool("runaway", false, "run only the runaway agent's scenario")
 	serve := flag.Bool("serve-dbos", false, "be the DBOS server (the benchmark passes this to itself)")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -59,18 +63,24 @@ func run() error {
 		rounds, interval, writes = 2, time.Second, writes/10
 	}
 	var report Report
-	if *growth {
+	switch {
+	case *growth:
 		report, err = r.growth(ctx, writes, rounds, interval)
-	} else {
+	case !*runaway:
 		report, err = r.compare(ctx, rounds, interval)
 	}
-	if err != nil {
-		return err
+	if err == nil && len(report.Rows) > 0 {
+		err = report.print(os.Stdout)
 	}
-	if err := report.print(os.Stdout); err != nil || !*asJSON {
-		return err
+	if err == nil && (*runaway || !*growth) {
+		if report.Runaway, err = r.runaway(ctx); err == nil {
+			err = report.Runaway.print(os.Stdout)
+		}
 	}
-	return json.NewEncoder(os.Stdout).Encode(report)
+	if err == nil && *asJSON {
+		err = json.NewEncoder(os.Stdout).Encode(report)
+	}
+	return cmp.Or(err, report.Runaway.err())
 }
 
 func (r *harness) compare(ctx context.Context, rounds int, interval time.Duration) (Report, error) {
