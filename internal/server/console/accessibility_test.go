@@ -40,6 +40,7 @@ func (w *fixture) samplePages() []samplePage {
 	w.answered("T-67", http.StatusServiceUnavailable, model.HandoffKindFailed)
 	manual := w.irreversible("T-68")
 	group, _ := w.partial("T-69")
+	incomplete, overwritten := w.incomplete("T-60"), w.overwritten("T-61", "T-62")
 	conflict, unknown := w.conflict("T-71"), w.unknown("T-70")
 	w.Owner.Do(http.MethodPatch, "/v1/handoffs/"+denied.ID, model.HandoffUpdate{Assignee: new("owner-1"), NextCheckAt: time.Now().Add(-time.Hour)})
 	w.Owner.Do(http.MethodPatch, "/v1/handoffs/"+manual.ID, model.HandoffUpdate{Owner: "support"})
@@ -51,6 +52,7 @@ func (w *fixture) samplePages() []samplePage {
 		{"conflict", "/handoffs/" + conflict.ID, `[data-option="new_intent:adjust"] summary`},
 		{"unknown", "/handoffs/" + unknown.ID, ".proof summary"}, {"partial", "/handoffs/" + group.ID, `[data-option="keep"] summary`},
 		{"manual", "/handoffs/" + manual.ID, "#hand-over summary"}, {"settled", "/handoffs/" + settled.ID + "?done=decide", ""},
+		{"incomplete", "/handoffs/" + incomplete.ID, ".proof summary"}, {"later-write", "/handoffs/" + overwritten.ID, ""}, {"incomplete-task", "/tasks/T-60", ""},
 		{"keep", "/keep?handoff=" + conflict.ID + "&handoff=" + group.ID + "&handoff=" + unknown.ID, ""},
 		{"tasks", "/tasks?state=partial", ""}, {"task", "/tasks/T-69", ""}, {"undo", "/tasks/T-80/undo", ""},
 		{"overview", "/overview", "#systems summary"}, {"error", "/handoffs/none", ""},

@@ -41,6 +41,8 @@ func (c *console) funcs(l *i18n.Language) template.FuncMap {
 		"asset":        func(name string) string { return c.url("/assets", name) + "?v=" + c.assets[name] },
 		"headline":     explain.Headline,
 		"changed":      explain.Changed,
+		"itemRemarks":  explain.ItemRemarks,
+		"undoRemarks":  explain.UndoRemarks,
 		"plain":        form.Plain,
 		"value":        valueOf,
 		"members":      members,

@@ -9,6 +9,7 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/server/console/explain"
+	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -32,10 +33,12 @@ type handoffPage struct {
 	Description string
 	Readable    bool
 	// Fields are the diff's rows that matter most, and OtherFields the rest.
-	Fields, OtherFields []model.FieldDiff
+	Fields, OtherFields []diffRow
 	Members             []model.Handoff
 	// Item is where the action stands now. It is empty for a handoff about a whole task.
-	Item      model.Item
+	Item model.Item
+	// Remarks qualify the item's result, once the handoff is closed.
+	Remarks   []i18n.Message
 	FullTask  model.Task
 	SagaWaits bool
 	// Next is the handoff to go on with after this one.
@@ -69,17 +72,6 @@ func (p handoffPage) FormIsGone() bool {
 		return !slices.ContainsFunc(p.Options, func(o optionForm) bool { return o.Form.Typed != nil })
 	}
 	return p.Failed.Typed.Has("text") && !p.CanEdit
-}
-
-// diffTable is rows of the diff. Those of a settled handoff are the record as it was then.
-type diffTable struct {
-	Rows    []model.FieldDiff
-	Settled bool
-}
-
-// Table returns some of the diff's rows as a table.
-func (p handoffPage) Table(rows []model.FieldDiff) diffTable {
-	return diffTable{rows, p.State == model.HandoffStateClosed}
 }
 
 // itemList is the start of a list of a task's items.
@@ -125,7 +117,7 @@ func (req *pageRequest) redisplayHandoff(failed failedForm) error {
 
 func (req *pageRequest) handoffPage(h model.Handoff, failed failedForm) error {
 	p := handoffPage{Handoff: h, Failed: failed, Key: rand.Text(), Mine: h.Assignee == string(req.person.Subject)}
-	p.Fields, p.OtherFields = splitDiff(h.Diff)
+	p.Fields, p.OtherFields = splitDiff(diffRows(h))
 	readable, err := req.systems()
 	if err != nil {
 		return err
@@ -153,26 +145,6 @@ func (req *pageRequest) handoffPage(h model.Handoff, failed failedForm) error {
 	return show(req, failed.Error.status(), "handoff", explain.Headline(h), p)
 }
 
-// splitDiff puts what has changed first. For a long record, the fields that nobody touched are returned in others.
-func splitDiff(diff []model.FieldDiff) (fields, others []model.FieldDiff) {
-	const shortRecord = 8
-	var written []model.FieldDiff
-	for _, d := range diff {
-		switch {
-		case d.Changed:
-			fields = append(fields, d)
-		case d.InScope:
-			written = append(written, d)
-		default:
-			others = append(others, d)
-		}
-	}
-	if fields = append(fields, written...); len(diff) <= shortRecord || len(fields) == 0 {
-		return append(fields, others...), nil
-	}
-	return fields, others
-}
-
 func (req *pageRequest) addTask(p *handoffPage) error {
 	task, err := req.service.GetTask(req.ctx(), req.caller(), p.Task)
 	if err != nil {
@@ -191,6 +163,13 @@ func (req *pageRequest) addTask(p *handoffPage) error {
 		if p.System == "" {
 			touched = append(touched, wire.SystemName(item.System))
 		}
+	}
+	if p.State == model.HandoffStateClosed && p.Item.Intent != "" {
+		undo, err := req.service.GetIntent(req.ctx(), req.caller(), p.Item.Intent)
+		if err != nil {
+			return err
+		}
+		p.Remarks = explain.UndoRemarks(&undo)
 	}
 	p.CanEdit = p.State == model.HandoffStateOpen && scope.CoversSome(touched, access.Subject(task.Owner))
 	p.SelfAsked = p.CanEdit && p.Intent != nil && p.Intent.Requester == string(req.person.Subject)

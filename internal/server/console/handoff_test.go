@@ -151,8 +151,11 @@ func TestEachKindOffersItsOwnDecisions(t *testing.T) {
 	w.Inventory.DropReply(faults.Match{Method: http.MethodPost, Times: faults.Always})
 	w.Agent.Post("/v1/actions", "lost", guardtest.Reserve("lost", 2), guardtest.Async...)
 	p = open(w.handoff("lost", model.HandoffKindUnknown), "go through in inventory?", afterSilence)
-	p.decide("confirm_applied", "reason", "Found it.", "reference", "T-2", "evidence.object", "RES-1000").wantText(http.StatusOK, "Confirmed as done")
-	equal(t, "object", w.Owner.Action("lost").Evidence.Object, "RES-1000")
+	p = p.decide("confirm_applied", "reason", "Found it.", "reference", "T-2", "evidence.object", "RES-1000").wantText(http.StatusUnprocessableEntity, "RES-1000 was not found")
+	all := must(w.Inventory.Reservations(t.Context()))
+	made := all[len(all)-1].ID
+	p.decide("confirm_applied", "evidence.object", made).wantText(http.StatusOK, "Confirmed as done")
+	equal(t, "object", w.Owner.Action("lost").Evidence.Object, made)
 }
 
 func TestAnIdleTaskIsUndoneWhole(t *testing.T) {

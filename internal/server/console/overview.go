@@ -22,7 +22,8 @@ var periods = []int{7, 14, 30}
 var ages = []time.Duration{4 * time.Hour, 24 * time.Hour, 7 * 24 * time.Hour}
 
 var undoStates = []model.State{
-	model.StateSucceeded, model.StateConflict, model.StateUnknown, model.StateDenied, model.StateFailed, model.StateManual, model.StatePending, model.StateSkipped,
+	model.StateSucceeded, model.StateConflict, model.StateUnknown, model.StateDenied, model.StateFailed, model.StateManual,
+	model.StateIncomplete, model.StatePending, model.StateSkipped,
 }
 
 type overviewPage struct {

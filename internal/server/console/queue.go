@@ -15,7 +15,8 @@ import (
 const queuePageSize = 25
 
 var handoffKinds = []model.HandoffKind{
-	model.HandoffKindConflict, model.HandoffKindUnknown, model.HandoffKindDenied, model.HandoffKindFailed, model.HandoffKindManual, model.HandoffKindPartial,
+	model.HandoffKindConflict, model.HandoffKindUnknown, model.HandoffKindDenied, model.HandoffKindFailed, model.HandoffKindManual,
+	model.HandoffKindIncomplete, model.HandoffKindPartial,
 }
 
 // queueView names a tab of the queue.

@@ -15,16 +15,18 @@ import (
 const tasksPageSize, itemsPageSize, eventsPageSize = 25, 100, 200
 
 type tasksPage struct {
-	Filter model.ListTasksParams
-	States []model.TaskState
-	Tasks  []model.Task
-	Paging paging
+	Filter  model.ListTasksParams
+	States  []model.TaskState
+	Systems systems
+	Tasks   []model.Task
+	Paging  paging
 }
 
 func (req *pageRequest) showTasks() error {
 	p := tasksPage{
 		Filter: model.ListTasksParams{
-			Task: strings.TrimSpace(req.query.Get("q")), State: model.TaskState(req.query.Get("state")), Cursor: req.query.Get("cursor"), Limit: req.pageSize(tasksPageSize),
+			Task: strings.TrimSpace(req.query.Get("q")), State: model.TaskState(req.query.Get("state")),
+			System: req.query.Get("system"), Object: strings.TrimSpace(req.query.Get("object")), Cursor: req.query.Get("cursor"), Limit: req.pageSize(tasksPageSize),
 		},
 		States: []model.TaskState{
 			model.TaskStateOpen, model.TaskStateCompleted, model.TaskStateCompensating, model.TaskStatePartial, model.TaskStateCompensated, model.TaskStateResolved,
@@ -32,6 +34,9 @@ func (req *pageRequest) showTasks() error {
 	}
 	list, err := req.service.ListTasks(req.ctx(), req.caller(), p.Filter)
 	if err != nil {
+		return err
+	}
+	if p.Systems, err = req.systems(); err != nil {
 		return err
 	}
 	p.Tasks, p.Paging = list.Items, req.paging("cursor", list.NextCursor)

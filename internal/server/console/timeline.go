@@ -21,7 +21,7 @@ func (e timelineEntry) ReasonFromCaller() bool {
 
 // NeedsReason reports that the event's type says little without its reason.
 func (e timelineEntry) NeedsReason() bool {
-	return slices.Contains([]string{"handoff.updated", "handoff.closed", "access.denied", "task.reopened", "action.failed"}, e.Type)
+	return slices.Contains([]string{"handoff.updated", "handoff.closed", "access.denied", "task.reopened", "action.failed", "intent.incomplete"}, e.Type)
 }
 
 // Tone returns the event's class in the style sheet: the state that it reports, if any.
@@ -42,6 +42,8 @@ func (e timelineEntry) OutcomeGroup() string {
 		return "kind"
 	case e.Type == "handoff.closed" && model.Decision(e.Outcome).Valid():
 		return "decided"
+	case e.Type == "check.finished":
+		return "check"
 	case strings.HasSuffix(e.Type, ".finished"):
 		return "outcome"
 	}
@@ -50,7 +52,7 @@ func (e timelineEntry) OutcomeGroup() string {
 
 // lowLevelEvents are the events that record how the guard worked, not the result. Only the detailed timeline shows them.
 var lowLevelEvents = []string{
-	"action.recorded", "action.pending", "intent.pending", "intent.released", "attempt.started", "attempt.finished", "read.finished", "lookup.finished",
+	"action.recorded", "action.pending", "intent.pending", "intent.released", "attempt.started", "attempt.finished", "read.finished", "lookup.finished", "check.finished",
 	"evidence.checked", "task.open", "task.compensating", "task.concluded",
 }
 

@@ -8,7 +8,9 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/model"
 )
@@ -19,6 +21,8 @@ type Cause string
 // The causes.
 const (
 	Edited        Cause = "edited"
+	LaterWrite    Cause = "later_write"
+	Incomplete    Cause = "incomplete"
 	Refused       Cause = "refused"
 	UndoUnknown   Cause = "undo_unknown"
 	WriteUnknown  Cause = "write_unknown"
@@ -50,6 +54,8 @@ func CauseOf(h model.Handoff) Cause {
 		return UndoUnknown
 	case h.Kind == model.HandoffKindUnknown:
 		return WriteUnknown
+	case h.Kind == model.HandoffKindIncomplete:
+		return Incomplete
 	case h.Kind == model.HandoffKindManual:
 		return manualCause(h)
 	case h.Intent == nil:
@@ -63,6 +69,8 @@ func undoCause(h model.Handoff) Cause {
 		return slices.ContainsFunc(h.Intent.Attempts, func(a model.Attempt) bool { return a.Outcome == outcome })
 	}
 	switch {
+	case h.Kind == model.HandoffKindConflict && h.Intent.LaterWrite != nil:
+		return LaterWrite
 	case h.Kind == model.HandoffKindConflict && (versionChanged(h) || len(Changed(h)) > 0):
 		return Edited
 	case h.Kind == model.HandoffKindConflict:
@@ -105,7 +113,12 @@ func versionChanged(h model.Handoff) bool {
 
 // Changed returns the fields that are not as the agent left them.
 func Changed(h model.Handoff) []model.FieldDiff {
-	return slices.DeleteFunc(slices.Clone(h.Diff), func(d model.FieldDiff) bool { return !d.Changed })
+	return slices.DeleteFunc(slices.Clone(h.Diff), func(d model.FieldDiff) bool { return !IsChanged(h, d) })
+}
+
+// IsChanged leaves out a field that an incomplete undo did restore.
+func IsChanged(h model.Handoff, d model.FieldDiff) bool {
+	return d.Changed && (h.Kind != model.HandoffKindIncomplete || !jsonvalue.Equal(d.Before, d.Current))
 }
 
 // placeholders are the values that any text about a handoff may name.
@@ -134,6 +147,8 @@ func Headline(h model.Handoff) i18n.Message { return message(h, "headline."+stri
 type Explanation struct {
 	// Did is what the agent did, Asked who wanted it undone, and Why why the guard stopped. Only Why is always set.
 	Did, Asked, Why i18n.Message
+	// Differs names the fields that the system stored otherwise than asked, if there are any.
+	Differs i18n.Message
 	// Since is what has changed since.
 	Since []i18n.Message
 	// Quote is set where the facts do not give the whole cause, so that the guard's own sentence should be shown.
@@ -147,13 +162,16 @@ func Describe(h model.Handoff, readable bool) Explanation {
 	cause := CauseOf(h)
 	s := Explanation{
 		Why:   message(h, "why."+string(cause)),
-		Quote: slices.Contains([]Cause{Refused, Rejected, StepStopped, Unproven, NeedsOwner, Contradiction, DeadLetter}, cause),
+		Quote: slices.Contains([]Cause{Incomplete, Refused, Rejected, StepStopped, Unproven, NeedsOwner, Contradiction, DeadLetter}, cause),
 	}
 	if h.Action == nil {
 		return s
 	}
 	s.Did, s.Since = message(h, didKey(h)), since(h, readable)
 	s.Input = h.Action.Evidence == nil || len(h.Diff) == 0
+	if len(h.Action.Differs) > 0 {
+		s.Differs = message(h, "did.differs", "fields", strings.Join(h.Action.Differs, ", "))
+	}
 	if h.Intent != nil {
 		s.Asked = message(h, "did.undo_asked")
 	}
@@ -178,6 +196,8 @@ func didKey(h model.Handoff) string {
 
 func since(h model.Handoff, readable bool) (messages []i18n.Message) {
 	switch changed := len(Changed(h)); {
+	case h.Kind == model.HandoffKindIncomplete:
+		messages = unrestored(h)
 	case h.CurrentReadAt.IsZero() && readable:
 		return []i18n.Message{message(h, "since.unread")}
 	case h.CurrentReadAt.IsZero():
@@ -193,6 +213,21 @@ func since(h model.Handoff, readable bool) (messages []i18n.Message) {
 	}
 	if h.ReadProblem != "" {
 		messages = append(messages, message(h, "since.outdated"))
+	}
+	return messages
+}
+
+// unrestored says what an incomplete undo left undone.
+func unrestored(h model.Handoff) []i18n.Message {
+	messages := []i18n.Message{message(h, "since.undo_taken")}
+	if h.Intent == nil {
+		return messages
+	}
+	if len(h.Intent.Unrestored) > 0 {
+		messages = append(messages, message(h, "since.unrestored", "fields", strings.Join(h.Intent.Unrestored, ", ")))
+	}
+	if h.Intent.NewObject != "" {
+		messages = append(messages, message(h, "since.new_object", "new", h.Intent.NewObject))
 	}
 	return messages
 }

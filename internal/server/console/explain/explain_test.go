@@ -15,6 +15,8 @@ func TestEveryCauseIsExplainedInEveryLanguage(t *testing.T) {
 	}
 	for want, h := range map[Cause]model.Handoff{
 		Edited:        {Kind: model.HandoffKindConflict, Action: done, Intent: undo("conflict"), CurrentVersion: "v19"},
+		LaterWrite:    {Kind: model.HandoffKindConflict, Action: done, Intent: &model.Intent{LaterWrite: &model.LaterWrite{}}, Diff: []model.FieldDiff{{Changed: true}}},
+		Incomplete:    {Kind: model.HandoffKindIncomplete, Action: &model.Action{Differs: []string{"qty"}}, Intent: &model.Intent{Unrestored: []string{"id"}, NewObject: "RES-72"}},
 		Refused:       {Kind: model.HandoffKindConflict, Action: done, Intent: undo("conflict"), CurrentVersion: "v18"},
 		UndoUnknown:   {Kind: model.HandoffKindUnknown, Action: done, Intent: undo("unknown")},
 		WriteUnknown:  {Kind: model.HandoffKindUnknown, Action: &model.Action{State: model.StateUnknown}},
@@ -36,10 +38,11 @@ func TestEveryCauseIsExplainedInEveryLanguage(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		h.Decisions = []model.Decision{"keep", "handled_outside", "new_intent", "confirm_applied", "confirm_not_applied", "redrive"}
+		h.Compensations = []model.CompensationOption{{Name: "restore", Warning: "Nothing is checked."}}
 		explanation := Describe(h, true)
-		messages := append([]i18n.Message{Headline(h), explanation.Why, explanation.Did, explanation.Asked}, explanation.Since...)
-		for _, o := range Options(h, true) {
-			messages = slices.Concat(messages, o.Effects, []i18n.Message{o.Title, o.Summary, o.Confirm})
+		messages := append([]i18n.Message{Headline(h), explanation.Why, explanation.Did, explanation.Differs, explanation.Asked}, explanation.Since...)
+		for _, o := range append(Options(h, true), Options(model.Handoff{Decisions: h.Decisions}, true)...) {
+			messages = slices.Concat(messages, o.Effects, []i18n.Message{o.Title, o.Summary, o.Confirm, o.Warning})
 		}
 		for _, l := range i18n.Languages {
 			for _, p := range messages {
@@ -48,5 +51,15 @@ func TestEveryCauseIsExplainedInEveryLanguage(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestWhatAnIncompleteUndoRestoredIsNoChange(t *testing.T) {
+	got := Changed(model.Handoff{Kind: model.HandoffKindIncomplete, Diff: []model.FieldDiff{
+		{Field: "restored", Before: []byte("2"), Written: []byte("5"), Current: []byte("2"), Changed: true},
+		{Field: "edited", Before: []byte("2"), Written: []byte("5"), Current: []byte("9"), Changed: true},
+	}})
+	if len(got) != 1 || got[0].Field != "edited" {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -19,7 +19,9 @@ type Option struct {
 	Effects                 []i18n.Message
 	// Description is the connector's, for a compensation.
 	Description string
-	Fields      []form.Field
+	// Warning is set for a compensation that the system itself does not check.
+	Warning i18n.Message
+	Fields  []form.Field
 
 	NeedsReference, NeedsRemaining, TakesEvidence bool
 }
@@ -99,7 +101,9 @@ func compensation(h model.Handoff, c model.CompensationOption) Option {
 	if len(Changed(h)) > 0 {
 		o.Effects = append(o.Effects, message(h, "effect.overrides"))
 	}
-	if h.CurrentVersion != "" {
+	if c.Warning != "" {
+		o.Warning = message(h, "effect.unchecked")
+	} else if h.CurrentVersion != "" {
 		o.Effects = append(o.Effects, message(h, "effect.pinned"))
 	}
 	if h.NeedsRemaining {

@@ -70,6 +70,7 @@ kind.unknown: Outcome unknown
 kind.denied: No permission
 kind.failed: Failed
 kind.manual: Needs a person
+kind.incomplete: Not fully undone
 kind.partial: Partly done
 task_state.open: In progress
 task_state.completed: Completed
@@ -94,6 +95,7 @@ undo_state.unknown: Outcome unknown
 undo_state.denied: No permission
 undo_state.failed: Failed
 undo_state.manual: Left to a person
+undo_state.incomplete: Not fully undone
 undo_state.pending: Waiting
 undo_state.skipped: Not needed
 outcome.sent: Sent
@@ -105,7 +107,11 @@ outcome.denied: No permission
 outcome.retry: Not delivered
 outcome.absent: Not found
 outcome.unknown: No clear answer
+check.passed: Nothing found wrong
+check.failed: Not as promised
+check.inconclusive: Not clear yet
 source.observed: The guard made the change and saw the answer.
+source.read_back: The guard made the change, and read the record straight afterwards.
 source.verified: The agent reported it, and the system confirmed it.
 source.reported: The agent reported it. Nothing has confirmed it.
 source.owner: A person confirmed it.
@@ -155,6 +161,8 @@ empty.tasks.help: A task appears here when an agent makes its first change in a 
 
 # A handoff's headline and explanation, by cause
 headline.edited: "{object} was changed after the agent wrote it"
+headline.incomplete: "{object} was not fully undone"
+headline.later_write: Another task changed {object} afterwards
 headline.refused: "{object} cannot be undone in its current state"
 headline.undo_unknown: Was the change to {object} undone?
 headline.write_unknown: Did “{step}” go through in {system}?
@@ -172,6 +180,8 @@ headline.idle: Task {task} was left unfinished
 headline.dead_letter: A message from {system} could not be used
 headline.partial: Parts of task {task} need a decision
 why.edited: Undoing it could have wiped out the later change. The guard left the record as it is.
+why.incomplete: The undo was accepted by {system}, but the result is not what it promised. The guard does not count that as undone.
+why.later_write: A later task wrote to this record through the guard, and that change is still in effect. Undoing this one first could have wiped it out, so the guard left the record as it is.
 why.refused: The undo is allowed only while the record in {system} meets certain conditions, and it no longer does. Nothing was changed.
 why.undo_unknown: The guard sent the undo, but {system} never gave a clear answer. It may have happened or not, and the guard does not guess. Please look in the system.
 why.write_unknown: There has been no clear answer from {system}. The change may have happened or not, and the guard does not guess. Please look in the system.
@@ -197,6 +207,7 @@ did.nothing: "{agent} tried the step {step} in {system}. It did not take effect.
 did.task: "{agent} took {n} steps in task {task}."
 did.task.one: "{agent} took one step in task {task}."
 did.undo_asked: "Later, {requester} asked to undo that:"
+did.differs: "Not stored as asked in {system}: {fields}."
 since.changed: "{n} fields are no longer as the agent left them."
 since.changed.one: One field is no longer as the agent left it.
 since.version_only: The record was saved again, though the fields below have the same values.
@@ -205,6 +216,9 @@ since.nothing_to_compare: There are no earlier values to compare with. This is t
 since.unread: The guard could not read the record in {system}. It may be gone, or the system may be down.
 since.unreadable: The guard has no record to look at here, so it cannot tell.
 since.outdated: The latest check failed, so these values may be out of date.
+since.undo_taken: The guard sent the undo, and then checked the result.
+since.unrestored: "Not brought back: {fields}."
+since.new_object: The record came back under a new ID, {new}.
 
 # A handoff's page
 handoff.did: What did the agent do?
@@ -224,6 +238,7 @@ handoff.unknown: Not yet known
 handoff.done: Already settled in this task
 handoff.group: All parts of this task
 handoff.see_task: See the whole task
+handoff.later_task: See the later task, {task}
 handoff.typed: What you typed
 handoff.read_only: You may read this handoff, but not decide it. That is for the team {team}.
 handoff.self_asked: You asked for this undo, so somebody else in the team {team} must decide. You can leave them a note.
@@ -235,6 +250,8 @@ diff.written: Agent wrote
 diff.now: Now
 diff.then: When settled
 diff.changed: changed
+diff.unrestored: not restored
+diff.part: part
 diff.became: became
 diff.others: "{n} more fields, all unchanged"
 diff.others.one: One more field, unchanged
@@ -250,9 +267,11 @@ proof.type: Operation
 proof.input: Asked for
 proof.source: Evidence
 proof.version: Version after the change
+proof.no_version: Not known
 proof.expected: Version expected
 proof.current: Version now
 proof.risk: Accepted risk
+proof.remarks: Remarks
 proof.attempts: Attempts
 proof.no_attempts: The guard sent nothing.
 proof.receipt: Receipt
@@ -344,6 +363,7 @@ effect.saga.confirm_not_applied: The process takes that as a refusal. Depending 
 effect.saga.redrive: If the step goes through, the process goes on with its later steps.
 effect.overrides: This can override the later change that is marked in the table.
 effect.pinned: It applies only to the record as you see it now. If that changes again first, nothing is written.
+effect.unchecked: "{system} itself checks nothing. The guard reads the record again just before it sends, and stops if it has changed. An edit made between that read and the write would be overwritten."
 effect.releases: Once it succeeds, the undos that are paused behind it go ahead.
 
 # Forms
@@ -395,6 +415,7 @@ keep.others.help: These are already settled, have an unknown outcome, or are not
 # Tasks
 tasks.lead: Each piece of work that an agent has done, newest first.
 tasks.search: Search by task ID
+tasks.object: Record ID
 tasks.any_state: Any state
 task.title: Task {task}
 task.by: Started by
@@ -402,6 +423,9 @@ task.saga: Process
 task.preview: Preview undo
 task.decide: Decide
 task.undo_step: Undo…
+remark.tolerated: "Later changes to {fields} do not stop this undo: {why}"
+remark.unverified: "{system} accepted the undo, but the guard could not confirm the result."
+remark.unchecked: "{system} itself checked nothing when it took this undo."
 task.graph: How the steps build on each other
 task.graph.help: An undo runs against the arrows, from the last step back to the first.
 task.graph.alt: A diagram of the steps. The list below has the same steps and states.
@@ -415,6 +439,7 @@ task.timeline.less: Show less
 undo.title: Undo task {task}
 undo.lead: This is a preview. Nothing changes until you confirm.
 undo.order: In the order of undoing
+undo.tolerates: Not every later change stops this undo.
 undo.automatic: "{n} steps are undone, unless their records change first."
 undo.automatic.one: One step is undone, unless its record changes first.
 undo.open: For {n} steps the outcome is not known yet. They are undone only if that is safe.
@@ -466,12 +491,14 @@ event.intent.conflict: Undo met a conflict
 event.intent.denied: Undo not permitted
 event.intent.failed: Undo failed
 event.intent.manual: Undo left to a person
+event.intent.incomplete: Undo did not do all it should
 event.intent.skipped: Undo not needed
 event.evidence.checked: Evidence checked
 event.read.finished: Record read
 event.attempt.started: Request sent
 event.attempt.finished: Request ended
 event.lookup.finished: System asked for the outcome
+event.check.finished: Result of the undo checked
 event.task.open: Task in progress
 event.task.completed: Task completed
 event.task.compensating: Task being undone

@@ -65,6 +65,7 @@ kind.unknown: 结果未知
 kind.denied: 没有权限
 kind.failed: 失败
 kind.manual: 需人工处理
+kind.incomplete: 未完全撤销
 kind.partial: 部分完成
 task_state.open: 进行中
 task_state.completed: 已完成
@@ -89,6 +90,7 @@ undo_state.unknown: 结果未知
 undo_state.denied: 没有权限
 undo_state.failed: 失败
 undo_state.manual: 交由人工
+undo_state.incomplete: 未完全撤销
 undo_state.pending: 等待中
 undo_state.skipped: 无需撤销
 outcome.sent: 已发送
@@ -100,7 +102,11 @@ outcome.denied: 没有权限
 outcome.retry: 未送达
 outcome.absent: 未查到
 outcome.unknown: 没有明确答复
+check.passed: 未发现问题
+check.failed: 与预期不符
+check.inconclusive: 尚无结论
 source.observed: 由 Guard 执行，并收到了系统的答复。
+source.read_back: 由 Guard 执行，并在写入后立即读取了记录。
 source.verified: 由智能体上报，已经系统核实。
 source.reported: 由智能体上报，尚未核实。
 source.owner: 由人工确认。
@@ -150,6 +156,8 @@ empty.tasks.help: 智能体在你有权查看的系统里做出改动后，任�
 
 # A handoff's headline and explanation, by cause
 headline.edited: "{object} 在智能体写入后又被修改过"
+headline.incomplete: "{object} 未能完全撤销"
+headline.later_write: 另一个任务随后修改了 {object}
 headline.refused: "{object} 当前的状态不允许撤销"
 headline.undo_unknown: "{object} 的撤销是否已生效？"
 headline.write_unknown: “{step}”是否已在 {system} 生效？
@@ -167,6 +175,8 @@ headline.idle: 任务 {task} 迟迟没有结束
 headline.dead_letter: 来自 {system} 的一条消息无法处理
 headline.partial: 任务 {task} 有部分步骤需要决定
 why.edited: 此时撤销可能会抹掉后来的修改，所以 Guard 没有改动这条记录。
+why.incomplete: "{system} 接受了撤销请求，但结果与预期不符。Guard 不会把它算作已撤销。"
+why.later_write: 后来有另一个任务通过 Guard 写入了这条记录，那次改动仍然有效。先撤销这一次可能会抹掉它，所以 Guard 没有改动这条记录。
 why.refused: 只有当 {system} 中的记录满足特定条件时才能撤销，而现在条件已不满足。记录没有被改动。
 why.undo_unknown: Guard 已发出撤销请求，但 {system} 一直没有明确答复。撤销可能已生效，也可能没有，Guard 不会猜测。请到该系统中核对。
 why.write_unknown: "{system} 一直没有明确答复。这次改动可能已生效，也可能没有，Guard 不会猜测。请到该系统中核对。"
@@ -191,6 +201,7 @@ did.tried: "{agent} 请求 {system} 执行 {step} 这一步。"
 did.nothing: "{agent} 尝试在 {system} 中执行 {step} 这一步，但没有生效。"
 did.task: "{agent} 在任务 {task} 中执行了 {n} 个步骤。"
 did.undo_asked: 之后，{requester} 要求撤销，理由是：
+did.differs: "{system} 没有按请求保存这些字段：{fields}。"
 since.changed: 有 {n} 个字段与智能体留下的值不同。
 since.version_only: 记录被再次保存过，但下列字段的值没有变化。
 since.same: Guard 没有发现记录有变化。
@@ -198,6 +209,9 @@ since.nothing_to_compare: 没有可供比较的旧值，以下是记录的现状
 since.unread: Guard 未能读取 {system} 中的记录，可能是记录已不存在，或系统暂时不可用。
 since.unreadable: 这里没有可供 Guard 读取的记录，因此无法判断。
 since.outdated: 最近一次查询没有成功，这些值可能已过时。
+since.undo_taken: Guard 已发出撤销请求，随后核对了结果。
+since.unrestored: 未能恢复：{fields}。
+since.new_object: 记录已重新创建，但编号变成了 {new}。
 
 # A handoff's page
 handoff.did: 智能体做了什么？
@@ -216,6 +230,7 @@ handoff.unknown: 结果尚不明确
 handoff.done: 本任务中已了结的步骤
 handoff.group: 查看本任务的全部待办
 handoff.see_task: 查看整个任务
+handoff.later_task: 查看后来的任务 {task}
 handoff.typed: 你刚才填写的内容
 handoff.read_only: 你可以查看此事项，但无权处理。它由 {team} 团队负责。
 handoff.self_asked: 这次撤销由你发起，须由 {team} 团队的其他人来决定。你可以给他们留一条备注。
@@ -227,6 +242,8 @@ diff.written: 智能体写入
 diff.now: 现在
 diff.then: 处理时
 diff.changed: 有变化
+diff.unrestored: 未恢复
+diff.part: 附属数据
 diff.became: 变为
 diff.others: 另有 {n} 个字段没有变化
 diff.read: 上次查询：
@@ -241,9 +258,11 @@ proof.type: 操作
 proof.input: 请求内容
 proof.source: 证据来源
 proof.version: 写入后的版本
+proof.no_version: 未知
 proof.expected: 预期版本
 proof.current: 当前版本
 proof.risk: 已接受的风险
+proof.remarks: 说明
 proof.attempts: 发送记录
 proof.no_attempts: Guard 没有发送过请求。
 proof.receipt: 回执
@@ -335,6 +354,7 @@ effect.saga.confirm_not_applied: 流程会视这一步为被拒绝，并按其�
 effect.saga.redrive: 如果这一步生效，流程会继续执行后续步骤。
 effect.overrides: 这可能会覆盖表格中标出的后续修改。
 effect.pinned: 只针对你现在看到的这份记录；如果它在此之前再次被修改，则不会写入。
+effect.unchecked: "{system} 自身不做任何校验。Guard 会在发送前再读一次记录，如有变化就停下；但恰好发生在这次读取与写入之间的修改会被覆盖。"
 effect.releases: 成功之后，因它而暂停的撤销会继续执行。
 
 # Forms
@@ -383,6 +403,7 @@ keep.others.help: 这些事项已经处理过、结果未知，或你无权决�
 # Tasks
 tasks.lead: 智能体做过的每项工作，最新的排在前面。
 tasks.search: 按任务编号搜索
+tasks.object: 记录编号
 tasks.any_state: 全部状态
 task.title: 任务 {task}
 task.by: 发起者
@@ -390,6 +411,9 @@ task.saga: 流程
 task.preview: 预览撤销
 task.decide: 去处理
 task.undo_step: 撤销…
+remark.tolerated: "{fields} 后来的变化不妨碍这次撤销，理由是：{why}"
+remark.unverified: "{system} 接受了撤销请求，但 Guard 未能核实结果。"
+remark.unchecked: "{system} 执行这次撤销时，自身没有做任何校验。"
 task.graph: 步骤之间的依赖
 task.graph.help: 撤销逆着箭头进行，从最后一步退回到第一步。
 task.graph.alt: 步骤关系图。下方的列表列出了相同的步骤和状态。
@@ -403,6 +427,7 @@ task.timeline.less: 只看要点
 undo.title: 撤销任务 {task}
 undo.lead: 这只是预览，确认之前不会有任何改动。
 undo.order: 按撤销顺序排列
+undo.tolerates: 部分后续变化不会阻止这次撤销。
 undo.automatic: 将撤销 {n} 个步骤（除非记录在此之前被修改）。
 undo.open: 有 {n} 个步骤暂时无法判断，只有在安全时才会撤销。
 undo.for_people: 有 {n} 个步骤保持不变，等待人工决定。
@@ -451,12 +476,14 @@ event.intent.conflict: 撤销遇到冲突
 event.intent.denied: 撤销没有权限
 event.intent.failed: 撤销失败
 event.intent.manual: 撤销交由人工
+event.intent.incomplete: 撤销未完全生效
 event.intent.skipped: 无需撤销
 event.evidence.checked: 已核对证据
 event.read.finished: 已读取记录
 event.attempt.started: 请求已发出
 event.attempt.finished: 请求已结束
 event.lookup.finished: 已向系统查询结果
+event.check.finished: 已核对撤销结果
 event.task.open: 任务进行中
 event.task.completed: 任务已完成
 event.task.compensating: 任务撤销中

@@ -1,0 +1,78 @@
+package console
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/guard/internal/server/console/explain"
+	"example.com/guard/model"
+)
+
+// diffRow is a field or a part of a handoff's record.
+type diffRow struct {
+	model.FieldDiff
+	// Part is the name of the part that the row shows, if it is one.
+	Part string
+	// Mark is why the row stands out, as the last word of a message key. It is empty for most rows.
+	Mark string
+}
+
+func diffRows(h model.Handoff) []diffRow {
+	rows := make([]diffRow, len(h.Diff))
+	for i, d := range h.Diff {
+		rows[i] = diffRow{FieldDiff: d, Part: partOf(h, d.Field), Mark: markOf(h, d)}
+	}
+	return rows
+}
+
+// partOf returns the part that a row shows, or "". A part that shares its name with a field is listed as parts.NAME.
+func partOf(h model.Handoff, row string) string {
+	name, prefixed := strings.CutPrefix(row, "parts.")
+	shared := slices.ContainsFunc(h.Diff, func(d model.FieldDiff) bool { return d.Field == "parts."+name })
+	if h.Action == nil || h.Action.Evidence == nil || h.Action.Evidence.Parts[name] == nil || shared != prefixed {
+		return ""
+	}
+	return name
+}
+
+func markOf(h model.Handoff, d model.FieldDiff) string {
+	names := func(path string) bool { return path == d.Field || strings.HasPrefix(path, d.Field+".") }
+	switch {
+	case h.Intent != nil && slices.ContainsFunc(h.Intent.Unrestored, names):
+		return "unrestored"
+	case explain.IsChanged(h, d):
+		return "changed"
+	}
+	return ""
+}
+
+// splitDiff puts the marked rows first. For a long record, the fields that nobody touched are returned in others.
+func splitDiff(diff []diffRow) (fields, others []diffRow) {
+	const shortRecord = 8
+	var written []diffRow
+	for _, d := range diff {
+		switch {
+		case d.Mark != "":
+			fields = append(fields, d)
+		case d.InScope || d.Changed:
+			written = append(written, d)
+		default:
+			others = append(others, d)
+		}
+	}
+	if fields = append(fields, written...); len(diff) <= shortRecord || len(fields) == 0 {
+		return append(fields, others...), nil
+	}
+	return fields, others
+}
+
+// diffTable is rows of the diff. Those of a settled handoff are the record as it was then.
+type diffTable struct {
+	Rows    []diffRow
+	Settled bool
+}
+
+// Table returns some of the diff's rows as a table.
+func (p handoffPage) Table(rows []diffRow) diffTable {
+	return diffTable{rows, p.State == model.HandoffStateClosed}
+}
