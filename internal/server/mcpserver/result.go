@@ -54,6 +54,7 @@ type actionResult struct {
 	Object   string                     `json:"object,omitempty"   jsonschema:"The record's id."`
 	Version  string                     `json:"version,omitempty"`
 	Written  map[string]json.RawMessage `json:"written,omitempty"  jsonschema:"The values as the system stored them, unless they are long."`
+	Differs  []string                   `json:"differs,omitempty" jsonschema:"The fields that the system did not store as you asked, though the write succeeded."`
 	Reason   string                     `json:"reason,omitempty"`
 	Replayed bool                       `json:"replayed,omitempty" jsonschema:"This is the result of an earlier call. Nothing new was written."`
 	advice
@@ -68,7 +69,7 @@ const maxWrittenBytes = 2 << 10
 
 func showAction(started service.Started[model.Action]) actionResult {
 	a := started.Value
-	r := actionResult{State: a.State, Action: a.ID, Reason: a.Reason, Replayed: started.Replayed, advice: advise(a.Handoff, a.Next)}
+	r := actionResult{State: a.State, Action: a.ID, Differs: head(a.Differs), Reason: a.Reason, Replayed: started.Replayed, advice: advise(a.Handoff, a.Next)}
 	if e := a.Evidence; e != nil {
 		if r.Object, r.Version = e.Object, e.Version; len(jsonvalue.Must(e.Written)) <= maxWrittenBytes {
 			r.Written = e.Written
@@ -78,21 +79,33 @@ func showAction(started service.Started[model.Action]) actionResult {
 }
 
 type intentResult struct {
-	State      model.State `json:"state,omitempty" jsonschema:"succeeded or skipped; pending or unknown; or conflict, denied, failed or manual, where the write still stands."`
-	Intent     string      `json:"intent,omitempty"`
-	Task       string      `json:"task,omitempty"`
-	Reason     string      `json:"reason,omitempty"`
-	WaitingFor []string    `json:"waiting_for,omitempty"`
-	Replayed   bool        `json:"replayed,omitempty"`
+	State      model.State       `json:"state,omitempty" jsonschema:"succeeded or skipped; pending or unknown; or conflict, denied, failed or manual, where the write still stands; or incomplete, where the system took the undo but the record is not as promised."`
+	Intent     string            `json:"intent,omitempty"`
+	Task       string            `json:"task,omitempty"`
+	Reason     string            `json:"reason,omitempty"`
+	WaitingFor []string          `json:"waiting_for,omitempty"`
+	Verified   *bool             `json:"verified,omitempty" jsonschema:"Whether the record was seen to be as the undo promised. With false, only the system's answer says so."`
+	Unrestored []string          `json:"unrestored,omitempty" jsonschema:"The fields and parts that the undo did not bring back."`
+	NewObject  string            `json:"new_object,omitempty" jsonschema:"The id under which a deleted record came back."`
+	Tolerated  []string          `json:"tolerated,omitempty" jsonschema:"The fields whose later changes the connector allows an undo to pass over."`
+	Why        string            `json:"why,omitempty" jsonschema:"The connector's reason for tolerating them."`
+	LaterWrite *model.LaterWrite `json:"later_write,omitempty" jsonschema:"Another task's later write to the record, which still stands. It is empty if you may not read it."`
+	ReplacedBy string            `json:"replaced_by,omitempty" jsonschema:"The intent that has taken over from this one."`
+	Replayed   bool              `json:"replayed,omitempty"`
 	advice
 }
 
 func showIntent(started service.Started[model.Intent]) intentResult {
 	i := started.Value
-	return intentResult{
+	r := intentResult{
 		State: i.State, Intent: i.ID, Task: i.Task, Reason: i.StateReason, WaitingFor: head(i.WaitingFor), Replayed: started.Replayed,
+		Verified: i.Verified, Unrestored: head(i.Unrestored), NewObject: i.NewObject, Why: i.Why, LaterWrite: i.LaterWrite, ReplacedBy: i.ReplacedBy,
 		advice: advise(i.Handoff, i.Next),
 	}
+	for _, change := range head(i.Tolerated) {
+		r.Tolerated = append(r.Tolerated, change.Field)
+	}
+	return r
 }
 
 type taskResult struct {
@@ -110,7 +123,9 @@ type item struct {
 	Step       string       `json:"step"`
 	Object     string       `json:"object,omitempty"`
 	Result     model.Result `json:"result"`
+	Differs    []string     `json:"differs,omitempty" jsonschema:"The fields that the system did not store as asked."`
 	Undo       model.State  `json:"undo,omitempty"`
+	Verified   *bool        `json:"verified,omitempty" jsonschema:"Whether the record was seen to be as the undo promised."`
 	Reason     string       `json:"reason,omitempty"`
 	Handoff    string       `json:"handoff,omitempty"`
 	WaitingFor []string     `json:"waiting_for,omitempty"`
@@ -133,7 +148,8 @@ func showTask(t model.Task, offset uint, replayed bool) taskResult {
 	items, r.More = page(items, offset)
 	for _, i := range items {
 		r.Items = append(r.Items, item{
-			Action: i.Action, Step: i.Step, Object: i.Object, Result: i.Result, Undo: i.IntentState, Reason: i.Reason, Handoff: i.Handoff, WaitingFor: head(i.WaitingFor),
+			Action: i.Action, Step: i.Step, Object: i.Object, Result: i.Result, Differs: head(i.Differs), Undo: i.IntentState, Verified: i.Verified,
+			Reason: i.Reason, Handoff: i.Handoff, WaitingFor: head(i.WaitingFor),
 		})
 	}
 	return r
@@ -148,11 +164,12 @@ type previewResult struct {
 }
 
 type previewItem struct {
-	Action  string        `json:"action"`
-	Step    string        `json:"step"`
-	Object  string        `json:"object,omitempty"`
-	Outcome model.Outlook `json:"outcome"`
-	Reason  string        `json:"reason,omitempty"`
+	Action    string        `json:"action"`
+	Step      string        `json:"step"`
+	Object    string        `json:"object,omitempty"`
+	Outcome   model.Outlook `json:"outcome"`
+	Reason    string        `json:"reason,omitempty"`
+	Tolerates string        `json:"tolerates,omitempty" jsonschema:"The later changes that do not stop this undo."`
 }
 
 func showPreview(p model.Preview, offset uint) previewResult {
@@ -171,7 +188,7 @@ func showPreview(p model.Preview, offset uint) previewResult {
 	}
 	items, more := page(p.Items, offset)
 	for _, i := range items {
-		r.Items = append(r.Items, previewItem{Action: i.Action, Step: i.Step, Object: i.Object, Outcome: i.Outcome, Reason: i.Reason})
+		r.Items = append(r.Items, previewItem{Action: i.Action, Step: i.Step, Object: i.Object, Outcome: i.Outcome, Reason: i.Reason, Tolerates: i.Tolerates})
 	}
 	r.More = more
 	return r

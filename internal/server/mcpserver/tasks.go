@@ -59,9 +59,10 @@ var taskTools = []tool{
 		"Show what undo_task would do to each write, in order, and which records somebody has changed since. It writes nothing.", access.Read),
 	staticTool[taskResult]("undo_task", "Undo a task", writes(true), undoTask,
 		"Take back the writes of a task, in a safe order. A record that somebody changed since stays as it is and goes to a person. "+
+			"If several tasks wrote to one record, undo the newest task first. "+
 			"Each write is undone at most once, and the undo cannot itself be undone.", access.Compensate),
 	staticTool[intentResult]("undo_action", "Undo one write", writes(true), undoAction,
-		"Take back one write and keep the task open. If somebody changed the record since, it stays as it is and goes to a person. "+
+		"Take back one write and keep the task open. If a person or another task changed the record since, it stays as it is and goes to a person. "+
 			"A write is undone at most once, and the undo cannot itself be undone.", access.Compensate),
 	staticTool[taskResult]("complete_task", "Complete a task", writes(false), completeTask,
 		"Declare that a task's work stands. After this it takes no more writes, and only an owner can undo it.", access.Act, access.Resolve),

@@ -3,6 +3,7 @@ package proxy
 import (
 	"cmp"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"example.com/guard/internal/connector"
@@ -68,7 +69,10 @@ func (x exchange) requestID(r model.ActionRequest, routeKey string) (id string, 
 
 // describe tells the caller about the action, whatever the answer is.
 func (x exchange) describe(out service.Relayed) {
-	headers := map[string]string{"Guard-Action": out.ID, "Guard-State": string(out.State), "Guard-Next": out.Next, "Guard-Handoff": out.Handoff}
+	headers := map[string]string{
+		"Guard-Action": out.ID, "Guard-State": string(out.State), "Guard-Next": out.Next, "Guard-Handoff": out.Handoff,
+		"Guard-Differs": headerList(out.Differs),
+	}
 	if out.Evidence != nil {
 		headers["Guard-Object"] = out.Evidence.Object
 	}
@@ -80,6 +84,15 @@ func (x exchange) describe(out service.Relayed) {
 	if out.Replayed {
 		x.w.Header().Set("Idempotent-Replayed", "true")
 	}
+}
+
+// headerList joins field names, which may hold any character, for a header.
+func headerList(names []string) string {
+	escaped := make([]string, len(names))
+	for i, name := range names {
+		escaped[i] = url.PathEscape(name)
+	}
+	return strings.Join(escaped, ", ")
 }
 
 // statusOf is the status of an action that has no answer from the system. None is a 2xx, which an SDK would take for success.

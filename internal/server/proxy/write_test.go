@@ -173,10 +173,14 @@ func TestNoOtherAnswerPassesForTheWrites(t *testing.T) {
 	w.Inventory.DropReply(faults.Match{Method: http.MethodPost})
 	stuck := reserve(w.Agent, 1)
 	stuck.Problem(http.StatusGatewayTimeout, "unknown")
+	made, err := w.Inventory.Reservations(t.Context())
+	if err != nil || len(made) != 1 {
+		t.Fatalf("got %v, %v", made, err)
+	}
 	guardtest.Read[model.Handoff](w.Owner.Resolve(w.Owner.Handoff(stuck.Header.Get("Guard-Handoff")), model.ResolutionRequest{
-		Decision: model.DecisionConfirmApplied, Reference: "ticket 7", Evidence: &model.EvidenceReport{Object: "R", Receipt: []byte(`{"by":"hand"}`)},
+		Decision: model.DecisionConfirmApplied, Reference: "ticket 7", Evidence: &model.EvidenceReport{Object: made[0].ID, Receipt: []byte(`{"by":"hand"}`)},
 	}), http.StatusOK)
-	expectHeaders(t, reserve(w.Agent, 1), "Guard-Answer", "recovered", "Guard-Object", "R")
+	expectHeaders(t, reserve(w.Agent, 1), "Guard-Answer", "recovered", "Guard-Object", made[0].ID)
 }
 
 func TestWhatIsNotDeclaredIsRefusedByName(t *testing.T) {
@@ -222,4 +226,13 @@ func TestARequestThatFitsTwoActionsIsRefused(t *testing.T) {
 	w := start(t, guardtest.Options{Edits: []string{"    lookup: null", "    lookup: null" + route, "    scope: [qty, state]", "    scope: [qty, state]" + route}})
 	reserve(w.Agent, 1).Problem(http.StatusForbidden, "route_ambiguous")
 	expectWrites(t, w, 0)
+}
+
+func TestAnAnswerNamesWhatWasStoredOtherwise(t *testing.T) {
+	w := start(t, guardtest.Options{})
+	w.Inventory.Answer(faults.Match{Method: http.MethodPost}, faults.Response{
+		Status: http.StatusCreated, Header: map[string]string{"ETag": `"1"`, "Content-Type": "application/json"}, Body: `{"id":"RES-1","task":"T-1","qty":1}`,
+	})
+	expectHeaders(t, reserve(w.Agent, 2), "Guard-State", "succeeded", "Guard-Differs", "qty")
+	expectHeaders(t, reserve(w.Agent, 3), "Guard-State", "succeeded", "Guard-Differs", "")
 }

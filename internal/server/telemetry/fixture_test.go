@@ -19,7 +19,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // withLongTimeouts keeps a slow machine from turning a write unknown, and makes a failing one give up soon.
 func withLongTimeouts(opts guardtest.Options) guardtest.Options {
-	opts.Edits = []string{"timeout: 1s", "timeout: 20s", "attempts: 6, first_delay: 200ms", "attempts: 2, first_delay: 10ms"}
+	opts.Edits = append(opts.Edits, "timeout: 1s", "timeout: 20s", "attempts: 6, first_delay: 200ms", "attempts: 2, first_delay: 10ms")
 	opts.ConfigEdits = append(opts.ConfigEdits, "lease: 4s", "lease: 60s")
 	return opts
 }

@@ -59,7 +59,7 @@ func New(log *slog.Logger, version string, counts func() store.Counts) *Telemetr
 		writes:         counter("guard_write_outcomes_total", "Actions and intents that settled or became unknown.", "system", "kind", "state"),
 		writeSeconds:   histogram("guard_write_duration_seconds", "Time from recording a write to settling it.", writeBuckets, "system", "kind"),
 		retries:        counter("guard_retries_total", "Sends of a write after its first.", "system"),
-		failedUndos:    counter("guard_failed_compensations_total", "Intents that ended with the write still standing.", "state"),
+		failedUndos:    counter("guard_failed_compensations_total", "Intents that ended with the write still standing, or not fully undone.", "state"),
 		tasks:          counter("guard_task_outcomes_total", "Tasks that concluded.", "state"),
 		handoffs:       counter("guard_handoffs_opened_total", "Handoffs opened.", "kind"),
 		calls:          counter("guard_calls_total", "Calls to business systems.", "system", "call", "outcome"),
@@ -81,8 +81,8 @@ func New(log *slog.Logger, version string, counts func() store.Counts) *Telemetr
 }
 
 var (
-	failedStates = []task.State{task.Conflict, task.Denied, task.Failed, task.Manual}
-	handoffKinds = []task.HandoffKind{task.KindConflict, task.KindUnknown, task.KindDenied, task.KindFailed, task.KindManual, task.KindPartial}
+	failedStates = []task.State{task.Conflict, task.Denied, task.Failed, task.Manual, task.Incomplete}
+	handoffKinds = []task.HandoffKind{task.KindConflict, task.KindUnknown, task.KindDenied, task.KindFailed, task.KindManual, task.KindIncomplete, task.KindPartial}
 )
 
 // Metrics returns the handler of /metrics. Call it once.

@@ -90,6 +90,22 @@ func TestMetricsFollowTheWork(t *testing.T) {
 	expect(t, w, map[string]float64{"guard_unknown_writes": 0, "guard_oldest_unknown_age_seconds": 0, `guard_open_handoffs{kind="unknown"}`: 0})
 }
 
+func TestAnIncompleteUndoCountsAsFailed(t *testing.T) {
+	t.Parallel()
+	w := guardtest.Start(t, withLongTimeouts(guardtest.Options{Edits: []string{`qty: "{{ forward.before.qty }}"`, "qty: 7"}}))
+	counts := func(n float64) map[string]float64 {
+		return map[string]float64{
+			`guard_failed_compensations_total{state="incomplete"}`: n, `guard_handoffs_opened_total{kind="incomplete"}`: n, `guard_open_handoffs{kind="incomplete"}`: n,
+		}
+	}
+	expect(t, w, counts(0))
+	w.Agent.Act("amend", guardtest.Amend("T-2", w.Agent.Act("reserve", guardtest.Reserve("T-1", 2)).Evidence.Object, 5))
+	w.Agent.Undo("undo", "amend")
+	if got := expect(t, w, counts(1))[`guard_write_outcomes_total{kind="intent",state="succeeded",system="inventory"}`]; got != 0 {
+		t.Errorf("%v undos count as succeeded", got)
+	}
+}
+
 // checkRulesAndDocs checks the alert rules and the docs against a scrape in which every metric has a series.
 func checkRulesAndDocs(t *testing.T, scraped string) {
 	t.Helper()
