@@ -44,6 +44,7 @@ func (p *Probe) checkAccepted(ctx context.Context, u undo) {
 		done(newCheck(Failed, "the undo was answered as applied, but the record did not change"))
 	default:
 		done(newCheck(Passed, "the undo of an untouched record was applied"))
+		p.checkResult(ctx, u, r.last, w, answer)
 		p.checkRecovery(ctx, u.name(), w, before, answer)
 	}
 }

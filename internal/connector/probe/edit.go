@@ -18,7 +18,6 @@ type input = map[string]json.RawMessage
 // editor is the update that stands in for a person.
 type editor struct {
 	*connector.Action
-	properties map[string]property
 	// inputs are two once a record exists to try them on.
 	inputs []input
 }
@@ -27,10 +26,16 @@ type property struct {
 	Enum []json.RawMessage `json:"enum"`
 }
 
+func propertiesOf(action *connector.Action) map[string]property {
+	var schema struct{ Properties map[string]property }
+	_ = json.Unmarshal(action.InputSchema, &schema) // a schema may say nothing about keys
+	return schema.Properties
+}
+
 const giveEditInput = "give --edit-input"
 
 func (p *Probe) newEditor() (*editor, error) {
-	edits := func(a *connector.Action) bool { return a.IsUpdate() && a.Object == p.create.Object }
+	edits := func(a *connector.Action) bool { return a.IsUpdate() && !a.Removes && a.Object == p.create.Object }
 	e := &editor{}
 	if p.opts.Edit != "" {
 		var err error
@@ -45,10 +50,6 @@ func (p *Probe) newEditor() (*editor, error) {
 	} else {
 		return nil, errors.New("the connector has no action that updates such a record")
 	}
-	var schema struct{ Properties map[string]property }
-	_ = json.Unmarshal(e.InputSchema, &schema) // a schema may say nothing about keys
-	e.properties = schema.Properties
-
 	if len(p.opts.EditInputs) > 2 {
 		return nil, errors.New("give --edit-input once or twice")
 	}
@@ -64,7 +65,7 @@ func (p *Probe) newEditor() (*editor, error) {
 
 // deriveEditInputs works out the inputs that were not given: the create's own values, and the same with one changed.
 func (p *Probe) deriveEditInputs(r *scratch) error {
-	e := p.edit
+	e, properties := p.edit, propertiesOf(p.edit.Action)
 	if len(e.inputs) == 2 {
 		return nil
 	}
@@ -72,17 +73,17 @@ func (p *Probe) deriveEditInputs(r *scratch) error {
 	if len(e.inputs) == 1 {
 		base = e.inputs[0]
 	} else if json.Unmarshal(p.opts.Input, &base) == nil {
-		maps.DeleteFunc(base, func(key string, _ json.RawMessage) bool { _, known := e.properties[key]; return !known })
+		maps.DeleteFunc(base, func(key string, _ json.RawMessage) bool { _, known := properties[key]; return !known })
 	}
-	plain, err := p.withTarget(base, r.id)
+	plain, err := p.editInput(base, r.id)
 	if err != nil {
 		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(base)) {
-		for _, value := range slices.Concat(e.properties[key].Enum, nearbyValues(base[key])) {
+		for _, value := range slices.Concat(properties[key].Enum, nearbyValues(base[key])) {
 			varied := maps.Clone(base)
 			varied[key] = value
-			if targeted, err := p.withTarget(varied, r.id); err != nil || jsonvalue.Equal(value, base[key]) || jsonvalue.Equal(targeted, plain) {
+			if targeted, err := p.editInput(varied, r.id); err != nil || jsonvalue.Equal(value, base[key]) || jsonvalue.Equal(targeted, plain) {
 				continue
 			}
 			// The first edit must change the record.
@@ -95,16 +96,23 @@ func (p *Probe) deriveEditInputs(r *scratch) error {
 	return fmt.Errorf("no value in the input of %s can be varied; %s twice", e.Name, giveEditInput)
 }
 
+func (p *Probe) editInput(values input, id wire.ObjectID) (json.RawMessage, error) {
+	targeted, err := p.withTarget(p.edit.Action, values, id)
+	if err != nil {
+		return nil, fmt.Errorf("%w; %s", err, giveEditInput)
+	}
+	return targeted, nil
+}
+
 // withTarget puts the scratch record's id in whichever field the action takes its target from, so that no edit can
 // reach another record.
-func (p *Probe) withTarget(values input, id wire.ObjectID) (json.RawMessage, error) {
-	e := p.edit
+func (p *Probe) withTarget(e *connector.Action, values input, id wire.ObjectID) (json.RawMessage, error) {
 	spellings := []json.RawMessage{jsonvalue.Must(id)}
 	if json.Valid([]byte(id)) {
 		spellings = append(spellings, json.RawMessage(id))
 	}
 	problem := errors.New("no field of it is the `target`")
-	for _, key := range slices.Concat(slices.Sorted(maps.Keys(e.properties)), slices.Sorted(maps.Keys(values))) {
+	for _, key := range slices.Concat(slices.Sorted(maps.Keys(propertiesOf(e))), slices.Sorted(maps.Keys(values))) {
 		for _, spelling := range spellings {
 			targeted := maps.Clone(values)
 			targeted[key] = spelling
@@ -118,7 +126,7 @@ func (p *Probe) withTarget(values input, id wire.ObjectID) (json.RawMessage, err
 			}
 		}
 	}
-	return nil, fmt.Errorf("the input for %s does not fit (%w); %s", e.Name, problem, giveEditInput)
+	return nil, fmt.Errorf("the input for %s does not fit (%w)", e.Name, problem)
 }
 
 // buildEdit builds the record's next edit on a read of it. If original is set, its id and input are reused.
@@ -126,11 +134,14 @@ func (p *Probe) buildEdit(r *scratch, now wire.Observation, original *write) (w 
 	vars := p.vars(r.id)
 	if original != nil {
 		vars = original.vars
-	} else if vars.Input, err = p.withTarget(p.edit.inputs[r.edits%2], r.id); err != nil {
+	} else if vars.Input, err = p.editInput(p.edit.inputs[r.edits%2], r.id); err != nil {
 		return nil, err
 	}
 	vars.Version, vars.Current = now.Version, now.Fields
-	return p.render(&p.edit.Operation, vars)
+	if w, err = p.render(&p.edit.Operation, vars); err == nil {
+		w.parts = now.Parts
+	}
+	return w, err
 }
 
 func (p *Probe) nextEdit(ctx context.Context, r *scratch, original *write) (*write, error) {
@@ -141,11 +152,11 @@ func (p *Probe) nextEdit(ctx context.Context, r *scratch, original *write) (*wri
 	return p.buildEdit(r, now, original)
 }
 
-func (r *scratch) edited(w *write, answer wire.Observation) error {
+func (p *Probe) edited(ctx context.Context, r *scratch, w *write, answer wire.Observation) error {
 	if answer.Outcome != wire.Applied {
 		return fmt.Errorf("%s was %s", w.op.Name, describe(answer))
 	}
-	r.last = evidence(w, answer)
+	r.last = p.evidenceOf(ctx, p.edit.Action, w, answer)
 	r.edits++
 	return nil
 }
@@ -156,5 +167,5 @@ func (p *Probe) change(ctx context.Context, r *scratch) error {
 	if err != nil {
 		return err
 	}
-	return r.edited(w, p.send(ctx, w))
+	return p.edited(ctx, r, w, p.send(ctx, w))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/wire"
@@ -32,7 +33,8 @@ func (p *Probe) checkCreate(ctx context.Context) {
 		return
 	}
 	p.addCheck(p.create.Name, Write, newCheck(Passed, "it made %s", cmp.Or(answer.Object, "a record with no id")))
-	p.checkEvidence(p.create, answer)
+	p.checkEvidence(p.create, p.records[0].made)
+	p.checkParts(p.records[0].made)
 	p.checkRecovery(ctx, p.create.Name, w, before, answer)
 }
 
@@ -61,23 +63,45 @@ func (p *Probe) tryEdit(ctx context.Context) error {
 	}
 	before := p.lookupBeforeSend(ctx, w)
 	answer := p.send(ctx, w)
-	if err := r.edited(w, answer); err != nil {
+	if err := p.edited(ctx, r, w, answer); err != nil {
 		return err
 	}
 	p.addCheck(p.edit.Name, Write, newCheck(Passed, "it changed %s", r.id))
-	p.checkEvidence(p.edit.Action, answer)
+	p.checkEvidence(p.edit.Action, r.last)
 	p.checkRecovery(ctx, p.edit.Name, w, before, answer)
 	return nil
 }
 
-func (p *Probe) checkEvidence(action *connector.Action, answer wire.Observation) {
+func (p *Probe) checkEvidence(action *connector.Action, e evidence) {
 	switch {
 	case !slices.ContainsFunc(action.Compensations, func(c *connector.Compensation) bool { return c.UsesVersion }):
-	case answer.Version.IsZero():
-		p.addCheck(action.Name, VersionGiven, newCheck(Failed, "every undo would wait for an owner. %s", trimPeriod(answer.NoVersion)))
+	case e.Version.IsZero():
+		p.addCheck(action.Name, VersionGiven, newCheck(Failed, "every undo would wait for an owner. %s", trimPeriod(e.noVersion)))
+	case e.readBack:
+		p.addCheck(action.Name, VersionGiven, newCheck(Passed, "a read straight after the write gave %s", e.Version.Text))
 	default:
-		p.addCheck(action.Name, VersionGiven, newCheck(Passed, "the write's own answer gave %s", answer.Version.Text))
+		p.addCheck(action.Name, VersionGiven, newCheck(Passed, "the write's own answer gave %s", e.Version.Text))
 	}
+}
+
+// checkParts names the parts that a new record lacks, because a mistyped path looks the same.
+func (p *Probe) checkParts(made evidence) {
+	if !p.create.Object.HasParts() {
+		return
+	}
+	if made.Parts == nil {
+		p.addCheck(p.create.Name, Parts, newCheck(Failed, "%v", made.unread))
+		return
+	}
+	var found []string
+	for _, part := range p.create.Object.Parts {
+		state := " was read"
+		if string(made.Parts[part.Name]) == "null" {
+			state = " is absent"
+		}
+		found = append(found, part.Name+state)
+	}
+	p.addCheck(p.create.Name, Parts, newCheck(Passed, "%s", strings.Join(found, ", ")))
 }
 
 func (p *Probe) lookupBeforeSend(ctx context.Context, w *write) wire.Observation {
@@ -127,7 +151,7 @@ func (p *Probe) checkRepeat(ctx context.Context, w *write, answer wire.Observati
 	again := p.send(ctx, w)
 	if again.Outcome == wire.Applied && again.Object != answer.Object {
 		if creates {
-			p.track(w, again)
+			p.track(ctx, w, again)
 		}
 		return newCheck(Failed, "the same request made %s and then %s; remove dedupe_window, or send the key that the system expects", answer.Object, again.Object)
 	}

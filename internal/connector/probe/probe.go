@@ -90,7 +90,7 @@ func New(system *connector.System, opts Options) (*Probe, error) {
 		return nil, p.noEdit
 	}
 	takesInput := func(u undo) bool { input, _ := p.inputOf(u.Compensation); return input != nil }
-	if len(opts.UndoInput) > 0 && !slices.ContainsFunc(p.undos(), takesInput) {
+	if len(opts.UndoInput) > 0 && !slices.ContainsFunc(slices.Concat(p.undos(), p.recreations()), takesInput) {
 		return nil, errors.New("--undo-input fits the input_schema of no undo that needs an input")
 	}
 	return p, nil
@@ -110,7 +110,9 @@ func find(system *connector.System, name string) (*connector.Action, error) {
 }
 
 // Records is the most scratch records that Run will make.
-func (p *Probe) Records() int { return 5 + len(p.undos())*(2+p.opts.Rounds) }
+func (p *Probe) Records() int {
+	return 5 + len(p.undos())*(2+p.opts.Rounds) + len(p.recreations())*recordsPerRecreation
+}
 
 // Run makes every check and then undoes the records that it made. A cancelled context skips to that cleanup.
 func (p *Probe) Run(ctx context.Context) Report {
@@ -134,6 +136,9 @@ func (p *Probe) Run(ctx context.Context) Report {
 		p.addUndoCheck(u, StaleVersion, p.checkStale(ctx, u))
 		p.addUndoCheck(u, Race, p.checkRace(ctx, u))
 		p.report.Verdicts = append(p.report.Verdicts, verdictFor(u, p.report.Checks, p.versionsName()))
+	}
+	for _, u := range p.recreations() {
+		p.checkRecreation(ctx, u)
 	}
 	p.report.Met = p.stopErr == nil && ctx.Err() == nil && (p.edit != nil || !p.editAskedFor()) && p.report.allMet()
 	p.cleanUp(context.WithoutCancel(ctx))

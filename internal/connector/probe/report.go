@@ -28,11 +28,13 @@ type Name string
 const (
 	Write         Name = "write"
 	VersionGiven  Name = "version_given"
+	Parts         Name = "parts"
 	Lookup        Name = "lookup"
 	RepeatedKey   Name = "repeated_key"
 	QuickWrites   Name = "quick_writes"
 	EditAndRevert Name = "edit_and_revert"
 	RightVersion  Name = "right_version"
+	UndoResult    Name = "result"
 	StaleVersion  Name = "stale_version"
 	Race          Name = "race"
 )
@@ -128,7 +130,7 @@ func verdictFor(u undo, checks []Check, versions string) Verdict {
 			v.Found = c.atMost
 		case c.Result == NotRun:
 			v.NotRun = append(v.NotRun, c.Name)
-			proven = proven && (!own || c.Name == Lookup || c.Name == RepeatedKey)
+			proven = proven && (!own || c.Name == Lookup || c.Name == RepeatedKey || c.Name == UndoResult)
 		}
 		if c.Result == Failed && (c.atMost == "" || weaker(c.atMost, u.Guarantee)) {
 			v.Failed = append(v.Failed, c.Name)
@@ -151,7 +153,7 @@ func verdictFor(u undo, checks []Check, versions string) Verdict {
 }
 
 func (u undo) dependsOnVersion() bool {
-	return u.UsesVersion && u.Guarantee != connector.GuaranteeServerRule
+	return u.UsesVersion && !u.action.Deletes && u.Guarantee != connector.GuaranteeServerRule
 }
 
 func (r *Report) allMet() bool {

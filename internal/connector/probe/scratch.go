@@ -16,7 +16,7 @@ import (
 type scratch struct {
 	id wire.ObjectID
 	// made is the evidence of its create, and last that of its latest action.
-	made, last wire.Forward
+	made, last evidence
 	// edits counts the edits, which alternate between two inputs.
 	edits  int
 	undone bool
@@ -60,11 +60,11 @@ func (p *Probe) acceptCreate(ctx context.Context, w *write, answer wire.Observat
 		p.reportLeftover(answer.Object, Standing, "It may be someone else's, so the probe did not undo it.")
 		return nil, fmt.Errorf("two creates named the same record, %s; put %s in the input that chooses it", answer.Object, Unique)
 	}
-	return p.track(w, answer), nil
+	return p.track(ctx, w, answer), nil
 }
 
-func (p *Probe) track(w *write, answer wire.Observation) *scratch {
-	r := &scratch{id: answer.Object, made: evidence(w, answer)}
+func (p *Probe) track(ctx context.Context, w *write, answer wire.Observation) *scratch {
+	r := &scratch{id: answer.Object, made: p.evidenceOf(ctx, p.create, w, answer)}
 	r.last, p.records = r.made, append(p.records, r)
 	p.report.Records++
 	return r
@@ -74,21 +74,11 @@ func (p *Probe) track(w *write, answer wire.Observation) *scratch {
 func (p *Probe) recoverLostCreate(ctx context.Context, w *write, answer wire.Observation) {
 	if w.op.Lookup != nil && !answer.Foreign {
 		if seen := p.pollLookup(ctx, w); seen.Outcome == wire.Applied {
-			p.track(w, seen)
+			p.track(ctx, w, seen)
 			return
 		}
 	}
 	p.reportLeftover("", Unknown, fmt.Sprintf("Request %s (uuid %s) may have made a record.", w.vars.RequestID, connector.RequestUUID(w.vars.Tenant, w.vars.RequestID)))
-}
-
-func evidence(w *write, answer wire.Observation) wire.Forward {
-	if answer.Current { // as in the guard, a later read does not count as what was written
-		answer.Fields = nil
-	}
-	return wire.Forward{
-		ID: w.vars.RequestID, Input: w.vars.Input, Object: cmp.Or(answer.Object, w.vars.Object), Version: answer.Version,
-		Written: answer.Fields, Before: w.vars.Current, BeforeVersion: w.vars.Version, Receipt: answer.Receipt,
-	}
 }
 
 // prepareUndo makes a record whose latest write is the undo's action, and the values that its undo would be sent with.
@@ -104,16 +94,19 @@ func (p *Probe) prepareUndo(ctx context.Context, u undo) (*scratch, wire.Vars, e
 	if err != nil {
 		return nil, wire.Vars{}, err
 	}
-	forward := r.last
+	forward := r.last.forward(u.Compensation)
 	vars := p.vars(r.id)
-	vars.Input, vars.Forward, vars.Version = input, &forward, forward.Version
-	// The guard would never take a version from a read. Nobody else writes here, so the other checks can still run.
-	if unversioned := u.UsesVersion && vars.Version.IsZero(); unversioned || u.HasRequire() {
-		now, err := p.read(ctx, r.id, unversioned)
+	vars.Input, vars.Forward, vars.Version = input, forward, forward.Version
+	// `tolerate` pins the undo to a read. Without it, the guard would not take a missing version from one, but nobody
+	// else writes here, so the other checks can still run.
+	if fromRead := u.Tolerance != nil || u.UsesVersion && vars.Version.IsZero(); fromRead || u.HasRequire() {
+		now, err := p.read(ctx, r.id, fromRead)
 		if err != nil {
 			return nil, vars, err
 		}
-		vars.Current, vars.Version = now.Fields, cmp.Or(vars.Version, now.Version)
+		if vars.Current = now.Fields; fromRead || vars.Version.IsZero() {
+			vars.Version = now.Version
+		}
 	}
 	return r, vars, nil
 }
@@ -183,7 +176,7 @@ func (p *Probe) undoCreate(ctx context.Context, r *scratch, now wire.Observation
 		now, _ = p.read(ctx, r.id, true)
 	}
 	vars := p.vars(r.id)
-	vars.Input, vars.Forward, vars.Current, vars.Version = input, &r.made, now.Fields, cmp.Or(now.Version, r.last.Version)
+	vars.Input, vars.Forward, vars.Current, vars.Version = input, r.made.forward(c), now.Fields, cmp.Or(now.Version, r.last.Version)
 	w, err := p.render(&c.Operation, vars)
 	if err != nil {
 		return err

@@ -63,7 +63,7 @@ func (p *Probe) checkQuickWrites(ctx context.Context) Check {
 		}
 		w, err := p.buildEdit(r, now, nil)
 		if err == nil {
-			err = r.edited(w, p.send(ctx, w))
+			err = p.edited(ctx, r, w, p.send(ctx, w))
 		}
 		if err != nil {
 			return notRun(err)
@@ -95,7 +95,7 @@ func (p *Probe) editAndRevert(ctx context.Context) (first, last wire.Version, er
 	var writes [2]*write
 	for i := range writes {
 		if writes[i], err = p.nextEdit(ctx, r, nil); err == nil {
-			err = r.edited(writes[i], p.send(ctx, writes[i]))
+			err = p.edited(ctx, r, writes[i], p.send(ctx, writes[i]))
 		}
 		if err != nil {
 			return first, last, err
@@ -148,7 +148,7 @@ func (p *Probe) checkRecreate(ctx context.Context) Check {
 		p.recoverLostCreate(ctx, w, again)
 	case again.Outcome != wire.Applied:
 	case again.Object != r.id:
-		p.track(w, again)
+		p.track(ctx, w, again)
 	default:
 		r.undone = false
 		if now, _ = p.read(ctx, r.id, false); now.Version.Same(r.made.Version) {

@@ -19,6 +19,8 @@ type write struct {
 	op      *connector.Operation
 	vars    wire.Vars
 	request wire.Request
+	// parts are those of the record before an update.
+	parts wire.Fields
 }
 
 func (p *Probe) next() string {
@@ -43,7 +45,7 @@ func (p *Probe) render(op *connector.Operation, vars wire.Vars) (*write, error) 
 	if err != nil {
 		return nil, fmt.Errorf("the request of %s cannot be built: %w", op.Name, err)
 	}
-	return &write{op, vars, request}, nil
+	return &write{op: op, vars: vars, request: request}, nil
 }
 
 // withRetries asks until the answer is final, with the operation's backoff. An interrupt ends the pauses but never
