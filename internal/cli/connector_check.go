@@ -40,6 +40,8 @@ type checkedUndo struct {
 	Default   bool                `json:"default"`
 	Automatic bool                `json:"automatic"`
 	Why       string              `json:"why"`
+	// Tolerates is its `tolerate` rule, in words.
+	Tolerates string `json:"tolerates,omitempty"`
 }
 
 type checkedSaga struct {
@@ -100,6 +102,9 @@ func checkAction(a *connector.Action) checkedAction {
 		case undo.Automatic && c.ValidateInput(nil) != nil:
 			undo.Automatic, undo.Why = false, "It needs an input, which the undo of a whole task cannot give."
 		}
+		if c.Tolerance != nil {
+			undo.Tolerates = c.Tolerance.String()
+		}
 		if undo.Default {
 			out.Automatic, out.Why = undo.Automatic, undo.Why
 		}
@@ -134,6 +139,9 @@ func (c checkReport) show(screen *terminal.Screen) {
 		}
 		for _, undo := range a.Compensations {
 			table.Row(a.Type, undo.Name, undo.Guarantee, runs[undo.Automatic], undo.Why)
+			if undo.Tolerates != "" {
+				table.Row("", "", "", "", undo.Tolerates)
+			}
 		}
 		if i == len(c.Actions)-1 || a.File != c.Actions[i+1].File {
 			screen.Table("  ", table)

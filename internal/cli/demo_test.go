@@ -92,7 +92,8 @@ func TestDemoRunsStaysUpAndPreservesItsData(t *testing.T) {
 	run(t, nil, "demo", "--data-dir", dir, freePort).exits(1, "another guard is using this data directory")
 	run(t, owner, "suspension", "put", "agent-1", "--reason=Trying it.").exits(0)
 	first.stop().exits(0, `RES-71 at version "res-v18"`, "RES-71 is cancelled", "qty 2 3 changed", "RES-72 is reserved, with 3 units",
-		"guard unknown", "(sends: 1)", "guard partial", "guard resolved")
+		"guard unknown", "(sends: 1)", "guard partial", "guard resolved",
+		"in 20 tasks, from 2 units to 200", "guard undone: 20 writes", "is reserved, with 5 units (writes: reserve, amend, edit)")
 
 	second := start(t, nil, "demo", "--data-dir", dir, freePort)
 	if said := second.waitForOutput("Ctrl-C"); strings.Contains(said, "RES-71") {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"example.com/guard/internal/platform/terminal"
 	"example.com/guard/model"
@@ -30,11 +31,7 @@ func renderItems(s *terminal.Screen, title terminal.Text, items []model.Item) {
 	}
 	table := terminal.NewTable("ACTION", "TYPE", "OBJECT", "RESULT", "WHY")
 	for _, item := range items {
-		why := terminal.Safe(item.Reason)
-		if len(item.WaitingFor) > 0 {
-			why = terminal.Format("Waits for %s.", terminal.Join(item.WaitingFor))
-		}
-		table.Row(item.Action, item.Type, item.Object, terminal.State(item.Result), why)
+		table.Row(item.Action, item.Type, item.Object, terminal.State(item.Result), itemWhy(item))
 	}
 	renderSection(s, title, table)
 }
@@ -49,7 +46,11 @@ func previewTable(previews ...model.Preview) *terminal.Table {
 	table := terminal.NewTable("TASK", "ACTION", "TYPE", "OBJECT", "BY", "OUTCOME", "WHY")
 	for _, p := range previews {
 		for _, item := range p.Items {
-			table.Row(p.Task, item.Action, item.Type, item.Object, item.Compensation, terminal.State(item.Outcome), item.Reason)
+			why := item.Reason
+			if item.Tolerates != "" {
+				why = strings.TrimSpace(why + " " + item.Tolerates)
+			}
+			table.Row(p.Task, item.Action, item.Type, item.Object, item.Compensation, terminal.State(item.Outcome), why)
 		}
 	}
 	return table
@@ -71,7 +72,7 @@ func renderHandoff(s *terminal.Screen, h model.Handoff) {
 		if !h.CurrentReadAt.IsZero() {
 			title += terminal.Format(", read %s at version %s", h.CurrentReadAt, cmp.Or(h.CurrentVersion, "(none)"))
 		}
-		renderSection(s, title, terminal.Diff(h.Diff))
+		renderSection(s, title, diffTable(h))
 	}
 	if h.ReadProblem != "" {
 		s.Say(indent+"No fresh read: %s", h.ReadProblem)
@@ -98,12 +99,10 @@ func handoffFacts(h model.Handoff) *terminal.Table {
 	facts.Fact("Task", h.Task)
 	if a := h.Action; a != nil {
 		facts.Fact("Action", terminal.Format("%s by %s is %s: %s %s", a.ID, a.Requester, terminal.State(a.State), a.Type, string(a.Input)))
+		facts.Fact("Not stored as asked", terminal.Join(a.Differs))
 	}
 	if i := h.Intent; i != nil {
-		facts.Fact("Undo", terminal.Format("%s by %s is %s: %s", i.ID, i.Requester, terminal.State(i.State), i.Reason))
-		if i.Condition != nil {
-			facts.Fact("Expected", i.Condition.Version)
-		}
+		addUndoFacts(facts, i)
 	}
 	if h.DeadLetter != nil {
 		facts.Fact("Message", terminal.Format("%s bytes %s", h.DeadLetter.Size, h.DeadLetter.Text))
@@ -156,6 +155,9 @@ func decisionTable(h model.Handoff) *terminal.Table {
 				option += terminal.Dim(terminal.Format(" --input: %s", string(c.InputSchema)))
 			}
 			table.Row("", option)
+			if c.Warning != "" {
+				table.Row("", terminal.Format("%s %s", terminal.Bold("Warning:"), c.Warning))
+			}
 		}
 	}
 	return table

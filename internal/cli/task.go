@@ -28,13 +28,15 @@ type actionsFlag struct {
 }
 
 type taskListCommand struct {
-	State model.TaskState `placeholder:"STATE" help:"Only open, completed, compensating, partial, compensated or resolved."`
+	State  model.TaskState `placeholder:"STATE" help:"Only open, completed, compensating, partial, compensated or resolved."`
+	System string          `placeholder:"NAME" help:"Only those that wrote to this system."`
+	Object string          `placeholder:"ID" help:"Only those that wrote to the record with this id."`
 	pageFlags
 }
 
 func (t *taskListCommand) Run(ctx context.Context, c *caller) error {
 	fetch := func(cursor string) (list[model.Task], error) {
-		return remote.Read[list[model.Task]](c.api.ListTasks(ctx, &model.ListTasksParams{State: t.State, Cursor: cursor, Limit: t.Limit}))
+		return remote.Read[list[model.Task]](c.api.ListTasks(ctx, &model.ListTasksParams{State: t.State, System: t.System, Object: t.Object, Cursor: cursor, Limit: t.Limit}))
 	}
 	return showList(c, t.pageFlags, fetch, func(tasks []model.Task) *terminal.Table {
 		table := terminal.NewTable("TASK", "STATE", "OWNER", "UPDATED", "ACTIONS")

@@ -11,7 +11,7 @@ import (
 	"example.com/guard/model"
 )
 
-// fillQueue leaves a handoff of each kind, each from a real fault and each open to its decisions.
+// fillQueue leaves handoffs of several kinds, each from a real fault and each open to its decisions.
 func (u *undoScenario) fillQueue(ctx context.Context) error {
 	table := new(terminal.Table)
 	for _, entry := range []struct {
@@ -19,7 +19,7 @@ func (u *undoScenario) fillQueue(ctx context.Context) error {
 		cause terminal.Text
 		open  func(context.Context) (string, error)
 	}{
-		{model.HandoffKindConflict, "the edit above", func(context.Context) (string, error) { return u.conflict.ID, nil }},
+		{model.HandoffKindConflict, "the edit in example 2", func(context.Context) (string, error) { return u.conflict.ID, nil }},
 		{model.HandoffKindUnknown, "a reply was lost, and its lookup is down", u.openUnknown},
 		{model.HandoffKindDenied, "the inventory refused the guard's credential", u.openRefused(http.StatusForbidden, model.StateDenied)},
 		{model.HandoffKindFailed, "the inventory was down for every try", u.openRefused(http.StatusServiceUnavailable, model.StateFailed)},

@@ -36,9 +36,11 @@ const (
 var (
 	agentID = access.Identity{Tenant: inventory.Tenant, Subject: "agent-1", Groups: []string{"agents"}}
 	ownerID = access.Identity{Tenant: inventory.Tenant, Subject: "owner-1", Groups: []string{"owners", "reservations", "logistics", "guard-admins"}}
+	// operatorID starts the batch, because whoever asks for an undo may not decide its handoffs.
+	operatorID = access.Identity{Tenant: inventory.Tenant, Subject: "operator-1", Groups: []string{"owners"}}
 )
 
-// runner has what every scenario needs: a database, a folder of files, and a guard with an agent and an owner.
+// runner has what every scenario needs: a database, a folder of files, and a guard with its callers.
 type runner struct {
 	Options
 	// dir holds the scenario's files, and database its tables. A real guard that shares the data directory sees neither.
@@ -47,8 +49,8 @@ type runner struct {
 	connectors, sagas []string
 	env               map[string]string
 
-	guard        *server.Replica
-	agent, owner caller
+	guard                  *server.Replica
+	agent, owner, operator caller
 	// lastTask is the number of the newest task, of this run or an earlier one.
 	lastTask int
 	closers  []func()
@@ -164,6 +166,9 @@ func (r *runner) startGuard(ctx context.Context, port net.Listener) error {
 	if r.agent, err = newCaller(cfg, agentID); err != nil {
 		return err
 	}
+	if r.operator, err = newCaller(cfg, operatorID); err != nil {
+		return err
+	}
 	r.owner, err = newCaller(cfg, ownerID)
 	return err
 }
@@ -177,7 +182,7 @@ func newCaller(cfg *config.Config, id access.Identity) (p caller, err error) {
 	return p, err
 }
 
-// grant gives both callers their permissions, whatever was done to those in an earlier run.
+// grant gives the callers their permissions, whatever was done to those in an earlier run.
 func (r *runner) grant(ctx context.Context) error {
 	for _, grant := range []model.Grant{
 		{ID: "agents", Principal: "group:agents", Tasks: model.ReachOwn, Permissions: []model.Permission{model.PermissionRead, model.PermissionAct, model.PermissionCompensate}},
@@ -190,7 +195,7 @@ func (r *runner) grant(ctx context.Context) error {
 	}
 	suspended, err := remote.Read[model.SuspensionList](r.owner.ListSuspensions(ctx)) //nolint:bodyclose // Read closes it.
 	for _, x := range suspended.Items {
-		if subject := access.Subject(x.Subject); err == nil && (subject == agentID.Subject || subject == ownerID.Subject) {
+		if subject := access.Subject(x.Subject); err == nil && slices.Contains([]access.Subject{agentID.Subject, ownerID.Subject, operatorID.Subject}, subject) {
 			_, err = remote.Read[struct{}](r.owner.DeleteSuspension(ctx, x.Subject)) //nolint:bodyclose // Read closes it.
 		}
 	}

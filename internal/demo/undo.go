@@ -39,6 +39,7 @@ func setUpUndo(ctx context.Context, r *runner) (script, error) {
 			{"A person edits the record first", u.edited},
 			{"The reply to an undo is lost", u.lostReply},
 			{"A task over two systems cannot all be undone", u.partialTask},
+			{"An agent runs away", u.runaway},
 			{"What the guard cannot settle waits for a person", u.fillQueue},
 		},
 		next: u.suggestions,
