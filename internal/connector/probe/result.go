@@ -40,7 +40,9 @@ func (u undo) shortfall(e evidence, vars wire.Vars, now wire.Observation) string
 	case now.Outcome != wire.Applied:
 		return ""
 	case u.action.Deletes:
-		lost := record.Diff(e.Before, now.Fields).Without(stamps).Where(func(c record.Change) bool { return c.Was != nil && !record.IsTimeBetween(c.Is, vars.FirstSent, time.Now()) })
+		lost := record.Diff(e.Before, now.Fields).Without(stamps).Where(func(c record.Change) bool {
+			return c.Was != nil && !record.IsTimeBetween(c.Is, vars.FirstSent, time.Now())
+		})
 		unrestored = append(lost.Fields(), record.ChangedParts(e.Parts, now.Parts, stamps, nil)...)
 	case u.restores():
 		unrestored = e.footprint.Unrestored(e.Before, now.Fields, stamps).Fields()
