@@ -45,6 +45,8 @@ type step struct {
 	// State is where the write must end, and Shows is text in the guard's answer.
 	State model.State `yaml:"state"`
 	Shows string      `yaml:"shows"`
+	// Rechecked makes State and Shows apply to the undo once a recheck has changed its result.
+	Rechecked bool `yaml:"rechecked"`
 }
 
 type exchange struct {
@@ -57,6 +59,7 @@ type exchange struct {
 	Status       int               `yaml:"status"`
 	ReplyHeaders map[string]string `yaml:"reply_headers"`
 	Reply        json.RawMessage   `yaml:"reply"`
+	ReplyText    string            `yaml:"reply_text"`
 }
 
 type replayer struct {
@@ -122,7 +125,7 @@ func (s *replayer) answer(w http.ResponseWriter, r *http.Request, e exchange) {
 		w.Header().Set(name, value)
 	}
 	w.WriteHeader(e.Status)
-	_, _ = w.Write(e.Reply)
+	_, _ = io.WriteString(w, string(e.Reply)+e.ReplyText)
 }
 
 func newReplayer(t *testing.T, name string) *replayer {
@@ -161,6 +164,13 @@ func TestTemplatesAgainstDocumentedExchanges(t *testing.T) {
 					answer = w.Agent.Post("/v1/actions", step.Act, model.ActionRequest{Task: step.Act, Step: "write", Type: step.Type, Input: step.Input})
 				}
 				state := guardtest.Read[struct{ State model.State }](answer, http.StatusCreated).State
+				if step.Rechecked {
+					guardtest.Eventually(t, "a recheck of "+step.Undo, func() bool {
+						answer = w.Agent.Do(http.MethodGet, "/v1/intents/undo-"+step.Undo, nil)
+						state = guardtest.Read[model.Intent](answer, http.StatusOK).State
+						return state != model.StateSucceeded
+					})
+				}
 				if state != step.State || !strings.Contains(string(answer.Body), step.Shows) {
 					t.Fatalf("%s%s: want %s and %q: %s", step.Act, step.Undo, step.State, step.Shows, answer.Body)
 				}

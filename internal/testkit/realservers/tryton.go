@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"testing"
 )
 
@@ -18,6 +19,8 @@ const trytonUser, trytonPassword = "admin", "erp-password"
 type ERP struct {
 	// Origin is the server, and URL its database.
 	Origin, URL string
+	// company is the id in each call's context, as JSON.
+	company string
 }
 
 // Tryton starts the ERP on its own copy of the prepared SQLite database.
@@ -33,11 +36,12 @@ func Tryton(t testing.TB) *ERP {
 			"TRYTOND_PASSWORD__PASSLIB="+filepath.Join(home, "passlib.ini"))
 		return cmd
 	})
-	erp := &ERP{Origin: origin, URL: origin + "/erp"}
+	erp := &ERP{Origin: origin, URL: origin + "/erp", company: "null"}
 	currency := erp.Create(t, "currency.currency", `{"name":"Euro","code":"EUR","symbol":"€"}`)
 	party := erp.Create(t, "party.party", `{"name":"The seller"}`)
 	company := erp.Create(t, "company.company", fmt.Sprintf(`{"party":%d,"currency":%d}`, party, currency))
 	erp.Write(t, "res.user", 1, fmt.Sprintf(`{"companies":[["add",[%d]]],"company":%[1]d}`, company))
+	erp.company = strconv.Itoa(company)
 	return erp
 }
 
@@ -72,7 +76,7 @@ func (e *ERP) Find(t testing.TB, model, field string, value any, fields ...strin
 func call[T any](t testing.TB, e *ERP, method, params string) T {
 	t.Helper()
 	login := "Basic " + base64.StdEncoding.EncodeToString([]byte(trytonUser+":"+trytonPassword))
-	body := fmt.Sprintf(`{"id":0,"method":"model.%s","params":[%s,{"active_test":false}]}`, method, params)
+	body := fmt.Sprintf(`{"id":0,"method":"model.%s","params":[%s,{"active_test":false,"company":%s}]}`, method, params, e.company)
 	answer := Do(t, http.MethodPost, e.URL+"/", body, "Authorization", login, "Content-Type", "application/json").Must(t)
 	var reply struct {
 		Result T   `json:"result"`

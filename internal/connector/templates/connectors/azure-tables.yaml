@@ -18,6 +18,7 @@ objects:
   reservation:
     read: { path: &entity "/Reservations(PartitionKey='reservations',RowKey='{{ object }}')" }
     version: response.headers.etag
+    stamped: [Timestamp, GuardRequest]
 
 defaults:
   outcomes:
@@ -111,5 +112,5 @@ actions:
           method: PATCH
           path: *entity
           headers: { If-Match: "{{ version }}" }
-          body: { Quantity: "{{ forward.before.Quantity }}", GuardRequest: "{{ request.uuid }}" }
+          body: { Quantity: "{{ restore.Quantity }}", GuardRequest: "{{ request.uuid }}" }
         result: { version: response.headers.etag }

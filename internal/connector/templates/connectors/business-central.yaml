@@ -21,6 +21,13 @@ objects:
   sales_order:
     read: { path: &order "/salesOrders({{ object }})" }
     version: response.body['@odata.etag']
+    stamped: ["@odata.etag", lastModifiedDateTime]
+    parts:
+      # Lines are records of their own, and the order's tag may not cover them. Their dates can follow the order's.
+      lines:
+        read: { path: "/salesOrders({{ object }})/salesOrderLines" }
+        value: |-
+          response.body.value.map(line, pick(line, ['id', 'lineType', 'lineObjectNumber', 'description', 'quantity', 'unitPrice', 'discountAmount']))
 
 defaults:
   outcomes:
@@ -66,7 +73,7 @@ actions:
       delete:
         guarantee: version
         dedupe_window: 24h # a repeat carries the same tag, so it cannot apply twice
-        # Lines are records of their own, and the order's tag may not cover them. A total shows that someone added one.
+        # The lines are first read just after the create. A total shows one that someone added even before that.
         require: current.totalAmountIncludingTax == 0
         request:
           method: DELETE
@@ -102,10 +109,13 @@ actions:
           method: PATCH
           path: *order
           headers: { If-Match: "{{ version }}" }
-          body: { requestedDeliveryDate: "{{ forward.before.requestedDeliveryDate }}" }
-        lookup: # the old value is back, and the version has changed, so this request can no longer land
+          body: "{{ restore }}"
+        # A read that lags behind shows the old value too, so the record must also be newer than the agent's write.
+        lookup:
           returns: current
           request: { path: *order }
           outcomes:
             - { when: response.status == 200, is: applied }
-          matches: result.fields.requestedDeliveryDate == forward.before.requestedDeliveryDate && result.version != version
+          matches: >-
+            result.fields.requestedDeliveryDate == restore.requestedDeliveryDate &&
+            timestamp(result.fields.lastModifiedDateTime) > timestamp(forward.receipt.body.lastModifiedDateTime)

@@ -24,6 +24,7 @@ objects:
   account:
     read: { path: &account "/accounts({{ object }})" }
     version: response.body['@odata.etag']
+    stamped: ["@odata.etag", versionnumber, modifiedon, _modifiedby_value]
     link: ${DATAVERSE_URL:-https://org.invalid}/main.aspx?pagetype=entityrecord&etn=account&id={{ object }}
 
 defaults:
@@ -71,6 +72,7 @@ actions:
       # Not a DELETE: that cascades to rows that people have added since, which the account's version does not cover.
       deactivate:
         guarantee: version
+        ensure: current.statecode == 1 # a plug-in can change what is stored
         dedupe_window: 24h # a repeat carries the same tag, so it cannot apply twice
         request:
           method: PATCH # without If-Match it would also create
@@ -113,10 +115,11 @@ actions:
           method: PATCH
           path: *account
           headers: { If-Match: "{{ version }}" }
-          body: { creditlimit: "{{ forward.before.creditlimit }}" }
-        lookup: # the old value is back, and the version has changed, so this request can no longer land
+          body: "{{ restore }}"
+        # A read that lags behind shows the old value too, so the record must also be newer than the agent's write.
+        lookup:
           returns: current
           request: { path: *account }
           outcomes:
             - { when: response.status == 200, is: applied }
-          matches: result.fields.creditlimit == forward.before.creditlimit && result.version != version
+          matches: result.fields.creditlimit == restore.creditlimit && result.fields.versionnumber > forward.receipt.body.versionnumber

@@ -13,7 +13,8 @@ objects:
   sales_order:
     read: { path: &order "/Sales Order/{{ object }}" }
     version: response.body.data.modified # microseconds, compared exactly under a row lock
-    fields: response.body.data
+    fields: response.body.data # it holds the items, and `modified` covers them
+    stamped: [modified, modified_by]
     link: ${ERPNEXT_URL:-https://site.invalid}/app/sales-order/{{ object }}
 
 defaults:
@@ -65,6 +66,7 @@ actions:
     compensations:
       cancel:
         guarantee: version
+        ensure: current.docstatus == 2
         dedupe_window: 24h # a repeat carries the same version, so it cannot apply twice
         request:
           method: PUT

@@ -15,7 +15,8 @@ objects:
   invoice:
     read: { path: &invoice "/invoice/{{ object }}" }
     version: response.body.Invoice.SyncToken
-    fields: response.body.Invoice
+    fields: response.body.Invoice # it holds the lines, and the token covers them
+    stamped: [SyncToken, MetaData]
     outcomes:
       - { when: &gone "response.body.?Fault.?Error[?0].?code == '610'", is: absent }
 
@@ -113,10 +114,11 @@ actions:
           method: POST
           path: /invoice
           query: *key
-          body: { Id: "{{ object }}", SyncToken: "{{ version }}", sparse: true, DueDate: "{{ forward.before.DueDate }}" }
-        lookup: # the old value is back, and the version has changed, so this request can no longer land
+          body: { Id: "{{ object }}", SyncToken: "{{ version }}", sparse: true, DueDate: "{{ restore.DueDate }}" }
+        # A read that lags behind shows the old value too, so the record must also be newer than the agent's write.
+        lookup:
           returns: current
           request: { path: *invoice }
           outcomes:
             - { when: has(response.body.Invoice), is: applied }
-          matches: result.fields.DueDate == forward.before.DueDate && result.version != version
+          matches: result.fields.DueDate == restore.DueDate && number(result.version) > number(version)

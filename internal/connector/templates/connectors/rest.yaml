@@ -18,6 +18,7 @@ objects:
   order:
     read: { path: &order "/orders/{{ object }}" }
     version: response.headers.etag
+    stamped: [updated_at, last_request] # fields that change with every write; comparisons leave them out
 
 defaults:
   # Every outcome but `applied` promises that nothing was written. Leave a status out unless the API promises that:
@@ -65,6 +66,7 @@ actions:
     compensations:
       cancel:
         guarantee: version # the system checks If-Match in the same write
+        ensure: current.state == 'cancelled' # checked afterwards, since a 200 does not show what was stored
         request:
           method: PATCH
           path: *order
@@ -91,9 +93,10 @@ actions:
     compensations:
       restore:
         guarantee: version
-        restores: true # so that the order's own cancel can follow it
+        restores: true # the guard checks that the old values are back, and the order's own cancel can then follow
         request:
           method: PATCH
           path: *order
           headers: { If-Match: "{{ version }}" }
-          body: { quantity: "{{ forward.before.quantity }}", last_request: "{{ request.uuid }}" }
+          # `restore` has the earlier value of each field in `scope`, and null for one that was absent.
+          body: "{{ merge(restore, {'last_request': request.uuid}) }}"

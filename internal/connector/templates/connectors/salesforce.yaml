@@ -19,7 +19,9 @@ objects:
   opportunity:
     read: { path: &record "/ui-api/records/{{ object }}", query: { layoutTypes: Full } }
     version: response.body.lastModifiedDate
-    fields: &fields "response.body.fields.transformMap(name, field, field.value)"
+    # A related record, such as the account, comes whole and changes by itself. Its id is a field too.
+    fields: &fields "response.body.fields.transformMap(name, field, type(field.value) != map, field.value)"
+    stamped: [LastModifiedDate, LastModifiedById, SystemModstamp, Guard_Request__c]
     outcomes:
       - &throttled { when: "response.status == 403 && response.text.contains('REQUEST_LIMIT_EXCEEDED')", is: retry }
     link: ${SALESFORCE_URL:-https://org.invalid}/lightning/r/Opportunity/{{ object }}/view
@@ -71,8 +73,9 @@ actions:
     compensations:
       # Not a DELETE, which takes no condition.
       close:
-        guarantee: coarse # whole seconds: an edit in the same second as the agent's write would be missed
+        guarantee: coarse # whole seconds: only the guard's own read can notice an edit in the same second as the agent's write
         accept_risk: ${SALESFORCE_ACCEPT_RISK:-} # say why that is acceptable, or else every undo waits for an owner
+        ensure: current.StageName == 'Closed Lost' # a trigger or a flow can change what is stored
         request:
           method: PATCH
           path: *record
@@ -80,7 +83,7 @@ actions:
           body: { fields: { StageName: Closed Lost, Guard_Request__c: "{{ request.uuid }}" } }
 
   set_amount:
-    description: Change the amount of an opportunity.
+    description: Change the amount of an opportunity. Salesforce ignores it if the opportunity has products, and `differs` then says so.
     object: opportunity
     target: input.opportunity
     scope: [Amount]
@@ -105,4 +108,4 @@ actions:
           method: PATCH
           path: *record
           headers: *unmodified
-          body: { fields: { Amount: "{{ forward.before.Amount }}", Guard_Request__c: "{{ request.uuid }}" } }
+          body: { fields: { Amount: "{{ restore.Amount }}", Guard_Request__c: "{{ request.uuid }}" } }

@@ -17,6 +17,15 @@ objects:
     read: { path: &order "/A_SalesOrder('{{ object }}')" }
     version: response.headers.etag
     fields: response.body.d
+    stamped: [__metadata, LastChangeDate, LastChangeDateTime]
+    parts:
+      items: # records of their own, which the order's tag may not cover
+        read: { path: "/A_SalesOrder('{{ object }}')/to_Item" }
+        # After a create, the items must be those that were sent. A quantity of "2.5" comes back as "2.500".
+        value: |-
+          response.body.d.results.map(item, merge(
+            pick(item, ['SalesOrderItem', 'Material', 'SalesOrderItemText', 'NetAmount']), {'RequestedQuantity': number(item.RequestedQuantity)}
+          ))
 
 defaults:
   outcomes:
@@ -100,8 +109,8 @@ actions:
       path: *order
       headers: { If-Match: "{{ version }}" }
       body: { ShippingCondition: "{{ input.shipping_condition }}" }
-    # The answer is a 204. If it has no ETag either, an owner must review the undo.
-    result: { version: response.headers.etag, fields: "{'ShippingCondition': input.shipping_condition}" }
+    result: { version: response.headers.etag }
+    read_back: true # the answer is a 204, and may have no ETag
     compensations:
       restore:
         guarantee: version
@@ -111,11 +120,13 @@ actions:
           method: PATCH
           path: *order
           headers: { If-Match: "{{ version }}" }
-          body: { ShippingCondition: "{{ forward.before.ShippingCondition }}" }
+          body: "{{ restore }}"
         result: { version: response.headers.etag }
-        lookup: # the old value is back, and the version has changed, so this request can no longer land
+        read_back: true
+        # A read that lags behind shows the old value too, under the tag from before the agent's write.
+        lookup:
           returns: current
           request: { path: *order }
           outcomes:
             - { when: response.status == 200, is: applied }
-          matches: response.body.d.ShippingCondition == forward.before.ShippingCondition && result.version != version
+          matches: response.body.d.ShippingCondition == restore.ShippingCondition && !(result.version in [version, forward.before_version])

@@ -12,7 +12,10 @@ redact: [client_secret]
 
 objects:
   payment:
-    read: { path: "/payment_intents/{{ object }}" }
+    read: { path: "/payment_intents/{{ object }}", query: { "expand[]": latest_charge } }
+    # Only the charge shows what has been refunded. The rest of it is the customer's data, which is not kept.
+    fields: |-
+      merge(response.body, {?'latest_charge': response.body.?latest_charge.?id, ?'amount_refunded': response.body.?latest_charge.?amount_refunded})
 
 defaults:
   dedupe_window: 23h # keys are stored for at least 24 h; after that a repeat would run as new
@@ -70,6 +73,10 @@ actions:
     compensations:
       refund:
         guarantee: server_rule # Stripe never refunds more than is left, and dedupes by key
+        # A bank can send back a refund that has succeeded, which takes up to 30 days. Each recheck repeats `ensure`
+        # and the lookup, and a failed refund reopens the task.
+        ensure: current.amount_refunded >= forward.input.amount
+        recheck: 35d
         request:
           method: POST
           path: /refunds

@@ -15,6 +15,7 @@ objects:
     read: { path: &ticket "/tickets/{{ object }}" }
     version: response.body.ticket.updated_at
     fields: response.body.ticket
+    stamped: [updated_at, generated_timestamp]
     link: ${ZENDESK_URL:-https://account.invalid}/agent/tickets/{{ object }}
 
 defaults:
@@ -62,8 +63,9 @@ actions:
     compensations:
       # Not a DELETE, which takes no condition. A closed ticket cannot be reopened.
       close:
-        guarantee: coarse # whole seconds: an edit in the same second as the agent's write would be missed
+        guarantee: coarse # whole seconds: only the guard's own read can notice an edit in the same second as the agent's write
         accept_risk: ${ZENDESK_ACCEPT_RISK:-} # say why that is acceptable, or else every undo waits for an owner
+        ensure: current.status == 'closed' # a trigger can change what is stored
         request:
           method: PUT
           path: *ticket
@@ -99,10 +101,11 @@ actions:
         request:
           method: PUT
           path: *ticket
-          body: { ticket: { priority: "{{ forward.before.priority }}", safe_update: true, updated_stamp: "{{ version }}" } }
-        lookup: # the old value is back
+          body: { ticket: { priority: "{{ restore.priority }}", safe_update: true, updated_stamp: "{{ version }}" } }
+        # A read that lags behind shows the old value too, with the time from before the agent's write.
+        lookup:
           returns: current
           request: { path: *ticket }
           outcomes:
             - { when: response.status == 200, is: applied }
-          matches: result.fields.priority == forward.before.priority
+          matches: result.fields.priority == restore.priority && timestamp(result.version) > timestamp(forward.before_version)

@@ -9,10 +9,16 @@ steps:
     state: succeeded
     exchanges:
       - { request: "PUT /${uuid_a}.ics", headers: { If-None-Match: "*" }, status: 201, reply_headers: { ETag: '"1"' } }
+      - &read { request: "GET /${uuid_a}.ics", status: 200, reply_headers: { ETag: '"1"' }, reply_text: "BEGIN:VEVENT\r\nSUMMARY:Visit\r\nEND:VEVENT\r\n" }
   - undo: a
     state: succeeded
     exchanges:
+      - *read
       - { request: "DELETE /${uuid_a}.ics", headers: { If-Match: '"1"' } }
       - { request: "GET /${uuid_a}.ics", status: 404 }
-  - { act: b, type: calendar.book, input: *input, state: succeeded, exchanges: [{ request: "PUT /${uuid_b}.ics", status: 201 }] }
-  - { undo: b, state: manual, shows: no version, exchanges: [{ request: "GET /${uuid_b}.ics", status: 404 }] }
+  - act: b
+    type: calendar.book
+    input: *input
+    state: succeeded
+    exchanges: [{ request: "PUT /${uuid_b}.ics", status: 201 }, &rewritten { <<: *read, request: "GET /${uuid_b}.ics" }]
+  - { undo: b, state: manual, shows: no version, exchanges: [*rewritten] }

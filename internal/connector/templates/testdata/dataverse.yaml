@@ -22,19 +22,24 @@ steps:
     state: succeeded
     exchanges:
       - { request: "PATCH /accounts(${uuid_a})", headers: { If-Match: 'W/"100"' }, body: { statecode: 1, statuscode: 2 } }
-      - { request: "GET /accounts(${uuid_a})", status: 200, reply: { "@odata.etag": 'W/"101"', accountid: "${uuid_a}", statecode: 1 } }
+      - &inactive { request: "GET /accounts(${uuid_a})", status: 200, reply: { "@odata.etag": 'W/"101"', accountid: "${uuid_a}", statecode: 1 } }
+      - *inactive # for `ensure`
   - act: b
     type: dataverse.set_credit_limit
     input: &raise { account: "${uuid_x}", credit_limit: 9 }
     state: succeeded
     exchanges:
-      - { request: &get "GET /accounts(${uuid_x})", status: 200, reply: { "@odata.etag": 'W/"1"', accountid: "${uuid_x}", creditlimit: null } }
-      - { request: &patch "PATCH /accounts(${uuid_x})", headers: { If-Match: 'W/"1"' }, body: { creditlimit: 9 }, status: 200, reply: { "@odata.etag": 'W/"2"', accountid: "${uuid_x}", creditlimit: 9 } }
+      - { request: &get "GET /accounts(${uuid_x})", status: 200, reply: { "@odata.etag": 'W/"1"', versionnumber: 1, accountid: "${uuid_x}", creditlimit: null } }
+      - { request: &patch "PATCH /accounts(${uuid_x})", headers: { If-Match: 'W/"1"' }, body: { creditlimit: 9 }, status: 200, reply: { "@odata.etag": 'W/"2"', versionnumber: 2, accountid: "${uuid_x}", creditlimit: 9 } }
   - undo: b
     state: succeeded
     exchanges:
       - { request: *patch, headers: { If-Match: 'W/"2"' }, body: { creditlimit: null } }
-      - { request: *get, status: 200, reply: &restored { "@odata.etag": 'W/"3"', accountid: "${uuid_x}", creditlimit: null } }
+      # A read that lags behind proves nothing, even at a version that the guard has never seen.
+      - { request: *get, status: 200, reply: { "@odata.etag": 'W/"0"', versionnumber: 0, accountid: "${uuid_x}", creditlimit: null } }
+      - { request: *patch, headers: { If-Match: 'W/"2"' } }
+      - { request: *get, status: 200, reply: &restored { "@odata.etag": 'W/"3"', versionnumber: 3, accountid: "${uuid_x}", creditlimit: null } }
+      - { request: *get, status: 200, reply: *restored }
   - act: c
     type: dataverse.set_credit_limit
     input: *raise

@@ -15,7 +15,8 @@ steps:
     state: succeeded
     exchanges:
       - { request: PUT /Sales Order/SO-1, body: { docstatus: 2, modified: *first } }
-      - { request: GET /Sales Order/SO-1, status: 200, reply: { data: { name: SO-1, docstatus: 2 } } }
+      - &cancelled { request: GET /Sales Order/SO-1, status: 200, reply: { data: { name: SO-1, docstatus: 2, modified: "2030-01-31 09:01:00.000001" } } }
+      - *cancelled # for `ensure`
   - { act: b, type: erpnext.submit_order, input: *input, state: succeeded, exchanges: [{ request: *post, status: 200, reply: { data: { name: SO-2, modified: *first } } }] }
   - undo: b
     state: conflict

@@ -40,6 +40,22 @@ steps:
         status: 200
         reply: { Fault: { type: ValidationFault, Error: [{ code: "5010", Message: Stale Object Error }] } }
       - { request: GET /invoice/72, status: 200, reply: { Invoice: { Id: "72", SyncToken: "5", DueDate: "2030-03-01" } } }
+  - act: c
+    type: quickbooks.set_due_date
+    input: { invoice: "75", due_date: "2030-02-01" }
+    state: succeeded
+    exchanges:
+      - { request: GET /invoice/75, status: 200, reply: { Invoice: { Id: "75", SyncToken: "9", DueDate: "2030-01-31" } } }
+      - { request: "POST /invoice?requestid=${uuid_c}", status: 200, reply: { Invoice: { Id: "75", SyncToken: "10", DueDate: "2030-02-01" } } }
+  - undo: c
+    state: succeeded
+    exchanges:
+      - &restore { request: "POST /invoice?requestid=${uuid_undo_c}" }
+      # A read that lags behind proves nothing, even at a version that the guard has never seen.
+      - { request: GET /invoice/75, status: 200, reply: { Invoice: { Id: "75", SyncToken: "8", DueDate: "2030-01-31" } } }
+      - *restore
+      - &restored { request: GET /invoice/75, status: 200, reply: { Invoice: { Id: "75", SyncToken: "11", DueDate: "2030-01-31" } } }
+      - *restored
   - act: invalid
     type: quickbooks.create_invoice
     input: *input

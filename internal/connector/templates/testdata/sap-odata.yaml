@@ -25,10 +25,17 @@ steps:
           to_Item: [{ Material: TG11, RequestedQuantity: "2.5" }]
         status: 201
         reply_headers: { ETag: &tag "W/\"datetimeoffset'2030-01-31T09%3A00%3A00.1234560Z'\"" }
-        reply: { d: { SalesOrder: "71", SoldToParty: "10100001" } }
+        reply: &a { d: { SalesOrder: "71", SoldToParty: "10100001" } }
+      - &created { request: GET /A_SalesOrder('71'), status: 200, reply_headers: { ETag: *tag }, reply: *a }
+      - &item
+        request: GET /A_SalesOrder('71')/to_Item
+        status: 200
+        reply: { d: { results: [{ SalesOrderItem: "10", Material: TG11, RequestedQuantity: "2.500" }] } }
   - undo: a
     state: succeeded
     exchanges:
+      - *created
+      - *item
       - { request: DELETE /A_SalesOrder('71'), headers: { If-Match: *tag, X-CSRF-Token: csrf-token } }
       - { request: GET /A_SalesOrder('71'), status: 404, reply: { error: { message: { lang: en, value: Not found. } } } }
   - act: b
@@ -37,19 +44,38 @@ steps:
     state: succeeded
     exchanges:
       - &read { request: GET /A_SalesOrder('72'), status: 200, reply_headers: { ETag: 'W/"1"' }, reply: { d: { SalesOrder: "72", ShippingCondition: "01" } } }
+      - &items { <<: *item, request: GET /A_SalesOrder('72')/to_Item }
       - { request: &patch PATCH /A_SalesOrder('72'), headers: { If-Match: 'W/"1"' }, body: { ShippingCondition: "02" }, status: 204, reply_headers: { ETag: 'W/"2"' } }
   - undo: b
     state: succeeded
     exchanges:
-      - { request: *patch, headers: { If-Match: 'W/"2"' }, body: { ShippingCondition: "01" } }
-      - { <<: *read, reply_headers: { ETag: 'W/"3"' } }
+      - &changed { <<: *read, reply_headers: { ETag: 'W/"2"' }, reply: { d: { SalesOrder: "72", ShippingCondition: "02", LastChangeDateTime: /Date(1)/ } } }
+      - *items
+      - &restore { request: *patch, headers: { If-Match: 'W/"2"' }, body: { ShippingCondition: "01" } }
+      - *read # a read that lags behind proves nothing
+      - *changed
+      - *items
+      - *restore
+      - &restored { <<: *read, reply_headers: { ETag: 'W/"3"' } }
+      - *restored
+      - *items
   - act: c
     type: sap.set_shipping_condition
     input: *change
     state: conflict
-    exchanges: [*read, { request: *patch, status: 412, reply: { error: { message: { lang: en, value: The tag is old. } } } }]
-  - { act: untagged, type: sap.set_shipping_condition, input: *change, state: succeeded, exchanges: [*read, { request: *patch, status: 204 }] }
-  - { undo: untagged, state: manual, shows: no version, exchanges: [*read] }
+    exchanges: [*restored, *items, { request: *patch, status: 412, reply: { error: { message: { lang: en, value: The tag is old. } } } }]
+  - act: untagged
+    type: sap.set_shipping_condition
+    input: *change
+    state: succeeded
+    shows: '"source":"read_back"'
+    exchanges: [*restored, *items, { request: *patch, status: 204 }, &again { <<: *changed, reply_headers: { ETag: 'W/"4"' } }, *items]
+  - undo: untagged # someone changed an item, and the order's tag did not move
+    state: conflict
+    shows: items
+    exchanges:
+      - *again
+      - { <<: *items, reply: { d: { results: [{ SalesOrderItem: "10", Material: TG11, RequestedQuantity: "99.000" }] } } }
   - act: lost
     type: sap.create_order
     input: *input

@@ -13,17 +13,6 @@ steps:
         form: amount=1999&confirm=true&currency=usd&customer=cus_1&metadata[guard_request]=${uuid_a}&off_session=true&payment_method=pm_1
         status: 200
         reply: { id: pi_1, status: succeeded, amount: 1999, client_secret: pi_1_secret }
-  - undo: a # pending is not done
-    state: succeeded
-    exchanges:
-      - request: POST /refunds
-        headers: { Idempotency-Key: "${uuid_undo_a}" }
-        form: amount=1999&metadata[guard_request]=${uuid_undo_a}&payment_intent=pi_1
-        status: 200
-        reply: { id: re_1, status: pending }
-      - request: GET /refunds?payment_intent=pi_1&limit=100
-        status: 200
-        reply: { data: [{ id: re_0, status: failed, metadata: {} }, { id: re_1, status: succeeded, metadata: { guard_request: "${uuid_undo_a}" } }] }
   - act: lost # a 500 may have had an effect
     type: stripe.charge
     input: *input
@@ -37,7 +26,7 @@ steps:
     state: conflict
     exchanges:
       - { request: POST /refunds, status: 400, reply: { error: { type: invalid_request_error, code: charge_already_refunded, message: Already refunded. } } }
-      - { request: GET /payment_intents/pi_2, status: 200, reply: *paid }
+      - { request: "GET /payment_intents/pi_2?expand[]=latest_charge", status: 200, reply: *paid }
   - act: declined
     type: stripe.charge
     input: *input
@@ -45,3 +34,22 @@ steps:
     shows: Declined
     exchanges:
       - { request: POST /payment_intents, status: 402, reply: { error: { type: card_error, code: card_declined, message: Declined. } } }
+  - undo: a # pending is not done, and succeeded is not final
+    rechecked: true
+    state: incomplete
+    exchanges:
+      - request: POST /refunds
+        headers: { Idempotency-Key: "${uuid_undo_a}" }
+        form: amount=1999&metadata[guard_request]=${uuid_undo_a}&payment_intent=pi_1
+        status: 200
+        reply: { id: re_1, status: pending }
+      - request: GET /refunds?payment_intent=pi_1&limit=100
+        status: 200
+        reply: { data: [{ id: re_0, status: failed, metadata: {} }, { id: re_1, status: succeeded, metadata: { guard_request: "${uuid_undo_a}" } }] }
+      - request: &payment GET /payment_intents/pi_1?expand[]=latest_charge
+        status: 200
+        reply: { id: pi_1, status: succeeded, amount: 1999, latest_charge: { id: ch_1, amount_refunded: 1999 } }
+      - { request: *payment, status: 200, reply: { id: pi_1, status: succeeded, amount: 1999, latest_charge: { id: ch_1, amount_refunded: 1999 } } }
+      - request: GET /refunds?payment_intent=pi_1&limit=100
+        status: 200
+        reply: { data: [{ id: re_1, status: failed, metadata: { guard_request: "${uuid_undo_a}" } }] }
