@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"strings"
 	"sync"
 	"testing"
@@ -23,6 +24,9 @@ func payments(refundsTwice bool) http.HandlerFunc {
 		key, list := r.Header.Get("Idempotency-Key"), r.URL.Path+r.FormValue("payment_intent")
 		answer := map[string]any{"data": append([]any{}, lists[list]...)}
 		switch refund := strings.HasSuffix(r.URL.Path, "/refunds"); {
+		case r.Method == http.MethodGet && r.FormValue("expand[]") == "latest_charge":
+			refunds := lists["/v1/refunds"+path.Base(r.URL.Path)]
+			answer = map[string]any{"latest_charge": map[string]any{"amount_refunded": 100 * len(refunds)}}
 		case r.Method == http.MethodGet:
 		case byKey[key] != nil:
 			answer = byKey[key]
