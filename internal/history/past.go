@@ -42,11 +42,15 @@ func Past(v task.View, def *connector.Action, entries []task.Entry) *record.Past
 		creates := s.write.Action != nil && s.action.Object == "" || s.write.Intent != nil && removes(v, s.action)
 		p.Absent = p.Absent || creates && appliedAt(s.write).Add(lag).After(v.Env.Now)
 	}
-	latest := newest.left
+	latest, told := newest.left, false
 	if !unique || latest.IsZero() || def.Tolerates() { // a job that is tolerated makes versions which the guard never sees
-		p.Values = newest.values()
+		for _, s := range steps {
+			if appliedAt(s.write).Add(lag).After(v.Env.Now) || s == newest {
+				told = s.supersedeValues(p)
+			}
+		}
 	}
-	if latest.IsZero() && !removes(v, newest.action) && (len(p.Values) > 0 || newest.changedNothing()) {
+	if latest.IsZero() && !removes(v, newest.action) && told {
 		latest = newest.replaced // the version may not have moved, and the values tell
 	}
 	if newest.write.Action != nil && removes(v, newest.action) {
@@ -94,24 +98,17 @@ func stepsSince(entries []task.Entry, since time.Time) (steps []step) {
 	return steps[max(0, len(steps)-maxSteps):]
 }
 
-// values returns the values that the step replaced, as far as the evidence tells.
-func (s step) values() wire.Fields {
+// supersedeValues notes the values that the step replaced, and reports whether the evidence tells which those are.
+func (s step) supersedeValues(p *record.Past) bool {
 	e := s.action.Evidence
-	if e == nil || e.Footprint == nil || e.Before == nil {
-		return nil
+	if e == nil || e.Footprint == nil || e.Before == nil || s.write.Intent != nil && !s.write.Contract.Restores {
+		p.Values = nil // it may have brought any of them back
+		return false
 	}
 	before := e.Earlier()
-	left := e.Footprint.Left(before, e.Shown())
-	switch {
-	case s.write.Action != nil:
-		return record.Replaces(before, left, e.Footprint.Owns)
-	case s.write.Contract.Restores:
-		return record.Replaces(left, before, e.Footprint.Owns)
+	after := e.Footprint.Left(before, e.Shown())
+	if s.write.Intent != nil {
+		before, after = after, before
 	}
-	return nil
-}
-
-func (s step) changedNothing() bool {
-	values := s.values()
-	return values != nil && len(values) == 0 && s.action.Evidence.Footprint.Known()
+	return p.Supersede(before, after, e.Footprint.Owns) || e.Footprint.Known()
 }

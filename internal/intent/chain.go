@@ -174,7 +174,8 @@ func (c *chain) follow(later task.Entry) {
 	if later.Action.Action.VersionsRepeat && !recreated {
 		// What that undo could not compare may hold an edit which the version missed.
 		p := delivery.PictureOf(c.View, later.Action)
-		fields = record.Join(earlier.Fields, record.Only(fields, func(key string) bool { return p.Shown[key] != nil || p.Markers.Overlaps(key) }))
+		compared := func(key string) bool { return p.Whole || p.Shown[key] != nil || p.Markers.Overlaps(key) }
+		fields = record.Join(record.Only(earlier.Fields, func(key string) bool { return !compared(key) && !p.Owns(key) }), record.Only(fields, compared))
 	}
 	if c.Baseline = nil; fields != nil || result.Parts != nil || earlier.Parts != nil {
 		c.Baseline = &task.Snapshot{Fields: fields, Parts: record.Join(earlier.Parts, result.Parts)}

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -16,9 +17,9 @@ type Past struct {
 	Doubtful []string `json:"doubtful,omitempty"`
 	// Absent is set when the guard made the record.
 	Absent bool `json:"absent,omitempty"`
-	// Values are those that the last write replaced, where versions cannot tell.
-	Values wire.Fields `json:"values,omitempty"`
-	Until  time.Time   `json:"until,omitzero"`
+	// Values are those that each field had before the latest writes, where versions cannot tell.
+	Values map[string][]json.RawMessage `json:"values,omitempty"`
+	Until  time.Time                    `json:"until,omitzero"`
 }
 
 // Age is how a read stands to the guard's own writes.
@@ -41,7 +42,7 @@ func (p *Past) AgeOf(read wire.Observation, now time.Time) Age {
 	case !now.Before(p.Until):
 	case read.Outcome == wire.Absent && p.Absent, found && slices.Contains(p.Doubtful, read.Version.Text):
 		return MaybeStale
-	case found && len(p.Values) > 0 && len(Diff(p.Values, Only(read.Fields, func(key string) bool { return p.Values[key] != nil }))) == 0:
+	case found && p.hasOldValue(read.Fields):
 		return MaybeStale
 	}
 	return Fresh
@@ -52,16 +53,29 @@ func (p *Past) Has(version wire.Version) bool {
 	return p != nil && (slices.Contains(p.Replaced, version.Text) || slices.Contains(p.Doubtful, version.Text))
 }
 
-// Replaces returns the values that a write changed, as they were before it. Null stands for absent.
-func Replaces(before, after wire.Fields, own func(field string) bool) wire.Fields {
-	values := wire.Fields{}
-	for _, c := range Diff(before, after) {
-		if !own(c.Field) {
-			continue
-		}
-		if values[c.Key()] = before[c.Key()]; before[c.Key()] == nil {
-			values[c.Key()] = null
+func (p *Past) hasOldValue(fields wire.Fields) bool {
+	for key, old := range p.Values {
+		if slices.ContainsFunc(old, func(value json.RawMessage) bool { return same(value, fields[key]) }) {
+			return true
 		}
 	}
-	return values
+	return false
+}
+
+func same(a, b json.RawMessage) bool { return len(Diff(wire.Fields{"": a}, wire.Fields{"": b})) == 0 }
+
+// Supersede notes the values that a write replaced, and reports whether there were any. Writes come oldest first.
+func (p *Past) Supersede(before, after wire.Fields, own func(field string) bool) bool {
+	changes := Diff(before, after).Where(func(c Change) bool { return own(c.Field) })
+	for _, c := range changes {
+		key, old := c.Key(), before[c.Key()]
+		if p.Values == nil {
+			p.Values = map[string][]json.RawMessage{}
+		}
+		if old == nil {
+			old = null
+		}
+		p.Values[key] = append(slices.DeleteFunc(p.Values[key], func(value json.RawMessage) bool { return same(value, old) || Agrees(after[key], value) }), old)
+	}
+	return len(changes) > 0
 }

@@ -174,7 +174,11 @@ func TestAPartThatIsReadAfterAWriteMustBeAsAsked(t *testing.T) {
 
 func TestOnlyAReplacedVersionStaysStale(t *testing.T) {
 	now := time.Now()
-	past := &Past{Replaced: []string{"1"}, Doubtful: []string{"2"}, Absent: true, Values: fields(`{"qty":2,"note":null}`), Until: now}
+	past := &Past{Replaced: []string{"1"}, Doubtful: []string{"2"}, Absent: true, Until: now}
+	every := func(string) bool { return true }
+	past.Supersede(fields(`{"qty":5}`), fields(`{"qty":2}`), every)
+	past.Supersede(fields(`{"qty":2}`), fields(`{"qty":3}`), every)
+	past.Supersede(fields(`{"qty":3}`), fields(`{"qty":5}`), every)
 	read := func(version, record string) wire.Observation {
 		return wire.Observation{Outcome: wire.Applied, Version: wire.Version{Text: version}, Fields: fields(record)}
 	}

@@ -1017,20 +1017,41 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 			} else {
 				in.Delim('{')
 				if !in.IsDelim('}') {
-					out.Values = make(wire.Fields)
+					out.Values = make(map[string][]json.RawMessage)
 				} else {
 					out.Values = nil
 				}
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v10 json.RawMessage
+					var v10 []json.RawMessage
 					if in.IsNull() {
 						in.Skip()
+						v10 = nil
 					} else {
-						if data := in.Raw(); in.Ok() {
-							in.AddError((v10).UnmarshalJSON(data))
+						in.Delim('[')
+						if v10 == nil {
+							if !in.IsDelim(']') {
+								v10 = make([]json.RawMessage, 0, 2)
+							} else {
+								v10 = []json.RawMessage{}
+							}
+						} else {
+							v10 = (v10)[:0]
 						}
+						for !in.IsDelim(']') {
+							var v11 json.RawMessage
+							if in.IsNull() {
+								in.Skip()
+							} else {
+								if data := in.Raw(); in.Ok() {
+									in.AddError((v11).UnmarshalJSON(data))
+								}
+							}
+							v10 = append(v10, v11)
+							in.WantComma()
+						}
+						in.Delim(']')
 					}
 					(out.Values)[key] = v10
 					in.WantComma()
@@ -1065,11 +1086,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v11, v12 := range in.Replaced {
-				if v11 > 0 {
+			for v12, v13 := range in.Replaced {
+				if v12 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v12))
+				out.String(string(v13))
 			}
 			out.RawByte(']')
 		}
@@ -1084,11 +1105,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('[')
-			for v13, v14 := range in.Doubtful {
-				if v13 > 0 {
+			for v14, v15 := range in.Doubtful {
+				if v14 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v14))
+				out.String(string(v15))
 			}
 			out.RawByte(']')
 		}
@@ -1113,16 +1134,27 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v15First := true
-			for v15Name, v15Value := range in.Values {
-				if v15First {
-					v15First = false
+			v16First := true
+			for v16Name, v16Value := range in.Values {
+				if v16First {
+					v16First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v15Name))
+				out.String(string(v16Name))
 				out.RawByte(':')
-				out.Raw((v15Value).MarshalJSON())
+				if v16Value == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+					out.RawString("null")
+				} else {
+					out.RawByte('[')
+					for v17, v18 := range v16Value {
+						if v17 > 0 {
+							out.RawByte(',')
+						}
+						out.Raw((v18).MarshalJSON())
+					}
+					out.RawByte(']')
+				}
 			}
 			out.RawByte('}')
 		}
@@ -1260,13 +1292,13 @@ func easyjson3023d732DecodeExampleComGuardInternalConnector(in *jlexer.Lexer, ou
 					out.Scope = (out.Scope)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v16 string
+					var v19 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v16 = string(in.String())
+						v19 = string(in.String())
 					}
-					out.Scope = append(out.Scope, v16)
+					out.Scope = append(out.Scope, v19)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1355,11 +1387,11 @@ func easyjson3023d732EncodeExampleComGuardInternalConnector(out *jwriter.Writer,
 		}
 		{
 			out.RawByte('[')
-			for v17, v18 := range in.Scope {
-				if v17 > 0 {
+			for v20, v21 := range in.Scope {
+				if v20 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v18))
+				out.String(string(v21))
 			}
 			out.RawByte(']')
 		}
@@ -1445,13 +1477,13 @@ func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *w
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v19 string
+					var v22 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v19 = string(in.String())
+						v22 = string(in.String())
 					}
-					(out.Header)[key] = v19
+					(out.Header)[key] = v22
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -1492,16 +1524,16 @@ func easyjson3023d732EncodeExampleComGuardInternalWire1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v21First := true
-			for v21Name, v21Value := range in.Header {
-				if v21First {
-					v21First = false
+			v24First := true
+			for v24Name, v24Value := range in.Header {
+				if v24First {
+					v24First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v21Name))
+				out.String(string(v24Name))
 				out.RawByte(':')
-				out.String(string(v21Value))
+				out.String(string(v24Value))
 			}
 			out.RawByte('}')
 		}
@@ -1757,9 +1789,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 					out.Tolerated = (out.Tolerated)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v24 record.Change
-					easyjson3023d732DecodeExampleComGuardInternalRecord1(in, &v24)
-					out.Tolerated = append(out.Tolerated, v24)
+					var v27 record.Change
+					easyjson3023d732DecodeExampleComGuardInternalRecord1(in, &v27)
+					out.Tolerated = append(out.Tolerated, v27)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1834,13 +1866,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 					out.Unrestored = (out.Unrestored)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v25 string
+					var v28 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v25 = string(in.String())
+						v28 = string(in.String())
 					}
-					out.Unrestored = append(out.Unrestored, v25)
+					out.Unrestored = append(out.Unrestored, v28)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1929,11 +1961,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v26, v27 := range in.Tolerated {
-				if v26 > 0 {
+			for v29, v30 := range in.Tolerated {
+				if v29 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalRecord1(out, v27)
+				easyjson3023d732EncodeExampleComGuardInternalRecord1(out, v30)
 			}
 			out.RawByte(']')
 		}
@@ -1978,11 +2010,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v28, v29 := range in.Unrestored {
-				if v28 > 0 {
+			for v31, v32 := range in.Unrestored {
+				if v31 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v29))
+				out.String(string(v32))
 			}
 			out.RawByte(']')
 		}
@@ -2148,15 +2180,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v30 json.RawMessage
+					var v33 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v30).UnmarshalJSON(data))
+							in.AddError((v33).UnmarshalJSON(data))
 						}
 					}
-					(out.Fields)[key] = v30
+					(out.Fields)[key] = v33
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2174,15 +2206,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v31 json.RawMessage
+					var v34 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v31).UnmarshalJSON(data))
+							in.AddError((v34).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v31
+					(out.Parts)[key] = v34
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2225,16 +2257,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v32First := true
-			for v32Name, v32Value := range in.Fields {
-				if v32First {
-					v32First = false
+			v35First := true
+			for v35Name, v35Value := range in.Fields {
+				if v35First {
+					v35First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v32Name))
+				out.String(string(v35Name))
 				out.RawByte(':')
-				out.Raw((v32Value).MarshalJSON())
+				out.Raw((v35Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2249,16 +2281,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v33First := true
-			for v33Name, v33Value := range in.Parts {
-				if v33First {
-					v33First = false
+			v36First := true
+			for v36Name, v36Value := range in.Parts {
+				if v36First {
+					v36First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v33Name))
+				out.String(string(v36Name))
 				out.RawByte(':')
-				out.Raw((v33Value).MarshalJSON())
+				out.Raw((v36Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2329,13 +2361,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.DependsOn = (out.DependsOn)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v34 wire.WriteID
+					var v37 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v34 = wire.WriteID(in.String())
+						v37 = wire.WriteID(in.String())
 					}
-					out.DependsOn = append(out.DependsOn, v34)
+					out.DependsOn = append(out.DependsOn, v37)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2356,13 +2388,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.UndoAfter = (out.UndoAfter)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v35 wire.WriteID
+					var v38 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v35 = wire.WriteID(in.String())
+						v38 = wire.WriteID(in.String())
 					}
-					out.UndoAfter = append(out.UndoAfter, v35)
+					out.UndoAfter = append(out.UndoAfter, v38)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2438,11 +2470,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v36, v37 := range in.DependsOn {
-				if v36 > 0 {
+			for v39, v40 := range in.DependsOn {
+				if v39 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v37))
+				out.String(string(v40))
 			}
 			out.RawByte(']')
 		}
@@ -2452,11 +2484,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v38, v39 := range in.UndoAfter {
-				if v38 > 0 {
+			for v41, v42 := range in.UndoAfter {
+				if v41 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v39))
+				out.String(string(v42))
 			}
 			out.RawByte(']')
 		}
@@ -2576,13 +2608,13 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 					out.Groups = (out.Groups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v40 string
+					var v43 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v40 = string(in.String())
+						v43 = string(in.String())
 					}
-					out.Groups = append(out.Groups, v40)
+					out.Groups = append(out.Groups, v43)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2619,11 +2651,11 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v41, v42 := range in.Groups {
-				if v41 > 0 {
+			for v44, v45 := range in.Groups {
+				if v44 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v42))
+				out.String(string(v45))
 			}
 			out.RawByte(']')
 		}
@@ -2677,13 +2709,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 					out.Systems = (out.Systems)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v43 wire.SystemName
+					var v46 wire.SystemName
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v43 = wire.SystemName(in.String())
+						v46 = wire.SystemName(in.String())
 					}
-					out.Systems = append(out.Systems, v43)
+					out.Systems = append(out.Systems, v46)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2795,13 +2827,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := task.RequestKey(in.String())
 					in.WantColon()
-					var v44 string
+					var v47 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v44 = string(in.String())
+						v47 = string(in.String())
 					}
-					(out.Requests)[key] = v44
+					(out.Requests)[key] = v47
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2843,11 +2875,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v45, v46 := range in.Systems {
-				if v45 > 0 {
+			for v48, v49 := range in.Systems {
+				if v48 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v46))
+				out.String(string(v49))
 			}
 			out.RawByte(']')
 		}
@@ -2922,16 +2954,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v47First := true
-			for v47Name, v47Value := range in.Requests {
-				if v47First {
-					v47First = false
+			v50First := true
+			for v50Name, v50Value := range in.Requests {
+				if v50First {
+					v50First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v47Name))
+				out.String(string(v50Name))
 				out.RawByte(':')
-				out.String(string(v47Value))
+				out.String(string(v50Value))
 			}
 			out.RawByte('}')
 		}
@@ -3202,15 +3234,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v48 json.RawMessage
+					var v51 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v48).UnmarshalJSON(data))
+							in.AddError((v51).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v48
+					(out.Written)[key] = v51
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3228,15 +3260,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v49 json.RawMessage
+					var v52 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v49).UnmarshalJSON(data))
+							in.AddError((v52).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v49
+					(out.Before)[key] = v52
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3262,15 +3294,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v50 json.RawMessage
+					var v53 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v50).UnmarshalJSON(data))
+							in.AddError((v53).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v50
+					(out.OutOfScope)[key] = v53
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3288,15 +3320,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v51 json.RawMessage
+					var v54 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v51).UnmarshalJSON(data))
+							in.AddError((v54).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v51
+					(out.OutOfScopeBefore)[key] = v54
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3340,15 +3372,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v52 json.RawMessage
+					var v55 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v52).UnmarshalJSON(data))
+							in.AddError((v55).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v52
+					(out.Parts)[key] = v55
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3366,15 +3398,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v53 json.RawMessage
+					var v56 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v53).UnmarshalJSON(data))
+							in.AddError((v56).UnmarshalJSON(data))
 						}
 					}
-					(out.PartsBefore)[key] = v53
+					(out.PartsBefore)[key] = v56
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3435,16 +3467,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v54First := true
-			for v54Name, v54Value := range in.Written {
-				if v54First {
-					v54First = false
+			v57First := true
+			for v57Name, v57Value := range in.Written {
+				if v57First {
+					v57First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v54Name))
+				out.String(string(v57Name))
 				out.RawByte(':')
-				out.Raw((v54Value).MarshalJSON())
+				out.Raw((v57Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3459,16 +3491,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v55First := true
-			for v55Name, v55Value := range in.Before {
-				if v55First {
-					v55First = false
+			v58First := true
+			for v58Name, v58Value := range in.Before {
+				if v58First {
+					v58First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v55Name))
+				out.String(string(v58Name))
 				out.RawByte(':')
-				out.Raw((v55Value).MarshalJSON())
+				out.Raw((v58Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3503,16 +3535,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v56First := true
-			for v56Name, v56Value := range in.OutOfScope {
-				if v56First {
-					v56First = false
+			v59First := true
+			for v59Name, v59Value := range in.OutOfScope {
+				if v59First {
+					v59First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v56Name))
+				out.String(string(v59Name))
 				out.RawByte(':')
-				out.Raw((v56Value).MarshalJSON())
+				out.Raw((v59Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3527,16 +3559,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v57First := true
-			for v57Name, v57Value := range in.OutOfScopeBefore {
-				if v57First {
-					v57First = false
+			v60First := true
+			for v60Name, v60Value := range in.OutOfScopeBefore {
+				if v60First {
+					v60First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v57Name))
+				out.String(string(v60Name))
 				out.RawByte(':')
-				out.Raw((v57Value).MarshalJSON())
+				out.Raw((v60Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3571,16 +3603,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v58First := true
-			for v58Name, v58Value := range in.Parts {
-				if v58First {
-					v58First = false
+			v61First := true
+			for v61Name, v61Value := range in.Parts {
+				if v61First {
+					v61First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v58Name))
+				out.String(string(v61Name))
 				out.RawByte(':')
-				out.Raw((v58Value).MarshalJSON())
+				out.Raw((v61Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3590,16 +3622,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v59First := true
-			for v59Name, v59Value := range in.PartsBefore {
-				if v59First {
-					v59First = false
+			v62First := true
+			for v62Name, v62Value := range in.PartsBefore {
+				if v62First {
+					v62First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v59Name))
+				out.String(string(v62Name))
 				out.RawByte(':')
-				out.Raw((v59Value).MarshalJSON())
+				out.Raw((v62Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3656,13 +3688,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v60 string
+					var v63 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v60 = string(in.String())
+						v63 = string(in.String())
 					}
-					out.Fields = append(out.Fields, v60)
+					out.Fields = append(out.Fields, v63)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3683,13 +3715,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Unseen = (out.Unseen)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v61 string
+					var v64 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v61 = string(in.String())
+						v64 = string(in.String())
 					}
-					out.Unseen = append(out.Unseen, v61)
+					out.Unseen = append(out.Unseen, v64)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3710,13 +3742,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v62 string
+					var v65 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v62 = string(in.String())
+						v65 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v62)
+					out.Hidden = append(out.Hidden, v65)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3737,13 +3769,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Markers = (out.Markers)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v63 string
+					var v66 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v63 = string(in.String())
+						v66 = string(in.String())
 					}
-					out.Markers = append(out.Markers, v63)
+					out.Markers = append(out.Markers, v66)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3764,13 +3796,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Differs = (out.Differs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v64 string
+					var v67 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v64 = string(in.String())
+						v67 = string(in.String())
 					}
-					out.Differs = append(out.Differs, v64)
+					out.Differs = append(out.Differs, v67)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3794,15 +3826,15 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v65 json.RawMessage
+					var v68 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v65).UnmarshalJSON(data))
+							in.AddError((v68).UnmarshalJSON(data))
 						}
 					}
-					(out.Asked)[key] = v65
+					(out.Asked)[key] = v68
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3833,11 +3865,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v66, v67 := range in.Fields {
-				if v66 > 0 {
+			for v69, v70 := range in.Fields {
+				if v69 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v67))
+				out.String(string(v70))
 			}
 			out.RawByte(']')
 		}
@@ -3852,11 +3884,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v68, v69 := range in.Unseen {
-				if v68 > 0 {
+			for v71, v72 := range in.Unseen {
+				if v71 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v69))
+				out.String(string(v72))
 			}
 			out.RawByte(']')
 		}
@@ -3871,11 +3903,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v70, v71 := range in.Hidden {
-				if v70 > 0 {
+			for v73, v74 := range in.Hidden {
+				if v73 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v71))
+				out.String(string(v74))
 			}
 			out.RawByte(']')
 		}
@@ -3890,11 +3922,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v72, v73 := range in.Markers {
-				if v72 > 0 {
+			for v75, v76 := range in.Markers {
+				if v75 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v73))
+				out.String(string(v76))
 			}
 			out.RawByte(']')
 		}
@@ -3909,11 +3941,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v74, v75 := range in.Differs {
-				if v74 > 0 {
+			for v77, v78 := range in.Differs {
+				if v77 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v75))
+				out.String(string(v78))
 			}
 			out.RawByte(']')
 		}
@@ -3938,16 +3970,16 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('{')
-			v76First := true
-			for v76Name, v76Value := range in.Asked {
-				if v76First {
-					v76First = false
+			v79First := true
+			for v79Name, v79Value := range in.Asked {
+				if v79First {
+					v79First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v76Name))
+				out.String(string(v79Name))
 				out.RawByte(':')
-				out.Raw((v76Value).MarshalJSON())
+				out.Raw((v79Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3981,9 +4013,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v77 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask10(in, &v77)
-			*out = append(*out, v77)
+			var v80 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask10(in, &v80)
+			*out = append(*out, v80)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -3997,11 +4029,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v78, v79 := range in {
-			if v78 > 0 {
+		for v81, v82 := range in {
+			if v81 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask10(out, v79)
+			easyjson3023d732EncodeExampleComGuardInternalTask10(out, v82)
 		}
 		out.RawByte(']')
 	}
