@@ -3,6 +3,7 @@ package conditional
 import (
 	"bytes"
 	"compress/gzip"
+	"compress/zlib"
 	"io"
 	"mime"
 	"net/http"
@@ -13,14 +14,21 @@ import (
 	"golang.org/x/text/transform"
 )
 
+var decompressors = map[string]func(io.Reader) (io.Reader, error){
+	"gzip":    func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
+	"x-gzip":  func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) },
+	"deflate": func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) },
+}
+
 // readBody returns up to limit bytes of an answer's body, without its content encoding. The guard asks for none, but
 // some gateways compress anyway.
 func readBody(response *http.Response, limit int64) ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(response.Body, limit))
-	if err != nil || len(body) == 0 || int64(len(body)) == limit || !strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") {
+	decompress := decompressors[strings.ToLower(response.Header.Get("Content-Encoding"))]
+	if err != nil || len(body) == 0 || int64(len(body)) == limit || decompress == nil {
 		return body, err
 	}
-	plain, err := gzip.NewReader(bytes.NewReader(body))
+	plain, err := decompress(bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"encoding/json"
 	"errors"
 	"maps"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 
 	"example.com/guard/internal/platform/expr"
 	"example.com/guard/internal/platform/yamlfile"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/wire"
 )
 
@@ -100,6 +102,17 @@ func (c *compiler) checkResultHasObject(at *yamlfile.Node, a *Action) {
 	c.check(a.interpreter.object != nil || !a.interpreter.has(wire.Applied), at.At("result"), remedy)
 	c.check(a.Lookup == nil || a.Lookup.interpreter.object != nil, at.At("lookup", "result"), remedy)
 	c.check(a.Fence == nil || a.Fence.interpreter.object != nil, at.At("fence", "result"), remedy)
+}
+
+// Stamps returns the fields that comparisons leave out. Where a system compares a field's own value in place of a
+// version, that field is no stamp for an action that writes it.
+func (a *Action) Stamps(input json.RawMessage) record.Names {
+	if a.Object == nil || a.Object.VersionsUnique || len(a.Object.versionFields) == 0 {
+		return a.Object.Stamps()
+	}
+	return slices.DeleteFunc(slices.Clone(a.Object.Stamped), func(name string) bool {
+		return slices.Contains(a.Object.versionFields, name) && (slices.Contains(a.Scope, name) || record.Mentions(input, name))
+	})
 }
 
 // Tolerates reports whether any of its compensations has `tolerate`.

@@ -89,7 +89,8 @@ func (c *Compensation) Reads() bool {
 
 // Recreates reports that it makes a deleted record anew, which must therefore still be absent.
 func (c *Compensation) Recreates() bool {
-	return c.action.Deletes || c.action.Removes && c.SendsBefore && !c.UsesVersion && !c.HasRequire()
+	addressesRecord := !c.Replaces() && strings.Contains(c.request.source, "{{object}}") // as one does that takes it out of the trash
+	return c.action.Deletes || c.action.Removes && c.SendsBefore && !c.UsesVersion && !c.HasRequire() && !addressesRecord
 }
 
 // NeedsAnchor reports that the lookup could take the record as it was before the action for the undo's work. A read

@@ -23,9 +23,11 @@ type Object struct {
 	// VersionsUnique is set when a compensation promises that this object's versions never repeat, and none denies it.
 	VersionsUnique bool
 
-	read        *request
-	interpreter interpreter
-	link        urlTemplate
+	// versionFields are those of Stamped that the connector does not list itself.
+	versionFields record.Names
+	read          *request
+	interpreter   interpreter
+	link          urlTemplate
 }
 
 var defaultReadOutcomes = []OutcomeFile{
@@ -61,10 +63,16 @@ func (c *compiler) object(at *yamlfile.Node, f ObjectFile) *Object {
 	o.interpreter.rules = c.rules(at, readAnswerEnv, append(f.Outcomes, defaultReadOutcomes...), readOutcomes)
 	c.result(at, readAnswerEnv, &ResultFile{Version: f.Version, Fields: cmp.Or(f.Fields, "response.body")}, &o.interpreter)
 	for _, ref := range refs(o.interpreter.version) {
-		if path, inBody := strings.CutPrefix(ref, "response.body."); inBody {
-			o.Stamped = append(o.Stamped, path, path[strings.LastIndex(path, ".")+1:]) // `fields` may unwrap the body
+		path, inBody := strings.CutPrefix(ref, "response.body.")
+		if !inBody {
+			continue
+		}
+		if o.versionFields = append(o.versionFields, path); cmp.Or(f.Fields, "response.body") != "response.body" { // it may unwrap the body
+			o.versionFields = append(o.versionFields, path[strings.LastIndex(path, ".")+1:])
 		}
 	}
+	o.versionFields = slices.DeleteFunc(o.versionFields, o.Stamped.Covers)
+	o.Stamped = slices.Concat(o.Stamped, o.versionFields)
 	for _, n := range members(at.Get("parts")) {
 		o.Parts = append(o.Parts, c.part(n, f.Parts[n.Key]))
 	}

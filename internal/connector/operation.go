@@ -2,6 +2,7 @@ package connector
 
 import (
 	"encoding/json"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -80,6 +81,9 @@ func (o *Operation) Body(vars wire.Vars) (r record.Request) {
 	}
 	return r
 }
+
+// Replaces reports that the request is a PUT, which may drop what its body lacks.
+func (o *Operation) Replaces() bool { return o.request.method == http.MethodPut }
 
 // Disowns reports that the write's `matches`, or its lookup's, is false for a record that was read.
 func (o *Operation) Disowns(vars wire.Vars, read wire.Observation) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/record"
@@ -57,7 +58,7 @@ func recordChanged(t *transition) (string, bool) {
 	}
 	refused := changes.Where(func(change record.Change) bool { return p.Owns(change.Field) || !c.Tolerance.Covers(change.Field) })
 	if len(refused) > 0 {
-		return fmt.Sprintf("%s has changed since the agent wrote it: %s.", w.Object, listed(refused.Fields())), true
+		return fmt.Sprintf("%s has changed since the agent wrote it: %s.", w.Object, listed(refused.Fields())) + StampHint(refused, t.Env.Now), true
 	}
 	if tolerates && (moved || len(changes) > 0) && len(w.Attempts) == 0 {
 		t.compared = &comparison{changes}
@@ -98,6 +99,14 @@ func changedSinceReview(t *transition) (string, bool) {
 	return fmt.Sprintf("%s has changed since the owner reviewed it: %s.", t.write.Object, listed(changed)), len(changed) > 0
 }
 
+// StampHint returns a sentence for the connector's engineer if nothing but times have changed, and else "".
+func StampHint(changes record.Changes, now time.Time) string {
+	if slices.ContainsFunc(changes, func(c record.Change) bool { return !record.IsTimeBetween(c.Is, time.Time{}, now) }) {
+		return ""
+	}
+	return " If every write changes that, the connector should list it under `stamped`."
+}
+
 // maxListed bounds the names in one sentence.
 const maxListed = 20
 
@@ -127,15 +136,75 @@ func requireFalse(t *transition) (string, bool) {
 	return fmt.Sprintf("%s no longer meets the connector's `require`.", t.write.Object), true
 }
 
+// keepsRead reports that an undo's request, or the check of its result, depends on the read that has just come.
+func (t *transition) keepsRead() bool {
+	w := t.write
+	if w.Intent == nil || len(w.Attempts) > 0 || w.Intent.Reviewed() {
+		return false
+	}
+	if t.trigger == readMoot { // the read has not been compared, so only its version can vouch for it
+		return t.answer.Outcome == wire.Applied && w.Expected.Same(t.answer.Version) && len(t.fieldsToClear()) > 0
+	}
+	return t.trigger == readFound && (t.compared != nil || t.op.ReadBack || len(t.fieldsToClear()) > 0)
+}
+
+// fieldsToClear returns those that the undo would set to null, though no read has shown them to be there.
+func (t *transition) fieldsToClear() []string {
+	c, action := t.compensation, t.Task.ActionOf(t.write)
+	if !c.SendsBefore || !c.Object.Readable() || t.action.Removes || t.write.Intent.Reviewed() {
+		return nil
+	}
+	p := PictureOf(t.View, action)
+	return slices.DeleteFunc(p.Added(p.Before, p.Left), func(key string) bool { return p.FromRead || p.hearsay || p.Left[key] == nil })
+}
+
+// mustRead reports that an undo is not sent without a read of its record.
+func (t *transition) mustRead() bool {
+	return t.compensation.Reads() || slices.ContainsFunc(t.fieldsToClear(), func(key string) bool { return t.Task.ActionOf(t.write).Evidence.Shown()[key] == nil })
+}
+
+// readHidesField holds when the action's answer showed a field that a read does not, so that its earlier value is unknown.
+func readHidesField(t *transition) (string, bool) {
+	if !t.keepsRead() {
+		return "", false
+	}
+	shown := PictureOf(t.View, t.Task.ActionOf(t.write)).Shown
+	hidden := slices.DeleteFunc(t.fieldsToClear(), func(key string) bool { return t.answer.Fields[key] != nil || record.Agrees(shown[key], nil) })
+	return fmt.Sprintf("The record's read does not show %s, so what it was before the action is not known.", listed(hidden)), len(hidden) > 0
+}
+
+// dropsFields holds for an undo that replaces its record, as its action did, with less than the record has.
+func dropsFields(t *transition) (string, bool) {
+	c, w := t.compensation, t.write
+	if c == nil || len(w.Attempts) > 0 || !c.Replaces() || !t.action.Replaces() || t.action.Removes || !t.action.IsUpdate() {
+		return "", false
+	}
+	action, vars := t.Task.ActionOf(w), t.vars()
+	p := PictureOf(t.View, action)
+	weight := func(key string) int { return record.Weight(p.Left[key] != nil, true) }
+	whole, _ := t.action.Body(StoredVars(t.View, action, p.Before)).Asked(weight)
+	sent, markers := c.Body(vars).Asked(weight)
+	kept := record.Only(p.Left, func(key string) bool { return whole[key] != nil && !p.Owns(key) && key != "id" })
+	if t.action.UsesCurrent { // it copied all that there was, so the same goes for what has been added since
+		kept = record.Join(kept, record.Only(record.Join(seenBy(w.Intent), vars.Current), func(key string) bool { return p.Left[key] == nil }))
+	}
+	dropped := record.Lost(kept, sent).Without(p.Stamped).Without(markers).Fields()
+	return fmt.Sprintf("The undo would replace the record with one that lacks: %s. Its request must send the whole record.", listed(dropped)), sent != nil && len(dropped) > 0
+}
+
 // storeRead makes the read an update's `before`, and its version the condition of every send. For an undo it keeps
 // what the comparisons have found.
 func storeRead(tx *task.Tx, t *transition) {
 	if t.write.Action != nil {
-		tx.UpdateWrite(t.write, func(w *task.Write) { w.Action.Read, w.Expected = tx.NotedRead(w), t.answer.Version })
+		tx.UpdateWrite(t.write, func(w *task.Write) {
+			if w.Action.Read, w.Expected = tx.NotedRead(w), t.answer.Version; t.op.ReadBack {
+				w.Past = t.plan.Past
+			}
+		})
 		return
 	}
 	anchored := t.op.Lookup.Unmarked() || t.compensation.SendsBefore || t.compensation.Restores
-	anchored = anchored && t.showsAction()
+	anchored, keeps := anchored && t.showsAction(), t.keepsRead()
 	tx.UpdateWrite(t.write, func(w *task.Write) {
 		if t.compared != nil && !w.Expected.IsZero() && !w.Expected.Same(t.answer.Version) {
 			past := *cmp.Or(w.Past, &record.Past{})
@@ -151,7 +220,7 @@ func storeRead(tx *task.Tx, t *transition) {
 		if t.compared != nil {
 			w.Intent.Basis, w.Intent.Tolerated, w.Intent.ToleratedWhy = task.Compared, t.compared.tolerated, t.compensation.Tolerance.Why
 		}
-		if (t.compared != nil || t.op.ReadBack && t.trigger == readFound) && len(w.Attempts) == 0 && !w.Intent.Reviewed() {
+		if keeps {
 			w.Intent.Seen = tx.NotedRead(w)
 		}
 	})

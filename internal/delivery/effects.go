@@ -48,6 +48,7 @@ func aim(tx *task.Tx, t *transition) {
 	tx.UpdateWrite(t.write, func(w *task.Write) {
 		if w.Past = t.plan.Past; len(w.Attempts) == 0 {
 			w.Object, w.Expected, w.Intent.Basis, w.Intent.Baseline = t.plan.Object, t.plan.Expected, t.plan.Basis, t.plan.Baseline
+			w.Intent.Earlier = t.plan.Earlier
 		}
 	})
 	summarizeContract(tx, t)

@@ -15,7 +15,7 @@ func Describe(v task.View, action *task.Write, before, after wire.Fields) record
 	a := record.Action{Scope: scope, Input: action.Input, Before: before, After: after, Parts: func(string) bool { return false }}
 	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {
 		a.Parts = def.Object.IsPart
-		a.Stamped, a.Deletes, a.Request = def.Object.Stamps(), def.Deletes, def.Body(StoredVars(v, action, before))
+		a.Stamped, a.Deletes, a.Request = def.Stamps(action.Input), def.Deletes, def.Body(StoredVars(v, action, before))
 	}
 	return a.Footprint()
 }
@@ -42,7 +42,7 @@ func PictureOf(v task.View, action *task.Write) Picture {
 	e := action.Evidence
 	p := Picture{Before: e.Earlier(), Shown: e.Shown(), hearsay: e.BeforeSource == task.Reported || e.BeforeSource == task.FromOwner}
 	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {
-		p.Stamped = def.Object.Stamps()
+		p.Stamped = def.Stamps(action.Input)
 	}
 	if e.Footprint != nil {
 		p.Footprint = *e.Footprint
@@ -52,23 +52,48 @@ func PictureOf(v task.View, action *task.Write) Picture {
 	if p.hearsay {
 		p.Unseen, p.Fields = nil, slices.DeleteFunc(slices.Clone(p.Fields), func(field string) bool { return p.Before[field] == nil && !record.Mentions(action.Input, field) })
 	}
-	p.Left = p.Footprint.Left(p.Before, p.Shown)
+	p.Left, p.Shown = p.Footprint.Left(p.Before, p.Shown), p.Footprint.Shown(p.Before, p.Shown)
 	return p
 }
 
-// goal returns the record as an undo must leave it.
-func (p Picture) goal(seen *task.Snapshot) wire.Fields {
-	if seen == nil {
-		return p.Before
+// goal returns the record as the undo must leave it.
+func (p Picture) goal(i *task.Intent) wire.Fields {
+	goal := p.Before
+	if i.Seen != nil {
+		goal = p.Goal(p.Before, p.Left, i.Seen.Fields)
 	}
-	return p.Goal(p.Before, p.Left, seen.Fields)
+	if i.Earlier != nil {
+		return record.Join(record.Only(goal, func(key string) bool { return !p.Fields.Overlaps(key) }), record.Only(p.Goal(i.Earlier, p.Left, seenBy(i)), p.Fields.Overlaps))
+	}
+	return goal
+}
+
+func seenBy(i *task.Intent) wire.Fields {
+	if i.Seen == nil {
+		return nil
+	}
+	return i.Seen.Fields
+}
+
+// unseen returns the fields that the action was asked to add, and that a read since has not shown.
+func (p Picture) unseen(i *task.Intent) record.Names {
+	return slices.DeleteFunc(p.Added(p.Before, p.Left), func(key string) bool {
+		switch {
+		case p.Whole && p.Shown[key] == nil:
+			return false
+		case p.FromRead || i.Seen == nil || i.Reviewed():
+			return true
+		}
+		return i.Seen.Fields[key] != nil
+	})
 }
 
 // restore returns the value of `restore`. It leaves out what is not known, unless the action overwrote that.
-func (p Picture) restore(goal wire.Fields) wire.Fields {
+func (p Picture) restore(goal wire.Fields, i *task.Intent) wire.Fields {
+	unseen := p.unseen(i)
 	return record.Only(p.Restore(goal, p.Left, p.Stamped), func(key string) bool {
 		redacted := string(goal[key]) == strconv.Quote(wire.Redacted) && !p.Hidden.Covers(key)
-		return !redacted && (!p.hearsay || goal[key] != nil)
+		return !redacted && !unseen.Covers(key) && (!p.hearsay || goal[key] != nil)
 	})
 }
 

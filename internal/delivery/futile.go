@@ -45,11 +45,20 @@ func AlreadyUndone(v task.View, action *task.Write, c *connector.Compensation, s
 	})
 }
 
-// LacksValue reports that the compensation would write back a value that is redacted, or did not decode cleanly.
+// LacksValue reports that the compensation cannot write back all that it must: a value is unknown, redacted or damaged,
+// or its request leaves it out.
 func LacksValue(v task.View, action *task.Write, c *connector.Compensation, seen *task.Snapshot) bool {
-	vars := Vars(v, trial(v, action, c, seen).write)
+	p := trial(v, action, c, seen)
+	if p.Wrapped && c.SendsBefore {
+		return true
+	}
+	vars := Vars(v, p.write)
 	if vars.Version = (wire.Version{Text: "1"}); seen != nil {
 		vars.Current, vars.Version = seen.Fields, seen.Version
+		p.trigger, p.answer = readFound, wire.Observation{Fields: seen.Fields, Version: seen.Version}
+	}
+	if _, drops := dropsFields(p.transition); drops {
+		return true
 	}
 	_, err := c.Render(vars)
 	return errors.Is(err, connector.ErrDamaged) || errors.Is(err, connector.ErrRedacted)

@@ -33,11 +33,11 @@ func (t *transition) fullPromise() promise {
 	c, action := t.compensation, t.Task.ActionOf(t.write)
 	p := promise{transition: t, restores: t.write.Contract.Restores}
 	if c != nil {
-		p.recreates, p.ensures = t.action.Deletes || t.action.Removes && (c.Restores || c.SendsBefore), c.HasEnsure()
+		p.recreates, p.ensures = c.Recreates(), c.HasEnsure()
 		p.restores = p.restores || t.action.Deletes
 	}
 	p.Picture = PictureOf(t.View, action)
-	p.goal = p.Picture.goal(t.write.Intent.Seen)
+	p.goal = p.Picture.goal(t.write.Intent)
 	if c != nil {
 		vars := Vars(t.View, t.write)
 		vars.Input, vars.Current = t.write.Input, p.Left
@@ -68,6 +68,11 @@ func (p promise) checks() bool {
 	return p.restores || p.recreates || p.ensures || p.write.Contract.Restores
 }
 
+// replaces reports that a restoring undo, or its action, may have dropped fields which were not the action's.
+func (p promise) replaces() bool {
+	return p.restores && !p.recreates && p.compensation != nil && (p.compensation.Replaces() || p.action.Replaces())
+}
+
 // partsGoal returns the parts that the undo must bring back.
 func (p promise) partsGoal() wire.Fields {
 	switch e := p.Task.ActionOf(p.write).Evidence; {
@@ -82,7 +87,10 @@ func (p promise) partsGoal() wire.Fields {
 // unrestored returns the promised fields that are not at their goal.
 func (p promise) unrestored(current wire.Fields) (changes record.Changes) {
 	if p.restores {
-		changes = p.Unrestored(p.goal, current, p.Stamped)
+		changes = p.Unrestored(p.goal, current, p.Stamped).Where(func(c record.Change) bool { return !p.excused(c) })
+	}
+	if p.replaces() {
+		changes = append(changes, record.Lost(p.goal, current).Without(changes.Fields()).Without(p.Stamped)...)
 	}
 	if p.recreates {
 		// A connector without `deletes` predates `stamped`, so a time that is now the present counts as a stamp.
@@ -92,6 +100,19 @@ func (p promise) unrestored(current wire.Fields) (changes record.Changes) {
 		changes = append(changes, rest...)
 	}
 	return changes.Without(p.markers)
+}
+
+// excused reports a field in the scope that the undo did not send and need not have: an edit that its owner saw, to what
+// the action did not change, or a stamp, which both writes moved by themselves, though the connector does not say so.
+func (p promise) excused(c record.Change) bool {
+	if p.asked[c.Key()] != nil {
+		return false
+	}
+	action, seen := p.Task.ActionOf(p.write), seenBy(p.write.Intent)
+	unchanged := (p.Whole || len(p.Asked) > 0) && !p.Unseen.Covers(c.Field) && record.Agrees(c.In(p.Before), c.In(p.Left))
+	movedTwice := p.Whole && !unchanged && c.Is != nil && !c.StillAs(p.Left)
+	stamp := c.Was != nil && (movedTwice || record.IsTimeBetween(c.Is, action.SentAt(), p.Env.Now))
+	return stamp && !record.Mentions(action.Input, c.Key()) && !record.MentionsValue(action.Input, c.In(p.Left)) || unchanged && seen != nil && c.StillAs(seen)
 }
 
 // ensured evaluates `ensure`, and says why it does not hold.
@@ -110,18 +131,21 @@ func (p promise) ensured(current wire.Fields) (failure string, err error) {
 	return "", nil
 }
 
-// ignored returns the fields of a PATCH or PUT whose answer shows that the system stored none of them.
-func (p promise) ignored(answer wire.Fields) record.Names {
-	if p.compensation == nil || !p.compensation.Patches() || len(p.SureChanges(answer).Where(func(c record.Change) bool { return p.Owns(c.Field) && c.Is != nil })) > 0 {
+// sets returns the changes that a PATCH or PUT asks for, to fields that the record is known to have.
+func (p promise) sets() record.Changes {
+	if p.compensation == nil || !p.compensation.Patches() {
 		return nil
 	}
-	shown := record.Only(p.asked, func(key string) bool { return answer[key] != nil && p.Left[key] != nil && !p.Stamped.Covers(key) })
-	var ignored record.Names
-	for _, c := range record.Diff(p.Left, shown).Where(func(c record.Change) bool { return c.Is != nil && !record.Agrees(c.Is, c.Was) }) {
-		if !record.Agrees(c.Was, c.In(answer)) {
-			return nil
-		}
-		ignored = append(ignored, c.Field)
+	known := record.Only(p.asked, func(key string) bool { return p.Left[key] != nil && !p.Stamped.Covers(key) })
+	return record.Diff(p.Left, known).Where(func(c record.Change) bool { return c.Is != nil && !record.Agrees(c.Is, c.Was) })
+}
+
+// ignored returns the fields of a PATCH or PUT, if the record shows that the system stored none of them.
+func (p promise) ignored(current wire.Fields) record.Names {
+	sets := p.sets().Where(func(c record.Change) bool { return c.In(current) != nil })
+	tookEffect := slices.ContainsFunc(sets, func(c record.Change) bool { return !record.Agrees(c.Was, c.In(current)) })
+	if len(sets) == 0 || tookEffect || slices.ContainsFunc(p.SureChanges(current), func(c record.Change) bool { return p.Owns(c.Field) && c.Is != nil }) {
+		return nil
 	}
-	return ignored
+	return sets.Fields()
 }

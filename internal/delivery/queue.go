@@ -89,7 +89,7 @@ func queue(tx *task.Tx, t *transition) {
 	q.Paused = t.write.Intent != nil && (needsPerson(*t.plan.Behind) || waited >= stuckAfter)
 	tx.UpdateWrite(t.write, func(w *task.Write) {
 		if w.Queue, w.Reason = &q, t.reason; w.Intent != nil {
-			w.Due = t.Env.Now.Add(min(max(waited/2, minQueuePoll), maxQueuePoll))
+			w.Due = t.Env.Now.Add(min(max(2*waited, minQueuePoll), maxQueuePoll))
 		}
 	})
 }

@@ -106,6 +106,8 @@ func checkEvidence(action *connector.Action, c *connector.Compensation, e *task.
 		return "Its evidence names no object.", true
 	case c.UsesVersion && !e.Version.IsZero() && action.System.CheckVersion(e.Version) != nil:
 		return fmt.Sprintf("Its evidence has no usable version: %v.", action.System.CheckVersion(e.Version)), true
+	case (c.Restores || c.SendsBefore) && e.Footprint != nil && e.Footprint.Wrapped:
+		return "The record's read has its fields inside an envelope, so their earlier values are not known. The object's `fields` must unwrap it.", true
 	case (c.Restores || c.SendsBefore) && e.Footprint != nil && len(e.Footprint.Hidden) > 0:
 		return fmt.Sprintf("The earlier value of %s is redacted, so the guard cannot bring it back.", listed(e.Footprint.Hidden)), true
 	case !c.UsesBefore:

@@ -33,7 +33,7 @@ func afterRead(v task.View, w *task.Write, answer wire.Observation, histories ta
 	t.respelled = t.trigger == readFound && mayLackQuotes(&t) && answer.Version.Names(w.Expected.Text)
 	t.age, t.staleUntil = t.ageOfRead()
 	_, spent := rereadsSpent(&t)
-	optional := c != nil && !c.Reads()
+	optional := c != nil && !t.mustRead()
 	switch {
 	case t.age != record.Fresh && !spent, t.age == record.Stale && !optional:
 		t.trigger, t.reason = readStale, fmt.Sprintf("%s still shows %s as it was before the guard's last write.", w.System, w.Object)
@@ -47,8 +47,9 @@ func afterRead(v task.View, w *task.Write, answer wire.Observation, histories ta
 func (t *transition) ageOfRead() (record.Age, time.Time) {
 	w, past := t.write, t.write.Past
 	if w.Action != nil {
-		own := history.Own(t.View, w)
-		past = history.Past(t.View, t.action, slices.Concat(own[max(0, len(own)-recentWrites):], history.Others(w, t.histories[w.Record()])))
+		own := history.Latest(t.View, w, recentWrites+t.Task.Tally.Queued)
+		past = history.Past(t.View, t.action, slices.Concat(own, history.Others(t.View, w, t.histories[w.Record()])))
+		t.plan.Past = past
 	} else if w.Expected.Same(t.answer.Version) && past != nil {
 		past = &record.Past{Values: past.Values, Until: past.Until} // the system itself checks the expected version
 	}

@@ -47,6 +47,7 @@ type Plan struct {
 	// Lost is set when the record was created again, and no version of it is known to be as the action left it.
 	Lost     bool
 	Baseline *task.Snapshot
+	Earlier  wire.Fields
 	Past     *record.Past
 }
 

@@ -24,14 +24,14 @@ func Vars(v task.View, w *task.Write) wire.Vars {
 		vars.Current = w.Action.Read.Fields
 	}
 	if w.Intent != nil {
-		vars.Forward = Forward(v, v.Task.ActionOf(w), w.Intent.Compensation, w.Intent.Seen)
+		vars.Forward = forward(v, v.Task.ActionOf(w), w.Intent)
 	}
 	return vars
 }
 
-// Forward returns what a compensation sees of its action, or nil if that has no evidence. The earlier values keep the
-// changes that others had made to the record in seen, so that writing them back destroys none.
-func Forward(v task.View, action *task.Write, compensation string, seen *task.Snapshot) *wire.Forward {
+// forward returns what a compensation sees of its action, or nil if that has no evidence. The earlier values keep the
+// changes that others had made to the record when the undo saw it, so that writing them back destroys none.
+func forward(v task.View, action *task.Write, i *task.Intent) *wire.Forward {
 	e := action.Evidence
 	if e == nil {
 		return nil
@@ -45,15 +45,18 @@ func Forward(v task.View, action *task.Write, compensation string, seen *task.Sn
 	}
 	var handled []string
 	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {
-		if c, ok := def.Compensation(compensation); ok {
+		if c, ok := def.Compensation(i.Compensation); ok {
 			handled = c.HandlesAbsent
 		}
 	}
 	p := PictureOf(v, action)
-	goal := p.goal(seen)
-	f.Restore = p.restore(goal)
+	goal := p.goal(i)
+	f.Restore = p.restore(goal, i)
+	scope, known := ScopeOf(v, action)
 	f.Before = record.Join(
-		record.Only(goal, func(key string) bool { return e.Before[key] != nil }),
+		record.Only(goal, func(key string) bool {
+			return e.Before[key] != nil || known && (len(scope) == 0 || slices.Contains(scope, key))
+		}),
 		record.Only(f.Restore, func(key string) bool { return goal[key] != nil || !slices.Contains(handled, key) }))
 	return f
 }
@@ -70,8 +73,10 @@ func (t *transition) vars() wire.Vars {
 	if t.respelled || t.compared != nil {
 		vars.Version = t.answer.Version
 	}
-	if t.compared != nil {
-		vars.Forward = Forward(t.View, t.Task.ActionOf(t.write), t.compensation.Name, task.SnapshotOf(t.answer, t.Env.Now))
+	if t.keepsRead() {
+		seeing := *t.write.Intent
+		seeing.Seen = task.SnapshotOf(t.answer, t.Env.Now)
+		vars.Forward = forward(t.View, t.Task.ActionOf(t.write), &seeing)
 	}
 	return vars
 }

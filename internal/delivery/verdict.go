@@ -39,8 +39,12 @@ func (p promise) conclude(v verdict, unrestored record.Names, failure string) ve
 			unrestored = slices.Insert(unrestored, 0, "id")
 		}
 	}
+	verb := "bring back"
+	if !p.checks() && v.newObject == "" {
+		verb = "store"
+	}
 	if v.unrestored = unrestored; len(unrestored) > 0 {
-		v.failure += fmt.Sprintf("The system took the undo, but did not bring back: %s. ", listed(unrestored))
+		v.failure += fmt.Sprintf("The system took the undo, but did not %s: %s. ", verb, listed(unrestored))
 	}
 	if v.failure += failure; v.failure != "" {
 		v.failure, v.verified = strings.TrimSpace(v.failure), new(false)
@@ -52,6 +56,8 @@ func (p promise) conclude(v verdict, unrestored record.Names, failure string) ve
 		return p.unverified(v, "The evidence does not show which fields the action changed.")
 	case p.recreates && record.Holds(p.goal, wire.Redacted), len(p.Hidden) > 0 && p.restores:
 		return p.unverified(v, "Its redacted fields cannot be compared.")
+	case p.restores && !p.write.Intent.Reviewed() && len(p.unseen(p.write.Intent)) > 0:
+		return p.unverified(v, fmt.Sprintf("No read shows %s, which the action sent.", listed(p.unseen(p.write.Intent))))
 	default:
 		v.verified, v.doubt = new(true), ""
 	}
@@ -81,18 +87,17 @@ func (t *transition) judgeAnswer(a task.Answer) verdict {
 	}
 	var shown wire.Fields
 	if !other || v.newObject != "" {
-		if v.version, shown = a.Version, a.Fields; shown != nil {
+		if v.version, shown = a.Version, p.shownBy(a.Fields); shown != nil {
 			v.result = &task.Snapshot{Fields: shown, At: a.At}
 		}
 	}
 	wantsVersion := t.op != nil && t.op.ReadBack && v.version.IsZero()
 	if !p.checks() {
-		if v.unrestored = p.ignored(shown); len(v.unrestored) > 0 {
-			v.verified, v.failure = new(false), fmt.Sprintf("The system took the undo, but did not store: %s.", listed(v.unrestored))
-			return v
-		}
+		v = p.conclude(v, p.ignored(shown), "")
+		unshown := slices.ContainsFunc(p.sets(), func(c record.Change) bool { return c.In(shown) == nil })
 		// The record may have been deleted, if an undo that sends its earlier values answers with another.
-		v.open = readable && (wantsVersion || other && t.compensation != nil && t.compensation.SendsBefore)
+		mayHaveMoved := other && t.compensation != nil && t.compensation.SendsBefore
+		v.open = readable && v.failure == "" && (wantsVersion || mayHaveMoved || unshown && !other)
 		return v
 	}
 	unrestored, showsAll := p.unrestoredInAnswer(shown)
@@ -100,8 +105,20 @@ func (t *transition) judgeAnswer(a task.Answer) verdict {
 	if v = p.conclude(v, unrestored, failure); v.failure == "" && (!showsAll || !sure) {
 		v = p.unverified(v, "The answer does not show the record, and no read could be had.")
 	}
-	v.open = readable && (!showsAll || !sure || wantsVersion) && (len(unrestored) == 0 && (failure == "" || !sure) || p.recreates)
+	v.open = readable && (!showsAll || !sure || wantsVersion) && ((len(unrestored) == 0 || !showsAll) && (failure == "" || !sure) || p.recreates)
 	return v
+}
+
+// shownBy returns an answer's fields, or nil if it is an acknowledgement whose keys only happen to be like the record's.
+func (p promise) shownBy(answer wire.Fields) wire.Fields {
+	isField := func(key string) bool {
+		return p.Left[key] != nil || p.goal[key] != nil || p.asked[key] != nil || p.markers.Overlaps(key)
+	}
+	none := func(string) bool { return false }
+	if p.Left == nil || p.recreates || record.ShowsWhole(answer, p.goal, none) || record.ShowsWhole(answer, p.Left, p.Owns) || record.IsExcerpt(answer, isField) {
+		return answer
+	}
+	return nil
 }
 
 // unrestoredInAnswer judges the fields that an answer shows, and reports whether those are all that were promised.
@@ -112,7 +129,7 @@ func (p promise) unrestoredInAnswer(answer wire.Fields) (unrestored record.Names
 	whole := record.ShowsWhole(answer, p.goal, func(string) bool { return false })
 	lacks := func(key string) bool { return !whole && answer[key] == nil }
 	unrestored = p.unrestored(answer).Where(func(c record.Change) bool { return !lacks(c.Key()) }).Fields()
-	enough := whole || answer != nil && !p.recreates && len(p.Unseen) == 0 && !slices.ContainsFunc(p.Keys(p.goal, p.Left), lacks)
+	enough := whole || answer != nil && len(unrestored) == 0 && !p.recreates && !p.replaces() && len(p.Unseen) == 0 && !slices.ContainsFunc(p.Keys(p.goal, p.Left), lacks)
 	return unrestored, enough && len(p.partsGoal()) == 0
 }
 

@@ -28,7 +28,7 @@ func (t *transition) judgeRead(read wire.Observation) verdict {
 		v.newObject = w.Answer.Object
 		v = p.conclude(v, nil, "")
 		v.open = !spent
-	case p.recreates:
+	case p.recreates, p.checks() && t.action != nil && t.action.Removes:
 		v = p.conclude(v, nil, fmt.Sprintf("The system took the undo, but %s is not there.", t.Task.RecordOf(w)))
 		v.open = lagging
 	case lagging && (p.restores || w.Past != nil && w.Past.Absent):
@@ -51,6 +51,9 @@ func (p promise) judgeRecord(byAnswer verdict, read wire.Observation, spent, lag
 	w, v := p.write, byAnswer
 	changes := p.unrestored(read.Fields)
 	unrestored := changes.Fields()
+	if !p.checks() {
+		unrestored = p.ignored(read.Fields)
+	}
 	if parts := p.partsGoal(); len(parts) > 0 {
 		unrestored = append(unrestored, record.ChangedParts(parts, record.Only(read.Parts, func(name string) bool { return parts[name] != nil }), p.Stamped, nil)...)
 	}
@@ -65,7 +68,7 @@ func (p promise) judgeRecord(byAnswer verdict, read wire.Observation, spent, lag
 	exact := v.version.Same(read.Version)
 	pinned := w.Contract.Conditional && w.Expected.Same(read.Version)
 	superseded := unique && !exact && (w.Past.Has(read.Version) || p.Task.ActionOf(w).Evidence.BeforeVersion.Same(read.Version) || pinned && (failed || !v.version.IsZero()))
-	agentsValues := slices.ContainsFunc(changes, p.untouched)
+	agentsValues := slices.ContainsFunc(changes, p.untouched) || !p.checks() && failed
 	mayPredateUndo := failed && !p.recreates && (!unique || !exact) ||
 		!exact && (!v.version.IsZero() || unique && p.op.ReadBack) && (w.Expected.Same(read.Version) || w.Past.Has(read.Version))
 	mayPredateAction := !failed && !unique && !exact && p.restores && !w.Intent.Anchored
@@ -77,9 +80,10 @@ func (p promise) judgeRecord(byAnswer verdict, read wire.Observation, spent, lag
 		return v
 	case superseded && (!pinned || !v.version.IsZero()):
 		return p.keepOr(v, "The system's reads still show an earlier state of the record.")
-	case !p.recreates && !agentsValues && !exact && !read.Version.IsZero() && !v.version.IsZero(),
-		!p.recreates && !agentsValues && v.version.IsZero() && p.editedSince(changes):
+	case !p.recreates && !agentsValues && !exact && !read.Version.IsZero() && !v.version.IsZero():
 		return p.keepOr(v, "The record has been edited since.")
+	case !p.recreates && !agentsValues && v.version.IsZero() && p.editedSince(changes):
+		return p.keepOr(v, fmt.Sprintf("Somebody has edited %s since, or else the system stored another value than it was sent.", listed(changes.Fields())))
 	}
 	if !p.recreates {
 		read.Parts = nil // the undo did not write them, so they may hold somebody's edit
@@ -141,7 +145,8 @@ func (p promise) explains(current wire.Fields, failed bool) bool {
 	if seen := p.write.Intent.Seen; seen != nil {
 		changes = record.Diff(seen.Fields, current).Without(p.Stamped)
 	}
-	return !failed && !slices.ContainsFunc(changes.Without(p.markers), func(c record.Change) bool {
+	hidden := record.Holds(record.Only(current, func(key string) bool { return !p.Stamped.Covers(key) }), wire.Redacted)
+	return !failed && !hidden && !slices.ContainsFunc(changes.Without(p.markers), func(c record.Change) bool {
 		return (!p.restores || !p.Owns(c.Field)) && (p.asked[c.Key()] == nil || !c.StillAs(p.asked))
 	})
 }

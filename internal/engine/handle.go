@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -178,6 +179,12 @@ func (t *Handle) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 		e.start(call, began)
 	}
 	if settled := tx.Changes().Settled; len(settled) > 0 {
-		e.workers.run(func() { e.nudge(t.key.Tenant, settled) })
+		inBatch := slices.ContainsFunc(tx.Changes().Writes, func(w *task.Write) bool { return w.Intent != nil && w.Intent.ByBatch })
+		e.workers.run(func() {
+			// An undo that was being queued at this very moment is missed, and in a long chain that happens.
+			if e.nudge(t.key.Tenant, settled); inBatch && sleep(e.hardStop, pollEvery) {
+				e.nudge(t.key.Tenant, settled)
+			}
+		})
 	}
 }

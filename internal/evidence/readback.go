@@ -51,10 +51,10 @@ func ReadBack(tx *task.Tx, action *task.Write, read wire.Observation) {
 	}
 	p := delivery.Picture{Footprint: *e.Footprint, Before: e.Earlier(), Shown: e.Shown()}
 	if p.Left = p.Footprint.Left(p.Before, p.Shown); defined {
-		p.Stamped = def.Object.Stamps()
+		p.Stamped = def.Stamps(action.Input)
 	}
 	found := read.Outcome == wire.Applied
-	stale := found && showsEarlier(def, p, e, read)
+	stale := found && (showsEarlier(def, p, e, read) || def.Object.HasUniqueVersions() && action.Past.Has(read.Version))
 	tx.Log(action, task.Event{Type: task.EventRead, Outcome: string(read.Outcome), Reason: read.Reason})
 	switch {
 	case (stale || !found) && delivery.ReadBackAgain(tx, action, read):
@@ -84,7 +84,9 @@ func showsEarlier(def *connector.Action, p delivery.Picture, e task.Evidence, re
 func unexplained(p delivery.Picture, read wire.Observation) record.Changes {
 	changes := p.Changes(read.Fields)
 	if p.Before == nil {
-		return changes.Where(func(c record.Change) bool { return c.Was != nil && c.Is != nil })
+		return changes.Where(func(c record.Change) bool {
+			return c.Was != nil && (c.Is != nil || p.Shown[c.Key()] != nil && p.Owns(c.Field))
+		})
 	}
 	// What was asked for and never was a field may be a parameter, if the rest of the write shows.
 	parameter := func(c record.Change) bool { return c.Is == nil && p.Before[c.Key()] == nil }
@@ -103,7 +105,7 @@ func withReadBack(v task.View, def *connector.Action, action *task.Write, p deli
 	case !e.Version.IsZero() || !def.ReadBack:
 		return e
 	case len(changes) > 0:
-		e.NoVersion = fmt.Sprintf("The read after the write differs from what was written in: %s.", strings.Join(changes.Fields(), ", "))
+		e.NoVersion = fmt.Sprintf("The read after the write differs from what was written in: %s.", strings.Join(changes.Fields(), ", ")) + delivery.StampHint(changes, v.Env.Now)
 		return withIgnored(p, e, changes)
 	case read.Version.IsZero():
 		e.NoVersion = read.NoVersion

@@ -33,7 +33,7 @@ func InquiryFor(v task.View, h *task.Handoff, r Request) (*task.Call, *task.Hist
 func confirmUndo(tx *task.Tx, w *task.Write, read *wire.Observation, summary string) error {
 	if read != nil && read.Outcome == wire.Applied {
 		if reason, contradicts := delivery.ShowsNotUndone(tx.View, w, *read); contradicts {
-			return refusal.Field("decision", "%s", reason).Try("Decide `confirm_not_applied` or `redrive`.")
+			return refusal.Field("decision", "%s", reason).Try("Decide `confirm_not_applied`, and then `new_intent` to send it anew.")
 		}
 	}
 	delivery.ConfirmApplied(tx, w, summary)

@@ -9,6 +9,7 @@ import (
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
 )
 
 // Applicable returns the decisions that make sense for the handoff, whoever asks.
@@ -73,19 +74,23 @@ func Compensations(v task.View, h *task.Handoff) []*connector.Compensation {
 	case h.Gone && !def.Removes:
 		return nil
 	}
-	if usual, found := def.Compensation(""); found && h.Current != nil && !def.Removes && h.Kind != task.KindIncomplete && delivery.AlreadyUndone(v, action, usual, h.Current) {
+	if usual, found := def.Compensation(""); found && h.Current != nil && !def.Removes && (h.Kind != task.KindIncomplete || usual.Recheck == 0) && delivery.AlreadyUndone(v, action, usual, h.Current) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(def.Compensations), func(c *connector.Compensation) bool {
-		return c.UsesBefore && action.Evidence.Before == nil || c.Recreates() && h.Current != nil || refusedAsItIs(w, c, h) || delivery.LacksValue(v, action, c, h.Current)
+		return c.UsesBefore && action.Evidence.Before == nil || c.Recreates() && h.Current != nil || triedInVain(w, c, h) || delivery.LacksValue(v, action, c, h.Current)
 	})
 }
 
-// refusedAsItIs reports that the system has refused an owner's same request on the record that the handoff still shows.
-func refusedAsItIs(w *task.Write, c *connector.Compensation, h *task.Handoff) bool {
+// triedInVain reports that an owner's same request has just fallen short, or been refused on the record that the handoff
+// still shows.
+func triedInVain(w *task.Write, c *connector.Compensation, h *task.Handoff) bool {
 	i := w.Intent
-	return i != nil && i.Reviewed() && i.Compensation == c.Name && c.InputSchema == nil && w.State() == task.Conflict && len(w.Attempts) > 0 &&
-		h.Current != nil && sameRecord(i.Seen, h.Current)
+	if i == nil || !i.Reviewed() || i.Compensation != c.Name || c.InputSchema != nil || len(w.Attempts) == 0 {
+		return false
+	}
+	refused := w.State() == task.Conflict || w.Attempts[len(w.Attempts)-1].Outcome == wire.Rejected
+	return len(i.Unrestored) > 0 || refused && h.Current != nil && sameRecord(i.Seen, h.Current)
 }
 
 // CheckPermission refuses a caller who may not take the decision.

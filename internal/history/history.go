@@ -6,6 +6,7 @@ package history
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -35,15 +36,19 @@ func Whole(key task.RecordKey) task.HistoryQuery {
 }
 
 // Others returns the other tasks' writes to the action's record that took effect or still may.
-func Others(action *task.Write, h task.History) []task.Entry {
+func Others(v task.View, action *task.Write, h task.History) []task.Entry {
 	return slices.DeleteFunc(slices.Clone(h.Entries), func(e task.Entry) bool {
-		return !SameRecord(e.Action, action) || e.Action.State().NotWritten() || e.Action.Evidence != nil && e.Action.Evidence.Doubt != nil
+		return e.Task == v.Task.ID || !SameRecord(e.Action, action) || e.Action.State().NotWritten() || e.Action.Evidence != nil && e.Action.Evidence.Doubt != nil
 	})
 }
 
 // Own returns the task's own writes to the action's record, as they were recorded.
-func Own(v task.View, action *task.Write) (entries []task.Entry) {
-	for _, a := range v.Task.ActionsOn(action.Record()) {
+func Own(v task.View, action *task.Write) []task.Entry { return Latest(v, action, math.MaxInt) }
+
+// Latest returns the last of them.
+func Latest(v task.View, action *task.Write, most int) (entries []task.Entry) {
+	actions := v.Task.ActionsOn(action.Record())
+	for _, a := range actions[max(0, len(actions)-most):] {
 		if SameRecord(a, action) {
 			entries = append(entries, v.Task.EntryOf(a))
 		}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/guard/internal/task"
@@ -20,7 +21,22 @@ func ObjectOf(action *task.Write) (Object, bool) {
 	return key, key.Kind != "" && key.ID != ""
 }
 
-// InAppliedOrder returns the actions as they were recorded, except that an update follows the write whose version it
+// InSentOrder returns the actions as they were first sent. Every task and record goes by this one order, so that their
+// undos cannot wait for each other.
+func InSentOrder(actions []*task.Write) []*task.Write {
+	order := func(a, b *task.Write) int {
+		if a.Seq == 0 || b.Seq == 0 { // one is about to be recorded
+			return cmp.Compare(b.Seq, a.Seq)
+		}
+		return a.SentAt().Compare(b.SentAt())
+	}
+	if slices.IsSortedFunc(actions, order) {
+		return actions
+	}
+	return slices.SortedStableFunc(slices.Values(actions), order)
+}
+
+// InAppliedOrder returns the actions as they are given, except that an update follows the write whose version it
 // replaced, or may yet. Parallel calls overtake one another, and a report can come long after its write.
 func InAppliedOrder(actions []*task.Write) []*task.Write {
 	if !slices.ContainsFunc(actions, func(a *task.Write) bool { return !a.Replaces().IsZero() }) {

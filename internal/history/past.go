@@ -27,6 +27,11 @@ func Past(v task.View, def *connector.Action, entries []task.Entry) *record.Past
 		return nil
 	}
 	newest, unique := steps[len(steps)-1], def.Object.HasUniqueVersions() && !slices.ContainsFunc(steps, func(s step) bool { return removes(v, s.action) })
+	replaced := map[string]bool{}
+	for _, s := range steps { // a version that has come back shows the connector's promise to be false
+		unique = unique && !replaced[s.left.Text]
+		replaced[s.replaced.Text] = !s.replaced.IsZero() && !s.left.IsZero() && !s.left.Same(s.replaced)
+	}
 	p := &record.Past{Until: appliedAt(newest.write).Add(lag)}
 	for _, s := range steps {
 		switch {

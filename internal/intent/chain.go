@@ -26,8 +26,11 @@ func compensationOf(v task.View, intent *task.Write) *connector.Compensation {
 // followsHistory reports that other tasks' writes to the record can decide the undo's target, condition or turn.
 func followsHistory(v task.View, action, intent *task.Write) bool {
 	c := compensationOf(v, intent)
-	if _, known := history.ObjectOf(action); !known || c == nil || action.Evidence == nil || intent.Intent.Reviewed() || len(intent.Attempts) > 0 {
+	if _, known := history.ObjectOf(action); !known || c == nil || action.Evidence == nil || len(intent.Attempts) > 0 {
 		return false
+	}
+	if intent.Intent.Reviewed() {
+		return c.SendsBefore
 	}
 	return c.UsesVersion || c.ReadsVersion() || c.ComparesFields() || c.Object.HasParts() || c.Recreates()
 }
@@ -41,10 +44,11 @@ func planFor(v task.View, n *node, intent *task.Write, inBatch func(*task.Write)
 	}
 	var others []task.Entry
 	if followsHistory(v, action, intent) {
-		others = history.Others(action, v.Env.Histories[action.Record()])
+		others = history.Others(v, action, v.Env.Histories[action.Record()])
 	}
 	if intent.Intent.Reviewed() {
 		plan := delivery.Plan{Object: cmp.Or(intent.Object, action.Evidence.Object), Expected: intent.Expected, Basis: task.FromReview}
+		plan.Earlier = earlierRecord(v, action, others)
 		return withPast(v, plan, action, intent, nil)
 	}
 	c := chain{View: v, action: action, intent: intent, inBatch: inBatch, Plan: delivery.Plan{
@@ -72,6 +76,31 @@ func laterWrites(v task.View, n *node, others []task.Entry) (later []task.Entry)
 	return later
 }
 
+// earlierRecord returns the record as it would have been before the action without the earlier writes that owners have
+// undone since, or nil if there are none. Otherwise undoing an agent's writes oldest first would put its values back.
+func earlierRecord(v task.View, action *task.Write, others []task.Entry) wire.Fields {
+	all := history.Of(history.Own(v, action), others)
+	before := action.Evidence.Earlier()
+	earlier := before
+	var standing record.Names
+	for _, e := range slices.Backward(all[:max(0, slices.IndexFunc(all, func(e task.Entry) bool { return e.Action == action }))]) {
+		if e.Action.Evidence == nil || before == nil {
+			continue
+		}
+		switch p := delivery.PictureOf(v, e.Action); {
+		case e.Disposition() != task.Undone:
+			standing = append(standing, record.Diff(p.Before, p.Left).Fields()...)
+		case p.Before != nil && e.Undo().SentAt().After(action.SentAt()):
+			p.Fields = slices.DeleteFunc(slices.Clone(p.Fields), standing.Overlaps)
+			earlier = p.TakeBack(earlier, p.Before, p.Left)
+		}
+	}
+	if len(record.Diff(before, earlier)) == 0 {
+		return nil
+	}
+	return earlier
+}
+
 // withPast adds what a stale read would show, if the undo will judge any read.
 func withPast(v task.View, plan delivery.Plan, action, intent *task.Write, others []task.Entry) delivery.Plan {
 	c := compensationOf(v, intent)
@@ -80,12 +109,14 @@ func withPast(v task.View, plan delivery.Plan, action, intent *task.Write, other
 	}
 	def, _ := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
 	plan.Past = history.Past(v, def, slices.Concat(history.Own(v, action), others))
-	if refused := v.Task.Writes[intent.Intent.Previous]; intent.Intent.Recomparisons > 0 {
+	if intent.Intent.Recomparisons > 0 {
 		past := *cmp.Or(plan.Past, &record.Past{})
-		past.Doubtful, past.Until = append(past.Doubtful, refused.Expected.Text), v.Env.Now.Add(def.System.ReadLag)
-		if plan.Past = &past; plan.Expected.Same(refused.Expected) {
-			plan.Expected = wire.Version{}
+		past.Doubtful, past.Until = append(past.Doubtful, plan.Expected.Text), v.Env.Now.Add(def.System.ReadLag)
+		for _, refused := range v.Task.Intents(action) {
+			past.Doubtful = append(past.Doubtful, refused.Expected.Text)
 		}
+		past.Doubtful = slices.DeleteFunc(past.Doubtful, func(text string) bool { return text == "" })
+		plan.Past, plan.Expected = &past, wire.Version{} // the record has moved on from all of those
 	}
 	return plan
 }
@@ -177,9 +208,19 @@ func (c *chain) follow(later task.Entry) {
 		compared := func(key string) bool { return p.Whole || p.Shown[key] != nil || p.Markers.Overlaps(key) }
 		fields = record.Join(record.Only(earlier.Fields, func(key string) bool { return !compared(key) && !p.Owns(key) }), record.Only(fields, compared))
 	}
-	if c.Baseline = nil; fields != nil || result.Parts != nil || earlier.Parts != nil {
-		c.Baseline = &task.Snapshot{Fields: fields, Parts: record.Join(earlier.Parts, result.Parts)}
+	parts := result.Parts
+	if parts != nil && !c.sameParts(later.Action) {
+		parts = nil // they have come back with an edit that was made before the delete
 	}
+	if c.Baseline = nil; fields != nil || parts != nil || earlier.Parts != nil {
+		c.Baseline = &task.Snapshot{Fields: fields, Parts: record.Join(earlier.Parts, parts)}
+	}
+}
+
+// sameParts reports that a later delete found the record's parts as the chain has them.
+func (c *chain) sameParts(later *task.Write) bool {
+	expected := record.Join(c.action.Evidence.Parts, cmp.Or(c.Baseline, &task.Snapshot{}).Parts)
+	return len(record.ChangedParts(expected, later.Evidence.Parts, delivery.PictureOf(c.View, c.action).Stamped, nil)) == 0
 }
 
 // sameFields reports that the later write found the record as the chain has it, where one version can stand for two states.

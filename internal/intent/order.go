@@ -65,7 +65,7 @@ func OrderOf(v task.View) *Order {
 // those wait for the rest. That keeps the number of edges linear.
 func link(actions []*task.Write, wholeTask bool) *Order {
 	o := &Order{nodes: make(map[wire.WriteID]*node, len(actions)), ready: map[wire.SystemName][]*node{}, running: map[wire.SystemName]int{}}
-	for position, a := range history.InAppliedOrder(actions) {
+	for position, a := range history.InAppliedOrder(history.InSentOrder(actions)) {
 		n := &node{action: a, position: position}
 		o.nodes[a.ID], o.sorted = n, append(o.sorted, n)
 	}

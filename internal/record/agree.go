@@ -14,9 +14,9 @@ import (
 )
 
 // Agrees reports whether a system stored what a request asked for. Systems answer in their own types, so "2.50" agrees
-// with 2.5 and true with 1. They add members to objects, and leave out empty values.
+// with 2.5 and true with 1. They add members to objects, expand a reference into its record, and leave out empty values.
 func Agrees(asked, stored json.RawMessage) bool {
-	if jsonvalue.Equal(asked, stored) || isAbsent(stored) && isEmpty(asked) || isAbsent(asked) && isEmpty(stored) {
+	if sameValue(asked, stored) || isAbsent(stored) && isEmpty(asked) || isAbsent(asked) && isEmpty(stored) {
 		return true
 	}
 	if x, y := object(asked), object(stored); x != nil && y != nil {
@@ -25,10 +25,19 @@ func Agrees(asked, stored json.RawMessage) bool {
 	if x, y := list(asked), list(stored); x != nil && y != nil {
 		return slices.EqualFunc(x, y, Agrees)
 	}
-	if isText(asked) && isText(stored) {
-		return false // "007" is not "7"
+	expanded := object(stored)
+	return !isEmpty(asked) && slices.ContainsFunc([]string{"id", "login", "name", "key", "code"}, func(key string) bool { return sameValue(asked, expanded[key]) })
+}
+
+func sameValue(a, b json.RawMessage) bool {
+	if jsonvalue.Equal(a, b) {
+		return true
 	}
-	return jsonvalue.Equal(asNumber(asked), asNumber(stored))
+	if isText(a) && isText(b) { // "007" is not "7"
+		return false
+	}
+	x, y := asNumber(a), asNumber(b)
+	return len(x) > 0 && strings.ContainsRune("-0123456789", rune(x[0])) && jsonvalue.Equal(x, y)
 }
 
 func isEmpty(raw json.RawMessage) bool {

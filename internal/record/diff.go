@@ -3,7 +3,7 @@
 // last write (Past). Everything here is a pure function of users' JSON.
 //
 // Nested objects are compared by path, and a list is one value. Null equals absent, because many systems leave empty
-// fields out.
+// fields out, and 2 equals "2", because some give a number as text in one answer and not in another.
 package record
 
 import (
@@ -53,7 +53,7 @@ func Diff(was, is wire.Fields) Changes { return appendChanges(nil, nil, was, is)
 func appendChanges(changes Changes, parent []string, was, is wire.Fields) Changes {
 	for _, key := range keysOf(was, is) {
 		a, b := was[key], is[key]
-		if jsonvalue.Equal(a, b) || isAbsent(a) && isAbsent(b) {
+		if sameValue(a, b) || isAbsent(a) && isAbsent(b) {
 			continue
 		}
 		path := append(slices.Clip(parent), key)

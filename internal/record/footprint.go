@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/wire"
@@ -19,6 +20,8 @@ type Footprint struct {
 	Unseen Names `json:"unseen,omitempty"`
 	// Hidden are those of Fields that it overwrote and whose earlier values are redacted, so that no undo can restore them.
 	Hidden Names `json:"hidden,omitempty"`
+	// Wrapped is set when the read has the fields inside an envelope, so that their earlier values are not known as such.
+	Wrapped bool `json:"wrapped,omitempty"`
 	// Markers are where an update put its request id. Every write changes them.
 	Markers Names `json:"markers,omitempty"`
 	// Differs are the fields that the system did not store as asked.
@@ -49,14 +52,18 @@ func (a Action) Footprint() Footprint {
 	}
 	input := mentionsOf(a.Input)
 	f := Footprint{Fields: slices.DeleteFunc(slices.Clone(a.Scope), func(name string) bool { return a.Parts(name) && a.Before[name] == nil })}
+	if a.acknowledges(input) {
+		a.After = nil
+	}
 	asked, markers := a.asked(input)
+	f.Wrapped = isEnvelope(a.Before, asked)
 	if f.Whole = a.showsWhole(asked, input); a.Before != nil {
 		f.Markers = markers
 	}
 	if !f.Whole {
 		f.Asked = asked
 	}
-	for _, c := range Diff(a.Before, f.Left(a.Before, a.After)).Without(a.Stamped).Without(markers) {
+	for _, c := range slices.Concat(Diff(a.Before, f.Left(a.Before, a.After)), Diff(a.Before, patched(a.Before, f.Asked))).Without(a.Stamped).Without(markers) {
 		value, isAsked := asked[c.Key()]
 		named := input.keys[c.Key()] || isAsked && (len(a.Scope) == 0 || input.values[text(value)])
 		if named && !f.Fields.Covers(c.Field) {
@@ -79,6 +86,35 @@ func (a Action) Footprint() Footprint {
 	return f
 }
 
+// acknowledges reports that an update's answer is not its record, though some of its keys may be like the record's.
+func (a Action) acknowledges(input mentions) bool {
+	isField := func(key string) bool {
+		wraps := slices.ContainsFunc(keysOf(object(a.After[key])), func(inner string) bool { return a.Before[inner] != nil })
+		return a.Before[key] != nil || input.keys[key] && !wraps
+	}
+	if a.Before == nil || IsExcerpt(a.After, isField) {
+		return false
+	}
+	asked, _ := a.asked(input)
+	return !a.showsWhole(asked, input)
+}
+
+// IsExcerpt reports that an answer has nothing but fields of its record.
+func IsExcerpt(answer wire.Fields, isField func(key string) bool) bool {
+	return !slices.ContainsFunc(keysOf(answer), func(key string) bool { return !isField(key) })
+}
+
+// isEnvelope reports that a read has none of the fields that were asked for, while its main member has one.
+func isEnvelope(read, asked wire.Fields) bool {
+	has := func(fields wire.Fields) bool {
+		return slices.ContainsFunc(keysOf(asked), func(key string) bool { return fields[key] != nil })
+	}
+	return !has(read) && slices.ContainsFunc(keysOf(read), func(key string) bool {
+		inner := object(read[key])
+		return has(inner) && (len(inner) > len(read) || len(read) == 1)
+	})
+}
+
 // overwritesRedacted reports that a value replaces one that is redacted, or a member that is.
 func overwritesRedacted(asked, earlier json.RawMessage) bool {
 	if x, y := object(asked), object(earlier); x != nil && y != nil {
@@ -96,6 +132,10 @@ func (a Action) asked(input mentions) (wire.Fields, Names) {
 	request, copiesInput := a.Request, true
 	if request.Body == nil {
 		request, copiesInput = Request{Body: a.Input}, false
+	}
+	// A field that has the request's id beside something of the caller's is the action's own, and no mere marker.
+	request.Keep = func(key string, value json.RawMessage) bool {
+		return a.Before != nil && (a.Scope.Overlaps(key) || input.keys[key] || input.isIn(text(value)))
 	}
 	asked, markers := request.Asked(func(key string) int {
 		return cmp.Or(Weight(a.isField(key), input.keys[key] || a.Scope.Overlaps(key)), input.likelyFields[key])
@@ -142,8 +182,26 @@ func (f Footprint) Left(before, after wire.Fields) wire.Fields {
 	if f.Whole {
 		return after
 	}
-	left := patched(before, f.Asked)
-	return Join(left, Only(after, func(key string) bool { return before == nil || left[key] != nil || f.Fields.Overlaps(key) }))
+	return Join(patched(before, f.Asked), f.Shown(before, after))
+}
+
+// Shown returns the answer's fields, or nil if it is no excerpt of the record.
+func (f Footprint) Shown(before, after wire.Fields) wire.Fields {
+	if f.Whole || before == nil || IsExcerpt(after, func(key string) bool { return before[key] != nil || f.Asked[key] != nil || f.Fields.Overlaps(key) }) {
+		return after
+	}
+	return nil
+}
+
+// Added returns the fields that the action was asked to add. A read that lacks one may simply not list it, so that it was
+// never absent and must not be set to null.
+func (f Footprint) Added(before, left wire.Fields) (keys []string) {
+	for _, key := range slices.Concat(f.Keys(before, left), f.Differs) {
+		if before != nil && before[key] == nil && (!isAbsent(left[key]) || f.Differs.Covers(key)) && !strings.Contains(key, ".") && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // Since returns how a record differs from what Left gave. A value that is only known as asked for need only agree.

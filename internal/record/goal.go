@@ -9,17 +9,28 @@ import (
 )
 
 // Goal returns the record as an undo must leave it: as it was before the action, with the changes that others have
-// made since to what the action does not own. seen is the record that the undo was compared with or reviewed on, or nil.
+// made since to what the action did not change. seen is the record that the undo was compared with or reviewed on, or nil.
 func (f Footprint) Goal(before, left, seen wire.Fields) wire.Fields {
 	if seen == nil || !f.Known() {
 		return before
 	}
+	changed := Diff(before, left).Fields()
 	for _, c := range Diff(left, seen) {
-		if !f.Owns(c.Field) {
+		if !f.Owns(c.Field) || f.Whole && !changed.Overlaps(c.Field) && !f.Unseen.Covers(c.Field) {
 			before = withValue(before, c.path, c.Is)
 		}
 	}
 	return before
+}
+
+// TakeBack returns a record without the values that an earlier action, since undone, had put in it.
+func (f Footprint) TakeBack(fields, before, left wire.Fields) wire.Fields {
+	for _, c := range Diff(before, left) {
+		if f.Owns(c.Field) && Agrees(c.Is, c.In(fields)) {
+			fields = withValue(fields, c.path, c.Was)
+		}
+	}
+	return fields
 }
 
 // Known reports that the action's own changes can be told from other people's.
@@ -63,6 +74,11 @@ func (f Footprint) Keys(records ...wire.Fields) []string {
 // Unrestored returns the action's fields that are not at their goal.
 func (f Footprint) Unrestored(goal, current wire.Fields, stamped Names) Changes {
 	return Diff(goal, current).Without(stamped).Without(f.Markers).Where(func(c Change) bool { return f.Owns(c.Field) })
+}
+
+// Lost returns the fields that have a value in the goal, and that are missing from a record.
+func Lost(goal, current wire.Fields) Changes {
+	return Diff(goal, current).Where(func(c Change) bool { return !isEmpty(c.Was) && isAbsent(c.Is) })
 }
 
 // In returns the value that the change's field has in a record.

@@ -87,7 +87,7 @@ func TestFootprint(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			a := Action{Scope: c.scope, Input: raw(c.input), Request: Request{raw(c.body), raw(c.twin)}, Before: fields(c.before), After: fields(c.after), Parts: noParts}
+			a := Action{Scope: c.scope, Input: raw(c.input), Request: Request{Body: raw(c.body), Twin: raw(c.twin)}, Before: fields(c.before), After: fields(c.after), Parts: noParts}
 			f := a.Footprint()
 			wantNames(t, "fields", f.Fields, c.fields)
 			wantNames(t, "differs", f.Differs, c.differs)

@@ -16,6 +16,8 @@ type Request struct {
 	Body json.RawMessage
 	// Twin is the body that the same write would have under another id, or nil if that is the same.
 	Twin json.RawMessage
+	// Keep, if set, tells the fields that are no markers though they differ in the twin.
+	Keep func(key string, value json.RawMessage) bool
 }
 
 // Asked returns the values that the request gives a record's fields, and the fields in which it puts its own id. A body
@@ -23,12 +25,16 @@ type Request struct {
 func (r Request) Asked(weight func(key string) int) (asked wire.Fields, markers Names) {
 	body := r.Body
 	if r.Twin != nil {
-		body = withoutMarkers(r.Body, r.Twin, nil, func(path []string) {
+		body = withoutMarkers(r.Body, r.Twin, nil, func(path []string, value json.RawMessage) bool {
+			if r.Keep != nil && len(path) > 0 && r.Keep(path[len(path)-1], value) {
+				return false
+			}
 			if i := slices.IndexFunc(path, func(key string) bool { return weight(key) > 0 }); i >= 0 {
 				markers = append(markers, strings.Join(path[i:], "."))
 			} else if len(path) > 0 {
 				markers = append(markers, path[len(path)-1])
 			}
+			return true
 		})
 	}
 	asked, _ = locate(body, weight)
@@ -36,14 +42,14 @@ func (r Request) Asked(weight func(key string) int) (asked wire.Fields, markers 
 	return asked, markers
 }
 
-// withoutMarkers returns a value without what differs in its twin, and tells found where that was.
-func withoutMarkers(raw, twin json.RawMessage, path []string, found func([]string)) json.RawMessage {
+// withoutMarkers returns a value without what differs in its twin, where isMarker agrees.
+func withoutMarkers(raw, twin json.RawMessage, path []string, isMarker func([]string, json.RawMessage) bool) json.RawMessage {
 	if bytes.Equal(raw, twin) {
 		return raw
 	}
 	if members, twins := object(raw), object(twin); members != nil {
 		for key, value := range members {
-			if members[key] = withoutMarkers(value, twins[key], append(slices.Clip(path), key), found); members[key] == nil {
+			if members[key] = withoutMarkers(value, twins[key], append(slices.Clip(path), key), isMarker); members[key] == nil {
 				delete(members, key)
 			}
 		}
@@ -51,12 +57,14 @@ func withoutMarkers(raw, twin json.RawMessage, path []string, found func([]strin
 	}
 	if items, twins := list(raw), list(twin); items != nil && len(items) == len(twins) {
 		for i := range items {
-			items[i] = withoutMarkers(items[i], twins[i], path, found)
+			items[i] = withoutMarkers(items[i], twins[i], path, isMarker)
 		}
 		return jsonvalue.Must(items)
 	}
-	found(path)
-	return nil
+	if isMarker(path, raw) {
+		return nil
+	}
+	return raw
 }
 
 // locate returns the object in a value whose keys weigh most, and their weight. Of equals, the outermost wins.
@@ -116,6 +124,17 @@ func mentionsOf(input json.RawMessage) mentions {
 	return m
 }
 
+// isIn reports that a text has more than an id in it: one of the input's values.
+func (m mentions) isIn(s string) bool {
+	const shortest = 5 // anything shorter turns up in an id by chance
+	for value := range m.values {
+		if len(value) >= shortest && strings.Contains(s, value) && strings.ContainsAny(s, " \n") {
+			return true
+		}
+	}
+	return false
+}
+
 // walkValues visits every value inside a value.
 func walkValues(raw json.RawMessage, visit func(json.RawMessage)) {
 	for _, value := range slices.AppendSeq(list(raw), maps.Values(object(raw))) {
@@ -126,3 +145,6 @@ func walkValues(raw json.RawMessage, visit func(json.RawMessage)) {
 
 // Mentions reports whether a caller's input has the key, at any depth.
 func Mentions(input json.RawMessage, key string) bool { return mentionsOf(input).keys[key] }
+
+// MentionsValue reports whether a caller's input has the value, at any depth.
+func MentionsValue(input, value json.RawMessage) bool { return mentionsOf(input).values[text(value)] }

@@ -1763,6 +1763,32 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 				}
 				easyjson3023d732DecodeExampleComGuardInternalTask6(in, out.Baseline)
 			}
+		case "earlier":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Earlier = make(wire.Fields)
+				} else {
+					out.Earlier = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v27 json.RawMessage
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						if data := in.Raw(); in.Ok() {
+							in.AddError((v27).UnmarshalJSON(data))
+						}
+					}
+					(out.Earlier)[key] = v27
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
 		case "seen":
 			if in.IsNull() {
 				in.Skip()
@@ -1789,9 +1815,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 					out.Tolerated = (out.Tolerated)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v27 record.Change
-					easyjson3023d732DecodeExampleComGuardInternalRecord1(in, &v27)
-					out.Tolerated = append(out.Tolerated, v27)
+					var v28 record.Change
+					easyjson3023d732DecodeExampleComGuardInternalRecord1(in, &v28)
+					out.Tolerated = append(out.Tolerated, v28)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1866,13 +1892,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 					out.Unrestored = (out.Unrestored)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v28 string
+					var v29 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v28 = string(in.String())
+						v29 = string(in.String())
 					}
-					out.Unrestored = append(out.Unrestored, v28)
+					out.Unrestored = append(out.Unrestored, v29)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1951,6 +1977,25 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalTask6(out, *in.Baseline)
 	}
+	if len(in.Earlier) != 0 {
+		const prefix string = ",\"earlier\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('{')
+			v30First := true
+			for v30Name, v30Value := range in.Earlier {
+				if v30First {
+					v30First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v30Name))
+				out.RawByte(':')
+				out.Raw((v30Value).MarshalJSON())
+			}
+			out.RawByte('}')
+		}
+	}
 	if in.Seen != nil {
 		const prefix string = ",\"seen\":"
 		out.RawString(prefix)
@@ -1961,11 +2006,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v29, v30 := range in.Tolerated {
-				if v29 > 0 {
+			for v31, v32 := range in.Tolerated {
+				if v31 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalRecord1(out, v30)
+				easyjson3023d732EncodeExampleComGuardInternalRecord1(out, v32)
 			}
 			out.RawByte(']')
 		}
@@ -2010,11 +2055,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v31, v32 := range in.Unrestored {
-				if v31 > 0 {
+			for v33, v34 := range in.Unrestored {
+				if v33 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v32))
+				out.String(string(v34))
 			}
 			out.RawByte(']')
 		}
@@ -2180,15 +2225,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v33 json.RawMessage
+					var v35 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v33).UnmarshalJSON(data))
+							in.AddError((v35).UnmarshalJSON(data))
 						}
 					}
-					(out.Fields)[key] = v33
+					(out.Fields)[key] = v35
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2206,15 +2251,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v34 json.RawMessage
+					var v36 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v34).UnmarshalJSON(data))
+							in.AddError((v36).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v34
+					(out.Parts)[key] = v36
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2257,16 +2302,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v35First := true
-			for v35Name, v35Value := range in.Fields {
-				if v35First {
-					v35First = false
+			v37First := true
+			for v37Name, v37Value := range in.Fields {
+				if v37First {
+					v37First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v35Name))
+				out.String(string(v37Name))
 				out.RawByte(':')
-				out.Raw((v35Value).MarshalJSON())
+				out.Raw((v37Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2281,16 +2326,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v36First := true
-			for v36Name, v36Value := range in.Parts {
-				if v36First {
-					v36First = false
+			v38First := true
+			for v38Name, v38Value := range in.Parts {
+				if v38First {
+					v38First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v36Name))
+				out.String(string(v38Name))
 				out.RawByte(':')
-				out.Raw((v36Value).MarshalJSON())
+				out.Raw((v38Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2361,13 +2406,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.DependsOn = (out.DependsOn)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v37 wire.WriteID
+					var v39 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v37 = wire.WriteID(in.String())
+						v39 = wire.WriteID(in.String())
 					}
-					out.DependsOn = append(out.DependsOn, v37)
+					out.DependsOn = append(out.DependsOn, v39)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2388,13 +2433,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.UndoAfter = (out.UndoAfter)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v38 wire.WriteID
+					var v40 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v38 = wire.WriteID(in.String())
+						v40 = wire.WriteID(in.String())
 					}
-					out.UndoAfter = append(out.UndoAfter, v38)
+					out.UndoAfter = append(out.UndoAfter, v40)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2470,11 +2515,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v39, v40 := range in.DependsOn {
-				if v39 > 0 {
+			for v41, v42 := range in.DependsOn {
+				if v41 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v40))
+				out.String(string(v42))
 			}
 			out.RawByte(']')
 		}
@@ -2484,11 +2529,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v41, v42 := range in.UndoAfter {
-				if v41 > 0 {
+			for v43, v44 := range in.UndoAfter {
+				if v43 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v42))
+				out.String(string(v44))
 			}
 			out.RawByte(']')
 		}
@@ -2608,13 +2653,13 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 					out.Groups = (out.Groups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v43 string
+					var v45 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v43 = string(in.String())
+						v45 = string(in.String())
 					}
-					out.Groups = append(out.Groups, v43)
+					out.Groups = append(out.Groups, v45)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2651,11 +2696,11 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v44, v45 := range in.Groups {
-				if v44 > 0 {
+			for v46, v47 := range in.Groups {
+				if v46 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v45))
+				out.String(string(v47))
 			}
 			out.RawByte(']')
 		}
@@ -2709,13 +2754,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 					out.Systems = (out.Systems)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v46 wire.SystemName
+					var v48 wire.SystemName
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v46 = wire.SystemName(in.String())
+						v48 = wire.SystemName(in.String())
 					}
-					out.Systems = append(out.Systems, v46)
+					out.Systems = append(out.Systems, v48)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2827,13 +2872,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := task.RequestKey(in.String())
 					in.WantColon()
-					var v47 string
+					var v49 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v47 = string(in.String())
+						v49 = string(in.String())
 					}
-					(out.Requests)[key] = v47
+					(out.Requests)[key] = v49
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2875,11 +2920,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v48, v49 := range in.Systems {
-				if v48 > 0 {
+			for v50, v51 := range in.Systems {
+				if v50 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v49))
+				out.String(string(v51))
 			}
 			out.RawByte(']')
 		}
@@ -2954,16 +2999,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v50First := true
-			for v50Name, v50Value := range in.Requests {
-				if v50First {
-					v50First = false
+			v52First := true
+			for v52Name, v52Value := range in.Requests {
+				if v52First {
+					v52First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v50Name))
+				out.String(string(v52Name))
 				out.RawByte(':')
-				out.String(string(v50Value))
+				out.String(string(v52Value))
 			}
 			out.RawByte('}')
 		}
@@ -3234,15 +3279,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v51 json.RawMessage
+					var v53 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v51).UnmarshalJSON(data))
+							in.AddError((v53).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v51
+					(out.Written)[key] = v53
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3260,15 +3305,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v52 json.RawMessage
+					var v54 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v52).UnmarshalJSON(data))
+							in.AddError((v54).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v52
+					(out.Before)[key] = v54
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3294,15 +3339,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v53 json.RawMessage
+					var v55 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v53).UnmarshalJSON(data))
+							in.AddError((v55).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v53
+					(out.OutOfScope)[key] = v55
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3320,15 +3365,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v54 json.RawMessage
+					var v56 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v54).UnmarshalJSON(data))
+							in.AddError((v56).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v54
+					(out.OutOfScopeBefore)[key] = v56
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3372,15 +3417,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v55 json.RawMessage
+					var v57 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v55).UnmarshalJSON(data))
+							in.AddError((v57).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v55
+					(out.Parts)[key] = v57
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3398,15 +3443,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v56 json.RawMessage
+					var v58 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v56).UnmarshalJSON(data))
+							in.AddError((v58).UnmarshalJSON(data))
 						}
 					}
-					(out.PartsBefore)[key] = v56
+					(out.PartsBefore)[key] = v58
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3467,16 +3512,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v57First := true
-			for v57Name, v57Value := range in.Written {
-				if v57First {
-					v57First = false
+			v59First := true
+			for v59Name, v59Value := range in.Written {
+				if v59First {
+					v59First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v57Name))
+				out.String(string(v59Name))
 				out.RawByte(':')
-				out.Raw((v57Value).MarshalJSON())
+				out.Raw((v59Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3491,16 +3536,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v58First := true
-			for v58Name, v58Value := range in.Before {
-				if v58First {
-					v58First = false
+			v60First := true
+			for v60Name, v60Value := range in.Before {
+				if v60First {
+					v60First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v58Name))
+				out.String(string(v60Name))
 				out.RawByte(':')
-				out.Raw((v58Value).MarshalJSON())
+				out.Raw((v60Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3535,16 +3580,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v59First := true
-			for v59Name, v59Value := range in.OutOfScope {
-				if v59First {
-					v59First = false
+			v61First := true
+			for v61Name, v61Value := range in.OutOfScope {
+				if v61First {
+					v61First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v59Name))
+				out.String(string(v61Name))
 				out.RawByte(':')
-				out.Raw((v59Value).MarshalJSON())
+				out.Raw((v61Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3559,16 +3604,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v60First := true
-			for v60Name, v60Value := range in.OutOfScopeBefore {
-				if v60First {
-					v60First = false
+			v62First := true
+			for v62Name, v62Value := range in.OutOfScopeBefore {
+				if v62First {
+					v62First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v60Name))
+				out.String(string(v62Name))
 				out.RawByte(':')
-				out.Raw((v60Value).MarshalJSON())
+				out.Raw((v62Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3603,16 +3648,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v61First := true
-			for v61Name, v61Value := range in.Parts {
-				if v61First {
-					v61First = false
+			v63First := true
+			for v63Name, v63Value := range in.Parts {
+				if v63First {
+					v63First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v61Name))
+				out.String(string(v63Name))
 				out.RawByte(':')
-				out.Raw((v61Value).MarshalJSON())
+				out.Raw((v63Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3622,16 +3667,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v62First := true
-			for v62Name, v62Value := range in.PartsBefore {
-				if v62First {
-					v62First = false
+			v64First := true
+			for v64Name, v64Value := range in.PartsBefore {
+				if v64First {
+					v64First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v62Name))
+				out.String(string(v64Name))
 				out.RawByte(':')
-				out.Raw((v62Value).MarshalJSON())
+				out.Raw((v64Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3688,13 +3733,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v63 string
+					var v65 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v63 = string(in.String())
+						v65 = string(in.String())
 					}
-					out.Fields = append(out.Fields, v63)
+					out.Fields = append(out.Fields, v65)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3715,13 +3760,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Unseen = (out.Unseen)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v64 string
+					var v66 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v64 = string(in.String())
+						v66 = string(in.String())
 					}
-					out.Unseen = append(out.Unseen, v64)
+					out.Unseen = append(out.Unseen, v66)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3742,16 +3787,22 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v65 string
+					var v67 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v65 = string(in.String())
+						v67 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v65)
+					out.Hidden = append(out.Hidden, v67)
 					in.WantComma()
 				}
 				in.Delim(']')
+			}
+		case "wrapped":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Wrapped = bool(in.Bool())
 			}
 		case "markers":
 			if in.IsNull() {
@@ -3769,13 +3820,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Markers = (out.Markers)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v66 string
+					var v68 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v66 = string(in.String())
+						v68 = string(in.String())
 					}
-					out.Markers = append(out.Markers, v66)
+					out.Markers = append(out.Markers, v68)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3796,13 +3847,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Differs = (out.Differs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v67 string
+					var v69 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v67 = string(in.String())
+						v69 = string(in.String())
 					}
-					out.Differs = append(out.Differs, v67)
+					out.Differs = append(out.Differs, v69)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3826,15 +3877,15 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v68 json.RawMessage
+					var v70 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v68).UnmarshalJSON(data))
+							in.AddError((v70).UnmarshalJSON(data))
 						}
 					}
-					(out.Asked)[key] = v68
+					(out.Asked)[key] = v70
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3865,11 +3916,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v69, v70 := range in.Fields {
-				if v69 > 0 {
+			for v71, v72 := range in.Fields {
+				if v71 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v70))
+				out.String(string(v72))
 			}
 			out.RawByte(']')
 		}
@@ -3884,11 +3935,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v71, v72 := range in.Unseen {
-				if v71 > 0 {
+			for v73, v74 := range in.Unseen {
+				if v73 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v72))
+				out.String(string(v74))
 			}
 			out.RawByte(']')
 		}
@@ -3903,14 +3954,24 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v73, v74 := range in.Hidden {
-				if v73 > 0 {
+			for v75, v76 := range in.Hidden {
+				if v75 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v74))
+				out.String(string(v76))
 			}
 			out.RawByte(']')
 		}
+	}
+	if in.Wrapped {
+		const prefix string = ",\"wrapped\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.Wrapped))
 	}
 	if len(in.Markers) != 0 {
 		const prefix string = ",\"markers\":"
@@ -3922,11 +3983,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v75, v76 := range in.Markers {
-				if v75 > 0 {
+			for v77, v78 := range in.Markers {
+				if v77 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v76))
+				out.String(string(v78))
 			}
 			out.RawByte(']')
 		}
@@ -3941,11 +4002,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v77, v78 := range in.Differs {
-				if v77 > 0 {
+			for v79, v80 := range in.Differs {
+				if v79 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v78))
+				out.String(string(v80))
 			}
 			out.RawByte(']')
 		}
@@ -3970,16 +4031,16 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('{')
-			v79First := true
-			for v79Name, v79Value := range in.Asked {
-				if v79First {
-					v79First = false
+			v81First := true
+			for v81Name, v81Value := range in.Asked {
+				if v81First {
+					v81First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v79Name))
+				out.String(string(v81Name))
 				out.RawByte(':')
-				out.Raw((v79Value).MarshalJSON())
+				out.Raw((v81Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4013,9 +4074,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v80 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask10(in, &v80)
-			*out = append(*out, v80)
+			var v82 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask10(in, &v82)
+			*out = append(*out, v82)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -4029,11 +4090,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v81, v82 := range in {
-			if v81 > 0 {
+		for v83, v84 := range in {
+			if v83 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask10(out, v82)
+			easyjson3023d732EncodeExampleComGuardInternalTask10(out, v84)
 		}
 		out.RawByte(']')
 	}

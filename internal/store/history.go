@@ -22,26 +22,39 @@ func historyKey(object wire.ObjectID) string {
 	return id
 }
 
-// historySQL gives each query's newest writes in other tasks, with the action of any intent among them. The last row is
+// historySQL lists each query's newest writes in other tasks, with the action of any intent among them. The last row is
 // there while a batch is starting. It is one statement, so that a batch is never seen as started without its intents.
 const historySQL = `
-SELECT q.n, w.task, w.task_owner, w.body, w.evidence, w.header
-FROM unnest((SELECT $3::text[]), $4::text[], $5::timestamptz[], $6::int[]) WITH ORDINALITY q (system, object, since, depth, n), LATERAL (
-    SELECT DISTINCT unnest(ARRAY[id, action]) AS id FROM (
-        SELECT id, action FROM writes WHERE tenant = $1 AND object = q.object AND created_at >= q.since AND system = q.system AND task <> $2
-        ORDER BY created_at DESC LIMIT q.depth) newest) ids, LATERAL (
-    SELECT task, task_owner, body, evidence,
-        CASE WHEN kind = 'intent' AND state = 'pending' THEN (SELECT body FROM tasks WHERE tenant = $1 AND id = writes.task) END AS header
-    FROM writes WHERE tenant = $1 AND id = ids.id AND state <> 'retired' OFFSET 0) w
-UNION ALL SELECT 0, '', '', NULL, NULL, NULL WHERE EXISTS (SELECT FROM batches WHERE tenant = $1 AND due IS NOT NULL)`
+WITH newest AS (
+    SELECT q.n, w.* FROM unnest((SELECT $3::text[]), $4::text[], $5::timestamptz[], $6::int[]) WITH ORDINALITY q (system, object, since, depth, n), LATERAL (
+        SELECT id, revision, action FROM writes WHERE tenant = $1 AND object = q.object AND created_at >= q.since AND system = q.system AND task <> $2
+        ORDER BY created_at DESC LIMIT q.depth) w)
+SELECT n, id, revision FROM newest
+UNION ALL SELECT n, older.id, (SELECT revision FROM writes WHERE tenant = $1 AND id = older.id)
+    FROM (SELECT n, action AS id FROM newest WHERE action IS NOT NULL EXCEPT SELECT n, id FROM newest) older
+UNION ALL SELECT 0, '', 0 WHERE EXISTS (SELECT FROM batches WHERE tenant = $1 AND due IS NOT NULL)`
 
-// historyRow is a write in a record's history.
+// restingSQL tells which tasks make no progress by themselves. Text in a saga's input could fake that, which costs nothing.
+const restingSQL = `SELECT id FROM tasks WHERE tenant = $1 AND id = ANY ($2) AND strpos(body::text, '"resting":true') > 0`
+
+// historyRow is a write in a record's history. It is shared, and never changed.
 type historyRow struct {
-	task    wire.TaskID
-	owner   access.Subject
-	resting bool
-	write   *task.Write
+	task     wire.TaskID
+	owner    access.Subject
+	revision int64
+	write    *task.Write
 }
+
+type historyRowKey struct {
+	tenant wire.Tenant
+	id     wire.WriteID
+}
+
+// Every undo of a record that many tasks have written reads the same rows, so they are decoded once for each revision.
+const (
+	cachedHistoryRows  = 12_000
+	maxCachedRowLength = 16 << 10
+)
 
 // Histories reads what tasks other than the given one have done to some records.
 func (s *Store) Histories(ctx context.Context, own task.Key, queries []task.HistoryQuery) (task.Histories, error) {
@@ -54,45 +67,92 @@ func (s *Store) Histories(ctx context.Context, own task.Key, queries []task.Hist
 	for _, q := range queries {
 		systems, objects, since, depths = append(systems, string(q.System)), append(objects, historyKey(q.Object)), append(since, q.Since), append(depths, q.Limit)
 	}
-	rows := make([][]historyRow, len(queries))
+	ids, rows := make([][]wire.WriteID, len(queries)), map[wire.WriteID]historyRow{}
+	var missing []wire.WriteID
 	var n int
-	var row historyRow
-	var body, evidence, header []byte
+	var id wire.WriteID
+	var revision int64
 	starting := false
-	args := []any{string(own.Tenant), string(own.ID), systems, objects, since, depths}
-	err := s.read(ctx, historySQL, args, []any{&n, &row.task, &row.owner, &body, &evidence, &header}, func() (err error) {
-		if n == 0 {
-			starting = true
+	err := s.read(ctx, historySQL, []any{string(own.Tenant), string(own.ID), systems, objects, since, depths}, []any{&n, &id, &revision}, func() error {
+		if starting = starting || n == 0; n == 0 {
 			return nil
 		}
-		var h task.Header
-		if row.write, err = decodeWrite(body, evidence); err == nil && header != nil {
-			err = decodeAs(taskFormat, header, &h)
+		ids[n-1] = append(ids[n-1], id)
+		if row, ok := s.historyRows.Get(historyRowKey{own.Tenant, id}); ok && row.revision == revision {
+			rows[id] = row
+		} else {
+			missing = append(missing, id)
 		}
-		row.resting = h.Resting
-		rows[n-1] = append(rows[n-1], row)
-		return err
+		return nil
 	})
+	if err == nil {
+		err = s.readHistoryRows(ctx, own.Tenant, missing, rows)
+	}
 	if err != nil {
 		return nil, err
 	}
+	resting, err := s.restingTasks(ctx, own.Tenant, rows)
 	histories := make(task.Histories, len(queries))
 	for i, q := range queries {
-		histories[q.RecordKey] = task.History{Entries: entriesOf(rows[i]), BatchStarting: starting}
+		histories[q.RecordKey] = task.History{Entries: entriesOf(ids[i], rows, resting), BatchStarting: starting}
 	}
-	return histories, nil
+	return histories, err
 }
 
-func entriesOf(rows []historyRow) (entries []task.Entry) {
+func (s *Store) readHistoryRows(ctx context.Context, tenant wire.Tenant, ids []wire.WriteID, into map[wire.WriteID]historyRow) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	const sql = `SELECT w.* FROM unnest((SELECT $2::text[])) wanted (id), LATERAL (
+    SELECT task, task_owner, revision, body, evidence FROM writes WHERE tenant = $1 AND id = wanted.id AND state <> 'retired' OFFSET 0) w`
+	var row historyRow
+	var body, evidence []byte
+	return s.read(ctx, sql, []any{string(tenant), strs(ids)}, []any{&row.task, &row.owner, &row.revision, &body, &evidence}, func() (err error) {
+		if row.write, err = decodeWrite(body, evidence); err != nil {
+			return err
+		}
+		if into[row.write.ID] = row; len(body)+len(evidence) <= maxCachedRowLength {
+			s.historyRows.Add(historyRowKey{tenant, row.write.ID}, row)
+		}
+		return nil
+	})
+}
+
+// restingTasks asks only about the tasks in which an intent waits.
+func (s *Store) restingTasks(ctx context.Context, tenant wire.Tenant, rows map[wire.WriteID]historyRow) (map[wire.TaskID]bool, error) {
+	var tasks []string
+	for _, row := range rows {
+		if row.write.Waiting() {
+			tasks = append(tasks, string(row.task))
+		}
+	}
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	resting := map[wire.TaskID]bool{}
+	var id wire.TaskID
+	return resting, s.read(ctx, restingSQL, []any{string(tenant), tasks}, []any{&id}, func() error {
+		resting[id] = true
+		return nil
+	})
+}
+
+func entriesOf(ids []wire.WriteID, all map[wire.WriteID]historyRow, resting map[wire.TaskID]bool) (entries []task.Entry) {
+	var rows []historyRow
+	for _, id := range ids {
+		if row, ok := all[id]; ok {
+			rows = append(rows, row)
+		}
+	}
 	slices.SortFunc(rows, func(a, b historyRow) int {
 		return cmp.Or(cmp.Compare(a.task, b.task), cmp.Compare(a.write.Seq, b.write.Seq))
 	})
 	index := map[wire.WriteID]int{}
 	for _, row := range rows {
 		if row.write.Intent == nil {
-			index[row.write.ID], entries = len(entries), append(entries, task.Entry{Task: row.task, Owner: row.owner, Action: row.write})
+			index[row.write.ID], entries = len(entries), append(entries, task.Entry{Task: row.task, Owner: row.owner, TaskAtRest: resting[row.task], Action: row.write})
 		} else if i, found := index[row.write.Intent.Action]; found {
-			entries[i].Intents, entries[i].TaskAtRest = append(entries[i].Intents, row.write), row.resting
+			entries[i].Intents = append(entries[i].Intents, row.write)
 		}
 	}
 	return entries

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -33,6 +34,8 @@ const (
 type Store struct {
 	pool  *pgxpool.Pool
 	clock atomic.Pointer[clockReading]
+
+	historyRows *lru.Cache[historyRowKey, historyRow]
 
 	mu       sync.Mutex
 	queue    []*pending
@@ -67,6 +70,7 @@ func Connect(ctx context.Context, url string, connections int) (*pgxpool.Pool, e
 // Open returns a store on a migrated database.
 func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
 	s := &Store{pool: pool}
+	s.historyRows, _ = lru.New[historyRowKey, historyRow](cachedHistoryRows) // it fails only for a size below 1
 	if err := s.Ping(ctx); err != nil {
 		return nil, err
 	}

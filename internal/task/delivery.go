@@ -36,7 +36,7 @@ type Delivery struct {
 	Job string `json:"job,omitempty"`
 	// Queue is set from when the write is first queued until it goes on.
 	Queue *Queue `json:"queue,omitempty"`
-	// Past is what a stale read of an undo's record would show. It is fixed when the undo is released.
+	// Past is what a stale read of the record would show. It is fixed when an undo is released, or an update has read.
 	Past *record.Past `json:"past,omitempty"`
 	// Answer is the system's `applied` answer, held while the record is read.
 	Answer *Answer `json:"answer,omitempty"`

@@ -22,7 +22,7 @@ func (w *Write) Record() RecordKey { return RecordKey{w.System, w.Target()} }
 type Entry struct {
 	Task  wire.TaskID
 	Owner access.Subject
-	// TaskAtRest is set when its task makes no progress by itself. It is known only while an intent is pending.
+	// TaskAtRest is set when its task makes no progress by itself. It is known only while an intent waits.
 	TaskAtRest bool
 	Action     *Write
 	Intents    []*Write

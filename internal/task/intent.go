@@ -52,6 +52,8 @@ type Intent struct {
 	Basis Basis `json:"basis,omitempty"`
 	// Baseline is the record as the undo before it in the chain left it.
 	Baseline *Snapshot `json:"baseline,omitempty"`
+	// Earlier replaces the action's earlier record, where that has values of a write which has been undone out of turn.
+	Earlier wire.Fields `json:"earlier,omitempty"`
 	// Seen is the record as an owner reviewed it, or as the guard compared it.
 	Seen         *Snapshot      `json:"seen,omitempty"`
 	Tolerated    record.Changes `json:"tolerated,omitempty"`

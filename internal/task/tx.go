@@ -112,8 +112,8 @@ func (tx *Tx) UpdateWrite(w *Write, change func(*Write)) {
 		set(&tx.before.writes, w, w.clone())
 		tx.changes.Writes = append(tx.changes.Writes, w)
 	}
-	bypassed, replaces := w.Action != nil && w.Action.Bypassed, w.Replaces()
-	if change(w); w.Action != nil && (w.Action.Bypassed != bypassed || w.Replaces().Text != replaces.Text) {
+	bypassed, replaces, sent := w.Action != nil && w.Action.Bypassed, w.Replaces(), len(w.Attempts) > 0
+	if change(w); w.Action != nil && (w.Action.Bypassed != bypassed || w.Replaces().Text != replaces.Text || len(w.Attempts) > 0 != sent) {
 		tx.Task.UndoOrder = nil
 	}
 	tx.Task.recount(w)

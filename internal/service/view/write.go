@@ -116,6 +116,9 @@ func (v Viewer) stateReason(w *task.Write) string {
 	if i := w.Intent; w.State() == task.Succeeded && len(i.Tolerated) > 0 {
 		reason += fmt.Sprintf(" It passed over changes to %s: %s.", strings.Join(i.Tolerated.Fields(), ", "), strings.TrimRight(i.ToleratedWhy, "."))
 	}
+	if w.State() == task.Succeeded && w.Intent.Earlier != nil {
+		reason += " An earlier write had been undone first, so it restored the values from before that one."
+	}
 	return strings.TrimSpace(reason)
 }
 

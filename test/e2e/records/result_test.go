@@ -122,13 +122,19 @@ func TestOwnerKeepsAnIncompleteUndo(t *testing.T) {
 func TestOwnerRepeatsAnIncompleteUndo(t *testing.T) {
 	w, id, h := incomplete(t)
 
-	w.decide(h, reviewed(h))
-	h = w.wantHandoff("set", model.StateIncomplete)
 	w.crm.ignore()
 	w.decide(h, reviewed(h))
 
 	w.crm.want(id, `{"a":1}`)
 	w.wantVerified("set", true)
+}
+
+func TestOwnerIsNotOfferedTheSameIncompleteUndoTwice(t *testing.T) {
+	w, _, h := incomplete(t)
+
+	w.decide(h, reviewed(h))
+
+	equal(t, "decisions", w.wantHandoff("set", model.StateIncomplete).Decisions, []model.Decision{model.DecisionKeep, model.DecisionHandledOutside})
 }
 
 func TestUndoStandsUnverified(t *testing.T) {
