@@ -137,7 +137,7 @@ func (p promise) editedSince(changes record.Changes) bool {
 func (p promise) explains(current wire.Fields, failed bool) bool {
 	if p.recreates { // there is no earlier record
 		sent := record.Only(p.asked, func(key string) bool {
-			return current[key] != nil && key != "id" && !record.Agrees(p.goal[key], current[key])
+			return current[key] != nil && key != "id" && !p.Stamped.Covers(key) && !record.Agrees(p.goal[key], current[key])
 		})
 		return !failed || p.op.AcceptRisk != "" && len(record.NotStored(sent, current)) == 0
 	}

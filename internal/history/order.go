@@ -1,8 +1,8 @@
 package history
 
 import (
-	"cmp"
 	"slices"
+	"time"
 
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
@@ -21,19 +21,31 @@ func ObjectOf(action *task.Write) (Object, bool) {
 	return key, key.Kind != "" && key.ID != ""
 }
 
-// InSentOrder returns the actions as they were first sent. Every task and record goes by this one order, so that their
-// undos cannot wait for each other.
+// InSentOrder returns a task's actions as they were first sent, but none before one that it depends on. Every task and
+// record goes by this one order, so that their undos cannot wait for each other.
 func InSentOrder(actions []*task.Write) []*task.Write {
-	order := func(a, b *task.Write) int {
-		if a.Seq == 0 || b.Seq == 0 { // one is about to be recorded
-			return cmp.Compare(b.Seq, a.Seq)
-		}
-		return a.SentAt().Compare(b.SentAt())
-	}
-	if slices.IsSortedFunc(actions, order) {
+	if slices.IsSortedFunc(actions, func(a, b *task.Write) int { return a.SentAt().Compare(b.SentAt()) }) {
 		return actions
 	}
-	return slices.SortedStableFunc(slices.Values(actions), order)
+	sent, latest := make(map[wire.WriteID]time.Time, len(actions)), time.Time{}
+	for _, a := range actions {
+		at := a.SentAt()
+		if at.IsZero() { // it is about to be recorded
+			at = latest
+		}
+		for _, id := range a.Action.DependsOn {
+			at = later(at, sent[id])
+		}
+		sent[a.ID], latest = at, later(latest, at)
+	}
+	return slices.SortedStableFunc(slices.Values(actions), func(a, b *task.Write) int { return sent[a.ID].Compare(sent[b.ID]) })
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
 }
 
 // InAppliedOrder returns the actions as they are given, except that an update follows the write whose version it

@@ -20,6 +20,7 @@ func TestOwnersMayDecideTheHandoffsOfOneRecordInAnyOrder(t *testing.T) {
 		}
 		w.crm.edit(rec, `{"note":"a person's"}`)
 		w.undoAll()
+		w.Owner = w.As("owner-2", "owners") // whoever asked for an undo may not decide its handoff
 
 		for _, i := range order {
 			id := w.wantHandoff(fmt.Sprint("set-", i), model.StateConflict).ID

@@ -24,6 +24,7 @@ steps:
     state: succeeded
     shows: '"verified":true'
     exchanges:
+      - { request: GET /orders/o3, status: 200, reply_headers: { ETag: '"2"' }, reply: { id: o3, sku: A-1, quantity: 5, last_request: "${uuid_b}" } }
       - request: PATCH /orders/o3
         headers: { If-Match: '"2"' }
         body: { quantity: null, last_request: "${uuid_undo_b}" }
