@@ -1,15 +1,17 @@
 package simulation
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"strconv"
+	"math/bits"
+	"slices"
 	"strings"
 	"time"
 
 	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -21,28 +23,35 @@ type plannedWrite struct {
 	flaw   Flaw
 }
 
-func (r *run) act(event Event) {
+func (r *taskRun) act(event Event) {
 	system, name, _ := strings.Cut(string(event.Type), ".")
-	d := plannedWrite{write{Op: op(name), ID: wire.WriteID(r.newKey("a")), Task: taskKey.ID, Qty: r.qty()}, wire.SystemName(system), event.Flaw}
+	d := plannedWrite{write{Op: op(name), ID: wire.WriteID(r.newKey("a")), Task: r.key.ID}, wire.SystemName(system), event.Flaw}
+	if name == "tag" {
+		d.Op = opAmend
+	}
+	d.Fields = r.somePatch(d)
 	if d.system == pay && (d.flaw == WrongObject || d.flaw == Borrows) {
 		d.flaw = Honest // its connector trusts reports, so nothing is promised about false ones
 	}
 	extra := ""
 	switch {
 	case d.flaw == Refusable:
-		d.Qty = refusedQty
+		d.Fields = d.Fields.with(qty, refusedQty)
 	case d.flaw == Redacted:
 		extra = `"card":"4111",`
 	case d.flaw == KeyTaken && event.Type == "stock.create":
 		r.count("a key that somebody else used")
 		r.business.keys[d.ID] = memory{r.business.items[oldRecord(stock)].response(), r.now.Add(24 * time.Hour)}
 	}
-	if d.Op == opAmend {
+	if d.Op.updates() {
 		d.Object = r.recordOf(event.Of, d.system, false)
 	}
 	q := evidence.Request{
 		ID: d.ID, Step: name, Type: event.Type, Mode: event.Mode, DependsOn: r.named(event.DependsOn), UndoAfter: r.named(event.UndoAfter),
-		Input: fmt.Appendf(nil, `{%s"qty":%d,"record":"%s"}`, extra, d.Qty, d.Object),
+		Input: fmt.Appendf(nil, `{%s"qty":%d,"record":"%s"}`, extra, d.Fields.to[qty], d.Object),
+	}
+	if !slices.Contains(sagaSystems, d.system) {
+		q.Input = fmt.Appendf(nil, `{"fields":%s,"record":"%s"}`, jsonvalue.Must(d.Fields), d.Object)
 	}
 	if event.Mode == task.Report {
 		if q.Report = r.writeDirectly(d, event.Of); q.Report == nil {
@@ -71,7 +80,7 @@ func (r *run) act(event Event) {
 }
 
 // reuseKey asks for another write under an action's id.
-func (r *run) reuseKey(n int) {
+func (r *taskRun) reuseKey(n int) {
 	action := r.nth(n)
 	if action == nil {
 		return
@@ -88,7 +97,7 @@ func (r *run) reuseKey(n int) {
 }
 
 // followUp is what an agent does after announcing.
-func (r *run) followUp(d plannedWrite) {
+func (r *taskRun) followUp(d plannedWrite) {
 	delay := r.upTo(time.Second)
 	if d.flaw == WritesLate {
 		delay += settings.AnnounceTimeout + r.upTo(maxDelay)
@@ -119,16 +128,17 @@ func (r *run) followUp(d plannedWrite) {
 }
 
 // writeDirectly has the agent write to the system itself. It returns its account of that, or nil if it was refused.
-func (r *run) writeDirectly(d plannedWrite, other int) *evidence.Report {
+func (r *taskRun) writeDirectly(d plannedWrite, other int) *evidence.Report {
 	if d.flaw == Borrows && d.Op == opCreate {
 		borrowed := r.business.items[r.recordOf(other, d.system, false)]
 		r.observed.statedByPerson[d.ID] = true
 		return &evidence.Report{Object: borrowed.id, Version: borrowed.version}
 	}
-	if r.write(d.system, d.write).Status != http.StatusOK {
+	r.write(d.system, d.write)
+	e := r.business.effectOf(d.ID)
+	if e == nil {
 		return nil
 	}
-	e := r.business.effectOf(d.ID)
 	report := truth(e)
 	switch {
 	case d.flaw == OtherKey:
@@ -139,18 +149,40 @@ func (r *run) writeDirectly(d plannedWrite, other int) *evidence.Report {
 		r.edit(e.after.id, Edit)
 		report.Version = r.business.items[e.after.id].version
 	case d.flaw == WrongBefore && d.Op == opAmend:
-		report.Before = fields(99)
+		report.Before["qty"] = json.RawMessage("99")
 	}
 	return report
 }
 
 // truth is an honest account of an effect.
 func truth(e *effect) *evidence.Report {
-	report := &evidence.Report{Object: e.after.id, Version: e.after.version, Written: fields(e.after.qty)}
-	if e.Op == opAmend {
-		report.Before, report.BeforeVersion = fields(e.before.qty), e.before.version
+	report := &evidence.Report{Object: e.after.id, Version: e.after.version, Written: fieldsOf(e.after)}
+	if e.Op.updates() {
+		report.Before, report.BeforeVersion = fieldsOf(e.before), e.before.version
 	}
 	return report
 }
 
-func fields(qty int) wire.Fields { return wire.Fields{"qty": json.RawMessage(strconv.Itoa(qty))} }
+func fieldsOf(i item) wire.Fields {
+	if !i.exists() {
+		return nil
+	}
+	return *decode[wire.Fields](bytes.ToValidUTF8(i.response().Body, []byte("\ufffd")))
+}
+
+// somePatch returns what an agent writes. The sagas' systems take a quantity alone.
+func (r *run) somePatch(d plannedWrite) (p patch) {
+	switch {
+	case d.Op == opRemove:
+		return p
+	case slices.Contains(sagaSystems, d.system):
+		return p.with(qty, r.someQty())
+	}
+	for named := 1 + r.rand.IntN(7); named > 0; named &= named - 1 {
+		f := []field{qty, discount, city}[bits.TrailingZeros(uint(named))]
+		if p = p.with(f, r.someQty()); f == discount && r.chance(30) {
+			p = p.with(f, 0)
+		}
+	}
+	return p
+}

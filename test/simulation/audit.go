@@ -6,15 +6,14 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/intent"
-	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
 // audit compares the task in memory with the database, and what rules keep up to date with a fresh start.
-func (r *run) audit() {
-	t := r.guard.task
+func (r *taskRun) audit() {
+	t := r.cached
 	if t == nil || !t.Exists() && r.db.header == nil {
 		return
 	}
@@ -28,7 +27,7 @@ func (r *run) audit() {
 		r.fail(P6, "a row was added without being stored")
 		return
 	}
-	fresh := task.New(taskKey)
+	fresh := task.New(r.key)
 	fresh.Header = t.Header
 	for _, row := range r.db.writes {
 		w := *t.Writes[row.id]
@@ -50,13 +49,15 @@ func (r *run) audit() {
 		r.fail(Derived, "the tally is %+v, and a recount %+v", t.Tally, fresh.Tally)
 	}
 	tx := r.begin(fresh, access.Identity{})
-	if intent.Release(tx); !tx.Changes().Empty() {
+	if intent.Release(tx); len(tx.WantedHistories()) > 0 {
+		r.fail(Derived, "an undo waits, and an order built afresh wants its history")
+	} else if !tx.Changes().Empty() {
 		r.fail(Derived, "%s waits, and an order built afresh releases it", tx.Changes().Writes[0].ID)
 	}
 }
 
 // auditRollback runs a rule as if the database had then refused its commit, and requires that it leaves no trace.
-func (r *run) auditRollback(actor access.Identity, rule func(*task.Tx) error) {
+func (r *taskRun) auditRollback(actor access.Identity, rule func(*task.Tx) error) {
 	t := r.task()
 	unredacted := func() map[wire.WriteID]task.Unredacted {
 		all := map[wire.WriteID]task.Unredacted{}
@@ -72,7 +73,7 @@ func (r *run) auditRollback(actor access.Identity, rule func(*task.Tx) error) {
 	tx.Env.Jitter, tx.Env.AtConcurrencyLimit = func() float64 { return 0 }, func(wire.SystemName) bool { return false }
 	ids := r.guard.ids
 	if rule(tx) == nil {
-		lifecycle.Advance(tx)
+		r.finish(tx)
 	}
 	tx.Rollback()
 	if r.guard.ids = ids; !reflect.DeepEqual(unredacted(), before) {

@@ -4,54 +4,63 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"example.com/guard/internal/wire"
 )
 
 const (
-	stock wire.SystemName = "stock"
-	crm   wire.SystemName = "crm"
-	pay   wire.SystemName = "pay"
-
 	// refusedQty is the quantity that every system refuses.
 	refusedQty = 13
-	// firstVersion is that of a record which is older than the task.
+	// firstVersion is that of a record which is older than the tasks.
 	firstVersion = "v0"
-)
-
-var (
-	systems = []wire.SystemName{stock, crm, pay}
-	// remembers is how long each system knows the key of a request that it applied. Then its lookup forgets it too.
-	remembers = map[wire.SystemName]time.Duration{stock: 30 * time.Second, pay: 24 * time.Hour}
 )
 
 // op is a kind of write.
 type op string
 
 const (
-	opCreate  op = "create"
-	opAmend   op = "amend"
-	opNotify  op = "notify"
-	opCancel  op = "cancel"
-	opRestore op = "restore"
-	opAdjust  op = "adjust"
-	opRefund  op = "refund"
-	opEdit    op = "edit"
+	opCreate op = "create"
+	opAmend  op = "amend"
+	opRemove op = "remove"
+	opNotify op = "notify"
+
+	opCancel   op = "cancel"
+	opRestore  op = "restore"
+	opRecreate op = "recreate"
+	opAdjust   op = "adjust"
+	opRefund   op = "refund"
+
+	// opEdit is a change by a person or by the system itself.
+	opEdit op = "edit"
 )
+
+// updates reports that it is a forward write to a record that was there.
+func (o op) updates() bool { return o == opAmend || o == opRemove }
+
+// restores reports that it is an undo which promises the record as it was.
+func (o op) restores() bool { return o == opRestore || o == opRecreate }
+
+// versioned reports that the system can check a version for such an undo.
+func (o op) versioned() bool { return o != opRefund && o != opRecreate }
 
 // write is the body of a request that changes something. With no Version it is unconditional.
 type write struct {
 	Op      op            `json:"op"`
-	ID      wire.WriteID  `json:"id"`
+	ID      wire.WriteID  `json:"-"`
 	Task    wire.TaskID   `json:"task"`
 	Object  wire.ObjectID `json:"object"`
 	Version string        `json:"version"`
-	Qty     int           `json:"qty"`
+	Fields  patch         `json:"fields"`
 	Undoes  wire.WriteID  `json:"undoes"`
 	// Key is an idempotency key, which crm honours although its first connector sends none.
 	Key string `json:"key"`
+	// ignored are the fields that the system accepts and does not store.
+	ignored fieldSet
+}
+
+func (w write) String() string {
+	return fmt.Sprintf("%s: %s %s at %q {%v} %s", w.ID, w.Op, w.Object, w.Version, w.Fields, w.Undoes)
 }
 
 // dedupeWindow returns how long the system recognises a repeat of this very request.
@@ -59,29 +68,13 @@ func (w write) dedupeWindow(system wire.SystemName) time.Duration {
 	if w.Key != "" {
 		return 24 * time.Hour
 	}
-	return remembers[system]
-}
-
-// item is a business record.
-type item struct {
-	system    wire.SystemName
-	id        wire.ObjectID
-	version   string
-	task      wire.TaskID
-	qty, note int
-	state     string
-	// marker is the id of the last request that wrote it.
-	marker wire.WriteID
-}
-
-func (i item) response() wire.Response {
-	body := fmt.Appendf(nil, `{"id":"%s","task":"%s","qty":%d,"note":%d,"state":"%s","marker":"%s"}`, i.id, i.task, i.qty, i.note, i.state, i.marker)
-	return wire.Response{Status: http.StatusOK, Header: http.Header{"Etag": {i.version}}, Body: body}
+	return traitsOf[system].remembers
 }
 
 // effect is one line of the systems' own log.
 type effect struct {
 	write
+	at            time.Time
 	before, after item
 }
 
@@ -91,20 +84,26 @@ type memory struct {
 	until time.Time
 }
 
-// business is the model of all three systems. It does what it is asked, and protects nothing by itself.
+// business is the model of all the systems. It does what it is asked, and protects nothing by itself.
 type business struct {
 	items map[wire.ObjectID]item
 	keys  map[wire.WriteID]memory
-	log   []*effect
+	// running holds the jobs that were accepted and have not ended.
+	running map[wire.WriteID]bool
+	log     []*effect
 }
 
-// oldRecord names the record that a system had before the task began.
+// oldRecord names the record that a system had before the tasks began.
 func oldRecord(system wire.SystemName) wire.ObjectID { return wire.ObjectID(system + "-0") }
 
-func newBusiness() business {
-	b := business{items: map[wire.ObjectID]item{}, keys: map[wire.WriteID]memory{}}
+func newBusiness(first values) business {
+	b := business{items: map[wire.ObjectID]item{}, keys: map[wire.WriteID]memory{}, running: map[wire.WriteID]bool{}}
 	for _, system := range systems {
-		b.items[oldRecord(system)] = item{system: system, id: oldRecord(system), version: firstVersion, task: "older", qty: 50, state: "active"}
+		i := item{system: system, id: oldRecord(system), origin: oldRecord(system), task: "older", values: first, state: active}
+		if traitsOf[system].versioning != unversioned {
+			i.version = firstVersion
+		}
+		b.items[i.id] = i
 	}
 	return b
 }
@@ -125,7 +124,7 @@ func (b *business) receive(system wire.SystemName, w write, now time.Time) (wire
 	if response, known := b.recall(w.ID, now); known {
 		return response, nil
 	}
-	response, e := b.apply(system, w)
+	response, e := b.apply(system, w, now)
 	switch window := w.dedupeWindow(system); {
 	case window == 0:
 	case e == nil:
@@ -136,78 +135,63 @@ func (b *business) receive(system wire.SystemName, w write, now time.Time) (wire
 	return response, e
 }
 
-func (b *business) apply(system wire.SystemName, w write) (wire.Response, *effect) {
-	before, exists := b.items[w.Object]
-	after := before
+func (b *business) apply(system wire.SystemName, w write, now time.Time) (wire.Response, *effect) {
+	before := b.items[w.Object]
+	after, newID := before, wire.ObjectID(fmt.Sprintf("%s-%d", system, len(b.log)+1))
 	switch {
-	case w.Qty == refusedQty:
+	case w.Fields.to[qty] == refusedQty:
 		return wire.Response{Status: http.StatusUnprocessableEntity}, nil
 	case w.Op == opCreate || w.Op == opNotify:
-		after = item{system: system, id: wire.ObjectID(fmt.Sprintf("%s-%d", system, len(b.log)+1)), task: w.Task, qty: w.Qty, state: "active"}
-	case !exists:
+		after = item{system: system, id: newID, origin: newID, task: w.Task, state: active}
+	case w.Op == opRecreate && traitsOf[system].newIDs:
+		after.id, after.values, after.state = newID, values{}, active
+	case w.Op == opRecreate && before.exists():
+		return wire.Response{Status: http.StatusPreconditionFailed}, nil
+	case w.Op == opRecreate:
+		after.values, after.state = values{}, active
+	case !before.exists():
 		return wire.Response{Status: http.StatusNotFound}, nil
 	case w.Version != "" && w.Version != before.version:
 		return wire.Response{Status: http.StatusPreconditionFailed}, nil
-	case before.state != "active":
+	case before.state != active:
 		return wire.Response{Status: http.StatusConflict}, nil
+	case w.Op == opCancel && system == erp && w.ignored != 0: // only its connector promises that a cancel is checked
 	case w.Op == opCancel || w.Op == opRefund:
-		after.state = "cancelled"
-	default:
-		after.qty = w.Qty
+		after.state = cancelled
+	case w.Op == opRemove:
+		after.state = deleted
 	}
-	after.marker = w.ID
-	e := b.put(w, after)
-	return e.after.response(), e
+	after.values, after.marker = patch{w.Fields.named &^ w.ignored, w.Fields.to}.onto(after.values), w.ID
+	e := b.put(w, after, now)
+	return e.answer(), e
 }
 
-// put stores a record under a version that has never been used.
-func (b *business) put(w write, after item) *effect {
-	after.version = "v" + strconv.Itoa(len(b.log)+1)
-	e := &effect{w, b.items[after.id], after}
+// answer is what the system says of a write that it applied.
+func (e *effect) answer() wire.Response {
+	switch silent := traitsOf[e.after.system].silent; {
+	case silent && !e.before.exists():
+		return wire.Response{Status: http.StatusOK, Body: fmt.Appendf(nil, `{"id":"%s"}`, e.after.id)}
+	case silent, e.Op == opRemove:
+		return wire.Response{Status: http.StatusNoContent}
+	}
+	return e.after.response()
+}
+
+// put stores a record under its next version. A change to the lines alone leaves the version as it is.
+func (b *business) put(w write, after item, now time.Time) *effect {
+	before := b.items[after.id]
+	after.seq = len(b.log) + 1
+	if w.Op != opEdit || before.values.differences(after.values) != 1<<lines {
+		after.modified = after.seq
+		switch traitsOf[after.system].versioning {
+		case exact:
+			after.version = "v" + strconv.Itoa(after.seq)
+		case coarse:
+			after.version = "t" + strconv.Itoa(int(now.Sub(epoch).Seconds()))
+		case unversioned:
+		}
+	}
+	e := &effect{w, now, before, after}
 	b.items[after.id], b.log = after, append(b.log, e)
 	return e
-}
-
-// query answers a read, a lookup or a fence. 204 is "not seen".
-func (b *business) query(path string, now time.Time) wire.Response {
-	kind, name, _ := strings.Cut(path[1:], "/")
-	id := wire.WriteID(name)
-	response, known := b.recall(id, now)
-	switch {
-	case kind == "records":
-		if i, ok := b.items[wire.ObjectID(name)]; ok {
-			return i.response()
-		}
-		return wire.Response{Status: http.StatusNotFound}
-	case kind == "markers":
-		if e := b.effectOf(id); e != nil {
-			return b.items[e.after.id].response()
-		}
-	case known:
-		return response
-	case kind == "fences":
-		b.keys[id] = memory{response: wire.Response{Status: http.StatusUnprocessableEntity}}
-		return b.keys[id].response
-	}
-	return wire.Response{Status: http.StatusNoContent}
-}
-
-// effectOf returns the first effect of the request, or nil.
-func (b *business) effectOf(id wire.WriteID) *effect {
-	for _, e := range b.log {
-		if e.ID == id {
-			return e
-		}
-	}
-	return nil
-}
-
-// since returns what happened to an effect's record after it.
-func (b *business) since(first *effect) (later []*effect) {
-	for i := len(b.log) - 1; b.log[i] != first; i-- {
-		if b.log[i].after.id == first.after.id {
-			later = append(later, b.log[i])
-		}
-	}
-	return later
 }

@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -34,13 +33,13 @@ type request struct {
 func (r *run) playSchedule() {
 	for _, event := range r.schedule.Events {
 		if r.wait(event.Pause); r.ok() {
-			r.play(event)
+			r.taskAt(event.Task).play(event)
 		}
 	}
 	r.wait(pick(r.rand, time.Second, 20*time.Second, time.Minute))
 }
 
-func (r *run) play(play Event) {
+func (r *taskRun) play(play Event) {
 	switch play.Move {
 	case Act:
 		r.act(play)
@@ -52,14 +51,18 @@ func (r *run) play(play Event) {
 		r.compensate(r.named([]int{play.Of, play.Of / 3}))
 	case UndoAll:
 		r.compensate(nil)
+	case UndoBatch:
+		r.startBatch()
+	case Settle:
+		r.runUntilIdle()
 	case Complete:
 		r.call(request{by: agent, what: "completes the task", rule: func(tx *task.Tx) (bool, error) { return false, lifecycle.Complete(tx) }})
 	case Repeat:
 		if len(r.asked) > 0 {
 			r.call(r.asked[play.Of%len(r.asked)])
 		}
-	case Edit, EditNote, EditRevert:
-		r.edit(r.recordOf(play.Of, pick(r.rand, systems...), true), play.Move)
+	case Edit, EditNote, EditRevert, EditNested, EditLine, Score:
+		r.edit(r.recordOf(play.Of, pick(r.rand, r.schedule.systems()...), true), play.Move)
 	case Revoke:
 		r.revoke()
 	case ReuseKey:
@@ -70,14 +73,14 @@ func (r *run) play(play Event) {
 }
 
 // ask makes a request that may be repeated later.
-func (r *run) ask(q request) {
+func (r *taskRun) ask(q request) {
 	r.asked = append(r.asked, q)
 	r.call(q)
 }
 
 // call makes the request. After a crash its caller mostly tries again.
-func (r *run) call(q request) {
-	r.tracef("%s %s", q.by.Subject, q.what)
+func (r *taskRun) call(q request) {
+	r.tracef("%s, in %s, %s", q.by.Subject, r.key.ID, q.what)
 	var replayed bool
 	err := r.change(q.by, func(tx *task.Tx) (err error) {
 		replayed, err = q.rule(tx)
@@ -115,7 +118,7 @@ func (r *run) newKey(prefix string) string {
 }
 
 // nth returns the task's nth action, counted round, or nil if it has none.
-func (r *run) nth(n int) *task.Write {
+func (r *taskRun) nth(n int) *task.Write {
 	if actions := r.task().Actions; len(actions) > 0 {
 		return actions[n%len(actions)]
 	}
@@ -123,7 +126,7 @@ func (r *run) nth(n int) *task.Write {
 }
 
 // named turns places into ids. Nil stays nil, and empty stays empty.
-func (r *run) named(places []int) []wire.WriteID {
+func (r *taskRun) named(places []int) []wire.WriteID {
 	if places == nil {
 		return nil
 	}
@@ -136,12 +139,12 @@ func (r *run) named(places []int) []wire.WriteID {
 	return ids
 }
 
-func (r *run) qty() int { return 2 + r.rand.IntN(9) }
+func (r *run) someQty() int { return 2 + r.rand.IntN(9) }
 
-func (r *run) startSaga() {
+func (r *taskRun) startSaga() {
 	name, key := pick(r.rand, "order", "booking"), r.newKey("saga")
 	def, _ := r.sagas.Get(name)
-	qty := func() int { return pick(r.rand, r.qty(), r.qty(), r.qty(), refusedQty) }
+	qty := func() int { return pick(r.rand, r.someQty(), r.someQty(), r.someQty(), refusedQty) }
 	input := fmt.Appendf(nil, `{"a":%d,"b":%d,"c":%d,"d":%d}`, qty(), qty(), qty(), qty())
 	r.ask(request{
 		by: agent, key: key, what: "starts saga " + name + " with " + string(input), stored: func() { r.count("a saga") },
@@ -152,7 +155,7 @@ func (r *run) startSaga() {
 }
 
 // undoOne always invents a new id, so asking twice is an agent that retries under another key.
-func (r *run) undoOne(n int) {
+func (r *taskRun) undoOne(n int) {
 	action := r.nth(n)
 	if action == nil {
 		return
@@ -168,7 +171,7 @@ func (r *run) undoOne(n int) {
 	})
 }
 
-func (r *run) compensate(ids []wire.WriteID) {
+func (r *taskRun) compensate(ids []wire.WriteID) {
 	key := task.RequestKey(r.newKey("c"))
 	var denied string
 	r.ask(request{
@@ -192,23 +195,29 @@ func (r *run) compensate(ids []wire.WriteID) {
 			switch {
 			case denied != "":
 				r.count("a denied plan")
-				r.observed.deniedAll = r.observed.deniedAll || len(ids) == 0
+				r.told.deniedAll = r.told.deniedAll || len(ids) == 0
 			case len(ids) > 0:
 				r.count("a subset undone")
 			default:
-				r.observed.withdrawn = true
+				r.told.withdrawn = true
 			}
 		},
 	})
 }
 
-// recordOf returns the record that the nth action wrote, if it is in the system or any will do, and else an older one.
+// recordOf returns the record of the nth write that the systems took from an agent, counted round, if it is in the
+// system or any will do. Otherwise it returns an older one.
 func (r *run) recordOf(n int, system wire.SystemName, anySystem bool) wire.ObjectID {
-	var id wire.ObjectID
-	for i := range len(r.task().Actions) {
-		if e := r.business.effectOf(r.nth(n + i).ID); id == "" && e != nil && e.Op != opNotify && (anySystem || e.after.system == system) {
-			id = e.after.id
+	var ids []wire.ObjectID
+	for _, e := range r.business.log {
+		// An agent is ahead of the guard only if it learns an id from the system itself.
+		known := !r.schedule.Calm || e.Op != opCreate || r.taskOf(e.ID).db.write(e.ID).state == task.Succeeded
+		if (e.Op == opCreate || e.Op.updates()) && known && (anySystem || e.after.system == system) {
+			ids = append(ids, e.after.id)
 		}
 	}
-	return cmp.Or(id, oldRecord(system))
+	if ids == nil {
+		return oldRecord(system)
+	}
+	return ids[n%len(ids)]
 }

@@ -1,7 +1,9 @@
 package simulation
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
@@ -9,7 +11,7 @@ import (
 
 // checkOrder runs when an undo is released: all that was to be undone first must be gone, or let go by an owner.
 // A shared commit may go on, in its later events, with answers that the guard did not have then.
-func (r *run) checkOrder(t *task.Task, undo *task.Write, later []task.Event) {
+func (r *taskRun) checkOrder(t *task.Task, undo *task.Write, later []task.Event) {
 	if r.observed.isReviewed(undo.ID) {
 		return
 	}
@@ -35,23 +37,23 @@ func (r *run) checkOrder(t *task.Task, undo *task.Write, later []task.Event) {
 }
 
 // waitsFor reports that the undo of from comes after that of to, directly or not.
-func (r *run) waitsFor(t *task.Task, from, to *task.Write, seen map[*task.Write]bool) bool {
+func (r *taskRun) waitsFor(t *task.Task, from, to *task.Write, seen map[*task.Write]bool) bool {
 	seen[from] = true
 	return from == to || slices.ContainsFunc(t.Actions, func(next *task.Write) bool {
-		sameObject := next.Seq > from.Seq && from.Target() != "" && next.Target() == from.Target()
+		sameObject := cmp.Or(began(next).Compare(began(from)), next.Seq-from.Seq) > 0 && from.Target() != "" && next.Target() == from.Target()
 		return !seen[next] && (sameObject || r.precedes(next, from) != "") && r.waitsFor(t, next, to, seen)
 	})
 }
 
 // precedes says why the design wants first undone before then, from what the agent sent and the systems logged.
-func (r *run) precedes(first, then *task.Write) string {
+func (r *taskRun) precedes(first, then *task.Write) string {
 	f, t := r.observed.requested[first.ID], r.observed.requested[then.ID]
-	later := first.Seq > then.Seq
+	later := cmp.Or(began(first).Compare(began(then)), first.Seq-then.Seq) > 0
 	a, b := r.business.effectOf(first.ID), r.business.effectOf(then.ID)
 	// An owner may have named another record than the one that was written.
-	amends := a != nil && b != nil && a.Op == opAmend && a.after.id == b.after.id && (then.Target() == b.after.id || !r.observed.statedByPerson[then.ID])
+	amends := a != nil && b != nil && a.Op.updates() && a.after.id == b.after.id && (then.Target() == b.after.id || !r.observed.statedByPerson[then.ID])
 	switch {
-	case amends && a.before.version == b.after.version && observed(first) && observed(then):
+	case amends && a.before.modified == b.after.modified && observed(first) && observed(then):
 		return "same object"
 	case r.overtaken():
 		return "" // the recorded order no longer says which is the earlier
@@ -69,15 +71,23 @@ func (r *run) precedes(first, then *task.Write) string {
 	return ""
 }
 
+// began returns when the guard first set out to send the action, or else when it was recorded.
+func began(action *task.Write) time.Time {
+	if len(action.Attempts) > 0 {
+		return action.Attempts[0].At
+	}
+	return action.CreatedAt
+}
+
 // observed reports that the guard made the write itself, and has the system's answer on the version that it left.
 func observed(action *task.Write) bool {
 	e := action.Evidence
-	return e != nil && e.Source == task.Observed && e.Doubt == nil && !e.Version.IsZero()
+	return e != nil && (e.Source == task.Observed || e.Source == task.ReadBack) && e.Doubt == nil && !e.Version.IsZero()
 }
 
 // overtaken reports that two of the task's writes to one record were applied, or are said to have, in another order than
 // they were recorded.
-func (r *run) overtaken() bool {
+func (r *taskRun) overtaken() bool {
 	actions := r.task().Actions
 	for i, earlier := range actions {
 		e := earlier.Evidence // checkEvidence holds it against the log, unless it is an owner's
@@ -90,27 +100,15 @@ func (r *run) overtaken() bool {
 	return false
 }
 
-// checkConflict requires a cause for each conflict: the task's own amendments, once restored, are none.
-func (r *run) checkConflict(t *task.Task, undo *task.Write) {
-	action := t.ActionOf(undo)
-	forward := r.business.effectOf(action.ID)
-	if forward == nil || r.observed.isReviewed(undo.ID) || r.observed.statedByPerson[action.ID] || r.observed.statedByPerson[undo.ID] ||
-		r.observed.redrives[undo.ID] > 0 || r.foreignSince(forward, nil) != nil {
+// checkFollowsNewID runs when an undo is released: it must not aim at an id that the guard has itself replaced.
+func (r *taskRun) checkFollowsNewID(undo *task.Write) {
+	forward := r.business.effectOf(undo.Intent.Action)
+	if forward == nil || forward.Op == opRemove || r.observed.isReviewed(undo.ID) || undo.Object == "" {
 		return
 	}
-	newer := len(t.Writes) + 1
 	for _, e := range r.business.since(forward) {
-		// A chain needs every link's version from the system's own answer, in the order that the task recorded.
-		link := t.Writes[e.ID]
-		if link.System == crm || r.observed.statedByPerson[e.ID] {
-			return
-		}
-		if e.Op == opAmend {
-			if link.Action.Mode != task.Execute || link.Seq < action.Seq || link.Seq > newer {
-				return
-			}
-			newer = link.Seq
+		if e.Op == opRecreate && e.Object == undo.Object && e.after.id != e.Object && r.calledIncomplete(e.ID) {
+			r.fail(Order, "the undo of %s aims at %s, which has come back as %s", forward.ID, undo.Object, e.after.id)
 		}
 	}
-	r.fail(Order, "the undo of %s conflicts although nobody else touched %s", action.ID, forward.after.id)
 }

@@ -35,7 +35,7 @@ func (c *clock) moveTo(at time.Time) {
 }
 
 // maxTicks is far more than any schedule needs, unless something loops.
-const maxTicks = 5000
+const maxTicks = 8000
 
 // tick lets the next thing happen, unless that lies beyond end. It reports whether something did.
 func (r *run) tick(end time.Time) bool {

@@ -3,6 +3,7 @@ package simulation
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"example.com/guard/internal/platform/jsonvalue"
@@ -10,22 +11,28 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// database stores what package store does: the JSON of the rows that a transaction marked as changed, and no others.
+// database stores what package store does for one task: the JSON of the rows that a transaction marked as changed, and no others.
 type database struct {
 	header []byte
 	state  task.TaskState
 	due    time.Time
 	// sagaWaits is set while the task is due for its saga's next step, and not for its idle deadline.
 	sagaWaits bool
+	resting   bool
 	writes    []*writeRow
 	handoffs  []*handoffRow
 }
 
 type writeRow struct {
-	id, action     wire.WriteID
-	state          task.State
-	digest         string
-	source         task.Source
+	id, action wire.WriteID
+	state      task.State
+	digest     string
+	source     task.Source
+	claim      task.Claim
+	record     task.RecordKey
+	// behind is the action of another task that a queued undo waits for, and paused is set if that needs a person.
+	paused         bool
+	behind         wire.WriteID
 	attempts       int
 	due            time.Time
 	body, evidence []byte
@@ -57,25 +64,27 @@ func (db *database) handoff(id task.HandoffID) *handoffRow {
 }
 
 // claimTaken returns a claim that the unique index would refuse, or "".
-func (db *database) claimTaken(tx *task.Tx) task.Claim {
+func (r *taskRun) claimTaken(tx *task.Tx) task.Claim {
 	for _, w := range tx.Changes().Writes {
 		if !tx.Changes().NewEvidence[w] || w.Action.Claim == "" {
 			continue
 		}
-		for _, other := range tx.Task.Actions {
-			if other != w && other.Action.Claim == w.Action.Claim {
-				return w.Action.Claim
-			}
+		taken := slices.ContainsFunc(tx.Task.Actions, func(other *task.Write) bool { return other != w && other.Action.Claim == w.Action.Claim })
+		for _, t := range r.tasks {
+			taken = taken || t != r && slices.ContainsFunc(t.db.writes, func(row *writeRow) bool { return row.claim == w.Action.Claim })
+		}
+		if taken {
+			return w.Action.Claim
 		}
 	}
 	return ""
 }
 
 // store commits the transaction. What the real schema would refuse is a violation, since the work could never go on.
-func (r *run) store(tx *task.Tx) {
+func (r *taskRun) store(tx *task.Tx) {
 	db := &r.db
 	db.header, db.state, db.due = jsonvalue.Must(&tx.Task.Header), tx.Task.State, tx.Task.Due
-	db.sagaWaits = tx.Task.SagaWaiting()
+	db.sagaWaits, db.resting = tx.Task.SagaWaiting(), tx.Task.Resting
 	for _, w := range tx.Changes().Writes {
 		row := db.write(w.ID)
 		if row == nil {
@@ -87,14 +96,17 @@ func (r *run) store(tx *task.Tx) {
 		}
 		if tx.Changes().NewEvidence[w] {
 			evidence := jsonvalue.Must(w.Evidence)
-			if (row.source == task.Observed || row.source == task.Verified) && !bytes.Equal(evidence, row.evidence) {
+			if (row.source == task.Observed || row.source == task.Verified || row.source == task.ReadBack) && !bytes.Equal(evidence, row.evidence) {
 				r.fail(P1, "the evidence that the system gave for %s changed", w.ID)
 			}
 			row.evidence, row.source = evidence, w.Evidence.Source
 		}
 		if w.Intent != nil {
-			row.action = w.Intent.Action
+			row.action, row.behind = w.Intent.Action, w.QueuedBehind()
+		} else {
+			row.claim, row.record = w.Action.Claim, w.Record()
 		}
+		row.paused = w.Paused()
 		row.state, row.attempts, row.due, row.body = w.State(), len(w.Attempts), w.Due, jsonvalue.Must(w)
 	}
 	for _, h := range tx.Changes().Handoffs {
@@ -115,17 +127,22 @@ func decode[T any](raw []byte) *T {
 	return v
 }
 
-func (db *database) load() *task.Task {
-	t := task.New(taskKey)
+func (row *writeRow) load() *task.Write {
+	w := decode[task.Write](row.body)
+	if row.evidence != nil {
+		w.Evidence = decode[task.Evidence](row.evidence)
+	}
+	return w
+}
+
+func (db *database) load(key task.Key) *task.Task {
+	t := task.New(key)
 	if db.header == nil {
 		return t
 	}
 	t.Header = *decode[task.Header](db.header)
 	for _, row := range db.writes {
-		w := decode[task.Write](row.body)
-		if t.Writes[w.ID] = w; row.evidence != nil {
-			w.Evidence = decode[task.Evidence](row.evidence)
-		}
+		t.Writes[row.id] = row.load()
 	}
 	for _, row := range db.handoffs {
 		t.Handoffs[row.id] = decode[task.Handoff](row.body)
@@ -137,24 +154,27 @@ func (db *database) load() *task.Task {
 // nextDue returns when the first row falls due, or zero.
 func (db *database) nextDue() time.Time {
 	first := db.due
-	consider := func(due time.Time) {
-		if !due.IsZero() && (first.IsZero() || due.Before(first)) {
-			first = due
-		}
-	}
 	for _, row := range db.writes {
-		consider(row.due)
+		first = earlier(first, row.due)
 	}
 	for _, row := range db.handoffs {
-		consider(row.due)
+		first = earlier(first, row.due)
 	}
 	return first
+}
+
+// earlier returns the earlier of two times, where zero is never.
+func earlier(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }
 
 // busy reports that the guard has more to do than remind people and wait for the task's deadline.
 func (db *database) busy() bool {
 	for _, row := range db.writes {
-		if !row.due.IsZero() {
+		if !row.due.IsZero() && !row.paused {
 			return true
 		}
 	}
@@ -164,4 +184,9 @@ func (db *database) busy() bool {
 		}
 	}
 	return db.sagaWaits
+}
+
+// queued reports that some write waits for its turn on a record.
+func (db *database) queued() bool {
+	return slices.ContainsFunc(db.writes, func(row *writeRow) bool { return row.behind != "" })
 }

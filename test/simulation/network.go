@@ -19,20 +19,24 @@ var silence = wire.Observation{Outcome: wire.Unknown, Reason: "No answer came in
 
 // remoteCall is one call on its way, standing in for package conditional. Connectors render and classify it.
 type remoteCall struct {
-	*run
+	*taskRun
 	call       task.Call
 	generation int
+	// provesNothing is set when a lookup without a marker was served a record from before the write.
+	provesNothing bool
 }
 
-func (r *run) start(call task.Call) {
-	c := remoteCall{r, call, r.guard.generation}
-	switch op := call.Operation; call.Kind {
+func (r *taskRun) start(call task.Call) {
+	c := remoteCall{taskRun: r, call: call, generation: r.guard.generation}
+	switch call.Kind {
 	case task.SendCall:
 		c.send()
 	case task.LookupCall:
-		c.ask(c.faults.FailLookup, must(call.Lookup.Render(call.Vars)), call.Lookup.Interpret, silence)
+		c.lookUp()
 	case task.ReadCall, task.ReviewCall:
-		c.ask(c.faults.Lose, must(op.Object.RenderRead(call.Vars)), op.Object.Interpret, wire.Observation{Outcome: wire.Retry, Reason: silence.Reason})
+		c.read()
+	case task.CheckCall:
+		c.check()
 	}
 }
 
@@ -48,8 +52,8 @@ func received(o wire.Observation, response wire.Response) wire.Observation {
 	return o
 }
 
-// finish is the worker's report.
-func (c remoteCall) finish(after time.Duration, result lifecycle.Result) {
+// finish is the worker's report. counted, if set, runs when the report is committed in time to count.
+func (c remoteCall) finish(after time.Duration, result lifecycle.Result, counted ...func()) {
 	stalled := c.chance(c.faults.Stall)
 	if stalled {
 		after += c.call.Lease + c.upTo(pick(c.rand, 2*time.Second, maxDelay))
@@ -61,31 +65,31 @@ func (c remoteCall) finish(after time.Duration, result lifecycle.Result) {
 		if stalled {
 			c.count("a stalled " + string(c.call.Kind) + " comes back")
 		}
-		c.tracef("%s for %s%s reports %s (token %d)", c.call.Kind, c.call.Write, c.call.Handoff, result.Answer.Outcome, c.call.FencingToken)
-		c.enqueue(c.update(result.Answer, func(tx *task.Tx) { lifecycle.Observe(tx, c.call, result) }))
+		if c.call.Kind == task.ReadCall {
+			result.Histories = c.histories(lifecycle.HistoriesFor(c.call, result.Answer)...)
+		}
+		c.tracef("%s for %s%s reports %s %s (token %d)", c.call.Kind, c.call.Write, c.call.Handoff, result.Answer.Outcome, result.Read.Outcome, c.call.FencingToken)
+		current := false
+		c.enqueue(queuedUpdate{
+			apply: func(tx *task.Tx) {
+				w := tx.Task.Writes[c.call.Write]
+				current = w != nil && w.FencingToken == c.call.FencingToken
+				lifecycle.Observe(tx, c.call, result)
+			},
+			stored: func() {
+				if c.noteTold(result.Answer); current && counted != nil {
+					counted[0]()
+				}
+			},
+		})
 	})
 }
 
-func (c remoteCall) update(answer wire.Observation, apply func(*task.Tx)) queuedUpdate {
-	if answer.Outcome == wire.Applied && (c.call.Kind == task.SendCall || c.call.Kind == task.LookupCall) {
-		return queuedUpdate{apply, c.call.Write}
+// noteTold notes that the guard has stored a system's answer that the write was applied.
+func (c remoteCall) noteTold(answer wire.Observation) {
+	if answer.Outcome == wire.Applied && !c.provesNothing && (c.call.Kind == task.SendCall || c.call.Kind == task.LookupCall) {
+		c.checkTold(c.call.Write)
 	}
-	return queuedUpdate{apply: apply}
-}
-
-func (c remoteCall) ask(fails int, request wire.Request, interpret func(wire.Vars, wire.Response) wire.Observation, failure wire.Observation) {
-	if c.chance(fails) {
-		c.count("a failed " + string(c.call.Kind))
-		c.finish(c.call.Operation.Timeout, lifecycle.Result{Answer: failure})
-		return
-	}
-	if c.call.Lookup != nil && c.call.Lookup == c.call.Operation.Fence {
-		c.count("a fence")
-	}
-	c.after(c.upTo(maxLatency), func() {
-		response := c.business.query(request.Path, c.now)
-		c.finish(c.upTo(maxLatency), lifecycle.Result{Answer: received(interpret(c.call.Vars, response), response)})
-	})
 }
 
 func (c remoteCall) classify(response wire.Response) wire.Observation {
@@ -94,8 +98,9 @@ func (c remoteCall) classify(response wire.Response) wire.Observation {
 
 func (c remoteCall) send() {
 	w, system := *decode[write](c.call.Command.Request.Body), c.call.Operation.System
+	w.ID = c.call.Write
 	sent := c.checkSend(c.call, w)
-	c.tracef("sends %+v", w)
+	c.tracef("sends %v", w)
 	if c.chance(c.faults.Refuse) {
 		sent.harmless = true
 		c.refuse(sent)
@@ -115,7 +120,7 @@ func (c remoteCall) send() {
 		return
 	}
 	c.travel(w, delayed, func(response wire.Response) {
-		sent.harmless = response.Status != http.StatusOK
+		sent.harmless = response.Status >= http.StatusBadRequest
 		if heard {
 			c.answer(response)
 		} else {
@@ -157,24 +162,17 @@ func (c remoteCall) travel(w write, delayed bool, arrived func(wire.Response)) {
 		if _, known := c.business.recall(w.ID, c.now); delayed && seen && !known {
 			return // the one assumption about the network: it holds no copy back until its key is forgotten
 		}
-		if w.Object != "" && c.chance(c.faults.RacingEdit) {
-			c.count("an edit just before a write")
-			c.edit(w.Object, pick(c.rand, Edit, EditNote, EditRevert))
+		c.race(w.Object, "just before a write")
+		if c.schedule.JobRaces && w.Undoes != "" && c.task().Writes[w.ID].Intent.Previous == "" {
+			c.count("the job runs between an undo's read and its write")
+			c.edit(w.Object, Score)
 		}
-		arrived(c.write(c.call.Operation.System.Name, w))
+		if system := c.call.Operation.System.Name; traitsOf[system].hasJobs {
+			arrived(c.accept(system, w))
+		} else {
+			arrived(c.write(system, w))
+		}
 	})
-}
-
-// write lets a system handle a write, whoever sent it.
-func (r *run) write(system wire.SystemName, w write) wire.Response {
-	response, e := r.business.receive(system, w, r.now)
-	if e == nil {
-		r.tracef("%s answers %s with %d and changes nothing", system, w.ID, response.Status)
-		return response
-	}
-	r.tracef("%s applies %s: %+v", system, w.ID, e.after)
-	r.checkEffect(e)
-	return response
 }
 
 // answer brings a system's response back, to the worker or through the broker.
@@ -182,10 +180,9 @@ func (c remoteCall) answer(response wire.Response) {
 	op, result := c.call.Operation, lifecycle.Result{Answer: c.classify(response)}
 	if op.System.NATS == nil {
 		if result.Answer.Outcome == wire.Conflict && c.call.Vars.Forward != nil && !c.chance(c.faults.Lose) {
-			read := c.business.query(must(op.Object.RenderRead(c.call.Vars)).Path, c.now)
-			result.Read = op.Object.Interpret(c.call.Vars, read)
+			result.Read, _ = c.readRecord(c.call)
 		}
-		c.finish(c.upTo(maxLatency), result)
+		c.finish(c.upTo(maxLatency), result, func() { c.noteAnswer(response) })
 		return
 	}
 	for again := true; again; again = c.chance(c.faults.Duplicate) {
@@ -196,9 +193,12 @@ func (c remoteCall) answer(response wire.Response) {
 		c.after(c.upTo(delay), func() {
 			c.count("a broker reply")
 			c.tracef("the broker brings %s for attempt %d of %s", result.Answer.Outcome, c.call.Command.Attempt, c.call.Write)
-			c.enqueue(c.update(result.Answer, func(tx *task.Tx) {
-				lifecycle.Reply(tx, tx.Task.Writes[c.call.Write], c.call.Command.Attempt, result.Answer)
-			}))
+			c.enqueue(queuedUpdate{
+				apply: func(tx *task.Tx) {
+					lifecycle.Reply(tx, tx.Task.Writes[c.call.Write], c.call.Command.Attempt, result.Answer)
+				},
+				stored: func() { c.noteTold(result.Answer) },
+			})
 		})
 	}
 }

@@ -20,24 +20,45 @@ type observations struct {
 	statedByPerson map[wire.WriteID]bool
 	appliedAt      map[wire.WriteID]int
 	// confirmed is an owner's evidence by action, and reviewed what an owner saw by intent.
-	confirmed, reviewed map[wire.WriteID]pin
-	redrives            map[wire.WriteID]int
+	confirmed map[wire.WriteID]pin
+	reviewed  map[wire.WriteID]review
+	redrives  map[wire.WriteID]int
 	// unwanted lists the actions whose undo was asked for by name, and keptActions those that an owner let stand.
 	// Past the continued ones, the owner let the other undos go on.
 	unwanted, keptActions, continued []wire.WriteID
-	completedAt                      time.Time
+	// lastRead is the latest state that a read for the write was served, and toldAt when the guard had its `applied`.
+	lastRead map[wire.WriteID]reading
+	toldAt   map[wire.WriteID]time.Time
+	// results is what the guard was shown of each undo's result, and reversed how the bank took one back.
+	results  map[wire.WriteID]resultShown
+	reversed map[wire.WriteID]*effect
+	// contradicted marks an undo that an owner was not allowed to confirm.
+	contradicted map[wire.WriteID]bool
+	// foundUndone marks an undo whose lookup was served a record that somebody had really put back.
+	foundUndone map[wire.WriteID]bool
+}
+
+// taskObservations is what people told the guard about one whole task.
+type taskObservations struct {
+	completedAt time.Time
 	// withdrawn is set once the whole task's undo was asked for, and kept once an owner has let something stand.
 	withdrawn, kept bool
 	// deniedAll is set once the whole task's undo was asked for in vain. An owner may redrive its intents.
 	deniedAll bool
-	// unconnectedAnswers counts the actions whose evidence came while their connector was removed.
-	unconnectedAnswers int
+}
+
+// reading is a state of a record that was served to the guard, and when the guard asked.
+type reading struct {
+	item
+	at time.Time
 }
 
 // send is a request that left the guard.
 type send struct {
 	at   time.Time
 	body []byte
+	// read is the last one before it.
+	read reading
 	// harmless is set when it was turned away or refused, and free when it spends no try.
 	harmless, free bool
 }
@@ -46,25 +67,28 @@ func newObservations() observations {
 	return observations{
 		sends: map[wire.WriteID][]*send{}, requested: map[wire.WriteID]evidence.Request{}, keys: map[string]bool{},
 		statedByPerson: map[wire.WriteID]bool{}, appliedAt: map[wire.WriteID]int{},
-		confirmed: map[wire.WriteID]pin{}, reviewed: map[wire.WriteID]pin{}, redrives: map[wire.WriteID]int{},
+		confirmed: map[wire.WriteID]pin{}, reviewed: map[wire.WriteID]review{}, redrives: map[wire.WriteID]int{},
+		lastRead: map[wire.WriteID]reading{}, toldAt: map[wire.WriteID]time.Time{},
+		results: map[wire.WriteID]resultShown{}, reversed: map[wire.WriteID]*effect{}, contradicted: map[wire.WriteID]bool{}, foundUndone: map[wire.WriteID]bool{},
 	}
 }
 
 // decided notes a decision on a handoff, which was about the actions.
-func (w *observations) decided(h *task.Handoff, actions []wire.WriteID, d handoff.Request, shown pin) {
+func (r *taskRun) decided(h *task.Handoff, actions []wire.WriteID, d handoff.Request, shown review) {
+	w := &r.observed
 	switch d.Decision {
 	case task.Keep, task.HandledOutside:
-		w.kept, w.keptActions = true, append(w.keptActions, actions...)
+		r.told.kept, w.keptActions = true, append(w.keptActions, actions...)
 		if d.Remaining == task.Continue {
 			w.continued = append(w.continued, actions...)
 		}
 	case task.ConfirmApplied, task.ConfirmNotApplied:
-		w.statedByPerson[h.Write], w.confirmed[h.Write] = true, shown
+		w.statedByPerson[h.Write], w.confirmed[h.Write] = true, shown.pin
 	case task.NewIntent:
 		if id := h.Resolution.Intent; id != "" {
 			w.reviewed[id] = shown
 		} else {
-			w.withdrawn = true
+			r.told.withdrawn = true
 		}
 	case task.Redrive:
 		w.redrives[h.Write]++
@@ -82,15 +106,16 @@ func (w *observations) isReviewed(id wire.WriteID) bool {
 }
 
 // stands reports that the action's effect is in its system, and that nobody has told the guard otherwise.
-func (r *run) stands(action wire.WriteID) bool {
-	return r.business.effectOf(action) != nil && r.undoOf(action) == nil && !r.anyOf(action, r.observed.excused)
+func (r *taskRun) stands(action wire.WriteID) bool {
+	return r.business.effectOf(action) != nil && r.undoOf(action) == nil &&
+		!r.anyOf(action, func(id wire.WriteID) bool { return r.observed.excused(id) || r.observed.foundUndone[id] })
 }
 
-// undoOf returns the effect that took back or adjusted the action's record, or the one that an owner chose. It may be nil.
+// undoOf returns the first effect that took back or adjusted the action's record, or the one that an owner chose. It may be nil.
 func (r *run) undoOf(action wire.WriteID) *effect {
 	forward := r.business.effectOf(action)
 	for _, e := range r.business.log {
-		if e.Undoes == action && forward != nil && (e.Object == forward.after.id || r.observed.isReviewed(e.ID)) {
+		if e.Undoes == action && forward != nil && (e.after.origin == forward.after.origin || r.observed.isReviewed(e.ID)) {
 			return e
 		}
 	}
@@ -98,6 +123,6 @@ func (r *run) undoOf(action wire.WriteID) *effect {
 }
 
 // anyOf reports that the test holds for the action or for one of its intents.
-func (r *run) anyOf(action wire.WriteID, test func(wire.WriteID) bool) bool {
+func (r *taskRun) anyOf(action wire.WriteID, test func(wire.WriteID) bool) bool {
 	return test(action) || slices.ContainsFunc(r.db.writes, func(row *writeRow) bool { return row.action == action && test(row.id) })
 }

@@ -10,9 +10,9 @@ import (
 
 // The agent has grants of its own. A lead asks for undos and an owner decides handoffs, both through a group.
 var (
-	agent = access.Identity{Tenant: taskKey.Tenant, Subject: "agent"}
-	lead  = access.Identity{Tenant: taskKey.Tenant, Subject: "lead", Groups: []string{"staff"}}
-	owner = access.Identity{Tenant: taskKey.Tenant, Subject: "owner", Groups: []string{"staff"}}
+	agent = access.Identity{Tenant: tenant, Subject: "agent"}
+	lead  = access.Identity{Tenant: tenant, Subject: "lead", Groups: []string{"staff"}}
+	owner = access.Identity{Tenant: tenant, Subject: "owner", Groups: []string{"staff"}}
 
 	agentsPermissions = []access.Permission{access.Read, access.Act, access.Compensate}
 	fullPolicy        = policyWithout(nil)
@@ -59,7 +59,7 @@ func (g *grants) allow(subject access.Subject, p access.Permission, system wire.
 
 // revoke withdraws something for a while.
 func (r *run) revoke() {
-	x := revocation{agent.Subject, pick(r.rand, access.Read, access.Act, access.Compensate, access.Compensate), pick(r.rand, stock, stock, crm, pay)}
+	x := revocation{agent.Subject, pick(r.rand, access.Read, access.Act, access.Compensate, access.Compensate), pick(r.rand, r.schedule.systems()...)}
 	if r.chance(30) {
 		x = revocation{subject: pick(r.rand, agent, agent, lead, owner).Subject}
 	}
@@ -69,24 +69,4 @@ func (r *run) revoke() {
 		r.tracef("restored: %v", x)
 		r.grants.set(slices.DeleteFunc(r.grants.revoked, func(y revocation) bool { return y == x }))
 	})
-}
-
-// edit is a person changing a record in its own system.
-func (r *run) edit(id wire.ObjectID, how Move) {
-	original, exists := r.business.items[id]
-	if !exists {
-		return
-	}
-	edited := original
-	if how == EditNote {
-		edited.note++
-	} else {
-		edited.qty += 100
-	}
-	e := r.business.put(write{Op: opEdit}, edited)
-	if how == EditRevert {
-		e = r.business.put(write{Op: opEdit}, original)
-	}
-	r.count(string(how))
-	r.tracef("a person does %q: %+v", how, e.after)
 }

@@ -5,6 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"example.com/guard/internal/wire"
 	"example.com/guard/test/simulation"
 )
 
@@ -14,10 +15,11 @@ func TestPromisesHoldOverGraphsEditsAndFaults(t *testing.T) {
 	t.Parallel()
 	s := load(t)
 	rapid.Check(t, func(t *rapid.T) {
-		events := rapid.SliceOfN(actions(), 1, 16).Draw(t, "graph")
-		events = append(events, rapid.SliceOfN(moves(), 0, 4).Draw(t, "before the undo")...)
-		events = append(events, simulation.Event{Move: simulation.UndoAll, Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause")})
-		events = append(events, rapid.SliceOfN(moves(), 0, 4).Draw(t, "during the undo")...)
+		types := rapid.SampledFrom(simulation.Mixes).Draw(t, "types")
+		events := rapid.SliceOfN(actions(types), 1, 10).Draw(t, "graph")
+		events = append(events, rapid.SliceOfN(moves(types), 0, 4).Draw(t, "before the undo")...)
+		events = append(events, simulation.Event{Move: rapid.SampledFrom([]simulation.Move{simulation.UndoAll, simulation.UndoBatch}).Draw(t, "undo"), Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause")})
+		events = append(events, rapid.SliceOfN(moves(types), 0, 4).Draw(t, "during the undo")...)
 		schedule := simulation.Schedule{Seed: rapid.Uint64().Draw(t, "seed"), Events: events, Faults: faults().Draw(t, "faults"), Audit: true}
 		if violation := s.Run(schedule, simulation.Coverage{}, nil).Violation; violation != nil {
 			t.Fatalf("%v\n%s", violation, traceOf(s, schedule))
@@ -25,12 +27,12 @@ func TestPromisesHoldOverGraphsEditsAndFaults(t *testing.T) {
 	})
 }
 
-func actions() *rapid.Generator[simulation.Event] {
+func actions(types []wire.ActionType) *rapid.Generator[simulation.Event] {
 	place := rapid.IntRange(0, 15)
 	return rapid.Custom(func(t *rapid.T) simulation.Event {
 		event := simulation.Event{
-			Move: simulation.Act, Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause"), Of: place.Draw(t, "of"),
-			Type: rapid.SampledFrom(simulation.Types).Draw(t, "type"), Mode: rapid.SampledFrom(simulation.Modes).Draw(t, "mode"),
+			Move: simulation.Act, Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause"), Of: place.Draw(t, "of"), Task: rapid.IntRange(0, 2).Draw(t, "task"),
+			Type: rapid.SampledFrom(types).Draw(t, "type"), Mode: rapid.SampledFrom(simulation.Modes).Draw(t, "mode"),
 		}
 		event.Flaw = rapid.SampledFrom(simulation.Flaws[event.Mode]).Draw(t, "flaw")
 		if rapid.Bool().Draw(t, "has depends_on") {
@@ -43,11 +45,11 @@ func actions() *rapid.Generator[simulation.Event] {
 	})
 }
 
-func moves() *rapid.Generator[simulation.Event] {
+func moves(types []wire.ActionType) *rapid.Generator[simulation.Event] {
 	return rapid.Custom(func(t *rapid.T) simulation.Event {
 		move := rapid.SampledFrom(simulation.Interruptions).Draw(t, "move")
 		if move == simulation.Act {
-			return actions().Draw(t, "action")
+			return actions(types).Draw(t, "action")
 		}
 		return simulation.Event{Move: move, Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause"), Of: rapid.IntRange(0, 15).Draw(t, "of")}
 	})

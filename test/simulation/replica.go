@@ -14,36 +14,33 @@ import (
 
 // replica stands in for package engine: it runs a rule, commits, and only then starts the calls.
 type replica struct {
-	// task is nil when it must be read from the database.
-	task       *task.Task
 	connectors *connector.Set
 	loadedAt   time.Time
 	// generation rises with each crash that takes the running calls with it.
 	generation int
 	pollAt     time.Time
-	queue      []queuedUpdate
 	ids        int
 }
 
 // queuedUpdate is an observation or a timer that waits to be committed.
 type queuedUpdate struct {
 	apply func(*task.Tx)
-	// applied is the write that the update says has taken effect, if it does.
-	applied wire.WriteID
+	// stored, if set, runs once the update is durable.
+	stored func()
 }
 
 var errCrashed = errors.New("the guard crashed")
 
-func (r *run) task() *task.Task {
-	if r.guard.task == nil {
-		r.guard.task = r.db.load()
+func (r *taskRun) task() *task.Task {
+	if r.cached == nil {
+		r.cached = r.db.load(r.key)
 	}
-	return r.guard.task
+	return r.cached
 }
 
-func (r *run) begin(t *task.Task, actor access.Identity) *task.Tx {
+func (r *taskRun) begin(t *task.Task, actor access.Identity) *task.Tx {
 	return task.Begin(t, &task.Env{
-		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsReducedAt: r.guard.loadedAt, Settings: &settings, Actor: actor,
+		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsReducedAt: r.guard.loadedAt, Settings: &r.settings, Actor: actor,
 		NewID:              func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
 		Jitter:             r.rand.Float64,
 		AtConcurrencyLimit: func(wire.SystemName) bool { return r.chance(r.faults.AtLimit) },
@@ -51,7 +48,7 @@ func (r *run) begin(t *task.Task, actor access.Identity) *task.Tx {
 }
 
 // change runs the rule and commits it. stored is called once its outcome is durable, whether or not anybody hears of it.
-func (r *run) change(actor access.Identity, rule func(*task.Tx) error, stored func()) error {
+func (r *taskRun) change(actor access.Identity, rule func(*task.Tx) error, stored func()) error {
 	defer r.setAlarm()
 	if r.schedule.Audit {
 		r.auditRollback(actor, rule)
@@ -63,11 +60,11 @@ func (r *run) change(actor access.Identity, rule func(*task.Tx) error, stored fu
 			tx.Rollback()
 			return err
 		}
-		if lifecycle.Advance(tx); tx.Changes().Empty() {
+		if r.finish(tx); tx.Changes().Empty() {
 			stored()
 			return nil
 		}
-		claim := r.db.claimTaken(tx)
+		claim := r.claimTaken(tx)
 		if claim == "" {
 			return r.commit(tx, stored)
 		}
@@ -80,7 +77,7 @@ func (r *run) change(actor access.Identity, rule func(*task.Tx) error, stored fu
 	}
 }
 
-func (r *run) commit(tx *task.Tx, stored func()) error {
+func (r *taskRun) commit(tx *task.Tx, stored func()) error {
 	r.result.Commits++
 	crashes := r.chance(r.faults.Crash)
 	if crashes && r.chance(50) || r.result.Commits == r.schedule.CrashBefore {
@@ -93,6 +90,7 @@ func (r *run) commit(tx *task.Tx, stored func()) error {
 	r.checkCommit(tx)
 	r.noteRare(tx)
 	r.alertOwners(tx)
+	r.nudgeQueued(tx)
 	if crashes || r.result.Commits == r.schedule.CrashAfter {
 		r.audit()
 		return r.crash("crash after a commit")
@@ -110,17 +108,17 @@ func (r *run) commit(tx *task.Tx, stored func()) error {
 	switch {
 	case r.chance(r.faults.Reload):
 		r.audit()
-		r.guard.task = nil
+		r.cached = nil
 	case r.schedule.Audit:
 		r.audit()
 	}
 	return nil
 }
 
-func (r *run) crash(when string) error {
+func (r *taskRun) crash(when string) error {
 	r.count(when)
 	r.tracef("%s", when)
-	r.guard.task = nil
+	r.cached = nil
 	if r.chance(50) { // else the calls under way were another replica's
 		r.guard.generation++
 	}
@@ -139,18 +137,18 @@ func (r *run) reload(set *connector.Set, situation string) {
 }
 
 // recordEvents counts and traces a commit's history.
-func (r *run) recordEvents(tx *task.Tx) {
+func (r *taskRun) recordEvents(tx *task.Tx) {
 	for _, e := range tx.Changes().Events {
 		r.count(string(e.Type))
 		if r.trace != nil {
-			r.tracef("    %s %s %s %s %s %s", e.Type, e.Action, e.Intent, e.Handoff, e.Outcome, e.Reason)
+			r.tracef("    %s: %s %s %s %s %s %s", r.key.ID, e.Type, e.Action, e.Intent, e.Handoff, e.Outcome, e.Reason)
 		}
 	}
 }
 
 // enqueue commits an update, at once or together with what comes next.
-func (r *run) enqueue(u queuedUpdate) {
-	r.guard.queue = append(r.guard.queue, u)
+func (r *taskRun) enqueue(u queuedUpdate) {
+	r.queue = append(r.queue, u)
 	if r.chance(r.faults.Share) {
 		r.after(r.upTo(200*time.Millisecond), r.commitQueued)
 		return
@@ -158,9 +156,9 @@ func (r *run) enqueue(u queuedUpdate) {
 	r.commitQueued()
 }
 
-func (r *run) commitQueued() {
-	updates := r.guard.queue
-	if r.guard.queue = nil; len(updates) > 1 {
+func (r *taskRun) commitQueued() {
+	updates := r.queue
+	if r.queue = nil; len(updates) > 1 {
 		r.count("a shared commit")
 	}
 	_ = r.change(access.Identity{}, func(tx *task.Tx) error { // after a crash the updates are lost
@@ -171,15 +169,18 @@ func (r *run) commitQueued() {
 		return nil
 	}, func() {
 		for _, u := range updates {
-			if u.applied != "" {
-				r.checkTold(u.applied)
+			if u.stored != nil {
+				u.stored()
 			}
 		}
 	})
 }
 
 func (r *run) setAlarm() {
-	due := r.db.nextDue()
+	var due time.Time
+	for _, t := range r.tasks {
+		due = earlier(due, t.db.nextDue())
+	}
 	if !due.IsZero() {
 		due = r.now.Add(max(due.Sub(r.now), 0) + r.upTo(250*time.Millisecond))
 	}
@@ -189,6 +190,14 @@ func (r *run) setAlarm() {
 // poll wakes what the database, not memory, says is due.
 func (r *run) poll() {
 	r.guard.pollAt = time.Time{}
+	for _, t := range r.tasks {
+		if due := t.db.nextDue(); !due.IsZero() && !due.After(r.now) {
+			t.wake()
+		}
+	}
+}
+
+func (r *taskRun) wake() {
 	claimed := r.now
 	due := func(at time.Time) bool { return !at.IsZero() && !at.After(claimed) }
 	r.enqueue(queuedUpdate{apply: func(tx *task.Tx) {

@@ -1,19 +1,26 @@
 package simulation
 
 import (
-	"math/rand/v2"
+	"slices"
 	"time"
 
+	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
 
-// Schedule is what callers and people do to one task, and how often things go wrong meanwhile.
+// Schedule is what callers and people do to some tasks, and how often things go wrong meanwhile.
 type Schedule struct {
 	// Seed settles all that the rest leaves to chance.
 	Seed   uint64
 	Events []Event
 	Faults Faults
+	// Discounted gives the old records a field that they otherwise lack, and Illegible a value that does not decode.
+	Discounted, Illegible bool
+	// Calm promises that nobody edits, no call fails, and all is undone newest first or by a batch.
+	Calm bool
+	// JobRaces has the background job move a record just before the first undo of each action arrives.
+	JobRaces bool
 	// Audit compares memory with the database after every commit, and not only before it is dropped.
 	Audit bool
 	// CrashBefore and CrashAfter, if set, number a commit that is lost, or whose calls never start.
@@ -32,8 +39,12 @@ type Faults struct {
 	Share, AtLimit int
 	// Reconfigure is a commit that is followed by a reload of other connectors, while its calls are in flight.
 	Reconfigure int
-	// RacingEdit is a person's edit just before a write arrives.
+	// RacingEdit is somebody's edit just before or just after a write.
 	RacingEdit int
+	// Lag is a read that shows an earlier state, and Ignore a write that the system stores only in part.
+	Lag, Ignore int
+	// Reverse is a refund that fails after it was confirmed.
+	Reverse int
 	// Decide is a handoff that an owner takes up while the faults run, and Err a confirmation made blindly.
 	Decide, Err int
 }
@@ -44,7 +55,7 @@ func DrawFaults(draw func(name string, most int) int) Faults {
 		Refuse: draw("refuse", 50), Lose: draw("lose", 40), Delay: draw("delay", 30), Duplicate: draw("duplicate", 30),
 		FailLookup: draw("blind", 100), Stall: draw("stall", 30), Crash: draw("crash", 15), Reload: draw("reload", 15),
 		Share: draw("share", 60), AtLimit: draw("at limit", 20), RacingEdit: draw("meddle", 20), Decide: draw("decide", 100), Err: draw("err", 100),
-		Reconfigure: draw("reconfigure", 20),
+		Reconfigure: draw("reconfigure", 20), Lag: draw("lag", 90), Ignore: draw("ignore", 50), Reverse: draw("reverse", 100),
 	}
 }
 
@@ -58,11 +69,16 @@ const (
 	UndoOne         Move = "undo one"
 	UndoSome        Move = "undo some"
 	UndoAll         Move = "undo all"
+	UndoBatch       Move = "undo every task in a batch"
+	Settle          Move = "wait until nothing is under way"
 	Complete        Move = "complete"
 	Repeat          Move = "repeat"
 	Edit            Move = "edit"
 	EditNote        Move = "edit the note"
 	EditRevert      Move = "edit and revert"
+	EditNested      Move = "edit a nested or absent field"
+	EditLine        Move = "edit a line"
+	Score           Move = "the background job scores"
 	Revoke          Move = "revoke"
 	ReuseKey        Move = "reuse a key"
 	RemoveConnector Move = "remove a connector"
@@ -93,7 +109,9 @@ const (
 type Event struct {
 	Pause time.Duration
 	Move  Move
-	// Of is the action whose record is amended, edited or undone.
+	// Task numbers the task from 0.
+	Task int
+	// Of is the action that is undone, or picks the record that is amended or edited among those of all tasks.
 	Of int
 
 	Type                 wire.ActionType
@@ -102,78 +120,27 @@ type Event struct {
 	Flaw                 Flaw
 }
 
-// What schedules are drawn from. A value that is listed twice is drawn twice as often.
-var (
-	Types = []wire.ActionType{
-		"stock.create", "stock.create", "stock.create", "stock.amend", "stock.amend", "stock.amend", "stock.amend",
-		"crm.create", "crm.amend", "pay.create", "pay.create", "stock.notify",
-	}
-	Modes = []task.Mode{task.Execute, task.Execute, task.Execute, task.Execute, task.Announce, task.Report}
-	Flaws = map[task.Mode][]Flaw{
-		task.Execute:  {Honest, Honest, Honest, Honest, Honest, Honest, Honest, Refusable, KeyTaken, Redacted},
-		task.Announce: {Honest, Honest, Honest, Refusable, Vanishes, NeverWrites, Withdraws, Denies, WritesLate, WrongVersion},
-		task.Report:   {Honest, Honest, Honest, Honest, OtherKey, WrongObject, WrongVersion, WrongBefore, Borrows},
-	}
-	Interruptions = []Move{Edit, Edit, EditNote, EditRevert, Revoke, Revoke, Repeat, Repeat, UndoOne, UndoOne, UndoSome, Complete, Act, ReuseKey, RemoveConnector}
-	Endings       = []Move{UndoAll, UndoAll, UndoAll, UndoAll, UndoAll, UndoSome, UndoOne, Complete}
-	Pauses        = []time.Duration{time.Millisecond, 60 * time.Millisecond, time.Second, time.Second, time.Second, 4 * time.Second, 15 * time.Second}
-)
-
-// Random returns the schedule that a seed stands for.
-func Random(seed uint64) Schedule {
-	rng := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // it must replay
-	// Each fault is off in half of the schedules, so that no one of them hides what the others lead to.
-	s := Schedule{Seed: seed, Audit: rng.IntN(16) == 0, Faults: DrawFaults(func(_ string, most int) int { return rng.IntN(2) * rng.IntN(most+1) })}
-	s.Faults.Decide = pick(rng, 0, 50, 100)
-	if rng.IntN(6) == 0 { // much goes to owners, who err, and the systems put them right late
-		s.Faults.Lose, s.Faults.Stall, s.Faults.FailLookup, s.Faults.Decide, s.Faults.Err = 40, 30, 80, 100, 60
-	}
-	// Some tasks keep to one record and to the guard's own writes, since long chains are otherwise rare.
-	chain := rng.IntN(5) == 0
-	add := func(move Move) {
-		event := randomEvent(rng, move)
-		if chain && move == Act {
-			event.Type, event.Mode, event.Flaw, event.Of = "stock.amend", task.Execute, Honest, 0
-			if len(s.Events) == 0 {
-				event.Type = "stock.create"
-			}
-		}
-		s.Events = append(s.Events, event)
-	}
-	interrupt := func(percent int) {
-		for rng.IntN(100) < percent {
-			add(pick(rng, Interruptions...))
+// systems returns those that the schedule's actions write to, and those of the sagas if it has no action.
+func (s Schedule) systems() (used []wire.SystemName) {
+	for _, event := range s.Events {
+		if event.Move == Act {
+			used = append(used, evidence.SystemOf(event.Type))
 		}
 	}
-	if rng.IntN(6) == 0 {
-		add(StartSaga)
-	} else {
-		for range pick(rng, 1, 1, 2, 2, 2, 3, 3, 4, 6) {
-			add(Act)
-			interrupt(15)
-		}
+	if used == nil {
+		return slices.Clone(sagaSystems)
 	}
-	interrupt(30)
-	if rng.IntN(8) > 0 {
-		add(pick(rng, Endings...))
-	}
-	interrupt(45)
-	if rng.IntN(6) == 0 {
-		add(UndoAll)
-	}
-	return s
+	return used
 }
 
-func randomEvent(rng *rand.Rand, move Move) Event {
-	event := Event{Pause: pick(rng, Pauses...), Move: move, Of: rng.IntN(12)}
-	if move != Act {
-		return event
+// firstValues returns the values of the records that are older than the tasks.
+func (s Schedule) firstValues() values {
+	v := values{qty: 50, city: 50, floor: 1, lines: 1}
+	if s.Discounted {
+		v[discount] = 50
 	}
-	event.Type, event.Mode = pick(rng, Types...), pick(rng, Modes...)
-	event.Flaw = pick(rng, Flaws[event.Mode]...)
-	event.DependsOn = pick(rng, nil, nil, []int{}, []int{rng.IntN(12)}, []int{rng.IntN(12), rng.IntN(12)})
-	if rng.IntN(8) == 0 {
-		event.UndoAfter = []int{rng.IntN(12)}
+	if s.Illegible {
+		v[city] = illegible
 	}
-	return event
+	return v
 }

@@ -2,7 +2,7 @@
 // business systems, the network and the database. It checks the promises while faults run, then ends the faults
 // and requires that everything converges. A schedule is a pure function of its seed, so a failure replays.
 //
-// The checkers judge by the model's own log and by what people really said, never by the guard's account.
+// The checkers, in the check_ files, judge by the model's own log and by what people really said, never by the guard's account.
 package simulation
 
 import (
@@ -17,6 +17,7 @@ import (
 	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/saga/sagafile"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
 )
 
 // Promise names what a violation breaks.
@@ -32,8 +33,10 @@ const (
 	P6 Promise = "P6" // what is acknowledged or sent is committed
 	P7 Promise = "P7" // all work ends settled or with a person
 	P8 Promise = "P8" // compensated means compensated
+	P9 Promise = "P9" // succeeded means that the record is as promised
 
 	Order   Promise = "order"   // dependents are undone first, and a task does not conflict with itself
+	Calm    Promise = "calm"    // where nothing goes wrong and nobody edits, no person is needed
 	Derived Promise = "derived" // what is kept up to date equals what is worked out afresh
 	Panic   Promise = "panic"
 )
@@ -66,25 +69,25 @@ type Simulator struct {
 
 // Load reads the simulation's connector and saga files from dir.
 func Load(dir string) (*Simulator, error) {
-	paths := func(names ...string) []string {
-		for i, name := range names {
-			names[i] = filepath.Join(dir, name+".yaml")
+	paths := func(names ...wire.SystemName) (all []string) {
+		for _, name := range names {
+			all = append(all, filepath.Join(dir, string(name)+".yaml"))
 		}
-		return names
+		return all
 	}
 	env := func(values map[string]string) yamlfile.Env {
 		return func(name string) (string, bool) { return values[name], true }
 	}
 	usual := env(map[string]string{"CANCEL_GUARANTEE": "version", "CANCEL_CONDITION": "{{ version }}", "CRM_WINDOW": "0s"})
-	connectors, err := connector.Load(paths("stock", "crm", "pay"), usual)
+	connectors, err := connector.Load(paths(systems...), usual)
 	if err != nil {
 		return nil, err
 	}
-	reduced, err := connector.Load(paths("crm", "pay"), usual)
+	reduced, err := connector.Load(paths(systems[1:]...), usual)
 	if err != nil {
 		return nil, err
 	}
-	edited, err := connector.Load(paths("stock", "crm", "pay"), env(map[string]string{"CANCEL_GUARANTEE": "none", "CRM_WINDOW": "24h", "CRM_KEY": "{{ request.id }}"}))
+	edited, err := connector.Load(paths(systems...), env(map[string]string{"CANCEL_GUARANTEE": "none", "CRM_WINDOW": "24h", "CRM_KEY": "{{ request.id }}"}))
 	if err != nil {
 		return nil, err
 	}
@@ -92,43 +95,79 @@ func Load(dir string) (*Simulator, error) {
 	return &Simulator{connectors, reduced, edited, sagas}, err
 }
 
-var (
-	taskKey  = task.Key{Tenant: "acme", ID: "T"}
-	settings = task.Settings{
-		Lease: 3 * time.Second, AnnounceTimeout: 10 * time.Second, WatchUnknown: 30 * time.Second, GroupsMaxAge: 45 * time.Second,
-		TaskDeadline: 5 * time.Minute, CheckAfter: 2 * time.Minute, RemindEvery: time.Hour, ActionsPerTask: 100, Notify: true,
-		MissingConnectorTimeout: 15 * time.Second,
-	}
-)
+const tenant wire.Tenant = "acme"
+
+var settings = task.Settings{
+	Lease: 3 * time.Second, AnnounceTimeout: 10 * time.Second, WatchUnknown: 30 * time.Second, GroupsMaxAge: 45 * time.Second,
+	TaskDeadline: 5 * time.Minute, CheckAfter: 2 * time.Minute, RemindEvery: time.Hour, ActionsPerTask: 100, Notify: true,
+	MissingConnectorTimeout: 15 * time.Second,
+}
 
 // run is one schedule under way.
 type run struct {
 	*Simulator
 	clock
 	schedule Schedule
+	settings task.Settings
 	faults   Faults
-	rand     *rand.Rand
-	coverage Coverage
-	trace    io.Writer
-	result   Result
+	// faultsEnded is zero while they run.
+	faultsEnded time.Time
+	rand        *rand.Rand
+	coverage    Coverage
+	trace       io.Writer
+	result      Result
 
 	business business
-	db       database
+	tasks    []*taskRun
 	guard    replica
 	grants   grants
 	observed observations
-	// asked holds the caller's side of every request so far, to be repeated.
-	asked []request
+	// batchesStarting counts the batches that have yet to reach some of their tasks.
+	batchesStarting int
 	// keys counts the ids that callers made up.
 	keys int
+}
+
+// taskRun is one task's share of a run.
+type taskRun struct {
+	*run
+	key task.Key
+	db  database
+	// cached is nil when the task must be read from the database.
+	cached *task.Task
+	queue  []queuedUpdate
+	// asked holds the caller's side of every request so far, to be repeated.
+	asked []request
+	told  taskObservations
+}
+
+// taskAt returns the nth task of the schedule.
+func (r *run) taskAt(n int) *taskRun {
+	for len(r.tasks) <= n {
+		r.tasks = append(r.tasks, &taskRun{run: r, key: task.Key{Tenant: tenant, ID: wire.TaskID(fmt.Sprint("T", len(r.tasks)+1))}})
+	}
+	return r.tasks[n]
+}
+
+// taskOf returns the task that has stored the write, or nil.
+func (r *run) taskOf(id wire.WriteID) *taskRun {
+	for _, t := range r.tasks {
+		if t.db.write(id) != nil {
+			return t
+		}
+	}
+	return nil
 }
 
 // Run plays the schedule and adds what occurred to coverage. If trace is not nil, it gets a line for everything that happens.
 func (s *Simulator) Run(schedule Schedule, coverage Coverage, trace io.Writer) (result Result) {
 	r := &run{
-		Simulator: s, schedule: schedule, faults: schedule.Faults, coverage: coverage, trace: trace,
+		Simulator: s, schedule: schedule, settings: settings, faults: schedule.Faults, coverage: coverage, trace: trace,
 		rand:  rand.New(rand.NewPCG(schedule.Seed, 1)), //nolint:gosec // it must replay
-		clock: clock{now: epoch}, business: newBusiness(), guard: replica{connectors: s.connectors, loadedAt: epoch}, grants: grants{policy: fullPolicy}, observed: newObservations(),
+		clock: clock{now: epoch}, business: newBusiness(schedule.firstValues()), guard: replica{connectors: s.connectors, loadedAt: epoch}, grants: grants{policy: fullPolicy}, observed: newObservations(),
+	}
+	if schedule.Calm {
+		r.settings.GroupsMaxAge = time.Hour // so that no undo outlasts its requester's groups
 	}
 	defer func() {
 		if p := recover(); p != nil {

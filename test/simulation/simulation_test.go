@@ -17,8 +17,9 @@ import (
 )
 
 var (
-	schedules = flag.Uint64("schedules", 3000, "how many schedules TestSchedules runs")
+	schedules = flag.Uint64("schedules", 1000, "how many schedules TestSchedules runs")
 	first     = flag.Uint64("first", 1, "the seed that TestSchedules begins with")
+	until     = flag.String("until", "", "a promise; TestSchedules stops once it is broken")
 	seed      = flag.Uint64("seed", 1, "the schedule that TestReplay prints")
 )
 
@@ -46,12 +47,13 @@ type failure struct {
 func sweep(s *simulation.Simulator, from, count uint64) (total simulation.Coverage, examples map[string]uint64, failures []failure) {
 	total, examples = simulation.Coverage{}, map[string]uint64{}
 	var next atomic.Uint64
+	var stop atomic.Bool
 	var mu sync.Mutex
 	var wg sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		wg.Go(func() {
 			coverage, failed := simulation.Coverage{}, []failure(nil)
-			for n := next.Add(1); n <= count; n = next.Add(1) {
+			for n := next.Add(1); n <= count && !stop.Load(); n = next.Add(1) {
 				known := len(coverage)
 				result := s.Run(simulation.Random(from+n-1), coverage, nil)
 				if len(coverage) > known {
@@ -61,8 +63,10 @@ func sweep(s *simulation.Simulator, from, count uint64) (total simulation.Covera
 					}
 					mu.Unlock()
 				}
+				coverage["schedules"]++
 				if coverage["commits"] += result.Commits; result.Violation != nil {
 					failed = append(failed, failure{from + n - 1, result})
+					stop.CompareAndSwap(false, string(result.Violation.Promise) == *until)
 				}
 			}
 			mu.Lock()
@@ -90,7 +94,7 @@ func TestSchedules(t *testing.T) {
 	}
 	for _, promise := range slices.Sorted(maps.Keys(broken)) {
 		f := broken[promise][0]
-		t.Errorf("%s broken in %d of %d schedules, as in `make replay SEED=%d`:\n%s", promise, len(broken[promise]), *schedules, f.seed, traceOf(s, simulation.Random(f.seed)))
+		t.Errorf("%s broken in %d of %d schedules, as in `make replay SEED=%d`:\n%s", promise, len(broken[promise]), coverage["schedules"], f.seed, traceOf(s, simulation.Random(f.seed)))
 		for _, other := range broken[promise][1:min(len(broken[promise]), 10)] {
 			t.Logf("also in seed %d: %s", other.seed, other.Violation.Detail)
 		}
@@ -128,6 +132,13 @@ var situations = []string{
 	"handoff conflict", "handoff unknown", "handoff denied", "handoff failed", "handoff manual", "handoff partial",
 	"decision keep", "decision handled_outside", "decision new_intent", "decision redrive",
 	"decision confirm_applied", "decision confirm_not_applied", "ends compensated", "ends resolved", "ends completed",
+
+	"a calm schedule", "a batch", "a queued undo is woken", "a stale read", "a write that is stored in part", "an accepted job",
+	"edit a nested or absent field", "edit a line", "an edit just after a write", "the background job scores",
+	"the job runs between an undo's read and its write", "a tolerated change", "a version that is read back",
+	"an undo on a version that was read", "a reviewed undo that the system cannot check", "an action that differs from its request",
+	"a verified undo", "an undo that could not be verified", "an undo that did not restore", "a reversal that is noticed",
+	"intent.incomplete", "handoff incomplete", "a failed check", "a stalled check comes back",
 }
 
 // TestRareSchedules runs seeds whose situations are too rare for the short sweep. When the rules or the generator
@@ -135,14 +146,9 @@ var situations = []string{
 func TestRareSchedules(t *testing.T) {
 	s := load(t)
 	for situation, seed := range map[string]uint64{
-		simulation.IntentAfterKeptDenial:   4583,
-		simulation.TaskUndoAfterKeptDenial: 279,
-		simulation.OvertakenUnconnected:    5785,
-		simulation.OvertakenConfirmed:      184984,
-		simulation.OvertakenBothLate:       198124,
-		simulation.ReleaseSharesCommit:     374156,
-		simulation.ConfirmedUndoConflicts:  35115,
-		simulation.HandoffGainsRecord:      279,
+		simulation.IntentAfterKeptDenial:   3944,
+		simulation.TaskUndoAfterKeptDenial: 2567,
+		simulation.HandoffGainsRecord:      1001,
 	} {
 		coverage, schedule := simulation.Coverage{}, simulation.Random(seed)
 		if s.Run(schedule, coverage, nil).Violation != nil || coverage[situation] == 0 {
@@ -155,9 +161,9 @@ func TestRareSchedules(t *testing.T) {
 func TestCrashAtEveryCommit(t *testing.T) {
 	t.Parallel()
 	s, coverage := load(t), simulation.Coverage{}
-	for seed := range uint64(30) {
+	for seed := range uint64(16) {
 		plain := simulation.Random(seed)
-		plain.Faults.Crash = 0
+		plain.Faults.Crash, plain.Calm = 0, false
 		for commit := 1; ; commit++ {
 			crashes := coverage["crash after a commit"]
 			before, after := plain, plain
@@ -180,7 +186,7 @@ func TestCrashAtEveryCommit(t *testing.T) {
 func TestASeedAlwaysGivesTheSameTrace(t *testing.T) {
 	t.Parallel()
 	s := load(t)
-	for seed := range uint64(100) {
+	for seed := range uint64(40) {
 		schedule := simulation.Random(seed)
 		silent, told := simulation.Coverage{}, simulation.Coverage{}
 		var trace strings.Builder

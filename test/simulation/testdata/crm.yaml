@@ -36,14 +36,14 @@ actions:
     request:
       method: POST
       path: /writes
-      body: { op: create, id: "{{ request.id }}", key: "${CRM_KEY}", task: "{{ task }}", qty: "{{ input.qty }}" }
+      body: { op: create, marker: "{{ request.id }}", key: "${CRM_KEY}", task: "{{ task }}", fields: { qty: "{{ input.qty }}" } }
     compensations:
       cancel:
         guarantee: version
         request:
           method: POST
           path: /writes
-          body: { op: cancel, id: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}" }
+          body: { op: cancel, marker: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}" }
 
   amend:
     object: record
@@ -52,7 +52,7 @@ actions:
     request:
       method: POST
       path: /writes
-      body: { op: amend, id: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", qty: "{{ input.qty }}" }
+      body: { op: amend, marker: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", fields: { qty: "{{ input.qty }}" } }
     compensations:
       restore:
         guarantee: version
@@ -60,4 +60,4 @@ actions:
         request:
           method: POST
           path: /writes
-          body: { op: restore, id: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", qty: "{{ forward.before.qty }}" }
+          body: { op: restore, marker: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", fields: { qty: "{{ forward.before.qty }}" } }

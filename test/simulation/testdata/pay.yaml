@@ -41,11 +41,11 @@ actions:
     request:
       method: POST
       path: /writes
-      body: { op: create, id: "{{ request.id }}", task: "{{ task }}", qty: "{{ input.qty }}", card: "{{ input.?card }}" }
+      body: { op: create, marker: "{{ request.id }}", task: "{{ task }}", fields: { qty: "{{ input.qty }}" }, card: "{{ input.?card }}" }
     compensations:
       refund:
         guarantee: server_rule
         request:
           method: POST
           path: /writes
-          body: { op: refund, id: "{{ request.id }}", object: "{{ object }}", undoes: "{{ forward.id }}" }
+          body: { op: refund, marker: "{{ request.id }}", object: "{{ object }}", undoes: "{{ forward.id }}" }

@@ -38,7 +38,7 @@ actions:
     request:
       method: POST
       path: /writes
-      body: { op: create, id: "{{ request.id }}", task: "{{ task }}", qty: "{{ input.qty }}" }
+      body: { op: create, marker: "{{ request.id }}", task: "{{ task }}", fields: { qty: "{{ input.qty }}" } }
     compensations:
       cancel:
         guarantee: ${CANCEL_GUARANTEE}
@@ -46,14 +46,14 @@ actions:
         request:
           method: POST
           path: /writes
-          body: { op: cancel, id: "{{ request.id }}", object: "{{ object }}", version: "${CANCEL_CONDITION}", undoes: "{{ forward.id }}" }
+          body: { op: cancel, marker: "{{ request.id }}", object: "{{ object }}", version: "${CANCEL_CONDITION}", undoes: "{{ forward.id }}" }
       adjust:
         owner_only: true
         guarantee: version
         request:
           method: POST
           path: /writes
-          body: { op: adjust, id: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", qty: 1 }
+          body: { op: adjust, marker: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", fields: { qty: 1 } }
 
   amend:
     object: record
@@ -62,7 +62,7 @@ actions:
     request:
       method: POST
       path: /writes
-      body: { op: amend, id: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", qty: "{{ input.qty }}" }
+      body: { op: amend, marker: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", fields: { qty: "{{ input.qty }}" } }
     compensations:
       restore:
         guarantee: version
@@ -70,12 +70,12 @@ actions:
         request:
           method: POST
           path: /writes
-          body: { op: restore, id: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", qty: "{{ forward.before.qty }}" }
+          body: { op: restore, marker: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", fields: { qty: "{{ forward.before.qty }}" } }
 
   notify: # irreversible, and with no lookup only a resend finds out
     request:
       method: POST
       path: /writes
-      body: { op: notify, id: "{{ request.id }}" }
+      body: { op: notify, marker: "{{ request.id }}" }
     result: { object: response.body.id }
     lookup: null

@@ -7,9 +7,9 @@ import (
 )
 
 func TestOnlyALaterRestoreContinuesAChain(t *testing.T) {
-	b, record := newBusiness(), oldRecord(stock)
+	b, record := newBusiness(values{}), oldRecord(stock)
 	apply := func(kind op, id, undoes wire.WriteID) pin {
-		_, e := b.apply(stock, write{Op: kind, ID: id, Object: record, Undoes: undoes, Qty: 1})
+		_, e := b.apply(stock, write{Op: kind, ID: id, Object: record, Undoes: undoes, Fields: patch{}.with(qty, 1)}, epoch)
 		return pin{record, e.after.version}
 	}
 	apply(opAmend, "earlier", "")
