@@ -161,9 +161,12 @@ func TestRareSchedules(t *testing.T) {
 func TestCrashAtEveryCommit(t *testing.T) {
 	t.Parallel()
 	s, coverage := load(t), simulation.Coverage{}
-	for seed := range uint64(16) {
+	for seed := range uint64(36) {
 		plain := simulation.Random(seed)
 		plain.Faults.Crash, plain.Calm = 0, false
+		if s.Run(plain, simulation.Coverage{}, nil).Commits > 25 {
+			continue // the work grows with the square of that
+		}
 		for commit := 1; ; commit++ {
 			crashes := coverage["crash after a commit"]
 			before, after := plain, plain
