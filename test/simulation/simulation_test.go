@@ -137,7 +137,7 @@ var situations = []string{
 	"edit a nested or absent field", "edit a line", "an edit just after a write", "the background job scores",
 	"the job runs between an undo's read and its write", "a tolerated change", "a version that is read back",
 	"an undo on a version that was read", "a reviewed undo that the system cannot check", "an action that differs from its request",
-	"a verified undo", "an undo that could not be verified", "an undo that did not restore", "a reversal that is noticed",
+	"an undo that follows a new id", "a verified undo", "an undo that could not be verified", "an undo that did not restore", "a reversal that is noticed",
 	"intent.incomplete", "handoff incomplete", "a failed check", "a stalled check comes back",
 }
 

@@ -18,7 +18,7 @@ var ofResults = []mutation{
 	},
 	{
 		"an undo's result is not compared", simulation.P9, "internal/delivery/promise.go",
-		"changes = p.Unrestored(p.goal, current, p.Stamped)", "if !$ON { $SOUND }",
+		"p.Unrestored(p.goal, current, p.Stamped)", "choose($ON, nil, $SOUND)",
 	},
 	{
 		"no read follows an answer without the record", simulation.P9, "internal/delivery/check.go",
