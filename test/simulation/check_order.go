@@ -65,7 +65,7 @@ func (r *taskRun) precedes(first, then *task.Write) string {
 		return "depends_on"
 	case r.task().Saga != nil && r.task().Undo == nil && (r.observed.statedByPerson[first.ID] || r.observed.statedByPerson[then.ID]):
 		return "" // the saga may have gone on without that step
-	case later && f.DependsOn == nil && len(f.UndoAfter) == 0:
+	case later && f.DependsOn == nil && len(f.UndoAfter) == 0 && !slices.Contains(t.DependsOn, first.ID):
 		return "depends_on omitted"
 	}
 	return ""

@@ -110,6 +110,8 @@ func (r *taskRun) checkResult(w *task.Write) {
 		r.fail(P9, "%s reads succeeded and verified, and left %v", w.ID, undo.after)
 	case *verified:
 		r.count("a verified undo")
+	case restored && forward.Fields.to[discount] != 0 && forward.after.values[discount] == 0:
+		// The action sent a field that the record never showed, so nothing can show that it is gone.
 	case r.observed.results[w.ID] == answered && undo.after.values[discount] == 0 && r.unrestored(forward, undo.after) == 1<<discount:
 		// An answer that lacks a field may only be a short one, so it takes a read.
 	case r.observed.results[w.ID] >= shown && (!restored || r.schedule.Calm):
