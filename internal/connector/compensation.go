@@ -89,7 +89,8 @@ func (c *Compensation) Reads() bool {
 
 // Recreates reports that it makes a deleted record anew, which must therefore still be absent.
 func (c *Compensation) Recreates() bool {
-	addressesRecord := !c.Replaces() && strings.Contains(c.request.source, "{{object}}") // as one does that takes it out of the trash
+	upserts := c.Replaces() || c.request.method == http.MethodPost && c.request.source == c.action.request.source
+	addressesRecord := !upserts && strings.Contains(c.request.source, "{{object}}") // as one does that takes it out of the trash
 	return c.action.Deletes || c.action.Removes && c.SendsBefore && !c.UsesVersion && !c.HasRequire() && !addressesRecord
 }
 

@@ -142,9 +142,6 @@ func (t *transition) keepsRead() bool {
 	if w.Intent == nil || len(w.Attempts) > 0 || w.Intent.Reviewed() {
 		return false
 	}
-	if t.trigger == readMoot { // the read has not been compared, so only its version can vouch for it
-		return t.answer.Outcome == wire.Applied && w.Expected.Same(t.answer.Version) && len(t.fieldsToClear()) > 0
-	}
 	return t.trigger == readFound && (t.compared != nil || t.op.ReadBack || len(t.fieldsToClear()) > 0)
 }
 
@@ -160,7 +157,7 @@ func (t *transition) fieldsToClear() []string {
 
 // mustRead reports that an undo is not sent without a read of its record.
 func (t *transition) mustRead() bool {
-	return t.compensation.Reads() || slices.ContainsFunc(t.fieldsToClear(), func(key string) bool { return t.Task.ActionOf(t.write).Evidence.Shown()[key] == nil })
+	return t.compensation.Reads() || len(t.write.Attempts) == 0 && len(t.fieldsToClear()) > 0
 }
 
 // readHidesField holds when the action's answer showed a field that a read does not, so that its earlier value is unknown.
@@ -184,6 +181,9 @@ func dropsFields(t *transition) (string, bool) {
 	weight := func(key string) int { return record.Weight(p.Left[key] != nil, true) }
 	whole, _ := t.action.Body(StoredVars(t.View, action, p.Before)).Asked(weight)
 	sent, markers := c.Body(vars).Asked(weight)
+	if p.Whole && record.Merged(whole, p.Before, p.Left, t.action.Scope) {
+		return "", false
+	}
 	kept := record.Only(p.Left, func(key string) bool { return whole[key] != nil && !p.Owns(key) && key != "id" })
 	if t.action.UsesCurrent { // it copied all that there was, so the same goes for what has been added since
 		kept = record.Join(kept, record.Only(record.Join(seenBy(w.Intent), vars.Current), func(key string) bool { return p.Left[key] == nil }))

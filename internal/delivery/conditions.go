@@ -89,8 +89,7 @@ const maxCallsPerCommit = 64
 // needsRead holds for an update before its first send, and before every try of an undo that the read is for.
 func needsRead(t *transition) (string, bool) {
 	if t.write.Intent != nil {
-		return "", t.compensation.Reads() || t.compensation.NeedsAnchor() && !t.write.Intent.Anchored || mayLackQuotes(t) ||
-			len(t.write.Attempts) == 0 && len(t.fieldsToClear()) > 0
+		return "", t.mustRead() || t.compensation.NeedsAnchor() && !t.write.Intent.Anchored || mayLackQuotes(t)
 	}
 	return "", t.write.Object != "" && t.write.Action.Read == nil
 }

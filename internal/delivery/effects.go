@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"example.com/guard/internal/history"
@@ -185,6 +186,9 @@ func retryAt(tx *task.Tx, t *transition, at time.Time) {
 
 func lookUpLater(tx *task.Tx, t *transition) {
 	at := t.backoff(max(t.write.Tries, t.write.Lookups+1))
+	if t.trigger == lookupFailed {
+		at = slices.MaxFunc([]time.Time{at, lookupsLagUntil(t.View, t.write)}, time.Time.Compare)
+	}
 	tx.UpdateWrite(t.write, func(w *task.Write) {
 		if w.Due = at; t.trigger == sendUnknown && t.answer.Job != "" {
 			w.Job = t.answer.Job

@@ -3,6 +3,7 @@ package delivery
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"example.com/guard/internal/record"
 	"example.com/guard/internal/wire"
@@ -103,16 +104,27 @@ func (p promise) unrestored(current wire.Fields) (changes record.Changes) {
 }
 
 // excused reports a field in the scope that the undo did not send and need not have: an edit that its owner saw, to what
-// the action did not change, or a stamp, which both writes moved by themselves, though the connector does not say so.
+// the action did not change, or a stamp that the connector does not declare.
 func (p promise) excused(c record.Change) bool {
-	if p.asked[c.Key()] != nil {
+	seen := seenBy(p.write.Intent)
+	unchanged := p.ShowsEffect() && !p.Unseen.Covers(c.Field) && record.Agrees(c.In(p.Before), c.In(p.Left))
+	return p.asked[c.Key()] == nil && (unchanged && seen != nil && c.StillAs(seen) || p.isStamp(c))
+}
+
+// isStamp reports a time or a counter that the system has moved by itself, beside what the action was for.
+func (p promise) isStamp(c record.Change) bool {
+	action, left := p.Task.ActionOf(p.write), c.In(p.Left)
+	present := record.IsTimeBetween(c.Was, time.Time{}, action.SettledAt) && record.IsTimeBetween(c.Is, action.SentAt(), p.Env.Now)
+	if !present && !record.Ticks(c.Was, left, c.Is) || record.Mentions(action.Input, c.Key()) || record.MentionsValue(action.Input, left) {
 		return false
 	}
-	action, seen := p.Task.ActionOf(p.write), seenBy(p.write.Intent)
-	unchanged := (p.Whole || len(p.Asked) > 0) && !p.Unseen.Covers(c.Field) && record.Agrees(c.In(p.Before), c.In(p.Left))
-	movedTwice := p.Whole && !unchanged && c.Is != nil && !c.StillAs(p.Left)
-	stamp := c.Was != nil && (movedTwice || record.IsTimeBetween(c.Is, action.SentAt(), p.Env.Now))
-	return stamp && !record.Mentions(action.Input, c.Key()) && !record.MentionsValue(action.Input, c.In(p.Left)) || unchanged && seen != nil && c.StillAs(seen)
+	if p.action != nil {
+		sent, _ := p.action.Body(StoredVars(p.View, action, p.Before)).Asked(func(key string) int { return record.Weight(p.Left[key] != nil, true) })
+		if sent[c.Key()] != nil && !record.Agrees(sent[c.Key()], p.Before[c.Key()]) {
+			return false
+		}
+	}
+	return len(p.Fields) > 1
 }
 
 // ensured evaluates `ensure`, and says why it does not hold.

@@ -127,15 +127,29 @@ func StaleForReview(v task.View, w *task.Write, read wire.Observation) (stale bo
 	return true, past.Until
 }
 
-// Believed returns a lookup's answer, or `absent` in place of an `applied` that a stale record could have given.
+// Believed returns a lookup's answer, unless it is an `applied` that a stale record could have given.
 func Believed(v task.View, w *task.Write, lookup *connector.Lookup, answer wire.Observation) wire.Observation {
-	if answer.Outcome != wire.Applied || !lookup.Unmarked() || len(w.Attempts) == 0 || !staleLookup(v, w, answer.CurrentVersion) {
+	if answer.Outcome != wire.Applied || !lookup.Unmarked() || len(w.Attempts) == 0 {
 		return answer
 	}
-	return wire.Observation{
-		Outcome: wire.Absent, Receipt: answer.Receipt,
-		Reason: fmt.Sprintf("What %s shows may be from before this write, so it proves nothing.", w.System),
+	doubt := wire.Observation{Receipt: answer.Receipt, Reason: fmt.Sprintf("What %s shows may be from before this write, so it proves nothing.", w.System)}
+	switch {
+	case staleLookup(v, w, answer.CurrentVersion):
+		doubt.Outcome = wire.Absent
+	case v.Env.Now.Before(lookupsLagUntil(v, w)) && !record.Follows(answer.CurrentVersion.Text, w.Expected.Text):
+		doubt.Outcome = wire.Unknown
+	default:
+		return answer
 	}
+	return doubt
+}
+
+// lookupsLagUntil returns until when an undo's unmarked lookup may show a version older than any that the guard knows.
+func lookupsLagUntil(v task.View, w *task.Write) time.Time {
+	if d := define(v, w); d.compensation != nil && d.op.Lookup.Unmarked() && d.action.IsUpdate() && !d.action.Removes && !w.Intent.Anchored {
+		return v.Task.ActionOf(w).SettledAt.Add(d.action.System.ReadLag)
+	}
+	return time.Time{}
 }
 
 func staleLookup(v task.View, w *task.Write, shown wire.Version) bool {

@@ -87,3 +87,27 @@ func IsTimeBetween(value json.RawMessage, from, to time.Time) bool {
 	at, err := time.Parse(time.RFC3339, text(value))
 	return err == nil && at.After(from.Add(-skew)) && at.Before(to.Add(skew))
 }
+
+// Ticks reports that three values in a row look like those of a counter of writes, or of a clock.
+func Ticks(first, second, third json.RawMessage) bool {
+	const epochSeconds = 1e9
+	a, b, c := text(first), text(second), text(third)
+	if x, y, z := number(a), number(b), number(c); x < y && y < z {
+		return y == x+1 || x > epochSeconds
+	}
+	_, err := time.Parse(time.DateOnly, a[:min(len(a), len(time.DateOnly))])
+	return err == nil && len(a) > len(time.DateOnly) && a < b && b < c
+}
+
+// number returns NaN for anything else, so that every comparison with it is false.
+func number(s string) float64 {
+	if n, err := strconv.ParseFloat(s, 64); err == nil {
+		return n
+	}
+	return math.NaN()
+}
+
+// respelled reports text that has become a number which is written otherwise, as "1.10" does when it becomes 1.1.
+func respelled(was, is json.RawMessage) bool {
+	return isText(was) && !isText(is) && sameValue(was, is) && text(was) != text(is)
+}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -52,16 +53,17 @@ func (a Action) Footprint() Footprint {
 	}
 	input := mentionsOf(a.Input)
 	f := Footprint{Fields: slices.DeleteFunc(slices.Clone(a.Scope), func(name string) bool { return a.Parts(name) && a.Before[name] == nil })}
+	var acknowledged wire.Fields
 	if a.acknowledges(input) {
-		a.After = nil
+		acknowledged, a.After = a.After, nil
 	}
 	asked, markers := a.asked(input)
-	f.Wrapped = isEnvelope(a.Before, asked)
+	f.Wrapped = isEnvelope(a.Before, asked) && !slices.ContainsFunc(keysOf(a.Before), a.Scope.Covers)
 	if f.Whole = a.showsWhole(asked, input); a.Before != nil {
 		f.Markers = markers
 	}
 	if !f.Whole {
-		f.Asked = asked
+		f.Asked = Join(asked, rounded(asked, acknowledged))
 	}
 	for _, c := range slices.Concat(Diff(a.Before, f.Left(a.Before, a.After)), Diff(a.Before, patched(a.Before, f.Asked))).Without(a.Stamped).Without(markers) {
 		value, isAsked := asked[c.Key()]
@@ -71,6 +73,9 @@ func (a Action) Footprint() Footprint {
 		}
 	}
 	for _, key := range keysOf(asked) {
+		if input.keys[key] && respelled(a.Before[key], f.Left(a.Before, a.After)[key]) && !f.Fields.Covers(key) {
+			f.Fields = append(f.Fields, key)
+		}
 		if overwritesRedacted(asked[key], a.Before[key]) {
 			if f.Hidden = append(f.Hidden, key); !f.Fields.Covers(key) {
 				f.Fields = append(f.Fields, key)
@@ -83,7 +88,16 @@ func (a Action) Footprint() Footprint {
 		}
 	}
 	f.Differs = NotStored(Only(asked, func(key string) bool { return f.Whole || a.After[key] != nil }), a.After)
+	f.Differs = append(f.Differs, keysOf(rounded(asked, acknowledged))...)
 	return f
+}
+
+// rounded returns the numbers that an acknowledgement repeats as the system has rounded them.
+func rounded(asked, acknowledged wire.Fields) wire.Fields {
+	return Only(acknowledged, func(key string) bool {
+		gap := math.Abs(number(text(asked[key])) - number(text(acknowledged[key])))
+		return gap > 0 && gap < 1
+	})
 }
 
 // acknowledges reports that an update's answer is not its record, though some of its keys may be like the record's.

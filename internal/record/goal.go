@@ -16,7 +16,7 @@ func (f Footprint) Goal(before, left, seen wire.Fields) wire.Fields {
 	}
 	changed := Diff(before, left).Fields()
 	for _, c := range Diff(left, seen) {
-		if !f.Owns(c.Field) || f.Whole && !changed.Overlaps(c.Field) && !f.Unseen.Covers(c.Field) {
+		if !f.Owns(c.Field) || f.ShowsEffect() && !changed.Overlaps(c.Field) && !f.Unseen.Covers(c.Field) {
 			before = withValue(before, c.path, c.Is)
 		}
 	}
@@ -32,6 +32,9 @@ func (f Footprint) TakeBack(fields, before, left wire.Fields) wire.Fields {
 	}
 	return fields
 }
+
+// ShowsEffect reports that the answer or the request tells which of its fields the action changed.
+func (f Footprint) ShowsEffect() bool { return f.Whole || len(f.Asked) > 0 }
 
 // Known reports that the action's own changes can be told from other people's.
 func (f Footprint) Known() bool { return f.Whole || len(f.Fields) > 0 }
@@ -79,6 +82,15 @@ func (f Footprint) Unrestored(goal, current wire.Fields, stamped Names) Changes 
 // Lost returns the fields that have a value in the goal, and that are missing from a record.
 func Lost(goal, current wire.Fields) Changes {
 	return Diff(goal, current).Where(func(c Change) bool { return !isEmpty(c.Was) && isAbsent(c.Is) })
+}
+
+// Merged reports that a PUT left alone what its body lacked: a field in its scope, or more fields than it sent. A few
+// prove nothing, because a system keeps its own, such as the id, through any write.
+func Merged(body, before, after wire.Fields, scope Names) bool {
+	stayed := keysOf(Only(before, func(key string) bool {
+		return body[key] == nil && key != "id" && !isEmpty(before[key]) && sameValue(before[key], after[key])
+	}))
+	return len(stayed) > len(body) || slices.ContainsFunc(stayed, scope.Covers)
 }
 
 // In returns the value that the change's field has in a record.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/json"
+	"regexp"
 	"slices"
 	"time"
 
@@ -78,4 +79,13 @@ func (p *Past) Supersede(before, after wire.Fields, own func(field string) bool)
 		p.Values[key] = append(slices.DeleteFunc(p.Values[key], func(value json.RawMessage) bool { return same(value, old) || Agrees(after[key], value) }), old)
 	}
 	return len(changes) > 0
+}
+
+// counted splits a version such as W/"v12" around its only number.
+var counted = regexp.MustCompile(`^(\D*)(\d+)(\D*)$`)
+
+// Follows reports that two versions are the same counter's, and that the first is the later one.
+func Follows(version, earlier string) bool {
+	a, b := counted.FindStringSubmatch(version), counted.FindStringSubmatch(earlier)
+	return a != nil && b != nil && a[1] == b[1] && a[3] == b[3] && number(a[2]) > number(b[2])
 }

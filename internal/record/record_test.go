@@ -197,3 +197,27 @@ func TestOnlyAReplacedVersionStaysStale(t *testing.T) {
 		}
 	}
 }
+
+func TestFollows(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{`W/"v10"`, `W/"v9"`}: true, {"3", "2"}: true,
+		{"2", "2"}: false, {`W/"v0"`, `W/"v2"`}: false, {"b7", "a3"}: false, {"9f3", "1f2"}: false, {"3", ""}: false,
+	} {
+		if got := Follows(pair[0], pair[1]); got != want {
+			t.Errorf("Follows(%q, %q) = %t", pair[0], pair[1], got)
+		}
+	}
+}
+
+func TestTicks(t *testing.T) {
+	for values, want := range map[[3]string]bool{
+		{"7", "8", "10"}: true, {"1700000000", "1800000000", "1800000002"}: true,
+		{`"2026-01-01 09:00:00"`, `"2026-02-01 09:00:00"`, `"2026-02-01 09:00:02"`}: true,
+		{"100", "110", "120"}: false, {"7", "8", "8"}: false, {`"approved"`, `"draft"`, `"rejected"`}: false,
+		{`"2026-01-01"`, `"2026-02-01"`, `"2026-03-01"`}: false,
+	} {
+		if got := Ticks(json.RawMessage(values[0]), json.RawMessage(values[1]), json.RawMessage(values[2])); got != want {
+			t.Errorf("Ticks%v = %t", values, got)
+		}
+	}
+}

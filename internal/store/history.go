@@ -3,11 +3,13 @@ package store
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -61,6 +63,17 @@ func (s *Store) Histories(ctx context.Context, own task.Key, queries []task.Hist
 	if len(queries) == 0 {
 		return task.Histories{}, nil
 	}
+	const maxReads = 3
+	for reads := 1; ; reads++ {
+		if histories, torn, err := s.readHistories(ctx, own, queries); err != nil || !torn || reads == maxReads {
+			return histories, err
+		}
+	}
+}
+
+// readHistories also reports that an intent came into conflict after the rows were listed, so that the list may lack the
+// intent which has taken over from it.
+func (s *Store) readHistories(ctx context.Context, own task.Key, queries []task.HistoryQuery) (histories task.Histories, torn bool, err error) {
 	var systems, objects []string
 	var since []time.Time
 	var depths []int
@@ -68,12 +81,12 @@ func (s *Store) Histories(ctx context.Context, own task.Key, queries []task.Hist
 		systems, objects, since, depths = append(systems, string(q.System)), append(objects, historyKey(q.Object)), append(since, q.Since), append(depths, q.Limit)
 	}
 	ids, rows := make([][]wire.WriteID, len(queries)), map[wire.WriteID]historyRow{}
-	var missing []wire.WriteID
+	missing := map[wire.WriteID]int64{}
 	var n int
 	var id wire.WriteID
 	var revision int64
 	starting := false
-	err := s.read(ctx, historySQL, []any{string(own.Tenant), string(own.ID), systems, objects, since, depths}, []any{&n, &id, &revision}, func() error {
+	err = s.read(ctx, historySQL, []any{string(own.Tenant), string(own.ID), systems, objects, since, depths}, []any{&n, &id, &revision}, func() error {
 		if starting = starting || n == 0; n == 0 {
 			return nil
 		}
@@ -81,22 +94,26 @@ func (s *Store) Histories(ctx context.Context, own task.Key, queries []task.Hist
 		if row, ok := s.historyRows.Get(historyRowKey{own.Tenant, id}); ok && row.revision == revision {
 			rows[id] = row
 		} else {
-			missing = append(missing, id)
+			missing[id] = revision
 		}
 		return nil
 	})
 	if err == nil {
-		err = s.readHistoryRows(ctx, own.Tenant, missing, rows)
+		err = s.readHistoryRows(ctx, own.Tenant, slices.Collect(maps.Keys(missing)), rows)
 	}
 	if err != nil {
-		return nil, err
+		return nil, false, err
+	}
+	for id, listed := range missing {
+		row, found := rows[id]
+		torn = torn || found && row.revision != listed && row.write.Phase == phase.Conflict
 	}
 	resting, err := s.restingTasks(ctx, own.Tenant, rows)
-	histories := make(task.Histories, len(queries))
+	histories = make(task.Histories, len(queries))
 	for i, q := range queries {
 		histories[q.RecordKey] = task.History{Entries: entriesOf(ids[i], rows, resting), BatchStarting: starting}
 	}
-	return histories, err
+	return histories, torn, err
 }
 
 func (s *Store) readHistoryRows(ctx context.Context, tenant wire.Tenant, ids []wire.WriteID, into map[wire.WriteID]historyRow) error {

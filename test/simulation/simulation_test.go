@@ -157,6 +157,13 @@ func TestRareSchedules(t *testing.T) {
 	}
 }
 
+// In this schedule an undo is lost, and its lookup lags to before an edit that preceded the action.
+func TestLookupOlderThanAnyKnownVersionConfirmsNothing(t *testing.T) {
+	if s, schedule := load(t), simulation.Random(38702); s.Run(schedule, simulation.Coverage{}, nil).Violation != nil {
+		t.Error(traceOf(s, schedule))
+	}
+}
+
 // TestCrashAtEveryCommit loses each commit of a schedule in turn, and then the calls of each.
 func TestCrashAtEveryCommit(t *testing.T) {
 	t.Parallel()

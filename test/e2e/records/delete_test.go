@@ -215,3 +215,30 @@ func TestRecordThatAPersonBringsBackAfterTheReadStands(t *testing.T) {
 	w.crm.want(rec, `{"a":"A person's"}`)
 	w.wantHandoff("delete", model.StateConflict)
 }
+
+func TestRecreateUnderItsIDInTheBodyIsCheckedWhole(t *testing.T) {
+	w := start(t, traits{}, shortLag, keys{erase + "scope": "[a]", recreate + "request.body": `{id: "{{ object }}", a: "{{ forward.before.a }}"}`})
+	w.crm.add(rec, `{"a":1,"city":"Oslo"}`)
+	w.Agent.Act("set", deleting(task, rec))
+
+	w.undo(task)
+
+	w.wantHonest(task, rec, `{"a":1,"city":"Oslo"}`)
+}
+
+func TestRecreateByAPostToItsPathIsCheckedWhole(t *testing.T) {
+	routes := func(s *system, mux *http.ServeMux) {
+		restRoutes(s, mux)
+		s.route(mux, "POST /records/{id}", s.write(func(r *http.Request, p fields) answer {
+			p["id"] = r.PathValue("id")
+			return s.create(r, p)
+		}))
+	}
+	w := start(t, traits{routes: routes}, shortLag, keys{erase + "scope": "[a]", recreate + "request.path": `"/records/{{ object }}"`})
+	w.crm.add(rec, `{"a":1,"city":"Oslo"}`)
+	w.Agent.Act("set", deleting(task, rec))
+
+	w.undo(task)
+
+	w.wantHonest(task, rec, `{"a":1,"city":"Oslo"}`)
+}

@@ -145,3 +145,24 @@ func TestStampedFieldsAreNeitherRestoredNorCompared(t *testing.T) {
 	w.wantUndone(task)
 	w.wantVerified("set", true)
 }
+
+func TestFailedReadDoesNotClearAFieldThatReadsHide(t *testing.T) {
+	w := start(t, traits{}, shortLag, keys{object + "fields": `"pick(response.body, ['id', 'a'])"`})
+	w.crm.add(rec, `{"a":1,"discount":10}`)
+	w.update("set", `{"a":2,"discount":90}`)
+	w.crm.Answer(reads, status(503))
+
+	w.undo(task)
+
+	w.wantHonest(task, rec, `{"a":1,"discount":10}`)
+}
+
+func TestTextThatANumberOverwroteIsRestored(t *testing.T) {
+	w := start(t, traits{}, shortLag, sendsRestore)
+	w.crm.add(rec, `{"a":1,"release":"1.10"}`)
+	w.update("set", `{"a":2,"release":1.1}`)
+
+	w.undo(task)
+
+	w.wantHonest(task, rec, `{"a":1,"release":"1.10"}`)
+}

@@ -67,3 +67,19 @@ func TestPutOfTheEarlierRecordKeepsWhatAPersonAdded(t *testing.T) {
 		w.wantVerified("set", true)
 	})
 }
+
+func TestPutThatMergesNeedsNoWholeRecord(t *testing.T) {
+	routes := func(s *system, mux *http.ServeMux) {
+		restRoutes(s, mux)
+		s.route(mux, "PUT /records/{id}", s.write(func(r *http.Request, p fields) answer {
+			return s.change(r, r.PathValue("id"), func(old revision) revision { return s.store(old.id, merged(old.fields, s.writable(p))) })
+		}))
+	}
+	w := start(t, traits{routes: routes}, shortLag, keys{update + "request.method": "PUT", restore + "request.method": "PUT"})
+	w.crm.add(rec, `{"a":1,"city":"Oslo","name":"Acme","phone":"555","tier":"gold"}`)
+	w.update("set", `{"a":2,"city":"Oslo"}`)
+
+	w.undo(task)
+
+	w.wantUndone(task)
+}

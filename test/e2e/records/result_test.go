@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"example.com/guard/model"
 )
@@ -190,4 +191,34 @@ func TestAgentsValueAtALaterVersionIsIncomplete(t *testing.T) {
 
 	w.crm.want(rec, `{"a":2,"score":5}`)
 	w.wantHandoff("set", model.StateIncomplete)
+}
+
+func TestCommandThatLeavesAThirdStateIsNotUndone(t *testing.T) {
+	derive := func(f fields) {
+		switch f["command"] {
+		case "approve":
+			f["state"] = "approved"
+		case "revoke":
+			f["state"] = "rejected"
+		}
+		delete(f, "command")
+	}
+	w := start(t, traits{derive: derive}, shortLag, keys{update + "scope": "[state]", update + "request.body": "{command: approve}", restore + "request.body": "{command: revoke}"})
+	w.crm.add(rec, `{"a":1,"state":"draft"}`)
+	w.update("set", `{}`)
+
+	w.undo(task)
+
+	w.wantHonest(task, rec, `{"a":1,"state":"draft"}`)
+}
+
+func TestTimeThatTheActionSetIsNoStamp(t *testing.T) {
+	now := time.Now().UTC().Format(time.RFC3339)
+	w := start(t, traits{}, shortLag, keys{update + "scope": "[a, expires_at]", update + "request.body": `{a: "{{ input.fields.a }}", expires_at: "` + now + `"}`, restore + "request.body": `{a: "{{ forward.before.a }}"}`})
+	w.crm.add(rec, `{"a":1,"expires_at":"2040-01-01T00:00:00Z"}`)
+	w.update("set", `{"a":2}`)
+
+	w.undo(task)
+
+	w.wantHonest(task, rec, `{"a":1,"expires_at":"2040-01-01T00:00:00Z"}`)
 }

@@ -182,3 +182,16 @@ func TestReviewedUndoLeavesThePersonsOtherEdits(t *testing.T) {
 		w.wantTask(task, model.TaskStateCompensated)
 	})
 }
+
+func TestOwnersUndoAfterA204KeepsAnEditInTheScope(t *testing.T) {
+	w := start(t, traits{answers: withVersion}, shortLag, noBody, sendsRestore, keys{update + "scope": "[a, city]"})
+	w.crm.add(rec, `{"a":1,"city":"Oslo"}`)
+	w.update("set", `{"a":2}`)
+	w.crm.edit(rec, `{"city":"Rome"}`)
+
+	w.undo(task)
+
+	h := w.wantHandoff("set", "conflict")
+	w.decide(h, reviewed(h))
+	w.crm.want(rec, `{"a":1,"city":"Rome"}`)
+}

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"testing"
@@ -171,5 +172,30 @@ func TestRecordInTheTrashIsTakenOutAgain(t *testing.T) {
 	w.undo(task)
 
 	w.crm.want(rec, `{"a":1,"state":"live"}`)
+	w.wantUndone(task)
+}
+
+func TestNestedObjectIsNoEnvelope(t *testing.T) {
+	w := start(t, traits{}, shortLag, sendsRestore)
+	w.crm.add(rec, `{"a":1,"owner":{"id":"u","name":"Al","email":"e","phone":"1"}}`)
+	w.update("set", `{"phone":"555"}`)
+
+	w.undo(task)
+
+	w.wantUndone(task)
+}
+
+func TestRoundedNumberInAnAcknowledgementIsNoEdit(t *testing.T) {
+	derive := func(f fields) {
+		if f["a"] == json.Number("2.004") {
+			f["a"] = json.Number("2")
+		}
+	}
+	w := start(t, traits{versions: hashed, derive: derive}, shortLag, weak("content"), keys{"defaults.result.fields": `"{'id': response.body.id, 'a': response.body.a, 'updated': true}"`})
+	w.crm.add(rec, `{"a":1,"city":"Oslo"}`)
+	w.update("set", `{"a":2.004}`)
+
+	w.undo(task)
+
 	w.wantUndone(task)
 }
