@@ -30,9 +30,6 @@ func Agrees(asked, stored json.RawMessage) bool {
 }
 
 func sameValue(a, b json.RawMessage) bool {
-	if len(a) == 0 || len(b) == 0 {
-		return len(a) == len(b)
-	}
 	if jsonvalue.Equal(a, b) {
 		return true
 	}

@@ -81,6 +81,9 @@ func Equal(a, b json.RawMessage) bool {
 	if bytes.Equal(a, b) {
 		return true
 	}
+	if len(a) == 0 || len(b) == 0 { // absent values are common, and a failed Decode loses its pooled decoder
+		return false
+	}
 	x, errA := Decode(a)
 	y, errB := Decode(b)
 	return errA == nil && errB == nil && equal(x, y)
