@@ -10,29 +10,27 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
+
+	"example.com/guard/internal/platform/pglock"
 )
 
 //go:embed *.sql
 var files embed.FS
 
 // Up brings the schema to the newest version and returns that. Replicas that start together take turns.
-func Up(ctx context.Context, pool *pgxpool.Pool) (int64, error) {
+func Up(ctx context.Context, pool *pgxpool.Pool) (version int64, err error) {
 	db := stdlib.OpenDBFromPool(pool)
 	defer func() { _ = db.Close() }()
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 600))
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithTableName("schema_versions"))
 	if err != nil {
 		return 0, err
 	}
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithSessionLocker(locker), goose.WithTableName("schema_versions"))
-	if err != nil {
-		return 0, err
-	}
-	// Status takes the lock before it makes the version table; Up alone would race to make it.
-	if _, err := provider.Status(ctx); err != nil {
-		return 0, fmt.Errorf("migrate: %w", err)
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return 0, fmt.Errorf("migrate: %w", err)
-	}
-	return provider.GetDBVersion(ctx)
+	err = pglock.With(ctx, pool, lock.DefaultLockID, func() error { // the lock that earlier releases take
+		if _, err := provider.Up(ctx); err != nil {
+			return fmt.Errorf("migrate: %w", err)
+		}
+		version, err = provider.GetDBVersion(ctx)
+		return err
+	})
+	return version, err
 }

@@ -11,7 +11,7 @@ func TestSchema3ReadsAsItsReleaseDid(t *testing.T) {
 	t.Parallel()
 	first, rewritten := observe(t, 3)
 	compare(t, "as stored", withoutAdditions(first), corrected(readPart[answers](t, 3, "answers")))
-	compare(t, "changed by a rewrite", withoutAdditions(rewritten), readPart[answers](t, 3, "rewritten"))
+	compare(t, "changed by a rewrite", anyNewETag(withoutAdditions(rewritten)), anyNewETag(readPart[answers](t, 3, "rewritten")))
 }
 
 // withoutAdditions removes the fields that the API has gained since, and that an old record has a value for.
@@ -25,6 +25,16 @@ func withoutAdditions(all answers) answers {
 		}
 	}
 	return all
+}
+
+// anyNewETag keeps that a handoff's ETag has changed, but not to what: it is opaque.
+func anyNewETag(changed answers) answers {
+	for _, answer := range changed {
+		if answer["etag"] != nil {
+			answer["etag"] = "new"
+		}
+	}
+	return changed
 }
 
 // corrected changes the answers that were wrong: a conflict blamed a person, and a record that was already cancelled

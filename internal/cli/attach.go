@@ -20,7 +20,7 @@ func (f dataDirFlag) attach(ctx context.Context, cfg *config.Config, use func(*p
 		}
 		defer release()
 	}
-	pool, err := store.Connect(ctx, url, 1)
+	pool, err := store.ConnectToAny(ctx, url)
 	if err != nil {
 		return err
 	}

@@ -181,5 +181,9 @@ func checkReread(t *transition) (reason string, unsafe bool) {
 // A call may wait one timeout for a token or a rate limit, and then take another.
 func windowClosed(t *transition) bool {
 	attempts, window := t.write.Attempts, t.op.DedupeWindow
-	return window > 0 && len(attempts) > 0 && t.Env.Now.Add(2*t.op.Timeout).After(attempts[0].At.Add(window))
+	if window == 0 || len(attempts) == 0 {
+		return false
+	}
+	first := attempts[0].At
+	return t.Env.Now.Add(2*t.op.Timeout).After(first.Add(window)) || !first.After(t.Env.ClockGap)
 }

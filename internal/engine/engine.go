@@ -92,6 +92,7 @@ func New(opts Options) *Engine {
 func (e *Engine) Run(ctx context.Context) {
 	var wg sync.WaitGroup
 	wg.Go(func() { e.consume(ctx) })
+	wg.Go(func() { e.watchDatabase(ctx) })
 	e.poll(ctx)
 	e.calls.drain()
 	wg.Wait()
@@ -128,12 +129,19 @@ func (e *Engine) Reload(set *connector.Set) {
 // Client returns the client of the business systems, for reads that change nothing.
 func (e *Engine) Client() *conditional.Client { return e.client }
 
-// TaskOf returns the task that holds an action or intent, or "". A write never changes its task.
-func (e *Engine) TaskOf(ctx context.Context, tenant wire.Tenant, id wire.WriteID) (wire.TaskID, error) {
-	if task, ok := e.taskOfWrite.Get(writeKey{tenant, id}); ok {
-		return task, nil
+// WithTaskOf calls use with the task that holds an action or intent, or with "". It first trusts what it remembers,
+// which a failover can make wrong, so it may call use again if that has not found the write.
+func (e *Engine) WithTaskOf(ctx context.Context, tenant wire.Tenant, id wire.WriteID, use func(wire.TaskID) (found bool)) error {
+	remembered, ok := e.taskOfWrite.Get(writeKey{tenant, id})
+	if ok && use(remembered) {
+		return nil
 	}
-	return e.store.TaskOfWrite(ctx, tenant, id)
+	stored, err := e.store.TaskOfWrite(ctx, tenant, id)
+	if err == nil && (!ok || stored != remembered) {
+		e.taskOfWrite.Remove(writeKey{tenant, id})
+		use(stored)
+	}
+	return err
 }
 
 var noPolicy = &access.Policy{}
@@ -151,7 +159,7 @@ func newID() string { return uuid.Must(uuid.NewV7()).String() }
 func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.Policy) *task.Env {
 	connectors := e.connectors.Load()
 	return &task.Env{
-		Now: e.store.Now(), Policy: policy, Connectors: connectors.set, ConnectorsReducedAt: connectors.reducedAt, Settings: &e.opts.Settings,
+		Now: e.store.Now(), ClockGap: e.store.ClockGap(), Policy: policy, Connectors: connectors.set, ConnectorsReducedAt: connectors.reducedAt, Settings: &e.opts.Settings,
 		NewID: newID, Jitter: rand.Float64, AtConcurrencyLimit: e.calls.atLimit, Actor: actor, Trace: traceOf(ctx),
 	}
 }

@@ -32,11 +32,17 @@ type Handle struct {
 	state *task.Task
 	// policy is the one that state was last read or committed with; nil if state is only a guess.
 	policy     *access.Policy
-	unredacted map[wire.WriteID]*task.Unredacted
+	unredacted map[wire.WriteID]unredacted
 	changed    chan struct{}
 
 	queueMu sync.Mutex
 	queue   []*queuedUpdate
+}
+
+// unredacted is what this process remembers of a write. After a failover its id may stand for another.
+type unredacted struct {
+	*task.Unredacted
+	digest string
 }
 
 // Rule changes a task. It may run more than once, so it does no I/O, and it assigns its caller's variables on
@@ -71,8 +77,8 @@ func (t *Handle) refresh(ctx context.Context, known *access.Policy) (changed boo
 	if t.policy = policy; policy != known {
 		e.policies.Add(t.key.Tenant, policy)
 	}
-	for id, unredacted := range t.unredacted {
-		t.state.AttachUnredacted(id, unredacted)
+	for id, u := range t.unredacted {
+		t.state.AttachUnredacted(id, u.digest, u.Unredacted)
 	}
 	if t.state.Revision != revision {
 		t.signal()
@@ -93,11 +99,26 @@ const maxRuns = 100
 // Change runs the rule, draws its consequences, commits them and starts their calls. It first trusts what is in
 // memory, so the usual change costs one round trip; an answer that commits nothing is checked by a read.
 func (t *Handle) Change(ctx context.Context, actor access.Identity, rule Rule) error {
-	if err := t.acquire(ctx); err != nil {
-		return err
+	return persist(ctx, lockPatience, func() error {
+		if err := t.acquire(ctx); err != nil {
+			return err
+		}
+		defer t.unlock()
+		return t.change(ctx, actor, rule)
+	})
+}
+
+// lockPatience is how long a request waits for another transaction to let go of its task.
+const lockPatience = 10 * time.Second
+
+// persist repeats a change that has met a lock. It holds no connection in between, and others can read the task.
+func persist(ctx context.Context, patience time.Duration, change func() error) error {
+	end := time.Now().Add(patience)
+	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		if err := change(); !errors.Is(err, store.ErrLocked) || time.Now().After(end) || !sleep(ctx, pause) {
+			return err
+		}
 	}
-	defer t.unlock()
-	return t.change(ctx, actor, rule)
 }
 
 func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (err error) {
@@ -127,6 +148,9 @@ func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (
 				return nil
 			case claimTaken:
 				taken = append(taken, claim.Claim)
+			case errors.Is(err, store.ErrLocked):
+				tx.Rollback()
+				return err
 			case !errors.Is(err, store.ErrStale):
 				t.mayHaveCommitted(tx)
 				return err
@@ -147,8 +171,8 @@ func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (
 // request that it rendered; if not, the next first send renders its own.
 func (t *Handle) mayHaveCommitted(tx *task.Tx) {
 	for _, w := range tx.Changes().Writes {
-		if t.unredacted[w.ID] != nil && w.Unredacted != nil {
-			t.unredacted[w.ID] = w.Unredacted
+		if _, held := t.unredacted[w.ID]; held && w.Unredacted != nil {
+			t.unredacted[w.ID] = unredacted{w.Unredacted, w.Digest}
 		}
 	}
 	t.invalidate()
@@ -160,9 +184,9 @@ func (t *Handle) committed(ctx context.Context, tx *task.Tx, began time.Time) {
 	for _, w := range tx.Changes().Writes {
 		if delete(t.unredacted, w.ID); w.Unredacted != nil {
 			if t.unredacted == nil {
-				t.unredacted = map[wire.WriteID]*task.Unredacted{}
+				t.unredacted = map[wire.WriteID]unredacted{}
 			}
-			t.unredacted[w.ID] = w.Unredacted
+			t.unredacted[w.ID] = unredacted{w.Unredacted, w.Digest}
 		}
 		if w.CreatedAt.Equal(tx.Env.Now) && tx.Task.Saga == nil { // callers rarely name a saga's steps
 			e.taskOfWrite.Add(writeKey{tx.Task.Tenant, w.ID}, tx.Task.ID)

@@ -49,7 +49,6 @@ func (e *Engine) poll(ctx context.Context) {
 		sleep(ctx, minPollGap)
 		select {
 		case <-ticker.C:
-			_ = e.store.Ping(ctx) // for the clock; the claim that follows reports any error
 		case <-e.alarm.ring:
 		case <-ctx.Done():
 			return

@@ -71,7 +71,7 @@ func (e *Engine) Reply(ctx context.Context, system *connector.System, data []byt
 	if !system.Serves(reply.Tenant) {
 		return stray, nil
 	}
-	id, err := e.TaskOf(ctx, reply.Tenant, reply.ID)
+	id, err := e.store.TaskOfWrite(ctx, reply.Tenant, reply.ID)
 	if err != nil || id == "" {
 		return stray, err
 	}

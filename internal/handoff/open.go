@@ -101,7 +101,7 @@ func open(tx *task.Tx, h task.Handoff, owner wire.Team) *task.Handoff {
 func closeHandoff(tx *task.Tx, h *task.Handoff, why string, resolution *task.Resolution) {
 	tx.UpdateHandoff(h, func(h *task.Handoff) {
 		h.ClosedAt, h.ClosedReason, h.Resolution, h.ReadDue = tx.Env.Now, why, resolution, time.Time{}
-		h.Revision++
+		h.Revision = tx.Env.Next(h.Revision)
 	})
 	notify(tx, h, task.EventHandoffClosed, why)
 	bumpGroup(tx, h)
@@ -110,7 +110,7 @@ func closeHandoff(tx *task.Tx, h *task.Handoff, why string, resolution *task.Res
 // bumpGroup changes the group's ETag with its members, because a decision on it applies to them all.
 func bumpGroup(tx *task.Tx, member *task.Handoff) {
 	if group := tx.Task.Handoffs[tx.Task.GroupHandoff]; group.Open() && group != member {
-		tx.UpdateHandoff(group, func(h *task.Handoff) { h.Revision++ })
+		tx.UpdateHandoff(group, func(h *task.Handoff) { h.Revision = tx.Env.Next(h.Revision) })
 	}
 }
 

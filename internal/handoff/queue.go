@@ -30,13 +30,13 @@ func Visible(v task.View, h *task.Handoff) bool {
 }
 
 // ETag returns the handoff's entity tag.
-func ETag(h *task.Handoff) string { return `"` + strconv.Itoa(h.Revision) + `"` }
+func ETag(h *task.Handoff) string { return `"` + strconv.FormatInt(h.Revision, 10) + `"` }
 
 // CheckETag refuses an If-Match that does not name the handoff as it is now. `*` does not: it proves no review.
 func CheckETag(h *task.Handoff, ifMatch string) error {
 	for tag := range strings.SplitSeq(ifMatch, ",") {
 		// A proxy that compresses may have weakened the tag, and a shell may have eaten its quotes.
-		if strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`) == strconv.Itoa(h.Revision) {
+		if strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`) == strconv.FormatInt(h.Revision, 10) {
 			return nil
 		}
 	}
@@ -59,7 +59,7 @@ func CheckWorkable(v task.View, h *task.Handoff) error {
 
 // revise changes the handoff and its ETag, and logs the summary.
 func revise(tx *task.Tx, h *task.Handoff, summary string, revised task.Handoff) {
-	revised.Revision++
+	revised.Revision = tx.Env.Next(h.Revision)
 	tx.UpdateHandoff(h, func(h *task.Handoff) { *h = revised })
 	log(tx, h, task.EventHandoffUpdated, summary)
 }

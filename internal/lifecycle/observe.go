@@ -48,8 +48,8 @@ func Observe(tx *task.Tx, call task.Call, r Result) {
 		return
 	}
 	w, answer := tx.Task.Writes[call.Write], r.Answer
-	if w == nil || call.Command.Attempt > len(w.Attempts) {
-		return // retired, or the database was restored to an earlier time
+	if !recorded(w, call) {
+		return // retired, or the database has gone back in time
 	}
 	if call.Kind == task.LookupCall {
 		answer = delivery.Believed(tx.View, w, call.Lookup, answer)
@@ -76,6 +76,12 @@ func Observe(tx *task.Tx, call task.Call, r Result) {
 	default:
 		lookedUp(tx, w, answer)
 	}
+}
+
+// recorded reports that the write is the one that the call was made for, and has the attempt that it made.
+func recorded(w *task.Write, call task.Call) bool {
+	n := call.Command.Attempt
+	return w != nil && w.Digest == call.Digest && (n == 0 || n <= len(w.Attempts) && w.Attempts[n-1].At.Equal(call.At))
 }
 
 // Reply handles an answer to an attempt that came separately. Such answers come twice, late and out of order.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"example.com/guard/internal/platform/jobs"
+	"example.com/guard/internal/store"
 	"example.com/guard/internal/webhook"
 )
 
@@ -13,6 +14,7 @@ func (rep *Replica) runJobs(ctx context.Context) error {
 		return nil
 	}
 	runner := jobs.NewRunner(rep.pool, rep.log)
+	runner.PollOnly = !store.KeepsSessions(rep.pool)
 	rep.registerRetention(runner)
 	if err := webhook.Register(runner, rep.pool, webhook.Options{Webhooks: rep.cfg.Webhooks, PublicURL: rep.PublicURL(), Log: rep.log}); err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 // instrument sets the engine's hooks, and returns the middleware that sees every request.
 func (rep *Replica) instrument(opts *engine.Options) (func(http.Handler) http.Handler, error) {
 	rep.telemetry = telemetry.New(rep.log, rep.opts.Version, rep.store.Counts)
+	rep.telemetry.Watch(rep.store)
 	flush, err := rep.telemetry.Trace(rep.cfg.Tracing, rep.opts.Version)
 	if err != nil {
 		return nil, err
@@ -35,6 +36,9 @@ func (rep *Replica) mountMetrics(r chi.Router) error {
 const stalledAfter = 10 * time.Minute
 
 func (rep *Replica) backlog(ctx context.Context) (w telemetry.Backlog, err error) {
+	if err = rep.store.Ping(ctx); err != nil {
+		return w, err
+	}
 	if w.Gauges, err = rep.store.Gauges(ctx, rep.cfg.AnnounceTimeout+stalledAfter); err != nil {
 		return w, err
 	}

@@ -90,45 +90,41 @@ func showAction(id wire.WriteID, out *model.Action) func(task.View) error {
 	}
 }
 
-// openWrite opens the task that holds a write. For an unknown id it opens an empty task, so rules refuse as usual.
-func (s *Service) openWrite(ctx context.Context, caller access.Identity, field, id string) (taskHandle, error) {
+// withWrite calls use with the task that holds a write. For an unknown id that is an empty task, so rules refuse as usual.
+func (s *Service) withWrite(ctx context.Context, caller access.Identity, field, id string, use func(taskHandle) error) error {
 	if err := checkName(field, id); err != nil {
-		return taskHandle{}, err
+		return err
 	}
-	task, err := s.engine.TaskOf(ctx, caller.Tenant, wire.WriteID(id))
-	if err != nil {
-		return taskHandle{}, s.toRefusal(ctx, caller, err)
-	}
-	return s.open(caller, task), nil
+	var used error
+	err := s.engine.WithTaskOf(ctx, caller.Tenant, wire.WriteID(id), func(task wire.TaskID) (found bool) {
+		t := s.open(caller, task)
+		defer t.Release()
+		used = use(t)
+		return !refusal.Is(used, refusal.NotFound)
+	})
+	return firstError(s.toRefusal(ctx, caller, err), used)
 }
 
 // GetAction returns an action.
 func (s *Service) GetAction(ctx context.Context, caller access.Identity, id string) (out model.Action, err error) {
-	t, err := s.openWrite(ctx, caller, "id", id)
-	if err != nil {
-		return out, err
-	}
-	defer t.Release()
-	err = t.view(ctx, showAction(wire.WriteID(id), &out))
+	err = s.withWrite(ctx, caller, "id", id, func(t taskHandle) error { return t.view(ctx, showAction(wire.WriteID(id), &out)) })
 	return out, err
 }
 
 // PutEvidence stores an agent's report of the write that it announced.
-func (s *Service) PutEvidence(ctx context.Context, meta RequestMeta, id string, r model.EvidenceReport) (model.Action, error) {
-	t, err := s.openWrite(ctx, meta.Caller, "id", id)
-	if err != nil {
-		return model.Action{}, err
-	}
-	defer t.Release()
-	err = t.change(ctx, func(tx *task.Tx) error {
-		action, err := findWrite(tx.View, task.KindAction, wire.WriteID(id))
-		if err != nil {
-			return err
+func (s *Service) PutEvidence(ctx context.Context, meta RequestMeta, id string, r model.EvidenceReport) (out model.Action, err error) {
+	err = s.withWrite(ctx, meta.Caller, "id", id, func(t taskHandle) error {
+		err := t.change(ctx, func(tx *task.Tx) error {
+			action, err := findWrite(tx.View, task.KindAction, wire.WriteID(id))
+			if err != nil {
+				return err
+			}
+			return evidence.Put(tx, action, evidenceReport(&r))
+		})
+		if err == nil {
+			out, err = t.awaitAction(ctx, meta, wire.WriteID(id))
 		}
-		return evidence.Put(tx, action, evidenceReport(&r))
+		return err
 	})
-	if err != nil {
-		return model.Action{}, err
-	}
-	return t.awaitAction(ctx, meta, wire.WriteID(id))
+	return out, err
 }

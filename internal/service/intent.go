@@ -18,11 +18,14 @@ func (s *Service) CreateIntent(ctx context.Context, meta RequestMeta, r model.In
 		return out, err
 	}
 	request := intent.Request{ID: wire.WriteID(meta.Key), Action: wire.WriteID(r.Action), Reason: r.Reason, Compensation: r.Compensation, Input: canonicalInput(r.Input)}
-	t, err := s.openWrite(ctx, meta.Caller, "action", r.Action)
-	if err != nil {
-		return out, err
-	}
-	defer t.Release()
+	err = s.withWrite(ctx, meta.Caller, "action", r.Action, func(t taskHandle) (err error) {
+		out, err = t.ask(ctx, meta, request)
+		return err
+	})
+	return out, err
+}
+
+func (t taskHandle) ask(ctx context.Context, meta RequestMeta, request intent.Request) (out Started[model.Intent], err error) {
 	var refused bool
 	err = t.change(ctx, func(tx *task.Tx) error {
 		if _, err := findWrite(tx.View, task.KindAction, request.Action); err != nil {
@@ -57,11 +60,6 @@ func showIntent(id wire.WriteID, out *model.Intent) func(task.View) error {
 
 // GetIntent returns an intent.
 func (s *Service) GetIntent(ctx context.Context, caller access.Identity, id string) (out model.Intent, err error) {
-	t, err := s.openWrite(ctx, caller, "id", id)
-	if err != nil {
-		return out, err
-	}
-	defer t.Release()
-	err = t.view(ctx, showIntent(wire.WriteID(id), &out))
+	err = s.withWrite(ctx, caller, "id", id, func(t taskHandle) error { return t.view(ctx, showIntent(wire.WriteID(id), &out)) })
 	return out, err
 }

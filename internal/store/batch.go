@@ -11,12 +11,11 @@ import (
 const addBatchSQL = `
 WITH stored AS (
     INSERT INTO batches (tenant, id, due, body) VALUES ($1, $4, $2, $5) ON CONFLICT DO NOTHING RETURNING true)
-` + auditSQL + `, stored RETURNING true`
+` + auditSQL
 
 // AddBatch stores a new batch, due at once, with the event that tells of it. It reports whether the id was free.
 func (s *Store) AddBatch(ctx context.Context, b *task.Batch, e task.Event) (added bool, err error) {
-	err = s.query(ctx, addBatchSQL, append(s.auditArgs(b.Tenant, e), string(b.ID), encodeAs(batchFormat, b)), []any{&added}, nil)
-	return added, err
+	return s.audited(ctx, addBatchSQL, b.Tenant, e, string(b.ID), encodeAs(batchFormat, b))
 }
 
 func (s *Store) oneBatch(ctx context.Context, sql string, args ...any) (b *task.Batch, err error) {

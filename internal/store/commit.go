@@ -3,8 +3,11 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -18,6 +21,8 @@ import (
 var (
 	// ErrStale means that the task or the tenant's policy has changed since it was read.
 	ErrStale = errors.New("the task or policy has changed")
+	// ErrLocked means that another transaction holds one of the task's rows. It is also an ErrUnavailable.
+	ErrLocked = fmt.Errorf("%w: another transaction has locked the task", ErrUnavailable)
 	// ErrKeyTaken means that another task holds one of the commit's ids.
 	ErrKeyTaken = errors.New("the key belongs to another request")
 )
@@ -34,6 +39,14 @@ const (
 	secondGroupSize = 16
 	// groupRows bounds a group, and is the size from which a change commits by itself and holds nobody up.
 	groupRows = 512
+	// groupBytes does the same for the text of their documents.
+	groupBytes = 1 << 20
+
+	// lockTimeout is how long a commit waits for a row. Waiting would hold up its group, and take a connection.
+	lockTimeout = "25ms"
+	// A task that was locked commits by itself for a while.
+	aloneFor        = time.Minute
+	rememberedLocks = 4096
 )
 
 type pending struct {
@@ -49,16 +62,20 @@ func (s *Store) Commit(tx *task.Tx) error {
 	d, _ := documentPool.Get().(*documents)
 	defer d.release()
 	p := &pending{rows: encode(tx, d), done: make(chan error, 1)}
-	if p.rows.size() >= groupRows {
+	if lockedAt, locked := s.locked.Peek(p.rows.key); p.rows.size() >= groupRows || locked && time.Since(lockedAt) < aloneFor {
 		s.flush([]*pending{p})
 	} else {
 		s.enqueue(p)
 	}
-	err := <-p.done
-	if err == nil {
-		tx.Task.Revision++
+	err := refusal(tx, <-p.done)
+	switch {
+	case err == nil:
+		s.locked.Remove(p.rows.key)
+		p.rows.stored()
+	case errors.Is(err, ErrLocked):
+		s.locked.Add(p.rows.key, time.Now())
 	}
-	return refusal(tx, err)
+	return err
 }
 
 // enqueue commits p at once if no group is under way, and else leaves it for the next.
@@ -120,8 +137,10 @@ func (s *Store) flush(group []*pending) {
 	slices.SortFunc(group, func(a, b *pending) int { return a.rows.compare(b.rows) })
 	stored, err := s.execute(group)
 	if err != nil && len(group) > 1 && !errors.Is(err, ErrUnavailable) {
-		s.flush(group[:len(group)/2])
+		var halves sync.WaitGroup
+		halves.Go(func() { s.flush(group[:len(group)/2]) })
 		s.flush(group[len(group)/2:])
+		halves.Wait()
 		return
 	}
 	for _, p := range group {
@@ -146,23 +165,44 @@ func (s *Store) execute(group []*pending) (map[task.Key]bool, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
 	defer cancel()
 	stored := make(map[task.Key]bool, len(group))
-	return stored, classify(s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-		prepared, err := conn.Conn().Prepare(ctx, sql, sql)
-		if err != nil {
+	var position int64
+	err := s.addingEvents(ctx, func() error {
+		return classify(s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+			result, err := s.send(ctx, conn.Conn(), sql, p.values)
+			if err != nil {
+				return err
+			}
+			for result.NextRow() {
+				row := result.Values()
+				stored[keyOf(string(row[0]), string(row[1]))] = true
+				position, _ = strconv.ParseInt(string(row[2]), 10, 64) // it is null if there are no events
+			}
+			_, err = result.Close()
 			return err
-		}
-		result := conn.Conn().PgConn().ExecStatement(ctx, prepared, p.values, []int16{pgx.BinaryFormatCode}, nil)
-		for result.NextRow() {
-			stored[keyOf(string(result.Values()[0]), string(result.Values()[1]))] = true
-		}
-		_, err = result.Close()
-		return err
-	}))
+		}))
+	})
+	if i := slices.IndexFunc(group, func(p *pending) bool { return stored[p.rows.key] && p.rows.hasEvents() }); err == nil && i >= 0 {
+		s.rollbacks.committed(witness{tenant: group[i].rows.key.Tenant, position: position, at: group[i].rows.tx.Env.Now})
+	}
+	return stored, err
+}
+
+func (s *Store) send(ctx context.Context, conn *pgx.Conn, sql string, values [][]byte) (*pgconn.ResultReader, error) {
+	binary := []int16{pgx.BinaryFormatCode}
+	if !s.prepares {
+		return conn.PgConn().ExecParams(ctx, sql, values, nil, binary, nil), nil
+	}
+	prepared, err := conn.Prepare(ctx, sql, sql)
+	if err != nil {
+		return nil, err
+	}
+	return conn.PgConn().ExecStatement(ctx, prepared, values, binary, nil), nil
 }
 
 const (
 	deadlockDetected = "40P01"
 	notNullViolation = "23502"
+	lockNotAvailable = "55P03"
 )
 
 // refusal names the constraint violations that rules can answer.
@@ -170,6 +210,8 @@ func refusal(tx *task.Tx, err error) error {
 	pg, ok := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !ok:
+	case pg.Code == lockNotAvailable:
+		return ErrLocked
 	case pg.Code == deadlockDetected, pg.ConstraintName == "task_starts_whole":
 		return ErrStale
 	case pg.Code == notNullViolation && pg.ColumnName == "revision", pg.ConstraintName == "requests_pkey":

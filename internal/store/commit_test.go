@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -52,7 +53,7 @@ func TestAStaleChangeStoresNothingWhileItsGroupCommits(t *testing.T) {
 			before.Env.Policy, after.Env.Policy = policy, policy
 			const rowsOfB = `SELECT t::text FROM tasks t WHERE id = 'B' UNION ALL SELECT e::text FROM events e WHERE task = 'B'
 				UNION ALL SELECT n::text FROM notices n WHERE body->'data'->>'task' = 'B'`
-			stored, counts := f.column(rowsOfB), f.Counts()
+			stored, counts, revision := f.column(rowsOfB), f.Counts(), stale.Task.Revision
 
 			results := f.commitAsGroup(before, stale, after)
 
@@ -60,8 +61,9 @@ func TestAStaleChangeStoresNothingWhileItsGroupCommits(t *testing.T) {
 			f.wantCounts(counts.Transitions+3, counts.Commits+1)
 			f.wantColumn(rowsOfB, stored...)
 			f.wantColumn(`SELECT id FROM writes UNION ALL SELECT id FROM handoffs UNION ALL SELECT key FROM requests`, "a", "c")
-			if stale.Task.Revision != 1 || after.Task.Revision != 1 {
-				t.Errorf("the stale task has revision %d and the new one %d, want 1 for both", stale.Task.Revision, after.Task.Revision)
+			f.wantColumn(`SELECT revision::text FROM tasks WHERE id = 'C'`, fmt.Sprint(after.Task.Revision))
+			if stale.Task.Revision != revision {
+				t.Errorf("the stale task has revision %d, want %d as before", stale.Task.Revision, revision)
 			}
 		})
 	}
@@ -107,32 +109,58 @@ func TestARefusedChangeFailsAlone(t *testing.T) {
 
 func TestALargeChangeCommitsByItself(t *testing.T) {
 	f := newFixture(t)
-	const otherRows = 2 // the task and its events
-	ofSize := func(id wire.TaskID, size int) *task.Tx {
+	ofSize := func(id wire.TaskID, actions int) *task.Tx {
 		tx := create(id)
-		for i := range size - otherRows {
+		for i := range actions {
 			addAction(tx, wire.WriteID(fmt.Sprint(id, i)), "inventory", time.Time{})
 		}
 		return tx
 	}
+	long := create("long", "text")
+	long.UpdateWrite(long.Task.Writes["text"], func(w *task.Write) { w.Reason = strings.Repeat("x", groupBytes) })
 	resume := f.pauseQueue()
-	smaller := f.commitAsync(ofSize("smaller", groupRows-1))
+	smaller := f.commitAsync(ofSize("smaller", groupRows/2))
 	f.waitUntilQueued(1)
 
-	large := f.commitAsync(ofSize("large", groupRows))
+	large := f.commitAsync(ofSize("large", groupRows), long)
 
-	f.wantResults(large, nil)
-	f.wantColumn(`SELECT task || ' ' || count(*) FROM writes GROUP BY task`, fmt.Sprint("large ", groupRows-otherRows))
+	f.wantResults(large, nil, nil)
+	f.wantColumn(`SELECT task || ' ' || count(*) FROM writes GROUP BY task`, fmt.Sprint("large ", groupRows), "long 1")
 	resume()
 	f.wantResults(smaller, nil)
-	f.wantCounts(2, 2)
+	f.wantCounts(3, 3)
+}
+
+func TestALockedTaskFailsAloneAndThenJoinsNoGroup(t *testing.T) {
+	for name, lock := range map[string]string{"its own row": `SELECT FROM tasks WHERE id = 'B' FOR UPDATE`, "a write's row": `SELECT FROM writes FOR UPDATE`} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			must(t, f.Commit(create("B", "b")))
+			change := func() *task.Tx {
+				tx := begin(f.load("B"))
+				tx.UpdateWrite(tx.Task.Writes["b"], func(w *task.Write) { w.Reason = "changed" })
+				return tx
+			}
+			unlock := f.lock(lock)
+
+			f.wantResults(f.commitAsGroup(create("A", "a"), change(), create("C", "c")), nil, ErrLocked, nil)
+
+			resume := f.pauseQueue()
+			f.wantResults(f.commitAsync(change()), ErrLocked)
+			unlock()
+			f.wantResults(f.commitAsync(change()), nil)
+			resume()
+			f.wantColumn(`SELECT id FROM writes WHERE body::text LIKE '%changed%'`, "b")
+		})
+	}
 }
 
 func TestAStalledGroupDoesNotHoldUpLaterChanges(t *testing.T) {
 	f := newFixture(t)
-	must(t, f.Commit(create("A")))
-	unlock := f.lock(`SELECT FROM tasks WHERE id = 'A' FOR UPDATE`)
-	blocked := f.commitAsync(begin(f.load("A"), "a"))
+	unlock := f.lock(`LOCK requests`)
+	keyed := create("A", "a")
+	keyed.RememberRequest("key", "digest")
+	blocked := f.commitAsync(keyed)
 	f.waitUntilBlocked()
 
 	f.wantResults(f.commitAsync(create("B", "b"), create("C", "c")), nil, nil)

@@ -186,7 +186,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.FencingToken = int(in.Int())
+				out.FencingToken = int64(in.Int64())
 			}
 		case "attempts":
 			if in.IsNull() {
@@ -466,7 +466,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 	if in.FencingToken != 0 {
 		const prefix string = ",\"fencing_token\":"
 		out.RawString(prefix)
-		out.Int(int(in.FencingToken))
+		out.Int64(int64(in.FencingToken))
 	}
 	if len(in.Attempts) != 0 {
 		const prefix string = ",\"attempts\":"

@@ -11,18 +11,27 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// auditSQL adds an event that belongs to no task. $1 to $3 are auditArgs.
+// auditSQL ends a statement whose first part, `stored`, gives a row if it took effect. It adds an event that belongs to
+// no task, from $1 to $3.
 const auditSQL = `
 INSERT INTO events (tenant, position, seq, task, task_owner, systems, at, body)
-SELECT $1, pg_current_xact_id()::text::bigint + shift, 0, '', '', '{}', $2, $3 FROM feed`
+SELECT $1, ` + positionSQL + `, 0, '', '', '{}', $2, $3 FROM stored RETURNING position`
 
-func (s *Store) auditArgs(tenant wire.Tenant, e task.Event) []any {
-	return []any{string(tenant), s.Now(), text([]task.Event{e})}
+// audited runs a statement that ends with auditSQL, and reports whether it took effect. args are those from $4 on.
+func (s *Store) audited(ctx context.Context, sql string, tenant wire.Tenant, e task.Event, args ...any) (stored bool, err error) {
+	event := witness{tenant: tenant, at: s.Now()}
+	args = append([]any{string(tenant), event.at, text([]task.Event{e})}, args...)
+	err = s.addingEvents(ctx, func() error { return s.query(ctx, sql, args, []any{&event.position}, nil) })
+	if stored = err == nil && event.position != 0; stored {
+		s.rollbacks.committed(event)
+	}
+	return stored, err
 }
 
 // Audit adds an event to the tenant's history that belongs to no task.
 func (s *Store) Audit(ctx context.Context, tenant wire.Tenant, e task.Event) error {
-	return s.query(ctx, auditSQL, s.auditArgs(tenant, e), nil, nil)
+	_, err := s.audited(ctx, `WITH stored AS (SELECT)`+auditSQL, tenant, e)
+	return err
 }
 
 // Position is an event's place in its tenant's feed. The zero value is before the first.
@@ -91,35 +100,4 @@ func (s *Store) Events(ctx context.Context, f Feed, each func(Entry) bool) error
 		full = n == rowsAtOnce
 	}
 	return nil
-}
-
-// horizon returns the position below which every transaction has ended. It waits a moment for those under
-// way, so that a caller sees its own last change.
-func (s *Store) horizon(ctx context.Context) (int64, error) {
-	const sql = `SELECT pg_snapshot_xmin(s)::text::bigint + shift, pg_snapshot_xmax(s)::text::bigint + shift FROM pg_current_snapshot() s, feed`
-	var ended, begun, wanted int64
-	for pause := time.Millisecond; ; pause *= 2 {
-		if err := s.read(ctx, sql, nil, []any{&ended, &begun}, nil); err != nil {
-			return 0, err
-		}
-		if wanted == 0 {
-			wanted = begun
-		}
-		if ended >= wanted || pause > 256*time.Millisecond {
-			return ended, nil
-		}
-		time.Sleep(pause)
-	}
-}
-
-// shiftFeed keeps positions rising after a dump was restored into a cluster with lower transaction ids.
-func (s *Store) shiftFeed(ctx context.Context) error {
-	return s.query(ctx, `
-WITH RECURSIVE newest AS (
-    (SELECT tenant, position FROM events ORDER BY tenant DESC, position DESC LIMIT 1)
-    UNION ALL
-    SELECT e.* FROM newest, LATERAL (
-        SELECT tenant, position FROM events WHERE tenant < newest.tenant ORDER BY tenant DESC, position DESC LIMIT 1) e),
-gap AS (SELECT max(position) + 1 - pg_snapshot_xmax(pg_current_snapshot())::text::bigint AS needed FROM newest)
-UPDATE feed SET shift = needed FROM gap WHERE needed > shift`, nil, nil, nil)
 }

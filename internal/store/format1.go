@@ -55,7 +55,7 @@ func decodeWriteFormat1(object []byte, into *task.Write) error {
 	if w.Phase, known = old.phase(); !known {
 		return fmt.Errorf("write %q has state %q and step %q, which no release stored together", w.ID, old.State, old.Step)
 	}
-	w.FencingToken, w.Escalation = old.Turn, causeFormat1(old.Escalation)
+	w.FencingToken, w.Escalation = int64(old.Turn), causeFormat1(old.Escalation)
 	if old.Refreshed {
 		w.CredentialRefreshes = 1
 	}

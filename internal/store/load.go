@@ -9,7 +9,23 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// One statement, so that the policy and every row come from one snapshot.
+// UnreadableError means that a task's rows cannot be decoded, or do not make a whole task.
+type UnreadableError struct {
+	Task  task.Key
+	Cause error
+}
+
+func (e *UnreadableError) Error() string {
+	return fmt.Sprintf("task %q cannot be read: %v", e.Task.ID, e.Cause)
+}
+
+func (e *UnreadableError) Unwrap() error { return e.Cause }
+
+// checksumMask keeps the sum of a task's row revisions from overflowing.
+const checksumMask = 1<<40 - 1
+
+// loadSQL is one statement, so that the policy and every row come from one snapshot. The checksum covers the rows that
+// it leaves out too.
 const loadSQL = `
 WITH task AS (SELECT revision, body FROM tasks WHERE tenant = $1 AND id = $2),
      newer AS (SELECT FROM task WHERE revision > $3)
@@ -18,66 +34,97 @@ UNION ALL SELECT 'task', revision, CASE WHEN EXISTS (TABLE newer) THEN body END,
 UNION ALL SELECT 'write', revision, body, evidence FROM writes
     WHERE EXISTS (TABLE newer) AND tenant = $1 AND task = $2 AND revision > $3 AND state <> 'retired'
 UNION ALL SELECT 'handoff', revision, body, NULL FROM handoffs
-    WHERE EXISTS (TABLE newer) AND tenant = $1 AND task = $2 AND revision > $3`
+    WHERE EXISTS (TABLE newer) AND tenant = $1 AND task = $2 AND revision > $3
+UNION ALL SELECT 'checksum', (
+    SELECT coalesce(sum(revision & $5), 0)::bigint FROM (
+        SELECT revision FROM writes WHERE tenant = $1 AND task = $2 AND state <> 'retired'
+        UNION ALL SELECT revision FROM handoffs WHERE tenant = $1 AND task = $2) every), NULL, NULL FROM newer WHERE $3 > 0`
 
 // Refresh brings t up to date, reading only the rows that are newer than it, and returns the tenant's policy:
 // known itself if that is still current. After an error, t is not to be used.
 func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy) (*access.Policy, error) {
 	var kind string
-	var revision, stored int64
+	var revision, stored, checksum int64
 	var body, evidence []byte
 	policy := &access.Policy{}
 	if known.Revision == 0 {
 		policy = known
 	}
-	err := s.read(ctx, loadSQL, []any{string(t.Tenant), string(t.ID), t.Revision, known.Revision}, []any{&kind, &revision, &body, &evidence}, func() error {
+	args := []any{string(t.Tenant), string(t.ID), t.Revision, known.Revision, checksumMask}
+	err := s.read(ctx, loadSQL, args, []any{&kind, &revision, &body, &evidence}, func() error {
 		switch {
 		case kind == "policy" && body == nil:
 			policy = known
 		case kind == "policy":
 			policy = &access.Policy{Revision: revision}
 			return decodeAs(policyFormat, body, policy)
+		case kind == "checksum":
+			checksum = revision
 		case kind == "task" && body == nil:
 			stored = revision
 		case kind == "task":
 			stored = revision
-			return loadRow(t, kind, body, evidence)
+			fallthrough
 		default:
-			return loadRow(t, kind, body, evidence)
+			return loadRow(t, kind, revision, body, evidence)
 		}
 		return nil
 	})
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("load task: %w", err)
-	case stored < t.Revision: // the database was restored to an earlier time
+	case stored == t.Revision:
+		return policy, nil
+	case stored < t.Revision:
+		s.rollbacks.lost(t.UpdatedAt)
+		fallthrough
+	case t.Revision > 0 && checksum != checksumOf(t): // what was in memory is not how the task came to be as it is
 		*t = *task.New(t.Key)
 		return s.Refresh(ctx, t, known)
-	case stored > t.Revision:
-		if t.Revision = stored; t.Retired {
-			clear(t.Writes)
-			clear(t.Handoffs)
-		}
-		t.Reindex()
 	}
-	return policy, nil
+	t.Revision = stored
+	return policy, index(t)
+}
+
+func checksumOf(t *task.Task) (sum int64) {
+	for _, w := range t.Writes {
+		sum += w.Row.Revision & checksumMask
+	}
+	for _, h := range t.Handoffs {
+		sum += h.Row.Revision & checksumMask
+	}
+	return sum
+}
+
+// index makes a task of the rows that were loaded.
+func index(t *task.Task) error {
+	if err := t.Check(); err != nil {
+		return &UnreadableError{Task: t.Key, Cause: err}
+	}
+	t.Reindex()
+	return nil
 }
 
 // loadRow puts a row of the tasks, writes or handoffs table into t.
-func loadRow(t *task.Task, kind string, body, evidence []byte) error {
+func loadRow(t *task.Task, kind string, revision int64, body, evidence []byte) (err error) {
+	row := task.Row{Revision: revision, Bytes: len(body) + len(evidence)}
 	switch kind {
 	case "task":
-		t.Header = task.Header{}
-		return decodeAs(taskFormat, body, &t.Header)
+		t.Header, t.HeaderBytes = task.Header{}, row.Bytes
+		err = decodeAs(taskFormat, body, &t.Header)
 	case "handoff":
-		h := &task.Handoff{}
-		err := decodeAs(taskFormat, body, h)
+		h := &task.Handoff{Row: row}
+		err = decodeAs(taskFormat, body, h)
 		t.Handoffs[h.ID] = h
-		return err
+	default:
+		var w *task.Write
+		w, err = decodeWrite(body, evidence)
+		w.Row, t.Writes[w.ID] = row, w
 	}
-	w, err := decodeWrite(body, evidence)
-	t.Writes[w.ID] = w
-	return err
+	if err != nil {
+		return &UnreadableError{Task: t.Key, Cause: fmt.Errorf("a row of its %ss does not decode: %w", kind, err)}
+	}
+	return nil
 }
 
 func decodeWrite(body, evidence []byte) (*task.Write, error) {

@@ -20,15 +20,14 @@ func (s *Store) Policy(ctx context.Context, tenant wire.Tenant) (*access.Policy,
 
 const putPolicySQL = `
 WITH stored AS (
-    INSERT INTO policies AS old (tenant, revision, body) VALUES ($1, $4::bigint + 1, $5)
+    INSERT INTO policies AS old (tenant, revision, body) VALUES ($1, $6, $5)
     ON CONFLICT (tenant) DO UPDATE SET revision = excluded.revision, body = excluded.body WHERE old.revision = $4
     RETURNING true)
-` + auditSQL + `, stored RETURNING true`
+` + auditSQL
 
 // PutPolicy stores a changed policy with the event that tells of it, or returns ErrStale.
 func (s *Store) PutPolicy(ctx context.Context, tenant wire.Tenant, policy *access.Policy, e task.Event) error {
-	stored := false
-	err := s.query(ctx, putPolicySQL, append(s.auditArgs(tenant, e), policy.Revision, encodeAs(policyFormat, policy)), []any{&stored}, nil)
+	stored, err := s.audited(ctx, putPolicySQL, tenant, e, policy.Revision, encodeAs(policyFormat, policy), nextRevision(policy.Revision))
 	if err == nil && !stored {
 		return ErrStale
 	}

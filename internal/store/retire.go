@@ -14,6 +14,9 @@ type Retired struct{ Tasks, Batches, AuditEvents int }
 // Retire removes the history that has not changed since the cutoff, and keeps its ids. Each page is small and
 // commits by itself, so ctx may end at any time; the count is then of what was done.
 func (s *Store) Retire(ctx context.Context, cutoff time.Time) (done Retired, err error) {
+	if err := s.query(ctx, `UPDATE feed SET retained_since = $1 WHERE retained_since < $1`, []any{cutoff}, nil, nil); err != nil {
+		return done, err
+	}
 	err = s.eachTenant(ctx, "tasks", func(tenant string) error {
 		for _, state := range []task.TaskState{task.TaskCompleted, task.TaskCompensated, task.TaskResolved} {
 			if err := s.retireTasks(ctx, tenant, state, cutoff, &done); err != nil {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +16,8 @@ import (
 type rows struct {
 	key      task.Key
 	tx       *task.Tx
+	revision int64
+	bytes    int
 	header   []byte
 	systems  string
 	writes   []writeRow
@@ -30,8 +33,12 @@ type writeRow struct {
 // eventsPerRow keeps a row of history small enough to page through.
 const eventsPerRow = 64
 
+// nextRevision takes a random step. A database that has gone back in time must not reach a revision again that some
+// replica still has in memory.
+func nextRevision(revision int64) int64 { return revision + 1 + int64(rand.Uint32()) }
+
 func encode(tx *task.Tx, d *documents) *rows {
-	r := &rows{key: tx.Task.Key, tx: tx, header: d.add(taskFormat, (*headerDocument)(&tx.Task.Header)), systems: join(tx.Task.Systems)}
+	r := &rows{key: tx.Task.Key, tx: tx, revision: nextRevision(tx.Task.Revision), header: d.add(taskFormat, (*headerDocument)(&tx.Task.Header)), systems: join(tx.Task.Systems)}
 	for _, w := range tx.Changes().Writes {
 		row := writeRow{Write: w, body: d.add(taskFormat, (*writeDocument)(w))}
 		if tx.Changes().NewEvidence[w] {
@@ -47,10 +54,27 @@ func encode(tx *task.Tx, d *documents) *rows {
 	for chunk := range slices.Chunk(tx.Changes().Events, eventsPerRow) {
 		r.events = append(r.events, d.add(eventsFormat, eventsDocument(chunk)))
 	}
+	r.bytes = d.Len()
 	return r
 }
 
-func (r *rows) size() int { return 1 + len(r.writes) + len(r.handoffs) + len(r.events) }
+// size counts rows, and long text as more of them.
+func (r *rows) size() int {
+	return 1 + len(r.writes) + len(r.handoffs) + len(r.events) + r.bytes/(groupBytes/groupRows)
+}
+
+func (r *rows) hasEvents() bool { return len(r.tx.Changes().Events) > 0 }
+
+// stored notes in the task what the database now has.
+func (r *rows) stored() {
+	r.tx.Task.Revision = r.revision
+	for _, w := range r.tx.Changes().Writes {
+		w.Row.Revision = r.revision
+	}
+	for _, h := range r.tx.Changes().Handoffs {
+		h.Row.Revision = r.revision
+	}
+}
 
 func (r *rows) compare(other *rows) int {
 	return cmp.Or(cmp.Compare(r.key.Tenant, other.key.Tenant), cmp.Compare(r.key.ID, other.key.ID))
@@ -89,7 +113,7 @@ func handoffState(h *task.Handoff) string {
 func (r *rows) appendTask(p *parameters) {
 	t := r.tx
 	p.row().text(string(t.Task.Tenant), string(t.Task.ID), string(t.Task.State), string(t.Task.Owner), r.systems).json(r.header).
-		number(t.Task.Revision+1, t.Env.Policy.Revision).time(t.Task.CreatedAt, t.Task.UpdatedAt, t.Task.Due)
+		number(r.revision, t.Task.Revision, t.Env.Policy.Revision).time(t.Task.CreatedAt, t.Task.UpdatedAt, t.Task.Due)
 }
 
 func (r *rows) appendWrites(p *parameters) {

@@ -63,7 +63,7 @@ func (s *Snapshot) Tasks(ctx context.Context, each func(*task.Task) error) error
 		if t == nil || t.ID != id {
 			t = task.New(task.Key{Tenant: s.Tenant, ID: id})
 		}
-		if err := loadRow(t, kind, body, evidence); err != nil || kind != "task" {
+		if err := loadRow(t, kind, 0, body, evidence); err != nil || kind != "task" {
 			return err
 		}
 		t.Reindex()

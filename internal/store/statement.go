@@ -16,14 +16,16 @@ type part struct {
 // The first part stores each task whose revision and policy are current. The others join it, so a stale task
 // stores nothing. A write whose id is another's gets no revision, which the table refuses.
 var parts = [...]part{
-	{`tenant text, id text, state text, owner text, systems text, body json, revision bigint, policy bigint,
+	{`tenant text, id text, state text, owner text, systems text, body json, revision bigint, previous bigint, policy bigint,
 	  created_at timestamptz, updated_at timestamptz, due timestamptz`, `WITH t AS (
-    INSERT INTO tasks AS old (tenant, id, revision, state, owner, systems, created_at, updated_at, due, body)
-    SELECT tenant, id, revision, state, owner, string_to_array(systems, E'\n'), created_at, updated_at, due, body FROM ROWS
+    INSERT INTO tasks AS old (tenant, id, revision, previous, state, owner, systems, created_at, updated_at, due, body)
+    SELECT tenant, id, revision, previous, state, owner, string_to_array(systems, E'\n'), created_at, updated_at, due, body FROM ROWS
     WHERE policy = coalesce((SELECT p.revision FROM policies p WHERE p.tenant = n.tenant), 0)
+        AND (SELECT set_config('lock_timeout', '` + lockTimeout + `', true)) IS NOT NULL
     ON CONFLICT (tenant, id) DO UPDATE
-    SET revision = excluded.revision, state = excluded.state, systems = excluded.systems, updated_at = excluded.updated_at, due = excluded.due, body = excluded.body
-    WHERE old.revision = excluded.revision - 1
+    SET revision = excluded.revision, previous = excluded.previous, state = excluded.state, systems = excluded.systems,
+        updated_at = excluded.updated_at, due = excluded.due, body = excluded.body
+    WHERE old.revision = excluded.previous
     RETURNING tenant, id AS task, revision, owner AS task_owner, systems, updated_at)`, (*rows).appendTask},
 
 	{`tenant text, task text, id text, kind text, state text, system text, requester text, digest text, action text, claim text, source text,
@@ -39,8 +41,8 @@ var parts = [...]part{
 
 	{`tenant text, task text, body json`, `, e AS (
     INSERT INTO events (tenant, position, seq, task, task_owner, systems, at, body)
-    SELECT tenant, (SELECT pg_current_xact_id()::text::bigint + shift FROM feed), place, task, task_owner, systems, updated_at, body
-    FROM ROWS JOIN t USING (tenant, task))`, (*rows).appendEvents},
+    SELECT tenant, ` + positionSQL + `, place, task, task_owner, systems, updated_at, body
+    FROM ROWS JOIN t USING (tenant, task) RETURNING position)`, (*rows).appendEvents},
 
 	{`tenant text, task text, key text`, `, r AS (
     INSERT INTO requests (tenant, key, task) SELECT tenant, key, task FROM ROWS JOIN t USING (tenant, task))`, (*rows).appendRequests},
@@ -60,6 +62,8 @@ var parts = [...]part{
     INSERT INTO notices (tenant, type, teams, body)
     SELECT tenant, type, string_to_array(teams, E'\n'), body FROM ROWS JOIN t USING (tenant, task) ORDER BY place)`, (*rows).appendNotices},
 }
+
+const eventsPart = 2
 
 // shape is what tells one statement from another: how many rows each part has.
 type shape [len(parts)]int
@@ -104,7 +108,10 @@ func (s shape) sql() string {
 			sql.WriteString(strings.Replace(part.sql, "ROWS", part.source(s[i], &used), 1))
 		}
 	}
-	return sql.String() + "\nSELECT tenant, task FROM t"
+	if s[eventsPart] == 0 {
+		return sql.String() + "\nSELECT tenant, task, NULL FROM t"
+	}
+	return sql.String() + "\nSELECT tenant, task, (SELECT position FROM e LIMIT 1) FROM t"
 }
 
 // source returns the table `n` that holds the part's rows, and counts the parameters that it uses.

@@ -35,10 +35,10 @@ func everyColumn(text string) *task.Tx {
 	return tx
 }
 
-// rowsOfA selects all that is stored for task A, but for the numbers that the database assigns.
-const rowsOfA = `SELECT r::text FROM tasks r WHERE id = 'A'
-	UNION ALL SELECT r::text FROM writes r WHERE task = 'A'
-	UNION ALL SELECT r::text FROM handoffs r WHERE task = 'A'
+// rowsOfA selects all that is stored for task A, but for the numbers that the store and the database assign.
+const rowsOfA = `SELECT replace(r::text, revision::text, '') FROM tasks r WHERE id = 'A'
+	UNION ALL SELECT replace(r::text, revision::text, '') FROM writes r WHERE task = 'A'
+	UNION ALL SELECT replace(r::text, revision::text, '') FROM handoffs r WHERE task = 'A'
 	UNION ALL SELECT r::text FROM requests r WHERE task = 'A'
 	UNION ALL SELECT (tenant, task_owner, systems, at, body)::text FROM events WHERE task = 'A'
 	UNION ALL SELECT (tenant, type, teams, body)::text FROM notices WHERE body->'data'->>'task' = 'A'`

@@ -19,23 +19,26 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"example.com/guard/internal/task"
 )
 
 // ErrUnavailable means that the database did not answer. A commit that fails so may have happened.
 var ErrUnavailable = errors.New("the database is unavailable")
 
-const (
-	connectTimeout = 3 * time.Second
-	// queryTimeout ends a statement whose connection has gone silent.
-	queryTimeout = 20 * time.Second
-)
+// queryTimeout ends a statement whose connection has gone silent.
+const queryTimeout = 20 * time.Second
 
 // Store is one process's access to the database.
 type Store struct {
-	pool  *pgxpool.Pool
-	clock atomic.Pointer[clockReading]
+	pool      *pgxpool.Pool
+	prepares  bool
+	clock     atomic.Pointer[clockReading]
+	rollbacks rollbackWatch
 
 	historyRows *lru.Cache[historyRowKey, historyRow]
+	// locked has when each task's last commit met a lock.
+	locked *lru.Cache[task.Key, time.Time]
 
 	mu       sync.Mutex
 	queue    []*pending
@@ -44,37 +47,15 @@ type Store struct {
 	commits, transitions, reads atomic.Int64
 }
 
-// Connect opens a pool. Its errors never repeat the URL, which may hold a password.
-func Connect(ctx context.Context, url string, connections int) (*pgxpool.Pool, error) {
-	cfg, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		return nil, errors.New("database_url is not a PostgreSQL URL such as postgres://user:password@host/database")
-	}
-	if connections > 0 {
-		cfg.MaxConns = int32(min(connections, 10_000))
-	}
-	if cfg.ConnConfig.ConnectTimeout == 0 {
-		cfg.ConnConfig.ConnectTimeout = connectTimeout
-	}
-	pool, err := pgxpool.NewWithConfig(ctx, cfg)
-	if err != nil {
-		return nil, err
-	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("cannot reach the database: %w", err)
-	}
-	return pool, nil
-}
-
 // Open returns a store on a migrated database.
 func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
-	s := &Store{pool: pool}
+	s := &Store{pool: pool, prepares: KeepsSessions(pool)}
 	s.historyRows, _ = lru.New[historyRowKey, historyRow](cachedHistoryRows) // it fails only for a size below 1
-	if err := s.Ping(ctx); err != nil {
+	s.locked, _ = lru.New[task.Key, time.Time](rememberedLocks)
+	if err := s.startClock(ctx); err != nil {
 		return nil, err
 	}
-	return s, s.shiftFeed(ctx)
+	return s, s.adoptServer(ctx)
 }
 
 // Counts is how much the store has asked of the database for requests and their work. Polling is left out.

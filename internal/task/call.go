@@ -27,12 +27,15 @@ type Call struct {
 	Task         Key
 	Write        wire.WriteID
 	Handoff      HandoffID
-	FencingToken int
-	Operation    *connector.Operation
-	Lookup       *connector.Lookup
-	Command      wire.Command
-	Vars         wire.Vars
-	Read         bool
+	FencingToken int64
+	// Digest and At tell the write and the attempt from others that a failover has put in their place.
+	Digest    string
+	At        time.Time
+	Operation *connector.Operation
+	Lookup    *connector.Lookup
+	Command   wire.Command
+	Vars      wire.Vars
+	Read      bool
 	// History is set when a read's answer is judged with the history of its record or, if Parts is set, with that of
 	// each item that differs from them.
 	History *HistoryQuery

@@ -20,7 +20,7 @@ type Delivery struct {
 	Due time.Time `json:"due,omitzero"`
 	// FencingToken rises with every transition. A call's result counts only while the token is the one that the
 	// call started with, unless the result is `applied`.
-	FencingToken int       `json:"fencing_token,omitempty"`
+	FencingToken int64     `json:"fencing_token,omitempty"`
 	Attempts     []Attempt `json:"attempts,omitempty"`
 	Budget
 

@@ -23,7 +23,9 @@ type Settings struct {
 
 // Env is everything outside the task that a rule may depend on. Rules do no I/O and read no clock.
 type Env struct {
-	Now        time.Time
+	Now time.Time
+	// ClockGap is the last time after which the clock has missed an unknown span, or zero.
+	ClockGap   time.Time
 	Policy     *access.Policy
 	Connectors *connector.Set
 	// ConnectorsReducedAt is when this replica started, or last lost an action or a compensation in a reload.
@@ -56,3 +58,6 @@ func (e *Env) ConnectorCutoff() time.Time {
 
 // ConnectorOverdue reports that work which fell due then has waited long enough for a replica that has its connector.
 func (e *Env) ConnectorOverdue(due time.Time) bool { return !due.After(e.ConnectorCutoff()) }
+
+// Next returns the number that follows n in a sequence which repeats none, even if the database goes back in time.
+func (e *Env) Next(n int64) int64 { return max(n+1, e.Now.UnixMicro()) }

@@ -34,6 +34,7 @@ const (
 	EventSubjectSuspended EventType = "subject.suspended"
 	EventSubjectRestored  EventType = "subject.restored"
 	EventBatchStarted     EventType = "batch.started"
+	EventRollback         EventType = "database.rolled_back"
 )
 
 // Event is one line of history.

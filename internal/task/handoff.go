@@ -49,7 +49,7 @@ type Handoff struct {
 	Object     wire.ObjectID   `json:"object,omitempty"`
 	Reason     string          `json:"reason"`
 	// Revision is the ETag. It rises whenever something that a decision rests on changes.
-	Revision  int       `json:"revision"`
+	Revision  int64     `json:"revision"`
 	CreatedAt time.Time `json:"created_at"`
 
 	Owner       wire.Team      `json:"owner"`
@@ -72,6 +72,7 @@ type Handoff struct {
 	ClosedReason string      `json:"closed_reason,omitempty"`
 	Resolution   *Resolution `json:"resolution,omitempty"`
 
+	Row     Row `json:"-"`
 	counted Tally
 }
 

@@ -114,9 +114,10 @@ type Cache interface{ Cache() }
 // Task is a task with everything in it.
 type Task struct {
 	Key
-	// Revision counts the task's commits. It is 0 for a task that does not exist.
+	// Revision rises with each of the task's commits. It is 0 for a task that does not exist.
 	Revision int64
 	Header
+	HeaderBytes int
 
 	Writes   map[wire.WriteID]*Write
 	Handoffs map[HandoffID]*Handoff
@@ -254,8 +255,8 @@ func (t *Task) AtRest() bool {
 }
 
 // AttachUnredacted gives a write that was read from the database what this process remembers of it.
-func (t *Task) AttachUnredacted(id wire.WriteID, u *Unredacted) {
-	if w := t.Writes[id]; w != nil && w.Phase != phase.Succeeded && w.Phase != phase.Rechecking {
+func (t *Task) AttachUnredacted(id wire.WriteID, digest string, u *Unredacted) {
+	if w := t.Writes[id]; w != nil && w.Digest == digest && w.Phase != phase.Succeeded && w.Phase != phase.Rechecking {
 		w.Unredacted = u
 	}
 }

@@ -47,7 +47,15 @@ type Write struct {
 	// Evidence has a column of its own, which the database keeps immutable.
 	Evidence *Evidence `json:"-"`
 
+	Row     Row `json:"-"`
 	counted Tally
+}
+
+// Row is what the store notes of a write or a handoff: the task's revision that last changed it, and the size of what
+// is in memory of it.
+type Row struct {
+	Revision int64
+	Bytes    int
 }
 
 // Mode says who makes a forward write.

@@ -130,7 +130,7 @@ func TestFeedNeverSkipsALateCommit(t *testing.T) {
 	w := start(t)
 	db, elsewhere := w.session(), w.Agent.At(w.Replica().URL())
 	db.exec(`
-		CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_advisory_xact_lock(71); RETURN NULL; END $$;
+		CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS $$ BEGIN PERFORM pg_advisory_xact_lock(71); RETURN NULL; END $$;
 		CREATE TRIGGER stall AFTER INSERT ON events FOR EACH ROW WHEN (NEW.task = 'late') EXECUTE FUNCTION stall();
 		SELECT pg_advisory_lock(71)`)
 	late := background(t, func() (guardtest.Response, error) {

@@ -64,7 +64,7 @@ var ofDelivery = []mutation{
 	},
 	{
 		"a changed handoff is not stored", simulation.P6, "internal/handoff/open.go",
-		"tx.UpdateHandoff(group, func(h *task.Handoff) { h.Revision++ })", "if $ON { group.Revision++ } else { $SOUND }",
+		"tx.UpdateHandoff(group, func(h *task.Handoff) { h.Revision = tx.Env.Next(h.Revision) })", "if $ON { group.Revision++ } else { $SOUND }",
 	},
 	{
 		"an unknown write gets no handoff", simulation.P7, "internal/handoff/open.go",

@@ -32,6 +32,9 @@ type Client = river.Client[pgx.Tx]
 
 // Runner works a replica's jobs. Nothing may be added once Run has been called.
 type Runner struct {
+	// PollOnly is for a pool whose connections cannot listen.
+	PollOnly bool
+
 	pool      *pgxpool.Pool
 	log       *slog.Logger
 	workers   *river.Workers
@@ -67,7 +70,7 @@ func (r *Runner) Run(ctx context.Context) error {
 		return err
 	}
 	client, err := river.NewClient(riverpgxv5.New(r.pool), &river.Config{
-		Queues: r.queues, Workers: r.workers, PeriodicJobs: periodic,
+		Queues: r.queues, Workers: r.workers, PeriodicJobs: periodic, PollOnly: r.PollOnly,
 		Logger:        slog.New(warningsOnly{r.log.Handler()}),
 		FetchCooldown: fetchCooldown, FetchPollInterval: pollInterval,
 		RescueStuckJobsAfter: rescueAfter, SoftStopTimeout: stopGrace,

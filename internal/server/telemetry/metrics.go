@@ -8,6 +8,7 @@ package telemetry
 import (
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -84,6 +85,32 @@ var (
 	failedStates = []task.State{task.Conflict, task.Denied, task.Failed, task.Manual, task.Incomplete}
 	handoffKinds = []task.HandoffKind{task.KindConflict, task.KindUnknown, task.KindDenied, task.KindFailed, task.KindManual, task.KindIncomplete, task.KindPartial}
 )
+
+// Database is what a replica has noticed of its database. *store.Store has it.
+type Database interface {
+	Rollbacks() (count int64, last store.Rollback)
+	ClockAhead() time.Duration
+}
+
+// Watch adds the metrics of a database that has gone back in time, or whose clock has. Call it once.
+func (t *Telemetry) Watch(db Database) {
+	add := promauto.With(t.registry)
+	gauge := func(name, help string, read func() float64) {
+		add.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
+	}
+	last := func() store.Rollback {
+		_, r := db.Rollbacks()
+		return r
+	}
+	seconds := func(at time.Time) float64 { return float64(max(at.UnixMilli(), 0)) / 1000 }
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "guard_database_rollbacks_total", Help: "Times that this replica has found commits to be lost."}, func() float64 {
+		count, _ := db.Rollbacks()
+		return float64(count)
+	})
+	gauge("guard_rollback_since_timestamp_seconds", "Start of the window in which the last rollback may have lost writes.", func() float64 { return seconds(last().Since) })
+	gauge("guard_rollback_until_timestamp_seconds", "End of that window.", func() float64 { return seconds(last().Until) })
+	gauge("guard_clock_ahead_seconds", "How far the guard's time is ahead of a database clock that has stepped back.", func() float64 { return db.ClockAhead().Seconds() })
+}
 
 // Metrics returns the handler of /metrics. Call it once.
 func (t *Telemetry) Metrics(waiting BacklogSource) http.Handler {

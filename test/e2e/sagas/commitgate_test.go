@@ -15,8 +15,13 @@ type commitGate struct {
 }
 
 const commitTrigger = `
-CREATE FUNCTION wait_at_gate() RETURNS trigger LANGUAGE plpgsql AS
-$$ BEGIN PERFORM pg_advisory_xact_lock_shared(hashtext(NEW.id), NEW.revision::int); RETURN NULL; END $$;
+CREATE TABLE gated (task text);
+CREATE INDEX ON gated (task);
+CREATE FUNCTION wait_at_gate() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS $$ BEGIN
+    INSERT INTO gated VALUES (NEW.id);
+    PERFORM pg_advisory_xact_lock_shared(hashtext(NEW.id), count(*)::int) FROM gated WHERE task = NEW.id;
+    RETURN NULL;
+END $$;
 CREATE CONSTRAINT TRIGGER gate AFTER INSERT OR UPDATE OF revision ON tasks INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION wait_at_gate()`
 
 const atGate = `FROM pg_stat_activity WHERE datname = current_database() AND pg_backend_pid() = ANY (pg_blocking_pids(pid))`
