@@ -634,6 +634,10 @@ components:
       x-go-type: map[string]json.RawMessage
     Reason: { type: string, minLength: 1, maxLength: 4000, description: 'Why, in words for a person.' }
     NextCursor: { type: string, nullable: true, description: Null on the last page., x-go-type: '*string' }
+    UnreadableTasks:
+      description: Tasks with items that belong on this page, but that this replica cannot read.
+      type: array
+      items: { type: string }
     State:
       type: string
       enum: [pending, unknown, succeeded, conflict, denied, failed, manual, skipped, incomplete]
@@ -647,7 +651,12 @@ components:
         agent says so. `owner`: given with a decision. `unpinned` (for `before` only): read, but the write was not conditional on the read.
       type: string
       enum: [observed, verified, reported, owner, unpinned, read_back]
-    HandoffKind: { type: string, enum: [conflict, unknown, denied, failed, manual, partial, incomplete] }
+    HandoffKind:
+      description: |
+        The state of the write that needs a person, or one of these. `partial`: the group of a task's handoffs. `outage`: a system has been
+        down for long; it closes by itself when the system answers again. `unreadable`: a task's stored records cannot be read or worked on.
+      type: string
+      enum: [conflict, unknown, denied, failed, manual, partial, incomplete, outage, unreadable]
     HandoffState: { type: string, enum: [open, closed] }
     Decision:
       type: string
@@ -1223,24 +1232,28 @@ components:
       properties:
         items: { type: array, items: { $ref: '#/components/schemas/Action' } }
         next_cursor: { $ref: '#/components/schemas/NextCursor' }
+        unreadable: { $ref: '#/components/schemas/UnreadableTasks' }
     IntentList:
       type: object
       required: [items, next_cursor]
       properties:
         items: { type: array, items: { $ref: '#/components/schemas/Intent' } }
         next_cursor: { $ref: '#/components/schemas/NextCursor' }
+        unreadable: { $ref: '#/components/schemas/UnreadableTasks' }
     TaskList:
       type: object
       required: [items, next_cursor]
       properties:
         items: { type: array, items: { $ref: '#/components/schemas/Task' } }
         next_cursor: { $ref: '#/components/schemas/NextCursor' }
+        unreadable: { $ref: '#/components/schemas/UnreadableTasks' }
     HandoffList:
       type: object
       required: [items, next_cursor]
       properties:
         items: { type: array, items: { $ref: '#/components/schemas/Handoff' } }
         next_cursor: { $ref: '#/components/schemas/NextCursor' }
+        unreadable: { $ref: '#/components/schemas/UnreadableTasks' }
     EventList:
       type: object
       required: [items, next_cursor]

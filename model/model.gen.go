@@ -66,8 +66,10 @@ const (
 	HandoffKindFailed     HandoffKind = "failed"
 	HandoffKindIncomplete HandoffKind = "incomplete"
 	HandoffKindManual     HandoffKind = "manual"
+	HandoffKindOutage     HandoffKind = "outage"
 	HandoffKindPartial    HandoffKind = "partial"
 	HandoffKindUnknown    HandoffKind = "unknown"
+	HandoffKindUnreadable HandoffKind = "unreadable"
 )
 
 // Valid indicates whether the value is a known member of the HandoffKind enum.
@@ -83,9 +85,13 @@ func (e HandoffKind) Valid() bool {
 		return true
 	case HandoffKindManual:
 		return true
+	case HandoffKindOutage:
+		return true
 	case HandoffKindPartial:
 		return true
 	case HandoffKindUnknown:
+		return true
+	case HandoffKindUnreadable:
 		return true
 	default:
 		return false
@@ -423,6 +429,9 @@ type ActionList struct {
 
 	// NextCursor Null on the last page.
 	NextCursor NextCursor `json:"next_cursor"`
+
+	// Unreadable Tasks with items that belong on this page, but that this replica cannot read.
+	Unreadable UnreadableTasks `json:"unreadable,omitempty,omitzero"`
 }
 
 // ActionRequest Example: {"input":{"qty":2},"step":"reserve","task":"T-71","type":"inventory.reserve"}
@@ -764,8 +773,11 @@ type Handoff struct {
 	ID    string `json:"id"`
 
 	// Intent Example: {"action":"reserve-T-71","attempts":[],"compensation":"cancel","condition":{"guarantee":"version","object":"RES-71","source":"evidence","version":"\"res-v18\""},"created_at":"2026-01-05T14:05:00Z","digest":"5f0c1c0e","handoff":"ho-019b8e5c","id":"undo-T-71","next":"The record has changed, so nothing was undone. Stop and tell the user.","reason":"The delivery could not be booked.","requester":"agent-1","state":"conflict","system":"inventory","task":"T-71"}
-	Intent *Intent     `json:"intent,omitempty"`
-	Kind   HandoffKind `json:"kind"`
+	Intent *Intent `json:"intent,omitempty"`
+
+	// Kind The state of the write that needs a person, or one of these. `partial`: the group of a task's handoffs. `outage`: a system has been
+	// down for long; it closes by itself when the system answers again. `unreadable`: a task's stored records cannot be read or worked on.
+	Kind HandoffKind `json:"kind"`
 
 	// Link The record in its own system.
 	Link string `json:"link,omitempty,omitzero"`
@@ -800,7 +812,8 @@ type Handoff struct {
 	Unknown  []Item       `json:"unknown,omitempty,omitzero"`
 }
 
-// HandoffKind defines model for HandoffKind.
+// HandoffKind The state of the write that needs a person, or one of these. `partial`: the group of a task's handoffs. `outage`: a system has been
+// down for long; it closes by itself when the system answers again. `unreadable`: a task's stored records cannot be read or worked on.
 type HandoffKind string
 
 // HandoffList defines model for HandoffList.
@@ -809,6 +822,9 @@ type HandoffList struct {
 
 	// NextCursor Null on the last page.
 	NextCursor NextCursor `json:"next_cursor"`
+
+	// Unreadable Tasks with items that belong on this page, but that this replica cannot read.
+	Unreadable UnreadableTasks `json:"unreadable,omitempty,omitzero"`
 }
 
 // HandoffState defines model for HandoffState.
@@ -897,6 +913,9 @@ type IntentList struct {
 
 	// NextCursor Null on the last page.
 	NextCursor NextCursor `json:"next_cursor"`
+
+	// Unreadable Tasks with items that belong on this page, but that this replica cannot read.
+	Unreadable UnreadableTasks `json:"unreadable,omitempty,omitzero"`
 }
 
 // IntentRequest Example: {"action":"reserve-T-71","reason":"The delivery could not be booked."}
@@ -1159,10 +1178,16 @@ type TaskList struct {
 
 	// NextCursor Null on the last page.
 	NextCursor NextCursor `json:"next_cursor"`
+
+	// Unreadable Tasks with items that belong on this page, but that this replica cannot read.
+	Unreadable UnreadableTasks `json:"unreadable,omitempty,omitzero"`
 }
 
 // TaskState defines model for TaskState.
 type TaskState string
+
+// UnreadableTasks Tasks with items that belong on this page, but that this replica cannot read.
+type UnreadableTasks = []string
 
 // Cursor defines model for Cursor.
 type Cursor = string

@@ -111,21 +111,38 @@ type pageFlags struct {
 type list[T any] struct {
 	Items      []T     `json:"items"`
 	NextCursor *string `json:"next_cursor"`
+	// Unreadable names the tasks whose items are missing from the list.
+	Unreadable []string `json:"unreadable,omitempty"`
+}
+
+// readPages reads the page at a cursor or, with toEnd, all from there as one.
+func readPages[T any](cursor string, toEnd bool, fetch func(cursor string) (list[T], error)) (list[T], error) {
+	all, err := fetch(cursor)
+	for err == nil && toEnd && all.NextCursor != nil {
+		var page list[T]
+		page, err = fetch(*all.NextCursor)
+		all = list[T]{append(all.Items, page.Items...), page.NextCursor, append(all.Unreadable, page.Unreadable...)}
+	}
+	slices.Sort(all.Unreadable)
+	all.Unreadable = slices.Compact(all.Unreadable)
+	return all, err
+}
+
+func (c *caller) warnUnreadable(tasks []string) {
+	for _, id := range tasks {
+		c.stderr.Say("Task %s is left out, because the guard cannot read it.", id)
+	}
 }
 
 // showList prints one page, or all of them as one.
 func showList[T any](c *caller, f pageFlags, fetch func(cursor string) (list[T], error), render func([]T) *terminal.Table) error {
-	all, err := fetch(f.Cursor)
-	for err == nil && f.All && all.NextCursor != nil {
-		var page list[T]
-		page, err = fetch(*all.NextCursor)
-		all = list[T]{append(all.Items, page.Items...), page.NextCursor}
-	}
+	all, err := readPages(f.Cursor, f.All, fetch)
 	if err != nil {
 		return err
 	}
 	return show(c, all, func(s *terminal.Screen, all list[T]) {
 		s.Table("", render(all.Items))
+		c.warnUnreadable(all.Unreadable)
 		if all.NextCursor != nil {
 			c.stderr.Say("There may be more: add --all, or --cursor=%s", terminal.Word(*all.NextCursor))
 		} else if len(all.Items) == 0 {

@@ -28,7 +28,7 @@ type handoffArgument struct {
 
 type handoffListCommand struct {
 	State    model.HandoffState `default:"open" enum:"open,closed,any" help:"open, closed or any."`
-	Kind     model.HandoffKind  `placeholder:"KIND" help:"Only conflict, unknown, denied, failed, manual, incomplete or partial."`
+	Kind     model.HandoffKind  `placeholder:"KIND" help:"Only conflict, unknown, denied, failed, manual, incomplete, outage, unreadable or partial."`
 	Task     string             `placeholder:"ID" help:"Only this task."`
 	Owner    []string           `sep:"none" placeholder:"TEAM" help:"Only this team. Repeat it for more."`
 	Assignee string             `placeholder:"SUBJECT" help:"Only those assigned to this subject."`

@@ -31,7 +31,7 @@ func State[T ~string](state T) Text {
 		return colourize(green, state)
 	case "unknown", "partial", "paused", "unsettled", "unchecked", "handed_off":
 		return colourize(yellow, state)
-	case "conflict", "denied", "failed", "manual", "incomplete", "irreversible", "attention", "overdue":
+	case "conflict", "denied", "failed", "manual", "incomplete", "outage", "unreadable", "irreversible", "attention", "overdue":
 		return colourize(red, state)
 	default:
 		return Of(state)

@@ -100,7 +100,7 @@ func (req *pageRequest) waitingChart(o service.Overview) diagram.Chart {
 }
 
 func (req *pageRequest) bySystemChart(o service.Overview) diagram.Chart {
-	kinds := handoffKinds[:len(handoffKinds)-1] // a group is about no one system
+	kinds := handoffKinds[:len(handoffKinds)-2] // an unreadable task and a group are about no one system
 	c := diagram.Chart{Series: series("kind", kinds)}
 	for _, cell := range o.BySystem {
 		if i := slices.Index(kinds, model.HandoffKind(cell.Column)); i >= 0 {

@@ -16,7 +16,7 @@ const queuePageSize = 25
 
 var handoffKinds = []model.HandoffKind{
 	model.HandoffKindConflict, model.HandoffKindUnknown, model.HandoffKindDenied, model.HandoffKindFailed, model.HandoffKindManual,
-	model.HandoffKindIncomplete, model.HandoffKindPartial,
+	model.HandoffKindIncomplete, model.HandoffKindOutage, model.HandoffKindUnreadable, model.HandoffKindPartial,
 }
 
 // queueView names a tab of the queue.

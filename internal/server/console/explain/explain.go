@@ -38,6 +38,8 @@ const (
 	Contradiction Cause = "contradiction"
 	Idle          Cause = "idle"
 	DeadLetter    Cause = "dead_letter"
+	Outage        Cause = "outage"
+	Unreadable    Cause = "unreadable"
 	Partial       Cause = "partial"
 )
 
@@ -46,6 +48,10 @@ func CauseOf(h model.Handoff) Cause {
 	switch {
 	case h.Kind == model.HandoffKindPartial:
 		return Partial
+	case h.Kind == model.HandoffKindOutage:
+		return Outage
+	case h.Kind == model.HandoffKindUnreadable:
+		return Unreadable
 	case h.DeadLetter != nil:
 		return DeadLetter
 	case h.Action == nil:
@@ -162,7 +168,7 @@ func Describe(h model.Handoff, readable bool) Explanation {
 	cause := CauseOf(h)
 	s := Explanation{
 		Why:   message(h, "why."+string(cause)),
-		Quote: slices.Contains([]Cause{Incomplete, Refused, Rejected, StepStopped, Unproven, NeedsOwner, Contradiction, DeadLetter}, cause),
+		Quote: slices.Contains([]Cause{Incomplete, Refused, Rejected, StepStopped, Unproven, NeedsOwner, Contradiction, DeadLetter, Outage, Unreadable}, cause),
 	}
 	if h.Action == nil {
 		return s

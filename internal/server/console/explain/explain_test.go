@@ -32,6 +32,8 @@ func TestEveryCauseIsExplainedInEveryLanguage(t *testing.T) {
 		Contradiction: {Kind: model.HandoffKindManual, Action: done},
 		Idle:          {Kind: model.HandoffKindManual},
 		DeadLetter:    {Kind: model.HandoffKindFailed, DeadLetter: &model.DeadLetter{}},
+		Outage:        {Kind: model.HandoffKindOutage},
+		Unreadable:    {Kind: model.HandoffKindUnreadable},
 		Partial:       {Kind: model.HandoffKindPartial},
 	} {
 		if got := CauseOf(h); got != want {

@@ -71,6 +71,8 @@ kind.denied: No permission
 kind.failed: Failed
 kind.manual: Needs a person
 kind.incomplete: Not fully undone
+kind.outage: System down
+kind.unreadable: Task unreadable
 kind.partial: Partly done
 task_state.open: In progress
 task_state.completed: Completed
@@ -178,6 +180,8 @@ headline.needs_owner: Undoing {object} takes a person’s review
 headline.contradiction: New facts about {object} need another look
 headline.idle: Task {task} was left unfinished
 headline.dead_letter: A message from {system} could not be used
+headline.outage: "{system} has been down for a long time"
+headline.unreadable: A task’s records cannot be read
 headline.partial: Parts of task {task} need a decision
 why.edited: Undoing it could have wiped out the later change. The guard left the record as it is.
 why.incomplete: The undo was accepted by {system}, but the result is not what it promised. The guard does not count that as undone.
@@ -197,6 +201,8 @@ why.needs_owner: The guard cannot be sure that this undo is safe, so it waits fo
 why.contradiction: What is now known about this change contradicts what was settled earlier. Please look at it again.
 why.idle: Nobody has completed this task or asked to undo it, and its time has run out. The agent may have stopped halfway. Its changes are still in effect.
 why.dead_letter: The guard could not make sense of a message from {system}, and set it aside. An engineer may need to see it.
+why.outage: The guard cannot get through to {system}. This closes by itself when the system answers again.
+why.unreadable: The guard cannot read or work on what it has stored about a task. An engineer needs to see it.
 why.partial: The guard did what it safely could, and the rest needs a person. This handoff closes by itself once each part is settled.
 did.wrote: "{agent} wrote {object} in {system}, in the step {step}."
 did.changed: "{agent} changed {object} in {system}, in the step {step}."

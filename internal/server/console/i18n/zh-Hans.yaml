@@ -66,6 +66,8 @@ kind.denied: 没有权限
 kind.failed: 失败
 kind.manual: 需人工处理
 kind.incomplete: 未完全撤销
+kind.outage: 系统不可用
+kind.unreadable: 任务无法读取
 kind.partial: 部分完成
 task_state.open: 进行中
 task_state.completed: 已完成
@@ -173,6 +175,8 @@ headline.needs_owner: 撤销 {object} 需要人工审核
 headline.contradiction: "{object} 有了新情况，需要重新确认"
 headline.idle: 任务 {task} 迟迟没有结束
 headline.dead_letter: 来自 {system} 的一条消息无法处理
+headline.outage: "{system} 已长时间不可用"
+headline.unreadable: 有任务的记录无法读取
 headline.partial: 任务 {task} 有部分步骤需要决定
 why.edited: 此时撤销可能会抹掉后来的修改，所以 Guard 没有改动这条记录。
 why.incomplete: "{system} 接受了撤销请求，但结果与预期不符。Guard 不会把它算作已撤销。"
@@ -192,6 +196,8 @@ why.needs_owner: Guard 无法确定这次撤销是否安全，因此等待有人
 why.contradiction: 关于这次改动的最新信息与先前的结论不符，请重新确认。
 why.idle: 这个任务已超过期限，既没有完成，也没有人要求撤销。智能体可能中途停止了，它做过的改动仍然有效。
 why.dead_letter: Guard 无法识别来自 {system} 的一条消息，已将其搁置。可能需要工程师查看。
+why.outage: Guard 一直无法连通 {system}。系统恢复响应后，此事项会自动关闭。
+why.unreadable: Guard 无法读取或处理某个任务已保存的记录，需要工程师查看。
 why.partial: 能安全处理的部分 Guard 都已处理，其余需要人来决定。各部分处理完后，本事项会自动关闭。
 did.wrote: "{agent} 在 {step} 这一步写入了 {system} 中的 {object}。"
 did.changed: "{agent} 在 {step} 这一步修改了 {system} 中的 {object}。"
