@@ -340,6 +340,26 @@ paths:
             application/json:
               schema: { $ref: '#/components/schemas/HandoffList' }
         default: { $ref: '#/components/responses/Error' }
+  /v1/handoffs/redrive:
+    post:
+      operationId: redriveHandoffs
+      tags: [handoffs]
+      summary: Redrive many handoffs
+      description: |
+        Decides `redrive` on the `handoffs` named, or on one page of those that match `filter`, each as its own resolution would be.
+        One that is refused does not stop the rest. It does not wait for the sends. A repeat redrives nothing twice, so it takes no key.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/RedriveRequest' }
+      responses:
+        '200':
+          description: What became of each handoff.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/RedriveList' }
+        default: { $ref: '#/components/responses/Error' }
   /v1/handoffs/{id}:
     get:
       operationId: getHandoff
@@ -669,6 +689,7 @@ components:
     Reach: { type: string, enum: [own, any] }
     Problem:
       type: object
+      x-go-type-skip-optional-pointer: false
       required: [type, title, status, code, detail]
       properties:
         type: { type: string }
@@ -1184,6 +1205,60 @@ components:
         reviewed_version: { type: string, minLength: 1, description: For `new_intent`. The `current_version` that the handoff showed. }
         evidence: { $ref: '#/components/schemas/EvidenceReport' }
       example: { decision: keep, reason: The customer asked for 3. }
+    RedriveRequest:
+      description: Give either `handoffs` or `filter`.
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        reason: { $ref: '#/components/schemas/Reason' }
+        handoffs: { type: array, minItems: 1, maxItems: 200, items: { $ref: '#/components/schemas/HandoffRef' } }
+        filter: { $ref: '#/components/schemas/RedriveFilter' }
+        cursor: { type: string, description: With `filter`. The previous page's `next_cursor`. }
+        limit: { type: integer, minimum: 0, description: With `filter`. Handoffs a page; at most 200 unless configured. Omitted or 0 gives 50. }
+      example: { filter: { system: inventory, kind: denied, until: '2026-01-05T14:05:00Z' }, reason: The credential is restored. }
+    HandoffRef:
+      type: object
+      additionalProperties: false
+      required: [id]
+      properties:
+        id: { type: string, minLength: 1 }
+        etag: { type: string, minLength: 1, description: Refuses the handoff if it has changed since it had this ETag. }
+    RedriveFilter:
+      description: Open handoffs that the caller may read. Without `kind`, those that are `failed`, `denied` or `unknown`.
+      type: object
+      x-go-type-skip-optional-pointer: false
+      additionalProperties: false
+      required: [until]
+      properties:
+        until:
+          description: |
+            Only those opened by this time, which must not be in the future: give the newest `created_at` that you reviewed. A redrive that
+            fails opens a later handoff, so no further page and no repeat takes that one.
+          type: string
+          format: date-time
+        kind: { $ref: '#/components/schemas/HandoffKind' }
+        system: { type: string, minLength: 1 }
+        task: { type: string, minLength: 1 }
+        owner: { type: array, minItems: 1, maxItems: 200, items: { type: string, minLength: 1 }, description: Only these teams. }
+    RedriveOutcome:
+      description: '`redriven` does not say that the write has succeeded. `already_redriven`: an earlier `redrive` closed the handoff.'
+      type: string
+      enum: [redriven, already_redriven, refused]
+    Redrive:
+      type: object
+      required: [handoff, outcome]
+      properties:
+        handoff: { type: string }
+        task: { type: string, description: Absent if the handoff could not be read. }
+        outcome: { $ref: '#/components/schemas/RedriveOutcome' }
+        problem: { $ref: '#/components/schemas/Problem' }
+    RedriveList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: '#/components/schemas/Redrive' }, description: 'In the order named, or newest first.' }
+        next_cursor: { $ref: '#/components/schemas/NextCursor' }
     Event:
       type: object
       required: [id, type, at]

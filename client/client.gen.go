@@ -226,6 +226,26 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/handoffs (the `ListHandoffs` operationId).
 	ListHandoffs(ctx context.Context, params *ListHandoffsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// RedriveHandoffsWithBody Redrive many handoffs
+	//
+	// Decides `redrive` on the `handoffs` named, or on one page of those that match `filter`, each as its own resolution would be.
+	// One that is refused does not stop the rest. It does not wait for the sends. A repeat redrives nothing twice, so it takes no key.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/handoffs/redrive (the `RedriveHandoffs` operationId).
+	RedriveHandoffsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RedriveHandoffs Redrive many handoffs
+	//
+	// Decides `redrive` on the `handoffs` named, or on one page of those that match `filter`, each as its own resolution would be.
+	// One that is refused does not stop the rest. It does not wait for the sends. A repeat redrives nothing twice, so it takes no key.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/handoffs/redrive (the `RedriveHandoffs` operationId).
+	RedriveHandoffs(ctx context.Context, body RedriveHandoffsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetHandoff Read a handoff's whole package
 	//
 	// Corresponds with GET /v1/handoffs/{id} (the `GetHandoff` operationId).
@@ -721,6 +741,46 @@ func (c *Client) PutGrant(ctx context.Context, id ID, body PutGrantJSONRequestBo
 // Corresponds with GET /v1/handoffs (the `ListHandoffs` operationId).
 func (c *Client) ListHandoffs(ctx context.Context, params *ListHandoffsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListHandoffsRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RedriveHandoffsWithBody Redrive many handoffs
+//
+// Decides `redrive` on the `handoffs` named, or on one page of those that match `filter`, each as its own resolution would be.
+// One that is refused does not stop the rest. It does not wait for the sends. A repeat redrives nothing twice, so it takes no key.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/handoffs/redrive (the `RedriveHandoffs` operationId).
+func (c *Client) RedriveHandoffsWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRedriveHandoffsRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RedriveHandoffs Redrive many handoffs
+//
+// Decides `redrive` on the `handoffs` named, or on one page of those that match `filter`, each as its own resolution would be.
+// One that is refused does not stop the rest. It does not wait for the sends. A repeat redrives nothing twice, so it takes no key.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/handoffs/redrive (the `RedriveHandoffs` operationId).
+func (c *Client) RedriveHandoffs(ctx context.Context, body RedriveHandoffsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRedriveHandoffsRequest(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -1982,6 +2042,46 @@ func NewListHandoffsRequest(server string, params *ListHandoffsParams) (*http.Re
 	return req, nil
 }
 
+// NewRedriveHandoffsRequest calls the generic RedriveHandoffs builder with application/json body
+func NewRedriveHandoffsRequest(server string, body RedriveHandoffsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewRedriveHandoffsRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewRedriveHandoffsRequestWithBody constructs an http.Request for the RedriveHandoffs method, with any body, and a specified content type
+func NewRedriveHandoffsRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/handoffs/redrive"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewGetHandoffRequest constructs an http.Request for the GetHandoff method
 func NewGetHandoffRequest(server string, id ID) (*http.Request, error) {
 	var err error
@@ -3096,6 +3196,26 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/handoffs (the `ListHandoffs` operationId).
 	ListHandoffsWithResponse(ctx context.Context, params *ListHandoffsParams, reqEditors ...RequestEditorFn) (*ListHandoffsResponse, error)
 
+	// RedriveHandoffsWithBodyWithResponse Redrive many handoffs
+	//
+	// Decides `redrive` on the `handoffs` named, or on one page of those that match `filter`, each as its own resolution would be.
+	// One that is refused does not stop the rest. It does not wait for the sends. A repeat redrives nothing twice, so it takes no key.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/handoffs/redrive (the `RedriveHandoffs` operationId).
+	RedriveHandoffsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RedriveHandoffsResponse, error)
+
+	// RedriveHandoffsWithResponse Redrive many handoffs
+	//
+	// Decides `redrive` on the `handoffs` named, or on one page of those that match `filter`, each as its own resolution would be.
+	// One that is refused does not stop the rest. It does not wait for the sends. A repeat redrives nothing twice, so it takes no key.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/handoffs/redrive (the `RedriveHandoffs` operationId).
+	RedriveHandoffsWithResponse(ctx context.Context, body RedriveHandoffsJSONRequestBody, reqEditors ...RequestEditorFn) (*RedriveHandoffsResponse, error)
+
 	// GetHandoffWithResponse Read a handoff's whole package
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -4018,6 +4138,54 @@ func (r ListHandoffsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListHandoffsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RedriveHandoffsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *RedriveList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r RedriveHandoffsResponse) GetJSON200() *RedriveList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r RedriveHandoffsResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RedriveHandoffsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RedriveHandoffsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RedriveHandoffsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RedriveHandoffsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -5255,6 +5423,38 @@ func (c *ClientWithResponses) ListHandoffsWithResponse(ctx context.Context, para
 	return ParseListHandoffsResponse(rsp)
 }
 
+// RedriveHandoffsWithBodyWithResponse Redrive many handoffs
+//
+// Decides `redrive` on the `handoffs` named, or on one page of those that match `filter`, each as its own resolution would be.
+// One that is refused does not stop the rest. It does not wait for the sends. A repeat redrives nothing twice, so it takes no key.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/handoffs/redrive (the `RedriveHandoffs` operationId).
+func (c *ClientWithResponses) RedriveHandoffsWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*RedriveHandoffsResponse, error) {
+	rsp, err := c.RedriveHandoffsWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRedriveHandoffsResponse(rsp)
+}
+
+// RedriveHandoffsWithResponse Redrive many handoffs
+//
+// Decides `redrive` on the `handoffs` named, or on one page of those that match `filter`, each as its own resolution would be.
+// One that is refused does not stop the rest. It does not wait for the sends. A repeat redrives nothing twice, so it takes no key.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/handoffs/redrive (the `RedriveHandoffs` operationId).
+func (c *ClientWithResponses) RedriveHandoffsWithResponse(ctx context.Context, body RedriveHandoffsJSONRequestBody, reqEditors ...RequestEditorFn) (*RedriveHandoffsResponse, error) {
+	rsp, err := c.RedriveHandoffs(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRedriveHandoffsResponse(rsp)
+}
+
 // GetHandoffWithResponse Read a handoff's whole package
 //
 // Returns a wrapper object for the known response body format(s).
@@ -6135,6 +6335,39 @@ func ParseListHandoffsResponse(rsp *http.Response) (*ListHandoffsResponse, error
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest HandoffList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseRedriveHandoffsResponse parses an HTTP response from a RedriveHandoffsWithResponse call
+func ParseRedriveHandoffsResponse(rsp *http.Response) (*RedriveHandoffsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RedriveHandoffsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest RedriveList
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

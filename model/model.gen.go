@@ -224,6 +224,27 @@ func (e Reach) Valid() bool {
 	}
 }
 
+// Defines values for RedriveOutcome.
+const (
+	RedriveOutcomeAlreadyRedriven RedriveOutcome = "already_redriven"
+	RedriveOutcomeRedriven        RedriveOutcome = "redriven"
+	RedriveOutcomeRefused         RedriveOutcome = "refused"
+)
+
+// Valid indicates whether the value is a known member of the RedriveOutcome enum.
+func (e RedriveOutcome) Valid() bool {
+	switch e {
+	case RedriveOutcomeAlreadyRedriven:
+		return true
+	case RedriveOutcomeRedriven:
+		return true
+	case RedriveOutcomeRefused:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Remaining.
 const (
 	RemainingContinue Remaining = "continue"
@@ -827,6 +848,13 @@ type HandoffList struct {
 	Unreadable UnreadableTasks `json:"unreadable,omitempty,omitzero"`
 }
 
+// HandoffRef defines model for HandoffRef.
+type HandoffRef struct {
+	// Etag Refuses the handoff if it has changed since it had this ETag.
+	Etag string `json:"etag,omitempty,omitzero"`
+	ID   string `json:"id"`
+}
+
 // HandoffState defines model for HandoffState.
 type HandoffState string
 
@@ -1058,6 +1086,66 @@ type Receipt struct {
 	// Text The body was not JSON; `body` is its text.
 	Text      bool `json:"text,omitempty,omitzero"`
 	Truncated bool `json:"truncated,omitempty,omitzero"`
+}
+
+// Redrive defines model for Redrive.
+type Redrive struct {
+	Handoff string `json:"handoff"`
+
+	// Outcome `redriven` does not say that the write has succeeded. `already_redriven`: an earlier `redrive` closed the handoff.
+	Outcome RedriveOutcome `json:"outcome"`
+
+	// Problem Example: {"code":"intent_exists","detail":"Action \"reserve-T-71\" already has intent \"undo-T-71\", which is conflict.","intent":"undo-T-71","remedy":"Read that intent. Do not ask again under another key.","status":409,"title":"Conflict","type":"about:blank"}
+	Problem *Problem `json:"problem,omitempty"`
+
+	// Task Absent if the handoff could not be read.
+	Task string `json:"task,omitempty,omitzero"`
+}
+
+// RedriveFilter Open handoffs that the caller may read. Without `kind`, those that are `failed`, `denied` or `unknown`.
+type RedriveFilter struct {
+	// Kind The state of the write that needs a person, or one of these. `partial`: the group of a task's handoffs. `outage`: a system has been
+	// down for long; it closes by itself when the system answers again. `unreadable`: a task's stored records cannot be read or worked on.
+	Kind HandoffKind `json:"kind,omitempty,omitzero"`
+
+	// Owner Only these teams.
+	Owner  []string `json:"owner,omitempty,omitzero"`
+	System string   `json:"system,omitempty,omitzero"`
+	Task   string   `json:"task,omitempty,omitzero"`
+
+	// Until Only those opened by this time, which must not be in the future: give the newest `created_at` that you reviewed. A redrive that
+	// fails opens a later handoff, so no further page and no repeat takes that one.
+	Until time.Time `json:"until"`
+}
+
+// RedriveList defines model for RedriveList.
+type RedriveList struct {
+	// Items In the order named, or newest first.
+	Items []Redrive `json:"items"`
+
+	// NextCursor Null on the last page.
+	NextCursor NextCursor `json:"next_cursor"`
+}
+
+// RedriveOutcome `redriven` does not say that the write has succeeded. `already_redriven`: an earlier `redrive` closed the handoff.
+type RedriveOutcome string
+
+// RedriveRequest Give either `handoffs` or `filter`.
+//
+// Example: {"filter":{"kind":"denied","system":"inventory","until":"2026-01-05T14:05:00Z"},"reason":"The credential is restored."}
+type RedriveRequest struct {
+	// Cursor With `filter`. The previous page's `next_cursor`.
+	Cursor string `json:"cursor,omitempty,omitzero"`
+
+	// Filter Open handoffs that the caller may read. Without `kind`, those that are `failed`, `denied` or `unknown`.
+	Filter   *RedriveFilter `json:"filter,omitempty"`
+	Handoffs []HandoffRef   `json:"handoffs,omitempty,omitzero"`
+
+	// Limit With `filter`. Handoffs a page; at most 200 unless configured. Omitted or 0 gives 50.
+	Limit int `json:"limit,omitempty,omitzero"`
+
+	// Reason Why, in words for a person.
+	Reason Reason `json:"reason"`
 }
 
 // Remaining What becomes of the undos that are paused behind a kept item.
@@ -1458,6 +1546,9 @@ type CreateBatchJSONRequestBody = BatchRequest
 
 // PutGrantJSONRequestBody defines body for PutGrant for application/json ContentType.
 type PutGrantJSONRequestBody = Grant
+
+// RedriveHandoffsJSONRequestBody defines body for RedriveHandoffs for application/json ContentType.
+type RedriveHandoffsJSONRequestBody = RedriveRequest
 
 // UpdateHandoffJSONRequestBody defines body for UpdateHandoff for application/json ContentType.
 type UpdateHandoffJSONRequestBody = HandoffUpdate

@@ -15,6 +15,7 @@ type handoffCommands struct {
 	List       handoffListCommand       `cmd:"" help:"List open handoffs, newest first."`
 	Show       handoffShowCommand       `cmd:"" help:"Show what happened, what has changed and what can be decided."`
 	Resolve    handoffResolveCommand    `cmd:"" help:"Decide a handoff that you have reviewed."`
+	Redrive    handoffRedriveCommand    `cmd:"" help:"Try the writes of many handoffs again."`
 	Claim      handoffClaimCommand      `cmd:"" help:"Assign a handoff to yourself."`
 	Note       handoffNoteCommand       `cmd:"" help:"Add a note."`
 	Reassign   handoffReassignCommand   `cmd:"" help:"Give a handoff to another team or person."`

@@ -30,7 +30,7 @@ func (rep *Replica) routes(observe func(http.Handler) http.Handler) (http.Handle
 	r.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { text(w, "text/plain", []byte("ok\n")) })
 	r.Get("/readyz", rep.ready)
 	r.Get("/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) { text(w, "application/yaml", guard.OpenAPI) })
-	if err := cmp.Or(rest.Mount(r, rep.service, rep.admission), rep.mountMetrics(r), rep.mountConsole(r), rep.mountMCP(r), rep.mountProxy(r)); err != nil {
+	if err := cmp.Or(rest.Mount(r, rep.service, rep.admission, rep.log), rep.mountMetrics(r), rep.mountConsole(r), rep.mountMCP(r), rep.mountProxy(r)); err != nil {
 		return nil, err
 	}
 	if rep.opts.Wrap != nil {

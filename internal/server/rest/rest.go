@@ -5,6 +5,7 @@ package rest
 
 import (
 	"errors"
+	"log/slog"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
@@ -15,13 +16,13 @@ import (
 )
 
 // Mount adds the /v1 routes to the router.
-func Mount(router chi.Router, s *service.Service, controller *admission.Controller) error {
+func Mount(router chi.Router, s *service.Service, controller *admission.Controller, log *slog.Logger) error {
 	v, err := newValidator(controller)
 	if err != nil {
 		return err
 	}
 	badRequest := func(w http.ResponseWriter, r *http.Request, err error) { controller.Fail(w, r, bindingRefusal(err)) }
-	strict := NewStrictHandlerWithOptions(handlers{s}, nil, StrictHTTPServerOptions{RequestErrorHandlerFunc: badRequest, ResponseErrorHandlerFunc: controller.Fail})
+	strict := NewStrictHandlerWithOptions(handlers{s, log}, nil, StrictHTTPServerOptions{RequestErrorHandlerFunc: badRequest, ResponseErrorHandlerFunc: controller.Fail})
 	HandlerWithOptions(strict, ChiServerOptions{BaseRouter: router.With(controller.Admit, v.middleware), ErrorHandlerFunc: badRequest})
 	return nil
 }

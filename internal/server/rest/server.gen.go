@@ -59,6 +59,9 @@ type ServerInterface interface {
 	// ListHandoffs List handoffs, newest first
 	// (GET /v1/handoffs)
 	ListHandoffs(w http.ResponseWriter, r *http.Request, params ListHandoffsParams)
+	// RedriveHandoffs Redrive many handoffs
+	// (POST /v1/handoffs/redrive)
+	RedriveHandoffs(w http.ResponseWriter, r *http.Request)
 	// GetHandoff Read a handoff's whole package
 	// (GET /v1/handoffs/{id})
 	GetHandoff(w http.ResponseWriter, r *http.Request, id ID)
@@ -199,6 +202,12 @@ func (_ Unimplemented) PutGrant(w http.ResponseWriter, r *http.Request, id ID) {
 // ListHandoffs List handoffs, newest first
 // (GET /v1/handoffs)
 func (_ Unimplemented) ListHandoffs(w http.ResponseWriter, r *http.Request, params ListHandoffsParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RedriveHandoffs Redrive many handoffs
+// (POST /v1/handoffs/redrive)
+func (_ Unimplemented) RedriveHandoffs(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -1088,6 +1097,20 @@ func (siw *ServerInterfaceWrapper) ListHandoffs(w http.ResponseWriter, r *http.R
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.ListHandoffs(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RedriveHandoffs operation middleware
+func (siw *ServerInterfaceWrapper) RedriveHandoffs(w http.ResponseWriter, r *http.Request) {
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RedriveHandoffs(w, r)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2065,6 +2088,9 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/v1/handoffs", wrapper.ListHandoffs)
 	})
 	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/handoffs/redrive", wrapper.RedriveHandoffs)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/handoffs/{id}", wrapper.GetHandoff)
 	})
 	r.Group(func(r chi.Router) {
@@ -2817,6 +2843,45 @@ type ListHandoffsdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ListHandoffsdefaultApplicationProblemPlusJSONResponse) VisitListHandoffsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RedriveHandoffsRequestObject struct {
+	Body *RedriveHandoffsJSONRequestBody
+}
+
+type RedriveHandoffsResponseObject interface {
+	VisitRedriveHandoffsResponse(w http.ResponseWriter) error
+}
+
+type RedriveHandoffs200JSONResponse RedriveList
+
+func (response RedriveHandoffs200JSONResponse) VisitRedriveHandoffsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type RedriveHandoffsdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response RedriveHandoffsdefaultApplicationProblemPlusJSONResponse) VisitRedriveHandoffsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -3737,6 +3802,9 @@ type StrictServerInterface interface {
 	// ListHandoffs List handoffs, newest first
 	// (GET /v1/handoffs)
 	ListHandoffs(ctx context.Context, request ListHandoffsRequestObject) (ListHandoffsResponseObject, error)
+	// RedriveHandoffs Redrive many handoffs
+	// (POST /v1/handoffs/redrive)
+	RedriveHandoffs(ctx context.Context, request RedriveHandoffsRequestObject) (RedriveHandoffsResponseObject, error)
 	// GetHandoff Read a handoff's whole package
 	// (GET /v1/handoffs/{id})
 	GetHandoff(ctx context.Context, request GetHandoffRequestObject) (GetHandoffResponseObject, error)
@@ -4226,6 +4294,37 @@ func (sh *strictHandler) ListHandoffs(w http.ResponseWriter, r *http.Request, pa
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(ListHandoffsResponseObject); ok {
 		if err := validResponse.VisitListHandoffsResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// RedriveHandoffs operation middleware
+func (sh *strictHandler) RedriveHandoffs(w http.ResponseWriter, r *http.Request) {
+	var request RedriveHandoffsRequestObject
+
+	var body RedriveHandoffsJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.RedriveHandoffs(ctx, request.(RedriveHandoffsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "RedriveHandoffs")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(RedriveHandoffsResponseObject); ok {
+		if err := validResponse.VisitRedriveHandoffsResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {
