@@ -1,5 +1,7 @@
 // Package pgtest gives each test a real PostgreSQL database of its own. A test binary starts one
 // server on first use, unless GUARD_TEST_DATABASE_URL names one whose user may create databases.
+//
+// [Primary] starts a server that can have standbys, and [PgBouncer] puts a pooler in front of one.
 package pgtest
 
 import (
@@ -110,7 +112,12 @@ func templateFor(t testing.TB, name string, prepare func(ctx context.Context, ur
 // when the test ends.
 func Server(t testing.TB) *embeddedpg.Server {
 	t.Helper()
-	server, remove, err := startScratch(embeddedpg.Start)
+	return private(t, embeddedpg.Start)
+}
+
+func private(t testing.TB, start func(context.Context, string) (*embeddedpg.Server, error)) *embeddedpg.Server {
+	t.Helper()
+	server, remove, err := startScratch(start)
 	if err != nil {
 		t.Fatalf("pgtest: %v", err)
 	}
@@ -185,10 +192,12 @@ func create(template string) (name, address string, err error) {
 
 func drop(name string) error { return execute("drop database if exists " + name + " with (force)") }
 
-func execute(statements ...string) error {
+func execute(statements ...string) error { return executeAt(shared.url, statements...) }
+
+func executeAt(url string, statements ...string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	conn, err := pgx.Connect(ctx, shared.url)
+	conn, err := pgx.Connect(ctx, url)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,18 @@ func query(t *testing.T, url, sql string) (answer string) {
 	return answer
 }
 
+func execute(t *testing.T, url, sql string) {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(t.Context())
+	if _, err := conn.Exec(t.Context(), sql); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestCopiesOfATemplateAreSeparate(t *testing.T) {
 	prepared := 0
 	prepare := func(ctx context.Context, url string) error {
