@@ -22,6 +22,9 @@ type decimal string
 const repeatingPlaces = 18
 
 func number(digits string) ref.Val {
+	if len(digits) > len("-9223372036854775808") { // a failed ParseInt copies its input
+		return decimal(digits)
+	}
 	if i, err := strconv.ParseInt(digits, 10, 64); err == nil && digits != "-0" {
 		return types.Int(i)
 	}
@@ -83,9 +86,11 @@ func (d decimal) ConvertToType(target ref.Type) ref.Val {
 	return types.NewErr("the number cannot become a %s", target.TypeName())
 }
 
-func (d decimal) Equal(other ref.Val) ref.Val { return equal(d, other) }
-func (decimal) Type() ref.Type                { return types.DoubleType }
-func (d decimal) Value() any                  { return json.Number(d) }
+func (d decimal) Equal(other ref.Val) ref.Val {
+	return types.Bool(equalScalars(d, unwrapOptional(other)))
+}
+func (decimal) Type() ref.Type { return types.DoubleType }
+func (d decimal) Value() any   { return json.Number(d) }
 
 func (d decimal) Negate() ref.Val {
 	if positive, negative := strings.CutPrefix(string(d), "-"); negative {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/platform/yamlfile"
 )
 
@@ -46,7 +47,7 @@ func (env *Env) Document(n *yamlfile.Node) (*Document, error) {
 			return nil, err
 		}
 		if n.Kind == yamlfile.Map {
-			item.key = append(appendString(nil, child.Key), ':')
+			item.key = append(jsonvalue.Must(child.Key), ':')
 		}
 		d.items, d.Refs, d.Templates = append(d.items, item), append(d.Refs, item.Refs...), append(d.Templates, item.Templates...)
 	}
@@ -83,7 +84,10 @@ func (t *Template) appendJSON(out []byte, values Values) (_ []byte, omitted bool
 	whole := t.Whole()
 	if whole == nil {
 		s, err := t.Text(values)
-		return appendString(out, s), false, err
+		if err == nil {
+			out, err = appendString(out, s)
+		}
+		return out, false, err
 	}
 	v, err := whole.Eval(values)
 	if err != nil || v.Omitted() {

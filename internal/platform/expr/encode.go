@@ -6,7 +6,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -69,6 +71,9 @@ func entries(val ref.Val) (map[string]ref.Val, error) {
 }
 
 func appendJSON(out []byte, val ref.Val) ([]byte, error) {
+	if len(out)+textSize(val) > MaxBytes {
+		return nil, ErrTooLarge
+	}
 	switch v := unwrapOptional(val).(type) {
 	case nil, types.Null:
 		return append(out, "null"...), nil
@@ -84,8 +89,8 @@ func appendJSON(out []byte, val ref.Val) ([]byte, error) {
 		}
 		return append(out, ']'), nil
 	case types.String, types.Timestamp:
-		s, err := text(v)
-		return appendString(out, s), err
+		s, _ := text(v) // these always have one
+		return appendString(out, s)
 	default:
 		s, err := text(v)
 		return append(out, s...), err
@@ -99,8 +104,10 @@ func appendObject(out []byte, m traits.Mapper) ([]byte, error) {
 	}
 	out = append(out, '{')
 	for _, key := range slices.Sorted(maps.Keys(items)) {
-		out = append(appendString(appendComma(out), key), ':')
-		if out, err = appendJSON(out, items[key]); err != nil {
+		if out, err = appendString(appendComma(out), key); err != nil {
+			return nil, err
+		}
+		if out, err = appendJSON(append(out, ':'), items[key]); err != nil {
 			return nil, err
 		}
 	}
@@ -115,6 +122,27 @@ func appendComma(out []byte) []byte {
 	return append(out, ',')
 }
 
-func appendString(out []byte, s string) []byte {
-	return append(out, jsonvalue.Must(s)...)
+func appendString(out []byte, s string) ([]byte, error) {
+	if room := MaxBytes - len(out); len(s)*longestEscape+2 > room && quotedSize(s) > room {
+		return nil, ErrTooLarge
+	}
+	return append(out, jsonvalue.Must(s)...), nil
+}
+
+const longestEscape = len(`\u0000`)
+
+// quotedSize returns at least the size of s as JSON.
+func quotedSize(s string) int {
+	size := len(`""`)
+	for _, r := range s {
+		switch {
+		case r == '"' || r == '\\' || r == '\n' || r == '\r' || r == '\t':
+			size += 2
+		case r < ' ' || strings.ContainsRune("<>&\u2028\u2029\ufffd", r):
+			size += longestEscape
+		default:
+			size += utf8.RuneLen(r)
+		}
+	}
+	return size
 }

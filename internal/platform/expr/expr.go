@@ -2,7 +2,8 @@
 // from JSON stay exact: they pass through digit for digit, and compare and compute as decimals.
 //
 // [NewEnv] declares the names that one part of a file may use, so that a wrong name fails at load. Compile an
-// [Expr], [Template] or [Document] with that [Env], and evaluate it with [Values].
+// [Expr], [Template] or [Document] with that [Env], and evaluate it with [Values]. Every evaluation is
+// metered, so no value can make it take unbounded time or memory.
 package expr
 
 import (
@@ -21,9 +22,6 @@ import (
 
 	"example.com/guard/internal/platform/yamlfile"
 )
-
-// maxCost bounds an expression that loops. One that does not is bounded by its own length.
-const maxCost = 1_000_000
 
 // Env is the set of names that expressions may use in one part of a file.
 type Env struct {
@@ -85,6 +83,7 @@ func (env *Env) compile(source string, condition bool) (*Expr, error) {
 	checked, issues := celEnv.Parse(source)
 	if issues.Err() == nil {
 		useExactOperators(checked.NativeRep())
+		meterKeys(checked.NativeRep())
 		checked, issues = celEnv.Check(checked)
 	}
 	if issues.Err() != nil {
@@ -94,15 +93,10 @@ func (env *Env) compile(source string, condition bool) (*Expr, error) {
 		return nil, errors.New("the expression must give true or false; compare it with something")
 	}
 	e := &Expr{source: source}
-	loops, err := env.inspect(e, checked.NativeRep())
-	if err != nil {
+	if err := env.inspect(e, checked.NativeRep()); err != nil {
 		return nil, err
 	}
-	options := []cel.ProgramOption{cel.EvalOptions(cel.OptOptimize)}
-	if loops {
-		options = append(options, cel.CostLimit(maxCost))
-	}
-	if e.program, err = celEnv.Program(checked, options...); err != nil {
+	if e.program, err = newProgram(celEnv, checked); err != nil {
 		return nil, fmt.Errorf("the expression is not valid: %w", err)
 	}
 	return e, nil
@@ -125,7 +119,7 @@ var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
 
 // Eval returns the expression's value.
 func (e *Expr) Eval(values Values) (Value, error) {
-	out, _, err := e.program.Eval(activation(values))
+	out, _, err := e.program.Eval(&activation{values: values})
 	if err != nil {
 		return Value{}, e.failed(errors.New(quoted.ReplaceAllString(err.Error(), "(a value)")))
 	}
@@ -198,9 +192,13 @@ func (v Value) Fields() (map[string]json.RawMessage, error) {
 		return nil, err
 	}
 	fields := make(map[string]json.RawMessage, len(items))
+	size := 0
 	for key, item := range items {
 		if fields[key], err = appendJSON(nil, item); err != nil {
 			return nil, err
+		}
+		if size += len(fields[key]); size > MaxBytes {
+			return nil, ErrTooLarge
 		}
 	}
 	return fields, nil

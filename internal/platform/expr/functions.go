@@ -42,9 +42,13 @@ var library = sync.OnceValues(func() (*cel.Env, error) {
 		binaryFunction("fixed", fixed),
 		binaryFunction("pick", pick),
 		binaryFunction("merge", merge),
+		cel.Function(keyFunction, cel.Overload("key", []*cel.Type{cel.TypeParamType("K")}, cel.TypeParamType("K"),
+			cel.UnaryBinding(func(key ref.Val) ref.Val { return key }))),
 	}
-	for operator, apply := range exactOperators {
-		options = append(options, binaryFunction(exactName(operator), apply))
+	// These have no binding, because meterCall runs them.
+	for symbol := range exactOperators {
+		name := exactName(symbol)
+		options = append(options, cel.Function(name, cel.Overload(name+"_dyn_dyn", []*cel.Type{cel.DynType, cel.DynType}, cel.DynType)))
 	}
 	return cel.NewEnv(options...)
 })
@@ -63,7 +67,7 @@ func unaryFunction(name string, apply func(ref.Val) (ref.Val, error)) cel.EnvOpt
 		})))
 }
 
-func binaryFunction(name string, apply binary) cel.EnvOption {
+func binaryFunction(name string, apply func(a, b ref.Val) ref.Val) cel.EnvOption {
 	return cel.Function(name, cel.Overload(name+"_dyn_dyn", []*cel.Type{cel.DynType, cel.DynType}, cel.DynType, cel.BinaryBinding(apply)))
 }
 

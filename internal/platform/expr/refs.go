@@ -39,17 +39,16 @@ func within(path, parent string) bool {
 }
 
 // inspect notes what the expression mentions, and refuses fields that the environment does not declare.
-func (env *Env) inspect(e *Expr, tree *ast.AST) (loops bool, err error) {
+func (env *Env) inspect(e *Expr, tree *ast.AST) error {
 	root := ast.NavigateAST(tree)
 	if root.Kind() == ast.CallKind {
 		e.call = root.AsCall().FunctionName()
 	}
 	for _, node := range ast.MatchDescendants(root, ast.KindMatcher(ast.ComprehensionKind)) {
-		loops = true
 		loop := node.AsComprehension()
 		for _, name := range []string{loop.IterVar(), loop.IterVar2(), loop.AccuVar()} {
 			if _, taken := env.members[name]; taken {
-				return false, fmt.Errorf("%q already has a meaning here; give the loop's variable another name", name)
+				return fmt.Errorf("%q already has a meaning here; give the loop's variable another name", name)
 			}
 		}
 	}
@@ -60,13 +59,13 @@ func (env *Env) inspect(e *Expr, tree *ast.AST) (loops bool, err error) {
 		}
 		path, last := pathFrom(node)
 		if members != nil && len(path) > 1 && !slices.Contains(members, path[1]) {
-			return false, fmt.Errorf("%s has no field %q here; %s", path[0], path[1], yamlfile.Suggest(path[1], members))
+			return fmt.Errorf("%s has no field %q here; %s", path[0], path[1], yamlfile.Suggest(path[1], members))
 		}
 		if e.Refs = append(e.Refs, strings.Join(path, ".")); testsPresence(last) {
 			e.Refs = append(e.Refs, strings.Join(path, ".")+presence)
 		}
 	}
-	return loops, nil
+	return nil
 }
 
 // testsPresence reports that the selection is the argument of has(), or is given a default.

@@ -99,6 +99,9 @@ func (t *Template) Text(values Values) (string, error) {
 			if err != nil {
 				return "", err
 			}
+			if out.Len()+len(s) > MaxBytes {
+				return "", ErrTooLarge
+			}
 			out.WriteString(s)
 		}
 	}

@@ -25,17 +25,33 @@ func Lazy(compute func() any) any { return &lazy{compute: compute} }
 // JSON returns a value that is decoded once, when first used. Empty input is null.
 func JSON(raw json.RawMessage) any { return Lazy(func() any { return raw }) }
 
-type activation Values
+// decodeOnce makes JSON that a caller gave bare lazy, or a loop would decode it at every turn.
+func (v Values) decodeOnce(name string) {
+	switch value := v[name].(type) {
+	case json.RawMessage, map[string]json.RawMessage:
+		v[name] = Lazy(func() any { return value })
+	}
+}
 
-func (a activation) ResolveName(name string) (any, bool) {
-	value, ok := a[name]
+// activation is one evaluation's variables and meter.
+type activation struct {
+	values Values
+	meter  meter
+}
+
+func (a *activation) ResolveName(name string) (any, bool) {
+	if name == meterName {
+		return &a.meter, true
+	}
+	a.values.decodeOnce(name)
+	value, ok := a.values[name]
 	if !ok {
 		return nil, false
 	}
 	return adapter{}.NativeToValue(value), true
 }
 
-func (activation) Parent() interpreter.Activation { return nil }
+func (*activation) Parent() interpreter.Activation { return nil }
 
 type adapter struct{}
 
@@ -57,6 +73,9 @@ func (a adapter) NativeToValue(value any) ref.Val {
 	case json.RawMessage:
 		return a.decode(v)
 	case Values:
+		for name := range v {
+			v.decodeOnce(name)
+		}
 		return types.NewStringInterfaceMap(a, v)
 	case map[string]any:
 		return types.NewStringInterfaceMap(a, v)
