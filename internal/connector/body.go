@@ -2,12 +2,14 @@ package connector
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"html"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"example.com/guard/internal/platform/expr"
@@ -74,20 +76,21 @@ func (c *compiler) textBody(at *yamlfile.Node, env *expr.Env, source string, r *
 		c.fail(at, "values in `text` are not escaped for this Content-Type; use `body` or `form`")
 	}
 	return func(v expr.Values) ([]byte, error) {
-		var out []byte
+		var out requestText
 		for _, part := range t.Parts {
-			out = append(out, lines.Replace(part.Literal)...)
-			if part.Expr == nil {
-				continue
+			var value string
+			if part.Expr != nil {
+				var err error
+				if value, err = part.Expr.Text(v); err != nil {
+					return nil, err
+				}
+				if !part.Expr.Calls("raw", "ical", "xml") {
+					value = escape(value)
+				}
 			}
-			s, err := part.Expr.Text(v)
-			if err != nil {
+			if err := out.add(lines.Replace(part.Literal), value); err != nil {
 				return nil, err
 			}
-			if !part.Expr.Calls("raw", "ical", "xml") {
-				s = escape(s)
-			}
-			out = append(out, s...)
 		}
 		return out, nil
 	}
@@ -103,30 +106,44 @@ func renderForm(d *expr.Document, v expr.Values) ([]byte, error) {
 	if !ok {
 		return nil, errors.New("the form is not a map")
 	}
-	var pairs []string
+	out := requestText{}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		pairs = appendForm(pairs, name, fields[name])
+		if err := addFormField(&out, []string{escapeValue(name)}, fields[name]); err != nil {
+			return nil, err
+		}
 	}
-	return []byte(strings.Join(pairs, "&")), nil
+	return out, nil
 }
 
-// appendForm writes nested values with brackets, as Stripe, Rails and PHP read them.
-func appendForm(pairs []string, name string, value any) []string {
+// addFormField writes nested values with brackets, as Stripe, Rails and PHP read them. name is in escaped pieces, so
+// that a long one is copied only into the form.
+func addFormField(out *requestText, name []string, value any) error {
+	addMember := func(key string, member any) error {
+		return addFormField(out, append(name, "%5B"+escapeValue(key)+"%5D"), member)
+	}
 	switch v := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(v)) {
-			pairs = appendForm(pairs, name+"["+key+"]", v[key])
+			if err := addMember(key, v[key]); err != nil {
+				return err
+			}
 		}
-		return pairs
+		return nil
 	case []any:
 		for i, item := range v {
-			pairs = appendForm(pairs, fmt.Sprintf("%s[%d]", name, i), item)
+			if err := addMember(strconv.Itoa(i), item); err != nil {
+				return err
+			}
 		}
-		return pairs
+		return nil
 	case nil:
 		value = ""
 	}
-	return append(pairs, escapeValue(name)+"="+escapeValue(fmt.Sprint(value)))
+	separator := "&"
+	if len(*out) == 0 {
+		separator = ""
+	}
+	return cmp.Or(out.add(separator), out.add(name...), out.add("=", escapeValue(fmt.Sprint(value))))
 }
 
 // maxReplyDepth keeps a reply within what the database and the guard's own encoders will nest.

@@ -109,6 +109,7 @@ func (r *request) render(v expr.Values) (wire.Request, error) {
 		return wire.Request{}, err
 	}
 	out := wire.Request{Method: r.method, Path: target, Header: make(map[string]string, len(r.headers))}
+	size := len(target)
 	for name, t := range r.headers {
 		value, err := t.Text(v)
 		switch {
@@ -119,12 +120,18 @@ func (r *request) render(v expr.Values) (wire.Request, error) {
 		case !validHeaderValue(value):
 			return wire.Request{}, fmt.Errorf("header %s: its value holds a control character, or begins or ends with a space", name)
 		}
+		if size += len(name) + len(value); size > maxRequestBytes {
+			return wire.Request{}, errRequestTooLarge
+		}
 		out.Header[name] = value
 	}
 	if r.body != nil {
 		if out.Body, err = r.body(v); err != nil {
 			return wire.Request{}, fmt.Errorf("body: %w", err)
 		}
+	}
+	if size+len(out.Body) > maxRequestBytes {
+		return wire.Request{}, errRequestTooLarge
 	}
 	return out, nil
 }
@@ -158,6 +165,8 @@ func (r *request) renderTarget(v expr.Values) (string, error) {
 	for _, p := range r.query {
 		value, err := p.value.render(v)
 		switch {
+		case err == nil && len(target)+len(value) > maxRequestBytes:
+			return "", errRequestTooLarge
 		case err == nil:
 			target = AddQuery(target, p.name+"="+value)
 		case !omitted(p.whole, v):

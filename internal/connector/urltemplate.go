@@ -54,22 +54,28 @@ func (c *compiler) urlTemplate(at *yamlfile.Node, t *expr.Template, position url
 }
 
 func (a urlTemplate) render(v expr.Values) (string, error) {
-	var out strings.Builder
+	var out requestText
 	for _, part := range a {
-		out.WriteString(part.literal)
-		if part.expr == nil {
-			continue
-		}
-		s, err := part.expr.Text(v)
+		value, err := part.value(v)
 		if err == nil {
-			s, err = part.escape(s)
+			err = out.add(part.literal, value)
 		}
 		if err != nil {
 			return "", err
 		}
-		out.WriteString(s)
 	}
-	return out.String(), nil
+	return string(out), nil
+}
+
+func (p urlPart) value(v expr.Values) (string, error) {
+	if p.expr == nil {
+		return "", nil
+	}
+	s, err := p.expr.Text(v)
+	if err != nil {
+		return "", err
+	}
+	return p.escape(s)
 }
 
 var errPathValue = errors.New(`a value in the path is empty, "." or "..", so it would name another resource`)
