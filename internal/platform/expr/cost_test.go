@@ -171,7 +171,11 @@ func BenchmarkLoops(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := e.Eval(vars); err != nil {
+				v, err := e.Eval(vars)
+				if err == nil {
+					_, err = v.JSON()
+				}
+				if err != nil {
 					b.Fatal(err)
 				}
 			}
