@@ -11,7 +11,7 @@ import (
 )
 
 func (rep *Replica) mountConsole(r chi.Router) error {
-	return console.Mount(r, rep.service, rep.cfg, rep.PublicURL(), rep.log)
+	return console.Mount(r, rep.service, rep.admission, rep.cfg, rep.PublicURL(), rep.log)
 }
 
 // LoginLink returns a link that signs id in to the console, once.

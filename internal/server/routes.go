@@ -14,6 +14,7 @@ import (
 )
 
 func (rep *Replica) routes(observe func(http.Handler) http.Handler) (http.Handler, error) {
+	rep.admission.LaneOf = laneOf
 	r := chi.NewRouter()
 	r.Use(observe)
 	r.NotFound(func(w http.ResponseWriter, req *http.Request) {

@@ -135,6 +135,7 @@ func (rep *Replica) serve(handler http.Handler) {
 		Handler: handler, ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: headerBytes,
 		ErrorLog: slog.NewLogLogger(rep.log.Handler(), slog.LevelWarn),
 	}
+	rep.admission.LimitConnections(rep.server)
 	rep.workers.Go(func() { rep.engine.Run(rep.running) })
 	rep.workers.Go(func() { rep.service.RunBatches(rep.running, func(err error) { rep.logFailure("a batch", err) }) })
 	rep.workers.Go(func() { rep.watchDefinitions(rep.running) })

@@ -17,6 +17,9 @@ import (
 // maxIDBytes keeps a key made of a tenant and ids within what a PostgreSQL index entry can hold.
 const maxIDBytes = 1024
 
+// spareConnections are left for health checks and newcomers when every request's place is taken.
+const spareConnections = 64
+
 // checker collects every error, so that one run shows them all. Keys are dotted paths.
 type checker struct {
 	root *yamlfile.Node
@@ -117,6 +120,9 @@ func (c *checker) limits(l Limits) {
 	c.between("limits.tenant_burst", l.TenantBurst, 0, 1_000_000)
 	c.between("limits.requests_in_flight", l.RequestsInFlight, 1, 1_000_000)
 	c.between("limits.sends_per_system", l.SendsPerSystem, 1, 1_000_000)
+	least := l.RequestsInFlight + l.ReservedRequests() + spareConnections
+	c.require(l.MaxConnections() >= least, "limits.connections",
+		"must be at least %d, so that waiting requests cannot take every connection; raise it, or lower requests_in_flight", least)
 }
 
 func (c *checker) console(cfg *Config) {

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"log/slog"
 	"time"
 
@@ -80,7 +81,15 @@ type Limits struct {
 	TenantBurst      int `yaml:"tenant_burst"`
 	RequestsInFlight int `yaml:"requests_in_flight"`
 	SendsPerSystem   int `yaml:"sends_per_system"`
+	// Connections is zero for the default, which MaxConnections gives.
+	Connections int `yaml:"connections"`
 }
+
+// ReservedRequests is how many requests a replica serves beyond RequestsInFlight, for callers who have few under way.
+func (l Limits) ReservedRequests() int { return max(l.RequestsInFlight/2, 64) }
+
+// MaxConnections is how many connections a replica keeps open. The default grows with RequestsInFlight.
+func (l Limits) MaxConnections() int { return cmp.Or(l.Connections, max(4*l.RequestsInFlight, 8192)) }
 
 // Console configures the web console.
 type Console struct {

@@ -52,7 +52,7 @@ func TestEveryKey(t *testing.T) {
 			Claims: Claims{"sub", "org", "groups"}, GroupsMaxAge: 6 * time.Hour,
 		},
 		Handoffs: Handoffs{time.Hour, 2 * time.Hour, "leads", 3, true},
-		Limits:   Limits{1, 2, 3, 4, 5, 6.5, 7, 8, 9},
+		Limits:   Limits{1, 2, 3, 4, 5, 6.5, 7, 8, 9, 500},
 		Webhooks: []Webhook{{
 			Name: "pager", URL: "https://pager.example/hook", Secret: "whsec_c2VjcmV0", Tenants: []wire.Tenant{"acme"},
 			Teams: []wire.Team{"reservations"}, Events: []string{"handoff.overdue"}, Escape: EscapeNone, Timeout: 3 * time.Second, Attempts: 4,
@@ -78,6 +78,7 @@ func TestErrorsGiveTheLineAndNoSecret(t *testing.T) {
 		"database_url: postgres://u:HUSH%@h/d":           ":2: database_url: expected postgres://",
 		"limits:\n  page_size: 0":                        ":3: limits.page_size: must be between 1 and",
 		"limits:\n  tenant_rate: -1":                     ":3: limits.tenant_rate: must not be negative",
+		"limits:\n  connections: 3000":                   ":3: limits.connections: must be at least 3136",
 		"log:\n  level: loud":                            ":3: log.level:",
 		"log:\n  format: xml":                            ":3: log.format: use text or json",
 		"tracing: { sample_ratio: 2 }":                   ":2: tracing.sample_ratio:",

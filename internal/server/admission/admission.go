@@ -1,6 +1,9 @@
 // Package admission decides which HTTP requests the guard serves: it verifies the token, applies the tenant's rate
-// limit, sheds overload, and bounds the memory that bodies take. REST, MCP and the proxy share one [Controller], so the
-// limits cover them together. Wrap a handler in [Controller.Admit]; inside it, use [Caller] and [Controller.Body].
+// limit, and shares out connections, requests and the memory that bodies take, so that one party's overload is shed and
+// others are still served. REST, MCP, the proxy and the console share one [Controller], so the limits cover them together.
+//
+// Wrap a handler in [Controller.Admit]; inside it, use [Caller] and [Controller.Body]. A handler that identifies its
+// callers itself takes a [Ticket] from [Controller.AdmitAnonymous].
 package admission
 
 import (
@@ -12,7 +15,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/time/rate"
 
@@ -24,7 +26,7 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// Controller admits requests. Every route that takes a bearer token shares one.
+// Controller admits requests. All routes share one.
 type Controller struct {
 	verifier *jwt.Verifier
 	limits   config.Limits
@@ -32,8 +34,10 @@ type Controller struct {
 	Fail func(http.ResponseWriter, *http.Request, error)
 	// OnAuthenticated, if set, is called with the caller's identity as soon as the token is verified.
 	OnAuthenticated func(context.Context, access.Identity)
+	// LaneOf gives a request's lane, once its body has arrived.
+	LaneOf func(r *http.Request, body []byte) Lane
 
-	requests, bytes atomic.Int64
+	requests, bytes *pool
 
 	mu    sync.Mutex
 	rates map[wire.Tenant]*rate.Limiter
@@ -41,27 +45,13 @@ type Controller struct {
 
 // New returns a Controller.
 func New(verifier *jwt.Verifier, limits config.Limits, log *slog.Logger) *Controller {
-	return &Controller{verifier: verifier, limits: limits, Fail: problem.Writer(log), rates: map[wire.Tenant]*rate.Limiter{}}
-}
-
-// admission is a request under way.
-type admission struct {
-	caller access.Identity
-	// reservedBytes is its share of the memory budget for large bodies.
-	reservedBytes int64
-}
-
-type admissionKey struct{}
-
-func admitted(ctx context.Context) *admission {
-	if a, ok := ctx.Value(admissionKey{}).(*admission); ok {
-		return a
+	bodies := bodiesInFlight * limits.BodyBytes
+	return &Controller{
+		verifier: verifier, limits: limits, Fail: problem.Writer(log), rates: map[wire.Tenant]*rate.Limiter{},
+		LaneOf:   func(r *http.Request, _ []byte) Lane { return Lane(r.Method) },
+		requests: newPool(limits.RequestsInFlight, limits.ReservedRequests()), bytes: newPool(bodies, bodies),
 	}
-	return &admission{}
 }
-
-// Caller returns who made an admitted request.
-func Caller(ctx context.Context) access.Identity { return admitted(ctx).caller }
 
 // Admit is middleware that lets through only verified callers, and only as many as the guard can serve.
 func (c *Controller) Admit(next http.Handler) http.Handler {
@@ -73,22 +63,17 @@ func (c *Controller) Admit(next http.Handler) http.Handler {
 			}
 			err = c.checkRate(w, caller.Tenant)
 		}
+		var ticket *Ticket
+		if err == nil {
+			ticket, err = c.enter(w, r, caller)
+		}
 		if err != nil {
 			c.Fail(w, r, err)
 			return
 		}
-		a := &admission{caller: caller}
-		defer func() { c.requests.Add(-1); c.bytes.Add(-a.reservedBytes) }()
-		if c.requests.Add(1) > int64(c.limits.RequestsInFlight) {
-			c.Fail(w, r, overloaded())
-			return
-		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), admissionKey{}, a)))
+		defer ticket.Release()
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), ticketKey{}, ticket)))
 	})
-}
-
-func overloaded() error {
-	return refusal.New(refusal.Unavailable, "overloaded", "The guard has too many requests under way. Nothing was done.").Try("Repeat the request shortly, with the same key.")
 }
 
 func (c *Controller) identify(w http.ResponseWriter, r *http.Request) (access.Identity, error) {

@@ -13,38 +13,84 @@ import (
 const (
 	// smallBody is the size up to which a body is never shed for its size.
 	smallBody = 16 << 10
-	// bodiesInFlight is how many bodies of the largest size may be in memory at once.
+	// bodiesInFlight is how many bodies of the largest size may be in memory at once, and again as many in reserve.
 	bodiesInFlight = 8
 )
 
-// Body reads an admitted request's body, up to the configured size.
+// Body reads a request's body, up to the configured size. It counts against the caller behind [Controller.Admit].
 func (c *Controller) Body(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	limit := int64(c.limits.BodyBytes)
+	if t := ticketOf(r.Context()); t != nil {
+		return t.Body(w, r, c.limits.BodyBytes)
+	}
+	return readBody(w, r, c.limits.BodyBytes, io.ReadAll)
+}
+
+// Body reads the request's body, up to limit bytes, and moves the request to its lane.
+func (t *Ticket) Body(w http.ResponseWriter, r *http.Request, limit int) ([]byte, error) {
+	if r.ContentLength == 0 {
+		return nil, nil
+	}
+	body, err := readBody(w, r, limit, t.upload)
+	if err != nil {
+		return nil, err
+	}
+	t.party.lane = t.controller.LaneOf(r, body)
+	if !t.controller.requests.hold(&t.request, t.party, 1) || !t.holdBytes(len(body)) {
+		return nil, shed(w)
+	}
+	return body, nil
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, limit int, readAll func(io.Reader) ([]byte, error)) ([]byte, error) {
 	tooLarge := func() error {
 		return refusal.New(refusal.TooLarge, "body_too_large", "The body has more than %d bytes.", limit).Try("Send less.")
 	}
-	if r.ContentLength > limit {
+	if r.ContentLength > int64(limit) {
 		return nil, tooLarge()
 	}
-	in := http.MaxBytesReader(w, r.Body, limit)
-	body, err := io.ReadAll(io.LimitReader(in, smallBody+1))
-	if err == nil && len(body) > smallBody {
-		size := r.ContentLength
-		if size < 0 {
-			size = limit
-		}
-		admitted(r.Context()).reservedBytes += size
-		if c.bytes.Add(size) > bodiesInFlight*limit {
-			return nil, overloaded()
-		}
-		body, err = io.ReadAll(io.MultiReader(bytes.NewReader(body), in))
-	}
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+	body, err := readAll(http.MaxBytesReader(w, r.Body, int64(limit)))
+	switch _, overLimit := errors.AsType[*http.MaxBytesError](err); {
+	case overLimit:
 		return nil, tooLarge()
-	} else if err != nil {
+	case errors.Is(err, errNoRoom):
+		return nil, shed(w)
+	case err != nil:
 		return nil, refusal.New(refusal.Malformed, "body_unreadable", "The body did not arrive whole.")
 	}
 	return body, nil
+}
+
+var errNoRoom = errors.New("no room for the body")
+
+// upload reads a body, during which either pool may evict the request.
+func (t *Ticket) upload(in io.Reader) ([]byte, error) {
+	c, interrupt := t.controller, t.connection.interruptRead
+	c.requests.beginUpload(&t.request, interrupt)
+	c.bytes.beginUpload(&t.body, interrupt)
+	body, err := io.ReadAll(&chargingReader{in: in, ticket: t})
+	if lostRequest, lostBytes := c.requests.endUpload(&t.request), c.bytes.endUpload(&t.body); lostRequest || lostBytes {
+		return nil, errNoRoom
+	}
+	return body, err
+}
+
+func (t *Ticket) holdBytes(size int) bool {
+	return size <= smallBody || t.controller.bytes.hold(&t.body, t.party, size)
+}
+
+// chargingReader charges for bytes as they arrive. An announced length takes no memory, so it costs nothing.
+type chargingReader struct {
+	in      io.Reader
+	ticket  *Ticket
+	arrived int
+}
+
+func (r *chargingReader) Read(p []byte) (int, error) {
+	n, err := r.in.Read(p)
+	if r.arrived += n; n > 0 && !r.ticket.holdBytes(r.arrived) {
+		return n, errNoRoom
+	}
+	return n, err
 }
 
 // JSONBody is Body for JSON. It checks what must hold before a parser sees it, and drops a byte order mark.

@@ -18,6 +18,7 @@ import (
 
 	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/server/admission"
 	"example.com/guard/internal/service"
 )
 
@@ -25,9 +26,10 @@ import (
 const root = "/console"
 
 type console struct {
-	service *service.Service
-	cfg     *config.Config
-	log     *slog.Logger
+	service   *service.Service
+	admission *admission.Controller
+	cfg       *config.Config
+	log       *slog.Logger
 	// base is root as a browser sees it, after the path of the public URL.
 	base string
 	// https is set when people reach the guard over TLS, wherever that ends.
@@ -41,12 +43,15 @@ type console struct {
 }
 
 // Mount adds the console to the router, and leads `/` to it.
-func Mount(r chi.Router, s *service.Service, cfg *config.Config, publicURL string, log *slog.Logger) error {
+func Mount(r chi.Router, s *service.Service, controller *admission.Controller, cfg *config.Config, publicURL string, log *slog.Logger) error {
 	public, err := url.Parse(publicURL)
 	if err != nil {
 		return fmt.Errorf("public_url: %w", err)
 	}
-	c := &console{service: s, cfg: cfg, log: log, base: public.EscapedPath() + root, https: public.Scheme == "https", origins: http.NewCrossOriginProtection()}
+	c := &console{
+		service: s, admission: controller, cfg: cfg, log: log,
+		base: public.EscapedPath() + root, https: public.Scheme == "https", origins: http.NewCrossOriginProtection(),
+	}
 	if cfg.Console.OIDC.Issuer != "" {
 		c.sso = &sso{cfg: cfg, redirectURL: publicURL + root + "/oidc/callback"}
 	}

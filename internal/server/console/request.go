@@ -13,6 +13,7 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/server/admission"
 	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/internal/service"
 )
@@ -22,6 +23,7 @@ type pageRequest struct {
 	*console
 	w           http.ResponseWriter
 	r           *http.Request
+	ticket      *admission.Ticket
 	query, form url.Values
 	language    *i18n.Language
 	// session is empty until the person is known.
@@ -36,7 +38,12 @@ func (c *console) serve(handle func(*pageRequest) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		req := &pageRequest{console: c, w: w, r: r, query: r.URL.Query()}
 		req.language = i18n.Choose(i18n.Tag(req.cookie(languageCookie)), r.Header.Get("Accept-Language"))
-		if err := handle(req); err != nil {
+		var err error
+		if req.ticket, err = c.admission.AdmitAnonymous(w, r); err == nil {
+			defer req.ticket.Release()
+			err = handle(req)
+		}
+		if err != nil {
 			req.fail(err)
 		}
 	}
@@ -59,6 +66,9 @@ func (c *console) public(handle func(*pageRequest) error) http.HandlerFunc {
 func (c *console) private(handle func(*pageRequest) error) http.HandlerFunc {
 	return c.serve(func(req *pageRequest) error {
 		err := req.identify()
+		if err == nil {
+			err = req.ticket.Identify(req.w, req.caller())
+		}
 		if err == nil {
 			err = req.readForm(c.cfg.Limits.BodyBytes)
 		}

@@ -1,10 +1,11 @@
 package console
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
-	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -53,12 +54,12 @@ func (req *pageRequest) readForm(limit int) error {
 	if req.origins.Check(req.r) != nil {
 		return forgedForm()
 	}
-	req.r.Body = http.MaxBytesReader(req.w, req.r.Body, int64(limit))
-	err := req.r.ParseForm()
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refusal.New(refusal.TooLarge, "body_too_large", "The form has more than %d bytes.", limit)
+	body, err := req.ticket.Body(req.w, req.r, limit)
+	if err != nil {
+		return err
 	}
-	if err != nil || !normalize(req.r.PostForm) {
+	req.r.Body = http.MaxBytesReader(req.w, io.NopCloser(bytes.NewReader(body)), int64(limit)) // else ParseForm sets its own limit
+	if req.r.ParseForm() != nil || !normalize(req.r.PostForm) {
 		return refusal.New(refusal.Malformed, "malformed_form", "The form is not text in UTF-8.")
 	}
 	req.form = req.r.PostForm

@@ -28,6 +28,7 @@ limits:
   page_size: 5
   tenant_rate: 6.5
   requests_in_flight: 8
+  connections: 500
   sends_per_system: 9
 webhooks:
   - name: pager
