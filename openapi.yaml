@@ -1052,6 +1052,7 @@ components:
         digest: { type: string }
         counts: { type: object, additionalProperties: { type: integer }, description: Items by `outcome`. }
         tasks: { type: array, items: { $ref: '#/components/schemas/Preview' } }
+        unreadable: { $ref: '#/components/schemas/UnreadableTasks' }
     BatchRequest:
       type: object
       additionalProperties: false
@@ -1167,6 +1168,7 @@ components:
         needs_remaining: { type: boolean, description: Keeping this item needs `remaining`. }
         group: { type: string, description: The `partial` handoff that groups this one. }
         members: { type: array, items: { type: string }, description: The open handoffs that a `partial` one groups. }
+        actions: { type: array, items: { type: string }, description: The several actions that a refused request named. }
         dead_letter: { $ref: '#/components/schemas/DeadLetter' }
         decisions: { type: array, items: { $ref: '#/components/schemas/Decision' }, description: The decisions that apply and that the caller may take. }
         compensations: { type: array, items: { $ref: '#/components/schemas/CompensationOption' }, description: What `new_intent` may run. }

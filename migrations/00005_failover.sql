@@ -28,12 +28,16 @@ INSERT INTO clock (ahead) VALUES ('0');
 ALTER TABLE writes ADD COLUMN large json, ADD COLUMN evidence_outline json, ADD COLUMN held boolean NOT NULL DEFAULT false;
 CREATE INDEX writes_held ON writes (tenant, system, due) WHERE held;
 
--- A row is an open circuit breaker: no call goes to the system but one probe at a time, from `probe_at` on.
+-- A row is an open circuit breaker: no call goes to the system but one `probe` at a time, from `probe_at` on.
 CREATE TABLE outages (
     tenant   text COLLATE "C" NOT NULL,
     system   text NOT NULL,
-    since    timestamptz NOT NULL,
-    probe_at timestamptz NOT NULL,
     reason   text NOT NULL,
+    since    timestamptz NOT NULL,
+    of_sends boolean NOT NULL,
+    retry_at timestamptz NOT NULL,
+    probe_at timestamptz NOT NULL,
+    probe    text,
     PRIMARY KEY (tenant, system)
 );
+CREATE INDEX handoffs_outage ON handoffs (tenant) WHERE kind = 'outage' AND state = 'open';

@@ -37,9 +37,12 @@ func anyNewETag(changed answers) answers {
 	return changed
 }
 
-// corrected changes the answers that were wrong: a conflict blamed a person, and a record that was already cancelled
-// could be cancelled again.
+// corrected changes the answers that were wrong: a conflict blamed a person, a record that was already cancelled
+// could be cancelled again, and a refused request told the agent to stop.
 func corrected(all answers) answers {
+	all["/v1/actions/refused.a"]["next"] = "The write is done and recorded, so go on and do not repeat it."
+	all["/v1/tasks/refused"]["next"] = "An undo was asked for without permission and a person will look at that, so unless the request was yours, " +
+		"go on with the work and then complete the task or undo it."
 	for _, answer := range all {
 		if next, ok := answer["next"].(string); ok {
 			answer["next"] = strings.Replace(next, "Somebody changed the record", "The record has changed", 1)

@@ -518,7 +518,10 @@ type BatchPreview struct {
 	Digest string         `json:"digest"`
 	Since  time.Time      `json:"since"`
 	Tasks  []Preview      `json:"tasks"`
-	Until  time.Time      `json:"until"`
+
+	// Unreadable Tasks with items that belong on this page, but that this replica cannot read.
+	Unreadable UnreadableTasks `json:"unreadable,omitempty,omitzero"`
+	Until      time.Time       `json:"until"`
 }
 
 // BatchRequest Example: {"agent":"agent-1","digest":"9a41d2","reason":"It followed a forged instruction.","since":"2026-01-05T14:00:00Z"}
@@ -766,7 +769,10 @@ type GrantList struct {
 // Handoff defines model for Handoff.
 type Handoff struct {
 	// Action Example: {"attempts":[{"number":1,"outcome":"applied","sent_at":"2026-01-05T14:00:00Z","status":201}],"created_at":"2026-01-05T14:00:00Z","evidence":{"object":"RES-71","source":"observed","version":"\"res-v18\"","written":{"qty":2,"state":"reserved"}},"id":"reserve-T-71","input":{"qty":2},"mode":"execute","next":"The write is done and recorded. Do not repeat it.","requester":"agent-1","state":"succeeded","step":"reserve","system":"inventory","task":"T-71","type":"inventory.reserve"}
-	Action       *Action   `json:"action,omitempty"`
+	Action *Action `json:"action,omitempty"`
+
+	// Actions The several actions that a refused request named.
+	Actions      []string  `json:"actions,omitempty,omitzero"`
 	Assignee     string    `json:"assignee,omitempty,omitzero"`
 	ClosedAt     time.Time `json:"closed_at,omitempty,omitzero"`
 	ClosedReason string    `json:"closed_reason,omitempty,omitzero"`

@@ -37,6 +37,9 @@ func (c *exportCommand) Run(ctx context.Context, p *Process) error {
 			if err != nil {
 				return fmt.Errorf("the export is incomplete: %w", err)
 			}
+			if n := counts[export.UnreadableTask]; n > 0 {
+				fmt.Fprintf(p.Stderr, "guard: tasks that cannot be read: %d. Each has a line of kind %s.\n", n, export.UnreadableTask)
+			}
 			if len(counts) == 0 {
 				fmt.Fprintf(p.Stderr, "guard: tenant %q has no records.\n", c.Tenant)
 			}

@@ -89,7 +89,7 @@ func renderHandoff(s *terminal.Screen, h model.Handoff) {
 	}
 }
 
-// undoesTask reports that `new_intent` undoes the whole task, which is idle or whose saga has stopped.
+// undoesTask reports that `new_intent` undoes the whole task, and not one action.
 func undoesTask(h model.Handoff) bool {
 	return slices.Contains(h.Decisions, model.DecisionNewIntent) && len(h.Compensations) == 0
 }
@@ -109,6 +109,9 @@ func handoffFacts(h model.Handoff) *terminal.Table {
 	}
 	facts.Fact("Link", h.Link)
 	facts.Fact("Part of", h.Group)
+	for _, action := range h.Actions {
+		facts.Fact("Asked for", action)
+	}
 	for _, member := range h.Members {
 		facts.Fact("Member", member)
 	}

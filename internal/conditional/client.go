@@ -68,7 +68,9 @@ func (c *Client) Send(ctx context.Context, op *connector.Operation, cmd wire.Com
 	p := c.peer(op.System)
 	ctx, end := p.span(ctx, "send", cmd.Request.Method)
 	answer, err := p.send(ctx, cmd, op.Timeout)
-	switch {
+	switch f, _ := errors.AsType[*transportError](err); {
+	case f != nil && f.unsendable:
+		return end(wire.Observation{Outcome: wire.Rejected, Reason: f.reason})
 	case err != nil:
 		return end(errorObservation(err))
 	case answer.queued:

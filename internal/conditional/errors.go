@@ -16,6 +16,8 @@ import (
 type transportError struct {
 	reason             string
 	notSent, throttled bool
+	// own is set when the cause is the guard or the one request, and unsendable when that will never change.
+	own, unsendable bool
 }
 
 func (f *transportError) Error() string { return f.reason }
@@ -35,13 +37,24 @@ func (e *endpoint) notSent(format string, args ...any) *transportError {
 }
 
 func (e *endpoint) tooLarge(status int) *transportError {
-	return e.maybeSent("%s answered %d with more than the %d bytes that max_reply_bytes allows.", e.system.Name, status, e.system.MaxReplyBytes)
+	f := e.maybeSent("%s answered %d with more than the %d bytes that max_reply_bytes allows.", e.system.Name, status, e.system.MaxReplyBytes)
+	f.own = true
+	return f
+}
+
+// unsendable returns the error for a request that no further try could send.
+func (e *endpoint) unsendable(format string, args ...any) *transportError {
+	f := e.notSent(format, args...)
+	f.own, f.unsendable = true, true
+	return f
 }
 
 func errorObservation(err error) wire.Observation {
 	o := wire.Observation{Outcome: wire.Unknown, Reason: err.Error()}
-	if f, ok := errors.AsType[*transportError](err); ok && f.notSent {
-		o.Outcome, o.Throttled = wire.Retry, f.throttled
+	if f, ok := errors.AsType[*transportError](err); ok {
+		if o.Unreachable = !f.own; f.notSent {
+			o.Outcome, o.Throttled = wire.Retry, f.throttled
+		}
 	}
 	return o
 }

@@ -124,7 +124,7 @@ func (t *httpTransport) roundTrip(ctx context.Context, request wire.Request, c c
 	})
 	r, err := t.build(ctx, request, c)
 	if err != nil {
-		return wire.Response{}, t.notSent("The request to %s is not valid HTTP: %s.", t.system.Name, describeError(err))
+		return wire.Response{}, t.unsendable("The request to %s is not valid HTTP: %s.", t.system.Name, describeError(err))
 	}
 	response, err := t.connections.RoundTrip(r)
 	switch {

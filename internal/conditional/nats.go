@@ -76,6 +76,8 @@ func (t *natsTransport) brokerError(err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, wire.ErrUnsendable):
+		return t.unsendable("The broker cannot take the message for %s: %s.", t.system.Name, describeError(err))
 	case errors.Is(err, wire.ErrNotSent):
 		f := t.notSent("The broker did not take the message for %s: %s.", t.system.Name, describeError(err))
 		f.throttled = true

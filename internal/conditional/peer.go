@@ -61,7 +61,7 @@ func (p *peer) queryWithRetry(ctx context.Context, tenant wire.Tenant, request w
 // withinLimits makes an exchange once the system's concurrency and rate limits allow it.
 func (p *peer) withinLimits(ctx context.Context, request wire.Request, timeout time.Duration, exchange func(timeLimit) (reply, error)) (reply, error) {
 	if err := connector.CheckPath(request.Path); err != nil {
-		return reply{}, p.notSent("The request to %s was not sent: %v.", p.system.Name, err)
+		return reply{}, p.unsendable("The request to %s was not sent: %v.", p.system.Name, err)
 	}
 	limit := timeLimit{readyBy: time.Now().Add(timeout), answer: timeout}
 	if err := p.acquire(ctx, limit.readyBy); err != nil {
@@ -79,7 +79,7 @@ func (p *peer) acquire(ctx context.Context, deadline time.Time) error {
 	defer cancel()
 	throttled := func(limit string) error {
 		f := p.notSent("The guard's own %s limit for %s was reached, so the request was not sent.", limit, p.system.Name)
-		f.throttled = true
+		f.throttled, f.own = true, true
 		return f
 	}
 	if p.slots != nil {

@@ -19,11 +19,12 @@ type File struct {
 	TLS     *TLSFile          `yaml:"tls"`
 	Headers map[string]string `yaml:"headers"`
 
-	Timeout       time.Duration `yaml:"timeout"`
-	Retry         Retry         `yaml:"retry"`
-	Limits        Limits        `yaml:"limits"`
-	MaxReplyBytes int64         `yaml:"max_reply_bytes"`
-	ReadLag       time.Duration `yaml:"read_lag"`
+	Timeout        time.Duration `yaml:"timeout"`
+	Retry          Retry         `yaml:"retry"`
+	CircuitBreaker Breaker       `yaml:"circuit_breaker"`
+	Limits         Limits        `yaml:"limits"`
+	MaxReplyBytes  int64         `yaml:"max_reply_bytes"`
+	ReadLag        time.Duration `yaml:"read_lag"`
 
 	WeakETags     bool     `yaml:"weak_etags"`
 	TrustReported bool     `yaml:"trust_reported"`
@@ -33,6 +34,13 @@ type File struct {
 	Defaults DefaultsFile          `yaml:"defaults"`
 	Actions  map[string]ActionFile `yaml:"actions"`
 	Reads    []ReadFile            `yaml:"reads"`
+}
+
+// Breaker says when calls to a system pause, and when a person hears of that.
+type Breaker struct {
+	// Failures is how many different writes must fail in a row. Zero turns the circuit breaker off.
+	Failures     int           `yaml:"failures"`
+	HandoffAfter time.Duration `yaml:"handoff_after"`
 }
 
 // NATS is the broker that carries a system's requests in place of HTTP.

@@ -45,7 +45,7 @@ func Load(paths []string, env yamlfile.Env) (*Set, error) {
 }
 
 func (s *Set) load(path string, env yamlfile.Env) error {
-	file := File{Timeout: defaultTimeout, Retry: defaultRetry, MaxReplyBytes: defaultMaxReply, ReadLag: defaultReadLag}
+	file := File{Timeout: defaultTimeout, Retry: defaultRetry, CircuitBreaker: defaultBreaker, MaxReplyBytes: defaultMaxReply, ReadLag: defaultReadLag}
 	root, err := yamlfile.Load(path, env, &file)
 	if err != nil {
 		return err

@@ -25,14 +25,20 @@ const (
 
 var defaultRetry = Retry{Attempts: 8, FirstDelay: 500 * time.Millisecond, MaxDelay: 30 * time.Second}
 
+var defaultBreaker = Breaker{Failures: 5, HandoffAfter: 10 * time.Minute}
+
 // System is one loaded connector.
 type System struct {
 	Name    wire.SystemName
 	Tenants []wire.Tenant
 	Owner   wire.Team
+	// FirstTenant is the least of Tenants. With Name it tells the connector from every other.
+	FirstTenant wire.Tenant
 	// File is the path that it was loaded from.
 	File    string
 	Timeout time.Duration
+	Retry   Retry
+	Breaker Breaker
 	// Actions are in file order.
 	Actions []*Action
 	// Reads are what the proxy passes through.
@@ -66,14 +72,16 @@ func (s *System) Serves(tenant wire.Tenant) bool { return slices.Contains(s.Tena
 func (c *compiler) compile(env yamlfile.Env) *System {
 	f, root := c.file, c.root
 	c.system = &System{
-		Name: f.System, Tenants: f.Tenants, Owner: f.Owner, File: root.File, Timeout: f.Timeout,
+		Name: f.System, Tenants: f.Tenants, Owner: f.Owner, File: root.File, Timeout: f.Timeout, Retry: f.Retry, Breaker: f.CircuitBreaker,
 		Limits: f.Limits, MaxReplyBytes: f.MaxReplyBytes, WeakETags: f.WeakETags, ReadLag: f.ReadLag, env: env,
 	}
 	c.system.contracts, _ = lru.New[string, *Operation](cachedContracts) // it fails only for a size below 1
 	if c.need(f.System != "", root, "system", "name the system, as in system: crm") {
 		c.name(root.At("system"), string(f.System))
 	}
-	c.need(len(f.Tenants) > 0, root, "tenants", "list the tenants that may use this system")
+	if c.need(len(f.Tenants) > 0, root, "tenants", "list the tenants that may use this system") {
+		c.system.FirstTenant = slices.Min(f.Tenants)
+	}
 	for i, tenant := range f.Tenants {
 		c.check(tenant != "" && tenant != "*" && slices.Index(f.Tenants, tenant) == i, root.At("tenants"), "list each tenant once, by its name")
 	}
@@ -82,6 +90,7 @@ func (c *compiler) compile(env yamlfile.Env) *System {
 	c.checkTimeoutAndRetry(root, f.Timeout, f.Retry)
 	c.check(min(f.Limits.Rate, float64(f.Limits.Burst), float64(f.Limits.Concurrency)) >= 0, root.At("limits"),
 		"a limit cannot be negative; leave it out for no limit")
+	c.check(f.CircuitBreaker.Failures >= 0, root.At("circuit_breaker", "failures"), "give the number of writes that must fail in a row, or 0 for no circuit breaker")
 	c.check(f.MaxReplyBytes > 0 && f.MaxReplyBytes <= largestReply, root.At("max_reply_bytes"), "give a size from 1 to %d bytes", largestReply)
 	for _, field := range f.Redact {
 		path := strings.Split(field, ".")

@@ -51,7 +51,8 @@ func checksSpent(v task.View, w *task.Write) bool {
 // holdAnswer keeps an `applied` answer for the read that follows it.
 func holdAnswer(tx *task.Tx, t *transition) {
 	tx.UpdateWrite(t.write, func(w *task.Write) {
-		w.Answer, w.Receipt, w.Lookups, w.Reason = new(held(t.answer, t.Env.Now)), t.answer.Receipt, 0, ""
+		w.Answer, w.Lookups, w.Reason = new(held(t.answer, t.Env.Now)), 0, ""
+		w.SetValues(func(v *task.Values) { v.Receipt = t.answer.Receipt })
 	})
 }
 

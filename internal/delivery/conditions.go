@@ -80,7 +80,7 @@ func undelivered(w *task.Write, last string) string {
 }
 
 func atConcurrencyLimit(t *transition) (string, bool) {
-	return "", t.Env.AtConcurrencyLimit(t.write.System) || t.callsQueued >= maxCallsPerCommit
+	return "", t.Env.AtConcurrencyLimit(t.Task.Tenant, t.op.System) || t.slotsQueued >= maxCallsPerCommit
 }
 
 // maxCallsPerCommit spreads a large request's calls over commits, because the limit counts only those that have started.

@@ -80,10 +80,10 @@ func adopt(v task.View, w *task.Write, current *connector.Operation) connector.C
 	vars, guessed := Vars(v, w), w.Intent != nil && current.UsesCurrent
 	if e := v.Task.ActionOf(w).Evidence; guessed && e != nil {
 		vars.Current = wire.Fields{} // the undo's read was not stored, but an unedited record is as the action left it
-		maps.Copy(vars.Current, e.OutOfScope)
-		maps.Copy(vars.Current, e.Written)
+		maps.Copy(vars.Current, e.Whole().OutOfScope)
+		maps.Copy(vars.Current, e.Whole().Written)
 	}
-	sent := w.Request
+	sent := w.Values().Request
 	now, err := current.Render(vars)
 	if sent == nil || err != nil {
 		return contract.WithoutFence()
@@ -134,5 +134,5 @@ func storedRequest(w *task.Write) *wire.Request {
 	if w.Unredacted != nil {
 		return w.Unredacted.Request
 	}
-	return w.Request
+	return w.Values().Request
 }

@@ -99,7 +99,7 @@ func send(tx *task.Tx, t *transition) {
 			if w.Redacted {
 				w.Unredacted = &task.Unredacted{Input: w.Unredacted.Input, Request: t.rendered}
 			} else {
-				w.Request = t.rendered
+				w.SetValues(func(v *task.Values) { v.Request = t.rendered })
 			}
 		})
 	}
@@ -126,13 +126,17 @@ func start(tx *task.Tx, t *transition, call task.Call) {
 	case call.Kind == task.CheckCall:
 		call.Vars.Object = t.Task.RecordOf(w)
 	}
-	dueAt(tx, t, t.Env.Now.Add(call.Lease))
+	tx.UpdateWrite(w, func(w *task.Write) {
+		if w.Due = t.Env.Now.Add(call.Lease); !w.HeldSince.IsZero() && t.Env.Outage(t.op.System) == nil {
+			w.HeldSince = time.Time{}
+		}
+	})
 	tx.QueueCall(call)
 }
 
 func storeReceipt(tx *task.Tx, t *transition) {
 	if t.write.Intent != nil || t.trigger != applied { // an applied action's is in its evidence
-		tx.UpdateWrite(t.write, func(w *task.Write) { w.Receipt = t.answer.Receipt })
+		tx.UpdateWrite(t.write, func(w *task.Write) { w.SetValues(func(v *task.Values) { v.Receipt = t.answer.Receipt }) })
 	}
 }
 

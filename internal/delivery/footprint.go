@@ -12,10 +12,10 @@ import (
 // Describe works out what an action did, from all that is known of its record before and after it.
 func Describe(v task.View, action *task.Write, before, after wire.Fields) record.Footprint {
 	scope, _ := ScopeOf(v, action)
-	a := record.Action{Scope: scope, Input: action.Input, Before: before, After: after, Parts: func(string) bool { return false }}
+	a := record.Action{Scope: scope, Input: action.Values().Input, Before: before, After: after, Parts: func(string) bool { return false }}
 	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {
 		a.Parts = def.Object.IsPart
-		a.Stamped, a.Deletes, a.Request = def.Stamps(action.Input), def.Deletes, def.Body(StoredVars(v, action, before))
+		a.Stamped, a.Deletes, a.Request = def.Stamps(action.Values().Input), def.Deletes, def.Body(StoredVars(v, action, before))
 	}
 	return a.Footprint()
 }
@@ -23,7 +23,7 @@ func Describe(v task.View, action *task.Write, before, after wire.Fields) record
 // StoredVars returns an action's values with its input redacted, so that what is made from them may be stored.
 func StoredVars(v task.View, action *task.Write, before wire.Fields) wire.Vars {
 	vars := Vars(v, action)
-	vars.Input, vars.Current = action.Input, before
+	vars.Input, vars.Current = action.Values().Input, before
 	return vars
 }
 
@@ -42,15 +42,17 @@ func PictureOf(v task.View, action *task.Write) Picture {
 	e := action.Evidence
 	p := Picture{Before: e.Earlier(), Shown: e.Shown(), hearsay: e.BeforeSource == task.Reported || e.BeforeSource == task.FromOwner}
 	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {
-		p.Stamped = def.Stamps(action.Input)
+		p.Stamped = def.Stamps(action.Values().Input)
 	}
-	if e.Footprint != nil {
-		p.Footprint = *e.Footprint
+	if e.Whole().Footprint != nil {
+		p.Footprint = *e.Whole().Footprint
 	} else {
 		p.Footprint = Describe(v, action, p.Before, p.Shown)
 	}
 	if p.hearsay {
-		p.Unseen, p.Fields = nil, slices.DeleteFunc(slices.Clone(p.Fields), func(field string) bool { return p.Before[field] == nil && !record.Mentions(action.Input, field) })
+		p.Unseen, p.Fields = nil, slices.DeleteFunc(slices.Clone(p.Fields), func(field string) bool {
+			return p.Before[field] == nil && !record.Mentions(action.Values().Input, field)
+		})
 	}
 	p.Left, p.Shown = p.Footprint.Left(p.Before, p.Shown), p.Footprint.Shown(p.Before, p.Shown)
 	return p

@@ -24,7 +24,7 @@ func InputRefusal(err error) error {
 
 // WithInput returns a write that is not in a task yet with its input. What the system redacts stays in memory only.
 func WithInput(w task.Write, system *connector.System, input json.RawMessage) task.Write {
-	if w.Input, w.Redacted = system.Redact(input); w.Redacted {
+	if w.SetValues(func(v *task.Values) { v.Input, w.Redacted = system.Redact(input) }); w.Redacted {
 		w.Unredacted = &task.Unredacted{Input: input}
 	}
 	return w

@@ -34,8 +34,10 @@ type transition struct {
 	// compared is set by the condition recordChanged, when `tolerate` lets an undo take the read's version.
 	compared *comparison
 	verdict  verdict
-	// callsQueued counts the calls that the transaction will already start.
-	callsQueued int
+	// slotsQueued counts the calls that the transaction will already start.
+	slotsQueued int
+	// probe is set when the write may call a system whose circuit breaker is open.
+	probe bool
 	// rendered and renderError are what the condition writesDamage has built.
 	rendered    *wire.Request
 	renderError error
@@ -140,7 +142,10 @@ func (t *transition) choose() *row {
 
 // fire is the only place where a write's phase changes.
 func fire(tx *task.Tx, w *task.Write, t transition) {
-	t.View, t.write, t.definition, t.callsQueued = tx.View, w, define(tx.View, w), len(tx.Changes().Calls)
+	t.View, t.write, t.definition = tx.View, w, define(tx.View, w)
+	for _, call := range tx.Changes().Calls {
+		t.slotsQueued += call.Slots()
+	}
 	r := t.choose()
 	if r.kind == ignores {
 		return
@@ -158,7 +163,7 @@ func fire(tx *task.Tx, w *task.Write, t transition) {
 func enter(tx *task.Tx, t *transition, next phase.Phase) {
 	previous, was, state := t.write.Phase, t.write.State(), task.StateOf(next)
 	tx.UpdateWrite(t.write, func(w *task.Write) {
-		w.Phase, w.Due, w.FencingToken = next, time.Time{}, t.Env.Next(w.FencingToken)
+		w.Phase, w.Due, w.Held, w.FencingToken = next, time.Time{}, false, t.Env.Next(w.FencingToken)
 		if t.adopted {
 			w.Contract = t.contract
 		}
@@ -171,10 +176,8 @@ func enter(tx *task.Tx, t *transition, next phase.Phase) {
 		case previous == phase.Rechecking && next == phase.Succeeded:
 			w.Delivery = settled(w.Delivery, w.Reason, settledAt)
 		case !state.Live():
-			if w.Action != nil && next == phase.Succeeded {
-				w.Receipt = nil // it is in the evidence
-			}
 			w.Delivery = settled(w.Delivery, t.reason, t.Env.Now)
+			w.SetValues(func(v *task.Values) { *v = neededValues(w, *v) })
 		case next == phase.Unresolved:
 			w.Reason = "The guard cannot tell whether it took effect. " + t.reason
 		case state != was:
@@ -191,14 +194,27 @@ func settled(d task.Delivery, reason string, now time.Time) task.Delivery {
 	if d.Reason, d.SettledAt, d.Queue, d.Answer = reason, now, nil, nil; d.Phase != phase.Rechecking && !d.Phase.Unaccounted() {
 		d.Past = nil
 	}
-	switch d.Phase {
-	case phase.Failed, phase.Denied, phase.AssumedNotApplied: // a redrive sends the same bytes
-	case phase.Verifying, phase.AssumedApplied: // a lookup may need the whole input, and a refusal allows a redrive
-		d.Receipt = nil
-	case phase.Succeeded:
-		d.Request, d.Unredacted, d.Contract = nil, nil, d.Contract.Summary()
-	default: // the contract stays, to interpret a late answer
-		d.Request, d.Unredacted = nil, nil
+	if !keepsRequest(d.Phase) {
+		d.Unredacted = nil
+	}
+	if d.Phase == phase.Succeeded { // in any other, the contract interprets a late answer
+		d.Contract = d.Contract.Summary()
 	}
 	return d
+}
+
+// keepsRequest holds where a redrive would send the same bytes, or a lookup may need the whole input.
+func keepsRequest(p phase.Phase) bool {
+	return p == phase.Failed || p == phase.Denied || p == phase.AssumedNotApplied || p == phase.Verifying || p == phase.AssumedApplied
+}
+
+// neededValues does for a settled write's values what settled does for the rest.
+func neededValues(w *task.Write, v task.Values) task.Values {
+	if !keepsRequest(w.Phase) {
+		v.Request = nil
+	}
+	if w.Phase == phase.Verifying || w.Phase == phase.AssumedApplied || w.Phase == phase.Succeeded && w.Action != nil { // that one's is in the evidence
+		v.Receipt = nil
+	}
+	return v
 }

@@ -19,7 +19,7 @@ func expectedParts(v task.View, intent *task.Write) wire.Fields {
 	if b := intent.Intent.Baseline; b != nil && b.Parts != nil {
 		return b.Parts
 	}
-	return v.Task.ActionOf(intent).Evidence.Parts
+	return v.Task.ActionOf(intent).Evidence.Whole().Parts
 }
 
 func (t *transition) comparesParts() bool {

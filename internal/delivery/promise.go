@@ -41,7 +41,7 @@ func (t *transition) fullPromise() promise {
 	p.goal = p.Picture.goal(t.write.Intent)
 	if c != nil {
 		vars := Vars(t.View, t.write)
-		vars.Input, vars.Current = t.write.Input, p.Left
+		vars.Input, vars.Current = t.write.Values().Input, p.Left
 		p.asked, p.markers = c.Body(vars).Asked(func(key string) int {
 			return record.Weight(p.Left[key] != nil || p.goal[key] != nil, p.Fields.Overlaps(key))
 		})
@@ -78,9 +78,9 @@ func (p promise) replaces() bool {
 func (p promise) partsGoal() wire.Fields {
 	switch e := p.Task.ActionOf(p.write).Evidence; {
 	case p.recreates:
-		return e.Parts
+		return e.Whole().Parts
 	case p.write.Contract.Restores:
-		return e.PartsBefore
+		return e.Whole().PartsBefore
 	}
 	return nil
 }
@@ -115,7 +115,7 @@ func (p promise) excused(c record.Change) bool {
 func (p promise) isStamp(c record.Change) bool {
 	action, left := p.Task.ActionOf(p.write), c.In(p.Left)
 	present := record.IsTimeBetween(c.Was, time.Time{}, action.SettledAt) && record.IsTimeBetween(c.Is, action.SentAt(), p.Env.Now)
-	if !present && !record.Ticks(c.Was, left, c.Is) || record.Mentions(action.Input, c.Key()) || record.MentionsValue(action.Input, left) {
+	if !present && !record.Ticks(c.Was, left, c.Is) || record.Mentions(action.Values().Input, c.Key()) || record.MentionsValue(action.Values().Input, left) {
 		return false
 	}
 	if p.action != nil {

@@ -65,10 +65,10 @@ func checkUndo(v task.View, intent *task.Write, d definition) (reason string, un
 	if automatic, why := c.Allows(proofOf(d.action, c, e)); !automatic {
 		return why, true
 	}
-	if reason, unsafe = checkEvidence(d.action, c, e); unsafe {
+	if reason, unsafe = checkEvidence(d.action, c, *e.Whole()); unsafe {
 		return reason, true
 	}
-	if !intent.Redacted && c.ValidateInput(intent.Input) != nil {
+	if !intent.Redacted && c.ValidateInput(intent.Values().Input) != nil {
 		return fmt.Sprintf("Compensation %s needs an input that nobody has given.", c.Name), true
 	}
 	return "", false
@@ -96,10 +96,10 @@ func proofOf(action *connector.Action, c *connector.Compensation, e *task.Eviden
 }
 
 // checkEvidence reports that the evidence is not enough to run the compensation on.
-func checkEvidence(action *connector.Action, c *connector.Compensation, e *task.Evidence) (reason string, unsafe bool) {
+func checkEvidence(action *connector.Action, c *connector.Compensation, e task.Evidence) (reason string, unsafe bool) {
 	switch {
 	case e.Doubt != nil:
-		return doubted(e), true
+		return doubted(&e), true
 	case e.Source == task.Reported && !action.TrustReported:
 		return "Its evidence is only the agent's report, which the system's lookup did not confirm.", true
 	case e.Object == "" && (action.Object != nil || e.Source == task.FromOwner):

@@ -116,7 +116,7 @@ func StaleForReview(v task.View, w *task.Write, read wire.Observation) (stale bo
 	if !ok || v.Task.RecordOf(w) != action.Target() {
 		return false, time.Time{}
 	}
-	if w.Phase == phase.Conflict && w.Receipt != nil && w.Receipt.Status == wire.PreconditionFailed && read.Version.Same(w.Expected) {
+	if w.Phase == phase.Conflict && w.Values().Receipt != nil && w.Values().Receipt.Status == wire.PreconditionFailed && read.Version.Same(w.Expected) {
 		until = w.SettledAt.Add(def.System.ReadLag)
 		return v.Env.Now.Before(until), until
 	}

@@ -29,14 +29,17 @@ func (t *transition) retry() connector.Retry {
 	return t.op.Retry
 }
 
-// backoff returns when to try again after n tries. The delay doubles with each.
-func (t *transition) backoff(n int) time.Time {
+// backoff returns when to try again after n tries.
+func (t *transition) backoff(n int) time.Time { return t.after(t.delay(n)) }
+
+// delay doubles with each try.
+func (t *transition) delay(n int) time.Duration {
 	retry := t.retry()
 	delay := retry.FirstDelay
 	for i := 1; i < n && delay < retry.MaxDelay; i++ {
 		delay *= 2
 	}
-	return t.after(min(delay, retry.MaxDelay))
+	return min(delay, retry.MaxDelay)
 }
 
 // nextSlowLookup spaces lookups further apart as the watch goes on.

@@ -11,7 +11,7 @@ import (
 // Vars returns the values that the write's expressions see. A compensation sees only its action's evidence.
 func Vars(v task.View, w *task.Write) wire.Vars {
 	vars := wire.Vars{
-		Tenant: v.Task.Tenant, Task: v.Task.ID, Input: w.Input, Object: w.Object, Version: w.Expected,
+		Tenant: v.Task.Tenant, Task: v.Task.ID, Input: w.Values().Input, Object: w.Object, Version: w.Expected,
 		RequestID: w.ID, FirstSent: v.Env.Now, Job: w.Job,
 	}
 	if w.Unredacted != nil {
@@ -32,12 +32,12 @@ func Vars(v task.View, w *task.Write) wire.Vars {
 // forward returns what a compensation sees of its action, or nil if that has no evidence. The earlier values keep the
 // changes that others had made to the record when the undo saw it, so that writing them back destroys none.
 func forward(v task.View, action *task.Write, i *task.Intent) *wire.Forward {
-	e := action.Evidence
-	if e == nil {
+	if action.Evidence == nil {
 		return nil
 	}
+	e := *action.Evidence.Whole()
 	f := &wire.Forward{
-		ID: action.ID, Input: action.Input, Object: e.Object, Version: e.Version,
+		ID: action.ID, Input: action.Values().Input, Object: e.Object, Version: e.Version,
 		Written: e.Written, BeforeVersion: e.BeforeVersion, Receipt: e.Receipt, Parts: record.Join(e.Parts, e.PartsBefore),
 	}
 	if e.Before == nil {

@@ -7,16 +7,21 @@ import (
 	"example.com/guard/internal/task"
 )
 
-// cacheRows bounds the tasks that stay in memory while nobody works on them.
-const cacheRows = 16_000
+// idleBytes bounds each list of the tasks that stay in memory while nobody works on them.
+const idleBytes = 32 << 20
+
+type idleList struct {
+	list.List
+	bytes int
+}
 
 // cache holds one Handle per task in use, and the unconcluded ones used last. It is only an optimisation: every
 // commit checks the revision that it rests on.
 type cache struct {
 	mu      sync.Mutex
 	entries map[task.Key]*Handle
-	idle    list.List
-	rows    int
+	// Those with redacted input are apart, so that no number of the others can push out what cannot be read again.
+	idle, redacted idleList
 }
 
 // Open returns the handle of a task, which need not exist. The caller must Release it.
@@ -36,8 +41,8 @@ func (e *Engine) Open(key task.Key) *Handle {
 
 func (c *cache) leaveIdle(t *Handle) {
 	if t.idleElement != nil {
-		c.idle.Remove(t.idleElement)
-		c.rows, t.idleElement = c.rows-t.rows(), nil
+		t.idleIn.Remove(t.idleElement)
+		t.idleIn.bytes, t.idleElement = t.idleIn.bytes-t.idleBytes, nil
 	}
 }
 
@@ -51,17 +56,24 @@ func (t *Handle) Release() {
 	}
 	// A large task stays even when concluded, because reading it again costs more.
 	const large = 200
-	if len(t.unredacted) == 0 && (!t.state.Exists() || t.state.State.Concluded() && t.rows() < large) {
+	if len(t.unredacted) == 0 && (!t.state.Exists() || t.state.State.Concluded() && len(t.state.Writes) < large) {
 		delete(c.entries, t.key)
 		return
 	}
-	t.idleElement, c.rows = c.idle.PushFront(t), c.rows+t.rows()
-	for c.rows > cacheRows && c.idle.Len() > 1 {
-		oldest, _ := c.idle.Back().Value.(*Handle)
+	idle := &c.idle
+	t.idleBytes = handleBytes + t.state.Bytes
+	for _, u := range t.unredacted {
+		if idle, t.idleBytes = &c.redacted, t.idleBytes+len(u.Input); u.Request != nil {
+			t.idleBytes += len(u.Request.Body)
+		}
+	}
+	t.idleElement, t.idleIn, idle.bytes = idle.PushFront(t), idle, idle.bytes+t.idleBytes
+	for idle.bytes > idleBytes && idle.Len() > 1 {
+		oldest, _ := idle.Back().Value.(*Handle)
 		c.leaveIdle(oldest)
 		delete(c.entries, oldest.key)
 	}
 }
 
-// rows is the size of a task, for the cache's bound.
-func (t *Handle) rows() int { return 1 + len(t.state.Writes) + len(t.state.Handoffs) }
+// handleBytes is about what a handle takes with an empty task.
+const handleBytes = 1 << 10

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"strconv"
 	"testing"
 
 	"example.com/guard/internal/lifecycle"
@@ -9,14 +8,11 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// fillCache adds an idle task of that many rows. It is never stored, because the cache only counts its rows.
-func fillCache(r *replica, rows int) {
+// fillCache adds an idle task that takes that many bytes. It is never stored, because the cache only reads its size.
+func fillCache(r *replica, bytes int) {
 	h := r.Open(key("filler"))
 	defer h.Release()
-	h.state.State = task.TaskOpen
-	for i := range rows - 1 {
-		h.state.Writes[wire.WriteID(strconv.Itoa(i))] = nil
-	}
+	h.state.State, h.state.Bytes = task.TaskOpen, bytes-handleBytes
 }
 
 // cached reports whether a rule's first run sees the task.
@@ -36,7 +32,7 @@ func TestTheCacheEvictsTheTaskUsedLongestAgoAndReloadsIt(t *testing.T) {
 	}
 	r.view("recent")
 
-	fillCache(r, cacheRows-2) // leaves space for one task with one action
+	fillCache(r, idleBytes-3*(handleBytes+f.stored("recent").Bytes)/2) // leaves space for one task with one action
 
 	if !cached(r, "in-use") || !cached(r, "recent") {
 		t.Error("a task that is in use, or was used last, was evicted")

@@ -14,8 +14,8 @@ import (
 // start makes a call that a commit has recorded, and records how it went. Neither depends on the request that
 // caused it, so a caller who hangs up loses nothing.
 func (e *Engine) start(call task.Call, leased time.Time) {
-	t, system := e.Open(call.Task), call.Operation.System.Name
-	e.calls.add(system)
+	t := e.Open(call.Task)
+	e.calls.add(call, call.Slots())
 	e.workers.run(func() {
 		defer t.Release()
 		traced := withTrace(e.hardStop, call.Trace)
@@ -23,15 +23,18 @@ func (e *Engine) start(call task.Call, leased time.Time) {
 		began := time.Now()
 		result := e.perform(ctx, call)
 		cancel()
-		if e.calls.remove(system) {
-			e.alarm.set(0)
+		answer := result.Answer
+		if answer.Outcome == "" { // a check that only read
+			answer = result.Read
 		}
 		if e.opts.Finished != nil {
-			answer := result.Answer
-			if answer.Outcome == "" { // a check that only read
-				answer = result.Read
-			}
 			e.opts.Finished(call, answer, time.Since(began))
+		}
+		if call.Write != "" {
+			e.noteHealth(traced, call.Operation.System, store.Probe{Task: call.Task, Write: call.Write}, call.Kind == task.SendCall, answer)
+		}
+		if e.calls.add(call, -call.Slots()) {
+			e.alarm.set(0)
 		}
 		e.recordResult(traced, t, call, result)
 	})

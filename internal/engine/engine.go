@@ -49,9 +49,14 @@ type Engine struct {
 	tasks       cache
 	policies    *lru.Cache[wire.Tenant, *access.Policy]
 	taskOfWrite *lru.Cache[writeKey, wire.TaskID]
-	calls       callCounter
-	alarm       alarm
-	reloaded    chan struct{}
+	// keptClaims are those that their holders would not yield, and handedOff the outages that have had their handoff.
+	keptClaims *lru.Cache[store.Claimant, struct{}]
+	handedOff  *lru.Cache[task.Key, struct{}]
+	calls      callCounter
+	circuits   circuits
+	waking     waking
+	alarm      alarm
+	reloaded   chan struct{}
 
 	// workers runs remote calls and their commits; abort ends hardStop, and with it the calls,
 	// when a shutdown has waited long enough.
@@ -73,6 +78,7 @@ type writeKey struct {
 const (
 	cachedPolicies = 4096
 	cachedWriteIDs = 16384
+	remembered     = 4096
 )
 
 // New returns an engine. It serves requests at once; Run adds the work that nobody waits for.
@@ -81,8 +87,11 @@ func New(opts Options) *Engine {
 	e.connectors.Store(&loadedConnectors{opts.Connectors, e.store.Now()})
 	e.policies, _ = lru.New[wire.Tenant, *access.Policy](cachedPolicies) // it fails only for a size below 1
 	e.taskOfWrite, _ = lru.New[writeKey, wire.TaskID](cachedWriteIDs)
-	e.tasks.entries = map[task.Key]*Handle{}
-	e.calls = callCounter{limit: opts.CallsPerSystem, running: map[wire.SystemName]int{}}
+	e.keptClaims, _ = lru.New[store.Claimant, struct{}](remembered)
+	e.handedOff, _ = lru.New[task.Key, struct{}](remembered)
+	e.tasks.entries, e.waking.tasks = map[task.Key]*Handle{}, map[task.Key]bool{}
+	e.circuits = circuits{open: map[task.SystemKey]store.Outage{}, changed: map[task.SystemKey]time.Time{}, failing: map[streak][]wire.WriteID{}}
+	e.calls = callCounter{limit: opts.CallsPerSystem, running: map[task.SystemKey]*calls{}}
 	e.alarm.ring, e.workers.idle = make(chan struct{}, 1), make(chan func())
 	e.hardStop, e.abort = context.WithCancel(context.Background())
 	return e
@@ -93,6 +102,12 @@ func (e *Engine) Run(ctx context.Context) {
 	var wg sync.WaitGroup
 	wg.Go(func() { e.consume(ctx) })
 	wg.Go(func() { e.watchDatabase(ctx) })
+	e.tendOutages(ctx)
+	wg.Go(func() {
+		for sleep(ctx, pollEvery) {
+			e.tendOutages(ctx)
+		}
+	})
 	e.poll(ctx)
 	e.calls.drain()
 	wg.Wait()
@@ -132,12 +147,12 @@ func (e *Engine) Client() *conditional.Client { return e.client }
 // WithTaskOf calls use with the task that holds an action or intent, or with "". It first trusts what it remembers,
 // which a failover can make wrong, so it may call use again if that has not found the write.
 func (e *Engine) WithTaskOf(ctx context.Context, tenant wire.Tenant, id wire.WriteID, use func(wire.TaskID) (found bool)) error {
-	remembered, ok := e.taskOfWrite.Get(writeKey{tenant, id})
-	if ok && use(remembered) {
+	cached, ok := e.taskOfWrite.Get(writeKey{tenant, id})
+	if ok && use(cached) {
 		return nil
 	}
 	stored, err := e.store.TaskOfWrite(ctx, tenant, id)
-	if err == nil && (!ok || stored != remembered) {
+	if err == nil && (!ok || stored != cached) {
 		e.taskOfWrite.Remove(writeKey{tenant, id})
 		use(stored)
 	}
@@ -160,6 +175,6 @@ func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.
 	connectors := e.connectors.Load()
 	return &task.Env{
 		Now: e.store.Now(), ClockGap: e.store.ClockGap(), Policy: policy, Connectors: connectors.set, ConnectorsReducedAt: connectors.reducedAt, Settings: &e.opts.Settings,
-		NewID: newID, Jitter: rand.Float64, AtConcurrencyLimit: e.calls.atLimit, Actor: actor, Trace: traceOf(ctx),
+		NewID: newID, Jitter: rand.Float64, AtConcurrencyLimit: e.calls.atLimit, Outage: e.circuits.outage, Actor: actor, Trace: traceOf(ctx),
 	}
 }

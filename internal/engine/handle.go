@@ -26,6 +26,8 @@ type Handle struct {
 	// The cache's lock guards these.
 	users       int
 	idleElement *list.Element
+	idleIn      *idleList
+	idleBytes   int
 
 	// lock guards these.
 	lock  chan struct{}
@@ -99,7 +101,7 @@ const maxRuns = 100
 // Change runs the rule, draws its consequences, commits them and starts their calls. It first trusts what is in
 // memory, so the usual change costs one round trip; an answer that commits nothing is checked by a read.
 func (t *Handle) Change(ctx context.Context, actor access.Identity, rule Rule) error {
-	return persist(ctx, lockPatience, func() error {
+	return t.engine.retry(ctx, func() error {
 		if err := t.acquire(ctx); err != nil {
 			return err
 		}
@@ -108,26 +110,29 @@ func (t *Handle) Change(ctx context.Context, actor access.Identity, rule Rule) e
 	})
 }
 
-// lockPatience is how long a request waits for another transaction to let go of its task.
-const lockPatience = 10 * time.Second
-
-// persist repeats a change that has met a lock. It holds no connection in between, and others can read the task.
-func persist(ctx context.Context, patience time.Duration, change func() error) error {
-	end := time.Now().Add(patience)
-	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
-		if err := change(); !errors.Is(err, store.ErrLocked) || time.Now().After(end) || !sleep(ctx, pause) {
-			return err
-		}
-	}
-}
-
-func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (err error) {
-	defer func() { // a fault in one task must neither end the process nor leave half a change in memory
+// guarded runs rules on the task. A fault in one must neither end the process nor leave half a change in memory.
+func (t *Handle) guarded(rules func() error) (err error) {
+	finished := false
+	defer func() {
 		if p := recover(); p != nil {
+			err = fmt.Errorf("the rules failed on task %q: %v\n%s", t.key.ID, p, debug.Stack())
+		}
+		if !finished {
 			t.invalidate()
-			err = fmt.Errorf("changing task %q failed: %v\n%s", t.key.ID, p, debug.Stack())
 		}
 	}()
+	return store.Guarded(func() error {
+		err := rules()
+		finished = true
+		return err
+	})
+}
+
+func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) error {
+	return t.guarded(func() error { return t.commit(ctx, actor, rule) })
+}
+
+func (t *Handle) commit(ctx context.Context, actor access.Identity, rule Rule) (err error) {
 	var taken []task.Claim
 	policy := t.engine.policy(t.key.Tenant)
 	for run := range maxRuns {
@@ -147,6 +152,10 @@ func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) (
 				t.committed(ctx, tx, began)
 				return nil
 			case claimTaken:
+				if err := t.engine.contested(ctx, t.key, claim); err != nil {
+					tx.Rollback()
+					return err
+				}
 				taken = append(taken, claim.Claim)
 			case errors.Is(err, store.ErrLocked):
 				tx.Rollback()

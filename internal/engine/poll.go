@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -18,6 +19,10 @@ const (
 	// minPollGap is the least time between two polls, so that a burst of alarms shares one.
 	minPollGap = 5 * time.Millisecond
 	claimLimit = 64
+	// wakePatience is how long the poll waits for the tasks that it has claimed, before it goes on without them.
+	wakePatience = 100 * time.Millisecond
+	// maxWaking is how many such tasks a tenant may have before its other due work waits too.
+	maxWaking = 256
 )
 
 // alarm brings the next poll forward, for work that this process has scheduled.
@@ -61,9 +66,7 @@ func (e *Engine) nudge(tenant wire.Tenant, actions []wire.WriteID) {
 	queued, _ := e.store.QueuedBehind(e.hardStop, tenant, actions) // the poll reports a database that is down
 	for key, ids := range queued {
 		e.workers.run(func() {
-			t := e.Open(key)
-			defer t.Release()
-			_ = t.enqueue(e.hardStop, func(tx *task.Tx) {
+			_ = e.changeOwn(e.hardStop, key, func(tx *task.Tx) {
 				for _, id := range ids {
 					lifecycle.Nudge(tx, id)
 				}
@@ -72,34 +75,83 @@ func (e *Engine) nudge(tenant wire.Tenant, actions []wire.WriteID) {
 	}
 }
 
-// wakeDue runs the rules on what is due. It waits for the commits, not for the calls that they start.
+// waking is the tasks whose due work has been claimed, and not yet committed.
+type waking struct {
+	mu    sync.Mutex
+	tasks map[task.Key]bool
+}
+
+func (w *waking) set(key task.Key, busy bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if delete(w.tasks, key); busy {
+		w.tasks[key] = true
+	}
+}
+
+func (w *waking) busy() (keys []task.Key) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	byTenant := map[wire.Tenant]int{}
+	for key := range w.tasks {
+		if byTenant[key.Tenant]++; byTenant[key.Tenant] == maxWaking {
+			key.ID = ""
+		}
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// wakeDue runs the rules on what is due. It waits a moment for the commits, not for the calls that they start.
 func (e *Engine) wakeDue(ctx context.Context) (more bool, err error) {
 	env := e.env(ctx, access.Identity{}, noPolicy)
 	claimed, more, err := e.store.Claim(ctx, store.ClaimFilter{
-		Limit: claimLimit, AtLimit: e.calls.systemsAtLimit(), Connected: env.Connectors.Systems(), OverdueBefore: env.ConnectorCutoff(),
+		Limit: claimLimit, AtLimit: e.calls.systemsAtLimit(), Busy: e.waking.busy(), Connected: env.Connectors.Systems(), OverdueBefore: env.ConnectorCutoff(),
 	})
-	if err != nil {
+	if err != nil || len(claimed) == 0 {
 		return false, err
 	}
-	var wg sync.WaitGroup
+	done := make(chan struct{}, len(claimed))
 	for key, due := range claimed {
-		wg.Go(func() {
-			t := e.Open(key)
-			defer t.Release()
-			err := t.enqueue(e.hardStop, func(tx *task.Tx) {
-				for _, id := range due.Writes {
-					lifecycle.WakeWrite(tx, id)
-				}
-				for _, id := range due.Handoffs {
-					lifecycle.WakeHandoff(tx, id)
-				}
-				lifecycle.WakeTask(tx)
-			})
-			if err != nil {
-				e.opts.Log.ErrorContext(ctx, "due work failed and will be claimed again", "tenant", key.Tenant, "task", key.ID, "error", err)
+		e.waking.set(key, true)
+		e.workers.run(func() {
+			began := time.Now()
+			e.wake(key, due)
+			if e.waking.set(key, false); time.Since(began) > wakePatience {
+				e.alarm.set(0) // polls have passed over it
 			}
+			done <- struct{}{}
 		})
 	}
-	wg.Wait()
+	for late, n := time.After(wakePatience), len(claimed); n > 0; n-- {
+		select {
+		case <-done:
+		case <-late:
+			return more, nil
+		}
+	}
 	return more, nil
+}
+
+func (e *Engine) wake(key task.Key, due *store.Due) {
+	ctx := e.hardStop
+	err := e.changeOwn(ctx, key, func(tx *task.Tx) {
+		for _, id := range due.Writes {
+			lifecycle.WakeWrite(tx, id)
+		}
+		for _, id := range due.Handoffs {
+			lifecycle.WakeHandoff(tx, id)
+		}
+		lifecycle.WakeTask(tx)
+	})
+	if err == nil || ctx.Err() != nil {
+		return
+	}
+	e.opts.Log.ErrorContext(ctx, "due work failed and will be claimed again", "tenant", key.Tenant, "task", key.ID, "error", err)
+	if errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrNewerFormat) {
+		return
+	}
+	if _, _, err := e.HandOffUnreadable(ctx, key, err); err == nil {
+		_ = e.store.Postpone(ctx, key, retryUnreadable) // else it is claimed sooner
+	}
 }

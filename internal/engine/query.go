@@ -27,7 +27,7 @@ func (t *Handle) inspect(ctx context.Context, actor access.Identity, fresh bool,
 	}
 	v := task.View{Task: t.state, Env: t.engine.env(ctx, actor, t.policy)}
 	if ready == nil || ready(v) {
-		return nil, query(v)
+		return nil, t.guarded(func() error { return query(v) })
 	}
 	if t.changed == nil {
 		t.changed = make(chan struct{})

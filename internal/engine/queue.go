@@ -19,6 +19,10 @@ type queuedUpdate struct {
 
 // enqueue commits a change that no caller asked for. Whoever gets the lock commits all that is waiting, so one task's branches share commits.
 func (t *Handle) enqueue(ctx context.Context, apply func(*task.Tx)) error {
+	return t.engine.retry(ctx, func() error { return t.enqueueOnce(ctx, apply) })
+}
+
+func (t *Handle) enqueueOnce(ctx context.Context, apply func(*task.Tx)) error {
 	mine := &queuedUpdate{apply: apply}
 	t.queueMu.Lock()
 	t.queue = append(t.queue, mine)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -12,6 +13,7 @@ import (
 	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
@@ -77,6 +79,8 @@ func (e *Engine) Reply(ctx context.Context, system *connector.System, data []byt
 	}
 	t := e.Open(task.Key{Tenant: reply.Tenant, ID: id})
 	defer t.Release()
+	var answer wire.Observation
+	defer func() { e.noteHealth(ctx, system, store.Probe{Task: t.key, Write: reply.ID}, true, answer) }()
 	err = t.Change(ctx, access.Identity{}, func(tx *task.Tx) error {
 		w := tx.Task.Writes[reply.ID]
 		if unusable = stray; w == nil || w.System != system.Name || reply.Attempt < 1 || reply.Attempt > len(w.Attempts) {
@@ -84,7 +88,8 @@ func (e *Engine) Reply(ctx context.Context, system *connector.System, data []byt
 		}
 		switch op := delivery.Interpreter(tx.View, w, system); {
 		case op != nil:
-			lifecycle.Reply(tx, w, reply.Attempt, e.client.Classify(op, delivery.Vars(tx.View, w), reply.Response))
+			answer = e.client.Classify(op, delivery.Vars(tx.View, w), reply.Response)
+			lifecycle.Reply(tx, w, reply.Attempt, answer)
 		case w.Phase != phase.Succeeded: // else it is a duplicate
 			unusable = fmt.Sprintf("A reply from %s is for an operation that the connectors no longer define.", system.Name)
 			return nil
@@ -92,5 +97,8 @@ func (e *Engine) Reply(ctx context.Context, system *connector.System, data []byt
 		unusable = ""
 		return nil
 	})
+	if _, unreadable := errors.AsType[*store.UnreadableError](err); unreadable && !errors.Is(err, store.ErrNewerFormat) {
+		return fmt.Sprintf("A reply from %s is for a task that cannot be read.", system.Name), nil
+	}
 	return unusable, err
 }

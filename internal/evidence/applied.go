@@ -103,7 +103,7 @@ func storeObserved(tx *task.Tx, action *task.Write, e task.Evidence) {
 
 // doubt rules out an automatic undo. It gives up the claim, because the write may be another action's.
 func doubt(tx *task.Tx, action *task.Write, cause task.Cause) {
-	e := *action.Evidence
+	e := *action.Evidence.Whole()
 	e.Doubt = &cause
 	tx.SetEvidence(action, e, "")
 }

@@ -34,7 +34,7 @@ func needsReadBack(v task.View, action *task.Write, answer wire.Observation) boo
 // writtenParts returns the parts that an update's scope or input names.
 func writtenParts(def *connector.Action, action *task.Write) []*connector.Part {
 	return slices.DeleteFunc(slices.Clone(def.Object.Parts), func(p *connector.Part) bool {
-		return !slices.Contains(def.Scope, p.Name) && !record.Mentions(action.Input, p.Name)
+		return !slices.Contains(def.Scope, p.Name) && !record.Mentions(action.Values().Input, p.Name)
 	})
 }
 
@@ -42,7 +42,7 @@ func writtenParts(def *connector.Action, action *task.Write) []*connector.Part {
 func ReadBack(tx *task.Tx, action *task.Write, read wire.Observation) {
 	held := action.Answer
 	answer := wire.Observation{
-		Outcome: wire.Applied, Object: held.Object, Version: held.Version, NoVersion: held.NoVersion, Fields: held.Fields, Current: held.Current, Receipt: action.Receipt,
+		Outcome: wire.Applied, Object: held.Object, Version: held.Version, NoVersion: held.NoVersion, Fields: held.Fields, Current: held.Current, Receipt: action.Values().Receipt,
 	}
 	e := observed(tx.View, action, answer)
 	def, defined := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type)
@@ -51,7 +51,7 @@ func ReadBack(tx *task.Tx, action *task.Write, read wire.Observation) {
 	}
 	p := delivery.Picture{Footprint: *e.Footprint, Before: e.Earlier(), Shown: e.Shown()}
 	if p.Left = p.Footprint.Left(p.Before, p.Shown); defined {
-		p.Stamped = def.Stamps(action.Input)
+		p.Stamped = def.Stamps(action.Values().Input)
 	}
 	found := read.Outcome == wire.Applied
 	stale := found && (showsEarlier(def, p, e, read) || def.Object.HasUniqueVersions() && action.Past.Has(read.Version))
@@ -149,7 +149,7 @@ func withParts(v task.View, def *connector.Action, action *task.Write, e task.Ev
 	for _, part := range writtenParts(def, action) {
 		was, is := wire.Fields{part.Name: e.Parts[part.Name]}, wire.Fields{part.Name: read.Parts[part.Name]}
 		changed := len(record.ChangedParts(was, is, def.Object.Stamps(), nil)) > 0
-		if changed && was[part.Name] != nil && record.UpdatedAsAsked(was[part.Name], is[part.Name], def.Object.Stamps(), body, action.Input) {
+		if changed && was[part.Name] != nil && record.UpdatedAsAsked(was[part.Name], is[part.Name], def.Object.Stamps(), body, action.Values().Input) {
 			e.Parts, e.PartsBefore = record.Join(e.Parts, is), record.Join(e.PartsBefore, was)
 		}
 	}

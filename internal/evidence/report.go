@@ -127,7 +127,7 @@ func checkRepeat(action *task.Write, r *Report) error {
 // agrees compares a report with an earlier report. The system's own values replace a report's, so they may differ.
 func agrees(written wire.Fields, e *task.Evidence) bool {
 	for name, value := range written {
-		if stored, ok := e.Written[name]; ok && e.Source == task.Reported && !jsonvalue.Equal(stored, value) {
+		if stored, ok := e.Whole().Written[name]; ok && e.Source == task.Reported && !jsonvalue.Equal(stored, value) {
 			return false
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // verify compares reported evidence with the system's `applied` answer. It replaces the evidence if the answer
 // confirms it, and else returns why not.
 func verify(tx *task.Tx, action *task.Write, answer wire.Observation) (reason string) {
-	reported := action.Evidence
+	reported := *action.Evidence.Whole()
 	contradict := func(code task.CauseCode, text string) string {
 		doubt(tx, action, task.Cause{Code: code, Text: text})
 		return text

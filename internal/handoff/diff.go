@@ -27,9 +27,9 @@ func Diff(v task.View, action *task.Write, h *task.Handoff) []Row {
 	switch e := action.Evidence; {
 	case e != nil:
 		p = delivery.PictureOf(v, action)
-		before, left = task.Snapshot{Fields: p.Before}, task.Snapshot{Fields: p.Shown, Parts: e.Parts}
+		before, left = task.Snapshot{Fields: p.Before}, task.Snapshot{Fields: p.Shown, Parts: e.Whole().Parts}
 		if p.Before != nil {
-			before.Parts = record.Join(e.Parts, e.PartsBefore)
+			before.Parts = record.Join(e.Whole().Parts, e.Whole().PartsBefore)
 		}
 		if len(p.Asked) > 0 && p.Before != nil {
 			left.Fields = p.Left
@@ -45,7 +45,7 @@ func Diff(v task.View, action *task.Write, h *task.Handoff) []Row {
 		expected = before
 	}
 	// A field that the evidence does not mention has changed only if the evidence was the whole record.
-	whole := action.Evidence != nil && action.Evidence.Source != task.Reported && (p.Whole || len(action.Evidence.OutOfScope) > 0)
+	whole := action.Evidence != nil && action.Evidence.Source != task.Reported && (p.Whole || len(action.Evidence.Whole().OutOfScope) > 0)
 	def, defined := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
 	var rows []Row
 	for _, name := range namesOf(before.Fields, left.Fields, current.Fields) {

@@ -7,6 +7,7 @@ package handoff
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"example.com/guard/internal/delivery"
@@ -141,12 +142,13 @@ func notify(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
 	}, teams...)
 }
 
-// SyncTask opens and closes the handoffs that are about the whole task: the idle one and the `partial` group.
+// SyncTask opens and closes the handoffs that are about the whole task: the idle one, a refusal's and the `partial` group.
 func SyncTask(tx *task.Tx) {
 	if idle := tx.Task.Handoffs[tx.Task.IdleHandoff]; idle.Open() && (tx.Task.ActiveAt.After(idle.CreatedAt) || tx.Task.Tally.Running > 0) {
 		closeHandoff(tx, idle, "The task is active again.", nil)
 	}
-	group, members := tx.Task.Handoffs[tx.Task.GroupHandoff], tx.Task.Tally.Handoffs
+	syncRefusal(tx)
+	group, members := tx.Task.Handoffs[tx.Task.GroupHandoff], tx.Task.Blockers()
 	switch {
 	case group.Open() && members == 0:
 		closeHandoff(tx, group, "The last of its handoffs is closed.", nil)
@@ -157,21 +159,27 @@ func SyncTask(tx *task.Tx) {
 	}
 }
 
+func syncRefusal(tx *task.Tx) {
+	stands := func(id wire.WriteID) bool { return tx.Task.Disposition(tx.Task.Action(id)) == task.Standing }
+	switch h := tx.Task.Handoffs[tx.Task.RefusalHandoff]; {
+	case tx.Task.RefusalHandoff == "" && tx.NotedRefusal() != nil:
+		system := tx.Task.Systems[0]
+		if named := tx.NotedRefusal().Actions; len(named) > 0 {
+			system = tx.Task.Action(named[0]).System
+		}
+		h = open(tx, *tx.NotedRefusal(), tx.Team(system))
+		tx.UpdateHeader(func(header *task.Header) { header.RefusalHandoff = h.ID })
+	case !h.Open():
+	case tx.Task.Undo != nil, tx.Task.Tally.Standing == 0, len(h.Actions) > 0 && !slices.ContainsFunc(h.Actions, stands):
+		closeHandoff(tx, h, "Somebody with permission has asked for the same.", nil)
+	}
+}
+
 // OpenIdle opens the handoff for a task that nobody has finished.
 func OpenIdle(tx *task.Tx) {
 	reason := fmt.Sprintf("Nobody has completed or undone the task for %s.", tx.Env.Settings.TaskDeadline)
 	idle := open(tx, task.Handoff{Kind: task.KindManual, Reason: reason}, tx.Team(tx.Task.Systems[0]))
 	tx.UpdateHeader(func(h *task.Header) { h.IdleHandoff = idle.ID })
-}
-
-// OpenDeadLetter opens the handoff for a broker message that could not be used. The task is made to hold it.
-func OpenDeadLetter(tx *task.Tx, system wire.SystemName, letter task.DeadLetter, reason string) {
-	if tx.Task.Tally.Handoffs > 0 {
-		return // the broker delivered it again
-	}
-	tx.Open("guard", system)
-	tx.UpdateHeader(func(h *task.Header) { h.KeptByOwner, h.Retired = true, false })
-	open(tx, task.Handoff{Kind: task.KindFailed, System: system, DeadLetter: &letter, Reason: reason}, tx.Team(system))
 }
 
 // Wake does what has come due for a handoff: a read that was lost, or a reminder.

@@ -48,9 +48,10 @@ func redrivable(v task.View, w *task.Write) bool {
 	return w.Action.Mode == task.Execute && w.Evidence == nil && v.Task.Undo == nil
 }
 
-// UndoesTask reports that `new_intent` means "compensate the whole task": it is idle, or its saga has stopped.
+// UndoesTask reports that `new_intent` means "compensate the whole task": it is idle, its saga has stopped, or a
+// refused request asked for that.
 func UndoesTask(v task.View, h *task.Handoff) bool {
-	return h.ID == v.Task.IdleHandoff || stoppedSaga(v, h)
+	return h.ID == v.Task.IdleHandoff || h.ID == v.Task.RefusalHandoff && len(h.Actions) == 0 || stoppedSaga(v, h)
 }
 
 func stoppedSaga(v task.View, h *task.Handoff) bool {
@@ -78,7 +79,7 @@ func Compensations(v task.View, h *task.Handoff) []*connector.Compensation {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(def.Compensations), func(c *connector.Compensation) bool {
-		return c.UsesBefore && action.Evidence.Before == nil || c.Recreates() && h.Current != nil || triedInVain(w, c, h) || delivery.LacksValue(v, action, c, h.Current)
+		return c.UsesBefore && action.Evidence.Whole().Before == nil || c.Recreates() && h.Current != nil || triedInVain(w, c, h) || delivery.LacksValue(v, action, c, h.Current)
 	})
 }
 

@@ -48,7 +48,9 @@ func startRead(tx *task.Tx, h *task.Handoff) {
 			h.ReadDue, h.ReadProblem = time.Time{}, "The connectors do not say how to read this record."
 		case h.Reads >= maxReads:
 			h.ReadDue, h.ReadProblem = time.Time{}, "The record could not be read. Refresh to try again."
-		case tx.Env.AtConcurrencyLimit(h.System):
+		case tx.Env.Outage(call.Operation.System) != nil:
+			h.ReadDue, h.ReadProblem = time.Time{}, "The system is unavailable. Refresh to try again."
+		case tx.Env.AtConcurrencyLimit(tx.Task.Tenant, call.Operation.System):
 			h.ReadDue = tx.Env.Now
 		default:
 			h.Reads++

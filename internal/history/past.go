@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -105,8 +106,8 @@ func stepsSince(entries []task.Entry, since time.Time) (steps []step) {
 
 // supersedeValues notes the values that the step replaced, and reports whether the evidence tells which those are.
 func (s step) supersedeValues(p *record.Past) bool {
-	e := s.action.Evidence
-	if e == nil || e.Footprint == nil || e.Before == nil || s.write.Intent != nil && !s.write.Contract.Restores {
+	e := *cmp.Or(s.action.Evidence, &task.Evidence{}).Whole()
+	if e.Footprint == nil || e.Before == nil || s.write.Intent != nil && !s.write.Contract.Restores {
 		p.Values = nil // it may have brought any of them back
 		return false
 	}

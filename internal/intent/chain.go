@@ -140,7 +140,7 @@ func (c *chain) stopsAt(later task.Entry) bool {
 	case undo != nil && undo.State().Live(),
 		action.Unsettled() && len(action.Attempts) > 0 && action.Phase != phase.Unresolved,
 		undecided && undo.Phase == phase.Incomplete && c.recreates(later),
-		undecided && c.intent.Intent.ByBatch && delivery.CanRedrive(undo),
+		undecided && c.intent.Intent.ByBatch && delivery.CanRedrive(undo) && !wasRefused(undo),
 		disposition == task.Standing && c.inBatch(action):
 		c.Behind = &later
 	case action.State() != task.Succeeded, disposition == task.Undone, c.passes(later), undo != nil && undo.State().Written() && c.recreates(later):
@@ -156,7 +156,7 @@ func (c *chain) stopsAt(later task.Entry) bool {
 // passes reports that the undo may go ahead though the later write stands: that wrote none of this action's fields, and
 // is tolerated or, as with a comment, did not move the version of a record that the undo only updates.
 func (c *chain) passes(later task.Entry) bool {
-	tolerance, e := compensationOf(c.View, c.intent).Tolerance, later.Action.Evidence
+	tolerance, e := compensationOf(c.View, c.intent).Tolerance, *later.Action.Evidence.Whole()
 	unmoved := c.action.Object != "" && !later.Action.Action.VersionsRepeat && e.Version.Same(e.BeforeVersion)
 	if e.Footprint == nil || c.recreates(later) || !unmoved && (tolerance == nil || !e.Footprint.Known()) {
 		return false
@@ -193,7 +193,7 @@ func (c *chain) follow(later task.Entry) {
 	exact := undo.Intent.Basis == task.FromEvidence || undo.Intent.Basis == task.FromChain
 	if !whole || undo.Intent.VersionAfterUndo.IsZero() || undo.SentAt().Before(c.linkedAt) ||
 		!continuesChain(later.Action, c.Expected, undo.Contract.Restores || recreated, !exact) || !c.sameFields(later.Action) {
-		if f := later.Action.Evidence.Footprint; f != nil && len(f.Markers) > 0 && whole { // a comparison must not take them for an edit
+		if f := later.Action.Evidence.Whole().Footprint; f != nil && len(f.Markers) > 0 && whole { // a comparison must not take them for an edit
 			baseline := *cmp.Or(c.Baseline, &task.Snapshot{})
 			baseline.Fields = record.Join(baseline.Fields, record.Only(result.Fields, f.Markers.Covers))
 			c.Baseline = &baseline
@@ -219,8 +219,8 @@ func (c *chain) follow(later task.Entry) {
 
 // sameParts reports that a later delete found the record's parts as the chain has them.
 func (c *chain) sameParts(later *task.Write) bool {
-	expected := record.Join(c.action.Evidence.Parts, cmp.Or(c.Baseline, &task.Snapshot{}).Parts)
-	return len(record.ChangedParts(expected, later.Evidence.Parts, delivery.PictureOf(c.View, c.action).Stamped, nil)) == 0
+	expected := record.Join(c.action.Evidence.Whole().Parts, cmp.Or(c.Baseline, &task.Snapshot{}).Parts)
+	return len(record.ChangedParts(expected, later.Evidence.Whole().Parts, delivery.PictureOf(c.View, c.action).Stamped, nil)) == 0
 }
 
 // sameFields reports that the later write found the record as the chain has it, where one version can stand for two states.

@@ -28,7 +28,7 @@ func Select(v task.View, ids []wire.WriteID) ([]*task.Write, error) {
 }
 
 // Compensate gives an intent to each of the named actions that can take one, or to all of the task's.
-// If the requester may undo none of them, the intents are recorded as denied and it returns why.
+// If the requester may undo none of them, the refusal is recorded and it returns why.
 func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string, err error) {
 	actions, err := Select(tx.View, ids)
 	if err != nil {
@@ -40,34 +40,48 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 	if tx.Task.Completed && !tx.MaySome(access.Resolve) {
 		return "", completedRefusal(tx.View)
 	}
-	tx.Log(nil, task.Event{Type: task.EventCompensation, Reason: undo.Why})
-	permitted := false
+	var denials []denial
+	var permitted []*task.Write
 	for _, action := range actions {
-		intent := defaultIntent(tx.View, action, undo)
-		reason, forbidden := delivery.Forbidden(tx.View, intent)
-		permitted = permitted || !forbidden
-		if forbidden && denied == "" && tx.May(access.Read, action.System) {
+		reason, forbidden := delivery.Forbidden(tx.View, &task.Write{System: action.System, Requester: undo.Requester, Intent: &task.Intent{NeedsResolve: undo.NeedsResolve}})
+		if !forbidden {
+			permitted = append(permitted, action)
+			continue
+		}
+		if denials = append(denials, denial{action, reason}); denied == "" && tx.May(access.Read, action.System) {
 			denied = reason
 		}
-		if waiting, cause := unauthorizedWaiting(tx.View, action); waiting != nil && !forbidden {
+	}
+	if len(permitted) == 0 && denied != "" {
+		refuseAll(tx, denials, undo, len(ids) > 0)
+		return denied, nil
+	}
+	tx.Log(nil, task.Event{Type: task.EventCompensation, Reason: undo.Why})
+	for _, action := range permitted {
+		intent := defaultIntent(tx.View, action, undo)
+		if waiting, cause := unauthorizedWaiting(tx.View, action); waiting != nil {
 			delivery.Deny(tx, waiting, cause)
 		}
-		switch {
-		case checkNoIntent(tx.View, action) != nil || len(tx.Task.Intents(action)) >= maxIntents:
-		case !forbidden:
+		if checkNoIntent(tx.View, action) == nil && !exhausted(tx.View, action) {
 			put(tx, action, intent, task.Permitted)
-		case tx.Task.IntentOf(action) == nil && !action.State().NotWritten():
-			refuse(tx, action, intent, reason)
 		}
 	}
 	tx.UpdateHeader(func(h *task.Header) { h.UndoPlanned = true })
-	if !permitted && denied != "" {
-		return denied, nil
-	}
 	tx.MarkActive()
-	if len(ids) == 0 {
-		CompensateAll(tx, undo)
+	if len(ids) > 0 {
+		if len(denials) > 0 {
+			refuseAll(tx, denials, undo, true)
+		}
+		return "", nil
 	}
+	for _, d := range denials { // the task is being undone, so each of them needs a person
+		if tx.Task.IntentOf(d.action) == nil && d.action.Decision == "" && !d.action.State().NotWritten() {
+			intent := defaultIntent(tx.View, d.action, undo)
+			put(tx, d.action, intent, task.Refused)
+			delivery.Deny(tx, intent, d.reason)
+		}
+	}
+	CompensateAll(tx, undo)
 	return "", nil
 }
 

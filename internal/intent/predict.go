@@ -116,17 +116,17 @@ func (p preview) undoneFirst(n *node, plan *delivery.Plan) *laterUndo {
 // are expected to go through first.
 func (p preview) withItemsUndone(action *task.Write, read wire.Observation) wire.Observation {
 	def, ok := p.Env.Connectors.Action(p.Task.Tenant, action.Type)
-	if !ok || action.Evidence.Parts == nil || read.Parts == nil {
+	if !ok || action.Evidence.Whole().Parts == nil || read.Parts == nil {
 		return read
 	}
-	items := record.ChangedItems(action.Evidence.Parts, read.Parts, def.Object.Stamps())
+	items := record.ChangedItems(action.Evidence.Whole().Parts, read.Parts, def.Object.Stamps())
 	if len(items) > 0 && !slices.ContainsFunc(items, func(id wire.ObjectID) bool {
 		return !slices.ContainsFunc(p.Task.ActionsOn(task.RecordKey{System: action.System, Object: id}), func(item *task.Write) bool {
 			f := p.forecasts[OrderOf(p.View).nodes[item.ID]]
 			return f != nil && f.Selected && f.releases
 		})
 	}) {
-		read.Parts = action.Evidence.Parts
+		read.Parts = action.Evidence.Whole().Parts
 	}
 	return read
 }
@@ -139,7 +139,7 @@ func (p preview) afterLaterUndo(f *Forecast, action *task.Write, c *connector.Co
 	case !delivery.ComparesVersion(c, f.Expected) || later.outlook == Unsettled || later.action.Unsettled():
 		return WouldUndo, ""
 	case c.Tolerance != nil && !f.passesOver:
-		if found := later.action.Evidence; found != nil && found.Before != nil { // that undo brings back the record as its write found it
+		if found := later.action.Evidence; found != nil && found.Whole().Before != nil { // that undo brings back the record as its write found it
 			left := delivery.PictureOf(p.View, action)
 			if slices.ContainsFunc(left.Changes(found.Earlier()), func(change record.Change) bool { return left.Owns(change.Field) || !c.Tolerance.Covers(change.Field) }) {
 				return WouldConflict, fmt.Sprintf("%s changed between this write and the next.", f.Object)

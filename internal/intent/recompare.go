@@ -25,12 +25,12 @@ func comparesAgain(tx *task.Tx, intent *task.Write) bool {
 	}
 	read := tx.NotedRead(intent)
 	unmoved := read != nil && read.Version.Same(intent.Expected)
-	return !unmoved || intent.Receipt != nil && intent.Receipt.Status == wire.PreconditionFailed // the read may lag
+	return !unmoved || intent.Values().Receipt != nil && intent.Values().Receipt.Status == wire.PreconditionFailed // the read may lag
 }
 
 func recompare(tx *task.Tx, action, refused *task.Write) {
 	id := tx.DeriveID("undo", string(action.ID), strconv.Itoa(len(tx.Task.Intents(action))))
-	r := Request{ID: id, Action: action.ID, Reason: refused.Intent.Why, Compensation: refused.Intent.Compensation, Input: refused.Input}
+	r := Request{ID: id, Action: action.ID, Reason: refused.Intent.Why, Compensation: refused.Intent.Compensation, Input: refused.Values().Input}
 	intent := build(tx.View, action, undoOf(refused), r)
 	put(tx, action, intent, task.Permitted)
 	tx.UpdateWrite(intent, func(w *task.Write) { w.Intent.Recomparisons = refused.Intent.Recomparisons + 1 })

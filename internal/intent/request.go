@@ -33,8 +33,14 @@ type Request struct {
 	Reviewed wire.Version `json:"reviewed,omitzero"`
 }
 
-// maxIntents bounds the history that repeated denied or failed requests can pile on one action.
+// maxIntents bounds the history that repeated denied or failed undos can pile on one action.
 const maxIntents = 100
+
+// exhausted reports that the action has had all the intents that it may. Refused ones do not count.
+func exhausted(v task.View, action *task.Write) bool {
+	intents := v.Task.Intents(action)
+	return len(intents) >= maxIntents && len(slices.DeleteFunc(slices.Clone(intents), wasRefused)) >= maxIntents
+}
 
 // Ask records an intent, checking in the promised order: read permission, dedupe, write permission.
 // An intent that comes back refused is to be committed, and answered with 403.
@@ -48,8 +54,6 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 		return stored, true, nil
 	case stored != nil:
 		return nil, false, refusal.KeyReused(r.ID)
-	case len(tx.Task.Intents(action)) >= maxIntents:
-		return nil, false, refusal.New(refusal.Conflict, "too_many_intents", "Action %q already has %d intents.", action.ID, maxIntents).Try("Leave it to the owner of its handoff.")
 	}
 	if tx.Task.Completed && !tx.May(access.Resolve, action.System) {
 		return nil, false, completedRefusal(tx.View)
@@ -57,7 +61,9 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 	undo := task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: r.Reason, NeedsResolve: tx.Task.Completed}
 	intent = build(tx.View, action, undo, r)
 	if reason, forbidden := delivery.Forbidden(tx.View, intent); forbidden {
-		refuse(tx, action, intent, reason)
+		if !refuse(tx, action, intent, reason) {
+			return nil, false, repeatedRefusal(tx.View, action, reason)
+		}
 		return intent, false, nil
 	}
 	if err := checkAsk(tx.View, action, r); err != nil {
@@ -69,6 +75,9 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 }
 
 func checkAsk(v task.View, action *task.Write, r Request) error {
+	if exhausted(v, action) {
+		return refusal.New(refusal.Conflict, "too_many_intents", "Action %q already has %d intents.", action.ID, maxIntents).Try("Leave it to the owner of its handoff.")
+	}
 	if refused := checkNoIntent(v, action); refused != nil {
 		return refused
 	}
@@ -179,16 +188,6 @@ func put(tx *task.Tx, action, intent *task.Write, admission task.Admission) {
 	tx.UpdateWrite(intent, func(w *task.Write) { w.Intent.Previous, w.Intent.Admission = previous, admission })
 	tx.Log(intent, task.Event{Type: task.EventIntentRecorded, Reason: intent.Intent.Why})
 	delivery.Enqueue(tx, intent)
-}
-
-// refuse records a request that its caller may not make.
-func refuse(tx *task.Tx, action, intent *task.Write, reason string) {
-	admission := task.Refused
-	if tx.Task.IntentOf(action) != nil || action.Decision != "" {
-		admission = task.AuditOnly
-	}
-	put(tx, action, intent, admission)
-	delivery.Deny(tx, intent, reason)
 }
 
 func undoOf(intent *task.Write) task.Undo {

@@ -52,6 +52,7 @@ func Advance(tx *task.Tx) {
 	enter(tx, stateOf(tx.Task))
 	tx.UpdateHeader(func(h *task.Header) {
 		h.UpdatedAt, h.Resting = tx.Env.Now, tx.Task.Tally.LiveIntents > 0 && tx.Task.AtRest()
+		h.Summary = summaryOf(tx.View)
 		switch {
 		case h.State.Concluded():
 			h.Due = time.Time{}
@@ -59,6 +60,17 @@ func Advance(tx *task.Tx) {
 			h.Due = h.ActiveAt.Add(tx.Env.Settings.TaskDeadline) // WakeTask moves it on if there is activity meanwhile
 		}
 	})
+}
+
+// summaryOf returns nil while it would take a walk of the whole task for each of many commits.
+func summaryOf(v task.View) *task.Summary {
+	switch c := v.Task.Tally; {
+	case c.Waiting == 0 || c.Standing+c.Handoffs+c.Unknown+c.Paused == 0:
+		return v.Task.Summarize(nil)
+	case v.Task.AtRest():
+		return v.Task.Summarize(intent.Paused(v))
+	}
+	return nil
 }
 
 func drain(tx *task.Tx) (drained bool) {
@@ -77,7 +89,7 @@ func stateOf(t *task.Task) task.TaskState {
 	switch {
 	case c.LiveIntents > 0 && c.Running > 0:
 		return task.TaskCompensating
-	case c.Unknown > 0 || c.Handoffs > 0:
+	case c.Unknown > 0 || t.Blockers() > 0 || c.Handoffs > 0 && !t.Completed:
 		return task.TaskPartial
 	case c.LiveIntents > 0:
 		return task.TaskCompensating

@@ -82,7 +82,8 @@ func newFixture(t *testing.T, edits ...string) *fixture {
 		Settings:           &task.Settings{Lease: 4 * time.Second, TaskDeadline: 24 * time.Hour, WatchUnknown: time.Hour, CheckAfter: time.Hour, ActionsPerTask: 10, MissingConnectorTimeout: missingTimeout},
 		NewID:              func() string { ids++; return strconv.Itoa(ids) },
 		Jitter:             func() float64 { return 0 },
-		AtConcurrencyLimit: func(wire.SystemName) bool { return false },
+		Outage:             func(*connector.System) *task.Outage { return nil },
+		AtConcurrencyLimit: func(wire.Tenant, *connector.System) bool { return false },
 	}}
 }
 

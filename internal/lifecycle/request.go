@@ -100,7 +100,7 @@ func Complete(tx *task.Tx) error {
 	if err := Readable(tx.View); err != nil {
 		return err
 	}
-	handoffs := tx.Task.Tally.Handoffs
+	handoffs := tx.Task.Blockers()
 	if tx.Task.Handoffs[tx.Task.IdleHandoff].Open() {
 		handoffs-- // completing is what that one waits for
 	}

@@ -16,12 +16,25 @@ func isDue(v task.View, due time.Time) bool { return !due.IsZero() && !due.After
 // WakeWrite does what has come due for the write, if anything has.
 func WakeWrite(tx *task.Tx, id wire.WriteID) {
 	switch w := tx.Task.Writes[id]; {
-	case w == nil || !isDue(tx.View, w.Due):
+	case w == nil || !isDue(tx.View, w.Due) && !w.Held:
 	case delivery.ReadBackLost(tx.View, w):
 		evidence.ReadBack(tx, w, delivery.LostRead)
 	default:
 		delivery.Wake(tx, w)
 	}
+}
+
+// Probe lets a held write call its system, to see whether the outage has ended.
+func Probe(tx *task.Tx, id wire.WriteID) {
+	if w := tx.Task.Writes[id]; w != nil {
+		delivery.Probe(tx, w)
+	}
+}
+
+// Calling reports that the write has a call in flight.
+func Calling(v task.View, id wire.WriteID) bool {
+	w := v.Task.Writes[id]
+	return w != nil && w.Phase.InFlight()
 }
 
 // Nudge has a queued undo look at its record's history again before it is due.
@@ -53,7 +66,7 @@ func WakeTask(tx *task.Tx) {
 		deadline = tx.Env.Now.Add(tx.Env.Settings.TaskDeadline)
 	}
 	tx.UpdateHeader(func(h *task.Header) { h.Due = deadline })
-	if c := tx.Task.Tally; passed && c.Running+c.Announced+c.Unknown+c.Handoffs == 0 {
+	if c := tx.Task.Tally; passed && c.Running+c.Announced+c.Unknown+tx.Task.Blockers() == 0 {
 		handoff.OpenIdle(tx)
 	}
 }

@@ -150,7 +150,7 @@ func issue(tx *task.Tx, def *sagafile.Definition, index, alternative int) {
 	// An alternative's action carries its step's name, which is how later steps find the evidence.
 	r := evidence.Request{ID: tx.DeriveID("step", strconv.Itoa(index), strconv.Itoa(alternative)), Step: def.Steps[index].Name, Type: step.Type, Mode: task.Execute}
 	action, err := build(tx.View, step, r)
-	action.StepLimits = task.StepLimits{Timeout: step.Timeout, Retry: step.Retry, NotAfter: tx.Task.Saga.Deadline}
+	action.StepLimits = task.StepLimits{Timeout: step.Timeout, Retry: step.Retry, NotAfter: tx.Task.Saga.Deadline, Impatient: step.Retry != nil || step.Otherwise != nil}
 	tx.UpdateHeader(func(h *task.Header) { h.Saga.Step, h.Saga.Alternative, h.Saga.Current = index, alternative, action.ID })
 	if evidence.Add(tx, &action); err != nil {
 		delivery.Invalidate(tx, &action, err)
@@ -188,7 +188,7 @@ func earlier(v task.View, step *sagafile.Step) map[string]json.RawMessage {
 				Written wire.Fields   `json:"written,omitempty"`
 				Before  wire.Fields   `json:"before,omitempty"`
 				Receipt *wire.Receipt `json:"receipt,omitempty"`
-			}{action.ID, e.Object, e.Version.Text, e.Written, e.Before, e.Receipt})
+			}{action.ID, e.Object, e.Version.Text, e.Whole().Written, e.Whole().Before, e.Whole().Receipt})
 		}
 	}
 	return steps

@@ -27,6 +27,7 @@ func (rep *Replica) instrument(opts *engine.Options) (func(http.Handler) http.Ha
 
 func (rep *Replica) mountMetrics(r chi.Router) error {
 	rep.admission.OnAuthenticated = telemetry.Identify
+	rep.telemetry.WatchCircuits(rep.engine.PausedSystems)
 	r.Method(http.MethodGet, "/metrics", rep.telemetry.Metrics(rep.backlog))
 	return nil
 }

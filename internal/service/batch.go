@@ -45,7 +45,7 @@ func (s *Service) PreviewBatch(ctx context.Context, caller access.Identity, p mo
 	if len(hits) > maxItems {
 		return out, refusal.Field("since", "The window holds more than %d actions.", maxItems).Try("Undo it in shorter windows, the latest first.")
 	}
-	if out.Tasks, err = s.previewTasks(ctx, caller, hits); err != nil {
+	if out.Tasks, out.Unreadable, err = s.previewTasks(ctx, caller, hits); err != nil {
 		return out, err
 	}
 	digests := []string{p.Agent}
@@ -153,7 +153,11 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 			addPart(&out, v, part)
 			return nil
 		})
-		if t.Release(); err != nil {
+		switch t.Release(); {
+		case isUnreadable(err):
+			out.State = model.BatchStatePartial
+			out.Tasks = append(out.Tasks, model.BatchTask{Task: string(part.Task), State: model.TaskStatePartial, Handoff: refusal.As(err).Handoff, Refusal: refusal.As(err).Detail})
+		case err != nil && !refusal.Is(err, refusal.NotFound):
 			return out, err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // previewTasks previews each task of a batch, newest first. A task's outlook rests on those of later writes in other
 // tasks, so it is previewed again when one of those turns out not to go through.
-func (s *Service) previewTasks(ctx context.Context, caller access.Identity, hits []store.Hit) ([]model.Preview, error) {
+func (s *Service) previewTasks(ctx context.Context, caller access.Identity, hits []store.Hit) (_ []model.Preview, unreadable []string, _ error) {
 	actions, outlooks := map[wire.TaskID][]wire.WriteID{}, make(map[wire.WriteID]intent.Outlook, len(hits))
 	var tasks []wire.TaskID
 	for _, hit := range hits {
@@ -33,8 +33,11 @@ func (s *Service) previewTasks(ctx context.Context, caller access.Identity, hits
 			}
 			t := s.open(caller, id)
 			p, err := t.preview(ctx, actions[id], outlooks)
-			if t.Release(); err != nil {
-				return nil, err
+			if t.Release(); isUnreadable(err) {
+				unreadable, previews[i], assumed[i] = append(unreadable, string(id)), model.Preview{}, nil
+				continue
+			} else if err != nil {
+				return nil, nil, err
 			}
 			for _, item := range p.Items {
 				outlooks[wire.WriteID(item.Action)] = intent.Outlook(item.Outcome)
@@ -42,5 +45,5 @@ func (s *Service) previewTasks(ctx context.Context, caller access.Identity, hits
 			previews[i], assumed[i], again = p.Preview, p.assumed, true
 		}
 	}
-	return previews, nil
+	return slices.DeleteFunc(previews, func(p model.Preview) bool { return p.Task == "" }), unreadable, nil
 }

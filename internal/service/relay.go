@@ -85,8 +85,8 @@ func (r *Relay) Write(ctx context.Context, meta RequestMeta, request model.Actio
 		}
 		out = Relayed{Action: view.Of(v).Action(w), Replayed: started.Replayed, Answer: writeReceipt(w), Record: wire.Fields{}}
 		if w.Evidence != nil {
-			maps.Copy(out.Record, w.Evidence.OutOfScope)
-			maps.Copy(out.Record, w.Evidence.Written)
+			maps.Copy(out.Record, w.Evidence.Whole().OutOfScope)
+			maps.Copy(out.Record, w.Evidence.Whole().Written)
 		}
 		out.Superseded = started.Replayed && superseded(v, w)
 		return nil
@@ -100,9 +100,9 @@ func isFinal(status int) bool { return status >= 200 && status <= 599 }
 // writeReceipt returns the system's reply to the write itself, or nil. It excludes the receipts of a lookup, of an
 // owner's decision, and of a read that failed before any send.
 func writeReceipt(w *task.Write) *wire.Receipt {
-	receipt := w.Receipt
+	receipt := w.Values().Receipt
 	if w.State() == task.Succeeded && w.Evidence != nil {
-		receipt = w.Evidence.Receipt
+		receipt = w.Evidence.Whole().Receipt
 	}
 	if w.State().Live() || receipt == nil || receipt.Truncated || receipt.Lookup || !isFinal(receipt.Status) || len(w.Attempts) == 0 {
 		return nil

@@ -109,6 +109,25 @@ func (t taskHandle) await(ctx context.Context, wait time.Duration, ready func(ta
 	return t.service.toRefusal(ctx, t.caller, t.Await(ctx, t.caller, wait, ready, unlessSuspended(query)))
 }
 
+// unlessLost refuses to answer for work that was committed, and that the database no longer has.
+func unlessLost(stored func(*task.Task) bool, query engine.Query) engine.Query {
+	return func(v task.View) error {
+		if !v.Task.Retired && !stored(v.Task) {
+			return refusal.New(refusal.Unavailable, "database_rolled_back", "The guard's database has gone back in time, and lost this request. Its write may have been made.").
+				Try("Repeat the request with the same key. Do not make the write another way.")
+		}
+		return query(v)
+	}
+}
+
+func hasWrite(id wire.WriteID) func(*task.Task) bool {
+	return func(t *task.Task) bool { return t.Writes[id] != nil }
+}
+
+func hasRequest(key string) func(*task.Task) bool {
+	return func(t *task.Task) bool { return t.Requests[task.RequestKey(key)] != "" }
+}
+
 func denial(caller access.Identity, err error) task.Event {
 	e := task.Event{Type: task.EventAccessDenied, Actor: caller.Subject}
 	if r, ok := errors.AsType[*refusal.Error](err); ok {
@@ -123,17 +142,23 @@ func (s *Service) toRefusal(ctx context.Context, caller access.Identity, err err
 	if err == nil {
 		return nil
 	}
+	if unreadable, ok := errors.AsType[*store.UnreadableError](err); ok && !errors.Is(err, store.ErrNewerFormat) {
+		err = s.refuseUnreadable(ctx, caller, unreadable)
+	}
 	if refusal.Is(err, refusal.NotFound) || refusal.Is(err, refusal.Forbidden) {
 		if auditErr := s.store.Audit(context.WithoutCancel(ctx), caller.Tenant, denial(caller, err)); auditErr != nil {
 			err = auditErr
 		}
 	}
 	switch {
+	case errors.Is(err, store.ErrLocked):
+		return refusal.New(refusal.Unavailable, "database_unavailable", "Another transaction in the guard's database has locked the task. Nothing was done.").
+			Try("Repeat the request later with the same key. Do not make the write another way.")
 	case errors.Is(err, store.ErrUnavailable):
 		return refusal.New(refusal.Unavailable, "database_unavailable", "The guard cannot reach its database.").
 			Try("Repeat the request later with the same key. Do not make the write another way.")
 	case errors.Is(err, store.ErrNewerFormat):
-		return refusal.New(refusal.Unavailable, "newer_format", "A newer release of the guard has written this record, so this replica cannot use it.").
+		return refusal.New(refusal.Unavailable, newerFormat, "A newer release of the guard has written this record, so this replica cannot use it.").
 			Try("Repeat the request with the same key. An upgraded replica will answer it.")
 	case errors.Is(err, store.ErrKeyTaken):
 		return refusal.KeyTaken()

@@ -68,7 +68,7 @@ func (s *Service) StartSaga(ctx context.Context, meta RequestMeta, r model.SagaR
 		return err
 	})
 	if err == nil {
-		err = t.await(ctx, meta.Wait, taskAtRest, showTask(&out))
+		err = t.await(ctx, meta.Wait, taskAtRest, unlessLost(hasRequest(meta.Key), showTask(&out)))
 	}
 	return out, err
 }
@@ -104,10 +104,14 @@ func (s *Service) CompensateTask(ctx context.Context, meta RequestMeta, id strin
 		}
 		return err
 	})
-	if err == nil {
-		err = t.await(ctx, meta.Wait, taskAtRest, showTask(&out))
+	switch {
+	case err != nil:
+		return out, err
+	case denied == "":
+		err = t.await(ctx, meta.Wait, taskAtRest, unlessLost(hasRequest(meta.Key), showTask(&out)))
+		return out, err
 	}
-	if err == nil && denied != "" {
+	if err = t.await(ctx, meta.Wait, taskAtRest, showTask(&out)); err == nil {
 		refused := refusal.New(refusal.Forbidden, "forbidden", "%s Nothing was undone.", denied).Try("Stop and tell the user. Do not try another way.")
 		refused.Handoff = out.Value.Handoff
 		return out, refused

@@ -28,7 +28,11 @@ var (
 )
 
 // ClaimTakenError means that another action already accounts for one of the commit's writes.
-type ClaimTakenError struct{ Claim task.Claim }
+type ClaimTakenError struct {
+	Claim task.Claim
+	// Source is that of the evidence which was refused.
+	Source task.Source
+}
 
 func (e *ClaimTakenError) Error() string { return "another action claims write " + string(e.Claim) }
 
@@ -62,16 +66,21 @@ func (s *Store) Commit(tx *task.Tx) error {
 	d, _ := documentPool.Get().(*documents)
 	defer d.release()
 	p := &pending{rows: encode(tx, d), done: make(chan error, 1)}
-	if lockedAt, locked := s.locked.Peek(p.rows.key); p.rows.size() >= groupRows || locked && time.Since(lockedAt) < aloneFor {
+	switch lockedAt, locked := s.locked.Peek(p.rows.key); {
+	case locked && time.Since(lockedAt) < aloneFor:
+		s.lockedSlots <- struct{}{}
 		s.flush([]*pending{p})
-	} else {
+		<-s.lockedSlots
+	case p.rows.size() >= groupRows:
+		s.flush([]*pending{p})
+	default:
 		s.enqueue(p)
 	}
 	err := refusal(tx, <-p.done)
 	switch {
 	case err == nil:
 		s.locked.Remove(p.rows.key)
-		p.rows.stored()
+		s.stored(p.rows)
 	case errors.Is(err, ErrLocked):
 		s.locked.Add(p.rows.key, time.Now())
 	}
@@ -157,9 +166,7 @@ func (s *Store) execute(group []*pending) (map[task.Key]bool, error) {
 	s.commits.Add(1)
 	p, _ := parameterPool.Get().(*parameters)
 	sql := statement(group, p)
-	if first := group[0].rows; len(group) == 1 && first.size() >= groupRows {
-		first.writes, first.events = nil, nil // a large change is never sent twice, and its buffers are not worth keeping
-	} else {
+	if len(group) > 1 || group[0].rows.size() < groupRows { // a large change's buffers are not worth keeping
 		defer parameterPool.Put(p)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
@@ -219,7 +226,7 @@ func refusal(tx *task.Tx, err error) error {
 	case pg.ConstraintName == "one_action_per_write":
 		for w := range tx.Changes().NewEvidence {
 			if claim := w.Action.Claim; claim != "" && strings.Contains(pg.Detail, string(claim)) {
-				return &ClaimTakenError{Claim: claim}
+				return &ClaimTakenError{Claim: claim, Source: w.Evidence.Source}
 			}
 		}
 	}

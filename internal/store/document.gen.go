@@ -126,6 +126,12 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				}
 				easyjson3023d732DecodeExampleComGuardInternalTask1(in, out.Intent)
 			}
+		case "large":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Large = bool(in.Bool())
+			}
 		case "handoff":
 			if in.IsNull() {
 				in.Skip()
@@ -210,6 +216,12 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 					in.WantComma()
 				}
 				in.Delim(']')
+			}
+		case "held":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Held = bool(in.Bool())
 			}
 		case "request":
 			if in.IsNull() {
@@ -315,6 +327,14 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			} else {
 				out.ThrottledFor = time.Duration(in.Int64())
 			}
+		case "held_since":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.HeldSince).UnmarshalJSON(data))
+				}
+			}
 		case "timeout":
 			if in.IsNull() {
 				in.Skip()
@@ -338,6 +358,12 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				if data := in.Raw(); in.Ok() {
 					in.AddError((out.NotAfter).UnmarshalJSON(data))
 				}
+			}
+		case "impatient":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Impatient = bool(in.Bool())
 			}
 		default:
 			in.SkipRecursive()
@@ -423,6 +449,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalTask1(out, *in.Intent)
 	}
+	if in.Large {
+		const prefix string = ",\"large\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Large))
+	}
 	if in.Handoff != "" {
 		const prefix string = ",\"handoff\":"
 		out.RawString(prefix)
@@ -481,6 +512,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 			}
 			out.RawByte(']')
 		}
+	}
+	if in.Held {
+		const prefix string = ",\"held\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Held))
 	}
 	if in.Request != nil {
 		const prefix string = ",\"request\":"
@@ -552,6 +588,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Int64(int64(in.ThrottledFor))
 	}
+	if !(in.HeldSince).IsZero() {
+		const prefix string = ",\"held_since\":"
+		out.RawString(prefix)
+		out.Raw((in.HeldSince).MarshalJSON())
+	}
 	if in.Timeout != 0 {
 		const prefix string = ",\"timeout\":"
 		out.RawString(prefix)
@@ -566,6 +607,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		const prefix string = ",\"not_after\":"
 		out.RawString(prefix)
 		out.Raw((in.NotAfter).MarshalJSON())
+	}
+	if in.Impatient {
+		const prefix string = ",\"impatient\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Impatient))
 	}
 	out.RawByte('}')
 }
@@ -2712,7 +2758,101 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *headerDocument) {
+func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *valuesDocument) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "input":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.Input).UnmarshalJSON(data))
+				}
+			}
+		case "request":
+			if in.IsNull() {
+				in.Skip()
+				out.Request = nil
+			} else {
+				if out.Request == nil {
+					out.Request = new(wire.Request)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalWire1(in, out.Request)
+			}
+		case "receipt":
+			if in.IsNull() {
+				in.Skip()
+				out.Receipt = nil
+			} else {
+				if out.Receipt == nil {
+					out.Receipt = new(wire.Receipt)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalWire2(in, out.Receipt)
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in valuesDocument) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	if len(in.Input) != 0 {
+		const prefix string = ",\"input\":"
+		first = false
+		out.RawString(prefix[1:])
+		out.Raw((in.Input).MarshalJSON())
+	}
+	if in.Request != nil {
+		const prefix string = ",\"request\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		easyjson3023d732EncodeExampleComGuardInternalWire1(out, *in.Request)
+	}
+	if in.Receipt != nil {
+		const prefix string = ",\"receipt\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		easyjson3023d732EncodeExampleComGuardInternalWire2(out, *in.Receipt)
+	}
+	out.RawByte('}')
+}
+
+// MarshalEasyJSON supports easyjson.Marshaler interface
+func (v valuesDocument) MarshalEasyJSON(w *jwriter.Writer) {
+	easyjson3023d732EncodeExampleComGuardInternalStore1(w, v)
+}
+
+// UnmarshalEasyJSON supports easyjson.Unmarshaler interface
+func (v *valuesDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
+	easyjson3023d732DecodeExampleComGuardInternalStore1(l, v)
+}
+func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *headerDocument) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -2859,6 +2999,22 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 			} else {
 				out.IdleHandoff = task.HandoffID(in.String())
 			}
+		case "refusal":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.RefusalHandoff = task.HandoffID(in.String())
+			}
+		case "summary":
+			if in.IsNull() {
+				in.Skip()
+				out.Summary = nil
+			} else {
+				if out.Summary == nil {
+					out.Summary = new(task.Summary)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalTask10(in, out.Summary)
+			}
 		case "requests":
 			if in.IsNull() {
 				in.Skip()
@@ -2899,7 +3055,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in headerDocument) {
+func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in headerDocument) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -2994,6 +3150,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 		out.RawString(prefix)
 		out.String(string(in.IdleHandoff))
 	}
+	if in.RefusalHandoff != "" {
+		const prefix string = ",\"refusal\":"
+		out.RawString(prefix)
+		out.String(string(in.RefusalHandoff))
+	}
+	if in.Summary != nil {
+		const prefix string = ",\"summary\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalTask10(out, *in.Summary)
+	}
 	if len(in.Requests) != 0 {
 		const prefix string = ",\"requests\":"
 		out.RawString(prefix)
@@ -3023,12 +3189,301 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v headerDocument) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson3023d732EncodeExampleComGuardInternalStore1(w, v)
+	easyjson3023d732EncodeExampleComGuardInternalStore2(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *headerDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson3023d732DecodeExampleComGuardInternalStore1(l, v)
+	easyjson3023d732DecodeExampleComGuardInternalStore2(l, v)
+}
+func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *task.Summary) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "counts":
+			if in.IsNull() {
+				in.Skip()
+				out.Counts = nil
+			} else {
+				in.Delim('[')
+				if out.Counts == nil {
+					if !in.IsDelim(']') {
+						out.Counts = make([]task.Count, 0, 1)
+					} else {
+						out.Counts = []task.Count{}
+					}
+				} else {
+					out.Counts = (out.Counts)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v53 task.Count
+					easyjson3023d732DecodeExampleComGuardInternalTask11(in, &v53)
+					out.Counts = append(out.Counts, v53)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "handoffs":
+			if in.IsNull() {
+				in.Skip()
+				out.Handoffs = nil
+			} else {
+				in.Delim('[')
+				if out.Handoffs == nil {
+					if !in.IsDelim(']') {
+						out.Handoffs = make([]task.HandoffRef, 0, 2)
+					} else {
+						out.Handoffs = []task.HandoffRef{}
+					}
+				} else {
+					out.Handoffs = (out.Handoffs)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v54 task.HandoffRef
+					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v54)
+					out.Handoffs = append(out.Handoffs, v54)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "blocked":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Blocked = bool(in.Bool())
+			}
+		case "at_rest":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.AtRest = bool(in.Bool())
+			}
+		case "step":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Step = string(in.String())
+			}
+		case "step_system":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.StepSystem = wire.SystemName(in.String())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in task.Summary) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	if len(in.Counts) != 0 {
+		const prefix string = ",\"counts\":"
+		first = false
+		out.RawString(prefix[1:])
+		{
+			out.RawByte('[')
+			for v55, v56 := range in.Counts {
+				if v55 > 0 {
+					out.RawByte(',')
+				}
+				easyjson3023d732EncodeExampleComGuardInternalTask11(out, v56)
+			}
+			out.RawByte(']')
+		}
+	}
+	if len(in.Handoffs) != 0 {
+		const prefix string = ",\"handoffs\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('[')
+			for v57, v58 := range in.Handoffs {
+				if v57 > 0 {
+					out.RawByte(',')
+				}
+				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v58)
+			}
+			out.RawByte(']')
+		}
+	}
+	if in.Blocked {
+		const prefix string = ",\"blocked\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.Blocked))
+	}
+	if in.AtRest {
+		const prefix string = ",\"at_rest\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.AtRest))
+	}
+	if in.Step != "" {
+		const prefix string = ",\"step\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.String(string(in.Step))
+	}
+	if in.StepSystem != "" {
+		const prefix string = ",\"step_system\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.String(string(in.StepSystem))
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalTask12(in *jlexer.Lexer, out *task.HandoffRef) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "id":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.ID = task.HandoffID(in.String())
+			}
+		case "system":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.System = wire.SystemName(in.String())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalTask12(out *jwriter.Writer, in task.HandoffRef) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"id\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.ID))
+	}
+	if in.System != "" {
+		const prefix string = ",\"system\":"
+		out.RawString(prefix)
+		out.String(string(in.System))
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *task.Count) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "system":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.System = wire.SystemName(in.String())
+			}
+		case "result":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Result = task.Result(in.String())
+			}
+		case "n":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.N = int(in.Int())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in task.Count) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"system\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.System))
+	}
+	{
+		const prefix string = ",\"result\":"
+		out.RawString(prefix)
+		out.String(string(in.Result))
+	}
+	{
+		const prefix string = ",\"n\":"
+		out.RawString(prefix)
+		out.Int(int(in.N))
+	}
+	out.RawByte('}')
 }
 func easyjson3023d732DecodeExampleComGuardInternalTask9(in *jlexer.Lexer, out *task.Saga) {
 	isTopLevel := in.IsStart()
@@ -3244,7 +3699,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask8(out *jwriter.Writer, in 
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *evidenceDocument) {
+func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *evidenceDocument) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3279,15 +3734,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v53 json.RawMessage
+					var v59 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v53).UnmarshalJSON(data))
+							in.AddError((v59).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v53
+					(out.Written)[key] = v59
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3305,15 +3760,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v54 json.RawMessage
+					var v60 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v54).UnmarshalJSON(data))
+							in.AddError((v60).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v54
+					(out.Before)[key] = v60
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3339,15 +3794,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v55 json.RawMessage
+					var v61 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v55).UnmarshalJSON(data))
+							in.AddError((v61).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v55
+					(out.OutOfScope)[key] = v61
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3365,15 +3820,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v56 json.RawMessage
+					var v62 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v56).UnmarshalJSON(data))
+							in.AddError((v62).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v56
+					(out.OutOfScopeBefore)[key] = v62
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3417,15 +3872,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v57 json.RawMessage
+					var v63 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v57).UnmarshalJSON(data))
+							in.AddError((v63).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v57
+					(out.Parts)[key] = v63
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3443,15 +3898,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v58 json.RawMessage
+					var v64 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v58).UnmarshalJSON(data))
+							in.AddError((v64).UnmarshalJSON(data))
 						}
 					}
-					(out.PartsBefore)[key] = v58
+					(out.PartsBefore)[key] = v64
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3482,7 +3937,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in evidenceDocument) {
+func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in evidenceDocument) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3512,16 +3967,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v59First := true
-			for v59Name, v59Value := range in.Written {
-				if v59First {
-					v59First = false
+			v65First := true
+			for v65Name, v65Value := range in.Written {
+				if v65First {
+					v65First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v59Name))
+				out.String(string(v65Name))
 				out.RawByte(':')
-				out.Raw((v59Value).MarshalJSON())
+				out.Raw((v65Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3536,16 +3991,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v60First := true
-			for v60Name, v60Value := range in.Before {
-				if v60First {
-					v60First = false
+			v66First := true
+			for v66Name, v66Value := range in.Before {
+				if v66First {
+					v66First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v60Name))
+				out.String(string(v66Name))
 				out.RawByte(':')
-				out.Raw((v60Value).MarshalJSON())
+				out.Raw((v66Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3580,16 +4035,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v61First := true
-			for v61Name, v61Value := range in.OutOfScope {
-				if v61First {
-					v61First = false
+			v67First := true
+			for v67Name, v67Value := range in.OutOfScope {
+				if v67First {
+					v67First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v61Name))
+				out.String(string(v67Name))
 				out.RawByte(':')
-				out.Raw((v61Value).MarshalJSON())
+				out.Raw((v67Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3604,16 +4059,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v62First := true
-			for v62Name, v62Value := range in.OutOfScopeBefore {
-				if v62First {
-					v62First = false
+			v68First := true
+			for v68Name, v68Value := range in.OutOfScopeBefore {
+				if v68First {
+					v68First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v62Name))
+				out.String(string(v68Name))
 				out.RawByte(':')
-				out.Raw((v62Value).MarshalJSON())
+				out.Raw((v68Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3648,16 +4103,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v63First := true
-			for v63Name, v63Value := range in.Parts {
-				if v63First {
-					v63First = false
+			v69First := true
+			for v69Name, v69Value := range in.Parts {
+				if v69First {
+					v69First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v63Name))
+				out.String(string(v69Name))
 				out.RawByte(':')
-				out.Raw((v63Value).MarshalJSON())
+				out.Raw((v69Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3667,16 +4122,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v64First := true
-			for v64Name, v64Value := range in.PartsBefore {
-				if v64First {
-					v64First = false
+			v70First := true
+			for v70Name, v70Value := range in.PartsBefore {
+				if v70First {
+					v70First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v64Name))
+				out.String(string(v70Name))
 				out.RawByte(':')
-				out.Raw((v64Value).MarshalJSON())
+				out.Raw((v70Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3696,12 +4151,12 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v evidenceDocument) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson3023d732EncodeExampleComGuardInternalStore2(w, v)
+	easyjson3023d732EncodeExampleComGuardInternalStore3(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *evidenceDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson3023d732DecodeExampleComGuardInternalStore2(l, v)
+	easyjson3023d732DecodeExampleComGuardInternalStore3(l, v)
 }
 func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out *record.Footprint) {
 	isTopLevel := in.IsStart()
@@ -3733,13 +4188,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v65 string
+					var v71 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v65 = string(in.String())
+						v71 = string(in.String())
 					}
-					out.Fields = append(out.Fields, v65)
+					out.Fields = append(out.Fields, v71)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3760,13 +4215,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Unseen = (out.Unseen)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v66 string
+					var v72 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v66 = string(in.String())
+						v72 = string(in.String())
 					}
-					out.Unseen = append(out.Unseen, v66)
+					out.Unseen = append(out.Unseen, v72)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3787,13 +4242,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v67 string
+					var v73 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v67 = string(in.String())
+						v73 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v67)
+					out.Hidden = append(out.Hidden, v73)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3820,13 +4275,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Markers = (out.Markers)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v68 string
+					var v74 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v68 = string(in.String())
+						v74 = string(in.String())
 					}
-					out.Markers = append(out.Markers, v68)
+					out.Markers = append(out.Markers, v74)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3847,13 +4302,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Differs = (out.Differs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v69 string
+					var v75 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v69 = string(in.String())
+						v75 = string(in.String())
 					}
-					out.Differs = append(out.Differs, v69)
+					out.Differs = append(out.Differs, v75)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3877,15 +4332,15 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v70 json.RawMessage
+					var v76 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v70).UnmarshalJSON(data))
+							in.AddError((v76).UnmarshalJSON(data))
 						}
 					}
-					(out.Asked)[key] = v70
+					(out.Asked)[key] = v76
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3916,11 +4371,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v71, v72 := range in.Fields {
-				if v71 > 0 {
+			for v77, v78 := range in.Fields {
+				if v77 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v72))
+				out.String(string(v78))
 			}
 			out.RawByte(']')
 		}
@@ -3935,11 +4390,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v73, v74 := range in.Unseen {
-				if v73 > 0 {
+			for v79, v80 := range in.Unseen {
+				if v79 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v74))
+				out.String(string(v80))
 			}
 			out.RawByte(']')
 		}
@@ -3954,11 +4409,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v75, v76 := range in.Hidden {
-				if v75 > 0 {
+			for v81, v82 := range in.Hidden {
+				if v81 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v76))
+				out.String(string(v82))
 			}
 			out.RawByte(']')
 		}
@@ -3983,11 +4438,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v77, v78 := range in.Markers {
-				if v77 > 0 {
+			for v83, v84 := range in.Markers {
+				if v83 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v78))
+				out.String(string(v84))
 			}
 			out.RawByte(']')
 		}
@@ -4002,11 +4457,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v79, v80 := range in.Differs {
-				if v79 > 0 {
+			for v85, v86 := range in.Differs {
+				if v85 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v80))
+				out.String(string(v86))
 			}
 			out.RawByte(']')
 		}
@@ -4031,16 +4486,16 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('{')
-			v81First := true
-			for v81Name, v81Value := range in.Asked {
-				if v81First {
-					v81First = false
+			v87First := true
+			for v87Name, v87Value := range in.Asked {
+				if v87First {
+					v87First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v81Name))
+				out.String(string(v87Name))
 				out.RawByte(':')
-				out.Raw((v81Value).MarshalJSON())
+				out.Raw((v87Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4057,7 +4512,7 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *eventsDocument) {
+func easyjson3023d732DecodeExampleComGuardInternalStore4(in *jlexer.Lexer, out *eventsDocument) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		in.Skip()
@@ -4074,9 +4529,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v82 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask10(in, &v82)
-			*out = append(*out, v82)
+			var v88 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v88)
+			*out = append(*out, v88)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -4085,16 +4540,16 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in eventsDocument) {
+func easyjson3023d732EncodeExampleComGuardInternalStore4(out *jwriter.Writer, in eventsDocument) {
 	if in == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v83, v84 := range in {
-			if v83 > 0 {
+		for v89, v90 := range in {
+			if v89 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask10(out, v84)
+			easyjson3023d732EncodeExampleComGuardInternalTask13(out, v90)
 		}
 		out.RawByte(']')
 	}
@@ -4102,14 +4557,14 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 
 // MarshalEasyJSON supports easyjson.Marshaler interface
 func (v eventsDocument) MarshalEasyJSON(w *jwriter.Writer) {
-	easyjson3023d732EncodeExampleComGuardInternalStore3(w, v)
+	easyjson3023d732EncodeExampleComGuardInternalStore4(w, v)
 }
 
 // UnmarshalEasyJSON supports easyjson.Unmarshaler interface
 func (v *eventsDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
-	easyjson3023d732DecodeExampleComGuardInternalStore3(l, v)
+	easyjson3023d732DecodeExampleComGuardInternalStore4(l, v)
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *task.Event) {
+func easyjson3023d732DecodeExampleComGuardInternalTask13(in *jlexer.Lexer, out *task.Event) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4187,7 +4642,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in task.Event) {
+func easyjson3023d732EncodeExampleComGuardInternalTask13(out *jwriter.Writer, in task.Event) {
 	out.RawByte('{')
 	first := true
 	_ = first

@@ -25,6 +25,9 @@ type writeDocument task.Write
 type evidenceDocument task.Evidence
 
 //easyjson:json
+type valuesDocument task.Values
+
+//easyjson:json
 type eventsDocument []task.Event
 
 // documents holds the text of one change until it is committed.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	connector "example.com/guard/internal/connector"
@@ -19,19 +20,22 @@ type Due struct {
 // that follows checks the task's revision.
 const claimDuration = 2 * time.Second
 
+// claimSQL is told what to pass over as `tenant`, or as that with a line break and a system or a task.
 const claimSQL = `
 WITH w AS (
     UPDATE writes SET due = $2 WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM writes WHERE due <= $1 AND system <> ALL ($4) AND (due <= $6 OR tenant || E'\n' || system = ANY ($5))
+        SELECT ctid FROM writes WHERE due <= $1 AND tenant || E'\n' || system <> ALL ($4) AND (due <= $6 OR tenant || E'\n' || system = ANY ($5))
+            AND NOT ARRAY[tenant, tenant || E'\n' || task] && $7
         ORDER BY due LIMIT $3 FOR UPDATE SKIP LOCKED))
     RETURNING tenant, task, id),
 h AS (
     UPDATE handoffs SET due = $2 WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM handoffs WHERE due <= $1 AND system <> ALL ($4) ORDER BY due LIMIT $3 FOR UPDATE SKIP LOCKED))
+        SELECT ctid FROM handoffs WHERE due <= $1 AND tenant || E'\n' || system <> ALL ($4) AND NOT ARRAY[tenant, tenant || E'\n' || task] && $7
+        ORDER BY due LIMIT $3 FOR UPDATE SKIP LOCKED))
     RETURNING tenant, task, id),
 t AS (
     UPDATE tasks SET due = $2 WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM tasks WHERE due <= $1 ORDER BY due LIMIT $3 FOR UPDATE SKIP LOCKED))
+        SELECT ctid FROM tasks WHERE due <= $1 AND NOT ARRAY[tenant, tenant || E'\n' || id] && $7 ORDER BY due LIMIT $3 FOR UPDATE SKIP LOCKED))
     RETURNING tenant, id)
 SELECT tenant, task, id, '' FROM w
 UNION ALL SELECT tenant, task, '', id FROM h
@@ -42,7 +46,9 @@ type ClaimFilter struct {
 	// Limit applies to writes, handoffs and tasks each.
 	Limit int
 	// AtLimit lists the systems to which the replica can make no further call.
-	AtLimit []wire.SystemName
+	AtLimit []task.SystemKey
+	// Busy lists the tasks that it is still waking. One with no ID stands for all of its tenant's.
+	Busy []task.Key
 	// Connected lists the systems whose connectors it has. It leaves the writes of other systems to other replicas,
 	// unless they fell due before OverdueBefore, which may be zero.
 	Connected     []*connector.System
@@ -55,14 +61,20 @@ func (s *Store) Claim(ctx context.Context, f ClaimFilter) (due map[task.Key]*Due
 	var tenant, id string
 	var write wire.WriteID
 	var handoff task.HandoffID
-	var connected []string
+	connected, atLimit, busy := []string{}, []string{}, []string{}
+	for _, system := range f.AtLimit {
+		atLimit = append(atLimit, string(system.Tenant)+"\n"+string(system.Name))
+	}
+	for _, key := range f.Busy {
+		busy = append(busy, strings.TrimSuffix(string(key.Tenant)+"\n"+string(key.ID), "\n"))
+	}
 	for _, system := range f.Connected {
 		for _, tenant := range system.Tenants {
 			connected = append(connected, string(tenant)+"\n"+string(system.Name))
 		}
 	}
 	now, n := s.Now(), 0
-	args := []any{now, now.Add(claimDuration), f.Limit, strs(f.AtLimit), connected, nullable(f.OverdueBefore)}
+	args := []any{now, now.Add(claimDuration), f.Limit, atLimit, connected, nullable(f.OverdueBefore), busy}
 	err = s.query(ctx, claimSQL, args, []any{&tenant, &id, &write, &handoff}, func() error {
 		key := keyOf(tenant, id)
 		if n++; due[key] == nil {
@@ -77,4 +89,14 @@ func (s *Store) Claim(ctx context.Context, f ClaimFilter) (due map[task.Key]*Due
 		return nil
 	})
 	return due, n >= f.Limit, err
+}
+
+// Postpone keeps what was claimed in a task from being claimed again for a while.
+func (s *Store) Postpone(ctx context.Context, key task.Key, by time.Duration) error {
+	now := s.Now()
+	return s.query(ctx, `
+WITH w AS (UPDATE writes SET due = $4, held = false WHERE ctid = ANY (ARRAY(SELECT ctid FROM writes WHERE tenant = $1 AND task = $2 AND due <= $3 FOR UPDATE SKIP LOCKED))),
+h AS (UPDATE handoffs SET due = $4 WHERE ctid = ANY (ARRAY(SELECT ctid FROM handoffs WHERE tenant = $1 AND task = $2 AND due <= $3 FOR UPDATE SKIP LOCKED)))
+UPDATE tasks SET due = $4 WHERE ctid = ANY (ARRAY(SELECT ctid FROM tasks WHERE tenant = $1 AND id = $2 AND due <= $3 FOR UPDATE SKIP LOCKED))`,
+		[]any{string(key.Tenant), string(key.ID), now.Add(claimDuration), now.Add(by)}, nil, nil)
 }

@@ -107,12 +107,28 @@ func TestAClaimSkipsSystemsAtTheLimit(t *testing.T) {
 	}
 	must(t, f.Commit(tx))
 	filter := connectedTo("busy", "free")
-	filter.AtLimit = []wire.SystemName{"busy"}
+	filter.AtLimit = []task.SystemKey{{Tenant: testTenant, Name: "busy"}, {Tenant: "another-tenant", Name: "free"}}
 
 	f.wantClaim(filter, "A", "free-handoff", "free-write")
 
 	f.setClock(past)
 	f.wantClaim(connectedTo("busy", "free"), "A", "busy-handoff", "busy-write")
+}
+
+func TestAClaimSkipsBusyTasksAndTenants(t *testing.T) {
+	f := newFixture(t)
+	tx := create("A")
+	addAction(tx, "write", "inventory", past)
+	addHandoff(tx, "handoff", "inventory", past)
+	must(t, f.Commit(tx))
+	filter := connectedTo("inventory")
+
+	for _, busy := range []wire.TaskID{"A", ""} {
+		filter.Busy = []task.Key{{Tenant: testTenant, ID: busy}}
+		f.wantClaim(filter)
+	}
+	filter.Busy = []task.Key{{Tenant: testTenant, ID: "B"}, {Tenant: "another-tenant"}, {Tenant: "another-tenant", ID: "A"}}
+	f.wantClaim(filter, "A", "handoff", "write")
 }
 
 func TestAClaimLeavesWritesOfUnconnectedSystemsUntilTheyAreOverdue(t *testing.T) {

@@ -42,11 +42,12 @@ func (s *Store) addingEvents(ctx context.Context, run func() error) error {
 // horizonSQL passes over the transactions that cannot add events, so that one which locks a task holds up no feed.
 // A statement locks its tables before it gets a transaction id.
 const horizonSQL = `
-WITH locks AS (SELECT virtualtransaction, transactionid, relation, mode FROM pg_locks)
+WITH locks AS (SELECT virtualtransaction, transactionid, database, relation, mode FROM pg_locks WHERE granted)
 SELECT coalesce((
     SELECT min(running) FROM pg_snapshot_xip(s) xip, CAST(xip::text AS bigint) running WHERE xip::xid IN (
         SELECT own.transactionid FROM locks own JOIN locks held USING (virtualtransaction)
-        WHERE held.relation = 'events'::regclass AND held.mode = 'RowExclusiveLock')), next) + shift, next + shift
+        WHERE own.mode = 'ExclusiveLock' AND held.relation = 'events'::regclass AND held.mode = 'RowExclusiveLock'
+            AND held.database = (SELECT oid FROM pg_database WHERE datname = current_database()))), next) + shift, next + shift
 FROM pg_current_snapshot() s, CAST(pg_snapshot_xmax(s)::text AS bigint) next, feed WHERE server_started_at = pg_postmaster_start_time()`
 
 // horizon returns the position below which no event can commit any more. It waits a moment for those under

@@ -24,6 +24,8 @@ const (
 	batchFormat  format = 1
 	// eventsFormat never rises: events are never rewritten, so a reader may ignore the fields that it does not know.
 	eventsFormat format = 1
+	// plainFormat is that of large values, which are read only with their write's document.
+	plainFormat format = 1
 )
 
 // ErrNewerFormat means that a later release has written the document. Only such a release may read or change it.

@@ -47,16 +47,8 @@ type historyRow struct {
 	write    *task.Write
 }
 
-type historyRowKey struct {
-	tenant wire.Tenant
-	id     wire.WriteID
-}
-
 // Every undo of a record that many tasks have written reads the same rows, so they are decoded once for each revision.
-const (
-	cachedHistoryRows  = 12_000
-	maxCachedRowLength = 16 << 10
-)
+const cachedHistoryBytes = 24 << 20
 
 // Histories reads what tasks other than the given one have done to some records.
 func (s *Store) Histories(ctx context.Context, own task.Key, queries []task.HistoryQuery) (task.Histories, error) {
@@ -91,7 +83,7 @@ func (s *Store) readHistories(ctx context.Context, own task.Key, queries []task.
 			return nil
 		}
 		ids[n-1] = append(ids[n-1], id)
-		if row, ok := s.historyRows.Get(historyRowKey{own.Tenant, id}); ok && row.revision == revision {
+		if row, ok := s.historyRows.get(rowKey{own.Tenant, id, revision}); ok {
 			rows[id] = row
 		} else {
 			missing[id] = revision
@@ -121,15 +113,15 @@ func (s *Store) readHistoryRows(ctx context.Context, tenant wire.Tenant, ids []w
 		return nil
 	}
 	const sql = `SELECT w.* FROM unnest((SELECT $2::text[])) wanted (id), LATERAL (
-    SELECT task, task_owner, revision, body, evidence FROM writes WHERE tenant = $1 AND id = wanted.id AND state <> 'retired' OFFSET 0) w`
+    SELECT task, task_owner, revision, body, ` + evidenceColumns + ` FROM writes WHERE tenant = $1 AND id = wanted.id AND state <> 'retired' OFFSET 0) w`
 	var row historyRow
-	var body, evidence []byte
-	return s.read(ctx, sql, []any{string(tenant), strs(ids)}, []any{&row.task, &row.owner, &row.revision, &body, &evidence}, func() (err error) {
-		if row.write, err = decodeWrite(body, evidence); err != nil {
-			return err
-		}
-		if into[row.write.ID] = row; len(body)+len(evidence) <= maxCachedRowLength {
-			s.historyRows.Add(historyRowKey{tenant, row.write.ID}, row)
+	var body, evidence, outline []byte
+	return s.read(ctx, sql, []any{string(tenant), strs(ids)}, []any{&row.task, &row.owner, &row.revision, &body, &evidence, &outline}, func() error {
+		// A row that cannot be read is a gap in the history, like a person's edit. It does not stop this task.
+		if w, err := s.loadWrite(task.Key{Tenant: tenant, ID: row.task}, row.revision, body, evidence, outline); err == nil && w.Check() == nil {
+			row.write = w
+			into[w.ID] = row
+			s.historyRows.add(rowKey{tenant, w.ID, row.revision}, row, w.Row.Size())
 		}
 		return nil
 	})

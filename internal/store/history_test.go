@@ -19,7 +19,7 @@ import (
 type beforeRows func()
 
 func (gate beforeRows) TraceQueryStart(ctx context.Context, _ *pgx.Conn, data pgx.TraceQueryStartData) context.Context {
-	if strings.Contains(data.SQL, "body, evidence") {
+	if strings.Contains(data.SQL, evidenceColumns) {
 		gate()
 	}
 	return ctx

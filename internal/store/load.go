@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/task"
@@ -24,34 +25,37 @@ func (e *UnreadableError) Unwrap() error { return e.Cause }
 // checksumMask keeps the sum of a task's row revisions from overflowing.
 const checksumMask = 1<<40 - 1
 
+// evidenceColumns gives the evidence if it is small, and else its outline.
+const evidenceColumns = `CASE WHEN evidence_outline IS NULL THEN evidence END, evidence_outline`
+
 // loadSQL is one statement, so that the policy and every row come from one snapshot. The checksum covers the rows that
 // it leaves out too.
 const loadSQL = `
 WITH task AS (SELECT revision, body FROM tasks WHERE tenant = $1 AND id = $2),
      newer AS (SELECT FROM task WHERE revision > $3)
-SELECT 'policy', revision, CASE WHEN revision <> $4 THEN body END, NULL::json FROM policies WHERE tenant = $1
-UNION ALL SELECT 'task', revision, CASE WHEN EXISTS (TABLE newer) THEN body END, NULL FROM task
-UNION ALL SELECT 'write', revision, body, evidence FROM writes
+SELECT 'policy', revision, CASE WHEN revision <> $4 THEN body END, NULL::json, NULL::json FROM policies WHERE tenant = $1
+UNION ALL SELECT 'task', revision, CASE WHEN EXISTS (TABLE newer) THEN body END, NULL, NULL FROM task
+UNION ALL SELECT 'write', revision, body, ` + evidenceColumns + ` FROM writes
     WHERE EXISTS (TABLE newer) AND tenant = $1 AND task = $2 AND revision > $3 AND state <> 'retired'
-UNION ALL SELECT 'handoff', revision, body, NULL FROM handoffs
+UNION ALL SELECT 'handoff', revision, body, NULL, NULL FROM handoffs
     WHERE EXISTS (TABLE newer) AND tenant = $1 AND task = $2 AND revision > $3
 UNION ALL SELECT 'checksum', (
     SELECT coalesce(sum(revision & $5), 0)::bigint FROM (
         SELECT revision FROM writes WHERE tenant = $1 AND task = $2 AND state <> 'retired'
-        UNION ALL SELECT revision FROM handoffs WHERE tenant = $1 AND task = $2) every), NULL, NULL FROM newer WHERE $3 > 0`
+        UNION ALL SELECT revision FROM handoffs WHERE tenant = $1 AND task = $2) every), NULL, NULL, NULL FROM newer WHERE $3 > 0`
 
 // Refresh brings t up to date, reading only the rows that are newer than it, and returns the tenant's policy:
 // known itself if that is still current. After an error, t is not to be used.
 func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy) (*access.Policy, error) {
 	var kind string
 	var revision, stored, checksum int64
-	var body, evidence []byte
+	var body, evidence, outline []byte
 	policy := &access.Policy{}
 	if known.Revision == 0 {
 		policy = known
 	}
 	args := []any{string(t.Tenant), string(t.ID), t.Revision, known.Revision, checksumMask}
-	err := s.read(ctx, loadSQL, args, []any{&kind, &revision, &body, &evidence}, func() error {
+	err := s.read(ctx, loadSQL, args, []any{&kind, &revision, &body, &evidence, &outline}, func() error {
 		switch {
 		case kind == "policy" && body == nil:
 			policy = known
@@ -66,7 +70,7 @@ func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy)
 			stored = revision
 			fallthrough
 		default:
-			return loadRow(t, kind, revision, body, evidence)
+			return s.loadRow(t, kind, revision, body, evidence, outline)
 		}
 		return nil
 	})
@@ -101,13 +105,20 @@ func index(t *task.Task) error {
 	if err := t.Check(); err != nil {
 		return &UnreadableError{Task: t.Key, Cause: err}
 	}
+	t.Bytes = t.HeaderBytes
+	for _, w := range t.Writes {
+		t.Bytes += w.Row.Size()
+	}
+	for _, h := range t.Handoffs {
+		t.Bytes += h.Row.Size()
+	}
 	t.Reindex()
 	return nil
 }
 
 // loadRow puts a row of the tasks, writes or handoffs table into t.
-func loadRow(t *task.Task, kind string, revision int64, body, evidence []byte) (err error) {
-	row := task.Row{Revision: revision, Bytes: len(body) + len(evidence)}
+func (s *Store) loadRow(t *task.Task, kind string, revision int64, body, evidence, outline []byte) (err error) {
+	row := task.Row{Revision: revision, Bytes: len(body)}
 	switch kind {
 	case "task":
 		t.Header, t.HeaderBytes = task.Header{}, row.Bytes
@@ -118,13 +129,26 @@ func loadRow(t *task.Task, kind string, revision int64, body, evidence []byte) (
 		t.Handoffs[h.ID] = h
 	default:
 		var w *task.Write
-		w, err = decodeWrite(body, evidence)
-		w.Row, t.Writes[w.ID] = row, w
+		w, err = s.loadWrite(t.Key, revision, body, evidence, outline)
+		t.Writes[w.ID] = w
 	}
 	if err != nil {
 		return &UnreadableError{Task: t.Key, Cause: fmt.Errorf("a row of its %ss does not decode: %w", kind, err)}
 	}
 	return nil
+}
+
+// loadWrite decodes a write with evidenceColumns.
+func (s *Store) loadWrite(key task.Key, revision int64, body, evidence, outline []byte) (*task.Write, error) {
+	evidenceBytes := len(evidence)
+	if outline != nil {
+		evidence, evidenceBytes = outline, outlined
+	}
+	w, err := decodeWrite(body, evidence)
+	if w.Row.Revision = revision; err == nil {
+		s.outline(key, w, len(body), evidenceBytes)
+	}
+	return w, err
 }
 
 func decodeWrite(body, evidence []byte) (*task.Write, error) {
@@ -147,4 +171,52 @@ func (s *Store) TaskOfWrite(ctx context.Context, tenant wire.Tenant, id wire.Wri
 func (s *Store) TaskOfHandoff(ctx context.Context, tenant wire.Tenant, id task.HandoffID) (task wire.TaskID, err error) {
 	err = s.read(ctx, `SELECT task FROM handoffs WHERE tenant = $1 AND id = $2`, []any{string(tenant), string(id)}, []any{&task}, nil)
 	return task, err
+}
+
+// Label is what a task's columns say of it, even if its documents cannot be read.
+type Label struct {
+	Owner     access.Subject
+	Systems   []wire.SystemName
+	CreatedAt time.Time
+}
+
+// LabelOf returns the task's label, which is zero if it does not exist.
+func (s *Store) LabelOf(ctx context.Context, key task.Key) (l Label, err error) {
+	err = s.read(ctx, `SELECT owner, systems, created_at FROM tasks WHERE tenant = $1 AND id = $2`, []any{string(key.Tenant), string(key.ID)}, []any{&l.Owner, &l.Systems, &l.CreatedAt}, nil)
+	return l, err
+}
+
+// Claimant is the action that holds a claim.
+type Claimant struct {
+	Task   task.Key
+	Write  wire.WriteID
+	Claim  task.Claim
+	Source task.Source
+}
+
+// Claimant returns the claim's holder. Its Write is empty if there is none.
+func (s *Store) Claimant(ctx context.Context, tenant wire.Tenant, claim task.Claim) (Claimant, error) {
+	c := Claimant{Task: task.Key{Tenant: tenant}, Claim: claim}
+	const sql = `SELECT task, id, coalesce(source, 'observed') FROM writes WHERE tenant = $1 AND claim = $2` // a retired one has no source, and keeps its claim
+	err := s.read(ctx, sql, []any{string(tenant), string(claim)}, []any{&c.Task.ID, &c.Write, &c.Source}, nil)
+	return c, err
+}
+
+// Headers returns the headers of those of the tasks that have a summary.
+func (s *Store) Headers(ctx context.Context, tenant wire.Tenant, ids []wire.TaskID) (map[wire.TaskID]task.Header, error) {
+	headers := map[wire.TaskID]task.Header{}
+	var id wire.TaskID
+	var body []byte
+	err := s.read(ctx, `SELECT id, body FROM tasks WHERE tenant = $1 AND id = ANY ($2)`, []any{string(tenant), strs(ids)}, []any{&id, &body}, func() error {
+		var h task.Header
+		if decodeAs(taskFormat, body, &h) != nil || h.Summary == nil {
+			return nil
+		}
+		if h.Requests = nil; h.Saga != nil { // a page of those could be large
+			h.Saga.Definition, h.Saga.Input = nil, nil
+		}
+		headers[id] = h
+		return nil
+	})
+	return headers, err
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"example.com/guard/internal/task"
@@ -74,7 +73,7 @@ t AS (
     UPDATE tasks SET revision = revision + 1, state = 'retired', due = NULL, body = n.body::json
     FROM unchanged n WHERE tenant = $1 AND tasks.id = n.id AND tasks.id = ANY ($2)),
 w AS (
-    UPDATE writes SET state = 'retired', requester = '', source = NULL, object = NULL, body = '{}', evidence = NULL
+    UPDATE writes SET state = 'retired', requester = '', source = NULL, object = NULL, body = '{}', large = NULL, evidence = NULL, evidence_outline = NULL
     WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[]) AND state <> 'retired'),
 h AS (DELETE FROM handoffs WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[])),
 e AS (DELETE FROM events WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[]))
@@ -99,12 +98,10 @@ func (s *Store) retireTasks(ctx context.Context, tenant string, state task.TaskS
 					return nil
 				}
 				var h task.Header
-				err := decodeAs(taskFormat, body, &h)
-				if errors.Is(err, ErrNewerFormat) {
-					return nil // a newer replica retires it
+				if decodeAs(taskFormat, body, &h) == nil { // else it is for a newer replica, or for a person
+					ids, revisions, headers, taken = append(ids, row.ID), append(revisions, revision), append(headers, encodeAs(taskFormat, tombstone(h))), taken+writes
 				}
-				ids, revisions, headers, taken = append(ids, row.ID), append(revisions, revision), append(headers, encodeAs(taskFormat, tombstone(h))), taken+writes
-				return err
+				return nil
 			})
 		var n int
 		if err == nil && len(ids) > 0 {
@@ -135,12 +132,7 @@ func (s *Store) retireBatches(ctx context.Context, tenant string, cutoff time.Ti
 			return err
 		}
 		var b task.Batch
-		switch err := decodeAs(batchFormat, body, &b); {
-		case errors.Is(err, ErrNewerFormat):
-			continue
-		case err != nil:
-			return err
-		case b.Retired || !b.CreatedAt.Before(cutoff):
+		if decodeAs(batchFormat, body, &b) != nil || b.Retired || !b.CreatedAt.Before(cutoff) {
 			continue
 		}
 		tasks := make([]string, len(b.Parts))

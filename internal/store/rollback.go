@@ -40,6 +40,8 @@ const (
 )
 
 type rollbackWatch struct {
+	looking sync.Mutex
+
 	mu        sync.Mutex
 	witnesses []witness
 	// lostAt is the time of a commit that is gone, until that has been reported.
@@ -73,12 +75,13 @@ func (s *Store) Rollbacks() (count int64, last Rollback) {
 }
 
 // NoticeRollback returns a rollback that it has not returned before, or nil, and tells every tenant's feed of it.
-// Only one goroutine may call it.
 func (s *Store) NoticeRollback(ctx context.Context) (*Rollback, error) {
+	w := &s.rollbacks
+	w.looking.Lock()
+	defer w.looking.Unlock()
 	if err := s.checkWitnesses(ctx); err != nil {
 		return nil, err
 	}
-	w := &s.rollbacks
 	w.mu.Lock()
 	lostAt := w.lostAt
 	w.mu.Unlock()

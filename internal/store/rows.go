@@ -27,7 +27,9 @@ type rows struct {
 
 type writeRow struct {
 	*task.Write
-	body, evidence []byte
+	isLarge bool
+	// Each but the body is nil if it has not changed.
+	body, large, evidence, evidenceOutline []byte
 }
 
 // eventsPerRow keeps a row of history small enough to page through.
@@ -40,11 +42,7 @@ func nextRevision(revision int64) int64 { return revision + 1 + int64(rand.Uint3
 func encode(tx *task.Tx, d *documents) *rows {
 	r := &rows{key: tx.Task.Key, tx: tx, revision: nextRevision(tx.Task.Revision), header: d.add(taskFormat, (*headerDocument)(&tx.Task.Header)), systems: join(tx.Task.Systems)}
 	for _, w := range tx.Changes().Writes {
-		row := writeRow{Write: w, body: d.add(taskFormat, (*writeDocument)(w))}
-		if tx.Changes().NewEvidence[w] {
-			row.evidence = d.add(taskFormat, (*evidenceDocument)(w.Evidence))
-		}
-		r.writes = append(r.writes, row)
+		r.writes = append(r.writes, encodeWrite(w, tx.Changes().NewEvidence[w], d))
 	}
 	// An intent must end before the one that replaces it is inserted.
 	slices.SortFunc(r.writes, func(a, b writeRow) int { return a.Seq - b.Seq })
@@ -64,17 +62,6 @@ func (r *rows) size() int {
 }
 
 func (r *rows) hasEvents() bool { return len(r.tx.Changes().Events) > 0 }
-
-// stored notes in the task what the database now has.
-func (r *rows) stored() {
-	r.tx.Task.Revision = r.revision
-	for _, w := range r.tx.Changes().Writes {
-		w.Row.Revision = r.revision
-	}
-	for _, h := range r.tx.Changes().Handoffs {
-		h.Row.Revision = r.revision
-	}
-}
 
 func (r *rows) compare(other *rows) int {
 	return cmp.Or(cmp.Compare(r.key.Tenant, other.key.Tenant), cmp.Compare(r.key.ID, other.key.ID))
@@ -118,14 +105,18 @@ func (r *rows) appendTask(p *parameters) {
 
 func (r *rows) appendWrites(p *parameters) {
 	for _, w := range r.writes {
-		var action, claim, source, behind string
+		var action, claim, source, behind, held string
+		if w.Held {
+			held = "yes"
+		}
 		if w.Intent != nil {
 			action, behind = string(w.Intent.Action), string(w.QueuedBehind())
 		} else if claim = string(w.Action.Claim); w.Evidence != nil {
 			source = string(w.Evidence.Source)
 		}
 		p.row().text(string(r.key.Tenant), string(r.key.ID), string(w.ID), string(w.Kind()), string(w.State()), string(w.System),
-			string(w.Requester.Subject), w.Digest).optional(action, claim, source, historyKey(r.tx.Task.ActionOf(w.Write).Target()), behind).json(w.body, w.evidence).time(w.CreatedAt, w.Due)
+			string(w.Requester.Subject), w.Digest).optional(action, claim, source, historyKey(r.tx.Task.ActionOf(w.Write).Target()), behind, held).
+			json(w.body, w.large, w.evidence, w.evidenceOutline).time(w.CreatedAt, w.Due)
 	}
 }
 

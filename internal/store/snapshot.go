@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -45,30 +46,33 @@ func (s *Snapshot) Policy(ctx context.Context) (policy access.Policy, err error)
 	return policy, err
 }
 
-// allTasksSQL gives each task's writes and handoffs, and then its own row.
-const allTasksSQL = `
-SELECT t.id, r.* FROM (SELECT id, body FROM tasks WHERE tenant = $1 ORDER BY id) t, LATERAL (
-    SELECT 'write' AS kind, body, evidence FROM writes WHERE tenant = $1 AND task = t.id AND state <> 'retired'
-    UNION ALL SELECT 'handoff', body, NULL FROM handoffs WHERE tenant = $1 AND task = t.id
-    UNION ALL SELECT 'task', t.body, NULL) r
-ORDER BY t.id, r.kind = 'task'`
-
-// Tasks calls each with every task, whole, in the order of their ids.
-func (s *Snapshot) Tasks(ctx context.Context, each func(*task.Task) error) error {
-	var id wire.TaskID
-	var kind string
-	var body, evidence []byte
-	var t *task.Task
-	return s.each(ctx, allTasksSQL, []any{&id, &kind, &body, &evidence}, func() error {
-		if t == nil || t.ID != id {
-			t = task.New(task.Key{Tenant: s.Tenant, ID: id})
-		}
-		if err := loadRow(t, kind, 0, body, evidence); err != nil || kind != "task" {
+// Tasks calls each with every task in the order of their ids, or with why it cannot be read.
+func (s *Snapshot) Tasks(ctx context.Context, each func(*task.Task, *UnreadableError) error) error {
+	reader, policy := &Store{reader: s.tx, values: newByteCache[whole](cachedValueBytes)}, &access.Policy{}
+	for after := ""; ; {
+		var ids []wire.TaskID
+		const sql = `SELECT ARRAY(SELECT id FROM tasks WHERE tenant = $1 AND id > $2 ORDER BY id LIMIT 1000)`
+		if err := s.tx.QueryRow(ctx, sql, string(s.Tenant), after).Scan(&ids); err != nil || len(ids) == 0 {
 			return err
 		}
-		t.Reindex()
-		return each(t)
-	})
+		for _, id := range ids {
+			t := task.New(task.Key{Tenant: s.Tenant, ID: id})
+			err := Guarded(func() error {
+				current, err := reader.Refresh(ctx, t, policy)
+				if err != nil {
+					return err
+				}
+				policy = current
+				return each(t, nil)
+			})
+			if unreadable, ok := errors.AsType[*UnreadableError](err); ok {
+				err = each(t, unreadable)
+			}
+			if after = string(id); err != nil {
+				return err
+			}
+		}
+	}
 }
 
 // Batches calls each with every batch.

@@ -29,15 +29,18 @@ var parts = [...]part{
     RETURNING tenant, id AS task, revision, owner AS task_owner, systems, updated_at)`, (*rows).appendTask},
 
 	{`tenant text, task text, id text, kind text, state text, system text, requester text, digest text, action text, claim text, source text,
-	  object text, queued_behind text,
-	  body json, evidence json, created_at timestamptz, due timestamptz`, `, w AS (
-    INSERT INTO writes AS old (tenant, id, task, revision, kind, state, system, task_owner, requester, digest, action, claim, source, object, queued_behind, created_at, due, body, evidence)
-    SELECT tenant, id, task, revision, kind, state, system, task_owner, requester, digest, action, claim, source, object, queued_behind, created_at, due, body, evidence
+	  object text, queued_behind text, held text,
+	  body json, large json, evidence json, evidence_outline json, created_at timestamptz, due timestamptz`, `, w AS (
+    INSERT INTO writes AS old (tenant, id, task, revision, kind, state, system, task_owner, requester, digest, action, claim, source, object, queued_behind,
+        held, created_at, due, body, large, evidence, evidence_outline)
+    SELECT tenant, id, task, revision, kind, state, system, task_owner, requester, digest, action, claim, source, object, queued_behind,
+        held IS NOT NULL, created_at, due, body, large, evidence, evidence_outline
     FROM ROWS JOIN t USING (tenant, task) ORDER BY place
     ON CONFLICT (tenant, id) DO UPDATE
     SET revision = CASE WHEN old.task = excluded.task AND old.digest = excluded.digest AND old.state <> 'retired' THEN excluded.revision END,
         state = excluded.state, claim = excluded.claim, source = excluded.source, object = excluded.object, queued_behind = excluded.queued_behind,
-        due = excluded.due, body = excluded.body, evidence = coalesce(excluded.evidence, old.evidence))`, (*rows).appendWrites},
+        held = excluded.held, due = excluded.due, body = excluded.body, large = coalesce(excluded.large, old.large), evidence = coalesce(excluded.evidence, old.evidence),
+        evidence_outline = CASE WHEN excluded.evidence IS NULL THEN old.evidence_outline ELSE excluded.evidence_outline END)`, (*rows).appendWrites},
 
 	{`tenant text, task text, body json`, `, e AS (
     INSERT INTO events (tenant, position, seq, task, task_owner, systems, at, body)

@@ -31,14 +31,21 @@ const queryTimeout = 20 * time.Second
 
 // Store is one process's access to the database.
 type Store struct {
-	pool      *pgxpool.Pool
+	pool *pgxpool.Pool
+	// reader is the pool, or a snapshot's transaction.
+	reader interface {
+		Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	}
 	prepares  bool
 	clock     atomic.Pointer[clockReading]
 	rollbacks rollbackWatch
 
-	historyRows *lru.Cache[historyRowKey, historyRow]
+	historyRows *byteCache[historyRow]
+	values      *byteCache[whole]
 	// locked has when each task's last commit met a lock.
 	locked *lru.Cache[task.Key, time.Time]
+	// lockedSlots bounds the connections that their commits take.
+	lockedSlots chan struct{}
 
 	mu       sync.Mutex
 	queue    []*pending
@@ -49,9 +56,11 @@ type Store struct {
 
 // Open returns a store on a migrated database.
 func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
-	s := &Store{pool: pool, prepares: KeepsSessions(pool)}
-	s.historyRows, _ = lru.New[historyRowKey, historyRow](cachedHistoryRows) // it fails only for a size below 1
-	s.locked, _ = lru.New[task.Key, time.Time](rememberedLocks)
+	s := &Store{
+		pool: pool, reader: pool, prepares: KeepsSessions(pool), lockedSlots: make(chan struct{}, max(pool.Config().MaxConns/4, 1)),
+		historyRows: newByteCache[historyRow](cachedHistoryBytes), values: newByteCache[whole](cachedValueBytes),
+	}
+	s.locked, _ = lru.New[task.Key, time.Time](rememberedLocks) // it fails only for a size below 1
 	if err := s.startClock(ctx); err != nil {
 		return nil, err
 	}
@@ -88,7 +97,7 @@ func (s *Store) query(ctx context.Context, sql string, args, dest []any, each fu
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	var own error
-	rows, _ := s.pool.Query(ctx, sql, args...) // ForEachRow reports the error
+	rows, _ := s.reader.Query(ctx, sql, args...) // ForEachRow reports the error
 	_, err := pgx.ForEachRow(rows, dest, func() error {
 		if each != nil {
 			own = each()

@@ -44,3 +44,15 @@ type Call struct {
 	Lease time.Duration
 	Trace string
 }
+
+// bytesPerSlot is how much input a call may carry for each slot that it takes.
+const bytesPerSlot = 128 << 10
+
+// Slots returns how many calls this one counts as, so that a limit on calls bounds their memory too.
+func (c Call) Slots() int {
+	bytes := len(c.Vars.Input)
+	if c.Vars.Forward != nil {
+		bytes += len(c.Vars.Forward.Input)
+	}
+	return 1 + bytes/bytesPerSlot
+}

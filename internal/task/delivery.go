@@ -22,6 +22,8 @@ type Delivery struct {
 	// call started with, unless the result is `applied`.
 	FencingToken int64     `json:"fencing_token,omitempty"`
 	Attempts     []Attempt `json:"attempts,omitempty"`
+	// Held is set while the write waits for its system's outage to end.
+	Held bool `json:"held,omitempty"`
 	Budget
 
 	// Request is the bytes of the first send, stored while a resend or a redrive is possible.
@@ -77,6 +79,8 @@ type Budget struct {
 	// ThrottledFor adds up the waits that the guard's own limits, or a broker outage, have caused in a row. It is not
 	// a start time, so that neither a pause nor the guard's own downtime counts.
 	ThrottledFor time.Duration `json:"throttled_for,omitempty"`
+	// HeldSince is when the write was first held in this outage.
+	HeldSince time.Time `json:"held_since,omitzero"`
 }
 
 // Attempt is one recorded send.
@@ -99,4 +103,6 @@ type StepLimits struct {
 	Timeout  time.Duration    `json:"timeout,omitempty"`
 	Retry    *connector.Retry `json:"retry,omitempty"`
 	NotAfter time.Time        `json:"not_after,omitzero"`
+	// Impatient is set for a step that does not wait out an outage, because its saga says when to give it up.
+	Impatient bool `json:"impatient,omitempty"`
 }

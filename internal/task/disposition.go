@@ -5,7 +5,7 @@ type Disposition int
 
 // The dispositions.
 const (
-	// Standing is written or maybe written, and nobody has asked to undo it.
+	// Standing is written or maybe written, and nobody with permission has asked to undo it.
 	Standing Disposition = iota
 	// UndoRequested has an undo that has not concluded.
 	UndoRequested
@@ -43,7 +43,7 @@ func dispositionOf(action, intent *Write) Disposition {
 		return Kept
 	case action.State().NotWritten() && action.Decision != HandledOutside:
 		return NeverWritten
-	case intent != nil:
+	case intent != nil && intent.Intent.Admission == Permitted:
 		return UndoRequested
 	default:
 		return Standing

@@ -36,7 +36,9 @@ type Env struct {
 	// Jitter returns a number in [0, 1).
 	Jitter func() float64
 	// AtConcurrencyLimit reports that this process takes no further call for the system; the work is left due.
-	AtConcurrencyLimit func(wire.SystemName) bool
+	AtConcurrencyLimit func(wire.Tenant, *connector.System) bool
+	// Outage returns nil unless the system's circuit breaker is open.
+	Outage func(*connector.System) *Outage
 	// TakenClaims lists the claims that the database has refused in this transaction.
 	TakenClaims []Claim
 	// Histories are those that have been read for this transaction. See Tx.WantHistory.

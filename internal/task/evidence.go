@@ -22,6 +22,9 @@ const (
 	Unpinned Source = "unpinned"
 )
 
+// FromSystem reports that the system itself gave the evidence.
+func (s Source) FromSystem() bool { return s == Observed || s == Verified || s == ReadBack }
+
 // Evidence is what an action provably wrote. An agent's or an owner's evidence may be replaced by the system's.
 // Evidence that the system gave is immutable.
 type Evidence struct {
@@ -46,6 +49,8 @@ type Evidence struct {
 	NoVersion string `json:"no_version,omitempty"`
 	// Doubt, when set, rules out any automatic undo.
 	Doubt *Cause `json:"doubt,omitempty"`
+
+	fetch func() *Evidence
 }
 
 // NamesWrongObject reports that the action wrote another object than the evidence names, so that even an owner
@@ -55,10 +60,16 @@ func (e *Evidence) NamesWrongObject() bool {
 }
 
 // Earlier returns all that is known of the record before the write, or nil.
-func (e *Evidence) Earlier() wire.Fields { return record.Join(e.OutOfScopeBefore, e.Before) }
+func (e *Evidence) Earlier() wire.Fields {
+	e = e.Whole()
+	return record.Join(e.OutOfScopeBefore, e.Before)
+}
 
 // Shown returns all that was seen of the record after the write, or nil.
-func (e *Evidence) Shown() wire.Fields { return record.Join(e.OutOfScope, e.Written) }
+func (e *Evidence) Shown() wire.Fields {
+	e = e.Whole()
+	return record.Join(e.OutOfScope, e.Written)
+}
 
 // Snapshot is a record as one read found it.
 type Snapshot struct {

@@ -10,7 +10,7 @@ import (
 type (
 	// HandoffID names a handoff in its tenant.
 	HandoffID string
-	// HandoffKind is why a handoff exists: a write's state, or KindPartial.
+	// HandoffKind is why a handoff exists: a write's state, or one of the last three.
 	HandoffKind string
 	// Decision is an owner's answer to a handoff.
 	Decision string
@@ -27,6 +27,8 @@ const (
 	KindManual     HandoffKind = "manual"
 	KindIncomplete HandoffKind = "incomplete"
 	KindPartial    HandoffKind = "partial"
+	KindOutage     HandoffKind = "outage"
+	KindUnreadable HandoffKind = "unreadable"
 
 	Keep              Decision = "keep"
 	HandledOutside    Decision = "handled_outside"
@@ -39,15 +41,17 @@ const (
 	KeepRest Remaining = "keep"
 )
 
-// Handoff is a piece of work for a person. It is about one write, one dead letter, or the whole task.
+// Handoff is a piece of work for a person. It is about one write, the whole task, or something for which the task was made.
 type Handoff struct {
-	ID         HandoffID       `json:"id"`
-	Kind       HandoffKind     `json:"kind"`
-	Write      wire.WriteID    `json:"write,omitempty"`
-	DeadLetter *DeadLetter     `json:"letter,omitempty"`
-	System     wire.SystemName `json:"system,omitempty"`
-	Object     wire.ObjectID   `json:"object,omitempty"`
-	Reason     string          `json:"reason"`
+	ID         HandoffID    `json:"id"`
+	Kind       HandoffKind  `json:"kind"`
+	Write      wire.WriteID `json:"write,omitempty"`
+	DeadLetter *DeadLetter  `json:"letter,omitempty"`
+	// Actions are those that a refused request named. It is empty if that was for the whole task.
+	Actions []wire.WriteID  `json:"actions,omitempty"`
+	System  wire.SystemName `json:"system,omitempty"`
+	Object  wire.ObjectID   `json:"object,omitempty"`
+	Reason  string          `json:"reason"`
 	// Revision is the ETag. It rises whenever something that a decision rests on changes.
 	Revision  int64     `json:"revision"`
 	CreatedAt time.Time `json:"created_at"`

@@ -26,7 +26,7 @@ const (
 	Permitted Admission = ""
 	// Refused is an intent that was recorded as denied, and handed off.
 	Refused Admission = "refused"
-	// AuditOnly is a refused intent that gets no handoff, because an earlier intent or a decision covers its action.
+	// AuditOnly is a refused intent that gets no handoff, because an earlier intent, a decision or another refusal's handoff covers it.
 	AuditOnly Admission = "audit_only"
 )
 

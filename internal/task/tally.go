@@ -8,14 +8,15 @@ type Tally struct {
 	Running int
 	// Waiting, Announced and Unresolved count the writes in those phases, and Unknown those in that state.
 	Waiting, Announced, Unresolved, Unknown int
-	// Queued counts the actions in that phase. A queued undo counts as running, or as waiting while it is paused.
-	Queued               int
+	// Queued counts the actions in that phase. A queued undo counts as running, or as waiting and Paused.
+	Queued, Paused int
+	// Intents leaves out those that were refused.
 	Intents, LiveIntents int
 	// Standing, UndoRequested and Kept count the actions by disposition. Kept includes Adjusted.
 	Standing, UndoRequested, Kept int
 	// Handoffs counts open handoffs, apart from the `partial` one that groups them. Reads counts those whose record is
-	// still being read.
-	Handoffs, Reads int
+	// still being read, and Refusals those that are about a refused request.
+	Handoffs, Reads, Refusals int
 }
 
 func (c *Tally) add(d Tally, sign int) {
@@ -32,6 +33,8 @@ func (c *Tally) add(d Tally, sign int) {
 	c.Kept += sign * d.Kept
 	c.Handoffs += sign * d.Handoffs
 	c.Reads += sign * d.Reads
+	c.Refusals += sign * d.Refusals
+	c.Paused += sign * d.Paused
 }
 
 func (c *Tally) replace(counted *Tally, now Tally) {
@@ -54,23 +57,41 @@ func (t *Task) recount(w *Write) {
 		Running:    one(state == Pending && !waits && w.Phase != phase.Announced || w.Phase == phase.Verifying),
 		Waiting:    one(waits),
 		Queued:     one(w.Phase == phase.Queued && w.Action != nil),
+		Paused:     one(w.Paused()),
 		Announced:  one(w.Phase == phase.Announced),
 		Unknown:    one(state == Unknown),
 		Unresolved: one(w.Phase == phase.Unresolved),
 	}
 	if w.Intent != nil {
-		now.Intents, now.LiveIntents = 1, one(state.Live())
+		now.Intents, now.LiveIntents = one(w.Intent.Admission == Permitted), one(state.Live())
 		t.recount(t.ActionOf(w))
 	} else {
 		d := t.Disposition(w)
 		now.Standing, now.UndoRequested, now.Kept = one(d == Standing), one(d == UndoRequested), one(d == Kept || d == Adjusted)
+		t.recountResult(w)
 	}
 	t.Tally.replace(&w.counted, now)
 }
 
+func (t *Task) recountResult(action *Write) {
+	result := t.ownResult(action)
+	if result == action.result {
+		return
+	}
+	if action.result != "" {
+		t.counts = addCount(t.counts, action.System, action.result, -1)
+	}
+	t.counts, action.result = addCount(t.counts, action.System, result, 1), result
+}
+
 func (t *Task) recountHandoff(h *Handoff) {
+	w := t.Writes[h.Write]
 	t.Tally.replace(&h.counted, Tally{
 		Handoffs: one(h.Open() && h.Kind != KindPartial),
 		Reads:    one(h.Open() && !h.ReadDue.IsZero()),
+		Refusals: one(h.Open() && h.Kind == KindDenied && (w == nil || w.Intent != nil && w.Intent.Admission == Refused)),
 	})
+	if w != nil {
+		t.recountResult(t.ActionOf(w))
+	}
 }

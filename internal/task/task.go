@@ -73,6 +73,10 @@ type Header struct {
 	// GroupHandoff and IdleHandoff are the task's open `partial` and idle handoffs.
 	GroupHandoff HandoffID `json:"group,omitempty"`
 	IdleHandoff  HandoffID `json:"deadline,omitempty"`
+	// RefusalHandoff is the one for a request to undo several actions that its caller may not make. It stays when closed.
+	RefusalHandoff HandoffID `json:"refusal,omitempty"`
+	// Summary is nil if the task must be loaded to tell.
+	Summary *Summary `json:"summary,omitempty"`
 	// Requests maps each idempotency key to the digest of its parameters.
 	Requests map[RequestKey]string `json:"requests,omitempty"`
 	// Retired is set when retention has removed everything but the ids.
@@ -117,7 +121,8 @@ type Task struct {
 	// Revision rises with each of the task's commits. It is 0 for a task that does not exist.
 	Revision int64
 	Header
-	HeaderBytes int
+	// Bytes estimates the memory that the stored task takes, and HeaderBytes its header's part of that.
+	Bytes, HeaderBytes int
 
 	Writes   map[wire.WriteID]*Write
 	Handoffs map[HandoffID]*Handoff
@@ -129,6 +134,7 @@ type Task struct {
 	Tally   Tally
 	// UndoOrder caches the order that package intent works out. It is dropped when something that shapes it changes.
 	UndoOrder Cache
+	counts    []Count
 	intents   map[wire.WriteID][]*Write
 	records   map[RecordKey][]*Write
 }
@@ -148,11 +154,11 @@ func (t *Task) Exists() bool { return t.State != "" }
 
 // Reindex rebuilds all that is derived, after rows were loaded.
 func (t *Task) Reindex() {
-	t.Actions, t.Tally, t.UndoOrder, t.records = nil, Tally{}, nil, nil
+	t.Actions, t.Tally, t.UndoOrder, t.records, t.counts = nil, Tally{}, nil, nil, nil
 	clear(t.intents)
 	writes := slices.SortedFunc(maps.Values(t.Writes), func(a, b *Write) int { return cmp.Compare(a.Seq, b.Seq) })
 	for _, w := range writes {
-		w.counted = Tally{}
+		w.counted, w.result = Tally{}, ""
 		t.index(w)
 	}
 	for _, w := range writes {
@@ -252,6 +258,15 @@ func (t *Task) Unsettled() bool {
 func (t *Task) AtRest() bool {
 	c := t.Tally
 	return c.Running == 0 && c.Unknown == c.Unresolved && c.Reads == 0 && !t.SagaWaiting()
+}
+
+// Blockers counts the open handoffs that the task's work waits for. A refused request holds up nothing, unless the
+// task is to be undone.
+func (t *Task) Blockers() int {
+	if t.Undo != nil {
+		return t.Tally.Handoffs
+	}
+	return t.Tally.Handoffs - t.Tally.Refusals
 }
 
 // AttachUnredacted gives a write that was read from the database what this process remembers of it.

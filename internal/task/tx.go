@@ -41,8 +41,9 @@ type Tx struct {
 	revisit []*Write
 	queued  map[*Write]bool
 	// reads holds the records as this transaction's observations found them.
-	reads  map[*Write]*Snapshot
-	wanted []HistoryQuery
+	reads   map[*Write]*Snapshot
+	wanted  []HistoryQuery
+	refusal *Handoff
 }
 
 // Begin starts a change.
@@ -178,6 +179,14 @@ func (tx *Tx) NoteRead(w *Write, read wire.Observation) {
 
 // NotedRead returns what NoteRead remembered, or nil.
 func (tx *Tx) NotedRead(w *Write) *Snapshot { return tx.reads[w] }
+
+// NoteRefusal asks for the handoff of a refused request that is about several actions.
+func (tx *Tx) NoteRefusal(reason string, actions []wire.WriteID) {
+	tx.refusal = &Handoff{Kind: KindDenied, Reason: reason, Actions: actions}
+}
+
+// NotedRefusal returns the handoff that NoteRefusal asked for, or nil.
+func (tx *Tx) NotedRefusal() *Handoff { return tx.refusal }
 
 // Log adds an event to the history; w, if not nil, is the write that it is about.
 func (tx *Tx) Log(w *Write, e Event) {

@@ -47,15 +47,28 @@ type Write struct {
 	// Evidence has a column of its own, which the database keeps immutable.
 	Evidence *Evidence `json:"-"`
 
-	Row     Row `json:"-"`
+	// Large is set when the stored document leaves out the Values, which then have a column of their own.
+	Large   bool `json:"large,omitempty"`
+	Row     Row  `json:"-"`
+	fetch   func() Values
 	counted Tally
+	result  Result
 }
 
 // Row is what the store notes of a write or a handoff: the task's revision that last changed it, and the size of what
 // is in memory of it.
 type Row struct {
-	Revision int64
-	Bytes    int
+	Revision             int64
+	Bytes, EvidenceBytes int
+}
+
+// Size estimates the memory that the row takes. It is zero for one that has not been stored.
+func (r Row) Size() int {
+	const overhead = 1 << 10
+	if r.Revision == 0 {
+		return 0
+	}
+	return overhead + r.Bytes + r.EvidenceBytes
 }
 
 // Mode says who makes a forward write.

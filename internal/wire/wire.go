@@ -6,6 +6,7 @@ package wire
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -90,6 +91,9 @@ type Reply struct {
 
 // ErrNotSent marks a transport error after which the request surely did not leave.
 var ErrNotSent = errors.New("the request was not sent")
+
+// ErrUnsendable marks a request that did not leave, and that the transport will never take.
+var ErrUnsendable = fmt.Errorf("%w, and never can be", ErrNotSent)
 
 // Vars are the values behind the names that a connector's expressions use.
 type Vars struct {
@@ -183,6 +187,8 @@ type Observation struct {
 	// Throttled may be set with Retry: the guard's own limit or a broker outage prevented the send, so it does not count
 	// against the retry limit.
 	Throttled bool
+	// Unreachable may be set with Retry and Unknown: no answer came, and the guard is not the cause.
+	Unreachable bool
 	// StaleCredential may be set with Denied: the cached credential was dropped, and the next send fetches a new one.
 	StaleCredential bool
 }

@@ -147,7 +147,7 @@ func TestRecordsChangeOnlyThroughTheirTransaction(t *testing.T) {
 		}
 	}
 	for _, p := range load(t, packages.LoadSyntax, nil, users...) {
-		for _, line := range untracked(p) {
+		for _, line := range slices.Concat(untracked(p), outlineUses(p)) {
 			t.Errorf("%s: %s", p.PkgPath, line)
 		}
 	}
@@ -175,11 +175,17 @@ func leaks(tx *task.Tx, v task.View, w, other *task.Write, h *task.Handoff) {
 	})
 }
 `
+	wantFound(t, untracked, source)
+}
+
+// wantFound runs a check on a further file of package handoff. It must report just the lines that end in "// leak".
+func wantFound(t *testing.T, check func(*packages.Package) []string, source string) {
+	t.Helper()
 	path, err := filepath.Abs("../../internal/handoff/leaks.go")
 	if err != nil {
 		t.Fatal(err)
 	}
-	found := untracked(load(t, packages.LoadSyntax, map[string][]byte{path: []byte(source)}, internal+"handoff")[0])
+	found := check(load(t, packages.LoadSyntax, map[string][]byte{path: []byte(source)}, internal+"handoff")[0])
 	for i, line := range strings.Split(source, "\n") {
 		reported := slices.ContainsFunc(found, func(f string) bool { return strings.HasPrefix(f, fmt.Sprintf("leaks.go:%d:", i+1)) })
 		if reported != strings.HasSuffix(line, "// leak") {

@@ -22,10 +22,15 @@ type session struct {
 
 func (w *world) session() session {
 	w.t.Helper()
-	conn, err := pgx.Connect(w.t.Context(), w.Config.DatabaseURL)
-	must(w.t, err)
-	w.t.Cleanup(func() { _ = conn.Close(context.Background()) })
-	return session{w.t, conn}
+	return connect(w.t, w.Config.DatabaseURL)
+}
+
+func connect(t *testing.T, url string) session {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), url)
+	must(t, err)
+	t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	return session{t, conn}
 }
 
 func (s session) exec(sql string) {

@@ -1,208 +1,213 @@
 package e2e
 
 import (
-	"bufio"
 	"fmt"
-	"io"
-	"net"
 	"net/http"
-	"net/http/cookiejar"
 	"strings"
 	"testing"
-	"time"
 
-	"example.com/guard/internal/access"
+	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/platform/config"
-	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/testkit/guardtest"
-	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
 
-// rawConn is a connection to the guard that sends only what a test tells it to.
-type rawConn struct {
-	net.Conn
-	answers *bufio.Reader
+// namesake gives otherTenant a system of its own that is called inventory too. The warehouse serves it.
+func namesake(o *guardtest.Options) {
+	o.Warehouse = true
+	o.Connectors = append(o.Connectors, strings.NewReplacer("tenant-demo", otherTenant, "INVENTORY_", "WAREHOUSE_", "timeout: 1s", longTimeout).Replace(string(inventory.Connector)))
 }
 
-func (w *world) dial(sends string) rawConn {
-	w.t.Helper()
-	conn, err := net.Dial("tcp", strings.TrimPrefix(w.URL, "http://"))
-	must(w.t, err)
-	w.t.Cleanup(func() { _ = conn.Close() })
-	must(w.t, conn.SetDeadline(time.Now().Add(guardtest.Patience)))
-	_, err = io.WriteString(conn, sends)
-	must(w.t, err)
-	return rawConn{conn, bufio.NewReader(conn)}
+func oneSend(c *config.Config) { c.Limits.SendsPerSystem = 1 }
+
+func TestAHungSystemDoesNotHoldUpItsNamesake(t *testing.T) {
+	w := start(t, namesake, configure(oneSend))
+	stranger, _ := w.stranger()
+	hung := w.Inventory.HoldBefore(always(creates))
+	w.begin("hung", reservation(1))
+	reach(t, hung)
+	w.Warehouse.Answer(creates, status(http.StatusServiceUnavailable)) // so that the poll must take it up too
+
+	stranger.Act("theirs", reservation(1))
+
+	w.warehouse.wantEffects("reserve RES-71")
 }
 
-// status returns that of the next answer, or 0 if the connection closes first.
-func (c rawConn) status() int {
-	resp, err := http.ReadResponse(c.answers, nil)
-	if err != nil {
-		return 0
+func TestATenantsBacklogDoesNotHoldUpAnotherOnASharedSystem(t *testing.T) {
+	w := start(t, twoTenants, configure(oneSend))
+	stranger, _ := w.stranger()
+	hung := w.Inventory.HoldBefore(creates)
+	w.begin("hung", reservation(1))
+	reach(t, hung)
+	w.begin("behind", reservation(1))
+
+	stranger.Act("theirs", reservation(1))
+
+	w.inventory.wantSent(creates, 2)
+}
+
+func TestLockedTasksHoldUpNoOthers(t *testing.T) {
+	const locked = 12 // more than the pool has connections
+	w := start(t, twoTenants)
+	stranger, _ := w.stranger()
+	replies := w.Inventory.HoldAfter(always(creates))
+	for i := range locked {
+		w.begin(fmt.Sprint(i), guardtest.Reserve(fmt.Sprint(i), 1))
 	}
-	_ = resp.Body.Close()
-	return resp.StatusCode
-}
+	guardtest.Eventually(t, "the sends", func() bool { return replies.Hits() == locked })
+	db := w.session()
+	db.exec(`BEGIN; SELECT FROM tasks FOR UPDATE`)
+	before := w.App.Store().Counts().Transitions
+	replies.Release()
+	guardtest.Eventually(t, "commits that meet the lock", func() bool { return w.App.Store().Counts().Transitions >= before+locked })
+	w.Inventory.Answer(creates, status(http.StatusServiceUnavailable))
 
-// stall sends all but the last byte of a body. It returns once the guard has begun to read it, or has refused.
-func (w *world) stall(path, header string, size int) rawConn {
-	w.t.Helper()
-	c := w.dial(fmt.Sprintf("POST %s HTTP/1.1\r\nHost: localhost\r\n%s\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", path, header, size))
-	if c.status() == http.StatusContinue {
-		_, _ = io.WriteString(c, strings.Repeat(" ", size-1)) // it may be shed on the way
+	stranger.Act("retried", reservation(1))
+
+	followed, _ := feed(stranger, "type=action.succeeded", "")
+	equal(t, "the other tenant's feed", len(followed), 1)
+	equal(t, "a locked task can be read", w.Agent.Action("0").State, model.StatePending)
+	equal(t, "connections that wait for the lock for long", db.holds(`EXISTS (SELECT FROM pg_locks WHERE waitstart < clock_timestamp() - interval '10s')`), false)
+	db.exec(`COMMIT`)
+	for i := range locked {
+		equal(t, "attempts", outcomes(w.awaitAction(fmt.Sprint(i), model.StateSucceeded).Attempts), []string{"applied"})
 	}
-	return c
 }
 
-func bearer(c *guardtest.Caller) string { return "Authorization: Bearer " + c.Token }
+func TestThePollGoesOnPastATaskThatIsHeldUp(t *testing.T) {
+	w := start(t, twoTenants, func(o *guardtest.Options) {
+		o.ConfigEdits = append(o.ConfigEdits, "auth:", "announce_timeout: 1s\nauth:")
+	})
+	stranger, _ := w.stranger()
+	db := w.session()
+	db.exec(`
+		CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0 AS $$ BEGIN PERFORM pg_advisory_xact_lock(71); RETURN NULL; END $$;
+		CREATE TRIGGER stall AFTER UPDATE OF revision ON tasks FOR EACH ROW WHEN (NEW.id = 'stalled') EXECUTE FUNCTION stall();
+		SELECT pg_advisory_lock(71)`)
+	const waiting = `FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`
+	w.begin("due", announced(guardtest.Reserve("stalled", 1)))
+	guardtest.Eventually(t, "due work that is held up", func() bool { return db.holds(`EXISTS (SELECT ` + waiting + `)`) })
+	db.exec(`CREATE TEMP TABLE stalled AS SELECT pid ` + waiting)
+	w.Inventory.Answer(creates, status(http.StatusServiceUnavailable))
 
-// signIn uses a one-time link, and returns the status of the page that follows and the session's Cookie header.
-func (w *world) signIn(subject access.Subject) (status int, header string) {
-	w.t.Helper()
-	link, err := w.App.LoginLink(w.t.Context(), access.Identity{Tenant: "tenant-demo", Subject: subject, Groups: []string{"owners"}})
-	must(w.t, err)
-	jar, err := cookiejar.New(nil)
-	must(w.t, err)
-	resp, err := (&http.Client{Jar: jar, Transport: &http.Transport{DisableKeepAlives: true}}).PostForm(link, map[string][]string{"go": {"1"}})
-	must(w.t, err)
-	defer resp.Body.Close()
-	return resp.StatusCode, "Cookie: " + resp.Request.Header.Get("Cookie")
+	stranger.Act("retried", reservation(1))
+
+	equal(t, "that commit is the only one, and still waits", db.holds(`ARRAY(SELECT pid `+waiting+`) = ARRAY(TABLE stalled)`), true)
+	db.exec(`SELECT pg_advisory_unlock(71)`)
 }
 
-// wantServed checks a write of a given size on a connection of its own.
-func (w *world) wantServed(who string, c *guardtest.Caller, r model.ActionRequest, size int) {
-	w.t.Helper()
-	r.Task = who
-	body := fmt.Sprintf("%*s", size, jsonvalue.Must(r))
-	conn := w.dial(fmt.Sprintf("POST /v1/actions HTTP/1.1\r\nHost: localhost\r\n%s\r\nIdempotency-Key: %s\r\nPrefer: wait=60\r\nContent-Length: %d\r\n\r\n%s", bearer(c), who, len(body), body))
-	equal(w.t, who, conn.status(), http.StatusCreated)
+func TestRefusalsNeverUseUpAnActionsIntents(t *testing.T) {
+	w := start(t)
+	w.reserve()
+	reader := w.reader()
+	first := reader.Undo("refused", "reserve").Problem(http.StatusForbidden, "forbidden")
+	before := len(w.history(""))
+
+	for i := range 120 {
+		again := reader.Undo(fmt.Sprint("refused-", i), "reserve").Problem(http.StatusForbidden, "forbidden")
+		equal(t, "the handoff that it names", again.Handoff, first.Handoff)
+	}
+
+	equal(t, "further events", len(w.history(""))-before, 120)
+	equal(t, "handoffs", len(w.handoffs("")), 1)
+	w.undo("reserve", model.StateSucceeded)
+	w.inventory.wantRecord(res, 2, inventory.Cancelled)
+	w.wantNoOpenHandoff()
 }
 
-func TestStalledUploadsHoldUpNobodyElse(t *testing.T) {
-	const largest, stalled = 64 << 10, 100
-	oneToken := func(w *world, _ int) string { return bearer(w.As("no-grants")) }
-	for name, c := range map[string]struct {
-		path   string
-		header func(w *world, i int) string
-	}{
-		"REST":     {"/v1/actions", oneToken},
-		"MCP":      {"/mcp", oneToken},
-		"proxy":    {"/v1/proxy/inventory/reservations", func(w *world, _ int) string { return bearer(w.As("agent-2", "agents")) }},
-		"console":  {"/console/keep", func(w *world, _ int) string { _, cookie := w.signIn("owner-2"); return cookie }},
-		"subjects": {"/v1/actions", func(w *world, i int) string { return bearer(w.As(access.Subject(fmt.Sprint(i)))) }},
-		"tenants":  {"/v1/actions", func(w *world, i int) string { return bearer(w.AsIn(wire.Tenant(fmt.Sprint("t", i)), "a")) }},
+func TestARefusedUndoOfATaskIsOneHandoffAndBlocksNothing(t *testing.T) {
+	const actions = 5
+	for name, goOn := range map[string]func(*world, model.Handoff) inventory.State{
+		"the agent completes it": func(w *world, h model.Handoff) inventory.State {
+			w.Agent.Act("further", reservation(1))
+			equal(w.t, "the task", guardtest.Read[model.Task](w.complete(), http.StatusOK).State, model.TaskStateCompleted)
+			equal(w.t, "the handoff", w.Owner.Handoff(h.ID).State, model.HandoffStateOpen)
+			return inventory.Reserved
+		},
+		"the agent undoes it": func(w *world, _ model.Handoff) inventory.State {
+			w.undoTask(model.TaskStateCompensated)
+			w.wantNoOpenHandoff()
+			return inventory.Cancelled
+		},
+		"an owner undoes it": func(w *world, h model.Handoff) inventory.State {
+			w.decide(h, model.ResolutionRequest{Decision: model.DecisionNewIntent})
+			equal(w.t, "the task", w.Owner.Task(task).State, model.TaskStateCompensated)
+			return inventory.Cancelled
+		},
+		"an owner dismisses it": func(w *world, h model.Handoff) inventory.State {
+			w.decide(h, model.ResolutionRequest{Decision: model.DecisionKeep})
+			w.reader().UndoTask("once-more", task).Problem(http.StatusForbidden, "forbidden")
+			w.wantNoOpenHandoff()
+			w.undoTask(model.TaskStateCompensated)
+			return inventory.Cancelled
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := start(t, twoTenants, configure(func(c *config.Config) { c.Limits.BodyBytes = largest }))
-			stranger, _ := w.stranger()
-			answers := make(chan int, stalled)
-			for i := range stalled {
-				conn := w.stall(c.path, c.header(w, i), largest)
-				go func() { answers <- conn.status() }()
+			w := start(t)
+			for i := range actions {
+				w.Agent.Act(fmt.Sprint(i), reservation(2))
 			}
-			// The limit and its reserve have room for 16 between them.
-			for range stalled - 16 {
-				equal(t, "an upload with no room", receive(t, "a refusal", answers), http.StatusServiceUnavailable)
-			}
+			reader := w.reader()
 
-			w.wantServed("another-tenant", stranger, reservation(1), 20<<10)
-			w.wantServed("the-same-tenant", w.Agent, reservation(1), 20<<10)
+			refused := reader.UndoTask("refused", task).Problem(http.StatusForbidden, "forbidden")
+			reader.UndoTask("refused-again", task).Problem(http.StatusForbidden, "forbidden")
+			reader.Undo("refused-one", "0").Problem(http.StatusForbidden, "forbidden")
+
+			equal(t, "the handoffs", each(w.handoffs(""), func(h model.Handoff) string { return h.ID }), []string{refused.Handoff})
+			equal(t, "denials", len(w.history("access.denied"))+len(w.history("intent.denied")), 3)
+			mentions(t, w.Agent.Task(task).Next, "go on")
+			w.inventory.wantRecord(res, 2, goOn(w, w.Owner.Handoff(refused.Handoff)))
 		})
 	}
 }
 
-func TestWaitsOnAHungSystemHoldUpNobodyElse(t *testing.T) {
-	const room, waiting = 8, 100
-	for name, caller := range map[string]func(w *world, i int) *guardtest.Caller{
-		"one agent":   func(w *world, _ int) *guardtest.Caller { return w.Agent },
-		"many agents": func(w *world, i int) *guardtest.Caller { return w.As(access.Subject(fmt.Sprint(i)), "agents") },
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := start(t, twoTenants, twoSystems, configure(func(c *config.Config) { c.Limits.RequestsInFlight = room }))
-			stranger, _ := w.stranger()
-			hung, answers := w.Inventory.HoldBefore(always(creates)), make(chan int, waiting)
-			defer hung.Release()
-			for i := range waiting {
-				c := caller(w, i)
-				go func() {
-					r, _ := post(t, c, "/v1/actions", fmt.Sprint(i), guardtest.Reserve(fmt.Sprint(i), 1))
-					answers <- r.Status
-				}()
-			}
-			guardtest.Eventually(t, "each waits or is shed", func() bool { return hung.Hits()+len(answers) == waiting })
-			equal(t, "a request with no room", receive(t, "a refusal", answers), http.StatusServiceUnavailable)
+func TestARefusedUndoOfSomeActionsNamesThemAndOffersNoMore(t *testing.T) {
+	w := start(t)
+	for _, id := range []string{"a", "b", "c"} {
+		w.Agent.Act(id, reservation(1))
+	}
+	some := model.CompensationRequest{Reason: "Wrong customer.", Actions: []string{"b", "c"}}
 
-			w.wantServed("another-tenant", stranger, inWarehouse(reservation(1)), 0)
-			w.wantServed("a-healthy-system", w.Agent, inWarehouse(reservation(1)), 0)
-			status, _ := w.signIn("owner-1")
-			equal(t, "the console", status, http.StatusOK)
+	h := w.Owner.Handoff(w.reader().Post("/v1/tasks/"+task+"/compensation", "refused", some).Problem(http.StatusForbidden, "forbidden").Handoff)
+
+	equal(t, "its actions", h.Actions, some.Actions)
+	equal(t, "its decisions", h.Decisions, []model.Decision{model.DecisionKeep, model.DecisionHandledOutside})
+	guardtest.Read[model.Task](w.Owner.Post("/v1/tasks/"+task+"/compensation", "undo", some), http.StatusCreated)
+	w.wantNoOpenHandoff()
+	w.inventory.wantRecord(res, 1, inventory.Reserved)
+}
+
+func TestAnUnverifiedReportCannotTakeAnObservedWritesClaim(t *testing.T) {
+	for _, reportedIn := range []string{"T-false", task} {
+		t.Run(reportedIn, func(t *testing.T) {
+			w := start(t, connectorKey("trust_reported: true"))
+			reply := w.Inventory.HoldAfter(creates)
+			w.begin("reserve", reservation(2))
+			reach(t, reply)
+			w.Agent.Act("false", reported(guardtest.Reserve(reportedIn, 2), &model.EvidenceReport{Object: res, Version: w.inventory.record(res).ETag}))
+
+			reply.Release()
+
+			equal(t, "the observed write's doubt", w.awaitAction("reserve", model.StateSucceeded).Evidence.Doubt, "")
+			mentions(t, w.Agent.Action("false").Evidence.Doubt, "another action")
+			h := w.Owner.Handoff(w.undo("false", model.StateManual).Handoff)
+			w.inventory.wantRecord(res, 2, inventory.Reserved)
+			w.decide(h, model.ResolutionRequest{Decision: model.DecisionKeep, Remaining: model.RemainingContinue})
+			w.undo("reserve", model.StateSucceeded)
+			w.inventory.wantEffects("reserve RES-71", "cancel RES-71")
 		})
 	}
 }
 
-func TestAnonymousConsoleRequestsAreBounded(t *testing.T) {
-	const room, stalled = 8, 200
-	w := start(t, configure(func(c *config.Config) { c.Limits.RequestsInFlight = room }))
-	answers := make(chan int, stalled)
-	for range stalled {
-		conn := w.stall("/console/link", "Accept: */*", 100)
-		go func() { answers <- conn.status() }()
-	}
+func TestAReportWhoseUndoWasSentKeepsItsClaim(t *testing.T) {
+	w := start(t, connectorKey("trust_reported: true"), connector(" && current.task == task", ""))
+	reply := w.Inventory.HoldAfter(creates)
+	w.begin("reserve", reservation(2))
+	reach(t, reply)
+	w.Agent.Act("false", reported(guardtest.Reserve("T-false", 2), &model.EvidenceReport{Object: res, Version: w.inventory.record(res).ETag}))
+	w.undo("false", model.StateSucceeded)
 
-	for range stalled - room - w.Config.Limits.ReservedRequests() {
-		equal(t, "a form with no room", receive(t, "a refusal", answers), http.StatusServiceUnavailable)
-	}
+	reply.Release()
 
-	status, _ := w.signIn("owner-1")
-	equal(t, "signing in", status, http.StatusOK)
-	w.wantServed("an-agent", w.Agent, reservation(1), 0)
-}
-
-func TestUselessConnectionsGiveWay(t *testing.T) {
-	const limit, surplus = 140, 20
-	const health = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n"
-	for name, sends := range map[string]string{
-		"silent": "", "slow header": health, "idle": health + "\r\n", "slow body with no token": health + "Content-Length: 9\r\n\r\n",
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := start(t, twoSystems, configure(func(c *config.Config) { c.Limits.RequestsInFlight, c.Limits.Connections = 8, limit }))
-			held := w.Inventory.HoldBefore(always(creates))
-			waiter := background(t, func() (guardtest.Response, error) { return post(t, w.Agent, "/v1/actions", "waits", reservation(1)) })
-			guardtest.Eventually(t, "a waiting request", func() bool { return held.Hits() == 1 })
-			closed := make(chan struct{}, limit+surplus)
-			for range limit + surplus {
-				conn := w.dial(sends)
-				go func() {
-					_, _ = io.Copy(io.Discard, conn)
-					closed <- struct{}{}
-				}()
-			}
-
-			for range surplus {
-				receive(t, "a closed connection", closed)
-			}
-
-			for _, path := range []string{"/healthz", "/readyz", "/metrics"} {
-				equal(t, path, w.dial("GET "+path+" HTTP/1.1\r\nHost: localhost\r\n\r\n").status(), http.StatusOK)
-			}
-			w.wantServed("a-newcomer", w.Agent, inWarehouse(reservation(1)), 0)
-			held.Release()
-			equal(t, "the oldest connection, which was waiting", waiter().Status, http.StatusCreated)
-		})
-	}
-}
-
-func TestAWriteThatWouldBlowUpFailsUnsent(t *testing.T) {
-	w := start(t, connector(`"{{ input.text }}"`, `"{{ input.text.replace('a', input.text) }}"`))
-	r := notice()
-	r.Input = jsonvalue.Must(map[string]string{"text": strings.Repeat("a", 5000)})
-
-	action := guardtest.Read[model.Action](w.Agent.Post("/v1/actions", "large", r), http.StatusCreated)
-
-	equal(t, "state and attempts", []any{action.State, len(action.Attempts)}, []any{model.StateFailed, 0})
-	if !strings.Contains(action.Reason, "replace() would build more than 16 MiB") {
-		t.Errorf("the reason is %q", action.Reason)
-	}
+	mentions(t, w.awaitAction("reserve", model.StateSucceeded).Evidence.Doubt, "Another action")
 }

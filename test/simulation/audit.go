@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"example.com/guard/internal/access"
+	"example.com/guard/internal/connector"
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
@@ -49,6 +50,9 @@ func (r *taskRun) audit() {
 		r.fail(Derived, "the tally is %+v, and a recount %+v", t.Tally, fresh.Tally)
 	}
 	tx := r.begin(fresh, access.Identity{})
+	if afresh := jsonvalue.Must(fresh.Summarize(intent.Paused(tx.View))); t.Summary != nil && !bytes.Equal(afresh, jsonvalue.Must(t.Summary)) {
+		r.fail(Derived, "the summary is %s, and one made afresh %s", jsonvalue.Must(t.Summary), afresh)
+	}
 	if intent.Release(tx); len(tx.WantedHistories()) > 0 {
 		r.fail(Derived, "an undo waits, and an order built afresh wants its history")
 	} else if !tx.Changes().Empty() {
@@ -70,7 +74,7 @@ func (r *taskRun) auditRollback(actor access.Identity, rule func(*task.Tx) error
 	}
 	before, tx := unredacted(), r.begin(t, actor)
 	// It draws no random number, so that a seed gives the same trace with and without audits.
-	tx.Env.Jitter, tx.Env.AtConcurrencyLimit = func() float64 { return 0 }, func(wire.SystemName) bool { return false }
+	tx.Env.Jitter, tx.Env.AtConcurrencyLimit = func() float64 { return 0 }, func(wire.Tenant, *connector.System) bool { return false }
 	ids := r.guard.ids
 	if rule(tx) == nil {
 		r.finish(tx)

@@ -43,8 +43,21 @@ func (r *taskRun) begin(t *task.Task, actor access.Identity) *task.Tx {
 		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsReducedAt: r.guard.loadedAt, Settings: &r.settings, Actor: actor,
 		NewID:              func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
 		Jitter:             r.rand.Float64,
-		AtConcurrencyLimit: func(wire.SystemName) bool { return r.chance(r.faults.AtLimit) },
+		AtConcurrencyLimit: func(wire.Tenant, *connector.System) bool { return r.chance(r.faults.AtLimit) },
+		Outage:             r.outage,
 	})
+}
+
+// outage has a system's circuit breaker open for a quarter of the first minutes, in the runs that are often at
+// their limit. It draws no random number.
+func (r *taskRun) outage(*connector.System) *task.Outage {
+	const period, periods = 40 * time.Second, 5
+	since := r.now.Sub(epoch)
+	if r.faults.AtLimit < 15 || since > periods*period || (since+period/8)%period > period/4 {
+		return nil
+	}
+	r.count("an outage")
+	return &task.Outage{Since: r.now, RetryAt: r.now, Reason: "It is down."}
 }
 
 // change runs the rule and commits it. stored is called once its outcome is durable, whether or not anybody hears of it.

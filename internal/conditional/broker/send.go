@@ -83,7 +83,7 @@ func envelope(ctx context.Context, tenant wire.Tenant, r wire.Request) natswire.
 // prepare does all that can fail before a message leaves.
 func (b *Broker) prepare(ctx context.Context, system *connector.System, message natswire.Request) (*connection, []byte, error) {
 	if !utf8.ValidString(message.Body) {
-		return nil, nil, errors.New("a body sent over NATS must be UTF-8 text")
+		return nil, nil, fmt.Errorf("%w: a body sent over NATS must be UTF-8 text", wire.ErrUnsendable)
 	}
 	data, err := json.Marshal(message)
 	if err != nil {
@@ -102,7 +102,11 @@ func (b *Broker) prepare(ctx context.Context, system *connector.System, message 
 // classify marks the errors that prove that a message was not delivered. A timeout or a closed connection proves
 // nothing.
 func classify(err error) error {
-	for _, sure := range []error{nats.ErrReconnectBufExceeded, nats.ErrMaxPayload, nats.ErrNoResponders, jetstream.ErrNoStreamResponse} {
+	const exceedsStreamMaximum = 10054
+	if api, ok := errors.AsType[*jetstream.APIError](err); errors.Is(err, nats.ErrMaxPayload) || ok && api.ErrorCode == exceedsStreamMaximum {
+		return fmt.Errorf("%w: %w", wire.ErrUnsendable, err)
+	}
+	for _, sure := range []error{nats.ErrReconnectBufExceeded, nats.ErrNoResponders, jetstream.ErrNoStreamResponse} {
 		if errors.Is(err, sure) {
 			return notSent(err)
 		}
@@ -110,4 +114,9 @@ func classify(err error) error {
 	return err
 }
 
-func notSent(err error) error { return fmt.Errorf("%w: %w", wire.ErrNotSent, err) }
+func notSent(err error) error {
+	if errors.Is(err, wire.ErrNotSent) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", wire.ErrNotSent, err)
+}

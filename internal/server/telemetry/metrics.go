@@ -18,6 +18,7 @@ import (
 
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
 )
 
 // Telemetry is one replica's metrics, and the hooks that feed them and its log.
@@ -83,7 +84,7 @@ func New(log *slog.Logger, version string, counts func() store.Counts) *Telemetr
 
 var (
 	failedStates = []task.State{task.Conflict, task.Denied, task.Failed, task.Manual, task.Incomplete}
-	handoffKinds = []task.HandoffKind{task.KindConflict, task.KindUnknown, task.KindDenied, task.KindFailed, task.KindManual, task.KindIncomplete, task.KindPartial}
+	handoffKinds = []task.HandoffKind{task.KindConflict, task.KindUnknown, task.KindDenied, task.KindFailed, task.KindManual, task.KindIncomplete, task.KindPartial, task.KindOutage, task.KindUnreadable}
 )
 
 // Database is what a replica has noticed of its database. *store.Store has it.
@@ -110,6 +111,16 @@ func (t *Telemetry) Watch(db Database) {
 	gauge("guard_rollback_since_timestamp_seconds", "Start of the window in which the last rollback may have lost writes.", func() float64 { return seconds(last().Since) })
 	gauge("guard_rollback_until_timestamp_seconds", "End of that window.", func() float64 { return seconds(last().Until) })
 	gauge("guard_clock_ahead_seconds", "How far the guard's time is ahead of a database clock that has stepped back.", func() float64 { return db.ClockAhead().Seconds() })
+}
+
+// WatchCircuits adds the gauge of open circuit breakers. Call it once.
+func (t *Telemetry) WatchCircuits(open func() map[wire.SystemName]int) {
+	desc := prometheus.NewDesc("guard_open_circuits", "Connectors whose calls are paused.", []string{"system"}, nil)
+	t.registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+		for system, n := range open() {
+			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(n), string(system))
+		}
+	}))
 }
 
 // Metrics returns the handler of /metrics. Call it once.

@@ -26,17 +26,18 @@ type Kind string
 
 // The kinds, in the order in which they first appear.
 const (
-	Start       Kind = "export"
-	Grant       Kind = "grant"
-	Suspension  Kind = "suspension"
-	Task        Kind = "task"
-	Action      Kind = "action"
-	Intent      Kind = "intent"
-	Handoff     Kind = "handoff"
-	RetiredTask Kind = "retired_task"
-	Batch       Kind = "batch"
-	Event       Kind = "event"
-	End         Kind = "end"
+	Start          Kind = "export"
+	Grant          Kind = "grant"
+	Suspension     Kind = "suspension"
+	Task           Kind = "task"
+	Action         Kind = "action"
+	Intent         Kind = "intent"
+	Handoff        Kind = "handoff"
+	RetiredTask    Kind = "retired_task"
+	UnreadableTask Kind = "unreadable_task"
+	Batch          Kind = "batch"
+	Event          Kind = "event"
+	End            Kind = "end"
 )
 
 // Line is one line of an export.
@@ -60,6 +61,11 @@ type retiredTask struct {
 	Owner     access.Subject `json:"owner"`
 	CreatedAt time.Time      `json:"created_at"`
 	UpdatedAt time.Time      `json:"updated_at"`
+}
+
+type unreadableTask struct {
+	ID     wire.TaskID `json:"id"`
+	Reason string      `json:"reason"`
 }
 
 type batch struct {
@@ -110,8 +116,12 @@ func Write(ctx context.Context, out io.Writer, s *store.Snapshot, connectors *co
 		put(w, Suspension, suspension)
 	}
 	env := readOnlyEnv(s, connectors)
-	if err := s.Tasks(ctx, func(t *task.Task) error {
-		w.task(task.View{Task: t, Env: env})
+	if err := s.Tasks(ctx, func(t *task.Task, unreadable *store.UnreadableError) error {
+		if unreadable != nil {
+			put(w, UnreadableTask, unreadableTask{ID: t.ID, Reason: unreadable.Cause.Error()})
+		} else {
+			w.task(task.View{Task: t, Env: env})
+		}
 		return w.err
 	}); err != nil {
 		return nil, err

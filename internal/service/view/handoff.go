@@ -38,6 +38,9 @@ func (v Viewer) ListedHandoff(h *task.Handoff) model.Handoff {
 		ReadProblem: h.ReadProblem, Diff: []model.FieldDiff{}, Decisions: []model.Decision{}, Notes: make([]model.Note, len(h.Notes)),
 		ClosedReason: h.ClosedReason, CreatedAt: h.CreatedAt, ClosedAt: h.ClosedAt, DeadLetter: deadLetter(h.DeadLetter),
 	}
+	if len(h.Actions) > 0 {
+		out.Actions = v.filterVisible(h.Actions)
+	}
 	for i, n := range h.Notes {
 		out.Notes[i] = model.Note{By: string(n.By), At: n.At, Text: n.Text}
 	}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/guard/internal/task"
@@ -24,8 +25,8 @@ func (v Viewer) nextForAction(w *task.Write) string {
 		return "The write was made and has been taken back, so do not rely on it and do not undo it again."
 	case disposition == task.UndoRequested:
 		return "The write was made and its undo was asked for, so follow its intent and do not ask again."
-	case w.State() == task.Succeeded && len(differs(w)) > 0:
-		return fmt.Sprintf("The write was made, but the system did not store %s as you asked (see differs), so check the record and tell the user, and do not repeat the write.", strings.Join(differs(w), ", "))
+	case w.State() == task.Succeeded && len(w.Evidence.Differs()) > 0:
+		return fmt.Sprintf("The write was made, but the system did not store %s as you asked (see differs), so check the record and tell the user, and do not repeat the write.", strings.Join(w.Evidence.Differs(), ", "))
 	case w.State() == task.Succeeded:
 		return "The write is done and recorded, so go on and do not repeat it."
 	case w.State() == task.Conflict:
@@ -76,7 +77,7 @@ func (v Viewer) nextForIntent(w *task.Write) string {
 	}
 }
 
-func (v Viewer) nextForTask() string {
+func (v Viewer) nextForTask(s *task.Summary) string {
 	switch t := v.view.Task; {
 	case t.State == task.TaskOpen && t.SagaRunning():
 		return "The saga is running, so read this task again and do not start it a second time."
@@ -84,12 +85,14 @@ func (v Viewer) nextForTask() string {
 		return "Go on with the work, then complete the task or undo it; do not leave it open."
 	case t.State == task.TaskCompleted:
 		return "The work stands, so do not add to this task."
-	case t.State == task.TaskCompensating && t.AtRest():
+	case t.State == task.TaskCompensating && s.AtRest:
 		return "An undo waits for the actions in waiting_for, so undo those too or wait for them, and do not make new writes in this task."
 	case t.State == task.TaskCompensating:
 		return "The undo is under way, so read this task again and do not make new writes in it."
-	case t.State == task.TaskPartial && t.Tally.Handoffs > 0:
+	case t.State == task.TaskPartial && s.Blocked:
 		return "Part of this task needs a person and has been handed off: stop and tell the user, and do not retry or repair it yourself."
+	case t.State == task.TaskPartial && !slices.ContainsFunc(s.Counts, func(c task.Count) bool { return c.Result == task.ResultUnknown }):
+		return "An undo was asked for without permission and a person will look at that, so unless the request was yours, go on with the work and then complete the task or undo it."
 	case t.State == task.TaskPartial:
 		return "The result of a write is not known yet and the guard is finding out, so read this task again and do not repeat anything."
 	case t.State == task.TaskCompensated:

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/guard/internal/handoff"
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/task"
 	"example.com/guard/model"
@@ -12,21 +11,39 @@ import (
 
 // Task shows the task with a result for each action.
 func (v Viewer) Task() model.Task {
-	t := v.view.Task
-	out := model.Task{
-		ID: string(t.ID), State: model.TaskState(t.State), Next: v.nextForTask(), Handoff: v.TaskHandoff(), Owner: string(t.Owner),
-		Counts: map[string]int{}, Items: v.Items(t.Actions), CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
-	}
+	paused := intent.Paused(v.view)
+	out := v.listedTask(v.view.Task.Summarize(paused))
+	out.Items = v.items(v.view.Task.Actions, paused)
 	for _, item := range out.Items {
-		out.Counts[string(item.Result)]++
 		if item.Result == model.ResultPaused {
 			out.Paused = append(out.Paused, item.Action)
 		}
 	}
+	return out
+}
+
+// ListedTask shows the task without its items. If its header has a summary, it needs no more of the task.
+func (v Viewer) ListedTask() model.Task {
+	if s := v.view.Task.Summary; s != nil {
+		return v.listedTask(s)
+	}
+	return v.listedTask(v.view.Task.Summarize(intent.Paused(v.view)))
+}
+
+func (v Viewer) listedTask(s *task.Summary) model.Task {
+	t := v.view.Task
+	out := model.Task{
+		ID: string(t.ID), State: model.TaskState(t.State), Next: v.nextForTask(s), Handoff: v.firstHandoff(s), Owner: string(t.Owner),
+		Counts: map[string]int{}, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
+	}
+	for _, c := range s.Counts {
+		if v.scope.Covers(c.System, t.Owner) {
+			out.Counts[string(c.Result)] += c.N
+		}
+	}
 	if t.Saga != nil {
-		out.Saga = &model.Saga{Name: t.Saga.Name, Deadline: t.Saga.Deadline}
-		if current := t.Writes[t.Saga.Current]; v.Sees(current) {
-			out.Saga.Step = current.Action.Step
+		if out.Saga = (&model.Saga{Name: t.Saga.Name, Deadline: t.Saga.Deadline}); v.scope.Covers(s.StepSystem, t.Owner) {
+			out.Saga.Step = s.Step
 		}
 	}
 	return out
@@ -34,15 +51,11 @@ func (v Viewer) Task() model.Task {
 
 // TaskHandoff returns the id of the task's group handoff, else of its first open handoff that the caller may read, else
 // "".
-func (v Viewer) TaskHandoff() string {
-	if v.view.Task.Tally.Handoffs == 0 {
-		return ""
-	}
-	if v.view.Task.Handoffs[v.view.Task.GroupHandoff].Open() {
-		return string(v.view.Task.GroupHandoff)
-	}
-	for _, h := range v.view.Task.OpenHandoffs() {
-		if handoff.Visible(v.view, h) {
+func (v Viewer) TaskHandoff() string { return v.firstHandoff(v.view.Task.Summarize(nil)) }
+
+func (v Viewer) firstHandoff(s *task.Summary) string {
+	for _, h := range s.Handoffs {
+		if h.System == "" || v.scope.Covers(h.System, v.view.Task.Owner) {
 			return string(h.ID)
 		}
 	}
@@ -51,8 +64,11 @@ func (v Viewer) TaskHandoff() string {
 
 // Items shows the status of each action that the caller may read.
 func (v Viewer) Items(actions []*task.Write) []model.Item {
+	return v.items(actions, intent.Paused(v.view))
+}
+
+func (v Viewer) items(actions []*task.Write, paused map[*task.Write]bool) []model.Item {
 	items := make([]model.Item, 0, len(actions))
-	paused := intent.Paused(v.view)
 	for _, action := range actions {
 		if v.Sees(action) {
 			items = append(items, v.item(action, paused[action]))
@@ -66,7 +82,7 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 	open := cmp.Or(v.view.Task.OpenHandoff(action), v.view.Task.OpenHandoff(undo))
 	item := model.Item{
 		Action: string(action.ID), Step: action.Action.Step, Type: string(action.Type), System: string(action.System), Object: string(action.Target()),
-		ActionState: model.State(action.State()), Reason: action.Reason, Result: v.result(action, undo, open, paused), Differs: differs(action),
+		ActionState: model.State(action.State()), Reason: action.Reason, Result: model.Result(v.view.Task.Result(action, paused)), Differs: action.Evidence.Differs(),
 	}
 	if len(v.view.Task.Actions) > 1 {
 		item.After = slices.Compact(v.visibleIDs(intent.OrderOf(v.view).After(action)))
@@ -86,33 +102,4 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 		}
 	}
 	return item
-}
-
-func (v Viewer) result(action, undo *task.Write, open *task.Handoff, paused bool) model.Result {
-	switch disposition := v.view.Task.Disposition(action); {
-	case action.State() == task.Unknown || undo != nil && undo.State() == task.Unknown:
-		return model.ResultUnknown
-	case open != nil:
-		return model.ResultAttention
-	case disposition == task.Undone:
-		return model.ResultUndone
-	case disposition == task.Adjusted:
-		return model.ResultAdjusted
-	case disposition == task.Kept && cmp.Or(undo, action).Decision == task.HandledOutside:
-		return model.ResultHandledOutside
-	case disposition == task.Kept && action.State() == task.Succeeded:
-		return model.ResultKept
-	case disposition.Concluded():
-		return model.ResultNotWritten
-	case paused:
-		return model.ResultPaused
-	case undo != nil:
-		return model.ResultUndoing
-	case action.State() == task.Pending:
-		return model.ResultInProgress
-	case v.view.Task.KeptByOwner:
-		return model.ResultKept
-	default:
-		return model.ResultStanding
-	}
 }

@@ -59,8 +59,8 @@ func (v Viewer) Action(w *task.Write) model.Action {
 	a := model.Action{
 		ID: string(w.ID), Task: string(v.view.Task.ID), Step: w.Action.Step, Type: string(w.Type), System: string(w.System),
 		Mode: model.Mode(w.Action.Mode), State: model.State(w.State()), Reason: w.Reason, Next: v.nextForAction(w),
-		Handoff: string(w.Handoff), Requester: string(w.Requester.Subject), Input: w.Input,
-		Evidence: showEvidence(w.Evidence), Differs: differs(w), Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
+		Handoff: string(w.Handoff), Requester: string(w.Requester.Subject), Input: w.Values().Input,
+		Evidence: showEvidence(w.Evidence), Differs: w.Evidence.Differs(), Receipt: receipt(w.Values().Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 	}
 	if w.Action.DependsOn != nil {
 		a.DependsOn = new(v.filterVisible(w.Action.DependsOn))
@@ -82,9 +82,9 @@ func (v Viewer) Intent(w *task.Write) model.Intent {
 	i, action := w.Intent, v.view.Task.ActionOf(w)
 	out := model.Intent{
 		ID: string(w.ID), Task: string(v.view.Task.ID), Action: string(i.Action), System: string(w.System), Compensation: i.Compensation,
-		Input: w.Input, Reason: i.Why, Requester: string(w.Requester.Subject), Digest: w.Digest, Previous: string(i.Previous),
+		Input: w.Values().Input, Reason: i.Why, Requester: string(w.Requester.Subject), Digest: w.Digest, Previous: string(i.Previous),
 		State: model.State(w.State()), StateReason: v.stateReason(w), Next: v.nextForIntent(w), Handoff: string(w.Handoff), Decision: model.Decision(w.Decision),
-		Version: i.VersionAfterUndo.Text, Receipt: receipt(w.Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
+		Version: i.VersionAfterUndo.Text, Receipt: receipt(w.Values().Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 		Basis: string(i.Basis), Why: i.ToleratedWhy, Verified: i.Verified, Unrestored: i.Unrestored, NewObject: string(i.NewObject), ReplacedBy: string(v.replacement(w)),
 	}
 	for _, c := range i.Tolerated {
@@ -139,17 +139,11 @@ func warning(g connector.Guarantee) string {
 	return "The system itself checks nothing. The guard can only read the record just before it sends, so an edit between that read and the write is overwritten."
 }
 
-func differs(action *task.Write) []string {
-	if action.Evidence == nil || action.Evidence.Footprint == nil {
+func showEvidence(stored *task.Evidence) *model.Evidence {
+	if stored == nil {
 		return nil
 	}
-	return action.Evidence.Footprint.Differs
-}
-
-func showEvidence(e *task.Evidence) *model.Evidence {
-	if e == nil {
-		return nil
-	}
+	e := *stored.Whole()
 	var doubt string
 	if e.Doubt != nil {
 		doubt = e.Doubt.Text

@@ -91,6 +91,11 @@ func (p Phase) BeforeSend() bool {
 // AwaitsAnswer reports that the write's latest attempt is in flight.
 func (p Phase) AwaitsAnswer() bool { return p == Sending || p == Resending }
 
+// InFlight reports that the phase lasts for one call.
+func (p Phase) InFlight() bool {
+	return p.AwaitsAnswer() || p == Reading || p == Rereading || p == LookingUp
+}
+
 // Applied reports that the system itself has said that the write took effect.
 func (p Phase) Applied() bool {
 	return p == ReadingBack || p == Checking || p == Rechecking || p == Succeeded || p == Incomplete

@@ -37,6 +37,7 @@ const (
 	NeedsOwner    Cause = "needs_owner"
 	Contradiction Cause = "contradiction"
 	Idle          Cause = "idle"
+	Unauthorized  Cause = "unauthorized"
 	DeadLetter    Cause = "dead_letter"
 	Outage        Cause = "outage"
 	Unreadable    Cause = "unreadable"
@@ -54,6 +55,8 @@ func CauseOf(h model.Handoff) Cause {
 		return Unreadable
 	case h.DeadLetter != nil:
 		return DeadLetter
+	case h.Action == nil && h.Kind == model.HandoffKindDenied:
+		return Unauthorized
 	case h.Action == nil:
 		return Idle
 	case h.Kind == model.HandoffKindUnknown && h.Intent != nil:

@@ -180,6 +180,7 @@ headline.needs_owner: Undoing {object} takes a person’s review
 headline.contradiction: New facts about {object} need another look
 headline.idle: Task {task} was left unfinished
 headline.dead_letter: A message from {system} could not be used
+headline.unauthorized: Somebody without permission asked to undo work in task {task}
 headline.outage: "{system} has been down for a long time"
 headline.unreadable: A task’s records cannot be read
 headline.partial: Parts of task {task} need a decision
@@ -201,6 +202,7 @@ why.needs_owner: The guard cannot be sure that this undo is safe, so it waits fo
 why.contradiction: What is now known about this change contradicts what was settled earlier. Please look at it again.
 why.idle: Nobody has completed this task or asked to undo it, and its time has run out. The agent may have stopped halfway. Its changes are still in effect.
 why.dead_letter: The guard could not make sense of a message from {system}, and set it aside. An engineer may need to see it.
+why.unauthorized: The request was refused and nothing was undone. The task can go on meanwhile. Decide whether its changes should be undone.
 why.outage: The guard cannot get through to {system}. This closes by itself when the system answers again.
 why.unreadable: The guard cannot read or work on what it has stored about a task. An engineer needs to see it.
 why.partial: The guard did what it safely could, and the rest needs a person. This handoff closes by itself once each part is settled.

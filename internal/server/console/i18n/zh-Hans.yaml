@@ -175,6 +175,7 @@ headline.needs_owner: 撤销 {object} 需要人工审核
 headline.contradiction: "{object} 有了新情况，需要重新确认"
 headline.idle: 任务 {task} 迟迟没有结束
 headline.dead_letter: 来自 {system} 的一条消息无法处理
+headline.unauthorized: 有人在没有权限的情况下要求撤销任务 {task} 的操作
 headline.outage: "{system} 已长时间不可用"
 headline.unreadable: 有任务的记录无法读取
 headline.partial: 任务 {task} 有部分步骤需要决定
@@ -196,6 +197,7 @@ why.needs_owner: Guard 无法确定这次撤销是否安全，因此等待有人
 why.contradiction: 关于这次改动的最新信息与先前的结论不符，请重新确认。
 why.idle: 这个任务已超过期限，既没有完成，也没有人要求撤销。智能体可能中途停止了，它做过的改动仍然有效。
 why.dead_letter: Guard 无法识别来自 {system} 的一条消息，已将其搁置。可能需要工程师查看。
+why.unauthorized: 该请求已被拒绝，没有撤销任何内容。任务可以照常继续。请决定是否需要撤销它所做的更改。
 why.outage: Guard 一直无法连通 {system}。系统恢复响应后，此事项会自动关闭。
 why.unreadable: Guard 无法读取或处理某个任务已保存的记录，需要工程师查看。
 why.partial: 能安全处理的部分 Guard 都已处理，其余需要人来决定。各部分处理完后，本事项会自动关闭。

@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/connector"
+	"example.com/guard/internal/handoff"
+	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+// tendOutages learns which circuits are open, probes their systems, resumes the writes of the others, and keeps the
+// outages' handoffs in step. Whatever fails here is done again a moment later.
+func (e *Engine) tendOutages(ctx context.Context) {
+	asked := time.Now()
+	all, err := e.store.Outages(ctx)
+	if err != nil {
+		return
+	}
+	e.circuits.adopt(all.Open, asked)
+	rand.Shuffle(len(all.Held), func(i, j int) { all.Held[i], all.Held[j] = all.Held[j], all.Held[i] }) // tenants take turns to probe
+	for _, held := range all.Held {
+		switch system, known := e.Connectors().System(held.Tenant, held.Name); {
+		case !known:
+		case e.circuits.outage(system) == nil:
+			_ = e.store.Resume(ctx, held)
+			e.alarm.set(0)
+		default:
+			o, _ := e.circuits.get(connectorKey(system))
+			if !e.store.Now().Before(o.ProbeAt) {
+				e.probe(ctx, system, held.Tenant)
+			}
+			e.handOffOutage(ctx, system, held.Tenant, o.Outage)
+		}
+	}
+	for key, name := range all.HandedOff {
+		if system, known := e.Connectors().System(key.Tenant, name); known && e.circuits.outage(system) == nil {
+			_ = e.changeOwn(ctx, key, handoff.CloseOutage)
+		}
+	}
+}
+
+func (e *Engine) probe(ctx context.Context, system *connector.System, tenant wire.Tenant) {
+	key, lease := connectorKey(system), max(e.opts.Settings.Lease, 2*system.Timeout)
+	probe, err := e.store.ClaimProbe(ctx, key, tenant, lease)
+	if err != nil || probe.Write == "" {
+		return
+	}
+	e.workers.run(func() {
+		t := e.Open(probe.Task)
+		defer t.Release()
+		err := t.enqueue(e.hardStop, func(tx *task.Tx) { lifecycle.Probe(tx, probe.Write) })
+		if err == nil { // a probe that has read its record goes on to send
+			done := func(v task.View) bool { return !lifecycle.Calling(v, probe.Write) }
+			_ = t.Await(ctx, access.Identity{}, lease, done, func(task.View) error { return nil })
+		}
+		_ = e.store.ReleaseProbe(e.hardStop, key, probe, e.store.Now()) // unless its answer has done more
+	})
+}
+
+// handOffOutage gives a long outage to the system's owners, once.
+func (e *Engine) handOffOutage(ctx context.Context, system *connector.System, tenant wire.Tenant, o task.Outage) {
+	key := task.Key{Tenant: tenant, ID: wire.TaskID(fmt.Sprintf("outage-%s-%d", system.Name, o.Since.UnixMicro()))}
+	if e.store.Now().Sub(o.Since) < system.Breaker.HandoffAfter || e.handedOff.Contains(key) {
+		return
+	}
+	if e.changeOwn(ctx, key, func(tx *task.Tx) { handoff.OpenOutage(tx, system.Name, o) }) == nil {
+		e.handedOff.Add(key, struct{}{})
+	}
+}
+
+// changeOwn commits a change that no caller asked for.
+func (e *Engine) changeOwn(ctx context.Context, key task.Key, change func(*task.Tx)) error {
+	t := e.Open(key)
+	defer t.Release()
+	return t.enqueue(ctx, change)
+}

@@ -1,0 +1,155 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+)
+
+const (
+	// largeBytes is the size beyond which a write's values, or its evidence, are in memory only while they are used.
+	largeBytes = 4 << 10
+	// cachedValueBytes bounds those that were used last.
+	cachedValueBytes = 16 << 20
+)
+
+// fetchError is the panic of a rule that asked for a large value, which could not be fetched.
+type fetchError struct{ cause error }
+
+// Guarded runs work that may ask for large values, and returns the error of a fetch that fails.
+func Guarded(work func() error) (err error) {
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case fetchError:
+			err = p.cause
+		default:
+			panic(p)
+		}
+	}()
+	return work()
+}
+
+// whole is all that an outline may lack.
+type whole struct {
+	values   task.Values
+	evidence *task.Evidence
+}
+
+type rowKey struct {
+	tenant   wire.Tenant
+	id       wire.WriteID
+	revision int64
+}
+
+func valueBytes(v task.Values) int {
+	n := len(v.Input)
+	if v.Request != nil {
+		n += len(v.Request.Path) + len(v.Request.Body)
+	}
+	if v.Receipt != nil {
+		n += len(v.Receipt.Body)
+	}
+	return n
+}
+
+// outline drops what is large from a write that is as the database has it. Each size is that of its column's text, or
+// outlined if the column has only an outline.
+func (s *Store) outline(key task.Key, w *task.Write, bodyBytes, evidenceBytes int) {
+	w.Row.Bytes = bodyBytes
+	if !w.Outlined() && (w.Large || valueBytes(w.Values()) > largeBytes) {
+		if !w.Large {
+			w.Row.Bytes = max(bodyBytes-valueBytes(w.Values()), 0) // an earlier release kept them in the document
+		}
+		w.Outline(func() task.Values { return s.fetch(key, w).values })
+	}
+	switch {
+	case evidenceBytes == outlined || evidenceBytes > largeBytes:
+		w.Evidence, w.Row.EvidenceBytes = w.Evidence.Outline(func() *task.Evidence { return s.fetch(key, w).evidence }), 0
+	case evidenceBytes > 0:
+		w.Row.EvidenceBytes = evidenceBytes
+	}
+}
+
+const outlined = -1
+
+// fetch may find the row newer than the write. A commit that rests on it is then refused as stale.
+func (s *Store) fetch(key task.Key, w *task.Write) whole {
+	if found, ok := s.values.get(rowKey{key.Tenant, w.ID, w.Row.Revision}); ok {
+		return found
+	}
+	const sql = `SELECT revision, body, large, evidence FROM writes WHERE tenant = $1 AND id = $2 AND task = $3 AND digest = $4 AND state <> 'retired'`
+	var revision int64
+	var body, large, evidence []byte
+	var found whole
+	err := s.read(context.Background(), sql, []any{string(key.Tenant), string(w.ID), string(key.ID), w.Digest}, []any{&revision, &body, &large, &evidence}, func() error {
+		stored, err := decodeWrite(body, evidence)
+		if found = (whole{stored.Values(), stored.Evidence}); err == nil && stored.Large {
+			err = json.Unmarshal(large, &found.values)
+		}
+		if err != nil {
+			return &UnreadableError{Task: key, Cause: fmt.Errorf("the values of write %q do not decode: %w", w.ID, err)}
+		}
+		return nil
+	})
+	if err == nil && (revision == 0 || found.evidence == nil && w.Evidence.Outlined()) {
+		err = fmt.Errorf("%w: write %q has gone meanwhile", ErrUnavailable, w.ID)
+	}
+	if err != nil {
+		panic(fetchError{err})
+	}
+	s.values.add(rowKey{key.Tenant, w.ID, revision}, found, valueBytes(found.values)+len(evidence))
+	return found
+}
+
+// encodeWrite leaves large values out of the document. It stores them only when they have changed.
+func encodeWrite(w *task.Write, newEvidence bool, d *documents) writeRow {
+	row := writeRow{Write: w, isLarge: w.Large}
+	if !w.Large || !w.Outlined() {
+		values := w.Values()
+		switch row.isLarge = valueBytes(values) > largeBytes; {
+		case row.isLarge:
+			row.large = d.add(plainFormat, (*valuesDocument)(&values))
+		case w.Large:
+			row.large = []byte("{}")
+		}
+	}
+	document := w
+	if row.isLarge || w.Large {
+		document = new(*w)
+		if document.Large = row.isLarge; row.isLarge {
+			document.Outline(nil)
+		}
+	}
+	row.body = d.add(taskFormat, (*writeDocument)(document))
+	if newEvidence {
+		if row.evidence = d.add(taskFormat, (*evidenceDocument)(w.Evidence.Whole())); len(row.evidence) > largeBytes {
+			row.evidenceOutline = d.add(taskFormat, (*evidenceDocument)(w.Evidence.Outline(nil)))
+		}
+	}
+	return row
+}
+
+// stored notes in the task what the database now has, and drops what is large.
+func (s *Store) stored(r *rows) {
+	t := r.tx.Task
+	t.Revision, t.Bytes, t.HeaderBytes = r.revision, t.Bytes+len(r.header)-t.HeaderBytes, len(r.header)
+	for _, row := range r.writes {
+		w := row.Write
+		if (row.isLarge || row.evidenceOutline != nil) && !w.Outlined() && !w.Evidence.Outlined() { // the answer to the request will show them
+			s.values.add(rowKey{t.Tenant, w.ID, r.revision}, whole{w.Values(), w.Evidence}, valueBytes(w.Values())+len(row.evidence))
+		}
+		t.Bytes -= w.Row.Size()
+		w.Row.Revision, w.Large = r.revision, row.isLarge
+		s.outline(t.Key, w, len(row.body), len(row.evidence))
+		t.Bytes += w.Row.Size()
+	}
+	for i, h := range r.tx.Changes().Handoffs {
+		t.Bytes -= h.Row.Size()
+		h.Row = task.Row{Revision: r.revision, Bytes: len(r.handoffs[i])}
+		t.Bytes += h.Row.Size()
+	}
+}
