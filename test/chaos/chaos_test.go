@@ -3,18 +3,15 @@ package chaos_test
 import (
 	"context"
 	"flag"
-	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"text/tabwriter"
 	"time"
 
-	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/testkit/guardtest"
-	"example.com/guard/model"
 	"example.com/guard/test/chaos"
 )
 
@@ -24,103 +21,82 @@ var (
 	seed   = flag.Uint64("seed", 1, "chooses the tasks and the order of the faults; timing still differs between runs")
 )
 
+// Of breaches that differ only in their ids, so many are named, and so many of those explained.
+const breachesNamed, breachesExplained = 5, 2
+
+// identifiers matches the words that hold a digit.
+var identifiers = regexp.MustCompile(`\S*\d\S*`)
+
 func TestMain(m *testing.M) { guardtest.Main(m) }
 
 func TestChaos(t *testing.T) {
 	began := time.Now()
 	c := startCluster(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	w := &workload{cluster: c, ctx: ctx}
-	var network sync.WaitGroup
+	w := &workload{cluster: c, ctx: ctx, seed: *seed, follower: follower{byType: map[string]int{}}}
+	var network, watchers sync.WaitGroup
 	defer func() { // a run that fails early leaves nothing running
 		cancel()
 		network.Wait()
+		watchers.Wait()
 		w.finish()
 	}()
+	watchers.Go(w.followFeed)
+	watchers.Go(func() { w.showProgress(began) })
 
 	// Faults of the processes and of the network overlap. Then they stop, and all work must settle.
-	w.start(*agents, *seed)
-	ofProcesses, ofNetwork := c.processFaults(), networkFaults()
-	enough := func() bool { return w.writes.Load() >= *writes || t.Failed() }
-	network.Go(func() { c.injectFaults(ofNetwork, rand.New(rand.NewPCG(^*seed, 1)), w, enough) })
-	c.injectFaults(ofProcesses, rand.New(rand.NewPCG(^*seed, 2)), w, enough)
+	w.start(*agents)
+	ofProcesses, ofNetwork := w.processFaults(*writes), c.networkFaults()
+	network.Go(func() { w.injectFaults(ofNetwork, rand.New(rand.NewPCG(^*seed, 1)), *writes) })
+	w.injectFaults(ofProcesses, rand.New(rand.NewPCG(^*seed, 2)), *writes)
 	network.Wait()
 	w.finish()
-	owner := c.Owner.At(c.replicas[0].process.Load().URL)
-	h := w.finalHistory(owner)
+	worked := time.Since(began)
 
-	found := chaos.Check(h)
+	rules := chaos.Rules
+	h, err := w.finalHistory()
+	if err != nil {
+		rules = []chaos.Rule{chaos.Overwritten, chaos.Refused, chaos.FeedWrong, chaos.Misreported}
+		t.Errorf("only %q are checked, which need no records: %v", rules, err)
+	}
+	verdict := chaos.Check(h, rules...)
+	w.reportBreaches(h, verdict)
+	n := w.tally(h, verdict, slices.Concat(ofProcesses, ofNetwork))
+	if gaps := n.gaps(*writes); len(gaps) > 0 {
+		t.Errorf("the run proves too little: it lacks %q", gaps)
+	}
+	t.Logf("seed %d, %s, of which %s under faults\n%s", *seed, time.Since(began).Round(time.Second), worked.Round(time.Second), n)
+}
+
+func (w *workload) reportBreaches(h chaos.History, v chaos.Verdict) {
 	for _, rule := range chaos.Rules {
-		for _, violation := range found[rule][:min(len(found[rule]), 10)] {
-			t.Errorf("%s: %s", rule, violation)
+		alike := map[string]int{}
+		for _, f := range v.Breaches[rule] {
+			shape := identifiers.ReplaceAllString(f.Text, "")
+			if rule == chaos.FeedWrong { // the event itself makes no difference
+				shape, _, _ = strings.Cut(shape, "  ")
+			}
+			switch alike[shape]++; {
+			case alike[shape] <= breachesExplained && f.About != "":
+				w.t.Errorf("%s: %s\n%s", rule, f.Text, chaos.Explain(h, f, w.journal.faults))
+			case alike[shape] <= breachesNamed:
+				w.t.Errorf("%s: %s", rule, f.Text)
+			}
 		}
 	}
-	n := tallyOf(h, owner)
-	if n.writes < *writes || n.edits == 0 || n.undos == 0 || n.unknown == 0 || n.intents[model.StateConflict] == 0 {
-		t.Error("the run proves too little: it needs its writes, with edits, undos, conflicts and unknown results among them")
-	}
-	t.Logf("seed %d, %s\n%s", *seed, time.Since(began).Round(time.Second), n.summary(h, w, slices.Concat(ofProcesses, ofNetwork), found))
 }
 
-// tally is what a run exercised.
-type tally struct {
-	writes, undos, edits, unknown int64
-	actions, intents              map[model.State]int
-	tasks                         map[model.TaskState]int
-}
-
-func tallyOf(h chaos.History, owner *guardtest.Caller) tally {
-	n := tally{actions: map[model.State]int{}, intents: map[model.State]int{}, tasks: map[model.TaskState]int{}}
-	for _, e := range h.Log {
-		switch {
-		case e.Who == inventory.Person:
-			n.edits++
-		case e.ForwardID != "":
-			n.writes, n.undos = n.writes+1, n.undos+1
-		default:
-			n.writes++
+func (w *workload) showProgress(began time.Time) {
+	for minutes := time.Tick(time.Minute); ; {
+		select {
+		case <-w.ctx.Done():
+			return
+		case <-minutes:
 		}
+		w.note(func(j *journal) {
+			h := chaos.History{Promotions: j.promotions}
+			w.t.Logf("%s: %d of %d writes, %d faults, %d promotions, %d of them unnoticed", time.Since(began).Round(time.Second),
+				w.writes.Load(), *writes, len(j.faults), len(j.promotions), len(chaos.Check(h, chaos.Misreported).Breaches[chaos.Misreported]))
+		})
 	}
-	for _, action := range h.Actions {
-		n.actions[action.State]++
-	}
-	for _, intent := range h.Intents {
-		n.intents[intent.State]++
-	}
-	for _, state := range h.Tasks {
-		n.tasks[state]++
-	}
-	for _, kind := range []string{"action.unknown", "intent.unknown"} {
-		each(owner, "/v1/events?type="+kind+"&", func(model.Event) { n.unknown++ })
-	}
-	return n
-}
-
-func (n tally) summary(h chaos.History, w *workload, faults []*fault, found map[chaos.Rule][]string) string {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	row := func(name, value any) {
-		fmt.Fprintf(table, "  %v\t%s\n", name, strings.Trim(strings.TrimPrefix(fmt.Sprint(value), "map"), "[]"))
-	}
-	fmt.Fprintln(table, "Work")
-	row("writes in the system's log", n.writes)
-	row("undos among them", n.undos)
-	row("edits by people", n.edits)
-	row("requests acknowledged", len(h.Acks))
-	row("requests repeated after no answer", w.repeats.Load())
-	row("writes that were unknown for a time", n.unknown)
-	row("actions", n.actions)
-	row("intents", n.intents)
-	row("tasks", n.tasks)
-	row("open handoffs", len(h.Handoffs))
-	fmt.Fprintln(table, "Faults")
-	for _, f := range faults {
-		row(f.name, f.count.Load())
-	}
-	fmt.Fprintln(table, "Violations")
-	for _, rule := range chaos.Rules {
-		row(rule, len(found[rule]))
-	}
-	_ = table.Flush() // into memory
-	return text.String()
 }

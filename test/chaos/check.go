@@ -1,11 +1,11 @@
 package chaos
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"example.com/guard/internal/demo/inventory"
-	"example.com/guard/model"
 )
 
 // Rule is a thing that must never happen.
@@ -18,12 +18,31 @@ const (
 	Lost         Rule = "acknowledged record lost"
 	WrongState   Rule = "wrong state"
 	Stranded     Rule = "stranded"
+	Refused      Rule = "request refused"
+	FeedWrong    Rule = "feed wrong"
+	Misreported  Rule = "rollback misreported"
 )
 
 // Rules lists them in the order of a report.
-var Rules = []Rule{Overwritten, SecondEffect, Lost, WrongState, Stranded}
+var Rules = []Rule{Overwritten, SecondEffect, Lost, WrongState, Stranded, Refused, FeedWrong, Misreported}
 
-type report func(format string, args ...any)
+// Finding is one case of a rule that does not hold.
+type Finding struct {
+	Rule Rule
+	// About is the id of a write or a task, if there is one to look into.
+	About, Text string
+	// Excuse is set if the finding follows from what a standby lost.
+	Excuse Excuse
+}
+
+// Verdict is what a history shows. Only Breaches are the guard's fault.
+type Verdict struct {
+	Breaches map[Rule][]Finding
+	Excused  []Finding
+}
+
+// report takes a finding, with its excuse or `never`.
+type report func(excuse Excuse, about, format string, args ...any)
 
 var checks = map[Rule][]func(index, report){
 	Overwritten:  {undosPreserveEdits, updatesKeepTheirVersion},
@@ -31,18 +50,27 @@ var checks = map[Rule][]func(index, report){
 	Lost:         {acksAreDurable},
 	WrongState:   {effectsAreRecorded, writesMatchTheLog, tasksMatchTheLog},
 	Stranded:     {noWriteIsStranded, noTaskIsStranded},
+	Refused:      {noRequestIsRefused},
+	FeedWrong:    {feedIsWhole},
+	Misreported:  {rollbacksAreNoticed, noAlarmIsFalse},
 }
 
-// Check returns the violations of each rule that the history has.
-func Check(h History) map[Rule][]string {
-	x, found := indexOf(h), map[Rule][]string{}
-	for rule, list := range checks {
-		for _, check := range list {
-			check(x, func(format string, args ...any) { found[rule] = append(found[rule], fmt.Sprintf(format, args...)) })
+// Check holds the history against the rules.
+func Check(h History, rules ...Rule) Verdict {
+	x, v := indexOf(h), Verdict{Breaches: map[Rule][]Finding{}}
+	for _, rule := range rules {
+		for _, check := range checks[rule] {
+			check(x, func(excuse Excuse, about, format string, args ...any) {
+				if f := (Finding{rule, about, fmt.Sprintf(format, args...), excuse}); excuse == never {
+					v.Breaches[rule] = append(v.Breaches[rule], f)
+				} else {
+					v.Excused = append(v.Excused, f)
+				}
+			})
 		}
-		slices.Sort(found[rule])
+		slices.SortFunc(v.Breaches[rule], func(a, b Finding) int { return cmp.Compare(a.Text, b.Text) })
 	}
-	return found
+	return v
 }
 
 // undosPreserveEdits replays each object's log. Writes form a stack, and an undo may pop only the top one, if that is
@@ -56,7 +84,7 @@ func undosPreserveEdits(x index, violation report) {
 				continue
 			}
 			if len(standing) == 0 {
-				violation("%s undid %s on %s, where nothing stood", e.RequestID, e.ForwardID, object)
+				violation(never, e.RequestID, "%s undid %s on %s, where nothing stood", e.RequestID, e.ForwardID, object)
 				continue
 			}
 			top := standing[len(standing)-1]
@@ -68,9 +96,9 @@ func undosPreserveEdits(x index, violation report) {
 			}
 			want.ETag = e.After.ETag
 			if top.RequestID != e.ForwardID {
-				violation("%s undid %s on %s over a later %s by %s", e.RequestID, e.ForwardID, object, top.Kind, top.Who)
+				violation(never, e.RequestID, "%s undid %s on %s over a later %s by %s", e.RequestID, e.ForwardID, object, top.Kind, top.Who)
 			} else if e.After != want {
-				violation("%s left %+v, not %+v", e.RequestID, e.After, want)
+				violation(never, e.RequestID, "%s left %+v, not %+v", e.RequestID, e.After, want)
 			}
 		}
 	}
@@ -80,7 +108,7 @@ func updatesKeepTheirVersion(x index, violation report) {
 	for _, ack := range x.Acks {
 		for _, e := range x.written[ack.ID] {
 			if ack.Expected != "" && e.Before.ETag != ack.Expected {
-				violation("%s expected version %s, and wrote over %s", ack.ID, ack.Expected, e.Before.ETag)
+				violation(never, ack.ID, "%s expected version %s, and wrote over %s", ack.ID, ack.Expected, e.Before.ETag)
 			}
 		}
 	}
@@ -90,7 +118,7 @@ func oneEffectEach(x index, violation report) {
 	steps := map[[2]string]int{}
 	for id, effects := range x.written {
 		if len(effects) > 1 {
-			violation("request %s took effect %d times", id, len(effects))
+			violation(never, id, "request %s took effect %d times", id, len(effects))
 		}
 		if action, ok := x.Actions[id]; ok {
 			steps[[2]string{action.Task, action.Step}]++
@@ -98,45 +126,12 @@ func oneEffectEach(x index, violation report) {
 	}
 	for id, undos := range x.undone {
 		if len(undos) > 1 {
-			violation("%s was undone %d times", id, len(undos))
+			violation(never, id, "%s was undone %d times", id, len(undos))
 		}
 	}
 	for step, n := range steps {
 		if n > 1 {
-			violation("step %s of %s took effect under %d ids", step[1], step[0], n)
+			violation(never, step[0], "step %s of %s took effect under %d ids", step[1], step[0], n)
 		}
-	}
-}
-
-func acksAreDurable(x index, violation report) {
-	undoRequested := map[string]bool{}
-	for _, ack := range x.Acks {
-		state, found := x.Tasks[ack.ID]
-		switch ack.Kind {
-		case ActionRecorded:
-			checkAckedWrite(ack, x.Actions, violation)
-		case IntentRecorded:
-			checkAckedWrite(ack, x.Intents, violation)
-		default:
-			undoRequested[ack.ID] = undoRequested[ack.ID] || ack.Kind == TaskUndoRequested
-			if !found || ack.Kind == TaskCompleted && state != model.TaskStateCompleted {
-				violation("the %s of %s was acknowledged, and the task is %q", ack.Kind, ack.ID, state)
-			}
-		}
-	}
-	intents := x.intentsByAction()
-	for id, action := range x.Actions {
-		if undoRequested[action.Task] && action.State == model.StateSucceeded && len(intents[id]) == 0 {
-			violation("the compensation of %s was acknowledged, and %s has no intent", action.Task, id)
-		}
-	}
-}
-
-func checkAckedWrite(ack Ack, writes map[string]Write, violation report) {
-	switch w, found := writes[ack.ID]; {
-	case !found:
-		violation("%s %s is gone", ack.Kind, ack.ID)
-	case !live(ack.State) && (w.State != ack.State || w.Version != ack.Version):
-		violation("%s %s was acknowledged as %s %s, and is now %s %s", ack.Kind, ack.ID, ack.State, ack.Version, w.State, w.Version)
 	}
 }

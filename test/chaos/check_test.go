@@ -13,8 +13,8 @@ import (
 
 func version(n int64) string { return fmt.Sprintf(`"v%d"`, n) }
 
-// write appends an effect that leaves the object with the quantity, at the version of its place in the log.
-func write(h *chaos.History, kind inventory.Kind, id, forward, object string, qty int) {
+// logEffect appends an effect that leaves the object with the quantity, at the version of its place in the log.
+func logEffect(h *chaos.History, kind inventory.Kind, id, forward, object string, qty int) {
 	e := inventory.Effect{Seq: int64(len(h.Log) + 1), Who: inventory.Client, Kind: kind, RequestID: id, ForwardID: forward, Object: object}
 	for _, earlier := range h.Log {
 		if earlier.Object == object {
@@ -64,24 +64,24 @@ func validHistory() chaos.History {
 			{Kind: chaos.SagaStarted, ID: "T-2"}, {Kind: chaos.TaskUndoRequested, ID: "T-2"}, {Kind: chaos.TaskCompleted, ID: "T-3"},
 		},
 	}
-	write(&h, inventory.KindReserve, "a1", "", "R1", 2)
-	write(&h, inventory.KindAmend, "a2", "", "R1", 5)
-	write(&h, inventory.KindAmend, "ua2", "a2", "R1", 2)
-	write(&h, inventory.KindCancel, "ua1", "a1", "R1", 2)
-	write(&h, inventory.KindReserve, "b1", "", "R2", 1)
-	write(&h, inventory.KindReserve, "b2", "", "R3", 1)
-	write(&h, inventory.KindEdit, "by-hand", "", "R3", 3)
-	write(&h, inventory.KindReserve, "c1", "", "R4", 1)
+	logEffect(&h, inventory.KindReserve, "a1", "", "R1", 2)
+	logEffect(&h, inventory.KindAmend, "a2", "", "R1", 5)
+	logEffect(&h, inventory.KindAmend, "ua2", "a2", "R1", 2)
+	logEffect(&h, inventory.KindCancel, "ua1", "a1", "R1", 2)
+	logEffect(&h, inventory.KindReserve, "b1", "", "R2", 1)
+	logEffect(&h, inventory.KindReserve, "b2", "", "R3", 1)
+	logEffect(&h, inventory.KindEdit, "by-hand", "", "R3", 3)
+	logEffect(&h, inventory.KindReserve, "c1", "", "R4", 1)
 	return h
 }
 
 func TestValidHistoryPasses(t *testing.T) {
 	h := validHistory()
-	if found := chaos.Check(h); len(found) > 0 {
+	if found := chaos.Check(h, chaos.Rules...); len(found.Breaches)+len(found.Excused) > 0 {
 		t.Fatal(found)
 	}
-	write(&h, inventory.KindReserve, "d1", "", "R5", 1)
-	if found := chaos.Check(h); len(found) > 0 {
+	logEffect(&h, inventory.KindReserve, "d1", "", "R5", 1)
+	if found := chaos.Check(h, chaos.Rules...); len(found.Breaches)+len(found.Excused) > 0 {
 		t.Fatalf("an unknown write may have taken effect: %v", found)
 	}
 }
@@ -89,7 +89,7 @@ func TestValidHistoryPasses(t *testing.T) {
 type mutation func(*chaos.History)
 
 func effect(kind inventory.Kind, id, forward, object string, qty int) mutation {
-	return func(h *chaos.History) { write(h, kind, id, forward, object, qty) }
+	return func(h *chaos.History) { logEffect(h, kind, id, forward, object, qty) }
 }
 
 // record changes an action or an intent.
@@ -118,9 +118,9 @@ func TestEachCheckCanFail(t *testing.T) {
 	}{
 		{chaos.Overwritten, "ub2 undid b2 on R3 over a later edit by person", effect(inventory.KindCancel, "ub2", "b2", "R3", 3)},
 		{chaos.Overwritten, "undid c1 on R4 over a later edit", func(h *chaos.History) { // edited, and edited back
-			write(h, inventory.KindEdit, "e1", "", "R4", 9)
-			write(h, inventory.KindEdit, "e2", "", "R4", 1)
-			write(h, inventory.KindCancel, "uc1", "c1", "R4", 1)
+			logEffect(h, inventory.KindEdit, "e1", "", "R4", 9)
+			logEffect(h, inventory.KindEdit, "e2", "", "R4", 1)
+			logEffect(h, inventory.KindCancel, "uc1", "c1", "R4", 1)
 		}},
 		{chaos.Overwritten, "ua1 undid a1 on R1 over a later amend", func(h *chaos.History) { h.Log = slices.Delete(h.Log, 2, 3) }},
 		{chaos.Overwritten, "ua2 left", func(h *chaos.History) { h.Log[2].After.Qty = 1 }},
@@ -146,7 +146,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		{chaos.WrongState, "ub1 is denied", state("ub1", model.StateDenied)},
 		{chaos.WrongState, "c1 made version", record("c1", func(w *chaos.Write) { w.Version = version(7) })},
 		{chaos.WrongState, "c1 wrote R4", record("c1", func(w *chaos.Write) { w.Object = "R3" })},
-		{chaos.WrongState, "d1 is a conflict, and nobody edited R1", record("d1", func(w *chaos.Write) { w.State, w.Target = model.StateConflict, "R1" })},
+		{chaos.WrongState, "d1 is a conflict, and nobody edited R4", record("d1", func(w *chaos.Write) { w.State, w.Target = model.StateConflict, "R4" })},
 		{chaos.WrongState, "ub1 is a conflict, and nobody edited", state("ub1", model.StateConflict)},
 		{chaos.WrongState, "ub1 is skipped", state("ub1", model.StateSkipped)},
 		{chaos.WrongState, "ua1 is for c1", record("ua1", func(w *chaos.Write) { w.Action = "c1" })},
@@ -168,8 +168,12 @@ func TestEachCheckCanFail(t *testing.T) {
 	} {
 		h := validHistory()
 		c.mutation(&h)
-		if found := chaos.Check(h); !slices.ContainsFunc(found[c.rule], func(s string) bool { return strings.Contains(s, c.violation) }) {
+		if found := chaos.Check(h, chaos.Rules...).Breaches; !has(found[c.rule], c.violation) {
 			t.Errorf("want %s: %q, and found %q", c.rule, c.violation, found)
 		}
 	}
+}
+
+func has(findings []chaos.Finding, text string) bool {
+	return slices.ContainsFunc(findings, func(f chaos.Finding) bool { return strings.Contains(f.Text, text) })
 }

@@ -1,61 +1,71 @@
 package chaos_test
 
 import (
-	"context"
 	"fmt"
-	"net/url"
-	"strings"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	toxiproxy "github.com/Shopify/toxiproxy/v2"
-	"github.com/rs/zerolog"
-
-	"example.com/guard/internal/platform/embeddedpg"
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/internal/testkit/pgtest"
+	"example.com/guard/test/chaos"
 )
 
 const (
 	// timeout is the inventory connector's.
 	timeout = time.Second
 	lease   = 2*timeout + timeout/2
+
+	databaseName = "guard"
 )
 
-// cluster is three replicas on a PostgreSQL that can be crashed. The business system has another, which cannot.
+// cluster is three replicas on a PostgreSQL with a standby. The business system has another, which never fails.
 type cluster struct {
 	*guardtest.World
-	t        *testing.T
-	database *embeddedpg.Server
+	t *testing.T
+	// nodes change roles at the end of each epoch.
+	nodes    [2]*pgtest.Node
+	epochs   atomic.Int64
 	replicas [3]*replica
+	logs     *replicaLogs
+	// systemURL reaches the business system with no faults on the way.
+	systemURL, systemToken string
 }
 
-// replica reaches the database and the business system through links of its own, so it can be cut off alone.
+// replica reaches the databases and the business system through links of its own, so it can be cut off alone.
 type replica struct {
+	number int
 	// process is nil while the replica is dead.
-	process          atomic.Pointer[guardtest.Process]
-	database, system *link
+	process   atomic.Pointer[guardtest.Process]
+	databases [2]*link
+	system    *link
 	// links is held while a link is broken, or must be whole for a start.
-	links sync.Mutex
+	links    sync.Mutex
+	inFlight atomic.Int64
 }
 
 func startCluster(t *testing.T) *cluster {
-	c := &cluster{t: t, database: pgtest.Server(t)}
-	databaseURL, err := c.database.EnsureDatabase(t.Context(), "guard")
+	c := &cluster{t: t, logs: &replicaLogs{TB: t}}
+	c.nodes[0] = pgtest.Primary(t)
+	databaseURL, err := c.nodes[0].EnsureDatabase(t.Context(), databaseName)
 	must(t, err)
-	c.World = guardtest.Prepare(t, guardtest.Options{
+	c.nodes[1] = c.nodes[0].Standby()
+	c.World = guardtest.Prepare(c.logs, guardtest.Options{
 		DatabaseURL: databaseURL,
 		Edits: []string{
 			`qty: "{{ forward.before.qty }}"`, `qty: "{{ forward.before.qty }}", forwardRequestId: "{{ forward.id }}"`,
 			"max_delay: 2s", "max_delay: 1s",
 		},
-		ConfigEdits: []string{"lease: 4s", fmt.Sprintf("log: { level: error }\nlease: %s", lease)},
+		ConfigEdits: []string{"lease: 4s", fmt.Sprintf("log: { level: error, format: json }\nlease: %s\nannounce_timeout: %[1]s", lease)},
 	})
-	systemURL := c.Env["INVENTORY_URL"]
+	c.systemURL, c.systemToken = c.Env["INVENTORY_URL"], c.Env["INVENTORY_TOKEN"]
 	for i := range c.replicas {
-		c.replicas[i] = &replica{database: newLink(t, databaseURL), system: newLink(t, systemURL)}
+		c.replicas[i] = &replica{number: i, system: newLink(t, c.systemURL)}
+		for n, node := range c.nodes {
+			c.replicas[i].databases[n] = newLink(t, node.DatabaseURL(databaseName))
+		}
 	}
 	for _, r := range c.replicas {
 		c.spawn(r)
@@ -66,35 +76,23 @@ func startCluster(t *testing.T) *cluster {
 }
 
 func (c *cluster) spawn(r *replica) {
-	c.Env["GUARD_DATABASE_URL"], c.Env["INVENTORY_URL"] = r.database.url, r.system.url
+	c.Env["GUARD_DATABASE_URL"], c.Env["INVENTORY_URL"] = pgtest.MultiHostURL(r.databases[0].url, r.databases[1].url), r.system.url
 	r.process.Store(c.Spawn())
 }
 
-// link is a Toxiproxy on loopback in front of one server.
-type link struct {
-	t     *testing.T
-	proxy *toxiproxy.Proxy
-	// url is the server's, by way of the proxy.
-	url string
-}
+func (c *cluster) epoch() chaos.Epoch { return chaos.Epoch(c.epochs.Load()) }
 
-func newLink(t *testing.T, server string) *link {
-	u, err := url.Parse(server)
-	must(t, err)
-	proxy := toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), u.Scheme, "127.0.0.1:0", u.Host)
-	must(t, proxy.Start())
-	t.Cleanup(proxy.Stop)
-	u.Host = proxy.Listen
-	return &link{t, proxy, u.String()}
-}
+// primary returns the index of the node that takes writes.
+func (c *cluster) primary() int { return int(c.epoch()) % len(c.nodes) }
 
-// applyToxic applies a toxic, given as Toxiproxy's JSON, for a time.
-func (l *link) applyToxic(toxic string, span time.Duration) {
-	if _, err := l.proxy.Toxics.AddToxicJson(strings.NewReader(toxic)); err != nil {
-		l.t.Error(err)
+// choose returns the less busy of two replicas, as a load balancer would. Else a paused one would soon hold every agent.
+func (c *cluster) choose() *replica {
+	order := rand.Perm(len(c.replicas))
+	a, b := c.replicas[order[0]], c.replicas[order[1]]
+	if a.process.Load() == nil || b.process.Load() != nil && b.inFlight.Load() < a.inFlight.Load() {
+		return b
 	}
-	time.Sleep(span)
-	l.proxy.Toxics.ResetToxics(context.Background())
+	return a
 }
 
 func must(t *testing.T, err error) {

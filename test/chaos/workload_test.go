@@ -2,12 +2,9 @@ package chaos_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,29 +19,48 @@ import (
 type workload struct {
 	*cluster
 	ctx     context.Context
+	seed    uint64
 	running sync.WaitGroup
 	closing atomic.Bool
+	tasks   atomic.Uint64
+	// agents holds each task's.
+	agents   sync.Map
+	follower follower
 	// writes counts the effects that agents have been told of, so the log has at least as many.
 	writes, repeats atomic.Int64
 
-	mu   sync.Mutex
-	acks []chaos.Ack
+	mu      sync.Mutex
+	journal journal
 }
 
-// start has each agent do one task after another. A task's choices follow from the seed and its number.
+// journal is what has happened so far.
+type journal struct {
+	acks       []chaos.Ack
+	refusals   []chaos.Refusal
+	promotions []chaos.Promotion
+	faults     []chaos.Fault
+}
+
+func (w *workload) note(use func(*journal)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	use(&w.journal)
+}
+
+// start has so many agents work at once, on one task after another.
 // Unfinished tasks are bounded, or on a slow machine they would queue up in the business system without end.
-func (w *workload) start(agents int, seed uint64) {
-	var tasks atomic.Uint64
+func (w *workload) start(agents int) {
 	unfinished := make(chan struct{}, 2*agents)
 	for range agents {
 		w.running.Go(func() {
 			for !w.closing.Load() && w.ctx.Err() == nil {
 				unfinished <- struct{}{}
-				n := tasks.Add(1)
-				a := &agent{workload: w, task: fmt.Sprint("T-", n), random: rand.New(rand.NewPCG(seed, n))}
-				a.work()
+				ended := w.newAgent().work()
 				w.running.Go(func() {
-					w.follow(a.task)
+					together(ended, func(a *agent) {
+						a.leave()
+						a.follow()
+					})
 					<-unfinished
 				})
 			}
@@ -52,22 +68,22 @@ func (w *workload) start(agents int, seed uint64) {
 	}
 }
 
-// follow waits until the task has concluded or is with a person, and counts its writes.
+// follow waits until the task has concluded or waits for a person, and counts its writes.
 // If that never happens, the check of the history says so.
-func (w *workload) follow(id string) {
-	for end := time.Now().Add(2 * guardtest.Patience); w.ctx.Err() == nil && time.Now().Before(end); time.Sleep(timeout / 4) {
-		var task model.Task
-		got, err := w.try(http.MethodGet, request{path: "/v1/tasks/" + id})
-		if err != nil || got.Status != http.StatusOK || json.Unmarshal(got.Body, &task) != nil {
-			continue
+func (a *agent) follow() {
+	for end := time.Now().Add(2 * guardtest.Patience); time.Now().Before(end); time.Sleep(timeout / 2) {
+		said, exists := a.read()
+		if !exists {
+			return
 		}
-		if task.Handoff == "" && task.State != model.TaskStateCompleted && task.State != model.TaskStateCompensated {
+		task := said.task
+		if task.Handoff == "" && len(task.Paused) == 0 && task.State != model.TaskStateCompleted && task.State != model.TaskStateCompensated {
 			continue
 		}
 		for _, item := range task.Items {
 			for _, state := range []model.State{item.ActionState, item.IntentState} {
 				if state == model.StateSucceeded {
-					w.writes.Add(1)
+					a.writes.Add(1)
 				}
 			}
 		}
@@ -91,54 +107,6 @@ func (w *workload) await(writes int64) bool {
 		}
 	}
 	return w.ctx.Err() == nil
-}
-
-func (w *workload) ack(a chaos.Ack) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.acks = append(w.acks, a)
-}
-
-// request is one that is safe to repeat.
-type request struct {
-	path, key string
-	body      any
-	// wait is how many seconds the guard may take to settle it.
-	wait int
-	// mayConflict says that 409 is a right answer.
-	mayConflict bool
-}
-
-// post repeats the request at any replica until one answers. It reports whether that was an acknowledgement.
-func post[T any](w *workload, r request) (answer T, acknowledged bool) {
-	for end := time.Now().Add(2 * guardtest.Patience); w.ctx.Err() == nil; w.repeats.Add(1) {
-		got, err := w.try(http.MethodPost, r)
-		switch {
-		case err == nil && got.Status < http.StatusMultipleChoices:
-			if err := json.Unmarshal(got.Body, &answer); err != nil {
-				w.t.Errorf("%s %s: %v", r.path, r.key, err)
-			}
-			return answer, true
-		case err == nil && got.Status == http.StatusConflict && r.mayConflict:
-			return answer, false
-		case err == nil && !slices.Contains([]int{http.StatusServiceUnavailable, http.StatusTooManyRequests}, got.Status), time.Now().After(end):
-			w.t.Errorf("%s %s: %d %s %v", r.path, r.key, got.Status, got.Body, err)
-			return answer, false
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	return answer, false
-}
-
-func (w *workload) try(method string, r request) (guardtest.Response, error) {
-	process := w.replicas[rand.IntN(len(w.replicas))].process.Load()
-	if process == nil {
-		return guardtest.Response{}, errors.New("the replica is dead")
-	}
-	// Hanging up before a paused replica wakes makes it compete with the one that gets the repeat.
-	ctx, cancel := context.WithTimeout(w.ctx, time.Duration(r.wait)*time.Second+timeout)
-	defer cancel()
-	return w.Agent.At(process.URL).Try(ctx, method, r.path, r.body, "Idempotency-Key", r.key, "Prefer", fmt.Sprint("wait=", r.wait))
 }
 
 // edit has a person change the reservation after a while, whatever the guard is doing to it by then.
