@@ -76,7 +76,8 @@ func startCluster(t *testing.T) *cluster {
 }
 
 func (c *cluster) spawn(r *replica) {
-	c.Env["GUARD_DATABASE_URL"], c.Env["INVENTORY_URL"] = pgtest.MultiHostURL(r.databases[0].url, r.databases[1].url), r.system.url
+	// The first host starts as the standby, which a replica must pass over.
+	c.Env["GUARD_DATABASE_URL"], c.Env["INVENTORY_URL"] = pgtest.MultiHostURL(r.databases[1].url, r.databases[0].url), r.system.url
 	r.process.Store(c.Spawn())
 }
 

@@ -18,8 +18,8 @@ const (
 )
 
 // failOver lets the standby lag, kills the primary and promotes the standby. The old primary then shows what was lost,
-// and becomes the next standby. The replicas run throughout.
-func (w *workload) failOver() {
+// and becomes the next standby unless the run has its writes. The replicas run throughout.
+func (w *workload) failOver(writes int64) {
 	oldIndex := w.primary()
 	old, standby := w.nodes[oldIndex], w.nodes[1-oldIndex]
 	straddlers := w.newStraddlers(straddlersPerPromotion)
@@ -50,7 +50,9 @@ func (w *workload) failOver() {
 	must(w.t, old.Restart(w.ctx))
 	p.Lost, p.LostTasks = w.missingFrom(kept, old, from)
 	w.revisit(p.Lost)
-	old.Follow(standby)
+	if old.Kill(); w.writes.Load() < writes {
+		old.Follow(standby)
+	}
 	for _, mend := range mends {
 		mend()
 	}

@@ -47,7 +47,7 @@ func (w *workload) processFaults(writes int64) []*fault {
 			primary.Kill()
 			must(w.t, primary.Restart(w.ctx))
 		}},
-		{name: "lagging standby promoted", inject: func(*replica) { w.failOver() }, spacing: writes / mostPromotions},
+		{name: "lagging standby promoted", inject: func(*replica) { w.failOver(writes) }, spacing: writes / mostPromotions},
 	}
 }
 
