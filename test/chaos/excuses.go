@@ -58,10 +58,14 @@ func (x index) resultLost(ack Ack) Excuse {
 
 func (x index) unrecorded(id string) Excuse { return Unrecorded.when(x.loss.ever(writeRecorded, id)) }
 
-// unseen reports that the write took effect, that a standby lost all sign of that, and that no repeat found it again.
+// forgotten reports that the write took effect, and that a standby lost all sign of that.
+func (x index) forgotten(id string) bool {
+	return len(x.written[id]) > 0 && (x.loss.ever(writeRecorded, id) || x.loss.ever(writeSent, id))
+}
+
+// unseen reports that no repeat has found a forgotten write again.
 func (x index) unseen(id string) bool {
-	return len(x.written[id]) > 0 && (x.loss.ever(writeRecorded, id) || x.loss.ever(writeSent, id)) &&
-		x.Actions[id].State != model.StateSucceeded && x.Intents[id].State != model.StateSucceeded
+	return x.forgotten(id) && x.Actions[id].State != model.StateSucceeded && x.Intents[id].State != model.StateSucceeded
 }
 
 // takenForUnsent excuses such a write's own state, and its being passed over by an undo. A repeat on the moved
@@ -71,9 +75,10 @@ func (x index) takenForUnsent(id string) Excuse {
 }
 
 // movedUnseen excuses a conflict on a record that such a write has changed since seq: it looks like a person's edit.
+// A forgotten undo counts even if it is found again, since a write that it had overtaken may be sent before that.
 func (x index) movedUnseen(object string, seq int64) Excuse {
 	return MovedUnseen.when(slices.ContainsFunc(x.byObject[object], func(e inventory.Effect) bool {
-		return e.Seq > seq && e.Kind != inventory.KindReserve && x.unseen(e.RequestID)
+		return e.Seq > seq && e.Kind != inventory.KindReserve && (x.unseen(e.RequestID) || e.ForwardID != "" && x.forgotten(e.RequestID))
 	}))
 }
 

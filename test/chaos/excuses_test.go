@@ -94,6 +94,11 @@ func TestEachExcuseIsNarrow(t *testing.T) {
 				sendOfC1, promoted("action.recorded T-3 c3"),
 				all(promoted("action.recorded T-3 c2"), func(h *chaos.History) { h.Actions["c2"] = chaos.Write{Task: "T-3", State: ok} }), // found again
 			}},
+		{"a3 is a conflict, and nobody edited", chaos.MovedUnseen,
+			func(h *chaos.History) {
+				h.Actions["a3"] = chaos.Write{Task: "T-1", State: model.StateConflict, Target: "R1"}
+			},
+			promoted("intent.recorded T-1 ua2"), []mutation{promoted("intent.succeeded T-1 ua2"), promoted("action.recorded T-1 a2")}},
 		{"c3 is a conflict, and nobody edited", chaos.MovedUnseen,
 			all(effect(inventory.KindAmend, "c2", "", "R4", 5), func(h *chaos.History) {
 				h.Actions["c3"] = chaos.Write{Task: "T-3", State: model.StateConflict, Target: "R4"}

@@ -58,6 +58,11 @@ func TestAllowancesEndWhereTheyShould(t *testing.T) {
 			record("d1", func(w *chaos.Write) { w.Task = "T-1" }),
 		},
 		{
+			chaos.WrongState, "d1 is a conflict",
+			all(record("d1", func(w *chaos.Write) { w.State, w.Target = model.StateConflict, "R2" }), effect(inventory.KindCancel, "ub1", "b1", "R2", 1)),
+			func(h *chaos.History) { h.Log = h.Log[:len(h.Log)-1] },
+		},
+		{
 			chaos.WrongState, "ub2 is manual", all(state("ub2", model.StateManual), record("b2", func(w *chaos.Write) { w.Unverified = true })),
 			record("b2", func(w *chaos.Write) { w.Unverified = false }),
 		},

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/guard/internal/demo/inventory"
@@ -64,8 +65,8 @@ func (x index) editedAfter(object string, seq int64) bool {
 // sharedWith reports that another task has written to the record that the action set out to update.
 func (x index) sharedWith(action Write) bool {
 	return slices.ContainsFunc(x.byObject[action.Target], func(e inventory.Effect) bool {
-		other, recorded := x.Actions[e.RequestID]
-		return recorded && other.Task != action.Task && e.Kind != inventory.KindReserve
+		writer := cmp.Or(x.Actions[e.RequestID].Task, x.Intents[e.RequestID].Task)
+		return writer != "" && writer != action.Task && e.Kind != inventory.KindReserve
 	})
 }
 
