@@ -80,11 +80,8 @@ func undelivered(w *task.Write, last string) string {
 }
 
 func atConcurrencyLimit(t *transition) (string, bool) {
-	return "", t.Env.AtConcurrencyLimit(t.Task.Tenant, t.op.System) || t.slotsQueued >= maxCallsPerCommit
+	return "", !t.Env.Reserve(t.op.System, t.Task.Slots(t.write))
 }
-
-// maxCallsPerCommit spreads a large request's calls over commits, because the limit counts only those that have started.
-const maxCallsPerCommit = 64
 
 // needsRead holds for an update before its first send, and before every try of an undo that the read is for.
 func needsRead(t *transition) (string, bool) {

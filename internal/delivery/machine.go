@@ -34,8 +34,6 @@ type transition struct {
 	// compared is set by the condition recordChanged, when `tolerate` lets an undo take the read's version.
 	compared *comparison
 	verdict  verdict
-	// slotsQueued counts the calls that the transaction will already start.
-	slotsQueued int
 	// probe is set when the write may call a system whose circuit breaker is open.
 	probe bool
 	// rendered and renderError are what the condition writesDamage has built.
@@ -143,9 +141,6 @@ func (t *transition) choose() *row {
 // fire is the only place where a write's phase changes.
 func fire(tx *task.Tx, w *task.Write, t transition) {
 	t.View, t.write, t.definition = tx.View, w, define(tx.View, w)
-	for _, call := range tx.Changes().Calls {
-		t.slotsQueued += call.Slots()
-	}
 	r := t.choose()
 	if r.kind == ignores {
 		return

@@ -25,7 +25,7 @@ type Prediction struct {
 // the answer that a read before the send would get. So a preview and an execution cannot decide differently.
 func Predict(v task.View, intent task.Write, plan Plan, read *wire.Observation) Prediction {
 	env := *v.Env
-	env.AtConcurrencyLimit = func(wire.Tenant, *connector.System) bool { return false }
+	env.Reserve = func(*connector.System, int) bool { return true }
 	env.Outage = func(*connector.System) *task.Outage { return nil }
 	v.Env = &env
 	d := define(v, &intent)

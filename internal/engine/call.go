@@ -15,7 +15,7 @@ import (
 // caused it, so a caller who hangs up loses nothing.
 func (e *Engine) start(call task.Call, leased time.Time) {
 	t := e.Open(call.Task)
-	e.calls.add(call, call.Slots())
+	e.calls.take(slotsOf(call))
 	e.workers.run(func() {
 		defer t.Release()
 		traced := withTrace(e.hardStop, call.Trace)
@@ -33,9 +33,7 @@ func (e *Engine) start(call task.Call, leased time.Time) {
 		if call.Write != "" {
 			e.noteHealth(traced, call.Operation.System, store.Probe{Task: call.Task, Write: call.Write}, call.Kind == task.SendCall, answer)
 		}
-		if e.calls.add(call, -call.Slots()) {
-			e.alarm.set(0)
-		}
+		e.release(slotsOf(call))
 		e.recordResult(traced, t, call, result)
 	})
 }

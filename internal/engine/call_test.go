@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"example.com/guard/internal/demo/faults"
-	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
@@ -31,7 +30,9 @@ func TestNoCallStartsBeforeItsCommit(t *testing.T) {
 		return len(f.column(`SELECT pid::text FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`)) > 0
 	})
 
-	if r.calls.atLimit(inventory.Tenant, f.connectors.Systems()[0]) { // a call is counted before its goroutine starts
+	r.calls.mu.Lock()
+	taken := r.calls.running[connectorKey(f.connectors.Systems()[0])].all
+	if r.calls.mu.Unlock(); taken != 1 { // one slot is reserved, and a call takes another before its goroutine starts
 		t.Error("a call started before its commit")
 	}
 	f.wantSends()

@@ -54,6 +54,7 @@ type Engine struct {
 	handedOff  *lru.Cache[task.Key, struct{}]
 	calls      callCounter
 	circuits   circuits
+	waiters    waiters
 	waking     waking
 	alarm      alarm
 	reloaded   chan struct{}
@@ -89,7 +90,7 @@ func New(opts Options) *Engine {
 	e.taskOfWrite, _ = lru.New[writeKey, wire.TaskID](cachedWriteIDs)
 	e.keptClaims, _ = lru.New[store.Claimant, struct{}](remembered)
 	e.handedOff, _ = lru.New[task.Key, struct{}](remembered)
-	e.tasks.entries, e.waking.tasks = map[task.Key]*Handle{}, map[task.Key]bool{}
+	e.tasks.entries, e.waking.tasks, e.waiters.all = map[task.Key]*Handle{}, map[task.Key]bool{}, map[*waiter]bool{}
 	e.circuits = circuits{open: map[task.SystemKey]store.Outage{}, changed: map[task.SystemKey]time.Time{}, failing: map[streak][]wire.WriteID{}}
 	e.calls = callCounter{limit: opts.CallsPerSystem, running: map[task.SystemKey]*calls{}}
 	e.alarm.ring, e.workers.idle = make(chan struct{}, 1), make(chan func())
@@ -175,6 +176,6 @@ func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.
 	connectors := e.connectors.Load()
 	return &task.Env{
 		Now: e.store.Now(), ClockGap: e.store.ClockGap(), Policy: policy, Connectors: connectors.set, ConnectorsReducedAt: connectors.reducedAt, Settings: &e.opts.Settings,
-		NewID: newID, Jitter: rand.Float64, AtConcurrencyLimit: e.calls.atLimit, Outage: e.circuits.outage, Actor: actor, Trace: traceOf(ctx),
+		NewID: newID, Jitter: rand.Float64, Outage: e.circuits.outage, Actor: actor, Trace: traceOf(ctx),
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
+	"example.com/guard/internal/connector"
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
@@ -36,6 +37,8 @@ type Handle struct {
 	policy     *access.Policy
 	unredacted map[wire.WriteID]unredacted
 	changed    chan struct{}
+	// reserved are the slots that the change under way has kept for its calls.
+	reserved []slots
 
 	queueMu sync.Mutex
 	queue   []*queuedUpdate
@@ -135,9 +138,11 @@ func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) e
 func (t *Handle) commit(ctx context.Context, actor access.Identity, rule Rule) (err error) {
 	var taken []task.Claim
 	policy := t.engine.policy(t.key.Tenant)
+	defer t.unreserve()
 	for run := range maxRuns {
+		t.unreserve()
 		began, env := time.Now(), t.engine.env(ctx, actor, policy)
-		env.TakenClaims = taken
+		env.TakenClaims, env.Reserve = taken, t.reserve
 		tx := task.Begin(t.state, env)
 		if err = rule(tx); err == nil {
 			err = lifecycle.Finish(tx, func(queries []task.HistoryQuery) (task.Histories, error) {
@@ -174,6 +179,22 @@ func (t *Handle) commit(ctx context.Context, actor access.Identity, rule Rule) (
 		policy = t.policy
 	}
 	return fmt.Errorf("%w: task %q is changing too fast", store.ErrUnavailable, t.key.ID)
+}
+
+func (t *Handle) reserve(system *connector.System, n int) bool {
+	s := slots{connectorKey(system), t.key.Tenant, n}
+	if !t.engine.calls.reserve(s) {
+		return false
+	}
+	t.reserved = append(t.reserved, s)
+	return true
+}
+
+func (t *Handle) unreserve() {
+	for _, s := range t.reserved {
+		t.engine.release(s)
+	}
+	t.reserved = t.reserved[:0]
 }
 
 // mayHaveCommitted follows a commit whose outcome is not known. If it was stored, a resend will need the redacted

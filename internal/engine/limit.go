@@ -4,7 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"example.com/guard/internal/connector"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -27,32 +26,59 @@ type calls struct {
 
 func (l *callCounter) drain() { l.draining.Store(true) }
 
-// add takes slots, or gives them back. It reports that the tenant has just dropped below its limit.
-func (l *callCounter) add(call task.Call, slots int) bool {
+// slots are some of a connector's, taken for a tenant.
+type slots struct {
+	connector task.SystemKey
+	tenant    wire.Tenant
+	n         int
+}
+
+func slotsOf(call task.Call) slots {
+	return slots{connectorKey(call.Operation.System), call.Task.Tenant, call.Slots}
+}
+
+// reserve takes the slots unless the tenant is at its limit.
+func (l *callCounter) reserve(s slots) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	key := connectorKey(call.Operation.System)
-	c := l.running[key]
+	if l.full(l.running[s.connector], s.tenant) || l.draining.Load() {
+		return false
+	}
+	l.add(s, +1)
+	return true
+}
+
+// take takes the slots whatever the limit, for a call that has been recorded.
+func (l *callCounter) take(s slots) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.add(s, +1)
+}
+
+// release reports that the tenant has just dropped below its limit.
+func (l *callCounter) release(s slots) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	c := l.running[s.connector]
+	wasFull := l.full(c, s.tenant)
+	l.add(s, -1)
+	return wasFull && !l.full(c, s.tenant)
+}
+
+func (l *callCounter) add(s slots, sign int) {
+	c := l.running[s.connector]
 	if c == nil {
 		c = &calls{byTenant: map[wire.Tenant]int{}}
-		l.running[key] = c
+		l.running[s.connector] = c
 	}
-	wasFull := c.all >= l.limit
-	c.all += slots
-	if c.byTenant[call.Task.Tenant] += slots; c.byTenant[call.Task.Tenant] == 0 {
-		delete(c.byTenant, call.Task.Tenant)
+	c.all += sign * s.n
+	if c.byTenant[s.tenant] += sign * s.n; c.byTenant[s.tenant] == 0 {
+		delete(c.byTenant, s.tenant)
 	}
-	return wasFull && !l.full(c, call.Task.Tenant)
 }
 
 func (l *callCounter) full(c *calls, tenant wire.Tenant) bool {
 	return c != nil && c.all >= l.limit && c.byTenant[tenant] > 0
-}
-
-func (l *callCounter) atLimit(tenant wire.Tenant, system *connector.System) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.full(l.running[connectorKey(system)], tenant) || l.draining.Load()
 }
 
 func (l *callCounter) systemsAtLimit() (systems []task.SystemKey) {
@@ -66,4 +92,10 @@ func (l *callCounter) systemsAtLimit() (systems []task.SystemKey) {
 		}
 	}
 	return systems
+}
+
+func (e *Engine) release(s slots) {
+	if e.calls.release(s) {
+		e.alarm.set(0)
+	}
 }

@@ -14,8 +14,8 @@ func (t *Handle) View(ctx context.Context, actor access.Identity, query Query) e
 	return err
 }
 
-// inspect runs the query if ready is nil or says so. Otherwise it returns a channel that closes on the next change.
-func (t *Handle) inspect(ctx context.Context, actor access.Identity, fresh bool, ready func(task.View) bool, query Query) (<-chan struct{}, error) {
+// inspect runs the query if ready is nil or says so. Otherwise it returns a waiter for the next change.
+func (t *Handle) inspect(ctx context.Context, actor access.Identity, fresh bool, ready func(task.View) bool, query Query) (*waiter, error) {
 	if err := t.acquire(ctx); err != nil {
 		return nil, err
 	}
@@ -32,39 +32,38 @@ func (t *Handle) inspect(ctx context.Context, actor access.Identity, fresh bool,
 	if t.changed == nil {
 		t.changed = make(chan struct{})
 	}
-	return t.changed, nil
+	return &waiter{key: t.key, revision: t.state.Revision, changed: t.changed, moved: make(chan struct{})}, nil
 }
-
-// awaitPollInterval is how often a waiting request looks for another replica's commits.
-const awaitPollInterval = 200 * time.Millisecond
 
 // Await follows a Change or a View. It runs the query as soon as the task is ready or the
 // wait is over.
 func (t *Handle) Await(ctx context.Context, actor access.Identity, wait time.Duration, ready func(task.View) bool, query Query) error {
 	end := time.Now().Add(wait)
-	var timer *time.Timer
+	var over <-chan time.Time
 	for fresh := false; ; {
-		left := time.Until(end)
-		if left <= 0 || t.engine.calls.draining.Load() && fresh {
+		if !time.Now().Before(end) || t.engine.calls.draining.Load() && fresh {
 			ready = nil
 		}
-		changed, err := t.inspect(ctx, actor, fresh, ready, query)
-		if changed == nil {
+		w, err := t.inspect(ctx, actor, fresh, ready, query)
+		if w == nil {
 			return err
 		}
-		if timer == nil {
-			timer = time.NewTimer(min(left, awaitPollInterval))
-			defer timer.Stop()
-		} else {
-			timer.Reset(min(left, awaitPollInterval))
+		if over == nil {
+			over = time.After(time.Until(end))
 		}
+		t.engine.addWaiter(w)
 		select {
-		case <-changed:
+		case <-w.changed:
 			fresh = false
-		case <-timer.C:
+		case <-w.moved:
+			fresh = true
+		case <-over:
 			fresh = true
 		case <-ctx.Done():
-			return ctx.Err()
+			err = ctx.Err()
+		}
+		if t.engine.removeWaiter(w); err != nil {
+			return err
 		}
 	}
 }

@@ -28,7 +28,7 @@ func ReviewCall(v task.View, h *task.Handoff) (task.Call, bool) {
 	}
 	vars := delivery.Vars(v, v.Task.ActionOf(w))
 	vars.Object = h.Object
-	return task.Call{Kind: task.ReviewCall, Handoff: h.ID, Operation: &def.Operation, Vars: vars, Lease: delivery.Lease(v, &def.Operation), Trace: w.Trace}, true
+	return task.Call{Kind: task.ReviewCall, Handoff: h.ID, Operation: &def.Operation, Vars: vars, Slots: v.Task.Slots(w), Lease: delivery.Lease(v, &def.Operation), Trace: w.Trace}, true
 }
 
 func startRead(tx *task.Tx, h *task.Handoff) {
@@ -50,7 +50,7 @@ func startRead(tx *task.Tx, h *task.Handoff) {
 			h.ReadDue, h.ReadProblem = time.Time{}, "The record could not be read. Refresh to try again."
 		case tx.Env.Outage(call.Operation.System) != nil:
 			h.ReadDue, h.ReadProblem = time.Time{}, "The system is unavailable. Refresh to try again."
-		case tx.Env.AtConcurrencyLimit(tx.Task.Tenant, call.Operation.System):
+		case !tx.Env.Reserve(call.Operation.System, call.Slots):
 			h.ReadDue = tx.Env.Now
 		default:
 			h.Reads++

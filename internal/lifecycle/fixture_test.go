@@ -79,11 +79,11 @@ func newFixture(t *testing.T, edits ...string) *fixture {
 	ids := 0
 	return &fixture{T: t, task: task.New(task.Key{Tenant: "tenant-demo", ID: "T-71"}), env: task.Env{
 		Now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC), Policy: policy, Connectors: connectors,
-		Settings:           &task.Settings{Lease: 4 * time.Second, TaskDeadline: 24 * time.Hour, WatchUnknown: time.Hour, CheckAfter: time.Hour, ActionsPerTask: 10, MissingConnectorTimeout: missingTimeout},
-		NewID:              func() string { ids++; return strconv.Itoa(ids) },
-		Jitter:             func() float64 { return 0 },
-		Outage:             func(*connector.System) *task.Outage { return nil },
-		AtConcurrencyLimit: func(wire.Tenant, *connector.System) bool { return false },
+		Settings: &task.Settings{Lease: 4 * time.Second, TaskDeadline: 24 * time.Hour, WatchUnknown: time.Hour, CheckAfter: time.Hour, ActionsPerTask: 10, MissingConnectorTimeout: missingTimeout},
+		NewID:    func() string { ids++; return strconv.Itoa(ids) },
+		Jitter:   func() float64 { return 0 },
+		Outage:   func(*connector.System) *task.Outage { return nil },
+		Reserve:  func(*connector.System, int) bool { return true },
 	}}
 }
 

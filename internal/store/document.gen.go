@@ -130,7 +130,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Large = bool(in.Bool())
+				out.Large = int(in.Int())
 			}
 		case "handoff":
 			if in.IsNull() {
@@ -449,10 +449,10 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalTask1(out, *in.Intent)
 	}
-	if in.Large {
+	if in.Large != 0 {
 		const prefix string = ",\"large\":"
 		out.RawString(prefix)
-		out.Bool(bool(in.Large))
+		out.Int(int(in.Large))
 	}
 	if in.Handoff != "" {
 		const prefix string = ",\"handoff\":"

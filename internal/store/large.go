@@ -14,6 +14,8 @@ const (
 	largeBytes = 4 << 10
 	// cachedValueBytes bounds those that were used last.
 	cachedValueBytes = 16 << 20
+	// maxFetches bounds those that are being decoded, and the connections that they take.
+	maxFetches = 3
 )
 
 // fetchError is the panic of a rule that asked for a large value, which could not be fetched.
@@ -45,24 +47,13 @@ type rowKey struct {
 	revision int64
 }
 
-func valueBytes(v task.Values) int {
-	n := len(v.Input)
-	if v.Request != nil {
-		n += len(v.Request.Path) + len(v.Request.Body)
-	}
-	if v.Receipt != nil {
-		n += len(v.Receipt.Body)
-	}
-	return n
-}
-
 // outline drops what is large from a write that is as the database has it. Each size is that of its column's text, or
 // outlined if the column has only an outline.
 func (s *Store) outline(key task.Key, w *task.Write, bodyBytes, evidenceBytes int) {
 	w.Row.Bytes = bodyBytes
-	if !w.Outlined() && (w.Large || valueBytes(w.Values()) > largeBytes) {
-		if !w.Large {
-			w.Row.Bytes = max(bodyBytes-valueBytes(w.Values()), 0) // an earlier release kept them in the document
+	if !w.Outlined() && max(w.Large, w.ValueBytes()) > largeBytes {
+		if w.Large == 0 {
+			w.Row.Bytes = max(bodyBytes-w.ValueBytes(), 0) // an earlier release kept them in the document
 		}
 		w.Outline(func() task.Values { return s.fetch(key, w).values })
 	}
@@ -81,13 +72,15 @@ func (s *Store) fetch(key task.Key, w *task.Write) whole {
 	if found, ok := s.values.get(rowKey{key.Tenant, w.ID, w.Row.Revision}); ok {
 		return found
 	}
+	s.fetching <- struct{}{}
+	defer func() { <-s.fetching }()
 	const sql = `SELECT revision, body, large, evidence FROM writes WHERE tenant = $1 AND id = $2 AND task = $3 AND digest = $4 AND state <> 'retired'`
 	var revision int64
 	var body, large, evidence []byte
 	var found whole
 	err := s.read(context.Background(), sql, []any{string(key.Tenant), string(w.ID), string(key.ID), w.Digest}, []any{&revision, &body, &large, &evidence}, func() error {
 		stored, err := decodeWrite(body, evidence)
-		if found = (whole{stored.Values(), stored.Evidence}); err == nil && stored.Large {
+		if found = (whole{stored.Values(), stored.Evidence}); err == nil && stored.Large > 0 {
 			err = json.Unmarshal(large, &found.values)
 		}
 		if err != nil {
@@ -101,26 +94,24 @@ func (s *Store) fetch(key task.Key, w *task.Write) whole {
 	if err != nil {
 		panic(fetchError{err})
 	}
-	s.values.add(rowKey{key.Tenant, w.ID, revision}, found, valueBytes(found.values)+len(evidence))
+	s.values.add(rowKey{key.Tenant, w.ID, revision}, found, found.values.Bytes()+len(evidence))
 	return found
 }
 
 // encodeWrite leaves large values out of the document. It stores them only when they have changed.
 func encodeWrite(w *task.Write, newEvidence bool, d *documents) writeRow {
-	row := writeRow{Write: w, isLarge: w.Large}
-	if !w.Large || !w.Outlined() {
-		values := w.Values()
-		switch row.isLarge = valueBytes(values) > largeBytes; {
-		case row.isLarge:
-			row.large = d.add(plainFormat, (*valuesDocument)(&values))
-		case w.Large:
-			row.large = []byte("{}")
-		}
+	row := writeRow{Write: w, largeBytes: w.Large}
+	switch size := w.ValueBytes(); {
+	case w.Large > 0 && w.Outlined():
+	case size > largeBytes:
+		row.largeBytes, row.large = size, d.add(plainFormat, valuesDocument(w.Values()))
+	case w.Large > 0:
+		row.largeBytes, row.large = 0, []byte("{}")
 	}
 	document := w
-	if row.isLarge || w.Large {
+	if row.largeBytes > 0 || w.Large > 0 {
 		document = new(*w)
-		if document.Large = row.isLarge; row.isLarge {
+		if document.Large = row.largeBytes; row.largeBytes > 0 {
 			document.Outline(nil)
 		}
 	}
@@ -139,11 +130,11 @@ func (s *Store) stored(r *rows) {
 	t.Revision, t.Bytes, t.HeaderBytes = r.revision, t.Bytes+len(r.header)-t.HeaderBytes, len(r.header)
 	for _, row := range r.writes {
 		w := row.Write
-		if (row.isLarge || row.evidenceOutline != nil) && !w.Outlined() && !w.Evidence.Outlined() { // the answer to the request will show them
-			s.values.add(rowKey{t.Tenant, w.ID, r.revision}, whole{w.Values(), w.Evidence}, valueBytes(w.Values())+len(row.evidence))
+		if (row.largeBytes > 0 || row.evidenceOutline != nil) && !w.Outlined() && !w.Evidence.Outlined() { // the answer to the request will show them
+			s.values.add(rowKey{t.Tenant, w.ID, r.revision}, whole{w.Values(), w.Evidence}, w.ValueBytes()+len(row.evidence))
 		}
 		t.Bytes -= w.Row.Size()
-		w.Row.Revision, w.Large = r.revision, row.isLarge
+		w.Row.Revision, w.Large = r.revision, row.largeBytes
 		s.outline(t.Key, w, len(row.body), len(row.evidence))
 		t.Bytes += w.Row.Size()
 	}

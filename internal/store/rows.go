@@ -27,7 +27,7 @@ type rows struct {
 
 type writeRow struct {
 	*task.Write
-	isLarge bool
+	largeBytes int
 	// Each but the body is nil if it has not changed.
 	body, large, evidence, evidenceOutline []byte
 }

@@ -40,19 +40,21 @@ type Call struct {
 	// each item that differs from them.
 	History *HistoryQuery
 	Parts   wire.Fields
+	// Slots is how much of its system's limit the call takes.
+	Slots int
 	// Lease is how long the call may run.
 	Lease time.Duration
 	Trace string
 }
 
-// bytesPerSlot is how much input a call may carry for each slot that it takes.
+// bytesPerSlot is how much a call's write may hold for each slot that it takes.
 const bytesPerSlot = 128 << 10
 
-// Slots returns how many calls this one counts as, so that a limit on calls bounds their memory too.
-func (c Call) Slots() int {
-	bytes := len(c.Vars.Input)
-	if c.Vars.Forward != nil {
-		bytes += len(c.Vars.Forward.Input)
+// Slots returns how many calls one for the write counts as, so that a limit on calls bounds their memory too.
+func (t *Task) Slots(w *Write) int {
+	bytes := w.ValueBytes()
+	if w.Intent != nil {
+		bytes += t.ActionOf(w).ValueBytes()
 	}
 	return 1 + bytes/bytesPerSlot
 }

@@ -35,8 +35,9 @@ type Env struct {
 	NewID func() string
 	// Jitter returns a number in [0, 1).
 	Jitter func() float64
-	// AtConcurrencyLimit reports that this process takes no further call for the system; the work is left due.
-	AtConcurrencyLimit func(wire.Tenant, *connector.System) bool
+	// Reserve keeps slots for a call to the system until the transaction ends. It reports false if this process takes
+	// no further call; the work is then left due.
+	Reserve func(system *connector.System, slots int) bool
 	// Outage returns nil unless the system's circuit breaker is open.
 	Outage func(*connector.System) *Outage
 	// TakenClaims lists the claims that the database has refused in this transaction.

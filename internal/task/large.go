@@ -35,7 +35,28 @@ func (w *Write) SetValues(change func(*Values)) {
 
 // Outline drops the write's values from memory. fetch brings them back.
 func (w *Write) Outline(fetch func() Values) {
+	w.outlinedBytes = max(w.ValueBytes(), w.Large)
 	w.Input, w.Request, w.Receipt, w.fetch = nil, nil, nil, fetch
+}
+
+// ValueBytes returns the size of the write's values, without fetching them.
+func (w *Write) ValueBytes() int {
+	if w.fetch != nil {
+		return w.outlinedBytes
+	}
+	return w.Values().Bytes()
+}
+
+// Bytes returns their size.
+func (v Values) Bytes() int {
+	n := len(v.Input)
+	if v.Request != nil {
+		n += len(v.Request.Path) + len(v.Request.Body)
+	}
+	if v.Receipt != nil {
+		n += len(v.Receipt.Body)
+	}
+	return n
 }
 
 // Outlined reports that the write's values are only in the database, and so have not changed.

@@ -47,12 +47,13 @@ type Write struct {
 	// Evidence has a column of its own, which the database keeps immutable.
 	Evidence *Evidence `json:"-"`
 
-	// Large is set when the stored document leaves out the Values, which then have a column of their own.
-	Large   bool `json:"large,omitempty"`
-	Row     Row  `json:"-"`
-	fetch   func() Values
-	counted Tally
-	result  Result
+	// Large is the size of the Values if the stored document leaves them out. They then have a column of their own.
+	Large         int `json:"large,omitempty"`
+	Row           Row `json:"-"`
+	fetch         func() Values
+	outlinedBytes int
+	counted       Tally
+	result        Result
 }
 
 // Row is what the store notes of a write or a handoff: the task's revision that last changed it, and the size of what

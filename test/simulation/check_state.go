@@ -134,7 +134,11 @@ func (r *taskRun) checkTask(t *task.Task) {
 			r.fail(P8, "the task reads resolved while %s stands and no owner kept anything", action.ID)
 		}
 	}
-	if t.State.Concluded() && len(t.OpenHandoffs()) > 0 {
+	blocks := func(h *task.Handoff) bool { // a refused request does not keep a task from being completed
+		refused := h.ID == t.RefusalHandoff || h.Write != "" && t.Writes[h.Write].Intent != nil && t.Writes[h.Write].Intent.Admission == task.Refused
+		return !refused || t.State != task.TaskCompleted
+	}
+	if t.State.Concluded() && slices.ContainsFunc(t.OpenHandoffs(), blocks) {
 		r.fail(P7, "the task reads %s with a handoff open", t.State)
 	}
 }

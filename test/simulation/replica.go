@@ -9,7 +9,6 @@ import (
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/task"
-	"example.com/guard/internal/wire"
 )
 
 // replica stands in for package engine: it runs a rule, commits, and only then starts the calls.
@@ -41,10 +40,10 @@ func (r *taskRun) task() *task.Task {
 func (r *taskRun) begin(t *task.Task, actor access.Identity) *task.Tx {
 	return task.Begin(t, &task.Env{
 		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsReducedAt: r.guard.loadedAt, Settings: &r.settings, Actor: actor,
-		NewID:              func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
-		Jitter:             r.rand.Float64,
-		AtConcurrencyLimit: func(wire.Tenant, *connector.System) bool { return r.chance(r.faults.AtLimit) },
-		Outage:             r.outage,
+		NewID:   func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
+		Jitter:  r.rand.Float64,
+		Reserve: func(*connector.System, int) bool { return !r.chance(r.faults.AtLimit) },
+		Outage:  r.outage,
 	})
 }
 
