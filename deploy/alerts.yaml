@@ -16,6 +16,17 @@ groups:
         labels: { severity: page }
         annotations: { summary: A replica cannot read its database. }
 
+      - alert: GuardDatabaseRolledBack
+        expr: max by (job) (max_over_time(guard_rollback_until_timestamp_seconds[1h])) > time() - 3600 and max by (job) (max_over_time(guard_database_rollbacks_total[1h])) > 0
+        labels: { severity: page }
+        annotations: { summary: The database has lost commits. The log names the window in which writes may be unrecorded. }
+
+      - alert: GuardClockAhead
+        expr: max by (job) (guard_clock_ahead_seconds) > 60
+        for: 5m
+        labels: { severity: ticket }
+        annotations: { summary: The database's clock has stepped back by over a minute. }
+
       - alert: GuardInternalErrors
         expr: |
           sum by (job) (increase(guard_http_requests_total{status="500"}[10m])) > 0
@@ -44,6 +55,12 @@ groups:
         for: 10m
         labels: { severity: page }
         annotations: { summary: "Over a quarter of the calls to {{ $labels.system }} get no definite answer." }
+
+      - alert: GuardSystemPaused
+        expr: max by (job, system) (guard_open_circuits) > 0
+        for: 10m
+        labels: { severity: page }
+        annotations: { summary: "Calls to {{ $labels.system }} have been paused for 10 minutes." }
 
   - name: guard-work
     rules:

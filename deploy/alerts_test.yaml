@@ -153,3 +153,38 @@ tests:
         exp_alerts:
           - exp_labels: { job: guard, severity: ticket }
             exp_annotations: { summary: "A webhook has not accepted a notification for 15 minutes." }
+
+  - interval: 1m # It lasts an hour, though the replica that noticed has restarted.
+    input_series:
+      - { series: 'guard_database_rollbacks_total{job="guard"}', values: 0x9 1x4 0x70 }
+      - { series: 'guard_rollback_until_timestamp_seconds{job="guard"}', values: 0x9 590x4 0x70 }
+    alert_rule_test:
+      - { alertname: GuardDatabaseRolledBack, eval_time: 9m }
+      - alertname: GuardDatabaseRolledBack
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: { job: guard, severity: page }
+            exp_annotations: { summary: "The database has lost commits. The log names the window in which writes may be unrecorded." }
+      - { alertname: GuardDatabaseRolledBack, eval_time: 71m }
+
+  - interval: 1m
+    input_series:
+      - { series: 'guard_clock_ahead_seconds{job="guard"}', values: 2x9 3600x10 }
+    alert_rule_test:
+      - { alertname: GuardClockAhead, eval_time: 9m }
+      - alertname: GuardClockAhead
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { job: guard, severity: ticket }
+            exp_annotations: { summary: "The database's clock has stepped back by over a minute." }
+
+  - interval: 1m # A short pause is no cause for alarm.
+    input_series:
+      - { series: 'guard_open_circuits{job="guard", system="crm"}', values: 1x4 0 1x20 }
+    alert_rule_test:
+      - { alertname: GuardSystemPaused, eval_time: 12m }
+      - alertname: GuardSystemPaused
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: { job: guard, system: crm, severity: page }
+            exp_annotations: { summary: "Calls to crm have been paused for 10 minutes." }

@@ -16,10 +16,12 @@ UPDATE feed SET server_started_at = pg_postmaster_start_time(),
 
 -- The guard's time is the server's plus `ahead`, which makes up for steps back.
 -- `gap_at` is where it resumed after a step that no replica saw, so that an unknown time has passed there.
+-- `rolled_back_at` is when the database was last found to have lost commits.
 CREATE TABLE clock (
-    one    boolean PRIMARY KEY DEFAULT true CHECK (one),
-    ahead  interval NOT NULL,
-    gap_at timestamptz
+    one            boolean PRIMARY KEY DEFAULT true CHECK (one),
+    ahead          interval NOT NULL,
+    gap_at         timestamptz,
+    rolled_back_at timestamptz
 );
 INSERT INTO clock (ahead) VALUES ('0');
 

@@ -181,12 +181,8 @@ func unverifiable(t *transition) (string, bool) {
 	if t.op.Lookup == nil {
 		return "The connector has no lookup to check it with.", true
 	}
-	_, left := verificationsLeft(t)
+	_, left := lookupsLeft(t)
 	return "The lookup gave no answer.", !left
-}
-
-func verificationsLeft(t *transition) (string, bool) {
-	return "", t.op == nil || t.write.Lookups < t.op.Retry.Attempts
 }
 
 func isIntent(t *transition) (string, bool) { return "", t.write.Intent != nil }

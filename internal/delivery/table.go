@@ -72,7 +72,7 @@ var (
 
 	beforeSend = []phase.Phase{phase.Waiting, phase.Deferred, phase.Queued, phase.Scheduled, phase.Reading}
 	sent       = []phase.Phase{phase.Sending, phase.Accepted, phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved}
-	unsettled  = slices.Concat(beforeSend, sent, []phase.Phase{phase.Announced, phase.ReadingBack, phase.AssumedApplied})
+	unsettled  = slices.Concat(beforeSend, sent, []phase.Phase{phase.Announced, phase.Recovering, phase.ReadingBack, phase.AssumedApplied})
 	watched    = []phase.Phase{phase.Unresolved, phase.AssumedApplied, phase.AssumedNotApplied}
 	notWritten = []phase.Phase{phase.AssumedNotApplied, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped}
 	unreported = []phase.Phase{phase.Announced, phase.LookupScheduled, phase.LookingUp, phase.Unresolved}
@@ -124,6 +124,9 @@ var table = []row{
 	// Scheduled
 	from(phase.Scheduled).on(due).when(actionNotWritten).to(phase.Skipped),
 	from(phase.Scheduled).on(due).when(undoUnsafe).to(phase.Manual),
+	from(phase.Scheduled).on(due).when(both(sendMayBeLost, systemDown)).stay(hold),
+	from(phase.Scheduled).on(due).when(both(sendMayBeLost, atConcurrencyLimit)).stay(dueNow),
+	from(phase.Scheduled).on(due).when(sendMayBeLost).to(phase.Recovering, lookUp),
 	from(phase.Scheduled).on(due).when(forbidden).to(phase.Denied),
 	from(phase.Scheduled).on(due).when(undeliverable).to(phase.Failed),
 	from(phase.Scheduled).on(due).when(connectorOverdue).to(phase.Failed),
@@ -139,8 +142,16 @@ var table = []row{
 	from(phase.Scheduled).on(due).when(unrenderable).to(phase.Failed),
 	from(phase.Scheduled).on(due).to(phase.Sending, spendTry, send),
 
+	// Recovering. If the system cannot say, the database's word stands.
+	from(phase.Recovering).on(lookupConflict).to(phase.Conflict, storeReceipt),
+	from(phase.Recovering).on(lookupRejected).to(phase.Failed, storeReceipt),
+	from(phase.Recovering).on(lookupFailed).when(failedInOutage).to(phase.Scheduled, refundLookup, hold),
+	from(phase.Recovering).on(lookupFailed).when(lookupsLeft).to(phase.Scheduled, lookUpLater),
+	from(phase.Recovering).on(inconclusive...).to(phase.Scheduled, recovered, immediately),
+
 	// Reading. Nothing has been sent, so a lost read is simply tried again.
 	from(phase.Reading).on(anyRead...).when(undoUnsafe).to(phase.Manual),
+	from(phase.Reading).on(anyRead...).when(sendMayBeLost).to(phase.Scheduled, refundTry, immediately),
 	from(phase.Reading).on(anyRead...).when(forbidden).to(phase.Denied),
 	from(phase.Reading).on(anyRead...).when(undeliverable).to(phase.Failed),
 	from(phase.Reading).on(anyRead...).when(connectorMissing).to(phase.Scheduled, refundTry, dueNow),
@@ -260,7 +271,7 @@ var table = []row{
 	from(phase.Verifying).on(due).when(atConcurrencyLimit).stay(dueNow),
 	from(phase.Verifying).on(due).stay(lookUp),
 	from(phase.Verifying).on(lookupFailed).when(failedInOutage).stay(refundLookup, hold),
-	from(phase.Verifying).on(lookupFailed).when(verificationsLeft).stay(verifyLater),
+	from(phase.Verifying).on(lookupFailed).when(lookupsLeft).stay(verifyLater),
 	from(phase.Verifying).on(applied, lookupConflict, lookupRejected).to(phase.Succeeded, logVerification),
 	from(phase.Verifying).on(inconclusive...).to(phase.Succeeded, logVerification),
 

@@ -16,7 +16,7 @@ var allPhases = []phase.Phase{
 	phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved,
 	phase.Verifying, phase.AssumedApplied, phase.AssumedNotApplied,
 	phase.Succeeded, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped, phase.Invalid,
-	phase.Queued, phase.Accepted, phase.ReadingBack, phase.Checking, phase.Rechecking, phase.Incomplete,
+	phase.Queued, phase.Recovering, phase.Accepted, phase.ReadingBack, phase.Checking, phase.Rechecking, phase.Incomplete,
 }
 
 func has[F effect | condition](list []F, f F) bool {

@@ -108,7 +108,7 @@ func Wake(tx *task.Tx, w *task.Write) {
 		SendDone(tx, w, silence("No reply came in time."))
 	case w.Phase.AwaitsAnswer():
 		SendDone(tx, w, silence("The send did not finish within its lease."))
-	case w.Phase == phase.LookingUp:
+	case w.Phase == phase.LookingUp, w.Phase == phase.Recovering:
 		LookupDone(tx, w, silence("The lookup did not finish within its lease."))
 	case w.Phase == phase.Announced:
 		fire(tx, w, transition{trigger: due, reason: "The agent announced the write and sent no evidence in time."})

@@ -41,7 +41,7 @@ func TestAwait(t *testing.T) {
 			func(_, remote *replica) error { return remote.change("T", announce("b")) }, []wire.WriteID{"a", "b"}, 1,
 		},
 		"runs the query when the wait is over": {
-			func(_, _ *replica) error { return nil }, []wire.WriteID{"a"}, 5,
+			func(_, _ *replica) error { return nil }, []wire.WriteID{"a"}, 1,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -23,8 +23,11 @@ func Follow(tx *task.Tx, w *task.Write) {
 	case intent.Phase == phase.Skipped && action.State() == task.Succeeded: // it was applied after all
 		tx.ClearEscalation(action)
 		AddDefault(tx, action, undoOf(intent))
-	case intent.Waiting() && (action.Phase == phase.Scheduled || action.Phase == phase.Queued && w == intent):
-		delivery.Wake(tx, action) // it will not be sent, so it fails now instead of when its next try is due
+	case intent.Waiting() && (action.Phase == phase.Scheduled || action.Phase == phase.Queued):
+		// It will not be sent, so it fails now instead of when its next try is due. One that may stay as it is gets woken once.
+		if w == intent || action.Phase == phase.Scheduled && !delivery.AwaitsRecovery(tx.View, action) {
+			delivery.Wake(tx, action)
+		}
 	case action.Unsettled():
 	case w == intent && comparesAgain(tx, intent):
 		recompare(tx, action, intent)

@@ -3,15 +3,17 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // clockReading is the guard's time at one instant of this process's monotonic clock.
 type clockReading struct {
 	// database was read up to latency before local.
-	database, local time.Time
-	latency         time.Duration
-	ahead           time.Duration
-	gapAt           time.Time
+	database, local     time.Time
+	latency             time.Duration
+	ahead               time.Duration
+	gapAt, rolledBackAt pgtype.Timestamptz
 }
 
 func (r *clockReading) at(local time.Time) time.Time { return r.database.Add(local.Sub(r.local)) }
@@ -35,15 +37,16 @@ func (s *Store) Now() time.Time {
 func (s *Store) ClockAhead() time.Duration { return s.clock.Load().ahead }
 
 // ClockGap returns the last time after which the clock has missed an unknown span, or zero.
-func (s *Store) ClockGap() time.Time { return s.clock.Load().gapAt }
+func (s *Store) ClockGap() time.Time { return s.clock.Load().gapAt.Time }
+
+// RolledBackAt returns when any replica last noticed a rollback, or zero.
+func (s *Store) RolledBackAt() time.Time { return s.clock.Load().rolledBackAt.Time }
 
 func (s *Store) readClock(ctx context.Context) (*clockReading, error) {
 	r, asked := &clockReading{}, time.Now()
-	var gapAt *time.Time
-	err := s.query(ctx, `SELECT clock_timestamp() + ahead, ahead, gap_at FROM clock`, nil, []any{&r.database, &r.ahead, &gapAt}, nil)
-	if r.local = time.Now(); gapAt != nil {
-		r.gapAt = *gapAt
-	}
+	const sql = `SELECT clock_timestamp() + ahead, ahead, gap_at, rolled_back_at FROM clock`
+	err := s.query(ctx, sql, nil, []any{&r.database, &r.ahead, &r.gapAt, &r.rolledBackAt}, nil)
+	r.local = time.Now()
 	r.latency = r.local.Sub(asked)
 	return r, err
 }

@@ -217,6 +217,14 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				}
 				in.Delim(']')
 			}
+		case "recovered_at":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.RecoveredAt).UnmarshalJSON(data))
+				}
+			}
 		case "held":
 			if in.IsNull() {
 				in.Skip()
@@ -512,6 +520,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 			}
 			out.RawByte(']')
 		}
+	}
+	if !(in.RecoveredAt).IsZero() {
+		const prefix string = ",\"recovered_at\":"
+		out.RawString(prefix)
+		out.Raw((in.RecoveredAt).MarshalJSON())
 	}
 	if in.Held {
 		const prefix string = ",\"held\":"

@@ -93,6 +93,10 @@ func (s *Store) NoticeRollback(ctx context.Context) (*Rollback, error) {
 		return nil, err
 	}
 	r := Rollback{Since: since, Until: s.Now()}
+	if err := s.query(ctx, `UPDATE clock SET rolled_back_at = greatest(rolled_back_at, $1)`, []any{r.Until}, nil, nil); err != nil {
+		return nil, err
+	}
+	_ = s.SyncClock(ctx) // else the next does
 	tell := func(tenant string) error {
 		return s.Audit(ctx, wire.Tenant(tenant), task.Event{Type: task.EventRollback, Reason: r.String()})
 	}

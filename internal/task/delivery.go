@@ -22,6 +22,8 @@ type Delivery struct {
 	// call started with, unless the result is `applied`.
 	FencingToken int64     `json:"fencing_token,omitempty"`
 	Attempts     []Attempt `json:"attempts,omitempty"`
+	// RecoveredAt is when a lookup last found no send that the database had lost.
+	RecoveredAt time.Time `json:"recovered_at,omitzero"`
 	// Held is set while the write waits for its system's outage to end.
 	Held bool `json:"held,omitempty"`
 	Budget

@@ -24,6 +24,8 @@ type Settings struct {
 // Env is everything outside the task that a rule may depend on. Rules do no I/O and read no clock.
 type Env struct {
 	Now time.Time
+	// RolledBackAt is when the database was last found to have gone back in time, or zero.
+	RolledBackAt time.Time
 	// ClockGap is the last time after which the clock has missed an unknown span, or zero.
 	ClockGap   time.Time
 	Policy     *access.Policy

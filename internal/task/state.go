@@ -21,7 +21,7 @@ const (
 // StateOf returns the state of a write in the phase.
 func StateOf(p phase.Phase) State {
 	switch p {
-	case phase.New, phase.Waiting, phase.Deferred, phase.Queued, phase.Scheduled, phase.Reading, phase.Sending, phase.Announced,
+	case phase.New, phase.Waiting, phase.Deferred, phase.Queued, phase.Scheduled, phase.Recovering, phase.Reading, phase.Sending, phase.Announced,
 		phase.Accepted, phase.ReadingBack, phase.Checking:
 		return Pending
 	case phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved:

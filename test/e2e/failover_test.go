@@ -137,6 +137,7 @@ func TestTheAnswerToALostSendIsNotTakenForALaterOne(t *testing.T) {
 		c.begin("reserve", reservation(2))
 		reach(t, first)
 	})
+	c.awaitRollback()
 	second := c.Inventory.HoldBefore(creates)
 	guardtest.Read[model.Action](c.Agent.At(c.second).Post("/v1/actions", "reserve", reservation(3), guardtest.Async...), http.StatusAccepted)
 	reach(t, second)
@@ -148,6 +149,42 @@ func TestTheAnswerToALostSendIsNotTakenForALaterOne(t *testing.T) {
 	c.App.Stop() // it has then recorded all that it will
 
 	equal(t, "the action for 3 units", c.Agent.At(c.second).Action("reserve").State, model.StatePending)
+}
+
+// awaitRollback waits until the first replica has noticed it.
+func (c *cluster) awaitRollback() {
+	c.t.Helper()
+	guardtest.Eventually(c.t, "the rollback to be noticed", func() bool { return c.metric("guard_database_rollbacks_total") == 1 })
+}
+
+func TestAnActionWhoseSendWasLostIsUndoneAndNotCalledUnsent(t *testing.T) {
+	c := startCluster(t, connector("first_delay: 20ms, max_delay: 100ms", "first_delay: 1h, max_delay: 1h"))
+	c.Inventory.Answer(creates, status(http.StatusServiceUnavailable))
+	c.begin("reserve", reservation(2))
+	guardtest.Eventually(t, "the wait for a retry", func() bool { return c.Agent.Action("reserve").Reason != "" })
+	c.lose(func() {
+		c.inventory.land(creates) // as the retry would have
+		c.announce("lost", guardtest.Reserve("T-72", 1))
+	})
+	c.awaitRollback()
+
+	c.undoTask(model.TaskStateCompensated)
+
+	c.inventory.wantEffects("reserve RES-71", "cancel RES-71")
+}
+
+func TestARepeatOfALostUpdateDoesNotTakeItsOwnValuesForTheEarlierOnes(t *testing.T) {
+	c := startCluster(t)
+	c.Agent.Act("reserve", guardtest.Reserve("T-70", 2))
+	c.lose(func() { c.Agent.Act("amend", amendment(5)) })
+	c.awaitRollback()
+
+	c.Agent.Act("amend", amendment(5))
+
+	c.undo("amend", model.StateManual)
+	c.inventory.wantSent(patches, 1)
+	c.Agent.Act("new", guardtest.Reserve("T-72", 1))
+	c.undo("new", model.StateSucceeded)
 }
 
 func TestARequestThatIsLostWhileItWaitsIsToBeRepeated(t *testing.T) {
@@ -170,7 +207,7 @@ func TestARollbackIsReportedWithItsWindow(t *testing.T) {
 	var lost model.Action
 	c.lose(func() { lost = c.Agent.Act("lost", guardtest.Reserve("T-72", 1)) })
 
-	guardtest.Eventually(t, "the rollback to be noticed", func() bool { return c.metric("guard_database_rollbacks_total") == 1 })
+	c.awaitRollback()
 
 	at := func(name string) time.Time { return time.UnixMilli(int64(c.metric(name)*1000 + 0.5)) }
 	since, until := at("guard_rollback_since_timestamp_seconds"), at("guard_rollback_until_timestamp_seconds")

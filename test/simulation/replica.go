@@ -40,10 +40,11 @@ func (r *taskRun) task() *task.Task {
 func (r *taskRun) begin(t *task.Task, actor access.Identity) *task.Tx {
 	return task.Begin(t, &task.Env{
 		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsReducedAt: r.guard.loadedAt, Settings: &r.settings, Actor: actor,
-		NewID:   func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
-		Jitter:  r.rand.Float64,
-		Reserve: func(*connector.System, int) bool { return !r.chance(r.faults.AtLimit) },
-		Outage:  r.outage,
+		NewID:        func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
+		Jitter:       r.rand.Float64,
+		Reserve:      func(*connector.System, int) bool { return !r.chance(r.faults.AtLimit) },
+		RolledBackAt: r.rolledBackAt(),
+		Outage:       r.outage,
 	})
 }
 
@@ -57,6 +58,15 @@ func (r *taskRun) outage(*connector.System) *task.Outage {
 	}
 	r.count("an outage")
 	return &task.Outage{Since: r.now, RetryAt: r.now, Reason: "It is down."}
+}
+
+// rolledBackAt has some runs believe in a rollback that lost nothing, so that their actions are looked up first.
+func (r *taskRun) rolledBackAt() time.Time {
+	if r.faults.AtLimit%5 != 4 {
+		return time.Time{}
+	}
+	r.count("a rollback of the database")
+	return epoch
 }
 
 // change runs the rule and commits it. stored is called once its outcome is durable, whether or not anybody hears of it.

@@ -133,7 +133,7 @@ var situations = []string{
 	"decision keep", "decision handled_outside", "decision new_intent", "decision redrive",
 	"decision confirm_applied", "decision confirm_not_applied", "ends compensated", "ends resolved", "ends completed",
 
-	"an outage", "a calm schedule", "a batch", "a queued undo is woken", "a stale read", "a write that is stored in part", "an accepted job",
+	"an outage", "a rollback of the database", "a calm schedule", "a batch", "a queued undo is woken", "a stale read", "a write that is stored in part", "an accepted job",
 	"edit a nested or absent field", "edit a line", "an edit just after a write", "the background job scores",
 	"the job runs between an undo's read and its write", "a tolerated change", "a version that is read back",
 	"an undo on a version that was read", "a reviewed undo that the system cannot check", "an action that differs from its request",
@@ -146,9 +146,9 @@ var situations = []string{
 func TestRareSchedules(t *testing.T) {
 	s := load(t)
 	for situation, seed := range map[string]uint64{
-		simulation.IntentAfterKeptDenial:   3944,
-		simulation.TaskUndoAfterKeptDenial: 2567,
-		simulation.HandoffGainsRecord:      1001,
+		simulation.IntentAfterKeptDenial:   6061,
+		simulation.TaskUndoAfterKeptDenial: 1698,
+		simulation.HandoffGainsRecord:      1748,
 	} {
 		coverage, schedule := simulation.Coverage{}, simulation.Random(seed)
 		if s.Run(schedule, coverage, nil).Violation != nil || coverage[situation] == 0 {

@@ -18,6 +18,8 @@ const (
 	Queued Phase = "queued"
 	// Scheduled is a write whose next try is due at a set time.
 	Scheduled Phase = "scheduled"
+	// Recovering is an action that is being looked up before its next try, because the database may have lost a send.
+	Recovering Phase = "recovering"
 	// Reading is a write whose record is being read before a send.
 	Reading Phase = "reading"
 	// Sending is a write whose latest attempt has no answer yet.
@@ -93,7 +95,7 @@ func (p Phase) AwaitsAnswer() bool { return p == Sending || p == Resending }
 
 // InFlight reports that the phase lasts for one call.
 func (p Phase) InFlight() bool {
-	return p.AwaitsAnswer() || p == Reading || p == Rereading || p == LookingUp
+	return p.AwaitsAnswer() || p == Reading || p == Rereading || p == LookingUp || p == Recovering
 }
 
 // Applied reports that the system itself has said that the write took effect.

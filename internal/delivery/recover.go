@@ -1,0 +1,42 @@
+package delivery
+
+import (
+	"time"
+
+	"example.com/guard/internal/task"
+)
+
+// A database that has gone back in time may have lost the record of a send. An action that then seems unsent could be
+// called never made while it stands, or read its own write as the record's earlier state. So it is looked up first.
+
+// repeatsWithin is how long after a rollback a new action may be an agent's repeat of one that was lost.
+const repeatsWithin = 15 * time.Minute
+
+func sendMayBeLost(t *transition) (string, bool) {
+	w, rollback := t.write, t.Env.RolledBackAt
+	suspect := w.RecoveredAt.Before(rollback) && w.CreatedAt.Before(rollback.Add(repeatsWithin))
+	return "", suspect && w.Action != nil && t.op != nil && t.op.Lookup != nil && !t.op.Lookup.Unmarked()
+}
+
+// AwaitsRecovery reports that the action is yet to be looked up for that reason.
+func AwaitsRecovery(v task.View, action *task.Write) bool {
+	_, suspect := sendMayBeLost(&transition{View: v, write: action, definition: define(v, action)})
+	return suspect
+}
+
+func both(a, b condition) condition {
+	return func(t *transition) (string, bool) {
+		if _, holds := a(t); !holds {
+			return "", false
+		}
+		return b(t)
+	}
+}
+
+func lookupsLeft(t *transition) (string, bool) {
+	return "", t.op == nil || t.write.Lookups < t.op.Retry.Attempts
+}
+
+func recovered(tx *task.Tx, t *transition) {
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.RecoveredAt, w.Lookups = t.Env.Now, 0 })
+}
