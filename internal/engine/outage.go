@@ -54,10 +54,9 @@ func (e *Engine) probe(ctx context.Context, system *connector.System, tenant wir
 	e.workers.run(func() {
 		t := e.Open(probe.Task)
 		defer t.Release()
-		err := t.enqueue(e.hardStop, func(tx *task.Tx) { lifecycle.Probe(tx, probe.Write) })
-		if err == nil { // a probe that has read its record goes on to send
-			done := func(v task.View) bool { return !lifecycle.Calling(v, probe.Write) }
-			_ = t.Await(ctx, access.Identity{}, lease, done, func(task.View) error { return nil })
+		var over func(task.View) bool
+		if t.enqueue(e.hardStop, func(tx *task.Tx) { over = lifecycle.Probe(tx, probe.Write) }) == nil {
+			_ = t.Await(ctx, access.Identity{}, lease, over, func(task.View) error { return nil })
 		}
 		_ = e.store.ReleaseProbe(e.hardStop, key, probe, e.store.Now()) // unless its answer has done more
 	})

@@ -24,17 +24,21 @@ func WakeWrite(tx *task.Tx, id wire.WriteID) {
 	}
 }
 
-// Probe lets a held write call its system, to see whether the outage has ended.
-func Probe(tx *task.Tx, id wire.WriteID) {
-	if w := tx.Task.Writes[id]; w != nil {
+// Probe lets a held write call its system, to see whether the outage has ended. It returns a test of whether the probe
+// is over: one that has read its record goes on to send.
+func Probe(tx *task.Tx, id wire.WriteID) (over func(task.View) bool) {
+	w, calls := tx.Task.Writes[id], len(tx.Changes().Calls)
+	if w != nil {
 		delivery.Probe(tx, w)
 	}
-}
-
-// Calling reports that the write has a call in flight.
-func Calling(v task.View, id wire.WriteID) bool {
-	w := v.Task.Writes[id]
-	return w != nil && w.Phase.InFlight()
+	if len(tx.Changes().Calls) == calls {
+		return func(task.View) bool { return true }
+	}
+	token := w.FencingToken
+	return func(v task.View) bool {
+		w := v.Task.Writes[id]
+		return w == nil || w.FencingToken != token && !w.Phase.InFlight()
+	}
 }
 
 // Nudge has a queued undo look at its record's history again before it is due.

@@ -37,7 +37,7 @@ const eventsPerRow = 64
 
 // nextRevision takes a random step. A database that has gone back in time must not reach a revision again that some
 // replica still has in memory.
-func nextRevision(revision int64) int64 { return revision + 1 + int64(rand.Uint32()) }
+func nextRevision(revision int64) int64 { return revision + 1 + int64(rand.Uint32()) } //nolint:gosec // it is no secret
 
 func encode(tx *task.Tx, d *documents) *rows {
 	r := &rows{key: tx.Task.Key, tx: tx, revision: nextRevision(tx.Task.Revision), header: d.add(taskFormat, (*headerDocument)(&tx.Task.Header)), systems: join(tx.Task.Systems)}

@@ -181,7 +181,8 @@ func BenchmarkMemory(b *testing.B) {
 		timed(b, "read-ms", func() { cold.Task(task) })
 		guardtest.Get[model.ActionList](w.Agent, "/v1/actions?limit=200")
 		timed(b, "undo-ms", func() {
-			for accepted[model.Task](w.Agent.UndoTask("undo", task)).State == model.TaskStateCompensating { //nolint:revive // each request waits
+			for state := model.TaskStateCompensating; state == model.TaskStateCompensating; {
+				state = accepted[model.Task](w.Agent.UndoTask("undo", task)).State
 			}
 		})
 		equal(b, "removed documents", system.removed.Load(), 1200)
