@@ -17,7 +17,7 @@ import (
 const (
 	// heldRecheck is how often a held write is checked for what else may end it, such as a withdrawn grant.
 	heldRecheck = time.Minute
-	// probeGrace is how long after a system's Retry-After its probe is waited for.
+	// probeGrace is how long any write waits for a probe, also after a system's Retry-After.
 	probeGrace = 2 * time.Second
 )
 
@@ -46,7 +46,7 @@ func (t *transition) heldUntil(o *task.Outage) time.Time {
 	for n := 1; n < t.op.Retry.Attempts && until.Before(longest); n++ {
 		until = until.Add(t.delay(n))
 	}
-	until = slices.MaxFunc([]time.Time{until, o.RetryAt.Add(probeGrace)}, time.Time.Compare)
+	until = slices.MaxFunc([]time.Time{until, since.Add(probeGrace), o.RetryAt.Add(probeGrace)}, time.Time.Compare)
 	return slices.MinFunc([]time.Time{until, longest}, time.Time.Compare)
 }
 
@@ -90,5 +90,5 @@ func hold(tx *task.Tx, t *transition) {
 }
 
 func refundLookup(tx *task.Tx, t *transition) {
-	tx.UpdateWrite(t.write, func(w *task.Write) { w.Lookups-- })
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Lookups = max(w.Lookups-1, 0) })
 }

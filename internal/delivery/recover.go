@@ -24,6 +24,10 @@ func AwaitsRecovery(v task.View, action *task.Write) bool {
 	return suspect
 }
 
+func predatesRollback(t *transition) (string, bool) {
+	return "The database has gone back in time, and may have lost the record of a send. " + t.reason, t.write.CreatedAt.Before(t.Env.RolledBackAt)
+}
+
 func both(a, b condition) condition {
 	return func(t *transition) (string, bool) {
 		if _, holds := a(t); !holds {

@@ -142,11 +142,12 @@ var table = []row{
 	from(phase.Scheduled).on(due).when(unrenderable).to(phase.Failed),
 	from(phase.Scheduled).on(due).to(phase.Sending, spendTry, send),
 
-	// Recovering. If the system cannot say, the database's word stands.
+	// Recovering
 	from(phase.Recovering).on(lookupConflict).to(phase.Conflict, storeReceipt),
 	from(phase.Recovering).on(lookupRejected).to(phase.Failed, storeReceipt),
 	from(phase.Recovering).on(lookupFailed).when(failedInOutage).to(phase.Scheduled, refundLookup, hold),
 	from(phase.Recovering).on(lookupFailed).when(lookupsLeft).to(phase.Scheduled, lookUpLater),
+	from(phase.Recovering).on(lookupFailed).when(predatesRollback).to(phase.Unresolved, recovered, startWatch),
 	from(phase.Recovering).on(inconclusive...).to(phase.Scheduled, recovered, immediately),
 
 	// Reading. Nothing has been sent, so a lost read is simply tried again.
@@ -244,7 +245,7 @@ var table = []row{
 	// Resending. A refusal proves nothing here: that 412 may be caused by the first send.
 	from(phase.Resending).on(sendQueued).stay(awaitAnswer),
 	from(phase.Resending).on(sendForeign).to(phase.Unresolved, startWatch),
-	from(phase.Resending).on(sendRetry).when(failedInOutage).to(phase.LookupScheduled, refundTry, hold),
+	from(phase.Resending).on(sendRetry, sendUnknown).when(failedInOutage).to(phase.LookupScheduled, refundTry, refundLookup, hold),
 	from(phase.Resending).on(sendConflict, sendRejected, sendDenied, sendRetry, sendUnknown).to(phase.LookupScheduled, lookUpLater),
 
 	// Unresolved, AssumedApplied and AssumedNotApplied are looked up slowly, and never resent.

@@ -36,11 +36,11 @@ type circuits struct {
 	failing map[streak][]wire.WriteID
 }
 
-// streak is a run of failed calls, which any answer ends. Sends that the system puts off have their own, which only a
+// streak is a run of failed calls, which any answer ends. Sends that the system turns away have their own, which only a
 // send ends, because a system in maintenance may still answer reads.
 type streak struct {
 	task.SystemKey
-	putOff bool
+	turnedAway bool
 }
 
 func (c *circuits) get(key task.SystemKey) (store.Outage, bool) {
@@ -104,7 +104,7 @@ func (e *Engine) noteHealth(ctx context.Context, system *connector.System, call 
 	if health == wire.Untold || system.Breaker.Failures == 0 {
 		return
 	}
-	failures := e.circuits.count(streak{key, isSend && answer.Outcome != wire.Unknown}, call.Write, health)
+	failures := e.circuits.count(streak{key, isSend && (answer.Outcome != wire.Unknown || answer.Receipt != nil)}, call.Write, health)
 	switch o, open := e.circuits.get(key); {
 	case health == wire.Down && (open || failures >= system.Breaker.Failures || answer.AsksForPause()):
 		now := e.store.Now()

@@ -22,8 +22,13 @@ func (e *Engine) tendOutages(ctx context.Context) {
 	if err != nil {
 		return
 	}
+	probesDue := map[task.SystemKey]time.Time{}
+	for key, o := range all.Open {
+		probesDue[key] = o.ProbeAt
+	}
 	e.circuits.adopt(all.Open, asked)
 	rand.Shuffle(len(all.Held), func(i, j int) { all.Held[i], all.Held[j] = all.Held[j], all.Held[i] }) // tenants take turns to probe
+	waitedFor := map[task.SystemKey]bool{}
 	for _, held := range all.Held {
 		switch system, known := e.Connectors().System(held.Tenant, held.Name); {
 		case !known:
@@ -31,18 +36,41 @@ func (e *Engine) tendOutages(ctx context.Context) {
 			_ = e.store.Resume(ctx, held)
 			e.alarm.set(0)
 		default:
+			waitedFor[connectorKey(system)] = true
 			o, _ := e.circuits.get(connectorKey(system))
 			if !e.store.Now().Before(o.ProbeAt) {
 				e.probe(ctx, system, held.Tenant)
 			}
-			e.handOffOutage(ctx, system, held.Tenant, o.Outage)
+			e.handOffOutage(system, held.Tenant, o.Outage)
 		}
 	}
 	for key, name := range all.HandedOff {
 		if system, known := e.Connectors().System(key.Tenant, name); known && e.circuits.outage(system) == nil {
-			_ = e.changeOwn(ctx, key, handoff.CloseOutage)
+			e.changeAside(key, handoff.CloseOutage, func() {})
 		}
 	}
+	for key, probeAt := range probesDue {
+		if _, known := e.Connectors().System(key.Tenant, key.Name); known && !waitedFor[key] && e.store.Now().Sub(probeAt) > unprobed {
+			_ = e.store.DropOutage(ctx, key, probeAt)
+		}
+	}
+}
+
+// unprobed is how long a circuit stays open past its time with no write to probe with. Nothing then says that the system
+// is still down.
+const unprobed = 2 * time.Second
+
+// changeAside changes a task without waiting for it, unless a change to it is under way. It then calls done.
+func (e *Engine) changeAside(key task.Key, change func(*task.Tx), done func()) {
+	if !e.waking.begin(key) {
+		return
+	}
+	e.workers.run(func() {
+		defer e.waking.end(key)
+		if e.changeOwn(e.hardStop, key, change) == nil {
+			done()
+		}
+	})
 }
 
 func (e *Engine) probe(ctx context.Context, system *connector.System, tenant wire.Tenant) {
@@ -63,14 +91,12 @@ func (e *Engine) probe(ctx context.Context, system *connector.System, tenant wir
 }
 
 // handOffOutage gives a long outage to the system's owners, once.
-func (e *Engine) handOffOutage(ctx context.Context, system *connector.System, tenant wire.Tenant, o task.Outage) {
+func (e *Engine) handOffOutage(system *connector.System, tenant wire.Tenant, o task.Outage) {
 	key := task.Key{Tenant: tenant, ID: wire.TaskID(fmt.Sprintf("outage-%s-%d", system.Name, o.Since.UnixMicro()))}
 	if e.store.Now().Sub(o.Since) < system.Breaker.HandoffAfter || e.handedOff.Contains(key) {
 		return
 	}
-	if e.changeOwn(ctx, key, func(tx *task.Tx) { handoff.OpenOutage(tx, system.Name, o) }) == nil {
-		e.handedOff.Add(key, struct{}{})
-	}
+	e.changeAside(key, func(tx *task.Tx) { handoff.OpenOutage(tx, system.Name, o) }, func() { e.handedOff.Add(key, struct{}{}) })
 }
 
 // changeOwn commits a change that no caller asked for.

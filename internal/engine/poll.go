@@ -81,12 +81,19 @@ type waking struct {
 	tasks map[task.Key]bool
 }
 
-func (w *waking) set(key task.Key, busy bool) {
+// begin reports whether the task was not being woken already.
+func (w *waking) begin(key task.Key) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if delete(w.tasks, key); busy {
-		w.tasks[key] = true
-	}
+	was := w.tasks[key]
+	w.tasks[key] = true
+	return !was
+}
+
+func (w *waking) end(key task.Key) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.tasks, key)
 }
 
 func (w *waking) busy() (keys []task.Key) {
@@ -113,11 +120,11 @@ func (e *Engine) wakeDue(ctx context.Context) (more bool, err error) {
 	}
 	done := make(chan struct{}, len(claimed))
 	for key, due := range claimed {
-		e.waking.set(key, true)
+		e.waking.begin(key)
 		e.workers.run(func() {
 			began := time.Now()
 			e.wake(key, due)
-			if e.waking.set(key, false); time.Since(began) > wakePatience {
+			if e.waking.end(key); time.Since(began) > wakePatience {
 				e.alarm.set(0) // polls have passed over it
 			}
 			done <- struct{}{}
@@ -150,6 +157,9 @@ func (e *Engine) wake(key task.Key, due *store.Due) {
 	e.opts.Log.ErrorContext(ctx, "due work failed and will be claimed again", "tenant", key.Tenant, "task", key.ID, "error", err)
 	if errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrNewerFormat) {
 		return
+	}
+	if other, ok := errors.AsType[*store.UnreadableError](err); ok && other.Task != key { // it has written to the same record
+		_, _, _ = e.HandOffUnreadable(ctx, other.Task, err) // else the next try does
 	}
 	if _, _, err := e.HandOffUnreadable(ctx, key, err); err == nil {
 		_ = e.store.Postpone(ctx, key, retryUnreadable) // else it is claimed sooner

@@ -32,6 +32,15 @@ func Applied(tx *task.Tx, action *task.Write, answer wire.Observation) {
 	delivery.Applied(tx, action, answer, reason)
 }
 
+// AppliedByLostSend is Applied for a send whose record the database has lost, and that was pinned to the version.
+// A read of any other version came after that send, and is not the record's earlier state.
+func AppliedByLostSend(tx *task.Tx, action *task.Write, pinned wire.Version, answer wire.Observation) {
+	if read := action.Action.Read; read != nil && (action.Action.VersionsRepeat || !read.Version.Same(pinned)) {
+		tx.UpdateWrite(action, func(w *task.Write) { w.Action.Read = nil })
+	}
+	Applied(tx, action, answer)
+}
+
 func undoReleased(v task.View, action *task.Write) bool {
 	return slices.ContainsFunc(v.Task.Intents(action), func(w *task.Write) bool { return w.Intent.Basis != "" })
 }

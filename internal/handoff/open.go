@@ -161,16 +161,23 @@ func SyncTask(tx *task.Tx) {
 
 func syncRefusal(tx *task.Tx) {
 	stands := func(id wire.WriteID) bool { return tx.Task.Disposition(tx.Task.Action(id)) == task.Standing }
-	switch h := tx.Task.Handoffs[tx.Task.RefusalHandoff]; {
-	case tx.Task.RefusalHandoff == "" && tx.NotedRefusal() != nil:
-		system := tx.Task.Systems[0]
-		if named := tx.NotedRefusal().Actions; len(named) > 0 {
-			system = tx.Task.Action(named[0]).System
-		}
-		h = open(tx, *tx.NotedRefusal(), tx.Team(system))
-		tx.UpdateHeader(func(header *task.Header) { header.RefusalHandoff = h.ID })
+	h := tx.Task.Handoffs[tx.Task.RefusalHandoff]
+	switch noted := tx.TakeRefusal(); {
+	case noted == nil:
 	case !h.Open():
-	case tx.Task.Undo != nil, tx.Task.Tally.Standing == 0, len(h.Actions) > 0 && !slices.ContainsFunc(h.Actions, stands):
+		system := tx.Task.Systems[0]
+		if len(noted.Actions) > 0 {
+			system = tx.Task.Action(noted.Actions[0]).System
+		}
+		h = open(tx, *noted, tx.Team(system))
+		tx.UpdateHeader(func(header *task.Header) { header.RefusalHandoff = h.ID })
+	case len(h.Actions) > 0:
+		revised := *h
+		if revised.Actions = slices.Compact(slices.Sorted(slices.Values(slices.Concat(h.Actions, noted.Actions)))); len(revised.Actions) > len(h.Actions) {
+			revise(tx, h, noted.Reason, revised)
+		}
+	}
+	if h.Open() && (tx.Task.Undo != nil || tx.Task.Tally.Standing == 0 || len(h.Actions) > 0 && !slices.ContainsFunc(h.Actions, stands)) {
 		closeHandoff(tx, h, "Somebody with permission has asked for the same.", nil)
 	}
 }

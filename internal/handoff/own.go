@@ -38,7 +38,7 @@ func OpenOutage(tx *task.Tx, system wire.SystemName, o task.Outage) {
 // CloseOutage closes it.
 func CloseOutage(tx *task.Tx) {
 	for _, h := range tx.Task.OpenHandoffs() {
-		closeHandoff(tx, h, fmt.Sprintf("%s answers again.", h.System), nil)
+		closeHandoff(tx, h, fmt.Sprintf("No write waits for %s any more.", h.System), nil)
 	}
 }
 

@@ -69,9 +69,7 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 	tx.UpdateHeader(func(h *task.Header) { h.UndoPlanned = true })
 	tx.MarkActive()
 	if len(ids) > 0 {
-		if len(denials) > 0 {
-			refuseAll(tx, denials, undo, true)
-		}
+		refusePart(tx, denials, undo)
 		return "", nil
 	}
 	for _, d := range denials { // the task is being undone, so each of them needs a person

@@ -45,24 +45,45 @@ type denial struct {
 	reason string
 }
 
-// refuseAll records one refusal for all of the actions. named is unset if the request was for the whole task.
+// standing returns the denials that leave a write standing with no undo.
+func standing(v task.View, denials []denial) []denial {
+	return slices.DeleteFunc(slices.Clone(denials), func(d denial) bool { return v.Task.IntentOf(d.action) != nil || d.action.State().NotWritten() })
+}
+
+func logDenial(tx *task.Tx, d denial) {
+	tx.Log(nil, task.Event{Type: task.EventAccessDenied, System: d.action.System, Outcome: "forbidden", Reason: d.reason})
+}
+
+// refuseAll records the refusal of a whole request. named is unset if that was for the whole task.
 func refuseAll(tx *task.Tx, denials []denial, undo task.Undo, named bool) {
-	first := denials[0]
-	open := slices.DeleteFunc(denials, func(d denial) bool { return tx.Task.IntentOf(d.action) != nil || d.action.State().NotWritten() })
+	open := standing(tx.View, denials)
 	if len(open) == 1 && refuse(tx, open[0].action, defaultIntent(tx.View, open[0].action, undo), open[0].reason) {
 		return
 	}
-	tx.Log(nil, task.Event{Type: task.EventAccessDenied, System: first.action.System, Outcome: "forbidden", Reason: first.reason})
-	if len(open) < 2 || tx.Task.Tally.Refusals > 0 {
-		return
+	if logDenial(tx, denials[0]); len(open) > 1 && tx.Task.Tally.Refusals == 0 && tx.Task.RefusalHandoff == "" {
+		handOff(tx, open, undo, named)
 	}
+}
+
+// refusePart records the refusal of some of a request's actions. Its caller is told of no refusal, so a person always is.
+func refusePart(tx *task.Tx, denials []denial, undo task.Undo) {
+	switch open := standing(tx.View, denials); {
+	case len(open) == 1 && tx.Task.Tally.Refusals == 0 && open[0].action.Decision == "":
+		refuse(tx, open[0].action, defaultIntent(tx.View, open[0].action, undo), open[0].reason)
+	case len(open) > 0:
+		logDenial(tx, open[0])
+		handOff(tx, open, undo, true)
+	}
+}
+
+func handOff(tx *task.Tx, open []denial, undo task.Undo, named bool) {
 	what := "the whole task"
 	var ids []wire.WriteID
 	if named {
 		for _, d := range open {
 			ids = append(ids, d.action.ID)
 		}
-		what = fmt.Sprintf("%d of the task's actions", len(ids))
+		what = "some of the task's actions"
 	}
 	tx.NoteRefusal(fmt.Sprintf("%s asked to undo %s, and may not. The reason given: %s", undo.Requester.Subject, what, undo.Why), ids)
 }

@@ -48,8 +48,14 @@ func Observe(tx *task.Tx, call task.Call, r Result) {
 		return
 	}
 	w, answer := tx.Task.Writes[call.Write], r.Answer
-	if !recorded(w, call) {
+	switch {
+	case w == nil || w.Digest != call.Digest:
 		return // retired, or the database has gone back in time
+	case attemptLost(w, call):
+		if answer.Outcome == wire.Applied && w.Action != nil { // an undo is pinned, and is simply sent again
+			evidence.AppliedByLostSend(tx, w, call.Vars.Version, answer)
+		}
+		return
 	}
 	if call.Kind == task.LookupCall {
 		answer = delivery.Believed(tx.View, w, call.Lookup, answer)
@@ -78,10 +84,10 @@ func Observe(tx *task.Tx, call task.Call, r Result) {
 	}
 }
 
-// recorded reports that the write is the one that the call was made for, and has the attempt that it made.
-func recorded(w *task.Write, call task.Call) bool {
+// attemptLost reports that the call is a send whose record the database has lost.
+func attemptLost(w *task.Write, call task.Call) bool {
 	n := call.Command.Attempt
-	return w != nil && w.Digest == call.Digest && (n == 0 || n <= len(w.Attempts) && w.Attempts[n-1].At.Equal(call.At))
+	return n > len(w.Attempts) || n > 0 && !w.Attempts[n-1].At.Equal(call.At)
 }
 
 // Reply handles an answer to an attempt that came separately. Such answers come twice, late and out of order.

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -117,8 +118,12 @@ func (s *Store) readHistoryRows(ctx context.Context, tenant wire.Tenant, ids []w
 	var row historyRow
 	var body, evidence, outline []byte
 	return s.read(ctx, sql, []any{string(tenant), strs(ids)}, []any{&row.task, &row.owner, &row.revision, &body, &evidence, &outline}, func() error {
-		// A row that cannot be read is a gap in the history, like a person's edit. It does not stop this task.
-		if w, err := s.loadWrite(task.Key{Tenant: tenant, ID: row.task}, row.revision, body, evidence, outline); err == nil && w.Check() == nil {
+		// A damaged row is a gap in the history, like a person's edit. It does not stop this task.
+		w, err := s.loadWrite(task.Key{Tenant: tenant, ID: row.task}, row.revision, body, evidence, outline)
+		if errors.Is(err, ErrNewerFormat) {
+			return err
+		}
+		if err == nil && w.Check() == nil {
 			row.write = w
 			into[w.ID] = row
 			s.historyRows.add(rowKey{tenant, w.ID, row.revision}, row, w.Row.Size())

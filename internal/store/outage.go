@@ -103,6 +103,11 @@ func (s *Store) EndOutage(ctx context.Context, key task.SystemKey, answered Prob
 	return ended, err
 }
 
+// DropOutage closes a circuit breaker, unless a probe or a failure has moved its next probe.
+func (s *Store) DropOutage(ctx context.Context, key task.SystemKey, probeAt time.Time) error {
+	return s.query(ctx, `DELETE FROM outages WHERE tenant = $1 AND system = $2 AND probe_at = $3`, []any{string(key.Tenant), string(key.Name), probeAt}, nil, nil)
+}
+
 // Resume makes a system's held writes due.
 func (s *Store) Resume(ctx context.Context, key task.SystemKey) error {
 	return s.query(ctx, `

@@ -185,8 +185,11 @@ func (tx *Tx) NoteRefusal(reason string, actions []wire.WriteID) {
 	tx.refusal = &Handoff{Kind: KindDenied, Reason: reason, Actions: actions}
 }
 
-// NotedRefusal returns the handoff that NoteRefusal asked for, or nil.
-func (tx *Tx) NotedRefusal() *Handoff { return tx.refusal }
+// TakeRefusal returns the handoff that NoteRefusal asked for, once, or nil.
+func (tx *Tx) TakeRefusal() (noted *Handoff) {
+	noted, tx.refusal = tx.refusal, nil
+	return noted
+}
 
 // Log adds an event to the history; w, if not nil, is the write that it is about.
 func (tx *Tx) Log(w *Write, e Event) {

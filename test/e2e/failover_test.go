@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/guard/internal/demo/faults"
 	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/internal/testkit/pgtest"
@@ -171,6 +172,46 @@ func TestAnActionWhoseSendWasLostIsUndoneAndNotCalledUnsent(t *testing.T) {
 	c.undoTask(model.TaskStateCompensated)
 
 	c.inventory.wantEffects("reserve RES-71", "cancel RES-71")
+}
+
+// loseSend has the standby miss a retry of the reservation, which waits at the returned gate.
+func (c *cluster) loseSend() *faults.Gate {
+	c.t.Helper()
+	c.Inventory.Answer(creates, askedToWait("3000"))
+	c.begin("reserve", reservation(2))
+	guardtest.Eventually(c.t, "the wait for a retry", func() bool { return c.Agent.Action("reserve").Reason != "" })
+	send := c.Inventory.HoldBefore(creates)
+	c.lose(func() {
+		connect(c.t, c.primary.URL()).exec(`UPDATE outages SET retry_at = now(), probe_at = now()`)
+		reach(c.t, send)
+	})
+	c.awaitRollback()
+	c.session().exec(`DELETE FROM outages`)
+	return send
+}
+
+func TestTheAnswerToASendThatWasLostStillCounts(t *testing.T) {
+	c := startCluster(t)
+	c.Inventory.Answer(always(faults.Match{Key: "reserve", Skip: 2}), status(http.StatusServiceUnavailable))
+	send := c.loseSend()
+	c.beginUndoTask()
+	c.awaitAction("reserve", model.StateFailed)
+
+	send.Release()
+
+	c.awaitTask(model.TaskStateCompensated, results{"reserve": model.ResultUndone})
+	c.inventory.wantEffects("reserve RES-71", "cancel RES-71")
+}
+
+func TestASendThatMayHaveBeenLostIsUnknownWhileItsLookupIsDown(t *testing.T) {
+	c := startCluster(t)
+	c.Inventory.LookupsDown()
+	c.loseSend()
+
+	c.beginUndoTask()
+
+	c.awaitHandoff(model.HandoffKindUnknown)
+	equal(t, "the task", c.Owner.Task(task).State, model.TaskStatePartial)
 }
 
 func TestARepeatOfALostUpdateDoesNotTakeItsOwnValuesForTheEarlierOnes(t *testing.T) {

@@ -177,6 +177,21 @@ func TestARefusedUndoOfSomeActionsNamesThemAndOffersNoMore(t *testing.T) {
 	w.inventory.wantRecord(res, 1, inventory.Reserved)
 }
 
+func TestWhatAPartlyPermittedUndoLeavesStandingIsAlwaysHandedOff(t *testing.T) {
+	w := start(t, twoSystems)
+	w.Agent.Act("w1", inWarehouse(reservation(1)))
+	w.Agent.Act("w2", inWarehouse(reservation(1)))
+	w.reserve()
+	w.reader().Undo("refused", "reserve").Problem(http.StatusForbidden, "forbidden")
+	w.Admin.PutGrant("clerk", "sub:reader", model.ReachAny, "compensate", "inventory")
+
+	accepted[model.Task](w.As("reader").Post("/v1/tasks/"+task+"/compensation", "some", model.CompensationRequest{Reason: "Wrong.", Actions: []string{"reserve", "w1", "w2"}}))
+
+	w.inventory.wantRecord(res, 2, inventory.Cancelled)
+	h := w.awaitHandoff(model.HandoffKindDenied)
+	equal(t, "what is handed off, and to whom", append(h.Actions, h.Owner), []string{"w1", "w2", "logistics"})
+}
+
 func TestAnUnverifiedReportCannotTakeAnObservedWritesClaim(t *testing.T) {
 	for _, reportedIn := range []string{"T-false", task} {
 		t.Run(reportedIn, func(t *testing.T) {

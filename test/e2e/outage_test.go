@@ -64,12 +64,19 @@ func TestRetryAfterPausesEveryReplicaAndOnlyThatSystem(t *testing.T) {
 
 func TestAnOutageSpendsNoTriesAndGivesOneHandoff(t *testing.T) {
 	const undos = 30
-	for name, down := range map[string]faults.Match{"all is down": anything, "only writes are down": patches} {
+	for name, c := range map[string]struct {
+		down   faults.Match
+		status int
+	}{
+		"all is down":                   {anything, http.StatusServiceUnavailable},
+		"only writes are down":          {patches, http.StatusServiceUnavailable},
+		"a gateway loses writes unseen": {patches, http.StatusBadGateway},
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := start(t, connectorKey("circuit_breaker: { handoff_after: 1s }"), connector("first_delay: 20ms, max_delay: 100ms", "first_delay: 200ms, max_delay: 2s"))
 			w.Replica()
 			ids := w.reserveEach(undos)
-			gate := w.Inventory.Answer(always(down), status(http.StatusServiceUnavailable))
+			gate := w.Inventory.Answer(always(c.down), status(c.status))
 
 			together(t, undos, func(i int) (guardtest.Response, error) {
 				return w.Agent.Try(t.Context(), http.MethodPost, "/v1/intents", undoOf(ids[i]), "Idempotency-Key", "undo-"+ids[i], "Prefer", "respond-async")
@@ -161,6 +168,31 @@ steps:
 
 	equal(t, "the saga", saga.State, model.TaskStateCompleted)
 	w.warehouse.wantEffects("reserve RES-71")
+}
+
+func TestACircuitWithNothingToProbeWithClosesByItself(t *testing.T) {
+	w := start(t)
+	w.Inventory.Answer(creates, askedToWait("3000"))
+	w.begin("reserve", reservation(2))
+	w.awaitHeld(1)
+	w.undoTask(model.TaskStateCompensated)
+
+	w.session().exec(`UPDATE outages SET retry_at = now(), probe_at = now()`)
+
+	guardtest.Eventually(t, "the circuit to close", func() bool { return w.metric(openCircuits) == 0 })
+}
+
+func TestAStepWithOneAttemptCanStillProbe(t *testing.T) {
+	w := start(t, func(o *guardtest.Options) {
+		o.Sagas = append(o.Sagas, "saga: once\nsteps: [{ name: reserve, type: inventory.reserve, input: { qty: 1 }, retry: { attempts: 1 } }]")
+	})
+	w.session().exec(`INSERT INTO outages VALUES ('tenant-demo', 'inventory', 'It was down.', now() - interval '1m', true, now() - interval '1m', now() + interval '1h')`)
+	guardtest.Eventually(t, "the circuit to open", func() bool { return w.metric(openCircuits) == 1 })
+	w.session().exec(`UPDATE outages SET probe_at = now()`)
+
+	saga := guardtest.Read[model.Task](w.Agent.Post("/v1/sagas", "saga", `{"saga":"once","task":"T-71","input":{}}`), http.StatusCreated)
+
+	equal(t, "the saga", saga.State, model.TaskStateCompleted)
 }
 
 func TestACircuitBreakerCanBeTurnedOff(t *testing.T) {
