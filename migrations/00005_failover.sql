@@ -9,8 +9,10 @@ CREATE TRIGGER task_starts_whole AFTER INSERT ON tasks FOR EACH ROW
     EXECUTE FUNCTION refuse('a task must be stored from its first revision');
 
 -- The shift holds only for the server that started then. Another may give out the same transaction ids again.
+-- `switched_at` is when a running replica found that it was another.
 -- Retention may have removed the events from before `retained_since`.
-ALTER TABLE feed ADD COLUMN server_started_at timestamptz, ADD COLUMN retained_since timestamptz NOT NULL DEFAULT '-infinity';
+ALTER TABLE feed ADD COLUMN server_started_at timestamptz, ADD COLUMN switched_at timestamptz,
+    ADD COLUMN retained_since timestamptz NOT NULL DEFAULT '-infinity';
 UPDATE feed SET server_started_at = pg_postmaster_start_time(),
     shift = greatest(shift, (extract(epoch FROM clock_timestamp()) * 1e6)::bigint - pg_current_xact_id()::text::bigint);
 

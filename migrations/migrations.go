@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/lock"
 
 	"example.com/guard/internal/platform/pglock"
 )
@@ -25,7 +24,7 @@ func Up(ctx context.Context, pool *pgxpool.Pool) (version int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	err = pglock.With(ctx, pool, lock.DefaultLockID, func() error { // the lock that earlier releases take
+	err = pglock.With(ctx, pool, func() error {
 		if _, err := provider.Up(ctx); err != nil {
 			return fmt.Errorf("migrate: %w", err)
 		}

@@ -34,6 +34,9 @@ func pinFlags(p model.BatchPreview) terminal.Text {
 }
 
 func renderBatchPreview(s *terminal.Screen, p model.BatchPreview) {
+	for _, task := range p.Unreadable {
+		s.Say("Task %s cannot be read, so its writes will not be undone.", terminal.Bold(task))
+	}
 	if len(p.Tasks) == 0 {
 		s.Say("%s wrote nothing that you can see from %s to %s.", terminal.Bold(p.Agent), p.Since, p.Until)
 		return

@@ -72,7 +72,7 @@ func (r *handoffRedriveCommand) Run(ctx context.Context, c *caller) error {
 	}
 	counts := countRedrives(done)
 	if counts[string(model.RedriveOutcomeRedriven)] > 0 {
-		c.hint("The guard is sending them. One that fails again opens a new handoff:", "guard handoff list")
+		c.hint("The guard is trying them again, and resends an unknown one only inside its dedupe window. One that fails opens a new handoff:", "guard handoff list")
 	}
 	switch counts[string(model.RedriveOutcomeRefused)] {
 	case 0:

@@ -9,12 +9,19 @@ import (
 // A database that has gone back in time may have lost the record of a send. An action that then seems unsent could be
 // called never made while it stands, or read its own write as the record's earlier state. So it is looked up first.
 
-// repeatsWithin is how long after a rollback a new action may be an agent's repeat of one that was lost.
-const repeatsWithin = 15 * time.Minute
+// A new action may be an agent's repeat of one that was lost. Until a replica has noticed a loss, any change of server
+// may have caused one.
+const (
+	afterRollback = 15 * time.Minute
+	afterSwitch   = time.Minute
+)
 
 func sendMayBeLost(t *transition) (string, bool) {
-	w, rollback := t.write, t.Env.RolledBackAt
-	suspect := w.RecoveredAt.Before(rollback) && w.CreatedAt.Before(rollback.Add(repeatsWithin))
+	w := t.write
+	near := func(at time.Time, within time.Duration) bool {
+		return w.RecoveredAt.Before(at) && w.CreatedAt.Before(at.Add(within))
+	}
+	suspect := near(t.Env.RolledBackAt, afterRollback) || near(t.Env.SwitchedAt, afterSwitch)
 	return "", suspect && w.Action != nil && t.op != nil && t.op.Lookup != nil && !t.op.Lookup.Unmarked()
 }
 

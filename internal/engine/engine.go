@@ -175,7 +175,7 @@ func newID() string { return uuid.Must(uuid.NewV7()).String() }
 func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.Policy) *task.Env {
 	connectors := e.connectors.Load()
 	return &task.Env{
-		Now: e.store.Now(), ClockGap: e.store.ClockGap(), RolledBackAt: e.store.RolledBackAt(), Policy: policy, Connectors: connectors.set, ConnectorsReducedAt: connectors.reducedAt, Settings: &e.opts.Settings,
+		Now: e.store.Now(), Database: e.store.Database(), Policy: policy, Connectors: connectors.set, ConnectorsReducedAt: connectors.reducedAt, Settings: &e.opts.Settings,
 		NewID: newID, Jitter: rand.Float64, Outage: e.circuits.outage, Actor: actor, Trace: traceOf(ctx),
 	}
 }

@@ -52,6 +52,6 @@ func OpenUnreadable(tx *task.Tx, unreadable wire.TaskID, systems []wire.SystemNa
 		return "", false
 	}
 	reason := fmt.Sprintf("The guard cannot read task %s or work on it, so its writes may stand and are not being undone. "+
-		"Check them in the systems. The guard's log has the cause.", unreadable)
+		"Check them in its systems. The guard's log has the cause.", unreadable)
 	return openOwn(tx, task.Handoff{Kind: task.KindUnreadable, Object: wire.ObjectID(unreadable), Reason: reason}, systems...).ID, true
 }

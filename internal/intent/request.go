@@ -50,6 +50,9 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 		return nil, false, refusal.Missing("action", r.Action).In("action")
 	}
 	switch stored := tx.Task.Writes[r.ID]; {
+	case stored != nil && stored.Intent != nil && wasRefused(stored) && stored.Requester.Subject != tx.Env.Actor.Subject && tx.May(access.Compensate, action.System):
+		return nil, false, refusal.New(refusal.Invalid, "key_reused", "Somebody without permission has used the key %q, and nothing was undone.", r.ID).
+			In("Idempotency-Key").Try("Ask again under a new key.")
 	case stored != nil && stored.Intent != nil && stored.Digest == jsonvalue.Digest(r):
 		return stored, true, nil
 	case stored != nil:

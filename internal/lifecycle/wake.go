@@ -64,6 +64,10 @@ func WakeTask(tx *task.Tx) {
 		saga.Advance(tx)
 		return
 	}
+	Advance(tx) // a write that has just ended may call for a handoff of its own
+	if !isDue(tx.View, tx.Task.Due) {
+		return
+	}
 	deadline := tx.Task.ActiveAt.Add(tx.Env.Settings.TaskDeadline)
 	passed := !deadline.After(tx.Env.Now)
 	if passed {

@@ -53,7 +53,7 @@ func (rep *Replica) ready(w http.ResponseWriter, r *http.Request) {
 	case rep.running.Err() != nil:
 		rep.admission.Fail(w, r, refusal.New(refusal.Unavailable, "stopping", "This replica is stopping."))
 	case rep.store.Ping(ctx) != nil:
-		rep.admission.Fail(w, r, refusal.New(refusal.Unavailable, "database_unavailable", "The guard cannot reach its database."))
+		rep.admission.Fail(w, r, refusal.New(refusal.Unavailable, "database_unavailable", "The guard cannot reach its database, or cannot write to it."))
 	default:
 		text(w, "text/plain", []byte("ok\n"))
 	}

@@ -117,6 +117,9 @@ func (s *Service) addBatch(ctx context.Context, meta RequestMeta, digest string,
 		}
 		b.Parts = append(b.Parts, part)
 	}
+	for _, id := range p.Unreadable {
+		b.Parts = append(b.Parts, task.BatchPart{Task: wire.TaskID(id), Refusal: "It could not be read when the batch began, so its writes stand."})
+	}
 	added, err := s.store.AddBatch(ctx, b, task.Event{Type: task.EventBatchStarted, Actor: meta.Caller.Subject, Reason: meta.Key + ": " + r.Reason})
 	select {
 	case s.batchAdded <- struct{}{}:
@@ -149,6 +152,10 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 	for _, part := range b.Parts {
 		t := s.open(caller, part.Task)
 		err := t.view(ctx, func(v task.View) error {
+			if len(part.Actions) == 0 && lifecycle.Readable(v) == nil { // it has been mended since
+				out.State = model.BatchStatePartial
+				out.Tasks = append(out.Tasks, model.BatchTask{Task: string(part.Task), State: model.TaskState(v.Task.State), Refusal: part.Refusal})
+			}
 			running = running || !v.Task.AtRest()
 			addPart(&out, v, part)
 			return nil

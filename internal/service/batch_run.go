@@ -41,6 +41,9 @@ func (s *Service) advanceBatch(ctx context.Context, b *task.Batch) error {
 	caller := b.Requester.Identity(b.Tenant, s.store.Now(), s.cfg.Auth.GroupsMaxAge)
 	for end := min(b.Started+batchCheckpointSize, len(b.Parts)); b.Started < end; b.Started++ {
 		part := &b.Parts[b.Started]
+		if len(part.Actions) == 0 {
+			continue // nobody has seen a preview of it
+		}
 		key := task.RequestKey("batch\n" + jsonvalue.Digest([]string{string(b.ID), string(part.Task)})) // cannot collide: a caller's key has no line break
 		t := s.open(caller, part.Task)
 		err := t.change(ctx, func(tx *task.Tx) (err error) {

@@ -152,10 +152,10 @@ func (s *Service) toRefusal(ctx context.Context, caller access.Identity, err err
 	}
 	switch {
 	case errors.Is(err, store.ErrLocked):
-		return refusal.New(refusal.Unavailable, "database_unavailable", "Another transaction in the guard's database has locked the task. Nothing was done.").
+		return refusal.New(refusal.Unavailable, "task_locked", "Another transaction in the guard's database has locked the task. Nothing was done.").
 			Try("Repeat the request later with the same key. Do not make the write another way.")
 	case errors.Is(err, store.ErrUnavailable):
-		return refusal.New(refusal.Unavailable, "database_unavailable", "The guard cannot reach its database.").
+		return refusal.New(refusal.Unavailable, "database_unavailable", "The guard cannot reach its database, or cannot write to it.").
 			Try("Repeat the request later with the same key. Do not make the write another way.")
 	case errors.Is(err, store.ErrNewerFormat):
 		return refusal.New(refusal.Unavailable, newerFormat, "A newer release of the guard has written this record, so this replica cannot use it.").

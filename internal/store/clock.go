@@ -5,15 +5,17 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"example.com/guard/internal/task"
 )
 
 // clockReading is the guard's time at one instant of this process's monotonic clock.
 type clockReading struct {
 	// database was read up to latency before local.
-	database, local     time.Time
-	latency             time.Duration
-	ahead               time.Duration
-	gapAt, rolledBackAt pgtype.Timestamptz
+	database, local time.Time
+	latency         time.Duration
+	ahead           time.Duration
+	state           task.Database
 }
 
 func (r *clockReading) at(local time.Time) time.Time { return r.database.Add(local.Sub(r.local)) }
@@ -36,17 +38,15 @@ func (s *Store) Now() time.Time {
 // ClockAhead returns how far Now is ahead of the database's clock.
 func (s *Store) ClockAhead() time.Duration { return s.clock.Load().ahead }
 
-// ClockGap returns the last time after which the clock has missed an unknown span, or zero.
-func (s *Store) ClockGap() time.Time { return s.clock.Load().gapAt.Time }
-
-// RolledBackAt returns when any replica last noticed a rollback, or zero.
-func (s *Store) RolledBackAt() time.Time { return s.clock.Load().rolledBackAt.Time }
+// Database returns what the rules must know of the database's past.
+func (s *Store) Database() task.Database { return s.clock.Load().state }
 
 func (s *Store) readClock(ctx context.Context) (*clockReading, error) {
 	r, asked := &clockReading{}, time.Now()
-	const sql = `SELECT clock_timestamp() + ahead, ahead, gap_at, rolled_back_at FROM clock`
-	err := s.query(ctx, sql, nil, []any{&r.database, &r.ahead, &r.gapAt, &r.rolledBackAt}, nil)
-	r.local = time.Now()
+	const sql = `SELECT clock_timestamp() + ahead, ahead, gap_at, rolled_back_at, switched_at, server_started_at FROM clock, feed`
+	var gap, rolledBack, switched, started pgtype.Timestamptz
+	err := s.query(ctx, sql, nil, []any{&r.database, &r.ahead, &gap, &rolledBack, &switched, &started}, nil)
+	r.local, r.state = time.Now(), task.Database{ClockGap: gap.Time, RolledBackAt: rolledBack.Time, SwitchedAt: switched.Time, ServerStartedAt: started.Time}
 	r.latency = r.local.Sub(asked)
 	return r, err
 }
@@ -76,6 +76,8 @@ func (s *Store) startClock(ctx context.Context) error {
 
 // SyncClock reads the database's clock. It makes up for a step back, and takes that back after a step forward.
 func (s *Store) SyncClock(ctx context.Context) error {
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
 	old := s.clock.Load()
 	r, err := s.readClock(ctx)
 	if err != nil {
@@ -103,4 +105,12 @@ func stepBetween(old, r *clockReading) time.Duration {
 		return step - old.latency
 	}
 	return 0
+}
+
+// knownServer is zero for a snapshot's reader, which has no clock.
+func (s *Store) knownServer() time.Time {
+	if r := s.clock.Load(); r != nil {
+		return r.state.ServerStartedAt
+	}
+	return time.Time{}
 }

@@ -19,7 +19,7 @@ import (
 
 // The ways in which a commit is refused. Nothing of it was stored.
 var (
-	// ErrStale means that the task or the tenant's policy has changed since it was read.
+	// ErrStale means that the task, the tenant's policy or the server has changed since it was read.
 	ErrStale = errors.New("the task or policy has changed")
 	// ErrLocked means that another transaction holds one of the task's rows. It is also an ErrUnavailable.
 	ErrLocked = fmt.Errorf("%w: another transaction has locked the task", ErrUnavailable)

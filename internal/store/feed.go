@@ -20,19 +20,23 @@ const (
 // adoptSQL starts a server's positions at the time in microseconds, which rises faster than transaction ids do. That
 // puts them past those of events that a failover has lost, too.
 var adoptSQL = tenantsOf("events") + `
-UPDATE feed SET server_started_at = pg_postmaster_start_time(), shift = greatest($1::bigint, (
+UPDATE feed SET server_started_at = pg_postmaster_start_time(), switched_at = coalesce($2, switched_at), shift = greatest($1::bigint, (
     SELECT max((SELECT max(position) FROM events WHERE tenant = t.tenant)) + 1 FROM tenants t)) - pg_current_xact_id()::text::bigint
 WHERE server_started_at IS DISTINCT FROM pg_postmaster_start_time()`
 
-func (s *Store) adoptServer(ctx context.Context) error {
-	return s.query(ctx, adoptSQL, []any{s.Now().UnixMicro()}, nil, nil)
+// adoptServer takes a zero switchedAt from a replica that is starting.
+func (s *Store) adoptServer(ctx context.Context, switchedAt time.Time) error {
+	if err := s.query(ctx, adoptSQL, []any{s.Now().UnixMicro(), nullable(switchedAt)}, nil, nil); err != nil {
+		return err
+	}
+	return s.SyncClock(ctx)
 }
 
 // addingEvents runs a statement that adds events, again if the server is a new one.
 func (s *Store) addingEvents(ctx context.Context, run func() error) error {
 	err := run()
 	if pg, ok := errors.AsType[*pgconn.PgError](err); ok && pg.Code == notNullViolation && pg.ColumnName == "position" {
-		if err = s.adoptServer(ctx); err == nil {
+		if err = s.adoptServer(ctx, s.Now()); err == nil {
 			return s.addingEvents(ctx, run)
 		}
 	}
@@ -58,7 +62,7 @@ func (s *Store) horizon(ctx context.Context) (int64, error) {
 		var ended, begun int64
 		err := s.read(ctx, horizonSQL, nil, []any{&ended, &begun}, nil)
 		if err == nil && begun == 0 {
-			err = s.adoptServer(ctx)
+			err = s.adoptServer(ctx, s.Now())
 		}
 		if err != nil {
 			return 0, err

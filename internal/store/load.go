@@ -40,7 +40,8 @@ UNION ALL SELECT 'handoff', revision, body, NULL, NULL FROM handoffs
 UNION ALL SELECT 'checksum', (
     SELECT coalesce(sum(revision & $5), 0)::bigint FROM (
         SELECT revision FROM writes WHERE tenant = $1 AND task = $2 AND state <> 'retired'
-        UNION ALL SELECT revision FROM handoffs WHERE tenant = $1 AND task = $2) every), NULL, NULL, NULL FROM newer WHERE $3 > 0`
+        UNION ALL SELECT revision FROM handoffs WHERE tenant = $1 AND task = $2) every), NULL, NULL, NULL FROM newer WHERE $3 > 0
+UNION ALL SELECT 'server', 0, NULL, NULL, NULL WHERE pg_postmaster_start_time() <> $6`
 
 // Refresh brings t up to date, reading only the rows that are newer than it, and returns the tenant's policy:
 // known itself if that is still current. After an error, t is not to be used.
@@ -52,7 +53,8 @@ func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy)
 	if known.Revision == 0 {
 		policy = known
 	}
-	args := []any{string(t.Tenant), string(t.ID), t.Revision, known.Revision, checksumMask}
+	args := []any{string(t.Tenant), string(t.ID), t.Revision, known.Revision, checksumMask, nullable(s.knownServer())}
+	switched := false
 	err := s.read(ctx, loadSQL, args, []any{&kind, &revision, &body, &evidence, &outline}, func() error {
 		switch {
 		case kind == "policy" && body == nil:
@@ -60,6 +62,8 @@ func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy)
 		case kind == "policy":
 			policy = &access.Policy{Revision: revision}
 			return decodeAs(policyFormat, body, policy)
+		case kind == "server":
+			switched = true
 		case kind == "checksum":
 			checksum = revision
 		case kind == "task" && body == nil:
@@ -72,6 +76,9 @@ func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy)
 		}
 		return nil
 	})
+	if err == nil && switched {
+		err = s.adoptServer(ctx, s.Now())
+	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("load task: %w", err)

@@ -100,7 +100,7 @@ func handoffState(h *task.Handoff) string {
 func (r *rows) appendTask(p *parameters) {
 	t := r.tx
 	p.row().text(string(t.Task.Tenant), string(t.Task.ID), string(t.Task.State), string(t.Task.Owner), r.systems).json(r.header).
-		number(r.revision, t.Task.Revision, t.Env.Policy.Revision).time(t.Task.CreatedAt, t.Task.UpdatedAt, t.Task.Due)
+		number(r.revision, t.Task.Revision, t.Env.Policy.Revision).time(t.Task.CreatedAt, t.Task.UpdatedAt, t.Task.Due, t.Env.ServerStartedAt)
 }
 
 func (r *rows) appendWrites(p *parameters) {

@@ -13,15 +13,15 @@ type part struct {
 	append       func(*rows, *parameters)
 }
 
-// The first part stores each task whose revision and policy are current. The others join it, so a stale task
+// The first part stores each task whose revision, policy and server are current. The others join it, so a stale task
 // stores nothing. A write whose id is another's gets no revision, which the table refuses.
 var parts = [...]part{
 	{`tenant text, id text, state text, owner text, systems text, body json, revision bigint, previous bigint, policy bigint,
-	  created_at timestamptz, updated_at timestamptz, due timestamptz`, `WITH t AS (
+	  created_at timestamptz, updated_at timestamptz, due timestamptz, server timestamptz`, `WITH t AS (
     INSERT INTO tasks AS old (tenant, id, revision, previous, state, owner, systems, created_at, updated_at, due, body)
     SELECT tenant, id, revision, previous, state, owner, string_to_array(systems, E'\n'), created_at, updated_at, due, body FROM ROWS
     WHERE policy = coalesce((SELECT p.revision FROM policies p WHERE p.tenant = n.tenant), 0)
-        AND (SELECT set_config('lock_timeout', '` + lockTimeout + `', true)) IS NOT NULL
+        AND (server IS NULL OR server = pg_postmaster_start_time()) AND (SELECT set_config('lock_timeout', '` + lockTimeout + `', true)) IS NOT NULL
     ON CONFLICT (tenant, id) DO UPDATE
     SET revision = excluded.revision, previous = excluded.previous, state = excluded.state, systems = excluded.systems,
         updated_at = excluded.updated_at, due = excluded.due, body = excluded.body

@@ -38,6 +38,7 @@ type Store struct {
 	}
 	prepares  bool
 	clock     atomic.Pointer[clockReading]
+	syncing   sync.Mutex
 	rollbacks rollbackWatch
 
 	historyRows *byteCache[historyRow]
@@ -65,7 +66,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
 	if err := s.startClock(ctx); err != nil {
 		return nil, err
 	}
-	return s, s.adoptServer(ctx)
+	return s, s.adoptServer(ctx, time.Time{})
 }
 
 // Counts is how much the store has asked of the database for requests and their work. Polling is left out.

@@ -21,13 +21,20 @@ type Settings struct {
 	Notify bool
 }
 
+// Database is what has happened to the guard's database. A time is zero if that never has.
+type Database struct {
+	// ServerStartedAt names the server that the rest is true of. Another refuses the commit as stale.
+	ServerStartedAt time.Time
+	// SwitchedAt is when a running replica last met another server, and RolledBackAt when one found commits to be lost.
+	SwitchedAt, RolledBackAt time.Time
+	// ClockGap is the last time after which the clock has missed an unknown span.
+	ClockGap time.Time
+}
+
 // Env is everything outside the task that a rule may depend on. Rules do no I/O and read no clock.
 type Env struct {
 	Now time.Time
-	// RolledBackAt is when the database was last found to have gone back in time, or zero.
-	RolledBackAt time.Time
-	// ClockGap is the last time after which the clock has missed an unknown span, or zero.
-	ClockGap   time.Time
+	Database
 	Policy     *access.Policy
 	Connectors *connector.Set
 	// ConnectorsReducedAt is when this replica started, or last lost an action or a compensation in a reload.

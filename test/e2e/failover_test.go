@@ -217,8 +217,11 @@ func TestASendThatMayHaveBeenLostIsUnknownWhileItsLookupIsDown(t *testing.T) {
 func TestARepeatOfALostUpdateDoesNotTakeItsOwnValuesForTheEarlierOnes(t *testing.T) {
 	c := startCluster(t)
 	c.Agent.Act("reserve", guardtest.Reserve("T-70", 2))
-	c.lose(func() { c.Agent.Act("amend", amendment(5)) })
-	c.awaitRollback()
+	c.lose(func() {
+		c.Agent.Act("amend", amendment(5))
+		c.App.Stop() // so that nobody notices the loss
+		c.URL = c.second
+	})
 
 	c.Agent.Act("amend", amendment(5))
 

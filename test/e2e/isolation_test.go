@@ -110,6 +110,7 @@ func TestRefusalsNeverUseUpAnActionsIntents(t *testing.T) {
 
 	equal(t, "further events", len(w.history(""))-before, 120)
 	equal(t, "handoffs", len(w.handoffs("")), 1)
+	mentions(t, w.Agent.Undo("refused", "reserve").Problem(http.StatusUnprocessableEntity, "key_reused").Remedy, "new key")
 	w.undo("reserve", model.StateSucceeded)
 	w.inventory.wantRecord(res, 2, inventory.Cancelled)
 	w.wantNoOpenHandoff()

@@ -146,6 +146,7 @@ func TestAWriteIsHeldNoLongerThanTheTaskDeadline(t *testing.T) {
 
 	mentions(t, undo.StateReason, "has been unavailable since")
 	equal(t, "its handoff", w.Owner.Handoff(undo.Handoff).Kind, model.HandoffKindFailed)
+	equal(t, "open handoffs", len(w.handoffs("state=open")), 1)
 }
 
 func TestASagaTakesItsAlternativeWhileASystemIsPaused(t *testing.T) {

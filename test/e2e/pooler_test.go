@@ -9,10 +9,25 @@ import (
 
 	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/server"
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/internal/testkit/pgtest"
 	"example.com/guard/model"
 )
+
+func TestExternalReplicasMigrateTogetherThroughTwoServerConnections(t *testing.T) {
+	t.Parallel()
+	direct := pgtest.URL(t)
+	cfg := &config.Config{DatabaseURL: pgtest.PgBouncer(t, direct, "default_pool_size = 2"), DatabaseConnections: 2}
+	together(t, 3, func(int) (guardtest.Response, error) {
+		db, err := server.OpenDatabase(t.Context(), cfg, "")
+		if err == nil {
+			db.Close()
+		}
+		return guardtest.Response{}, err
+	})
+	equal(t, "it is migrated", connect(t, direct).holds(`to_regclass('outages') IS NOT NULL AND to_regclass('river_job') IS NOT NULL`), true)
+}
 
 func TestExternalEverythingWorksThroughPgBouncerInTransactionMode(t *testing.T) {
 	const tasks = 40

@@ -107,8 +107,9 @@ func TestAnUnreadableTaskDoesNotStopOthersUndos(t *testing.T) {
 	w.restart()
 
 	preview, request := w.previewBatch(since, time.Now().Add(time.Minute))
-	guardtest.Read[model.Batch](w.Owner.Post("/v1/batches", "batch", request), http.StatusCreated)
+	batch := guardtest.Read[model.Batch](w.Owner.Post("/v1/batches", "batch", request), http.StatusCreated)
 
+	equal(t, "the batch", batch.State, model.BatchStatePartial)
 	equal(t, "what the preview could not read", preview.Unreadable, []string{"damaged"})
 	w.inventory.wantRecord(res, 2, inventory.Reserved)
 }

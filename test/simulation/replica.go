@@ -40,11 +40,11 @@ func (r *taskRun) task() *task.Task {
 func (r *taskRun) begin(t *task.Task, actor access.Identity) *task.Tx {
 	return task.Begin(t, &task.Env{
 		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsReducedAt: r.guard.loadedAt, Settings: &r.settings, Actor: actor,
-		NewID:        func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
-		Jitter:       r.rand.Float64,
-		Reserve:      func(*connector.System, int) bool { return !r.chance(r.faults.AtLimit) },
-		RolledBackAt: r.rolledBackAt(),
-		Outage:       r.outage,
+		NewID:    func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
+		Jitter:   r.rand.Float64,
+		Reserve:  func(*connector.System, int) bool { return !r.chance(r.faults.AtLimit) },
+		Database: task.Database{RolledBackAt: r.rolledBackAt()},
+		Outage:   r.outage,
 	})
 }
 

@@ -12,13 +12,9 @@ import (
 	"example.com/guard/internal/platform/pglock"
 )
 
-// migrationLock is hashtext('guard.notify.migrate'), which earlier releases lock, so that old and new replicas exclude
-// each other.
-const migrationLock = -1461977756
-
 // Migrate brings River's tables up to date. Replicas that start together take turns.
 func Migrate(ctx context.Context, pool *pgxpool.Pool) error {
-	err := pglock.With(ctx, pool, migrationLock, func() error {
+	err := pglock.With(ctx, pool, func() error {
 		migrator, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 		if err == nil {
 			_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)

@@ -75,6 +75,8 @@ func optionKey(cause Cause, d model.Decision) string {
 	switch {
 	case d == model.DecisionNewIntent:
 		return "undo_task"
+	case d == model.DecisionKeep && (cause == Outage || cause == Unreadable || cause == Unauthorized):
+		return "dismiss"
 	case d == model.DecisionKeep && cause == DeadLetter:
 		return "drop_message"
 	case d == model.DecisionKeep && (cause == Partial || cause == Idle || cause == StepStopped):

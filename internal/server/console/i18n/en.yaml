@@ -182,7 +182,7 @@ headline.idle: Task {task} was left unfinished
 headline.dead_letter: A message from {system} could not be used
 headline.unauthorized: Somebody without permission asked to undo work in task {task}
 headline.outage: "{system} has been down for a long time"
-headline.unreadable: A task’s records cannot be read
+headline.unreadable: The records of task {object} cannot be read
 headline.partial: Parts of task {task} need a decision
 why.edited: Undoing it could have wiped out the later change. The guard left the record as it is.
 why.incomplete: The undo was accepted by {system}, but the result is not what it promised. The guard does not count that as undone.
@@ -203,7 +203,7 @@ why.contradiction: What is now known about this change contradicts what was sett
 why.idle: Nobody has completed this task or asked to undo it, and its time has run out. The agent may have stopped halfway. Its changes are still in effect.
 why.dead_letter: The guard could not make sense of a message from {system}, and set it aside. An engineer may need to see it.
 why.unauthorized: The request was refused and nothing was undone. The task can go on meanwhile. Decide whether its changes should be undone.
-why.outage: The guard cannot get through to {system}. This closes by itself when the system answers again.
+why.outage: The guard cannot get through to {system}. Writes and undos for it are waiting. When it answers again they go on, and this closes by itself.
 why.unreadable: The guard cannot read or work on what it has stored about a task. An engineer needs to see it.
 why.partial: The guard did what it safely could, and the rest needs a person. This handoff closes by itself once each part is settled.
 did.wrote: "{agent} wrote {object} in {system}, in the step {step}."
@@ -317,6 +317,10 @@ option.keep_task.title: Keep what is left
 option.keep_task.summary: Leave the records as they are now.
 option.keep_task.effect: The records that are waiting for this decision in task {task} stay as they are. What was already undone stays undone.
 option.keep_task.confirm: Keep them
+option.dismiss.title: Close this notice
+option.dismiss.summary: You have seen it.
+option.dismiss.effect: This handoff closes, and nothing else changes. Work that is waiting goes on waiting.
+option.dismiss.confirm: Close it
 option.drop_message.title: Drop the message
 option.drop_message.summary: It is not needed.
 option.drop_message.effect: The message is never processed, and this handoff closes.

@@ -177,7 +177,7 @@ headline.idle: 任务 {task} 迟迟没有结束
 headline.dead_letter: 来自 {system} 的一条消息无法处理
 headline.unauthorized: 有人在没有权限的情况下要求撤销任务 {task} 的操作
 headline.outage: "{system} 已长时间不可用"
-headline.unreadable: 有任务的记录无法读取
+headline.unreadable: 任务 {object} 的记录无法读取
 headline.partial: 任务 {task} 有部分步骤需要决定
 why.edited: 此时撤销可能会抹掉后来的修改，所以 Guard 没有改动这条记录。
 why.incomplete: "{system} 接受了撤销请求，但结果与预期不符。Guard 不会把它算作已撤销。"
@@ -198,7 +198,7 @@ why.contradiction: 关于这次改动的最新信息与先前的结论不符，�
 why.idle: 这个任务已超过期限，既没有完成，也没有人要求撤销。智能体可能中途停止了，它做过的改动仍然有效。
 why.dead_letter: Guard 无法识别来自 {system} 的一条消息，已将其搁置。可能需要工程师查看。
 why.unauthorized: 该请求已被拒绝，没有撤销任何内容。任务可以照常继续。请决定是否需要撤销它所做的更改。
-why.outage: Guard 一直无法连通 {system}。系统恢复响应后，此事项会自动关闭。
+why.outage: Guard 一直无法连通 {system}。发往它的写入和撤销正在等待；系统恢复响应后会自动继续，此事项也会自动关闭。
 why.unreadable: Guard 无法读取或处理某个任务已保存的记录，需要工程师查看。
 why.partial: 能安全处理的部分 Guard 都已处理，其余需要人来决定。各部分处理完后，本事项会自动关闭。
 did.wrote: "{agent} 在 {step} 这一步写入了 {system} 中的 {object}。"
@@ -308,6 +308,10 @@ option.keep_task.title: 其余保持原样
 option.keep_task.summary: 相关记录保持现在的样子。
 option.keep_task.effect: 任务 {task} 中等待这项决定的记录都保持原样；已撤销的部分不会恢复。
 option.keep_task.confirm: 确认保持原样
+option.dismiss.title: 关闭此通知
+option.dismiss.summary: 你已知悉。
+option.dismiss.effect: 本事项随即关闭，其他一切不变；正在等待的工作会继续等待。
+option.dismiss.confirm: 确认关闭
 option.drop_message.title: 丢弃这条消息
 option.drop_message.summary: 不再需要处理它。
 option.drop_message.effect: 这条消息不会再被处理，本事项随即关闭。
