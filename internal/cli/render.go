@@ -67,7 +67,7 @@ func handoffState(h model.Handoff) terminal.Text {
 func renderHandoff(s *terminal.Screen, h model.Handoff) {
 	s.Say("Handoff %s (%s) is %s: %s", terminal.Bold(h.ID), terminal.State(h.Kind), handoffState(h), h.Reason)
 	s.Table(indent, handoffFacts(h))
-	if h.Object != "" || len(h.Diff) > 0 {
+	if h.Object != "" && h.Kind != model.HandoffKindUnreadable || len(h.Diff) > 0 {
 		title := terminal.Format("Record %s in %s", cmp.Or(h.Object, "(not known)"), h.System)
 		if !h.CurrentReadAt.IsZero() {
 			title += terminal.Format(", read %s at version %s", h.CurrentReadAt, cmp.Or(h.CurrentVersion, "(none)"))
