@@ -27,6 +27,7 @@ func Predict(v task.View, intent task.Write, plan Plan, read *wire.Observation) 
 	env := *v.Env
 	env.Reserve = func(*connector.System, int) bool { return true }
 	env.Outage = func(*connector.System) *task.Outage { return nil }
+	env.Database = task.Database{}
 	v.Env = &env
 	d := define(v, &intent)
 	var reason string

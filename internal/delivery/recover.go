@@ -7,9 +7,10 @@ import (
 )
 
 // A database that has gone back in time may have lost the record of a send. An action that then seems unsent could be
-// called never made while it stands, or read its own write as the record's earlier state. So it is looked up first.
+// called never made while it stands, or read its own write as the record's earlier state, and an undo
+// could conflict with itself. So they are looked up first.
 
-// A new action may be an agent's repeat of one that was lost. Until a replica has noticed a loss, any change of server
+// A new write may be an agent's repeat of one that was lost. Until a replica has noticed a loss, any change of server
 // may have caused one.
 const (
 	afterRollback = 15 * time.Minute
@@ -22,7 +23,11 @@ func sendMayBeLost(t *transition) (string, bool) {
 		return w.RecoveredAt.Before(at) && w.CreatedAt.Before(at.Add(within))
 	}
 	suspect := near(t.Env.RolledBackAt, afterRollback) || near(t.Env.SwitchedAt, afterSwitch)
-	return "", suspect && w.Action != nil && t.op != nil && t.op.Lookup != nil && !t.op.Lookup.Unmarked()
+	if !suspect || t.op == nil || t.op.Lookup == nil || t.op.Lookup.Unmarked() {
+		return "", false
+	}
+	// What a lost comparison passed over cannot be known, and a chain must not go on from it. Such an undo conflicts instead.
+	return "", w.Action != nil || t.compensation.Tolerance == nil && !t.compensation.ComparesFields()
 }
 
 // AwaitsRecovery reports that the action is yet to be looked up for that reason.
@@ -31,8 +36,9 @@ func AwaitsRecovery(v task.View, action *task.Write) bool {
 	return suspect
 }
 
-func predatesRollback(t *transition) (string, bool) {
-	return "The database has gone back in time, and may have lost the record of a send. " + t.reason, t.write.CreatedAt.Before(t.Env.RolledBackAt)
+func predatesLoss(t *transition) (string, bool) {
+	recorded := t.write.CreatedAt
+	return "A failover of the database may have lost the record of a send. " + t.reason, recorded.Before(t.Env.RolledBackAt) || recorded.Before(t.Env.SwitchedAt)
 }
 
 func both(a, b condition) condition {

@@ -129,7 +129,7 @@ func ComparesVersion(c *connector.Compensation, expected wire.Version) bool {
 // checkResend reports that an unknown write must not be sent again.
 func checkResend(t *transition) (reason string, unsafe bool) {
 	switch w := t.write; {
-	case len(w.Attempts) == 0 && w.Action != nil && w.Action.Mode == task.Execute:
+	case len(w.Attempts) == 0 && (w.Intent != nil || w.Action.Mode == task.Execute):
 		return "No send of it is on record, so there is no request to repeat.", true
 	case len(w.Attempts) == 0:
 		return "The guard never sends a write that an agent announced.", true

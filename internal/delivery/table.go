@@ -70,9 +70,9 @@ var (
 	anyRead      = []trigger{readFound, readStale, readMoot, readAbsent, readDenied, readFailed}
 	inconclusive = []trigger{lookupForeign, lookupAbsent, lookupFailed}
 
-	beforeSend = []phase.Phase{phase.Waiting, phase.Deferred, phase.Queued, phase.Scheduled, phase.Reading}
+	beforeSend = []phase.Phase{phase.Waiting, phase.Deferred, phase.Queued, phase.Scheduled, phase.Recovering, phase.Reading}
 	sent       = []phase.Phase{phase.Sending, phase.Accepted, phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved}
-	unsettled  = slices.Concat(beforeSend, sent, []phase.Phase{phase.Announced, phase.Recovering, phase.ReadingBack, phase.AssumedApplied})
+	unsettled  = slices.Concat(beforeSend, sent, []phase.Phase{phase.Announced, phase.ReadingBack, phase.AssumedApplied})
 	watched    = []phase.Phase{phase.Unresolved, phase.AssumedApplied, phase.AssumedNotApplied}
 	notWritten = []phase.Phase{phase.AssumedNotApplied, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped}
 	unreported = []phase.Phase{phase.Announced, phase.LookupScheduled, phase.LookingUp, phase.Unresolved}
@@ -147,7 +147,7 @@ var table = []row{
 	from(phase.Recovering).on(lookupRejected).to(phase.Failed, storeReceipt),
 	from(phase.Recovering).on(lookupFailed).when(failedInOutage).to(phase.Scheduled, refundLookup, hold),
 	from(phase.Recovering).on(lookupFailed).when(lookupsLeft).to(phase.Scheduled, lookUpLater),
-	from(phase.Recovering).on(lookupFailed).when(predatesRollback).to(phase.Unresolved, recovered, startWatch),
+	from(phase.Recovering).on(lookupFailed).when(predatesLoss).to(phase.Unresolved, recovered, startWatch),
 	from(phase.Recovering).on(inconclusive...).to(phase.Scheduled, recovered, immediately),
 
 	// Reading. Nothing has been sent, so a lost read is simply tried again.
@@ -284,6 +284,7 @@ var table = []row{
 	// The system's `applied` settles a write in any phase, and reopens one that was settled as not written.
 	from(sent...).on(appliedUnread).to(phase.ReadingBack, holdAnswer, immediately),
 	from(sent...).on(applied).when(needsCheck).to(phase.Checking, holdAnswer, storeVerdict, immediately),
+	from(phase.Recovering).on(applied).when(needsCheck).to(phase.Checking, holdAnswer, storeVerdict, immediately),
 	from(unsettled...).on(applied).when(fellShort).to(phase.Incomplete, storeReceipt, storeVerdict),
 	from(unsettled...).on(applied).when(rechecks).to(phase.Rechecking, storeReceipt, storeVerdict, startRechecks),
 	from(unsettled...).on(applied).to(phase.Succeeded, storeReceipt, storeVerdict),

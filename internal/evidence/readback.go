@@ -24,7 +24,8 @@ func needsReadBack(v task.View, action *task.Write, answer wire.Observation) boo
 	}
 	lacksVersion := def.ReadBack && answer.Version.IsZero()
 	if action.Object != "" {
-		return cmp.Or(answer.Object, action.Object) == action.Object && (lacksVersion && action.Contract.Conditional || len(writtenParts(def, action)) > 0)
+		return action.Action.Read != nil && cmp.Or(answer.Object, action.Object) == action.Object &&
+			(lacksVersion && action.Contract.Conditional || len(writtenParts(def, action)) > 0)
 	}
 	// A create has nothing to compare the read with, so the read must come at once.
 	prompt := action.Phase == phase.Sending || action.Phase == phase.Accepted

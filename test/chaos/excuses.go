@@ -18,11 +18,12 @@ const (
 	Unrecorded     Excuse = "an effect's record was lost"
 	TakenForUnsent Excuse = "a write whose send was lost reads as not made"
 	MovedUnseen    Excuse = "a conflict with a write whose send was lost"
+	BeforeLost     Excuse = "an update whose read was lost needs a review"
 	RefusedForLoss Excuse = "a request built on what was lost"
 )
 
 // Excuses lists them in the order of a report.
-var Excuses = []Excuse{AckLost, Unrecorded, TakenForUnsent, MovedUnseen, RefusedForLoss}
+var Excuses = []Excuse{AckLost, Unrecorded, TakenForUnsent, MovedUnseen, BeforeLost, RefusedForLoss}
 
 func (e Excuse) when(applies bool) Excuse {
 	if applies {
@@ -80,6 +81,11 @@ func (x index) movedUnseen(object string, seq int64) Excuse {
 	return MovedUnseen.when(slices.ContainsFunc(x.byObject[object], func(e inventory.Effect) bool {
 		return e.Seq > seq && e.Kind != inventory.KindReserve && (x.unseen(e.RequestID) || e.ForwardID != "" && x.forgotten(e.RequestID))
 	}))
+}
+
+// beforeLost excuses the manual undo of an update that was found again, since its read was stored with the lost send.
+func (x index) beforeLost(undo Write) Excuse {
+	return BeforeLost.when(undo.State == model.StateManual && x.Actions[undo.Action].Target != "" && x.forgotten(undo.Action))
 }
 
 // refusedForLoss excuses the right answer to an agent who trusted an old primary.

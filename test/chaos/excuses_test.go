@@ -53,6 +53,11 @@ func TestEachExcuseIsNarrow(t *testing.T) {
 		all(sendOfC1, func(h *chaos.History) { h.Promotions[0].Unknown = []string{"c1"} }),
 		promoted("action.recorded T-3 c2", "attempt.started T-3 c2"),
 	}
+	update := func(h *chaos.History) {
+		c1 := h.Actions["c1"]
+		c1.Target = "R4"
+		h.Actions["c1"] = c1
+	}
 	undoOfC1 := func(s model.State) mutation {
 		return func(h *chaos.History) { h.Intents["uc1"] = chaos.Write{Task: "T-3", Action: "c1", State: s} }
 	}
@@ -104,6 +109,9 @@ func TestEachExcuseIsNarrow(t *testing.T) {
 				h.Actions["c3"] = chaos.Write{Task: "T-3", State: model.StateConflict, Target: "R4"}
 			}),
 			promoted("action.recorded T-3 c2"), []mutation{all(promoted("action.recorded T-3 c1"), forget("c1"))}},
+
+		{"uc1 is manual, in a run", chaos.BeforeLost, all(undoOfC1(model.StateManual), update), sendOfC1,
+			append(sendOfC1Known, all(sendOfC1, func(h *chaos.History) { h.Actions["c1"] = chaos.Write{Task: "T-3", State: ok, Version: version(8)} }))},
 
 		{"the intent of uc1 got not_found", chaos.RefusedForLoss, refused(chaos.Refusal{Kind: chaos.IntentRecorded, ID: "uc1", Action: "c1", Code: "not_found", Epoch: 1}),
 			promoted("action.recorded T-3 c1"), []mutation{sendOfC1, all(promoted(), promoted("action.recorded T-3 c1"))}},

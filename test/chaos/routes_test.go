@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/model"
@@ -69,7 +70,7 @@ func readToolResult(got guardtest.Response) (answer, error) {
 	if err == nil && r.State == "" && r.Error.Code == "" {
 		err = errors.New("the result has no state and no error")
 	}
-	repeat := r.Error.Code == "database_unavailable" || r.Error.Code == "interrupted" // a result has no status
+	repeat := slices.Contains([]string{"database_unavailable", "database_rolled_back", "task_locked", "interrupted"}, r.Error.Code) // a result has no status
 	return answer{repeat: repeat, code: r.Error.Code, detail: r.Error.Detail, id: r.Intent, state: r.State, object: r.Object, version: r.Version}, err
 }
 

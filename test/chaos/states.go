@@ -49,7 +49,7 @@ func writesMatchTheLog(x index, violation report) {
 func (x index) matchState(id string, w Write, violation report) {
 	switch effects := x.written[id]; {
 	case w.State == model.StateDenied || w.State == model.StateManual && !x.Actions[w.Action].Unverified:
-		violation(never, id, "%s is %s, in a run where every write is permitted and can be undone", id, w.State)
+		violation(x.beforeLost(w), id, "%s is %s, in a run where every write is permitted and can be undone", id, w.State)
 	case w.State == model.StateUnknown:
 	case (w.State == model.StateSucceeded) != (len(effects) > 0):
 		violation(x.takenForUnsent(id), id, "%s is %s, with %d effects", id, w.State, len(effects))

@@ -185,7 +185,6 @@ func (c *cluster) loseSend() *faults.Gate {
 		connect(c.t, c.primary.URL()).exec(`UPDATE outages SET retry_at = now(), probe_at = now()`)
 		reach(c.t, send)
 	})
-	c.awaitRollback()
 	c.session().exec(`DELETE FROM outages`)
 	return send
 }
@@ -229,6 +228,17 @@ func TestARepeatOfALostUpdateDoesNotTakeItsOwnValuesForTheEarlierOnes(t *testing
 	c.inventory.wantSent(patches, 1)
 	c.Agent.Act("new", guardtest.Reserve("T-72", 1))
 	c.undo("new", model.StateSucceeded)
+}
+
+func TestARepeatOfALostUndoDoesNotConflictWithItself(t *testing.T) {
+	c := startCluster(t)
+	c.reserve()
+	c.lose(func() { c.undoTask(model.TaskStateCompensated) })
+
+	c.undoTask(model.TaskStateCompensated)
+
+	c.inventory.wantSent(patches, 1)
+	c.wantNoOpenHandoff()
 }
 
 func TestARequestThatIsLostWhileItWaitsIsToBeRepeated(t *testing.T) {

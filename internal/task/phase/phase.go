@@ -18,7 +18,7 @@ const (
 	Queued Phase = "queued"
 	// Scheduled is a write whose next try is due at a set time.
 	Scheduled Phase = "scheduled"
-	// Recovering is an action that is being looked up before its next try, because the database may have lost a send.
+	// Recovering is a write that is being looked up before its next try, because the database may have lost a send.
 	Recovering Phase = "recovering"
 	// Reading is a write whose record is being read before a send.
 	Reading Phase = "reading"
@@ -87,7 +87,7 @@ func (p Phase) Unaccounted() bool {
 
 // BeforeSend reports that the guard means to send the write, and has no send in flight.
 func (p Phase) BeforeSend() bool {
-	return p == Waiting || p == Deferred || p == Queued || p == Scheduled || p == Reading
+	return p == Waiting || p == Deferred || p == Queued || p == Scheduled || p == Recovering || p == Reading
 }
 
 // AwaitsAnswer reports that the write's latest attempt is in flight.
