@@ -56,7 +56,7 @@ var ofDelivery = []mutation{
 	},
 	{
 		"an agent's report counts as proof", simulation.P1, "internal/delivery/safety.go",
-		"checkEvidence(d.action, c, e); unsafe", "$SOUND && !$ON",
+		"checkEvidence(d.action, c, *e.Whole()); unsafe", "$SOUND && !$ON",
 	},
 	{
 		"a lost lease counts as not sent", simulation.P4, "internal/delivery/triggers.go",
