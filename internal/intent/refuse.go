@@ -11,7 +11,7 @@ import (
 )
 
 // A request that its caller may not make is recorded once, as an event or as an action's one refused intent. A task has
-// at most one open handoff for all of them.
+// one open handoff for all of them, but see refusePart.
 
 func wasRefused(intent *task.Write) bool { return intent.Intent.Admission != task.Permitted }
 
