@@ -177,6 +177,19 @@ func watchOver(t *transition) (string, bool) {
 	return "", t.op != nil && t.op.Lookup == nil || t.write.Due.After(t.write.WatchUntil)
 }
 
+func both(a, b condition) condition {
+	return func(t *transition) (string, bool) {
+		if _, holds := a(t); !holds {
+			return "", false
+		}
+		return b(t)
+	}
+}
+
+func lookupsLeft(t *transition) (string, bool) {
+	return "", t.op == nil || t.write.Lookups < t.op.Retry.Attempts
+}
+
 func unverifiable(t *transition) (string, bool) {
 	if t.op.Lookup == nil {
 		return "The connector has no lookup to check it with.", true

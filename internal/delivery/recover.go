@@ -41,19 +41,6 @@ func predatesLoss(t *transition) (string, bool) {
 	return "A failover of the database may have lost the record of a send. " + t.reason, recorded.Before(t.Env.RolledBackAt) || recorded.Before(t.Env.SwitchedAt)
 }
 
-func both(a, b condition) condition {
-	return func(t *transition) (string, bool) {
-		if _, holds := a(t); !holds {
-			return "", false
-		}
-		return b(t)
-	}
-}
-
-func lookupsLeft(t *transition) (string, bool) {
-	return "", t.op == nil || t.write.Lookups < t.op.Retry.Attempts
-}
-
 func recovered(tx *task.Tx, t *transition) {
 	tx.UpdateWrite(t.write, func(w *task.Write) { w.RecoveredAt, w.Lookups = t.Env.Now, 0 })
 }

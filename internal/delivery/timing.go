@@ -10,8 +10,6 @@ import (
 const (
 	// leaseSlack is the time that a lease allows, beyond two exchanges, for the commits around them.
 	leaseSlack = 500 * time.Millisecond
-	// maxRetryAfter caps how long a system's Retry-After may delay a write before a person hears of it.
-	maxRetryAfter = time.Hour
 	// maxWatchInterval is the longest gap between slow lookups.
 	maxWatchInterval = 15 * time.Minute
 )
@@ -49,7 +47,7 @@ func (t *transition) nextSlowLookup() time.Time {
 
 // after adds jitter to a delay, and waits at least as long as the system asked.
 func (t *transition) after(delay time.Duration) time.Time {
-	return t.Env.Now.Add(max(t.jitter(delay), min(t.answer.RetryAfter, maxRetryAfter)))
+	return t.Env.Now.Add(max(t.jitter(delay), t.answer.Pause()))
 }
 
 func (t *transition) jitter(d time.Duration) time.Duration {

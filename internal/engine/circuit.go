@@ -19,7 +19,6 @@ const (
 	// The pause before a probe is this part of the outage so far, up to maxProbePause or the connector's max_delay.
 	probePauseDivisor = 8
 	maxProbePause     = 30 * time.Second
-	maxRetryAfter     = time.Hour
 )
 
 // connectorKey names a connector alike on every replica.
@@ -113,7 +112,7 @@ func (e *Engine) noteHealth(ctx context.Context, system *connector.System, call 
 			e.opts.Log.WarnContext(ctx, "calls to a system are paused", "system", system.Name, "tenants", system.Tenants, "reason", answer.Reason)
 		}
 		if o.Reason, o.OfSends = answer.Reason, o.OfSends || isSend; answer.AsksForPause() {
-			o.RetryAt = now.Add(min(answer.RetryAfter, maxRetryAfter))
+			o.RetryAt = now.Add(answer.Pause())
 		} else if !open {
 			o.RetryAt = now
 		}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -97,7 +96,7 @@ func (e *Engine) Reply(ctx context.Context, system *connector.System, data []byt
 		unusable = ""
 		return nil
 	})
-	if _, unreadable := errors.AsType[*store.UnreadableError](err); unreadable && !errors.Is(err, store.ErrNewerFormat) {
+	if _, damaged := store.AsDamaged(err); damaged {
 		return fmt.Sprintf("A reply from %s is for a task that cannot be read.", system.Name), nil
 	}
 	return unusable, err

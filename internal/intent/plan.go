@@ -72,8 +72,8 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 		refusePart(tx, denials, undo)
 		return "", nil
 	}
-	for _, d := range denials { // the task is being undone, so each of them needs a person
-		if tx.Task.IntentOf(d.action) == nil && d.action.Decision == "" && !d.action.State().NotWritten() {
+	for _, d := range standing(tx.View, denials) { // the task is being undone, so each of them needs a person
+		if d.action.Decision == "" {
 			intent := defaultIntent(tx.View, d.action, undo)
 			put(tx, d.action, intent, task.Refused)
 			delivery.Deny(tx, intent, d.reason)

@@ -87,25 +87,30 @@ func list[T any](ctx context.Context, s *Service, caller access.Identity, p list
 	}
 	out.items = []T{}
 	policy, err := s.policy(ctx, caller)
-	if err != nil || len(policy.Scope(caller, access.Read).Own) == 0 {
+	if err != nil {
 		return out, err
 	}
+	scope := policy.Scope(caller, access.Read)
+	if len(scope.Own) == 0 {
+		return out, nil
+	}
 	hits, err := l.find(store.Page{
-		Tenant: caller.Tenant, Scope: policy.Scope(caller, access.Read), Task: wire.TaskID(p.task), State: p.state, After: after, Limit: size + 1,
+		Tenant: caller.Tenant, Scope: scope, Task: wire.TaskID(p.task), State: p.state, After: after, Limit: size + 1,
 		Record: task.RecordKey{System: wire.SystemName(p.system), Object: wire.ObjectID(p.object)},
 	})
-	var headers map[wire.TaskID]task.Header
-	if err == nil && l.fromHeader {
-		headers, err = s.store.Headers(ctx, caller.Tenant, slices.Collect(maps.Keys(byTask(hits))))
-	}
 	if err != nil {
 		return out, s.toRefusal(ctx, caller, err)
 	}
 	if len(hits) > size {
 		hits, out.next = hits[:size], cursorOf(hits[size-1])
 	}
-	tasks := pageTasks{service: s, caller: caller, policy: policy, headers: headers, left: byTask(hits), open: map[wire.TaskID]taskHandle{}}
+	tasks := pageTasks{service: s, caller: caller, policy: policy, left: countByTask(hits), open: map[wire.TaskID]taskHandle{}}
 	defer tasks.release()
+	if l.fromHeader {
+		if tasks.headers, err = s.store.Headers(ctx, caller.Tenant, slices.Collect(maps.Keys(tasks.left))); err != nil {
+			return page[T]{}, s.toRefusal(ctx, caller, err)
+		}
+	}
 	bytes := 0
 	for i, hit := range hits {
 		if bytes > maxPageBytes {
@@ -136,7 +141,7 @@ type pageTasks struct {
 	caller  access.Identity
 	policy  *access.Policy
 	headers map[wire.TaskID]task.Header
-	left    map[wire.TaskID][]int
+	left    map[wire.TaskID]int
 	open    map[wire.TaskID]taskHandle
 }
 
@@ -151,7 +156,7 @@ func (p pageTasks) view(ctx context.Context, id wire.TaskID, query engine.Query)
 		t = p.service.open(p.caller, id)
 		p.open[id], err = t, t.view(ctx, query)
 	}
-	if p.left[id] = p.left[id][1:]; len(p.left[id]) == 0 {
+	if p.left[id]--; p.left[id] == 0 {
 		delete(p.open, id)
 		t.Release()
 	}
@@ -187,10 +192,10 @@ func receiptBytes(r *model.Receipt) int {
 	return len(r.Body)
 }
 
-func byTask(hits []store.Hit) map[wire.TaskID][]int {
-	indexes := map[wire.TaskID][]int{}
-	for i, h := range hits {
-		indexes[h.Task] = append(indexes[h.Task], i)
+func countByTask(hits []store.Hit) map[wire.TaskID]int {
+	counts := map[wire.TaskID]int{}
+	for _, h := range hits {
+		counts[h.Task]++
 	}
-	return indexes
+	return counts
 }

@@ -142,7 +142,7 @@ func (s *Service) toRefusal(ctx context.Context, caller access.Identity, err err
 	if err == nil {
 		return nil
 	}
-	if unreadable, ok := errors.AsType[*store.UnreadableError](err); ok && !errors.Is(err, store.ErrNewerFormat) {
+	if unreadable, ok := store.AsDamaged(err); ok {
 		err = s.refuseUnreadable(ctx, caller, unreadable)
 	}
 	if refusal.Is(err, refusal.NotFound) || refusal.Is(err, refusal.Forbidden) {

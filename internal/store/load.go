@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"example.com/guard/internal/access"
@@ -19,6 +20,14 @@ func (e *UnreadableError) Error() string {
 }
 
 func (e *UnreadableError) Unwrap() error { return e.Cause }
+
+// AsDamaged returns the UnreadableError in err, unless it only means that a newer release has written the task.
+func AsDamaged(err error) (*UnreadableError, bool) {
+	if errors.Is(err, ErrNewerFormat) {
+		return nil, false
+	}
+	return errors.AsType[*UnreadableError](err)
+}
 
 // checksumMask keeps the sum of a task's row revisions from overflowing.
 const checksumMask = 1<<40 - 1

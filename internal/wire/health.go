@@ -1,6 +1,9 @@
 package wire
 
-import "net/http"
+import (
+	"net/http"
+	"time"
+)
 
 // Health is what an exchange tells of the system as a whole.
 type Health int
@@ -25,6 +28,12 @@ func (o Observation) Health() Health {
 	}
 	return Up
 }
+
+// maxRetryAfter caps how long a system's Retry-After may delay a write before a person hears of it.
+const maxRetryAfter = time.Hour
+
+// Pause returns how long the guard waits for the answer's RetryAfter.
+func (o Observation) Pause() time.Duration { return min(o.RetryAfter, maxRetryAfter) }
 
 // AsksForPause reports that the system has asked for no calls at all until RetryAfter. With other statuses, that is
 // about the one request.

@@ -12,16 +12,12 @@ import (
 func TestBulkRedriveProcessesDeadLettersAgain(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{})
-	slow := r.payment.HoldBefore(shop.Charges)
-	r.startSaga("order", "O-1", good)
-	awaitGate(t, "the charge", slow)
-	r.awaitEvent("O-1", "attempt.finished", "accepted")
-	r.dropContracts()
+	slow := r.holdChargeWithoutContract()
 	garbage := r.deadLetter(shop.Payment, []byte("<html>Bad Gateway</html>"))
-	r.reload("  charge:\n    description", "  debit:\n    description", "payment.charge", "payment.debit")
+	r.renameCharge()
 	slow.Release()
 	guardtest.Eventually(t, "a dead letter for the reply", func() bool { return len(r.openHandoffs()) == 2 })
-	r.reload("  debit:\n    description", "  charge:\n    description", "payment.debit", "payment.charge")
+	r.restoreCharge()
 	request := model.RedriveRequest{Reason: "The connector is fixed.", Filter: &model.RedriveFilter{Until: r.openHandoffs()[0].CreatedAt}}
 
 	got := guardtest.Read[model.RedriveList](r.Owner.Do(http.MethodPost, "/v1/handoffs/redrive", request), http.StatusOK).Items

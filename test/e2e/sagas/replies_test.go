@@ -178,7 +178,7 @@ func TestAReplyIsReadByItsContractWhileTheConnectorIsFaulty(t *testing.T) {
 	slow := r.payment.HoldBefore(shop.Charges)
 	r.startSaga("order", "O-1", good)
 	awaitGate(t, "the charge", slow)
-	r.reload("  charge:\n    description", "  debit:\n    description", "payment.charge", "payment.debit")
+	r.renameCharge()
 
 	slow.Release()
 
@@ -201,23 +201,37 @@ UPDATE writes SET revision = t.revision, body = (body::jsonb #- '{1,contract,ans
 	r.Agent.Task("O-1") // so that the replica reads it
 }
 
+// holdChargeWithoutContract starts order O-1, and returns the gate that holds back the reply to its charge.
+func (r *fixture) holdChargeWithoutContract() *faults.Gate {
+	slow := r.payment.HoldBefore(shop.Charges)
+	r.startSaga("order", "O-1", good)
+	awaitGate(r.t, "the charge", slow)
+	r.awaitEvent("O-1", "attempt.finished", "accepted")
+	r.dropContracts()
+	return slow
+}
+
+func (r *fixture) renameCharge() {
+	r.reload("  charge:\n    description", "  debit:\n    description", "payment.charge", "payment.debit")
+}
+
+func (r *fixture) restoreCharge() {
+	r.reload("  debit:\n    description", "  charge:\n    description", "payment.debit", "payment.charge")
+}
+
 // The reply to a write without a contract comes while a faulty connector file is in force, and becomes usable once
 // the file is fixed.
 func TestDeadLetterIsRedriven(t *testing.T) {
 	t.Parallel()
 	r := open(t, setup{})
-	slow := r.payment.HoldBefore(shop.Charges)
-	r.startSaga("order", "O-1", good)
-	awaitGate(t, "the charge", slow)
-	r.awaitEvent("O-1", "attempt.finished", "accepted")
-	r.dropContracts()
-	r.reload("  charge:\n    description", "  debit:\n    description", "payment.charge", "payment.debit")
+	slow := r.holdChargeWithoutContract()
+	r.renameCharge()
 	slow.Release()
 	guardtest.Eventually(t, "a dead letter", func() bool { return len(r.openHandoffs()) > 0 })
 	h := r.Owner.Handoff(r.openHandoffs()[0].ID)
 	r.Owner.Resolve(h, model.ResolutionRequest{Decision: model.DecisionRedrive}).Problem(http.StatusConflict, "still_unusable")
 
-	r.reload("  debit:\n    description", "  charge:\n    description", "payment.debit", "payment.charge")
+	r.restoreCharge()
 	r.decide(h, model.ResolutionRequest{Decision: model.DecisionRedrive})
 	r.expectEnd("O-1", model.TaskStateCompleted, fulfilled...)
 	if left := r.openHandoffs(); len(left) > 0 {
