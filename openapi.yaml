@@ -50,6 +50,8 @@ paths:
         - { name: state, in: query, description: Only this state., schema: { $ref: '#/components/schemas/State' } }
         - $ref: '#/components/parameters/Cursor'
         - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/OnBehalfOfFilter'
+        - $ref: '#/components/parameters/MetadataFilter'
       responses:
         '200':
           description: OK.
@@ -176,6 +178,8 @@ paths:
         - { name: state, in: query, description: Only this state., schema: { $ref: '#/components/schemas/TaskState' } }
         - $ref: '#/components/parameters/Cursor'
         - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/OnBehalfOfFilter'
+        - $ref: '#/components/parameters/MetadataFilter'
       responses:
         '200':
           description: OK.
@@ -238,12 +242,18 @@ paths:
       tags: [tasks]
       summary: Declare that a task's work stands
       description: |
-        409 while anything is unsettled. Undoing a completed task takes the `resolve` permission.
+        Sends the task's held actions in order, and waits for them as `Prefer` says. A repeat sends nothing twice.
+        409 while anything is unsettled or waits for approval. Undoing a completed task takes the `resolve` permission, or a grant's `undo_grace`.
       parameters:
         - $ref: '#/components/parameters/ID'
       responses:
         '200':
-          description: OK.
+          description: The task has ended.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Task' }
+        '202':
+          description: It is still `completing`. A held action is being sent, or has failed and waits for a person.
           content:
             application/json:
               schema: { $ref: '#/components/schemas/Task' }
@@ -333,6 +343,8 @@ paths:
         - { name: overdue, in: query, description: Only open handoffs past their next check., schema: { type: boolean } }
         - $ref: '#/components/parameters/Cursor'
         - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/OnBehalfOfFilter'
+        - $ref: '#/components/parameters/MetadataFilter'
       responses:
         '200':
           description: OK.
@@ -585,6 +597,12 @@ components:
     TaskFilter: { name: task, in: query, description: Only this task., schema: { type: string } }
     SystemFilter: { name: system, in: query, description: Only what wrote to this system., schema: { type: string } }
     ObjectFilter: { name: object, in: query, description: Only what wrote to the record with this id., schema: { type: string } }
+    OnBehalfOfFilter: { name: on_behalf_of, in: query, description: Only what was done on this person's behalf., schema: { type: string } }
+    MetadataFilter:
+      name: metadata
+      in: query
+      description: Only what has this metadata, as `KEY=VALUE`. Repeat the parameter to ask for several.
+      schema: { type: array, maxItems: 16, items: { type: string } }
     Cursor: { name: cursor, in: query, description: The previous page's `next_cursor`., schema: { type: string } }
     Limit: { name: limit, in: query, description: Items a page; at most 200 unless configured. Omitted or 0 gives 50., schema: { type: integer, minimum: 0 } }
   headers:
@@ -603,14 +621,14 @@ components:
         application/json:
           schema: { $ref: '#/components/schemas/Handoff' }
     ActionStarted:
-      description: 201 when settled, 202 while anything is `pending` or `unknown`.
+      description: 201 when settled, 202 while it is `held`, `pending` or `unknown`.
       headers:
         Idempotent-Replayed: { $ref: '#/components/headers/Replayed' }
       content:
         application/json:
           schema: { $ref: '#/components/schemas/Action' }
     ActionsStarted:
-      description: 201 when all are settled, 202 while any is `pending` or `unknown`.
+      description: 201 when all are settled, 202 while any is `held`, `pending` or `unknown`.
       headers:
         Idempotent-Replayed: { $ref: '#/components/headers/Replayed' }
       content:
@@ -653,6 +671,13 @@ components:
       additionalProperties: true
       x-go-type: map[string]json.RawMessage
     Reason: { type: string, minLength: 1, maxLength: 4000, description: 'Why, in words for a person.' }
+    Metadata:
+      description: Such as a run's id or a link to the conversation. It is the caller's word. A key has up to 64 letters, digits, `_`, `.` and `-`.
+      type: object
+      maxProperties: 16
+      additionalProperties: { type: string, maxLength: 1024 }
+      x-go-type: map[string]string
+    OnBehalfOf: { type: string, description: The person whom the agent acts for. It is the caller's word., x-go-type: string }
     NextCursor: { type: string, nullable: true, description: Null on the last page., x-go-type: '*string' }
     UnreadableTasks:
       description: Tasks with items that belong on this page, but that this replica cannot read.
@@ -660,7 +685,7 @@ components:
       items: { type: string }
     State:
       type: string
-      enum: [pending, unknown, succeeded, conflict, denied, failed, manual, skipped, incomplete]
+      enum: [pending, unknown, succeeded, conflict, denied, failed, manual, skipped, incomplete, held]
     TaskState:
       type: string
       enum: [open, completed, compensating, partial, compensated, resolved]
@@ -675,18 +700,30 @@ components:
       description: |
         The state of the write that needs a person, or one of these. `partial`: the group of a task's handoffs. `outage`: a system has been
         down for long; it closes by itself when the system answers again. `unreadable`: a task's stored records cannot be read or worked on.
+        `approval`: an action is held until somebody approves it.
       type: string
-      enum: [conflict, unknown, denied, failed, manual, partial, incomplete, outage, unreadable]
+      enum: [conflict, unknown, denied, failed, manual, partial, incomplete, outage, unreadable, approval]
     HandoffState: { type: string, enum: [open, closed] }
     Decision:
       type: string
-      enum: [keep, handled_outside, new_intent, confirm_applied, confirm_not_applied, redrive]
+      enum: [keep, handled_outside, new_intent, confirm_applied, confirm_not_applied, redrive, approve, reject]
     Remaining:
-      description: What becomes of the undos that are paused behind a kept item.
+      description: What becomes of the undos that are paused behind a kept item, or of the held actions behind one that failed.
       type: string
       enum: [continue, keep]
     Permission: { type: string, enum: [read, act, compensate, resolve] }
-    Reach: { type: string, enum: [own, any] }
+    Reach: { type: string, enum: [own, any, group], description: '`group` covers the tasks that members of the principal made.' }
+    HeldFor: { type: string, enum: [completion, approval, dependency], description: What a `held` action waits for. }
+    Approval:
+      type: object
+      x-go-type-skip-optional-pointer: false
+      required: [by, expires_at]
+      properties:
+        by: { type: string, description: The team whose member must approve. }
+        expires_at: { type: string, format: date-time, description: 'Nothing is sent after this, approved or not.' }
+        approved_by: { type: string }
+        approved_at: { type: string, format: date-time }
+        version: { type: string, description: The version of the record that an approved update may change. }
     Problem:
       type: object
       x-go-type-skip-optional-pointer: false
@@ -730,6 +767,8 @@ components:
           description: Earlier actions that must be undone before this one. Replaces the default order.
           type: array
           items: { type: string }
+        metadata: { $ref: '#/components/schemas/Metadata' }
+        on_behalf_of: { $ref: '#/components/schemas/OnBehalfOf' }
       example: { task: T-71, step: reserve, type: inventory.reserve, input: { qty: 2 } }
     BulkRequest:
       type: object
@@ -743,13 +782,15 @@ components:
           items: { type: string }
           x-go-type-skip-optional-pointer: false
         actions: { type: array, minItems: 1, maxItems: 1000, items: { $ref: '#/components/schemas/BulkAction' } }
+        metadata: { $ref: '#/components/schemas/Metadata' }
+        on_behalf_of: { $ref: '#/components/schemas/OnBehalfOf' }
       example:
         task: T-72
         actions:
           - { step: reserve, type: inventory.reserve, input: { qty: 2 } }
           - { step: reserve, type: inventory.reserve, input: { qty: 5 } }
     BulkAction:
-      description: As `ActionRequest`, with an id in place of the task.
+      description: As `ActionRequest`, with an id in place of the task. Its `metadata` and `on_behalf_of` replace the request's.
       type: object
       additionalProperties: false
       required: [step, type]
@@ -763,6 +804,8 @@ components:
         expected_version: { type: string, minLength: 1 }
         depends_on: { type: array, items: { type: string }, x-go-type-skip-optional-pointer: false }
         undo_after: { type: array, items: { type: string } }
+        metadata: { $ref: '#/components/schemas/Metadata' }
+        on_behalf_of: { $ref: '#/components/schemas/OnBehalfOf' }
     BulkResult:
       type: object
       required: [task, items]
@@ -844,6 +887,11 @@ components:
         attempts: { type: array, items: { $ref: '#/components/schemas/Attempt' } }
         created_at: { type: string, format: date-time }
         settled_at: { type: string, format: date-time }
+        undone: { type: boolean, description: 'The write was made and has since been taken back. `state` stays `succeeded`.' }
+        held_for: { $ref: '#/components/schemas/HeldFor' }
+        approval: { $ref: '#/components/schemas/Approval' }
+        metadata: { $ref: '#/components/schemas/Metadata' }
+        on_behalf_of: { $ref: '#/components/schemas/OnBehalfOf' }
       example:
         id: reserve-T-71
         task: T-71
@@ -952,10 +1000,11 @@ components:
       description: |
         Where one action stands. `standing`: written, and nobody asked to undo it. `not_written`: provably never made.
         `paused`: its undo waits behind something that needs a person. `attention`: it has an open handoff.
+        `held`: not sent yet, until the task completes or somebody approves.
       type: string
-      enum: [in_progress, standing, not_written, undoing, paused, unknown, attention, undone, adjusted, kept, handled_outside]
+      enum: [in_progress, standing, not_written, undoing, paused, unknown, attention, undone, adjusted, kept, handled_outside, held]
     Item:
-      description: One action of a task, with its undo.
+      description: One action of a task, with its undo. `resolution` is the latest decision on either.
       type: object
       required: [action, step, type, system, action_state, result]
       properties:
@@ -974,6 +1023,8 @@ components:
         handoff: { type: string }
         after: { type: array, items: { type: string }, description: The actions that are undone directly before this one. }
         waiting_for: { type: array, items: { type: string } }
+        held_for: { $ref: '#/components/schemas/HeldFor' }
+        resolution: { $ref: '#/components/schemas/Resolution' }
     Saga:
       type: object
       x-go-type-skip-optional-pointer: false
@@ -997,6 +1048,8 @@ components:
         paused: { type: array, items: { type: string }, description: The actions whose undo is paused. }
         created_at: { type: string, format: date-time }
         updated_at: { type: string, format: date-time }
+        ended_at: { type: string, format: date-time, description: 'When it became `completed`, `compensated` or `resolved`.' }
+        completing: { type: boolean, description: Its completion was asked for and waits for its held actions. It takes no new write. }
     CompensationRequest:
       type: object
       additionalProperties: false
@@ -1041,6 +1094,8 @@ components:
         saga: { type: string, minLength: 1 }
         task: { type: string, minLength: 1 }
         input: { $ref: '#/components/schemas/Input' }
+        metadata: { $ref: '#/components/schemas/Metadata' }
+        on_behalf_of: { $ref: '#/components/schemas/OnBehalfOf' }
       example: { saga: reserve-pair, task: T-72, input: { first: 1, second: 2 } }
     BatchPreview:
       type: object
@@ -1089,7 +1144,7 @@ components:
         handoff: { type: string }
         refusal: { type: string, description: Why the batch could not start this task's undo. }
     FieldDiff:
-      description: A value that is absent was not known or not there.
+      description: A value that is absent was not known or not there. In an approval `written` is what the action would write, and `changed` says that this differs from `current`.
       type: object
       required: [field, changed, in_scope]
       properties:
@@ -1177,6 +1232,8 @@ components:
         closed_reason: { type: string }
         created_at: { type: string, format: date-time }
         closed_at: { type: string, format: date-time }
+        metadata: { $ref: '#/components/schemas/Metadata' }
+        on_behalf_of: { $ref: '#/components/schemas/OnBehalfOf' }
     HandoffUpdate:
       type: object
       additionalProperties: false
@@ -1290,8 +1347,32 @@ components:
         warnings:
           type: array
           items: { type: string }
-          description: One for each system that no connector of the tenant defines now. A request's are ignored.
+          description: One for each system, action or summed field that no connector of the tenant defines now. A request's are ignored.
+        actions:
+          description: Narrows `act` to these types. `*` stands for any text, as in `crm.update_*`.
+          type: array
+          minItems: 1
+          maxItems: 200
+          items: { type: string, minLength: 1, maxLength: 255 }
+        limits: { type: array, maxItems: 20, items: { $ref: '#/components/schemas/WriteLimit' } }
+        on_exceed: { $ref: '#/components/schemas/OnExceed' }
+        undo_grace: { type: string, description: 'For how long the caller may undo its own completed task, such as `15m`.' }
       example: { principal: 'group:agents', permissions: [read, act, compensate], systems: ['*'], tasks: own }
+    WriteLimit:
+      description: Caps each subject's writes under the grant in any span of `per`. Give `writes`, or `sum` and `max`.
+      type: object
+      additionalProperties: false
+      required: [per]
+      properties:
+        writes: { type: integer, format: int64, minimum: 0, x-go-type-skip-optional-pointer: false }
+        sum: { type: string, minLength: 1, maxLength: 1000, description: 'An expression on `input`, such as `input.amount`.' }
+        max: { type: number, minimum: 0, x-go-type: json.Number }
+        per: { type: string, description: 'Such as `1h` or `7d`.' }
+      example: { writes: 100, per: 1h }
+    OnExceed:
+      description: '`refuse` is the default. `suspend` also suspends the subject, and notifies the system''s owner.'
+      type: string
+      enum: [refuse, suspend]
     SuspensionRequest:
       type: object
       additionalProperties: false
@@ -1305,7 +1386,7 @@ components:
       properties:
         subject: { type: string }
         reason: { type: string }
-        by: { type: string }
+        by: { type: string, description: '`guard` if a limit caused it.' }
         at: { type: string, format: date-time }
     ActionList:
       type: object

@@ -418,7 +418,8 @@ type ClientInterface interface {
 
 	// CompleteTask Declare that a task's work stands
 	//
-	// 409 while anything is unsettled. Undoing a completed task takes the `resolve` permission.
+	// Sends the task's held actions in order, and waits for them as `Prefer` says. A repeat sends nothing twice.
+	// 409 while anything is unsettled or waits for approval. Undoing a completed task takes the `resolve` permission, or a grant's `undo_grace`.
 	//
 	// Corresponds with POST /v1/tasks/{id}/completion (the `CompleteTask` operationId).
 	CompleteTask(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -1203,7 +1204,8 @@ func (c *Client) PreviewCompensation(ctx context.Context, id ID, params *Preview
 
 // CompleteTask Declare that a task's work stands
 //
-// 409 while anything is unsettled. Undoing a completed task takes the `resolve` permission.
+// Sends the task's held actions in order, and waits for them as `Prefer` says. A repeat sends nothing twice.
+// 409 while anything is unsettled or waits for approval. Undoing a completed task takes the `resolve` permission, or a grant's `undo_grace`.
 //
 // Corresponds with POST /v1/tasks/{id}/completion (the `CompleteTask` operationId).
 func (c *Client) CompleteTask(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1292,6 +1294,26 @@ func NewListActionsRequest(server string, params *ListActionsParams) (*http.Requ
 			for _, qp := range strings.Split(queryFrag, "&") {
 				rawQueryFragments = append(rawQueryFragments, qp)
 			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "on_behalf_of", params.OnBehalfOf, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Metadata != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "metadata", params.Metadata, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
 		}
 
 		if encoded := queryValues.Encode(); encoded != "" {
@@ -2026,6 +2048,26 @@ func NewListHandoffsRequest(server string, params *ListHandoffsParams) (*http.Re
 			for _, qp := range strings.Split(queryFrag, "&") {
 				rawQueryFragments = append(rawQueryFragments, qp)
 			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "on_behalf_of", params.OnBehalfOf, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Metadata != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "metadata", params.Metadata, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
 		}
 
 		if encoded := queryValues.Encode(); encoded != "" {
@@ -2785,6 +2827,26 @@ func NewListTasksRequest(server string, params *ListTasksParams) (*http.Request,
 			}
 		}
 
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "on_behalf_of", params.OnBehalfOf, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Metadata != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "metadata", params.Metadata, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "array", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if encoded := queryValues.Encode(); encoded != "" {
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
@@ -3408,7 +3470,8 @@ type ClientWithResponsesInterface interface {
 
 	// CompleteTaskWithResponse Declare that a task's work stands
 	//
-	// 409 while anything is unsettled. Undoing a completed task takes the `resolve` permission.
+	// Sends the task's held actions in order, and waits for them as `Prefer` says. A repeat sends nothing twice.
+	// 409 while anything is unsettled or waits for approval. Undoing a completed task takes the `resolve` permission, or a grant's `undo_grace`.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -5111,6 +5174,8 @@ type CompleteTaskResponse struct {
 	HTTPResponse *http.Response
 	// JSON200 the response for an HTTP 200 `application/json` response
 	JSON200 *Task
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *Task
 	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
 	ApplicationProblemJSONDefault *Error
 }
@@ -5118,6 +5183,11 @@ type CompleteTaskResponse struct {
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
 func (r CompleteTaskResponse) GetJSON200() *Task {
 	return r.JSON200
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r CompleteTaskResponse) GetJSON202() *Task {
+	return r.JSON202
 }
 
 // GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
@@ -5791,7 +5861,8 @@ func (c *ClientWithResponses) PreviewCompensationWithResponse(ctx context.Contex
 
 // CompleteTaskWithResponse Declare that a task's work stands
 //
-// 409 while anything is unsettled. Undoing a completed task takes the `resolve` permission.
+// Sends the task's held actions in order, and waits for them as `Prefer` says. A repeat sends nothing twice.
+// 409 while anything is unsettled or waits for approval. Undoing a completed task takes the `resolve` permission, or a grant's `undo_grace`.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -7130,6 +7201,13 @@ func ParseCompleteTaskResponse(rsp *http.Response) (*CompleteTaskResponse, error
 			return nil, err
 		}
 		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest Task
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Error

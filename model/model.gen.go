@@ -31,17 +31,21 @@ func (e BatchState) Valid() bool {
 
 // Defines values for Decision.
 const (
+	DecisionApprove           Decision = "approve"
 	DecisionConfirmApplied    Decision = "confirm_applied"
 	DecisionConfirmNotApplied Decision = "confirm_not_applied"
 	DecisionHandledOutside    Decision = "handled_outside"
 	DecisionKeep              Decision = "keep"
 	DecisionNewIntent         Decision = "new_intent"
 	DecisionRedrive           Decision = "redrive"
+	DecisionReject            Decision = "reject"
 )
 
 // Valid indicates whether the value is a known member of the Decision enum.
 func (e Decision) Valid() bool {
 	switch e {
+	case DecisionApprove:
+		return true
 	case DecisionConfirmApplied:
 		return true
 	case DecisionConfirmNotApplied:
@@ -54,6 +58,8 @@ func (e Decision) Valid() bool {
 		return true
 	case DecisionRedrive:
 		return true
+	case DecisionReject:
+		return true
 	default:
 		return false
 	}
@@ -61,6 +67,7 @@ func (e Decision) Valid() bool {
 
 // Defines values for HandoffKind.
 const (
+	HandoffKindApproval   HandoffKind = "approval"
 	HandoffKindConflict   HandoffKind = "conflict"
 	HandoffKindDenied     HandoffKind = "denied"
 	HandoffKindFailed     HandoffKind = "failed"
@@ -75,6 +82,8 @@ const (
 // Valid indicates whether the value is a known member of the HandoffKind enum.
 func (e HandoffKind) Valid() bool {
 	switch e {
+	case HandoffKindApproval:
+		return true
 	case HandoffKindConflict:
 		return true
 	case HandoffKindDenied:
@@ -116,6 +125,27 @@ func (e HandoffState) Valid() bool {
 	}
 }
 
+// Defines values for HeldFor.
+const (
+	HeldForApproval   HeldFor = "approval"
+	HeldForCompletion HeldFor = "completion"
+	HeldForDependency HeldFor = "dependency"
+)
+
+// Valid indicates whether the value is a known member of the HeldFor enum.
+func (e HeldFor) Valid() bool {
+	switch e {
+	case HeldForApproval:
+		return true
+	case HeldForCompletion:
+		return true
+	case HeldForDependency:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Mode.
 const (
 	ModeAnnounce Mode = "announce"
@@ -131,6 +161,24 @@ func (e Mode) Valid() bool {
 	case ModeExecute:
 		return true
 	case ModeReport:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for OnExceed.
+const (
+	OnExceedRefuse  OnExceed = "refuse"
+	OnExceedSuspend OnExceed = "suspend"
+)
+
+// Valid indicates whether the value is a known member of the OnExceed enum.
+func (e OnExceed) Valid() bool {
+	switch e {
+	case OnExceedRefuse:
+		return true
+	case OnExceedSuspend:
 		return true
 	default:
 		return false
@@ -208,14 +256,17 @@ func (e Permission) Valid() bool {
 
 // Defines values for Reach.
 const (
-	ReachAny Reach = "any"
-	ReachOwn Reach = "own"
+	ReachAny   Reach = "any"
+	ReachGroup Reach = "group"
+	ReachOwn   Reach = "own"
 )
 
 // Valid indicates whether the value is a known member of the Reach enum.
 func (e Reach) Valid() bool {
 	switch e {
 	case ReachAny:
+		return true
+	case ReachGroup:
 		return true
 	case ReachOwn:
 		return true
@@ -268,6 +319,7 @@ const (
 	ResultAdjusted       Result = "adjusted"
 	ResultAttention      Result = "attention"
 	ResultHandledOutside Result = "handled_outside"
+	ResultHeld           Result = "held"
 	ResultInProgress     Result = "in_progress"
 	ResultKept           Result = "kept"
 	ResultNotWritten     Result = "not_written"
@@ -286,6 +338,8 @@ func (e Result) Valid() bool {
 	case ResultAttention:
 		return true
 	case ResultHandledOutside:
+		return true
+	case ResultHeld:
 		return true
 	case ResultInProgress:
 		return true
@@ -343,6 +397,7 @@ const (
 	StateConflict   State = "conflict"
 	StateDenied     State = "denied"
 	StateFailed     State = "failed"
+	StateHeld       State = "held"
 	StateIncomplete State = "incomplete"
 	StateManual     State = "manual"
 	StatePending    State = "pending"
@@ -359,6 +414,8 @@ func (e State) Valid() bool {
 	case StateDenied:
 		return true
 	case StateFailed:
+		return true
+	case StateHeld:
 		return true
 	case StateIncomplete:
 		return true
@@ -409,6 +466,7 @@ func (e TaskState) Valid() bool {
 
 // Action Example: {"attempts":[{"number":1,"outcome":"applied","sent_at":"2026-01-05T14:00:00Z","status":201}],"created_at":"2026-01-05T14:00:00Z","evidence":{"object":"RES-71","source":"observed","version":"\"res-v18\"","written":{"qty":2,"state":"reserved"}},"id":"reserve-T-71","input":{"qty":2},"mode":"execute","next":"The write is done and recorded. Do not repeat it.","requester":"agent-1","state":"succeeded","step":"reserve","system":"inventory","task":"T-71","type":"inventory.reserve"}
 type Action struct {
+	Approval  *Approval `json:"approval,omitempty"`
 	Attempts  []Attempt `json:"attempts"`
 	CreatedAt time.Time `json:"created_at"`
 	DependsOn *[]string `json:"depends_on,omitempty"`
@@ -417,17 +475,26 @@ type Action struct {
 	Differs  []string  `json:"differs,omitempty,omitzero"`
 	Evidence *Evidence `json:"evidence,omitempty"`
 	Handoff  string    `json:"handoff,omitempty,omitzero"`
-	ID       string    `json:"id"`
+
+	// HeldFor What a `held` action waits for.
+	HeldFor HeldFor `json:"held_for,omitempty,omitzero"`
+	ID      string  `json:"id"`
 
 	// Input Checked against the connector's `input_schema`.
 	Input Input `json:"input,omitempty,omitzero"`
 
 	// Intent The action's current intent.
 	Intent string `json:"intent,omitempty,omitzero"`
-	Mode   Mode   `json:"mode"`
+
+	// Metadata Such as a run's id or a link to the conversation. It is the caller's word. A key has up to 64 letters, digits, `_`, `.` and `-`.
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+	Mode     Mode     `json:"mode"`
 
 	// Next What the agent should and should not do now.
 	Next string `json:"next"`
+
+	// OnBehalfOf The person whom the agent acts for. It is the caller's word.
+	OnBehalfOf OnBehalfOf `json:"on_behalf_of,omitempty,omitzero"`
 
 	// Reason Why it is in this state.
 	Reason string `json:"reason,omitempty,omitzero"`
@@ -442,6 +509,9 @@ type Action struct {
 	Task      string    `json:"task"`
 	Type      string    `json:"type"`
 	UndoAfter []string  `json:"undo_after,omitempty,omitzero"`
+
+	// Undone The write was made and has since been taken back. `state` stays `succeeded`.
+	Undone bool `json:"undone,omitempty,omitzero"`
 }
 
 // ActionList defines model for ActionList.
@@ -468,7 +538,13 @@ type ActionRequest struct {
 
 	// Input Checked against the connector's `input_schema`.
 	Input Input `json:"input,omitempty,omitzero"`
-	Mode  Mode  `json:"mode,omitempty,omitzero"`
+
+	// Metadata Such as a run's id or a link to the conversation. It is the caller's word. A key has up to 64 letters, digits, `_`, `.` and `-`.
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+	Mode     Mode     `json:"mode,omitempty,omitzero"`
+
+	// OnBehalfOf The person whom the agent acts for. It is the caller's word.
+	OnBehalfOf OnBehalfOf `json:"on_behalf_of,omitempty,omitzero"`
 
 	// Step A name for this write within the task.
 	Step string `json:"step"`
@@ -479,6 +555,21 @@ type ActionRequest struct {
 
 	// UndoAfter Earlier actions that must be undone before this one. Replaces the default order.
 	UndoAfter []string `json:"undo_after,omitempty,omitzero"`
+}
+
+// Approval defines model for Approval.
+type Approval struct {
+	ApprovedAt time.Time `json:"approved_at,omitempty,omitzero"`
+	ApprovedBy string    `json:"approved_by,omitempty,omitzero"`
+
+	// By The team whose member must approve.
+	By string `json:"by"`
+
+	// ExpiresAt Nothing is sent after this, approved or not.
+	ExpiresAt time.Time `json:"expires_at"`
+
+	// Version The version of the record that an approved update may change.
+	Version string `json:"version,omitempty,omitzero"`
 }
 
 // Attempt defines model for Attempt.
@@ -548,7 +639,7 @@ type BatchTask struct {
 	Task    string    `json:"task"`
 }
 
-// BulkAction As `ActionRequest`, with an id in place of the task.
+// BulkAction As `ActionRequest`, with an id in place of the task. Its `metadata` and `on_behalf_of` replace the request's.
 type BulkAction struct {
 	DependsOn *[]string `json:"depends_on,omitempty"`
 
@@ -560,11 +651,17 @@ type BulkAction struct {
 	ID string `json:"id,omitempty,omitzero"`
 
 	// Input Checked against the connector's `input_schema`.
-	Input     Input    `json:"input,omitempty,omitzero"`
-	Mode      Mode     `json:"mode,omitempty,omitzero"`
-	Step      string   `json:"step"`
-	Type      string   `json:"type"`
-	UndoAfter []string `json:"undo_after,omitempty,omitzero"`
+	Input Input `json:"input,omitempty,omitzero"`
+
+	// Metadata Such as a run's id or a link to the conversation. It is the caller's word. A key has up to 64 letters, digits, `_`, `.` and `-`.
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+	Mode     Mode     `json:"mode,omitempty,omitzero"`
+
+	// OnBehalfOf The person whom the agent acts for. It is the caller's word.
+	OnBehalfOf OnBehalfOf `json:"on_behalf_of,omitempty,omitzero"`
+	Step       string     `json:"step"`
+	Type       string     `json:"type"`
+	UndoAfter  []string   `json:"undo_after,omitempty,omitzero"`
 }
 
 // BulkRequest Example: {"actions":[{"input":{"qty":2},"step":"reserve","type":"inventory.reserve"},{"input":{"qty":5},"step":"reserve","type":"inventory.reserve"}],"task":"T-72"}
@@ -573,7 +670,13 @@ type BulkRequest struct {
 
 	// DependsOn For the actions that give none. Omitted, they are undone before the task's earlier actions, and side by side.
 	DependsOn *[]string `json:"depends_on,omitempty"`
-	Task      string    `json:"task"`
+
+	// Metadata Such as a run's id or a link to the conversation. It is the caller's word. A key has up to 64 letters, digits, `_`, `.` and `-`.
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+
+	// OnBehalfOf The person whom the agent acts for. It is the caller's word.
+	OnBehalfOf OnBehalfOf `json:"on_behalf_of,omitempty,omitzero"`
+	Task       string     `json:"task"`
 }
 
 // BulkResult defines model for BulkResult.
@@ -728,7 +831,7 @@ type FieldChange struct {
 	Written JSON `json:"written,omitzero"`
 }
 
-// FieldDiff A value that is absent was not known or not there.
+// FieldDiff A value that is absent was not known or not there. In an approval `written` is what the action would write, and `changed` says that this differs from `current`.
 type FieldDiff struct {
 	// Before Any JSON value. Numbers keep every digit.
 	Before JSON `json:"before,omitzero"`
@@ -750,14 +853,26 @@ type Fields = map[string]json.RawMessage
 
 // Grant Example: {"permissions":["read","act","compensate"],"principal":"group:agents","systems":["*"],"tasks":"own"}
 type Grant struct {
+	// Actions Narrows `act` to these types. `*` stands for any text, as in `crm.update_*`.
+	Actions []string `json:"actions,omitempty,omitzero"`
+
 	// ID Set by the path.
-	ID          string       `json:"id,omitempty,omitzero"`
+	ID     string       `json:"id,omitempty,omitzero"`
+	Limits []WriteLimit `json:"limits,omitempty,omitzero"`
+
+	// OnExceed `refuse` is the default. `suspend` also suspends the subject, and notifies the system's owner.
+	OnExceed    OnExceed     `json:"on_exceed,omitempty,omitzero"`
 	Permissions []Permission `json:"permissions"`
 	Principal   string       `json:"principal"`
 	Systems     []string     `json:"systems"`
-	Tasks       Reach        `json:"tasks"`
 
-	// Warnings One for each system that no connector of the tenant defines now. A request's are ignored.
+	// Tasks `group` covers the tasks that members of the principal made.
+	Tasks Reach `json:"tasks"`
+
+	// UndoGrace For how long the caller may undo its own completed task, such as `15m`.
+	UndoGrace string `json:"undo_grace,omitempty,omitzero"`
+
+	// Warnings One for each system, action or summed field that no connector of the tenant defines now. A request's are ignored.
 	Warnings []string `json:"warnings,omitempty,omitzero"`
 }
 
@@ -807,6 +922,7 @@ type Handoff struct {
 
 	// Kind The state of the write that needs a person, or one of these. `partial`: the group of a task's handoffs. `outage`: a system has been
 	// down for long; it closes by itself when the system answers again. `unreadable`: a task's stored records cannot be read or worked on.
+	// `approval`: an action is held until somebody approves it.
 	Kind HandoffKind `json:"kind"`
 
 	// Link The record in its own system.
@@ -815,12 +931,18 @@ type Handoff struct {
 	// Members The open handoffs that a `partial` one groups.
 	Members []string `json:"members,omitempty,omitzero"`
 
+	// Metadata Such as a run's id or a link to the conversation. It is the caller's word. A key has up to 64 letters, digits, `_`, `.` and `-`.
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+
 	// NeedsRemaining Keeping this item needs `remaining`.
 	NeedsRemaining bool      `json:"needs_remaining,omitempty,omitzero"`
 	NextCheckAt    time.Time `json:"next_check_at"`
 	Notes          []Note    `json:"notes"`
 	Object         string    `json:"object,omitempty,omitzero"`
-	Overdue        bool      `json:"overdue"`
+
+	// OnBehalfOf The person whom the agent acts for. It is the caller's word.
+	OnBehalfOf OnBehalfOf `json:"on_behalf_of,omitempty,omitzero"`
+	Overdue    bool       `json:"overdue"`
 
 	// Owner The team.
 	Owner  string `json:"owner"`
@@ -844,6 +966,7 @@ type Handoff struct {
 
 // HandoffKind The state of the write that needs a person, or one of these. `partial`: the group of a task's handoffs. `outage`: a system has been
 // down for long; it closes by itself when the system answers again. `unreadable`: a task's stored records cannot be read or worked on.
+// `approval`: an action is held until somebody approves it.
 type HandoffKind string
 
 // HandoffList defines model for HandoffList.
@@ -874,6 +997,9 @@ type HandoffUpdate struct {
 	NextCheckAt time.Time `json:"next_check_at,omitempty,omitzero"`
 	Owner       string    `json:"owner,omitempty,omitzero"`
 }
+
+// HeldFor What a `held` action waits for.
+type HeldFor string
 
 // Input Checked against the connector's `input_schema`.
 type Input = json.RawMessage
@@ -969,7 +1095,7 @@ type IntentRequest struct {
 	Reason Reason `json:"reason"`
 }
 
-// Item One action of a task, with its undo.
+// Item One action of a task, with its undo. `resolution` is the latest decision on either.
 type Item struct {
 	Action      string `json:"action"`
 	ActionState State  `json:"action_state"`
@@ -978,15 +1104,20 @@ type Item struct {
 	After []string `json:"after,omitempty,omitzero"`
 
 	// Differs The action's `differs`.
-	Differs     []string `json:"differs,omitempty,omitzero"`
-	Handoff     string   `json:"handoff,omitempty,omitzero"`
-	Intent      string   `json:"intent,omitempty,omitzero"`
-	IntentState State    `json:"intent_state,omitempty,omitzero"`
-	Object      string   `json:"object,omitempty,omitzero"`
-	Reason      string   `json:"reason,omitempty,omitzero"`
+	Differs []string `json:"differs,omitempty,omitzero"`
+	Handoff string   `json:"handoff,omitempty,omitzero"`
+
+	// HeldFor What a `held` action waits for.
+	HeldFor     HeldFor     `json:"held_for,omitempty,omitzero"`
+	Intent      string      `json:"intent,omitempty,omitzero"`
+	IntentState State       `json:"intent_state,omitempty,omitzero"`
+	Object      string      `json:"object,omitempty,omitzero"`
+	Reason      string      `json:"reason,omitempty,omitzero"`
+	Resolution  *Resolution `json:"resolution,omitempty"`
 
 	// Result Where one action stands. `standing`: written, and nobody asked to undo it. `not_written`: provably never made.
 	// `paused`: its undo waits behind something that needs a person. `attention`: it has an open handoff.
+	// `held`: not sent yet, until the task completes or somebody approves.
 	Result Result `json:"result"`
 	Step   string `json:"step"`
 	System string `json:"system"`
@@ -1006,6 +1137,9 @@ type LaterWrite struct {
 	Task   string `json:"task,omitempty,omitzero"`
 }
 
+// Metadata Such as a run's id or a link to the conversation. It is the caller's word. A key has up to 64 letters, digits, `_`, `.` and `-`.
+type Metadata = map[string]string
+
 // Mode defines model for Mode.
 type Mode string
 
@@ -1023,6 +1157,12 @@ type Note struct {
 type NoteRequest struct {
 	Text string `json:"text"`
 }
+
+// OnBehalfOf The person whom the agent acts for. It is the caller's word.
+type OnBehalfOf = string
+
+// OnExceed `refuse` is the default. `suspend` also suspends the subject, and notifies the system's owner.
+type OnExceed string
 
 // Outlook What an undo is expected to come to. `unchecked` means that the record could not be read.
 type Outlook string
@@ -1077,7 +1217,7 @@ type Problem struct {
 	Type   string `json:"type"`
 }
 
-// Reach defines model for Reach.
+// Reach `group` covers the tasks that members of the principal made.
 type Reach string
 
 // Reason Why, in words for a person.
@@ -1115,6 +1255,7 @@ type Redrive struct {
 type RedriveFilter struct {
 	// Kind The state of the write that needs a person, or one of these. `partial`: the group of a task's handoffs. `outage`: a system has been
 	// down for long; it closes by itself when the system answers again. `unreadable`: a task's stored records cannot be read or worked on.
+	// `approval`: an action is held until somebody approves it.
 	Kind HandoffKind `json:"kind,omitempty,omitzero"`
 
 	// Owner Only these teams.
@@ -1157,7 +1298,7 @@ type RedriveRequest struct {
 	Reason Reason `json:"reason"`
 }
 
-// Remaining What becomes of the undos that are paused behind a kept item.
+// Remaining What becomes of the undos that are paused behind a kept item, or of the held actions behind one that failed.
 type Remaining string
 
 // Resolution defines model for Resolution.
@@ -1171,7 +1312,7 @@ type Resolution struct {
 	Reason    string `json:"reason"`
 	Reference string `json:"reference,omitempty,omitzero"`
 
-	// Remaining What becomes of the undos that are paused behind a kept item.
+	// Remaining What becomes of the undos that are paused behind a kept item, or of the held actions behind one that failed.
 	Remaining Remaining `json:"remaining,omitempty,omitzero"`
 }
 
@@ -1192,7 +1333,7 @@ type ResolutionRequest struct {
 	// Reference For `handled_outside` and both confirmations: a ticket or document.
 	Reference string `json:"reference,omitempty,omitzero"`
 
-	// Remaining What becomes of the undos that are paused behind a kept item.
+	// Remaining What becomes of the undos that are paused behind a kept item, or of the held actions behind one that failed.
 	Remaining Remaining `json:"remaining,omitempty,omitzero"`
 
 	// ReviewedVersion For `new_intent`. The `current_version` that the handoff showed.
@@ -1201,6 +1342,7 @@ type ResolutionRequest struct {
 
 // Result Where one action stands. `standing`: written, and nobody asked to undo it. `not_written`: provably never made.
 // `paused`: its undo waits behind something that needs a person. `attention`: it has an open handoff.
+// `held`: not sent yet, until the task completes or somebody approves.
 type Result string
 
 // Saga defines model for Saga.
@@ -1215,9 +1357,15 @@ type Saga struct {
 // SagaRequest Example: {"input":{"first":1,"second":2},"saga":"reserve-pair","task":"T-72"}
 type SagaRequest struct {
 	// Input Checked against the connector's `input_schema`.
-	Input Input  `json:"input,omitempty,omitzero"`
-	Saga  string `json:"saga"`
-	Task  string `json:"task"`
+	Input Input `json:"input,omitempty,omitzero"`
+
+	// Metadata Such as a run's id or a link to the conversation. It is the caller's word. A key has up to 64 letters, digits, `_`, `.` and `-`.
+	Metadata Metadata `json:"metadata,omitempty,omitzero"`
+
+	// OnBehalfOf The person whom the agent acts for. It is the caller's word.
+	OnBehalfOf OnBehalfOf `json:"on_behalf_of,omitempty,omitzero"`
+	Saga       string     `json:"saga"`
+	Task       string     `json:"task"`
 }
 
 // Source `observed`: the guard made the write. `read_back`: it also read the version straight afterwards. `verified`: the system's lookup confirmed it. `reported`: only the
@@ -1229,10 +1377,12 @@ type State string
 
 // Suspension defines model for Suspension.
 type Suspension struct {
-	At      time.Time `json:"at"`
-	By      string    `json:"by"`
-	Reason  string    `json:"reason"`
-	Subject string    `json:"subject"`
+	At time.Time `json:"at"`
+
+	// By `guard` if a limit caused it.
+	By      string `json:"by"`
+	Reason  string `json:"reason"`
+	Subject string `json:"subject"`
 }
 
 // SuspensionList defines model for SuspensionList.
@@ -1251,13 +1401,19 @@ type SuspensionRequest struct {
 
 // Task defines model for Task.
 type Task struct {
+	// Completing Its completion was asked for and waits for its held actions. It takes no new write.
+	Completing bool `json:"completing,omitempty,omitzero"`
+
 	// Counts Items by `result`.
 	Counts    map[string]int `json:"counts"`
 	CreatedAt time.Time      `json:"created_at"`
-	Handoff   string         `json:"handoff,omitempty,omitzero"`
-	ID        string         `json:"id"`
-	Items     []Item         `json:"items,omitempty,omitzero"`
-	Next      string         `json:"next"`
+
+	// EndedAt When it became `completed`, `compensated` or `resolved`.
+	EndedAt time.Time `json:"ended_at,omitempty,omitzero"`
+	Handoff string    `json:"handoff,omitempty,omitzero"`
+	ID      string    `json:"id"`
+	Items   []Item    `json:"items,omitempty,omitzero"`
+	Next    string    `json:"next"`
 
 	// Owner The subject that created it.
 	Owner string `json:"owner"`
@@ -1286,6 +1442,20 @@ type TaskState string
 // UnreadableTasks Tasks with items that belong on this page, but that this replica cannot read.
 type UnreadableTasks = []string
 
+// WriteLimit Caps each subject's writes under the grant in any span of `per`. Give `writes`, or `sum` and `max`.
+//
+// Example: {"per":"1h","writes":100}
+type WriteLimit struct {
+	Max json.Number `json:"max,omitempty,omitzero"`
+
+	// Per Such as `1h` or `7d`.
+	Per string `json:"per"`
+
+	// Sum An expression on `input`, such as `input.amount`.
+	Sum    string `json:"sum,omitempty,omitzero"`
+	Writes *int64 `json:"writes,omitempty"`
+}
+
 // Cursor defines model for Cursor.
 type Cursor = string
 
@@ -1301,8 +1471,14 @@ type IfMatch = string
 // Limit defines model for Limit.
 type Limit = int
 
+// MetadataFilter defines model for MetadataFilter.
+type MetadataFilter = []string
+
 // ObjectFilter defines model for ObjectFilter.
 type ObjectFilter = string
+
+// OnBehalfOfFilter defines model for OnBehalfOfFilter.
+type OnBehalfOfFilter = string
 
 // OptionalIdempotencyKey defines model for OptionalIdempotencyKey.
 type OptionalIdempotencyKey = string
@@ -1356,6 +1532,12 @@ type ListActionsParams struct {
 
 	// Limit Items a page; at most 200 unless configured. Omitted or 0 gives 50.
 	Limit Limit `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+
+	// OnBehalfOf Only what was done on this person's behalf.
+	OnBehalfOf OnBehalfOfFilter `form:"on_behalf_of,omitempty" json:"on_behalf_of,omitempty,omitzero"`
+
+	// Metadata Only what has this metadata, as `KEY=VALUE`. Repeat the parameter to ask for several.
+	Metadata MetadataFilter `form:"metadata,omitempty" json:"metadata,omitempty,omitzero"`
 }
 
 // CreateActionParams defines parameters for CreateAction.
@@ -1452,6 +1634,12 @@ type ListHandoffsParams struct {
 
 	// Limit Items a page; at most 200 unless configured. Omitted or 0 gives 50.
 	Limit Limit `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+
+	// OnBehalfOf Only what was done on this person's behalf.
+	OnBehalfOf OnBehalfOfFilter `form:"on_behalf_of,omitempty" json:"on_behalf_of,omitempty,omitzero"`
+
+	// Metadata Only what has this metadata, as `KEY=VALUE`. Repeat the parameter to ask for several.
+	Metadata MetadataFilter `form:"metadata,omitempty" json:"metadata,omitempty,omitzero"`
 }
 
 // UpdateHandoffParams defines parameters for UpdateHandoff.
@@ -1524,6 +1712,12 @@ type ListTasksParams struct {
 
 	// Limit Items a page; at most 200 unless configured. Omitted or 0 gives 50.
 	Limit Limit `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+
+	// OnBehalfOf Only what was done on this person's behalf.
+	OnBehalfOf OnBehalfOfFilter `form:"on_behalf_of,omitempty" json:"on_behalf_of,omitempty,omitzero"`
+
+	// Metadata Only what has this metadata, as `KEY=VALUE`. Repeat the parameter to ask for several.
+	Metadata MetadataFilter `form:"metadata,omitempty" json:"metadata,omitempty,omitzero"`
 }
 
 // CompensateTaskParams defines parameters for CompensateTask.

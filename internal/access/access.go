@@ -21,18 +21,21 @@ type Identity struct {
 	Groups  []string
 	// GroupsOmitted is set if the identity provider left the groups out of the token, because they are too many.
 	GroupsOmitted bool
+	// Claims are those of the token that the config opens to connectors.
+	Claims wire.Fields
 }
 
 // Requester is an identity as stored with the work that it asked for.
 type Requester struct {
-	Subject Subject   `json:"subject"`
-	Groups  []string  `json:"groups,omitempty"`
-	At      time.Time `json:"at"`
+	Subject Subject     `json:"subject"`
+	Groups  []string    `json:"groups,omitempty"`
+	Claims  wire.Fields `json:"claims,omitempty"`
+	At      time.Time   `json:"at"`
 }
 
 // Stored returns the identity as it is stored with work requested at now.
 func (id Identity) Stored(now time.Time) Requester {
-	return Requester{Subject: id.Subject, Groups: id.Groups, At: now}
+	return Requester{Subject: id.Subject, Groups: id.Groups, Claims: id.Claims, At: now}
 }
 
 // Identity returns who the requester counts as at now. Groups older than maxAge no longer count,

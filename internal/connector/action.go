@@ -29,6 +29,9 @@ type Action struct {
 	// Route is nil when the proxy cannot reach the action, and NoRoute then says why.
 	Route   *Route
 	NoRoute string
+	// Hold and Approval keep it from being sent at once. Either may be zero.
+	Hold     Hold
+	Approval *Approval
 
 	target *expr.Expr
 }
@@ -94,6 +97,7 @@ func (c *compiler) action(own *yamlfile.Node, objects map[string]*Object) *Actio
 			c.checkResultHasObject(at, a)
 		}
 	}
+	a.Hold, a.Approval = c.hold(at, f.Hold), c.approval(at.At("approval"), &f)
 	c.actionRoute(at, &f, a)
 	return a
 }

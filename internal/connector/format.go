@@ -125,6 +125,9 @@ type ActionFile struct {
 	TrustReported bool                        `yaml:"trust_reported"`
 	Compensations map[string]CompensationFile `yaml:"compensations"`
 	Route         *RouteFile                  `yaml:"route"`
+
+	Hold     Hold          `yaml:"hold"`
+	Approval *ApprovalFile `yaml:"approval"`
 }
 
 // CompensationFile is one way to take an action back.

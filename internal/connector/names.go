@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	writeNames    = []string{"tenant", "task", "input", "request.id", "request.uuid", "request.first_sent"}
+	writeNames    = []string{"tenant", "task", "input", "subject", "claims", "request.id", "request.uuid", "request.first_sent"}
 	recordNames   = []string{"object", "version"}
 	responseNames = []string{"response.status", "response.headers", "response.body", "response.text", "response.xml"}
 	resultNames   = []string{"result.object", "result.version", "result.fields"}
@@ -56,7 +56,8 @@ var (
 	}
 
 	targetEnv     = expr.NewEnv("tenant", "task", "input")
-	readEnv       = expr.NewEnv("tenant", "task", "object")
+	approvalEnv   = expr.NewEnv("tenant", "task", "input", "subject", "claims")
+	readEnv       = expr.NewEnv("tenant", "task", "object", "subject", "claims")
 	readAnswerEnv = newEnv([]string{"tenant", "task", "object"}, responseNames)
 	linkEnv       = expr.NewEnv("object")
 )
@@ -73,6 +74,7 @@ func values(v wire.Vars) expr.Values {
 	return expr.Values{
 		"tenant": string(v.Tenant), "task": string(v.Task), "input": expr.JSON(v.Input),
 		"object": string(v.Object), "version": versionValue(v.Version), "job": v.Job,
+		"subject": v.Subject, "claims": expr.Lazy(func() any { return fieldsValue(v.Claims) }),
 		"current": expr.Lazy(func() any { return fieldsValue(v.Current) }),
 		"forward": expr.Lazy(func() any { return forwardValue(v.Tenant, v.Forward) }),
 		"restore": expr.Lazy(func() any {

@@ -127,8 +127,8 @@ func start(tx *task.Tx, t *transition, call task.Call) {
 		call.Vars.Object = t.Task.RecordOf(w)
 	}
 	tx.UpdateWrite(w, func(w *task.Write) {
-		if w.Due = t.Env.Now.Add(call.Lease); !w.HeldSince.IsZero() && t.Env.Outage(t.op.System) == nil {
-			w.HeldSince = time.Time{}
+		if w.Due = t.Env.Now.Add(call.Lease); !w.ParkedSince.IsZero() && t.Env.Outage(t.op.System) == nil {
+			w.ParkedSince = time.Time{}
 		}
 	})
 	tx.QueueCall(call)

@@ -158,7 +158,7 @@ func fire(tx *task.Tx, w *task.Write, t transition) {
 func enter(tx *task.Tx, t *transition, next phase.Phase) {
 	previous, was, state := t.write.Phase, t.write.State(), task.StateOf(next)
 	tx.UpdateWrite(t.write, func(w *task.Write) {
-		w.Phase, w.Due, w.Held, w.FencingToken = next, time.Time{}, false, t.Env.Next(w.FencingToken)
+		w.Phase, w.Due, w.Parked, w.FencingToken = next, time.Time{}, false, t.Env.Next(w.FencingToken)
 		if t.adopted {
 			w.Contract = t.contract
 		}

@@ -11,19 +11,19 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// While a system's circuit breaker is open, a write that would call it is held instead, and spends nothing. The engine
+// While a system's circuit breaker is open, a write that would call it is parked instead, and spends nothing. The engine
 // lets one through at a time as a probe, and wakes the rest when the system answers.
 
 const (
-	// heldRecheck is how often a held write is checked for what else may end it, such as a withdrawn grant.
-	heldRecheck = time.Minute
+	// parkedRecheck is how often a parked write is checked for what else may end it, such as a withdrawn grant.
+	parkedRecheck = time.Minute
 	// probeGrace is how long any write waits for a probe, also after a system's Retry-After.
 	probeGrace = 2 * time.Second
 )
 
-// Probe lets a held write make its call.
+// Probe lets a parked write make its call.
 func Probe(tx *task.Tx, w *task.Write) {
-	if w.Held {
+	if w.Parked {
 		fire(tx, w, transition{trigger: due, probe: true})
 	}
 }
@@ -35,9 +35,9 @@ func (t *transition) outage() *task.Outage {
 	return t.Env.Outage(t.op.System)
 }
 
-// heldUntil bounds the wait. A saga step that has its own retries or an alternative waits as long as its tries would take.
-func (t *transition) heldUntil(o *task.Outage) time.Time {
-	since := cmp.Or(t.write.HeldSince, t.Env.Now)
+// parkedUntil bounds the wait. A saga step that has its own retries or an alternative waits as long as its tries would take.
+func (t *transition) parkedUntil(o *task.Outage) time.Time {
+	since := cmp.Or(t.write.ParkedSince, t.Env.Now)
 	longest := since.Add(t.Env.Settings.TaskDeadline)
 	if !t.write.Impatient {
 		return longest
@@ -52,7 +52,7 @@ func (t *transition) heldUntil(o *task.Outage) time.Time {
 
 func systemDown(t *transition) (string, bool) {
 	o := t.outage()
-	if o == nil || !t.Env.Now.Before(t.heldUntil(o)) {
+	if o == nil || !t.Env.Now.Before(t.parkedUntil(o)) {
 		return "", false
 	}
 	return fmt.Sprintf("Calls to %s are paused, and resume when it answers again. %s", t.write.System, o.Reason), true
@@ -75,15 +75,15 @@ func failedInOutage(t *transition) (string, bool) {
 	return systemDown(t)
 }
 
-func hold(tx *task.Tx, t *transition) {
-	at := t.Env.Now.Add(t.jitter(heldRecheck))
-	for _, limit := range []time.Time{t.heldUntil(cmp.Or(t.outage(), &task.Outage{})), t.write.NotAfter} {
+func park(tx *task.Tx, t *transition) {
+	at := t.Env.Now.Add(t.jitter(parkedRecheck))
+	for _, limit := range []time.Time{t.parkedUntil(cmp.Or(t.outage(), &task.Outage{})), t.write.NotAfter} {
 		if limit.After(t.Env.Now) && limit.Before(at) {
 			at = limit
 		}
 	}
 	tx.UpdateWrite(t.write, func(w *task.Write) {
-		if w.Held, w.HeldSince, w.Due = true, cmp.Or(w.HeldSince, t.Env.Now), at; w.Phase == phase.Scheduled || w.Phase == phase.LookupScheduled {
+		if w.Parked, w.ParkedSince, w.Due = true, cmp.Or(w.ParkedSince, t.Env.Now), at; w.Phase == phase.Scheduled || w.Phase == phase.LookupScheduled {
 			w.Reason = t.reason
 		}
 	})

@@ -27,21 +27,21 @@ func (e *Engine) tendOutages(ctx context.Context) {
 		probesDue[key] = o.ProbeAt
 	}
 	e.circuits.adopt(all.Open, asked)
-	rand.Shuffle(len(all.Held), func(i, j int) { all.Held[i], all.Held[j] = all.Held[j], all.Held[i] }) // tenants take turns to probe
+	rand.Shuffle(len(all.Parked), func(i, j int) { all.Parked[i], all.Parked[j] = all.Parked[j], all.Parked[i] }) // tenants take turns to probe
 	waitedFor := map[task.SystemKey]bool{}
-	for _, held := range all.Held {
-		switch system, known := e.Connectors().System(held.Tenant, held.Name); {
+	for _, parked := range all.Parked {
+		switch system, known := e.Connectors().System(parked.Tenant, parked.Name); {
 		case !known:
 		case e.circuits.outage(system) == nil:
-			_ = e.store.Resume(ctx, held)
+			_ = e.store.Resume(ctx, parked)
 			e.alarm.set(0)
 		default:
 			waitedFor[connectorKey(system)] = true
 			o, _ := e.circuits.get(connectorKey(system))
 			if !e.store.Now().Before(o.ProbeAt) {
-				e.probe(ctx, system, held.Tenant)
+				e.probe(ctx, system, parked.Tenant)
 			}
-			e.handOffOutage(system, held.Tenant, o.Outage)
+			e.handOffOutage(system, parked.Tenant, o.Outage)
 		}
 	}
 	for key, name := range all.HandedOff {

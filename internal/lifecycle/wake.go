@@ -16,7 +16,7 @@ func isDue(v task.View, due time.Time) bool { return !due.IsZero() && !due.After
 // WakeWrite does what has come due for the write, if anything has.
 func WakeWrite(tx *task.Tx, id wire.WriteID) {
 	switch w := tx.Task.Writes[id]; {
-	case w == nil || !isDue(tx.View, w.Due) && !w.Held:
+	case w == nil || !isDue(tx.View, w.Due) && !w.Parked:
 	case delivery.ReadBackLost(tx.View, w):
 		evidence.ReadBack(tx, w, delivery.LostRead)
 	default:
@@ -24,7 +24,7 @@ func WakeWrite(tx *task.Tx, id wire.WriteID) {
 	}
 }
 
-// Probe lets a held write call its system, to see whether the outage has ended. It returns a test of whether the probe
+// Probe lets a parked write call its system, to see whether the outage has ended. It returns a test of whether the probe
 // is over: one that has read its record goes on to send.
 func Probe(tx *task.Tx, id wire.WriteID) (over func(task.View) bool) {
 	w, calls := tx.Task.Writes[id], len(tx.Changes().Calls)

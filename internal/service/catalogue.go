@@ -38,7 +38,7 @@ func (s *Service) Catalogue(ctx context.Context, caller access.Identity) (Catalo
 	}
 	unavailable := func(step *sagafile.Step) bool {
 		for ; step != nil; step = step.Otherwise {
-			if action, ok := connectors.Action(caller.Tenant, step.Type); !ok || !c.May(access.Act, action.System.Name) {
+			if action, ok := connectors.Action(caller.Tenant, step.Type); !ok || !c.MayAct(action) {
 				return true
 			}
 		}
@@ -57,6 +57,9 @@ func (c Catalogue) May(p access.Permission, system wire.SystemName) bool {
 	subject := c.scopes[p].Subject
 	return c.scopes[p].Covers(system, subject) && c.scopes[access.Read].Covers(system, subject)
 }
+
+// MayAct reports whether the caller may execute the action.
+func (c Catalogue) MayAct(a *connector.Action) bool { return c.May(access.Act, a.System.Name) }
 
 // MaySome reports whether May holds for any of the tenant's systems.
 func (c Catalogue) MaySome(p access.Permission) bool {

@@ -229,7 +229,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Held = bool(in.Bool())
+				out.Parked = bool(in.Bool())
 			}
 		case "request":
 			if in.IsNull() {
@@ -340,7 +340,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				in.Skip()
 			} else {
 				if data := in.Raw(); in.Ok() {
-					in.AddError((out.HeldSince).UnmarshalJSON(data))
+					in.AddError((out.ParkedSince).UnmarshalJSON(data))
 				}
 			}
 		case "timeout":
@@ -526,10 +526,10 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Raw((in.RecoveredAt).MarshalJSON())
 	}
-	if in.Held {
+	if in.Parked {
 		const prefix string = ",\"held\":"
 		out.RawString(prefix)
-		out.Bool(bool(in.Held))
+		out.Bool(bool(in.Parked))
 	}
 	if in.Request != nil {
 		const prefix string = ",\"request\":"
@@ -601,10 +601,10 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Int64(int64(in.ThrottledFor))
 	}
-	if !(in.HeldSince).IsZero() {
+	if !(in.ParkedSince).IsZero() {
 		const prefix string = ",\"held_since\":"
 		out.RawString(prefix)
-		out.Raw((in.HeldSince).MarshalJSON())
+		out.Raw((in.ParkedSince).MarshalJSON())
 	}
 	if in.Timeout != 0 {
 		const prefix string = ",\"timeout\":"
@@ -2845,6 +2845,32 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 				}
 				in.Delim(']')
 			}
+		case "claims":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Claims = make(wire.Fields)
+				} else {
+					out.Claims = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v49 json.RawMessage
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						if data := in.Raw(); in.Ok() {
+							in.AddError((v49).UnmarshalJSON(data))
+						}
+					}
+					(out.Claims)[key] = v49
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
 		case "at":
 			if in.IsNull() {
 				in.Skip()
@@ -2877,13 +2903,32 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v49, v50 := range in.Groups {
-				if v49 > 0 {
+			for v50, v51 := range in.Groups {
+				if v50 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v50))
+				out.String(string(v51))
 			}
 			out.RawByte(']')
+		}
+	}
+	if len(in.Claims) != 0 {
+		const prefix string = ",\"claims\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('{')
+			v52First := true
+			for v52Name, v52Value := range in.Claims {
+				if v52First {
+					v52First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v52Name))
+				out.RawByte(':')
+				out.Raw((v52Value).MarshalJSON())
+			}
+			out.RawByte('}')
 		}
 	}
 	{
@@ -3029,13 +3074,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 					out.Systems = (out.Systems)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v51 wire.SystemName
+					var v53 wire.SystemName
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v51 = wire.SystemName(in.String())
+						v53 = wire.SystemName(in.String())
 					}
-					out.Systems = append(out.Systems, v51)
+					out.Systems = append(out.Systems, v53)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3163,13 +3208,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := task.RequestKey(in.String())
 					in.WantColon()
-					var v52 string
+					var v54 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v52 = string(in.String())
+						v54 = string(in.String())
 					}
-					(out.Requests)[key] = v52
+					(out.Requests)[key] = v54
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3211,11 +3256,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v53, v54 := range in.Systems {
-				if v53 > 0 {
+			for v55, v56 := range in.Systems {
+				if v55 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v54))
+				out.String(string(v56))
 			}
 			out.RawByte(']')
 		}
@@ -3300,16 +3345,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v55First := true
-			for v55Name, v55Value := range in.Requests {
-				if v55First {
-					v55First = false
+			v57First := true
+			for v57Name, v57Value := range in.Requests {
+				if v57First {
+					v57First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v55Name))
+				out.String(string(v57Name))
 				out.RawByte(':')
-				out.String(string(v55Value))
+				out.String(string(v57Value))
 			}
 			out.RawByte('}')
 		}
@@ -3361,9 +3406,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 					out.Counts = (out.Counts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v56 task.Count
-					easyjson3023d732DecodeExampleComGuardInternalTask11(in, &v56)
-					out.Counts = append(out.Counts, v56)
+					var v58 task.Count
+					easyjson3023d732DecodeExampleComGuardInternalTask11(in, &v58)
+					out.Counts = append(out.Counts, v58)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3384,9 +3429,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 					out.Handoffs = (out.Handoffs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v57 task.HandoffRef
-					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v57)
-					out.Handoffs = append(out.Handoffs, v57)
+					var v59 task.HandoffRef
+					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v59)
+					out.Handoffs = append(out.Handoffs, v59)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3435,11 +3480,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v58, v59 := range in.Counts {
-				if v58 > 0 {
+			for v60, v61 := range in.Counts {
+				if v60 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask11(out, v59)
+				easyjson3023d732EncodeExampleComGuardInternalTask11(out, v61)
 			}
 			out.RawByte(']')
 		}
@@ -3454,11 +3499,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('[')
-			for v60, v61 := range in.Handoffs {
-				if v60 > 0 {
+			for v62, v63 := range in.Handoffs {
+				if v62 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v61)
+				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v63)
 			}
 			out.RawByte(']')
 		}
@@ -3869,15 +3914,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v62 json.RawMessage
+					var v64 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v62).UnmarshalJSON(data))
+							in.AddError((v64).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v62
+					(out.Written)[key] = v64
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3895,15 +3940,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v63 json.RawMessage
+					var v65 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v63).UnmarshalJSON(data))
+							in.AddError((v65).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v63
+					(out.Before)[key] = v65
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3929,15 +3974,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v64 json.RawMessage
+					var v66 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v64).UnmarshalJSON(data))
+							in.AddError((v66).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v64
+					(out.OutOfScope)[key] = v66
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3955,15 +4000,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v65 json.RawMessage
+					var v67 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v65).UnmarshalJSON(data))
+							in.AddError((v67).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v65
+					(out.OutOfScopeBefore)[key] = v67
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4007,15 +4052,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v66 json.RawMessage
+					var v68 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v66).UnmarshalJSON(data))
+							in.AddError((v68).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v66
+					(out.Parts)[key] = v68
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4033,15 +4078,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v67 json.RawMessage
+					var v69 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v67).UnmarshalJSON(data))
+							in.AddError((v69).UnmarshalJSON(data))
 						}
 					}
-					(out.PartsBefore)[key] = v67
+					(out.PartsBefore)[key] = v69
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4102,16 +4147,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v68First := true
-			for v68Name, v68Value := range in.Written {
-				if v68First {
-					v68First = false
+			v70First := true
+			for v70Name, v70Value := range in.Written {
+				if v70First {
+					v70First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v68Name))
+				out.String(string(v70Name))
 				out.RawByte(':')
-				out.Raw((v68Value).MarshalJSON())
+				out.Raw((v70Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4126,16 +4171,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v69First := true
-			for v69Name, v69Value := range in.Before {
-				if v69First {
-					v69First = false
+			v71First := true
+			for v71Name, v71Value := range in.Before {
+				if v71First {
+					v71First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v69Name))
+				out.String(string(v71Name))
 				out.RawByte(':')
-				out.Raw((v69Value).MarshalJSON())
+				out.Raw((v71Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4170,16 +4215,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v70First := true
-			for v70Name, v70Value := range in.OutOfScope {
-				if v70First {
-					v70First = false
+			v72First := true
+			for v72Name, v72Value := range in.OutOfScope {
+				if v72First {
+					v72First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v70Name))
+				out.String(string(v72Name))
 				out.RawByte(':')
-				out.Raw((v70Value).MarshalJSON())
+				out.Raw((v72Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4194,16 +4239,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v71First := true
-			for v71Name, v71Value := range in.OutOfScopeBefore {
-				if v71First {
-					v71First = false
+			v73First := true
+			for v73Name, v73Value := range in.OutOfScopeBefore {
+				if v73First {
+					v73First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v71Name))
+				out.String(string(v73Name))
 				out.RawByte(':')
-				out.Raw((v71Value).MarshalJSON())
+				out.Raw((v73Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4238,16 +4283,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v72First := true
-			for v72Name, v72Value := range in.Parts {
-				if v72First {
-					v72First = false
+			v74First := true
+			for v74Name, v74Value := range in.Parts {
+				if v74First {
+					v74First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v72Name))
+				out.String(string(v74Name))
 				out.RawByte(':')
-				out.Raw((v72Value).MarshalJSON())
+				out.Raw((v74Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4257,16 +4302,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v73First := true
-			for v73Name, v73Value := range in.PartsBefore {
-				if v73First {
-					v73First = false
+			v75First := true
+			for v75Name, v75Value := range in.PartsBefore {
+				if v75First {
+					v75First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v73Name))
+				out.String(string(v75Name))
 				out.RawByte(':')
-				out.Raw((v73Value).MarshalJSON())
+				out.Raw((v75Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4323,13 +4368,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v74 string
+					var v76 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v74 = string(in.String())
+						v76 = string(in.String())
 					}
-					out.Fields = append(out.Fields, v74)
+					out.Fields = append(out.Fields, v76)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4350,13 +4395,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Unseen = (out.Unseen)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v75 string
+					var v77 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v75 = string(in.String())
+						v77 = string(in.String())
 					}
-					out.Unseen = append(out.Unseen, v75)
+					out.Unseen = append(out.Unseen, v77)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4377,13 +4422,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v76 string
+					var v78 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v76 = string(in.String())
+						v78 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v76)
+					out.Hidden = append(out.Hidden, v78)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4410,13 +4455,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Markers = (out.Markers)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v77 string
+					var v79 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v77 = string(in.String())
+						v79 = string(in.String())
 					}
-					out.Markers = append(out.Markers, v77)
+					out.Markers = append(out.Markers, v79)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4437,13 +4482,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Differs = (out.Differs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v78 string
+					var v80 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v78 = string(in.String())
+						v80 = string(in.String())
 					}
-					out.Differs = append(out.Differs, v78)
+					out.Differs = append(out.Differs, v80)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4467,15 +4512,15 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v79 json.RawMessage
+					var v81 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v79).UnmarshalJSON(data))
+							in.AddError((v81).UnmarshalJSON(data))
 						}
 					}
-					(out.Asked)[key] = v79
+					(out.Asked)[key] = v81
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4506,11 +4551,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v80, v81 := range in.Fields {
-				if v80 > 0 {
+			for v82, v83 := range in.Fields {
+				if v82 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v81))
+				out.String(string(v83))
 			}
 			out.RawByte(']')
 		}
@@ -4525,11 +4570,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v82, v83 := range in.Unseen {
-				if v82 > 0 {
+			for v84, v85 := range in.Unseen {
+				if v84 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v83))
+				out.String(string(v85))
 			}
 			out.RawByte(']')
 		}
@@ -4544,11 +4589,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v84, v85 := range in.Hidden {
-				if v84 > 0 {
+			for v86, v87 := range in.Hidden {
+				if v86 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v85))
+				out.String(string(v87))
 			}
 			out.RawByte(']')
 		}
@@ -4573,11 +4618,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v86, v87 := range in.Markers {
-				if v86 > 0 {
+			for v88, v89 := range in.Markers {
+				if v88 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v87))
+				out.String(string(v89))
 			}
 			out.RawByte(']')
 		}
@@ -4592,11 +4637,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v88, v89 := range in.Differs {
-				if v88 > 0 {
+			for v90, v91 := range in.Differs {
+				if v90 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v89))
+				out.String(string(v91))
 			}
 			out.RawByte(']')
 		}
@@ -4621,16 +4666,16 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('{')
-			v90First := true
-			for v90Name, v90Value := range in.Asked {
-				if v90First {
-					v90First = false
+			v92First := true
+			for v92Name, v92Value := range in.Asked {
+				if v92First {
+					v92First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v90Name))
+				out.String(string(v92Name))
 				out.RawByte(':')
-				out.Raw((v90Value).MarshalJSON())
+				out.Raw((v92Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4664,9 +4709,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore4(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v91 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v91)
-			*out = append(*out, v91)
+			var v93 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v93)
+			*out = append(*out, v93)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -4680,11 +4725,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore4(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v92, v93 := range in {
-			if v92 > 0 {
+		for v94, v95 := range in {
+			if v94 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask13(out, v93)
+			easyjson3023d732EncodeExampleComGuardInternalTask13(out, v95)
 		}
 		out.RawByte(']')
 	}

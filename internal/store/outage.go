@@ -22,8 +22,8 @@ type Outage struct {
 // Outages is all that the circuit breakers need to know.
 type Outages struct {
 	Open map[task.SystemKey]Outage
-	// Held lists where writes wait for an outage to end.
-	Held []task.SystemKey
+	// Parked lists where writes wait for an outage to end.
+	Parked []task.SystemKey
 	// HandedOff has the system of each task that holds an open `outage` handoff.
 	HandedOff map[task.Key]wire.SystemName
 }
@@ -49,7 +49,7 @@ func (s *Store) Outages(ctx context.Context) (Outages, error) {
 			o.Reason = text
 			all.Open[key] = o
 		case "held":
-			all.Held = append(all.Held, key)
+			all.Parked = append(all.Parked, key)
 		default:
 			all.HandedOff[task.Key{Tenant: key.Tenant, ID: wire.TaskID(text)}] = key.Name
 		}
@@ -77,7 +77,7 @@ ON CONFLICT (tenant, system) DO UPDATE SET reason = excluded.reason, retry_at = 
 		[]any{string(key.Tenant), string(key.Name), o.Reason, o.Since, o.RetryAt, o.ProbeAt, o.OfSends, failed.String()}, nil, nil)
 }
 
-// ClaimProbe leases the next probe to one of a tenant's held writes, if it is due. It takes the newest or any, so that
+// ClaimProbe leases the next probe to one of a tenant's parked writes, if it is due. It takes the newest or any, so that
 // writes which fail for reasons of their own cannot keep the circuit open for the rest.
 func (s *Store) ClaimProbe(ctx context.Context, key task.SystemKey, tenant wire.Tenant, lease time.Duration) (p Probe, err error) {
 	now := s.Now()
@@ -108,7 +108,7 @@ func (s *Store) DropOutage(ctx context.Context, key task.SystemKey, probeAt time
 	return s.query(ctx, `DELETE FROM outages WHERE tenant = $1 AND system = $2 AND probe_at = $3`, []any{string(key.Tenant), string(key.Name), probeAt}, nil, nil)
 }
 
-// Resume makes a system's held writes due.
+// Resume makes a system's parked writes due.
 func (s *Store) Resume(ctx context.Context, key task.SystemKey) error {
 	return s.query(ctx, `
 UPDATE writes SET held = false, due = least(due, $3) WHERE ctid = ANY (ARRAY(

@@ -106,7 +106,7 @@ func (r *rows) appendTask(p *parameters) {
 func (r *rows) appendWrites(p *parameters) {
 	for _, w := range r.writes {
 		var action, claim, source, behind, held string
-		if w.Held {
+		if w.Parked {
 			held = "yes"
 		}
 		if w.Intent != nil {

@@ -24,8 +24,8 @@ type Delivery struct {
 	Attempts     []Attempt `json:"attempts,omitempty"`
 	// RecoveredAt is when a lookup last found no send that the database had lost.
 	RecoveredAt time.Time `json:"recovered_at,omitzero"`
-	// Held is set while the write waits for its system's outage to end.
-	Held bool `json:"held,omitempty"`
+	// Parked is set while the write waits for its system's outage to end.
+	Parked bool `json:"held,omitempty"`
 	Budget
 
 	// Request is the bytes of the first send, stored while a resend or a redrive is possible.
@@ -81,8 +81,8 @@ type Budget struct {
 	// ThrottledFor adds up the waits that the guard's own limits, or a broker outage, have caused in a row. It is not
 	// a start time, so that neither a pause nor the guard's own downtime counts.
 	ThrottledFor time.Duration `json:"throttled_for,omitempty"`
-	// HeldSince is when the write was first held in this outage.
-	HeldSince time.Time `json:"held_since,omitzero"`
+	// ParkedSince is when the write was first parked in this outage.
+	ParkedSince time.Time `json:"held_since,omitzero"`
 }
 
 // Attempt is one recorded send.

@@ -114,6 +114,9 @@ type Vars struct {
 	Object  ObjectID
 	Version Version
 	Current Fields
+	// Subject and Claims are those of whoever asked for the write, from their verified token.
+	Subject string
+	Claims  Fields
 	// Forward is set for compensations only.
 	Forward   *Forward
 	RequestID WriteID

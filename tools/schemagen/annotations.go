@@ -57,7 +57,8 @@ var annotations = map[reflect.Type]annotation{
 	reflect.TypeFor[connector.PartFile]():     {page: connectors, headings: []string{"Objects"}, required: []string{"read"}},
 	reflect.TypeFor[connector.TolerateFile](): {required: []string{"fields", "why"}},
 	reflect.TypeFor[connector.DefaultsFile](): {page: connectors, headings: operations},
-	reflect.TypeFor[connector.ActionFile]():   {page: connectors, headings: operations, required: []string{"request"}},
+	reflect.TypeFor[connector.ActionFile]():   {page: connectors, headings: operations, required: []string{"request"}, choices: choices{"hold": {string(connector.UntilComplete)}}},
+	reflect.TypeFor[connector.ApprovalFile](): {page: "controls.md", headings: []string{"Approval"}, required: []string{"by"}},
 	reflect.TypeFor[connector.CompensationFile](): {page: connectors, headings: operations, required: []string{"guarantee", "request"}, choices: choices{
 		"guarantee": {"version", "server_rule", "content", "coarse", "none"},
 	}},
