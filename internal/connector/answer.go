@@ -134,6 +134,9 @@ func (r *interpreter) explain(rule rule, vars wire.Vars, response wire.Response)
 	}
 	vars.Input, _ = r.system.Redact(vars.Input)
 	xml := xmlValue(response, r.system)
+	if r.system.HasRedactions() {
+		response.Text = nil
+	}
 	if body, isJSON := JSONBody(response.Body); isJSON {
 		response.Body, _ = r.system.Redact(body)
 	} else if r.system.HasRedactions() {

@@ -44,6 +44,13 @@ func (c *compiler) need(given bool, parent *yamlfile.Node, key, remedy string) b
 	return given
 }
 
+// without fails if the parent, which may be nil, has one of the keys.
+func (c *compiler) without(parent *yamlfile.Node, remedy string, keys ...string) {
+	for _, key := range keys {
+		c.check(parent.Get(key) == nil, parent.Get(key), "%s", remedy)
+	}
+}
+
 var plainName = regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,99}$`)
 
 func (c *compiler) name(at *yamlfile.Node, name string) {

@@ -15,6 +15,7 @@ type File struct {
 
 	BaseURL string            `yaml:"base_url"`
 	NATS    *NATS             `yaml:"nats"`
+	MCP     *MCPFile          `yaml:"mcp"`
 	Auth    Auth              `yaml:"auth"`
 	TLS     *TLSFile          `yaml:"tls"`
 	Headers map[string]string `yaml:"headers"`
@@ -150,7 +151,7 @@ type TolerateFile struct {
 	Why    string         `yaml:"why"`
 }
 
-// RequestFile is one request. It has at most one of Body, Form and Text.
+// RequestFile is one request. It has at most one of Body, Form and Text. One to an MCP server has only Tool and Arguments.
 type RequestFile struct {
 	Method  string            `yaml:"method"`
 	Path    string            `yaml:"path"`
@@ -159,6 +160,9 @@ type RequestFile struct {
 	Body    *yamlfile.Node    `yaml:"body"`
 	Form    *yamlfile.Node    `yaml:"form"`
 	Text    string            `yaml:"text"`
+
+	Tool      string         `yaml:"tool"`
+	Arguments *yamlfile.Node `yaml:"arguments"`
 }
 
 // OutcomeFile is one rule for what an answer means.

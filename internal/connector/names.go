@@ -14,7 +14,7 @@ import (
 var (
 	writeNames    = []string{"tenant", "task", "input", "subject", "claims", "request.id", "request.uuid", "request.first_sent"}
 	recordNames   = []string{"object", "version"}
-	responseNames = []string{"response.status", "response.headers", "response.body", "response.text", "response.xml"}
+	responseNames = []string{"response.status", "response.headers", "response.body", "response.text", "response.xml", "response.is_error"}
 	resultNames   = []string{"result.object", "result.version", "result.fields"}
 	forwardNames  = []string{
 		"forward.id", "forward.uuid", "forward.input", "forward.object", "forward.version",
@@ -129,9 +129,14 @@ func forwardValue(tenant wire.Tenant, f *wire.Forward) any {
 }
 
 func responseValue(r wire.Response) expr.Values {
-	text := expr.Lazy(func() any { return string(r.Body) })
+	text := expr.Lazy(func() any {
+		if r.Text != nil {
+			return *r.Text
+		}
+		return string(r.Body)
+	})
 	return expr.Values{
-		"status": r.Status, "text": text, "xml": xmlValue(r, nil),
+		"status": r.Status, "is_error": r.Status >= http.StatusBadRequest, "text": text, "xml": xmlValue(r, nil),
 		"headers": expr.Lazy(func() any { return LowerHeaders(r.Header) }),
 		"body": expr.Lazy(func() any {
 			if body, isJSON := JSONBody(r.Body); isJSON || len(body) == 0 {
@@ -144,7 +149,7 @@ func responseValue(r wire.Response) expr.Values {
 
 // receiptValue is `response` as far as a receipt has kept it.
 func receiptValue(r *wire.Receipt) expr.Values {
-	response := expr.Values{"status": r.Status, "headers": r.Headers, "body": expr.JSON(r.Body)}
+	response := expr.Values{"status": r.Status, "is_error": r.Status >= http.StatusBadRequest, "headers": r.Headers, "body": expr.JSON(r.Body)}
 	var text string
 	if r.Text && !r.Truncated && json.Unmarshal(r.Body, &text) == nil && !strings.Contains(text, damaged) {
 		response["xml"] = xmlValue(wire.Response{Header: http.Header{"Content-Type": {textType}}, Body: []byte(text)}, nil)

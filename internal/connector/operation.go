@@ -189,7 +189,11 @@ func (c *compiler) operation(at *yamlfile.Node, kind writeKind, f *OperationFile
 // answers compiles the keys that say what became of a request.
 func (c *compiler) answers(at *yamlfile.Node, envs writeEnvs, f *OperationFile, o *Operation) {
 	o.interpreter.system = c.system
-	o.interpreter.rules = c.rules(at, envs.answer, f.Outcomes, writeOutcomes)
+	outcomes := f.Outcomes
+	if c.system.MCP != nil {
+		outcomes = toolOutcomes(outcomes)
+	}
+	o.interpreter.rules = c.rules(at, envs.answer, outcomes, writeOutcomes)
 	c.check(o.interpreter.has(wire.Applied) || o.interpreter.has(wire.Accepted), at.At("outcomes"),
 		"no outcome is `applied`; add outcomes such as { when: response.status == 200, is: applied }")
 	c.result(at.At("result"), envs.answer, f.Result, &o.interpreter)

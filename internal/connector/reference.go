@@ -75,6 +75,7 @@ func (s *System) markRequest(at *yamlfile.Node, r *request, inExpression func(va
 	for key, escapes := range map[string]struct{ text, expression wire.Escape }{
 		"path": {wire.EscapeURL, wire.EscapeValue}, "query": {wire.EscapeValue, wire.EscapeValue}, "headers": {wire.EscapeNone, wire.EscapeNone},
 		"body": {wire.EscapeJSON, wire.EscapeJSON}, "form": {wire.EscapeValue, wire.EscapeValue}, "text": {r.textEscape, r.textEscape},
+		"arguments": {wire.EscapeJSON, wire.EscapeJSON},
 	} {
 		n := s.substitute(at.Get(key), func(v variable) string {
 			if strings.Contains(v.value, "{{") { // it is a template itself
@@ -174,7 +175,7 @@ func (s *System) comparedBody(at *yamlfile.Node, env *expr.Env, r *request) *bod
 		return &bodyValues{r.document.Refs, r.document.Render}
 	}
 	var body *yamlfile.Node
-	for _, key := range []string{"text", "form", "body"} {
+	for _, key := range []string{"text", "form", "body", "arguments"} {
 		if !at.Get(key).IsNull() {
 			body = at.Get(key)
 		}

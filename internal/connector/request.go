@@ -59,12 +59,23 @@ func IsSafe(method string) bool {
 
 func (c *compiler) request(parent *yamlfile.Node, key string, env *expr.Env, f *RequestFile) *request {
 	r := &request{system: c.system, headers: map[string]*expr.Template{}}
-	if !c.need(f != nil, parent, key, "give its method and path") {
+	if !c.need(f != nil, parent, key, "give its method and path, or for an MCP server its tool") {
 		return r
 	}
 	at := parent.At(key)
 	r.variables = c.system.variablesIn(parent.Get(key))
 	c.carried = append(c.carried, r.variables...)
+	if c.system.MCP != nil {
+		c.toolCall(at, env, f, r)
+	} else {
+		c.httpRequest(at, env, f, r)
+	}
+	c.checkKeys(r)
+	return r
+}
+
+func (c *compiler) httpRequest(at *yamlfile.Node, env *expr.Env, f *RequestFile, r *request) {
+	c.without(at, "this is for a system with an `mcp` block; give a method and path", "tool", "arguments")
 	r.method = strings.ToUpper(f.Method)
 	c.check(methodName.MatchString(r.method) && r.method != http.MethodConnect, at.At("method"), "`method` must be an HTTP method, such as GET, POST or PATCH")
 	c.requestPath(at.At("path"), env, f.Path, r)
@@ -89,8 +100,6 @@ func (c *compiler) request(parent *yamlfile.Node, key string, env *expr.Env, f *
 	if defaultType := c.body(at, env, f, r, strings.ToLower(contentType)); defaultType != "" && contentType == "" {
 		r.headers["Content-Type"] = &expr.Template{Parts: []expr.Part{{Literal: defaultType}}}
 	}
-	c.checkKeys(r)
-	return r
 }
 
 func (c *compiler) requestPath(at *yamlfile.Node, env *expr.Env, source string, r *request) {

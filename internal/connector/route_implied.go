@@ -11,10 +11,16 @@ import (
 	"example.com/guard/internal/platform/yamlfile"
 )
 
+const notProxied = "the proxy speaks HTTP, and the system is an MCP server"
+
 // actionRoute gives the action its declared route, or else the one that its request implies.
 func (c *compiler) actionRoute(at *yamlfile.Node, f *ActionFile, a *Action) {
 	rank, node, request := RouteImplied, at.Get("request"), f.Request
 	switch {
+	case c.system.MCP != nil:
+		c.without(at, notProxied+"; remove this", "route")
+		a.NoRoute = notProxied
+		return
 	case f.Route != nil && f.Route.Request == nil:
 		a.Route = c.route(at.At("route"), f.Route, a)
 		return

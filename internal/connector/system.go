@@ -45,9 +45,10 @@ type System struct {
 	// Reads are what the proxy passes through.
 	Reads []*Read
 
-	// Exactly one of BaseURL, which has no trailing slash, and NATS is set.
+	// Exactly one of BaseURL, which has no trailing slash, NATS and MCP is set.
 	BaseURL string
 	NATS    *NATS
+	MCP     *MCP
 	Auth    Auth
 	// TLS is nil where the host's own roots will do.
 	TLS *tls.Config
@@ -120,25 +121,32 @@ func (c *compiler) compile(env yamlfile.Env) *System {
 func (c *compiler) transport() {
 	f, root := c.file, c.root
 	c.system.Headers = c.fixedHeaders(root.Get("headers"), f.Headers, false)
-	if f.NATS == nil {
-		if c.need(f.BaseURL != "", root, "base_url", "give the address of the system's API, or a nats block") {
+	switch {
+	case f.MCP != nil:
+		c.mcp(root.At("mcp"), f.MCP)
+	case f.NATS != nil:
+		c.onlySecrets("this is for HTTP systems; remove it, or remove the nats block", "base_url", "tls")
+		c.need(f.NATS.URL != "", root.At("nats"), "url", "give the broker's address, such as nats://localhost:4222")
+		f.NATS.CredentialsFile = c.path(f.NATS.CredentialsFile)
+		c.system.NATS = f.NATS
+	default:
+		if c.need(f.BaseURL != "", root, "base_url", "give the address of the system's API, or a nats or mcp block") {
 			c.check(isWebURL(f.BaseURL) && !strings.Contains(f.BaseURL, "?"), root.At("base_url"),
 				"expected an address such as https://crm.example/api, with no password, query or fragment; credentials go under auth")
 		}
 		c.system.BaseURL = strings.TrimRight(f.BaseURL, "/")
 		c.system.Auth, c.system.TLS = c.auth(root.At("auth"), f.Auth), c.tls(root.At("tls"), f.TLS)
-		return
 	}
-	for _, key := range []string{"base_url", "tls"} {
-		c.check(root.Get(key) == nil, root.At(key), "this is for HTTP systems; remove it, or remove the nats block")
+}
+
+// onlySecrets compiles `auth` for a system that is not reached over HTTP. It refuses the rest of it, and the keys.
+func (c *compiler) onlySecrets(remedy string, keys ...string) {
+	c.without(c.root, remedy, keys...)
+	auth := c.root.Get("auth")
+	for _, n := range auth.Members() {
+		c.check(n.Key == "secrets", n, "%s", remedy)
 	}
-	for _, n := range root.Get("auth").Members() {
-		c.check(n.Key == "secrets", n, "this is for HTTP systems; remove it, or remove the nats block")
-	}
-	c.system.Auth.Secrets = c.secrets(root.Get("auth").Get("secrets"), f.Auth.Secrets)
-	c.need(f.NATS.URL != "", root.At("nats"), "url", "give the broker's address, such as nats://localhost:4222")
-	f.NATS.CredentialsFile = c.path(f.NATS.CredentialsFile)
-	c.system.NATS = f.NATS
+	c.system.Auth.Secrets = c.secrets(auth.Get("secrets"), c.file.Auth.Secrets)
 }
 
 func isWebURL(address string) bool {

@@ -74,11 +74,13 @@ func (r Request) Equal(other Request) bool {
 		bytes.Equal(r.Body, other.Body) && slices.Equal(r.Variables, other.Variables)
 }
 
-// Response is a system's answer, over either transport.
+// Response is a system's answer, over any transport.
 type Response struct {
 	Status int
 	Header http.Header
 	Body   []byte
+	// Text is set when the answer has a text beside its body, as a tool's may.
+	Text *string
 }
 
 // PreconditionFailed is the status with which a system refuses a stale version.

@@ -48,6 +48,7 @@ var annotations = map[reflect.Type]annotation{
 	reflect.TypeFor[connector.File](): {page: connectors, headings: []string{"System"}, deferred: map[string]reflect.Type{
 		"entities": reflect.TypeFor[map[string]entity.File](), "entity_defaults": reflect.TypeFor[entity.File](),
 	}},
+	reflect.TypeFor[connector.MCPFile]():      {page: "mcp-systems.md", headings: []string{"Reaching the server"}},
 	reflect.TypeFor[connector.Auth]():         {page: credentials},
 	reflect.TypeFor[connector.TLSFile]():      {page: credentials},
 	reflect.TypeFor[connector.OAuth2]():       {page: credentials, headings: []string{"OAuth 2.0"}, required: []string{"token_url"}, choices: choices{"client_auth": {"basic", "body"}}},
@@ -62,7 +63,7 @@ var annotations = map[reflect.Type]annotation{
 	reflect.TypeFor[connector.CompensationFile](): {page: connectors, headings: operations, required: []string{"guarantee", "request"}, choices: choices{
 		"guarantee": {"version", "server_rule", "content", "coarse", "none"},
 	}},
-	reflect.TypeFor[connector.RequestFile](): {page: connectors, headings: []string{"Requests"}, required: []string{"path"}},
+	reflect.TypeFor[connector.RequestFile](): {page: connectors, headings: []string{"Requests"}},
 	reflect.TypeFor[connector.OutcomeFile](): {required: []string{"when", "is"}, choices: choices{
 		"is": {"applied", "conflict", "rejected", "denied", "retry", "accepted", "absent", "unknown"},
 	}},
