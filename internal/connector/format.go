@@ -73,11 +73,13 @@ type Limits struct {
 
 // ObjectFile is a kind of record.
 type ObjectFile struct {
-	Read     *RequestFile  `yaml:"read"`
-	Outcomes []OutcomeFile `yaml:"outcomes"`
-	Version  string        `yaml:"version"`
-	Fields   string        `yaml:"fields"`
-	Link     string        `yaml:"link"`
+	Read     *RequestFile   `yaml:"read"`
+	Outcomes []OutcomeFile  `yaml:"outcomes"`
+	Version  string         `yaml:"version"`
+	Fields   string         `yaml:"fields"`
+	Link     string         `yaml:"link"`
+	Get      *bool          `yaml:"get"`
+	ID       *yamlfile.Node `yaml:"id"`
 
 	Stamped []string            `yaml:"stamped"`
 	Parts   map[string]PartFile `yaml:"parts"`

@@ -14,16 +14,24 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// ReadFile is a request that the proxy passes through, because it writes nothing.
+// ReadFile is a request that writes nothing. The proxy passes one with a Path through, and one with a Name is a tool.
 type ReadFile struct {
 	Method  string   `yaml:"method"`
 	Path    string   `yaml:"path"`
 	When    string   `yaml:"when"`
 	Query   []string `yaml:"query"`
 	Headers []string `yaml:"headers"`
+
+	Name        string         `yaml:"name"`
+	Description string         `yaml:"description"`
+	InputSchema *yamlfile.Node `yaml:"input_schema"`
+	Request     *RequestFile   `yaml:"request"`
+	Tool        string         `yaml:"tool"`
+	Outcomes    []OutcomeFile  `yaml:"outcomes"`
+	Result      string         `yaml:"result"`
 }
 
-// Read is a compiled ReadFile.
+// Read is a request that the proxy passes through.
 type Read struct {
 	requestMatcher
 	query, headers []string
@@ -35,30 +43,39 @@ var defaultReadHeaders = []string{"Accept", "Accept-Language", "Content-Type", "
 func (c *compiler) reads(list *yamlfile.Node, given []ReadFile) {
 	for i, f := range given {
 		at := list.At(strconv.Itoa(i))
-		r := &Read{query: f.Query, headers: slices.Clone(defaultReadHeaders)}
-		r.requestMatcher, _ = c.requestMatcher(at, cmp.Or(f.Method, http.MethodGet), f.Path, f.When)
-		oneOf(c, at, "method", r.Method, "GET", "HEAD", "POST", "QUERY", "SEARCH", "REPORT", "PROPFIND")
-		for _, name := range f.Headers {
-			r.headers = append(r.headers, c.headerKey(at.At("headers"), name, false))
-			c.check(!strings.Contains(strings.ToLower(name), "method"), at.At("headers"), "%s could turn the read into a write; remove it", name)
+		if f.Request != nil || f.Tool != "" {
+			c.requestRead(at, &f)
+			continue
 		}
-		for _, name := range f.Query {
-			_, secret := c.system.Auth.Query[name]
-			c.check(!secret, at.At("query"), "%s is one of the guard's credentials; remove it", name)
+		c.check(c.system.MCP == nil, at, "a read of an MCP server has a `tool`, or a `request` with one; give it that")
+		c.without(at, "this goes with `request`; a read with a `path` takes its arguments from that", "input_schema")
+		if r := c.proxiedRead(at, &f); f.Name != "" {
+			c.nameProxied(at, &f, r)
+		} else {
+			c.without(at, "this is for a tool; give the read a `name`", "outcomes", "result")
 		}
-		for _, a := range c.system.Actions {
-			const unrecorded = "this would let the write of %s through unrecorded; narrow its path, or test its body in `when`"
-			if r.overlaps(a.request) && !r.rulesOut(c.root.At("actions", a.Name)) {
-				c.fail(at, unrecorded, a.Name)
-			}
-			for _, undo := range a.Compensations {
-				if r.overlaps(undo.request) && !r.rulesOut(c.root.At("actions", a.Name, "compensations", undo.Name)) {
-					c.fail(at, unrecorded, a.Name+"/"+undo.Name)
-				}
-			}
-		}
-		c.system.Reads = append(c.system.Reads, r)
 	}
+}
+
+func (c *compiler) proxiedRead(at *yamlfile.Node, f *ReadFile) *Read {
+	r := &Read{query: f.Query, headers: slices.Clone(defaultReadHeaders)}
+	r.requestMatcher, _ = c.requestMatcher(at, cmp.Or(f.Method, http.MethodGet), f.Path, f.When)
+	oneOf(c, at, "method", r.Method, readMethods...)
+	for _, name := range f.Headers {
+		r.headers = append(r.headers, c.headerKey(at.At("headers"), name, false))
+		c.checkReadHeader(at.At("headers"), name)
+	}
+	for _, name := range f.Query {
+		_, secret := c.system.Auth.Query[name]
+		c.check(!secret, at.At("query"), "%s is one of the guard's credentials; remove it", name)
+	}
+	for _, w := range c.writes() {
+		if r.overlaps(w.request) && !r.rulesOut(w.at) {
+			c.fail(at, "this would let the write of %s through unrecorded; narrow its path, or test its body in `when`", w.name)
+		}
+	}
+	c.system.Reads = append(c.system.Reads, r)
+	return r
 }
 
 // overlaps reports whether the read's method and path are also those of the write.
@@ -66,14 +83,7 @@ func (r *Read) overlaps(write *request) bool {
 	if write.method != r.Method {
 		return false
 	}
-	var path strings.Builder
-	for _, part := range write.path {
-		if path.WriteString(part.literal); part.expr != nil {
-			path.WriteString("x")
-		}
-	}
-	escaped, _, _ := strings.Cut(path.String(), "?")
-	plain, _ := PlainPath(escaped)
+	plain, _ := PlainPath(write.samplePath())
 	return r.Addressed(&Incoming{Method: write.method, Path: plain})
 }
 

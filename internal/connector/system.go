@@ -44,6 +44,9 @@ type System struct {
 	Actions []*Action
 	// Reads are what the proxy passes through.
 	Reads []*Read
+	// Gets and NamedReads are the reads that are tools.
+	Gets       []*Get
+	NamedReads []*NamedRead
 
 	// Exactly one of BaseURL, which has no trailing slash, NATS and MCP is set.
 	BaseURL string
@@ -105,12 +108,13 @@ func (c *compiler) compile(env yamlfile.Env) *System {
 	for _, n := range root.Get("objects").Members() {
 		objects[n.Key] = c.object(n, f.Objects[n.Key])
 	}
-	c.need(len(f.Actions) > 0 || len(c.entities.Members()) > 0, root, "actions", "describe at least one write, or list `entities`")
+	c.need(len(f.Actions) > 0 || len(c.entities.Members()) > 0 || len(f.Reads) > 0, root, "actions", "describe at least one write, or list `entities` or `reads`")
 	for _, n := range root.Get("actions").Members() {
 		c.system.Actions = append(c.system.Actions, c.action(n, objects))
 	}
 	judgeVersions(c.system.Actions)
 	c.reads(root.At("reads"), f.Reads)
+	c.gets(objects)
 	c.system.carried = map[variable]bool{}
 	for _, v := range c.carried {
 		c.system.carried[v] = true

@@ -69,7 +69,7 @@ var annotations = map[reflect.Type]annotation{
 	}},
 	reflect.TypeFor[connector.LookupFile](): {page: connectors, headings: []string{"Lookups"}, choices: choices{"returns": {"original", "current"}}},
 	reflect.TypeFor[connector.RouteFile]():  {page: "agents.md", headings: []string{"Routes"}},
-	reflect.TypeFor[connector.ReadFile]():   {page: "reads.md", headings: []string{"Through the proxy"}},
+	reflect.TypeFor[connector.ReadFile]():   {page: "reads.md", headings: []string{"Named reads", "Through the proxy"}},
 
 	reflect.TypeFor[entity.File]():       {page: entities, headings: []string{"An entity's keys", "Verbs"}},
 	reflect.TypeFor[entity.VerbFile]():   {page: entities, headings: []string{"Verbs"}},

@@ -26,6 +26,7 @@ type File struct {
 	Tolerate *yamlfile.Node      `yaml:"tolerate"`
 	Parts    map[string]PartFile `yaml:"parts"`
 	Link     string              `yaml:"link"`
+	Get      *bool               `yaml:"get"`
 
 	Read    ReadFile              `yaml:"read"`
 	Search  SearchFile            `yaml:"search"`

@@ -18,7 +18,9 @@ func (e *entity) object(all map[string]*entity) *yamlfile.Node {
 		With("outcomes", given(e.filled(nil, "read", "outcomes"))).
 		With("version", given(e.filled(nil, "read", "version"))).
 		With("fields", e.recordFields()).
-		With("link", given(e.filled(nil, "link")))
+		With("link", given(e.filled(nil, "link"))).
+		With("get", e.get()).
+		With("id", given(e.filled(nil, "id")))
 	if stamped := e.stamped(); len(stamped) > 0 {
 		o = o.With("stamped", e.names(stamped))
 	}

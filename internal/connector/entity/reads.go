@@ -40,6 +40,21 @@ func (e *entity) reads() (reads []*yamlfile.Node) {
 	return slices.Concat(reads, e.proxied(search, query))
 }
 
+// closed reports `search: { reads: [] }`, which keeps callers from the entity's records.
+func (e *entity) closed() bool {
+	own := e.filled(nil, "search", "reads")
+	return own != nil && len(own.Items) == 0
+}
+
+// get returns the object's `get`.
+func (e *entity) get() *yamlfile.Node {
+	own := given(e.filled(nil, "get"))
+	if own == nil && e.closed() {
+		return e.at.NewScalar(yamlfile.Bool, "false")
+	}
+	return own
+}
+
 // proxied returns the entry for a request, if it is a GET that is the same for every caller.
 func (e *entity) proxied(request *yamlfile.Node, query []string) []*yamlfile.Node {
 	method, path := request.Get("method"), request.Get("path")

@@ -22,8 +22,8 @@ func TestToolsFollowGrants(t *testing.T) {
 		}
 	}
 	const inventory = "inventory_reserve inventory_amend inventory_notify "
-	expect(w.Agent, inventory+"warehouse_reserve warehouse_amend warehouse_notify get_task preview_undo undo_task undo_action complete_task start_saga")
-	expect(w.Owner, "get_task preview_undo undo_task undo_action complete_task")
+	expect(w.Agent, inventory+"warehouse_reserve warehouse_amend warehouse_notify inventory_get_reservation warehouse_get_reservation get_task preview_undo undo_task undo_action complete_task start_saga")
+	expect(w.Owner, "inventory_get_reservation warehouse_get_reservation get_task preview_undo undo_task undo_action complete_task")
 	expect(w.Admin, "")
 	expect(w.AsIn("other", "agent-1", "agents"), "")
 	reserved := call(t, w.Agent, "inventory_reserve", reserveTwo)
@@ -31,7 +31,7 @@ func TestToolsFollowGrants(t *testing.T) {
 	r.must(t, r.Error.Code == "not_found" && r.Object == "")
 
 	w.Admin.PutGrant("agents", "group:agents", model.ReachOwn, "read act", "inventory")
-	expect(w.Agent, inventory+"get_task preview_undo complete_task start_saga")
+	expect(w.Agent, inventory+"inventory_get_reservation get_task preview_undo complete_task start_saga")
 	hidden, absent := rpc(w.Agent, "tools/call", `{"name":"warehouse_reserve"}`), rpc(w.Agent, "tools/call", `{"name":"warehouse_nothing"}`)
 	if hidden.Error == nil || strings.Replace(hidden.Error.Message, "reserve", "nothing", 1) != absent.Error.Message {
 		t.Errorf("a hidden tool gives %v, and one that does not exist %v", hidden.Error, absent.Error)
@@ -60,7 +60,7 @@ func TestToolsSayWhetherTheyCanBeUndone(t *testing.T) {
 	}
 	for name, tool := range tools {
 		compile(t, tool.InputSchema)
-		if tool.Annotations.ReadOnlyHint != (name == "get_task" || name == "preview_undo") {
+		if tool.Annotations.ReadOnlyHint != (strings.Contains(name, "get_") || name == "preview_undo") {
 			t.Errorf("%s: %+v", name, tool.Annotations)
 		}
 	}
@@ -99,7 +99,7 @@ func TestNamesThatWouldCollideAreToldApart(t *testing.T) {
 	long := strings.Repeat("x", 70)
 	w := start(t, guardtest.Options{Connectors: []string{renamed("a_b", "c"), renamed("a", "b_c"), renamed("undo", "task"), renamed(long, "c")}})
 	_, tools := list(w.Agent)
-	if len(tools) != 5*3+6 || tools["a_b_c"].Name != "" || tools["undo_task"].Title != "Undo a task" {
+	if len(tools) != 5*4+6 || tools["a_b_c"].Name != "" || tools["undo_task"].Title != "Undo a task" {
 		t.Fatalf("there are %d tools, and undo_task is %q", len(tools), tools["undo_task"].Title)
 	}
 	for name, tool := range tools {

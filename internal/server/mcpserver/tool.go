@@ -27,7 +27,7 @@ type tool struct {
 type runner func(context.Context, *requestHandler, json.RawMessage) (result, error)
 
 // tools returns those that the caller may know of.
-func tools(c service.Catalogue) []tool { return slices.Concat(actionTools(c), taskTools) }
+func tools(c service.Catalogue) []tool { return slices.Concat(actionTools(c), readTools(c), taskTools) }
 
 // withArguments decodes a tool's arguments for it. The service checks their values.
 func withArguments[Arguments any](run func(context.Context, *requestHandler, Arguments) (result, error)) runner {
