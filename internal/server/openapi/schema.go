@@ -34,6 +34,7 @@ type Constraints struct {
 	MinItems      int      `json:"minItems,omitzero"`
 	MaxItems      *int     `json:"maxItems,omitzero"`
 	MinProperties int      `json:"minProperties,omitzero"`
+	MaxProperties *int     `json:"maxProperties,omitzero"`
 }
 
 // AdditionalProperties says what an object may hold besides its Properties. The zero value allows anything.
