@@ -104,10 +104,9 @@ func closed(schema *yamlfile.Node) *yamlfile.Node {
 	return schema.With("additionalProperties", schema.NewScalar(yamlfile.Bool, "false"))
 }
 
-// impliedSchema takes each field of the input that the expressions name for text. It is nil if they use more than that.
+// impliedSchema takes each field of the input that the expressions name for optional text. It is nil if they use more than that.
 func impliedSchema(used expr.Refs) json.RawMessage {
 	var arguments []argument
-	optional := used.Tested("input")
 	for _, ref := range used {
 		path := strings.Split(strings.TrimSuffix(ref, ".?"), ".")
 		switch {
@@ -115,7 +114,7 @@ func impliedSchema(used expr.Refs) json.RawMessage {
 		case len(path) != 2:
 			return nil
 		case !slices.ContainsFunc(arguments, func(a argument) bool { return a.name == path[1] }):
-			arguments = append(arguments, argument{name: path[1], required: !slices.Contains(optional, path[1])})
+			arguments = append(arguments, argument{name: path[1]})
 		}
 	}
 	return argumentSchema(arguments)
