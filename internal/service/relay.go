@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"slices"
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/service/view"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
@@ -60,36 +58,21 @@ func (r *Relay) Read(ctx context.Context, request wire.Request) (wire.Response, 
 
 // Relayed is an executed action with what its caller would have seen of the system.
 type Relayed struct {
-	model.Action
-	Replayed bool
+	Acted
 	// Answer is the system's whole reply to the write. It is nil if there was none, or it was lost.
 	Answer *wire.Receipt
 	// Record is every field that the evidence holds, in scope or not.
 	Record wire.Fields
-	// Superseded is set once the task has written to the record again, or asked for the write's undo.
-	Superseded bool
 }
 
 // Write executes an action.
-func (r *Relay) Write(ctx context.Context, meta RequestMeta, request model.ActionRequest) (out Relayed, err error) {
-	started, err := r.service.CreateAction(ctx, meta, request)
-	if err != nil {
-		return out, err
-	}
-	t := r.service.open(r.caller, wire.TaskID(request.Task))
-	defer t.Release()
-	err = t.view(ctx, func(v task.View) error {
-		w, err := findWrite(v, task.KindAction, wire.WriteID(meta.Key))
-		if err != nil {
-			return err
-		}
-		out = Relayed{Action: view.Of(v).Action(w), Replayed: started.Replayed, Answer: writeReceipt(w), Record: wire.Fields{}}
+func (r *Relay) Write(ctx context.Context, c Call, request model.ActionRequest) (out Relayed, err error) {
+	out.Acted, err = r.service.act(ctx, c, request, func(w *task.Write) {
+		out.Answer, out.Record = writeReceipt(w), wire.Fields{}
 		if w.Evidence != nil {
 			maps.Copy(out.Record, w.Evidence.Whole().OutOfScope)
 			maps.Copy(out.Record, w.Evidence.Whole().Written)
 		}
-		out.Superseded = started.Replayed && superseded(v, w)
-		return nil
 	})
 	return out, err
 }
@@ -108,10 +91,4 @@ func writeReceipt(w *task.Write) *wire.Receipt {
 		return nil
 	}
 	return receipt
-}
-
-func superseded(v task.View, w *task.Write) bool {
-	return w.State() == task.Succeeded && (v.Task.IntentOf(w) != nil || w.Target() != "" && slices.ContainsFunc(v.Task.Actions, func(later *task.Write) bool {
-		return later.Seq > w.Seq && later.System == w.System && later.Target() == w.Target() && !later.State().NotWritten()
-	}))
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strings"
 	"sync"
@@ -29,6 +30,8 @@ type Bridge struct {
 	URL string
 	// Token is asked before each message, so that a token can be renewed while the bridge runs.
 	Token func() (string, error)
+	// Header goes with each message.
+	Header http.Header
 }
 
 // Run serves until in ends and every call has its answer, or until ctx ends.
@@ -93,6 +96,7 @@ func (b Bridge) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, clientError(err.Error())
 	}
 	r = r.Clone(r.Context())
+	maps.Copy(r.Header, b.Header)
 	r.Header.Set("Authorization", "Bearer "+token)
 	response, err := http.DefaultTransport.RoundTrip(r)
 	if err != nil {

@@ -1,11 +1,11 @@
 package mcpserver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,12 +19,12 @@ import (
 )
 
 type actionArguments struct {
-	Task            string    `json:"task"                       jsonschema:"The id of the piece of work that this write belongs to."`
-	Step            string    `json:"step,omitempty"             jsonschema:"A name for this write within the task. Keep it on a retry. Give a new one only for a second, separate write with this tool."`
+	Task            string    `json:"task"                       jsonschema:"One id for all writes of this piece of work, unlike any earlier one. End it with complete_task or undo_task."`
+	Step            string    `json:"step,omitempty"             jsonschema:"A new name for each further write with this tool in the task. Keep it on a retry."`
 	Input           input     `json:"input,omitempty"`
-	ExpectedVersion string    `json:"expected_version,omitempty" jsonschema:"The version of the record that you based this change on. If the record has another version, nothing is written."`
-	DependsOn       *[]string `json:"depends_on,omitempty"       jsonschema:"The ids of the actions that this one builds on. An empty list makes it independent. Leave it out to have writes undone newest first."`
-	RequestID       string    `json:"request_id,omitempty"       jsonschema:"For programs: the action's id. Leave it out."`
+	ExpectedVersion string    `json:"expected_version,omitempty" jsonschema:"Write only if the record still has this version."`
+	DependsOn       *[]string `json:"depends_on,omitempty"       jsonschema:"Usually omitted. The ids of the only actions that this one builds on."`
+	RequestID       string    `json:"request_id,omitempty"       jsonschema:"For programs. Omit it."`
 }
 
 var actionSchema, actionResultSchema = schemaOf[actionArguments](), schemaOf[actionResult]()
@@ -56,7 +56,8 @@ func actionTools(c service.Catalogue) []tool {
 		}
 		all[i] = tool{
 			name:     name,
-			offered:  func(c service.Catalogue) bool { return c.May(access.Act, a.System.Name) },
+			offered:  func(c service.Catalogue) bool { return c.MayAct(a) },
+			inTask:   true,
 			describe: func(c service.Catalogue) *mcp.Tool { return describeAction(c, name, a) },
 			run: withArguments(func(ctx context.Context, h *requestHandler, in actionArguments) (result, error) {
 				return h.act(ctx, a, in)
@@ -73,35 +74,35 @@ func describeAction(c service.Catalogue, name string, a *connector.Action) *mcp.
 	if !a.IsUpdate() {
 		schema = edit(schema, nil, "properties", "expected_version")
 	}
-	if bytes.HasPrefix(a.InputSchema, []byte("{")) {
-		schema = edit(schema, nested(a.InputSchema), "properties", "input")
-	}
+	schema = withInput(schema, a.InputSchema)
 	if a.ValidateInput(nil) != nil {
 		schema = edit(schema, json.RawMessage(`["task","input"]`), "required")
 	}
 	return &mcp.Tool{
-		Name: name, Title: string(a.Type), Description: what + " " + about + choices(c, a),
+		Name: name, Title: string(a.Type), Description: what + " " + describeControls(a) + about + choices(c, a),
 		InputSchema: schema, OutputSchema: actionResultSchema, Annotations: writes(a.IsUpdate() || !automatic),
 	}
 }
 
-var rebase = strings.NewReplacer(`"$ref":"#/`, `"$ref":"#/properties/input/`, `"$ref":"#"`, `"$ref":"#/properties/input"`)
-
-// nested returns a connector's compact schema as it must read under `input`, where # is no longer its own root.
-func nested(schema json.RawMessage) json.RawMessage {
-	var root struct {
-		ID string `json:"$id"`
+// describeControls says when the guard keeps the write back. It ends with a space if it says anything.
+func describeControls(a *connector.Action) (about string) {
+	if approval := a.Approval; approval != nil && approval.When != "" {
+		about = fmt.Sprintf("If `%s`, it is held until %s approves it. ", strings.TrimSpace(approval.When), approval.By)
+	} else if approval != nil {
+		about = fmt.Sprintf("It is held until %s approves it. ", approval.By)
 	}
-	if json.Unmarshal(schema, &root) == nil && root.ID != "" {
-		return schema
+	if a.Hold == connector.UntilComplete {
+		about += "It is sent only when the task completes, and dropped if the task is undone. "
 	}
-	return json.RawMessage(rebase.Replace(string(schema)))
+	return about
 }
 
 // describeUndo says whether the caller can take the action back.
 func describeUndo(c service.Catalogue, a *connector.Action) (about string, automatic bool) {
 	undo, ok := a.Compensation("")
-	if len(a.Compensations) == 0 {
+	if len(a.Compensations) == 0 && a.Hold != "" {
+		return "Once sent, it cannot be undone.", false
+	} else if len(a.Compensations) == 0 {
 		return "It cannot be undone, so be sure, and do it last.", false
 	}
 	if ok {
@@ -125,14 +126,19 @@ func describeUndo(c service.Catalogue, a *connector.Action) (about string, autom
 	}
 }
 
+// choosable returns the compensations that an agent may ask for.
+func choosable(a *connector.Action) []*connector.Compensation {
+	return slices.DeleteFunc(slices.Clone(a.Compensations), func(undo *connector.Compensation) bool {
+		automatic, _ := undo.Automatic()
+		return undo.OwnerOnly || !automatic
+	})
+}
+
 // choices tells what undo_action's `compensation` and `input` may be, where there is anything to choose.
 func choices(c service.Catalogue, a *connector.Action) string {
 	var lines []string
 	takesInput := false
-	for _, undo := range a.Compensations {
-		if automatic, _ := undo.Automatic(); undo.OwnerOnly || !automatic {
-			continue
-		}
+	for _, undo := range choosable(a) {
 		line := strings.TrimSuffix(fmt.Sprintf("- %s: %s", undo.Name, strings.TrimSpace(undo.Description)), ": ")
 		if undo.InputSchema != nil {
 			line, takesInput = line+" Input schema: "+string(undo.InputSchema), true
@@ -149,12 +155,38 @@ func (h *requestHandler) act(ctx context.Context, a *connector.Action, in action
 	request := model.ActionRequest{
 		Task: in.Task, Step: cmp.Or(in.Step, a.Name), Type: string(a.Type),
 		Input: json.RawMessage(in.Input), ExpectedVersion: in.ExpectedVersion, DependsOn: in.DependsOn,
+		Metadata: h.host.Metadata, OnBehalfOf: h.host.OnBehalfOf,
 	}
-	call := h.requestMeta(in.RequestID, "action", request.Task, request.Step, request.Type)
-	out, err := h.Service.CreateAction(ctx, call, request)
-	if r := refusal.As(err); r != nil && r.Code == "key_reused" && in.RequestID == "" {
-		return nil, refusal.New(refusal.Invalid, "step_reused", "Step %q of task %q was already called with other arguments, as action %q. Nothing new was written.", request.Step, request.Task, call.Key).
+	parts := []string{"action", request.Task, request.Step, request.Type}
+	call := h.request(in.RequestID, parts...)
+	if call.Derived && h.host.task != "" {
+		if in.Input == nil {
+			request.Input = json.RawMessage("{}")
+		}
+		former := call.Key
+		call = h.request("", slices.Concat(parts, service.Content(a.System, request), []string{string(jsonvalue.Must(in.DependsOn)), string(h.caller.Subject)})...)
+		call.Former = former
+	}
+	out, err := h.Service.Act(ctx, call, request)
+	if r := refusal.As(err); r != nil && r.Code == "key_reused" && call.Derived {
+		return nil, refusal.New(refusal.Invalid, "step_reused", "Step %q of task %q was already called with other arguments or for another person, as action %q. Nothing new was written.", request.Step, request.Task, out.ID).
 			In("step").Try("Call get_task to see what that action did. Only if you mean a second, separate write, call again with a new step.")
+	} else if err != nil {
+		return nil, err
 	}
-	return showAction(out), err
+	r := showAction(out)
+	switch ended := !out.TaskEnded.IsZero(); {
+	case ended && call.Derived && !out.Undone:
+		r = r.refusedAs(h.refused(ctx, out.EndedRefusal()))
+	case ended:
+		r.Next = h.host.advise(repeatedAfterEnd(out.Task, out.TaskEnded)) + " " + r.Next
+	case out.Undone:
+		r.Next = "Nothing was written now. " + r.Next + " To make it again, call with a new step."
+	// A caller who names the step has said which write it means.
+	case out.Ambiguous && call.Derived && in.Step == "":
+		r = r.refusedAs(h.refused(ctx, out.AmbiguousRefusal("step")))
+	case out.Superseded:
+		r.Next = "Nothing was written now. This is an earlier call's result, and its write has since been changed or asked to be undone, so do not rely on its values; a new write needs a new step."
+	}
+	return r, nil
 }

@@ -61,8 +61,13 @@ func Mount(router chi.Router, o Options) {
 			o.Admission.Fail(w, r, err)
 			return
 		}
+		host, err := hostOf(r.Header)
+		if err != nil {
+			o.Admission.Fail(w, r, err)
+			return
+		}
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		transport.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, newServer(r.Context(), &o))))
+		transport.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), serverKey{}, newServer(r.Context(), &o, host))))
 	})
 }
 

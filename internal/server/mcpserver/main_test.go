@@ -43,12 +43,29 @@ type listed struct {
 
 const accept = "application/json, text/event-stream"
 
-func rpc(c *guardtest.Caller, method, params string) reply {
+// client is a caller, or a host's.
+type client interface {
+	Do(method, path string, body any, headers ...string) guardtest.Response
+}
+
+// hosted adds headers to each request.
+type hosted struct {
+	client
+	headers []string
+}
+
+func host(c client, headers ...string) client { return hosted{c, headers} }
+
+func (h hosted) Do(method, path string, body any, headers ...string) guardtest.Response {
+	return h.client.Do(method, path, body, append(headers, h.headers...)...)
+}
+
+func rpc(c client, method, params string) reply {
 	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)
 	return guardtest.Read[reply](c.Do(http.MethodPost, "/mcp", body, "Accept", accept), http.StatusOK)
 }
 
-func list(c *guardtest.Caller) (names string, byName map[string]listed) {
+func list(c client) (names string, byName map[string]listed) {
 	byName = map[string]listed{}
 	for _, tool := range rpc(c, "tools/list", "{}").Result.Tools {
 		names, byName[tool.Name] = names+" "+tool.Name, tool
@@ -59,7 +76,9 @@ func list(c *guardtest.Caller) (names string, byName map[string]listed) {
 // outcome has the fields of every tool's result.
 type outcome struct {
 	State, Action, Intent, Object, Version, Handoff, Digest, Next string
-	Replayed, IsError                                             bool
+	Replayed, IsError, Undone, Superseded, Completing             bool
+	EndedAt                                                       string `json:"ended_at"`
+	HeldFor                                                       string `json:"held_for"`
 	More                                                          int
 	Items                                                         []struct{ Action, Result, Undo, Outcome, Handoff string }
 	Error                                                         struct{ Code, Field string }
@@ -76,7 +95,7 @@ func compile(t *testing.T, raw json.RawMessage) *inputschema.Schema {
 }
 
 // call calls a tool, and checks the result against the output schema if the tool is listed.
-func call(t *testing.T, c *guardtest.Caller, name, format string, args ...any) (out outcome) {
+func call(t *testing.T, c client, name, format string, args ...any) (out outcome) {
 	t.Helper()
 	r := rpc(c, "tools/call", fmt.Sprintf(`{"name":%q,"arguments":%s}`, name, fmt.Sprintf(format, args...)))
 	if r.Error != nil {

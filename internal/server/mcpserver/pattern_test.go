@@ -9,7 +9,7 @@ import (
 
 func TestAToolWithALookaheadIsListedAndCalled(t *testing.T) {
 	w := start(t, guardtest.Options{Edits: []string{"text: { type: string }", `text: { type: string, pattern: "^(?!DRAFT)" }`}})
-	if _, tools := list(w.Agent); !strings.Contains(string(tools["inventory_notify"].InputSchema), `"pattern":"^(?!DRAFT)"`) {
+	if _, tools := list(w.Agent); !strings.Contains(string(tools["inventory_notify"].InputSchema), `"description":"{\"pattern\":\"^(?!DRAFT)\"}"`) {
 		t.Fatalf("the tool's schema is %s", tools["inventory_notify"].InputSchema)
 	}
 	draft := call(t, w.Agent, "inventory_notify", `{"task":"T-1","input":{"text":"DRAFT: shipped"}}`)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/service"
@@ -16,9 +17,11 @@ type result interface{ failed() bool }
 
 // advice ends every result, and is all of a refusal.
 type advice struct {
-	Error   *cause `json:"error,omitempty"   jsonschema:"Why the call was refused."`
-	Handoff string `json:"handoff,omitempty" jsonschema:"The id of the handoff that a person must decide."`
-	Next    string `json:"next"              jsonschema:"What to do now, and what not to do."`
+	Error   *cause `json:"error,omitempty"`
+	Handoff string `json:"handoff,omitempty"`
+	// IgnoredNulls is filled in for every tool at once, when the result is sent.
+	IgnoredNulls []string `json:"ignored_nulls,omitempty"`
+	Next         string   `json:"next"`
 }
 
 type cause struct {
@@ -43,33 +46,52 @@ func advise(handoff, next string) advice {
 }
 
 func refused(p model.Problem) advice {
+	if p.Code == "limit_exceeded" {
+		p.Remedy = "Nothing was written. Stop and tell the user; do not retry, split the write or try another way."
+	}
 	a := advise(p.Handoff, cmp.Or(p.Remedy, "Nothing was done. Do not repeat the call unchanged."))
 	a.Error = &cause{Code: p.Code, Detail: strings.Replace(p.Detail, "`Idempotency-Key`", "`request_id`", 1), Field: apiToToolTerms.Replace(p.Field)}
 	return a
 }
 
+// actionResult has no descriptions, since its schema is listed once for each action.
 type actionResult struct {
-	State    model.State                `json:"state,omitempty"    jsonschema:"succeeded; pending or unknown; or conflict, denied, failed or manual, where nothing was written."`
-	Action   string                     `json:"action,omitempty"   jsonschema:"The action's id."`
-	Object   string                     `json:"object,omitempty"   jsonschema:"The record's id."`
-	Version  string                     `json:"version,omitempty"`
-	Written  map[string]json.RawMessage `json:"written,omitempty"  jsonschema:"The values as the system stored them, unless they are long."`
-	Differs  []string                   `json:"differs,omitempty" jsonschema:"The fields that the system did not store as you asked, though the write succeeded."`
-	Reason   string                     `json:"reason,omitempty"`
-	Replayed bool                       `json:"replayed,omitempty" jsonschema:"This is the result of an earlier call. Nothing new was written."`
+	State      model.State                `json:"state,omitempty"`
+	HeldFor    model.HeldFor              `json:"held_for,omitempty"`
+	Action     string                     `json:"action,omitempty"`
+	Object     string                     `json:"object,omitempty"`
+	Version    string                     `json:"version,omitempty"`
+	Written    map[string]json.RawMessage `json:"written,omitempty"`
+	Differs    []string                   `json:"differs,omitempty"`
+	Reason     string                     `json:"reason,omitempty"`
+	Replayed   bool                       `json:"replayed,omitempty"`
+	Undone     bool                       `json:"undone,omitempty"`
+	Superseded bool                       `json:"superseded,omitempty"`
+	EndedAt    time.Time                  `json:"ended_at,omitzero"`
 	advice
 }
 
-// failed keeps a program that checks only isError from building on a write that was not made.
+// failed keeps a program that checks only isError from building on a write that was not made, or is gone.
 func (r actionResult) failed() bool {
-	return r.State != model.StateSucceeded && r.State != model.StatePending && r.State != model.StateUnknown
+	return r.Undone || !slices.Contains([]model.State{model.StateSucceeded, model.StatePending, model.StateUnknown, model.StateHeld}, r.State)
+}
+
+// refusedAs names the earlier action, and has nothing that could be taken for the result of a new one.
+func (r actionResult) refusedAs(a advice) actionResult {
+	return actionResult{Action: r.Action, Object: r.Object, EndedAt: r.EndedAt, advice: a}
+}
+
+func repeatedAfterEnd(task string, ended time.Time) string {
+	return "Nothing was written now: this is an earlier result. " + service.Ended(task, ended) + " " + service.NewTaskRemedy
 }
 
 const maxWrittenBytes = 2 << 10
 
-func showAction(started service.Started[model.Action]) actionResult {
-	a := started.Value
-	r := actionResult{State: a.State, Action: a.ID, Differs: head(a.Differs), Reason: a.Reason, Replayed: started.Replayed, advice: advise(a.Handoff, a.Next)}
+func showAction(a service.Acted) actionResult {
+	r := actionResult{
+		State: a.State, HeldFor: a.HeldFor, Action: a.ID, Differs: head(a.Differs), Reason: a.Reason,
+		Replayed: a.Replayed, Undone: a.Undone, Superseded: a.Superseded, EndedAt: a.TaskEnded.UTC(), advice: advise(a.Handoff, a.Next),
+	}
 	if e := a.Evidence; e != nil {
 		if r.Object, r.Version = e.Object, e.Version; len(jsonvalue.Must(e.Written)) <= maxWrittenBytes {
 			r.Written = e.Written
@@ -109,26 +131,49 @@ func showIntent(started service.Started[model.Intent]) intentResult {
 }
 
 type taskResult struct {
-	State    model.TaskState `json:"state,omitempty"  jsonschema:"Only compensated means that everything is undone. partial means that something is unknown or with a person."`
-	Task     string          `json:"task,omitempty"`
-	Counts   map[string]int  `json:"counts,omitempty" jsonschema:"Writes by result."`
-	Items    []item          `json:"items,omitempty"  jsonschema:"Those that need attention come first."`
-	More     int             `json:"more,omitempty"   jsonschema:"How many further items get_task can show."`
-	Replayed bool            `json:"replayed,omitempty"`
+	State      model.TaskState `json:"state,omitempty"  jsonschema:"Only compensated means that everything is undone. partial means that something is unknown or with a person. empty means that nothing is recorded under this id for you."`
+	Completing bool            `json:"completing,omitempty" jsonschema:"Completion was asked for, and some held write has not been sent."`
+	EndedAt    time.Time       `json:"ended_at,omitzero"`
+	Task       string          `json:"task,omitempty"`
+	Counts     map[string]int  `json:"counts,omitempty" jsonschema:"Writes by result."`
+	Items      []item          `json:"items,omitempty"  jsonschema:"Those that need attention come first."`
+	More       int             `json:"more,omitempty"   jsonschema:"How many further items get_task can show."`
+	Replayed   bool            `json:"replayed,omitempty"`
 	advice
 }
 
 type item struct {
-	Action     string       `json:"action"`
-	Step       string       `json:"step"`
-	Object     string       `json:"object,omitempty"`
-	Result     model.Result `json:"result"`
-	Differs    []string     `json:"differs,omitempty" jsonschema:"The fields that the system did not store as asked."`
-	Undo       model.State  `json:"undo,omitempty"`
-	Verified   *bool        `json:"verified,omitempty" jsonschema:"Whether the record was seen to be as the undo promised."`
-	Reason     string       `json:"reason,omitempty"`
-	Handoff    string       `json:"handoff,omitempty"`
-	WaitingFor []string     `json:"waiting_for,omitempty"`
+	Action     string        `json:"action"`
+	Step       string        `json:"step"`
+	Object     string        `json:"object,omitempty"`
+	Result     model.Result  `json:"result"`
+	HeldFor    model.HeldFor `json:"held_for,omitempty"`
+	Differs    []string      `json:"differs,omitempty" jsonschema:"The fields that the system did not store as asked."`
+	Undo       model.State   `json:"undo,omitempty"`
+	Verified   *bool         `json:"verified,omitempty" jsonschema:"Whether the record was seen to be as the undo promised."`
+	Reason     string        `json:"reason,omitempty"`
+	Handoff    string        `json:"handoff,omitempty"`
+	WaitingFor []string      `json:"waiting_for,omitempty"`
+	Resolution *resolution   `json:"resolution,omitempty" jsonschema:"What a person last decided about the write or its undo, and why."`
+}
+
+type resolution struct {
+	Decision model.Decision `json:"decision"`
+	Reason   string         `json:"reason"`
+	By       string         `json:"by"`
+}
+
+func showResolution(r *model.Resolution) *resolution {
+	if r == nil {
+		return nil
+	}
+	return &resolution{Decision: r.Decision, Reason: r.Reason, By: r.By}
+}
+
+// emptyTask is no error, so that a catch-all rollback can pass over it. Nor is it `compensated`: the id may be a typo.
+func emptyTask(id, did string) taskResult {
+	next := "Nothing was recorded under this id for you, so " + did + ". If you did write, check the id."
+	return taskResult{State: "empty", Task: id, advice: advice{Next: next}}
 }
 
 // pageSize is how many entries of any list a result holds.
@@ -142,14 +187,14 @@ func page[T any](all []T, offset uint) (_ []T, more int) {
 }
 
 func showTask(t model.Task, offset uint, replayed bool) taskResult {
-	r := taskResult{State: t.State, Task: t.ID, Counts: t.Counts, Replayed: replayed, advice: advise(t.Handoff, t.Next)}
+	r := taskResult{State: t.State, Task: t.ID, Completing: t.Completing, EndedAt: t.EndedAt.UTC(), Counts: t.Counts, Replayed: replayed, advice: advise(t.Handoff, t.Next)}
 	routine := func(i model.Item) bool { return i.Result != model.ResultAttention && i.Result != model.ResultUnknown }
 	items := slices.Concat(slices.DeleteFunc(slices.Clone(t.Items), routine), slices.DeleteFunc(t.Items, func(i model.Item) bool { return !routine(i) }))
 	items, r.More = page(items, offset)
 	for _, i := range items {
 		r.Items = append(r.Items, item{
 			Action: i.Action, Step: i.Step, Object: i.Object, Result: i.Result, Differs: head(i.Differs), Undo: i.IntentState, Verified: i.Verified,
-			Reason: i.Reason, Handoff: i.Handoff, WaitingFor: head(i.WaitingFor),
+			Reason: i.Reason, Handoff: i.Handoff, WaitingFor: head(i.WaitingFor), HeldFor: i.HeldFor, Resolution: showResolution(i.Resolution),
 		})
 	}
 	return r

@@ -8,12 +8,14 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/server/mcpserver/toolschema"
 	"example.com/guard/internal/service"
 )
 
@@ -22,6 +24,8 @@ type tool struct {
 	offered  func(service.Catalogue) bool
 	describe func(service.Catalogue) *mcp.Tool
 	run      runner
+	// inTask is set if its argument `task` is the one that a host may name.
+	inTask bool
 }
 
 type runner func(context.Context, *requestHandler, json.RawMessage) (result, error)
@@ -29,29 +33,80 @@ type runner func(context.Context, *requestHandler, json.RawMessage) (result, err
 // tools returns those that the caller may know of.
 func tools(c service.Catalogue) []tool { return slices.Concat(actionTools(c), readTools(c), taskTools) }
 
+// offer returns a tool as it is listed.
+func (h *requestHandler) offer(t tool, c service.Catalogue) *mcp.Tool {
+	listed := *t.describe(c)
+	schema := jsonvalue.Must(listed.InputSchema)
+	if t.inTask && h.host.task != "" {
+		schema = withoutTask(schema)
+	}
+	listed.InputSchema = toolschema.Parse(schema).Offer()
+	return &listed
+}
+
+// withoutTask takes out the arguments that a host's task makes needless.
+func withoutTask(schema json.RawMessage) json.RawMessage {
+	var root struct {
+		Required   []string
+		Properties struct{ Step json.RawMessage }
+	}
+	_ = json.Unmarshal(schema, &root) // it is this package's own
+	schema = edit(schema, jsonvalue.Must(slices.DeleteFunc(root.Required, func(name string) bool { return name == "task" })), "required")
+	if root.Properties.Step != nil {
+		schema = edit(schema, jsonvalue.Must("Only to make an identical write a second time: a new name for it."), "properties", "step", "description")
+	}
+	return edit(edit(schema, nil, "properties", "task"), nil, "properties", "request_id")
+}
+
+// call runs a tool on arguments that follow its listed schema or its own. It also returns the nulls that `clear` left out.
+func (h *requestHandler) call(ctx context.Context, t tool, raw json.RawMessage) (_ result, ignored []string, err error) {
+	value, _ := jsonvalue.Decode(raw) // the SDK has read it
+	arguments, ok := value.(map[string]any)
+	if value == nil {
+		arguments = map[string]any{}
+	} else if !ok {
+		return nil, nil, refusal.Field("", "The arguments are not a JSON object.").Try(callAgain)
+	}
+	if t.inTask && h.host.task != "" {
+		if err := h.host.nameTask(arguments); err != nil {
+			return nil, nil, err
+		}
+	}
+	if ignored, err = toolschema.Parse(jsonvalue.Must(t.describe(h.catalogue).InputSchema)).Read(arguments); err != nil {
+		return nil, nil, err
+	}
+	raw = jsonvalue.Must(arguments)
+	if err := h.Admission.CheckDepth(raw); err != nil { // text may have been unpacked
+		return nil, nil, err
+	}
+	out, err := t.run(ctx, h, raw)
+	return out, ignored, err
+}
+
 // withArguments decodes a tool's arguments for it. The service checks their values.
 func withArguments[Arguments any](run func(context.Context, *requestHandler, Arguments) (result, error)) runner {
 	return func(ctx context.Context, h *requestHandler, raw json.RawMessage) (result, error) {
 		var arguments Arguments
 		decoder := json.NewDecoder(bytes.NewReader(raw))
 		decoder.DisallowUnknownFields()
-		if err := decoder.Decode(&arguments); err != nil && len(raw) > 0 {
+		if err := decoder.Decode(&arguments); err != nil {
 			return nil, argumentRefusal(err)
 		}
 		return run(ctx, h, arguments)
 	}
 }
 
+const callAgain = "Nothing was done. Follow the tool's input schema, and call again."
+
 func argumentRefusal(err error) error {
-	const remedy = "Nothing was done. Follow the tool's input schema, and call again."
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		field := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:] // without the names of embedded types
-		return refusal.Field(field, "`%s` has the wrong type.", field).Try(remedy)
+		return refusal.Field(field, "`%s` has the wrong type.", field).Try(callAgain)
 	}
 	if quoted, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
-		return refusal.Field(strings.Trim(quoted, `"`), "There is no argument %s. What is written goes under `input`.", quoted).Try(remedy)
+		return refusal.Field(strings.Trim(quoted, `"`), "There is no argument %s. What is written goes under `input`.", quoted).Try(callAgain)
 	}
-	return refusal.Field("", "The arguments are not a JSON object.").Try(remedy)
+	return refusal.Field("", "The arguments cannot be read.").Try(callAgain)
 }
 
 // input is what a write is given, digit for digit.
@@ -66,11 +121,34 @@ func (i *input) UnmarshalJSON(raw []byte) error {
 	return nil
 }
 
+// without returns the input less the nulls that, by its own schema, stand for omitted members.
+func (i input) without(schema json.RawMessage) (json.RawMessage, error) {
+	if i == nil {
+		return nil, nil
+	}
+	value, _ := jsonvalue.Decode(i) // it has been read before
+	err := toolschema.Parse(schema).DropNulls(value)
+	return jsonvalue.Must(value), err
+}
+
+// withInput returns a tool's schema in which `input` is an object that fits one of some connectors' or sagas' schemas.
+func withInput(schema json.RawMessage, inputs ...json.RawMessage) json.RawMessage {
+	var branches []json.RawMessage
+	for _, in := range inputs {
+		if !bytes.HasPrefix(in, []byte("{")) {
+			in = json.RawMessage(`{"type":"object"}`)
+		}
+		branches = append(branches, edit(in, json.RawMessage(`"input"`), "$id")) // so that # stays its own root
+	}
+	return edit(schema, jsonvalue.Must(branches), "properties", "input", "anyOf")
+}
+
 // schemaOf describes one of this package's types.
 func schemaOf[T any]() json.RawMessage {
 	schema, err := jsonschema.For[T](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[input]():                      {Type: "object"},
 		reflect.TypeFor[map[string]json.RawMessage](): {Type: "object"},
+		reflect.TypeFor[time.Time]():                  {Type: "string"},
 	}})
 	if err != nil {
 		panic(err)
@@ -79,7 +157,7 @@ func schemaOf[T any]() json.RawMessage {
 	return jsonvalue.Must(schema)
 }
 
-// dropNulls leaves each value one type, which is all that some models' function schemas take. No result holds a null.
+// dropNulls leaves each value one type. No result holds a null, and in arguments it stands for an omitted one.
 func dropNulls(schema *jsonschema.Schema) {
 	if schema == nil {
 		return

@@ -29,12 +29,25 @@ type actionProblem struct {
 	State  model.State `json:"state"`
 }
 
+// heldWrite is the body of the one 2xx that does not mean that the system has the write.
+type heldWrite struct {
+	Action  string        `json:"action"`
+	State   model.State   `json:"state"`
+	HeldFor model.HeldFor `json:"held_for"`
+	Detail  string        `json:"detail"`
+	Next    string        `json:"next"`
+	Handoff string        `json:"handoff,omitempty"`
+}
+
 func (x exchange) answer(action *connector.Action, request model.ActionRequest, out service.Relayed) {
 	switch {
 	case out.Answer != nil:
 		x.respond(fromSystem, replay(out.Answer))
 	case out.State == model.StateSucceeded:
 		x.respond(fromEvidence, x.recovered(action, out))
+	case out.State == model.StateHeld:
+		body := heldWrite{Action: out.ID, State: out.State, HeldFor: out.HeldFor, Detail: "Nothing was sent yet: the guard holds this write.", Next: out.Next, Handoff: out.Handoff}
+		x.respond(fromGuard, wire.Response{Status: http.StatusAccepted, Header: http.Header{"Content-Type": {"application/json"}}, Body: jsonvalue.Must(body)})
 	default:
 		status, header := statusOf(out.State, request), http.Header{"Content-Type": {"application/problem+json"}}
 		if status == http.StatusGatewayTimeout {

@@ -7,6 +7,7 @@ import (
 
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/server/admission"
 )
 
 // match returns the one action or read that a request stands for, or says why there is none.
@@ -25,8 +26,8 @@ func match(system *connector.System, in *connector.Incoming) (*connector.Action,
 	case len(matches) == 0 && read >= 0:
 		return nil, system.Reads[read], nil
 	case addressed && in.Task == "":
-		return nil, nil, refusal.New(refusal.Malformed, "header_missing", "The request has no %s header.", taskHeader).
-			In(taskHeader).Try("Name the task that this write belongs to.")
+		return nil, nil, refusal.New(refusal.Malformed, "header_missing", "The request has no %s header.", admission.TaskHeader).
+			In(admission.TaskHeader).Try("Name the task that this write belongs to.")
 	case len(matches) == 1:
 		return matches[0], nil, nil
 	case len(matches) > 1:

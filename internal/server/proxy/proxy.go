@@ -61,7 +61,7 @@ func (p proxy) serve(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	in := &connector.Incoming{Tenant: caller.Tenant, Task: wire.TaskID(r.Header.Get(taskHeader)), Method: r.Method, Header: r.Header}
+	in := &connector.Incoming{Tenant: caller.Tenant, Task: wire.TaskID(r.Header.Get(admission.TaskHeader)), Method: r.Method, Header: r.Header}
 	if in.Path, err = connector.PlainPath("/" + rest); err != nil {
 		return refusal.New(refusal.Malformed, "invalid_path", "The path is refused: %v.", err)
 	}

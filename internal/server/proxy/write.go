@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/platform/jsonvalue"
@@ -14,9 +15,8 @@ import (
 	"example.com/guard/model"
 )
 
-// The headers that a caller adds.
+// The headers that a caller adds, beside those that MCP takes too.
 const (
-	taskHeader = "Guard-Task"
 	stepHeader = "Guard-Step"
 	keyHeader  = "Idempotency-Key"
 )
@@ -27,44 +27,51 @@ func (x exchange) write(action *connector.Action) error {
 		return refusal.New(refusal.Invalid, "route_mismatch", "The route of %s does not fit this request: %v. Nothing was sent.", action.Type, err).
 			Try("Change the request, or have the connector's `route` use or `ignore` that part.")
 	}
+	origin, err := admission.OriginOf(x.r.Header)
+	if err != nil {
+		return err
+	}
 	request := model.ActionRequest{
 		Task: string(x.in.Task), Step: cmp.Or(x.r.Header.Get(stepHeader), action.Name), Type: string(action.Type),
-		Input: routed.Input, ExpectedVersion: routed.ExpectedVersion,
+		Input: routed.Input, ExpectedVersion: routed.ExpectedVersion, Metadata: origin.Metadata, OnBehalfOf: origin.OnBehalfOf,
 	}
-	meta := service.RequestMeta{Caller: admission.Caller(x.r.Context()), Wait: admission.Wait(strings.Join(x.r.Header.Values("Prefer"), ","), service.DefaultWait)}
-	var byContent bool
-	meta.Key, byContent = x.requestID(request, routed.Key)
-	out, err := x.relay.Write(x.r.Context(), meta, request)
-	const secondWrite = "If this is a new write, send it with a " + stepHeader + " of its own."
+	call := x.call(request, routed.Key)
+	byContent := call.Derived && routed.Key == ""
+	out, err := x.relay.Write(x.r.Context(), call, request)
 	if refused := refusal.As(err); refused != nil && refused.Code == "key_reused" && byContent {
-		return refused.In(stepHeader).Try(secondWrite)
+		return refused.In(stepHeader).Try("If this is a new write, send it with a %s of its own.", stepHeader)
 	}
 	if err != nil {
 		return err
 	}
 	x.describe(out)
-	// After setting 3, then 2, a second request for 3 may be a late retry or a new write. Neither guess is safe.
-	if byContent && out.Superseded {
-		return refusal.New(refusal.Conflict, "repeat_ambiguous", "This request repeats action %q, which the task has since overwritten or undone. Nothing was sent.", out.ID).
-			In(stepHeader).Try(secondWrite)
+	switch {
+	case byContent && out.Ambiguous:
+		return out.AmbiguousRefusal(stepHeader)
+	// The outcome of a write that waits for its task's end can only be asked for after that.
+	case byContent && !out.TaskEnded.IsZero() && action.Hold == "":
+		return out.EndedRefusal()
 	}
 	x.answer(action, request, out)
 	return nil
 }
 
-// requestID returns the action's id, which must be the same for every retry. With no key from the caller,
-// only the request's content can tell a retry.
-func (x exchange) requestID(r model.ActionRequest, routeKey string) (id string, byContent bool) {
-	if key := admission.Key(x.r.Header.Get(keyHeader)); key != "" {
-		return key, false
+// call gives the action's id, which must be the same for every retry. With no key from the caller, only the request's
+// content can tell a retry.
+func (x exchange) call(r model.ActionRequest, routeKey string) service.Call {
+	c := service.Call{RequestMeta: service.RequestMeta{
+		Caller: admission.Caller(x.r.Context()), Key: admission.Key(x.r.Header.Get(keyHeader)),
+		Wait: admission.Wait(strings.Join(x.r.Header.Values("Prefer"), ","), service.DefaultWait),
+	}}
+	if c.Key != "" {
+		return c
 	}
 	parts := []string{string(x.in.Tenant), r.Task, r.Step, r.Type, routeKey}
 	if routeKey == "" {
-		// The id is shown, and a short secret could be guessed from its digest.
-		input, _ := x.relay.System.Redact(jsonvalue.Canonical(r.Input))
-		parts = append(parts, string(input), r.ExpectedVersion)
+		parts = append(parts, service.Content(x.relay.System, r)...)
 	}
-	return "proxy-" + jsonvalue.Digest(parts), routeKey == ""
+	c.Key, c.Derived = "proxy-"+jsonvalue.Digest(parts), true
+	return c
 }
 
 // describe tells the caller about the action, whatever the answer is.
@@ -76,13 +83,18 @@ func (x exchange) describe(out service.Relayed) {
 	if out.Evidence != nil {
 		headers["Guard-Object"] = out.Evidence.Object
 	}
+	if !out.TaskEnded.IsZero() {
+		headers["Guard-Task-Ended"] = out.TaskEnded.UTC().Format(time.RFC3339)
+	}
 	for name, value := range headers {
 		if value != "" {
 			x.w.Header().Set(name, value)
 		}
 	}
-	if out.Replayed {
-		x.w.Header().Set("Idempotent-Replayed", "true")
+	for name, set := range map[string]bool{"Idempotent-Replayed": out.Replayed, "Guard-Undone": out.Undone, "Guard-Superseded": out.Superseded} {
+		if set {
+			x.w.Header().Set(name, "true")
+		}
 	}
 }
 

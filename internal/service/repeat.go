@@ -1,0 +1,98 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/task"
+	"example.com/guard/internal/wire"
+	"example.com/guard/model"
+)
+
+// Repeat is what has happened since an action, for the caller whose request was answered with it again.
+type Repeat struct {
+	// Superseded is set once the write's undo was asked for, or the guard has written to the record again.
+	Superseded bool
+	// Ambiguous is set if the request may therefore have been meant as a new write.
+	Ambiguous bool
+	// TaskEnded is zero while the task goes on.
+	TaskEnded time.Time
+}
+
+// NewTaskRemedy is the advice for a repeat in a task that has ended.
+const NewTaskRemedy = "For new work, choose a new task id."
+
+// Ended says when a task ended.
+func Ended(id string, at time.Time) string {
+	return fmt.Sprintf("Task %q ended at %s.", id, at.UTC().Format(time.RFC3339))
+}
+
+// EndedRefusal refuses a repeat in a task that has ended, whose id is likely being used for new work.
+func (a Acted) EndedRefusal() *refusal.Error {
+	return refusal.New(refusal.Conflict, "task_ended", "Nothing was written now. %s This request repeats its action %q, whose state is %s.", Ended(a.Task, a.TaskEnded), a.ID, a.State).
+		In("task").Try(NewTaskRemedy)
+}
+
+// AmbiguousRefusal refuses a repeat that may be a late retry or a new write. After setting 3, then 2, neither guess
+// about a second request for 3 is safe. step is where the caller names a step.
+func (a Acted) AmbiguousRefusal(step string) *refusal.Error {
+	refused := refusal.New(refusal.Conflict, "repeat_ambiguous", "Nothing was written now. This request repeats action %q, which has since been overwritten or asked to be undone.", a.ID).
+		In(step).Try("If you mean to write it again, send it with a new `%s`. If this was a retry, it needs no other.", step)
+	if !a.TaskEnded.IsZero() {
+		refused.Try("%s %s", Ended(a.Task, a.TaskEnded), NewTaskRemedy)
+	}
+	return refused
+}
+
+// endedAt returns when the task concluded, or when its undo was asked for, since it has taken no write from then on.
+func endedAt(v task.View) time.Time {
+	switch t := v.Task; {
+	case t.State.Concluded():
+		return t.UpdatedAt
+	case t.Undo != nil:
+		return t.Undo.Requester.At
+	}
+	return time.Time{}
+}
+
+// repeatOf judges a replayed action by its own task. It also returns the query for what other tasks have done to the
+// record, if that matters.
+func repeatOf(v task.View, w *task.Write) (Repeat, *task.HistoryQuery) {
+	r := Repeat{TaskEnded: endedAt(v)}
+	if state := model.State(w.State()); state != model.StateSucceeded && state != model.StateHeld {
+		return r, nil // a retry is how a caller learns the outcome
+	}
+	r.Superseded = v.Task.IntentOf(w) != nil || slices.ContainsFunc(v.Task.ActionsOn(w.Record()), func(later *task.Write) bool {
+		return later.Seq > w.Seq && stands(v.Task.EntryOf(later), w)
+	})
+	if r.Ambiguous = r.Superseded; r.Superseded || w.Target() == "" || w.State() != task.Succeeded {
+		return r, nil
+	}
+	const newestWrites = 50
+	return r, &task.HistoryQuery{RecordKey: w.Record(), Since: w.SentAt(), Limit: newestWrites}
+}
+
+// stands reports whether the entry is a write to w's record that has taken effect or still may, and was not undone.
+func stands(e task.Entry, w *task.Write) bool {
+	kind := e.Action.Action.ObjectKind
+	return e.Action.Record() == w.Record() && kind == cmp.Or(w.Action.ObjectKind, kind) && !e.Action.State().NotWritten() && e.Disposition() != task.Undone
+}
+
+// addOtherTasks adds what other tasks have done to the record since w.
+func (t taskHandle) addOtherTasks(ctx context.Context, r *Repeat, id wire.TaskID, w *task.Write, query task.HistoryQuery) error {
+	histories, err := t.service.store.Histories(ctx, task.Key{Tenant: t.caller.Tenant, ID: id}, []task.HistoryQuery{query})
+	for _, e := range histories[query.RecordKey].Entries {
+		if !stands(e, w) || len(e.Action.Attempts) == 0 && e.Action.State() != task.Succeeded || !e.Action.SentAt().After(w.SentAt()) {
+			continue
+		}
+		// Somebody else's update of a new record gives no cause to create it again, so that repeat is still a retry.
+		later, known := t.service.engine.Connectors().Action(t.caller.Tenant, e.Action.Type)
+		amended := w.Object == "" && known && later.IsUpdate() && !later.Deletes
+		r.Superseded, r.Ambiguous = true, r.Ambiguous || !amended
+	}
+	return t.service.toRefusal(ctx, t.caller, err)
+}
