@@ -1,7 +1,7 @@
 // Package conditional makes one conditional request, read or lookup, and classifies what came of it.
 // It owns the connections, credentials and limits of each system, and stores nothing but rotating tokens, through a TokenStore.
 //
-// A Client takes a rendered request and returns a wire.Observation. HTTP and NATS are two implementations of one
+// A Client takes a rendered request and returns a wire.Observation. HTTP, NATS and MCP are implementations of one
 // transport interface behind it, so no caller knows which a system uses.
 //
 // A call waits up to the operation's timeout for a free slot and its credential, and as long again for the
@@ -25,35 +25,40 @@ import (
 
 // Client talks to every system. It is safe for concurrent use.
 type Client struct {
-	broker Broker
-	chains *tokenChains
+	broker   Broker
+	chains   *tokenChains
+	sessions *sessionGroup
 
 	mu    sync.Mutex
 	peers map[*connector.System]*peer
+	// retained is nil until the first reload.
+	retained *connector.Set
 }
 
 // New returns a Client. The broker may be nil if no system uses one.
 func New(broker Broker) *Client {
-	return &Client{broker: broker, chains: newTokenChains(), peers: map[*connector.System]*peer{}}
+	return &Client{broker: broker, chains: newTokenChains(), sessions: newSessionGroup(), peers: map[*connector.System]*peer{}}
 }
 
 // KeepTokensIn gives a new Client the store without which it spends no refresh token.
 func (c *Client) KeepTokensIn(store TokenStore) { c.chains.store = store }
 
-// Close waits until the tokens that are being refreshed are stored, and drops every idle connection.
+// Close waits until the tokens that are being refreshed are stored and every server that it started has ended, and drops
+// every idle connection.
 func (c *Client) Close() {
+	c.sessions.close()
 	c.chains.close()
-	c.retain(nil)
+	c.Retain(&connector.Set{})
 }
 
-// Retain drops the connections and tokens of systems that are not in the set. Calls in flight carry on.
-func (c *Client) Retain(set *connector.Set) { c.retain(set.Systems()) }
-
-func (c *Client) retain(systems []*connector.System) {
+// Retain drops the connections, processes and tokens of systems that are not in the set. Calls in flight carry on.
+func (c *Client) Retain(set *connector.Set) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.retained = set
+	systems := set.Systems()
 	for system, p := range c.peers {
-		if !slices.Contains(systems, system) {
+		if p.outlived || !slices.Contains(systems, system) {
 			p.transport.closeIdle()
 			delete(c.peers, system)
 		}
@@ -65,8 +70,12 @@ func (c *Client) peer(system *connector.System) *peer {
 	defer c.mu.Unlock()
 	p := c.peers[system]
 	if p == nil {
-		p = newPeer(system, c.broker, c.chains)
+		p = newPeer(system, c)
 		c.peers[system] = p
+		// A call that was decided before a reload must not leave a process behind it.
+		if p.outlived = c.retained != nil && !slices.Contains(c.retained.Systems(), system); p.outlived {
+			p.transport.closeIdle()
+		}
 	}
 	return p
 }

@@ -37,7 +37,7 @@ func (e *endpoint) notSent(format string, args ...any) *transportError {
 }
 
 func (e *endpoint) tooLarge(status int) *transportError {
-	f := e.maybeSent("%s answered %d with more than the %d bytes that max_reply_bytes allows.", e.system.Name, status, e.system.MaxReplyBytes)
+	f := e.maybeSent("%s with more than the %d bytes that max_reply_bytes allows.", e.system.Answered(status), e.system.MaxReplyBytes)
 	f.own = true
 	return f
 }

@@ -34,6 +34,10 @@ type httpTransport struct {
 	token, csrf tokenCache
 }
 
+func newHTTPTransport(e *endpoint, chains *tokenChains) *httpTransport {
+	return &httpTransport{endpoint: e, connections: newConnections(e.system), chains: chains, token: newTokenCache(), csrf: newTokenCache()}
+}
+
 func (t *httpTransport) send(ctx context.Context, cmd wire.Command, limit timeLimit) (reply, error) {
 	return t.query(ctx, cmd.Tenant, cmd.Request, limit)
 }
@@ -116,21 +120,26 @@ func (t traceOnly) Set(key, value string) {
 	}
 }
 
-func (t *httpTransport) roundTrip(ctx context.Context, baseURL string, request wire.Request, c credential) (wire.Response, error) {
+// deliver sends a request once. left is false when it surely did not leave.
+func (t *httpTransport) deliver(r *http.Request) (_ *http.Response, left bool, err error) {
 	// For a write, Go asks for a second connection only when not a byte went into the first.
 	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+	response, err := t.connections.RoundTrip(r.WithContext(httptrace.WithClientTrace(r.Context(), &httptrace.ClientTrace{
 		GetConn: func(string) { connected.Store(false) },
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
-	})
+	})))
+	return response, err == nil || connected.Load() && !certificateRefused(err), err
+}
+
+func (t *httpTransport) roundTrip(ctx context.Context, baseURL string, request wire.Request, c credential) (wire.Response, error) {
 	r, err := t.build(ctx, baseURL, request, c)
 	if err != nil {
 		return wire.Response{}, t.unsendable("The request to %s is not valid HTTP: %s.", t.system.Name, describeError(err))
 	}
-	response, err := t.connections.RoundTrip(r)
+	response, left, err := t.deliver(r)
 	switch {
 	case err == nil:
-	case !connected.Load() || certificateRefused(err):
+	case !left:
 		return wire.Response{}, t.notSent("%s could not be reached: %s.", t.system.Name, describeError(err))
 	default:
 		return wire.Response{}, t.maybeSent("No answer came from %s: %s.", t.system.Name, describeError(err))

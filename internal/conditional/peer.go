@@ -19,11 +19,13 @@ type peer struct {
 	// limiter and slots are nil where there is no limit.
 	limiter *rate.Limiter
 	slots   chan struct{}
+	// outlived is set when a reload had already dropped the system.
+	outlived bool
 }
 
-func newPeer(system *connector.System, broker Broker, chains *tokenChains) *peer {
+func newPeer(system *connector.System, c *Client) *peer {
 	p := &peer{endpoint: endpoint{system: system}}
-	p.transport = newTransport(&p.endpoint, broker, chains)
+	p.transport = newTransport(&p.endpoint, c)
 	if limits := system.Limits; limits.Rate > 0 {
 		burst := limits.Burst
 		if burst == 0 {
@@ -69,7 +71,7 @@ func (p *peer) withinLimits(ctx context.Context, request wire.Request, timeout t
 	if err := connector.CheckPath(request.Path); err != nil {
 		return reply{}, p.unsendable("The request to %s was not sent: %v.", p.system.Name, err)
 	}
-	limit := timeLimit{readyBy: time.Now().Add(timeout), answer: timeout}
+	limit := newTimeLimit(timeout)
 	if err := p.acquire(ctx, limit.readyBy); err != nil {
 		return reply{}, err
 	}

@@ -51,6 +51,9 @@ func (s *secrets) init(system *connector.System) {
 	if o := auth.OAuth2; o != nil {
 		s.fixed = append(s.fixed, o.ClientSecret, o.RefreshToken, basic(url.QueryEscape(o.ClientID), url.QueryEscape(o.ClientSecret)))
 	}
+	if system.MCP != nil {
+		s.fixed = append(s.fixed, system.MCP.Secrets...)
+	}
 	if system.NATS != nil {
 		s.fixed = append(s.fixed, system.NATS.Token)
 		for address := range strings.SplitSeq(system.NATS.URL, ",") {

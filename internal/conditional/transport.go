@@ -8,8 +8,8 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// transport carries one system's requests. It is all that differs between HTTP and NATS: limits, classification and
-// redaction are the Client's, and the rules see only the observation. Every error is a *transportError.
+// transport carries one system's requests. It is all that differs between HTTP, NATS and MCP: limits, classification
+// and redaction are the Client's, and the rules see only the observation. Every error is a *transportError.
 type transport interface {
 	// send delivers a write at most once.
 	send(ctx context.Context, cmd wire.Command, limit timeLimit) (reply, error)
@@ -17,7 +17,7 @@ type transport interface {
 	query(ctx context.Context, tenant wire.Tenant, request wire.Request, limit timeLimit) (reply, error)
 	// receive passes on the answers to queued sends until ctx ends. A transport that queues none returns at once.
 	receive(ctx context.Context, handle ReplyHandler)
-	// closeIdle drops the connections that no call is using.
+	// closeIdle drops the connections that no call is using. A session or a process ends with its last call from then on.
 	closeIdle()
 }
 
@@ -31,6 +31,10 @@ type timeLimit struct {
 	readyBy time.Time
 	// answer is how long the system then has.
 	answer time.Duration
+}
+
+func newTimeLimit(timeout time.Duration) timeLimit {
+	return timeLimit{readyBy: time.Now().Add(timeout), answer: timeout}
 }
 
 // reply is what came of an exchange.
@@ -50,9 +54,13 @@ type endpoint struct {
 	secrets secrets
 }
 
-func newTransport(e *endpoint, broker Broker, chains *tokenChains) transport {
-	if e.system.NATS != nil {
-		return &natsTransport{endpoint: e, broker: broker}
+func newTransport(e *endpoint, c *Client) transport {
+	switch {
+	case e.system.NATS != nil:
+		return &natsTransport{endpoint: e, broker: c.broker}
+	case e.system.MCP != nil:
+		return newMCPTransport(e, c.chains, c.sessions)
+	default:
+		return newHTTPTransport(e, c.chains)
 	}
-	return &httpTransport{endpoint: e, connections: newConnections(e.system), chains: chains, token: newTokenCache(), csrf: newTokenCache()}
 }

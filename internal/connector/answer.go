@@ -51,6 +51,9 @@ func (c *compiler) rules(parent *yamlfile.Node, env *expr.Env, given []OutcomeFi
 		c.need(f.When != "", at, "when", "give a condition, such as response.status == 200")
 		oneOf(c, at, "is", f.Is, allowed...)
 		c.check(f.Job == "" || f.Is == wire.Accepted, at.At("job"), "a job goes with `is: accepted` only")
+		if c.system.MCP != nil && f.Reason == "" {
+			f.Reason = toolsOwnReason
+		}
 		rules[i] = rule{
 			when: c.expression(at.At("when"), env.Condition, f.When), is: f.Is,
 			job: c.expression(at.At("job"), env.Expr, f.Job), reason: c.template(at.At("reason"), env, f.Reason),
@@ -89,7 +92,7 @@ func (r *interpreter) interpret(vars wire.Vars, response wire.Response) wire.Obs
 	v := values(vars)
 	v["response"] = responseValue(response)
 	observation := func(outcome wire.Outcome, format string, args ...any) wire.Observation {
-		return wire.Observation{Outcome: outcome, Reason: fmt.Sprintf("%s answered %d", r.system.Name, response.Status) + fmt.Sprintf(format, args...) + "."}
+		return wire.Observation{Outcome: outcome, Reason: r.system.Answered(response.Status) + fmt.Sprintf(format, args...) + "."}
 	}
 	for _, rule := range r.rules {
 		switch matched, err := rule.when.Bool(v); {

@@ -3,7 +3,6 @@ package connector
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -138,7 +137,7 @@ func (o *Object) Interpret(vars wire.Vars, response wire.Response) wire.Observat
 	case seen.Outcome == wire.Unknown:
 		seen.Outcome = wire.Retry
 	case seen.Outcome == wire.Applied && seen.Fields == nil:
-		return wire.Observation{Outcome: wire.Retry, Reason: fmt.Sprintf("%s answered %d with no record.", o.interpreter.system.Name, response.Status)}
+		return wire.Observation{Outcome: wire.Retry, Reason: o.interpreter.system.Answered(response.Status) + " with no record."}
 	}
 	return seen
 }

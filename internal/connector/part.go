@@ -53,7 +53,7 @@ func (p *Part) Interpret(vars wire.Vars, response wire.Response) wire.Observatio
 		seen.Fields[p.Name], err = value.JSON()
 	}
 	if err != nil {
-		return wire.Observation{Outcome: wire.Retry, Reason: fmt.Sprintf("%s answered %d, which the connector cannot read: %v.", p.interpreter.system.Name, response.Status, err)}
+		return wire.Observation{Outcome: wire.Retry, Reason: fmt.Sprintf("%s, which the connector cannot read: %v.", p.interpreter.system.Answered(response.Status), err)}
 	}
 	return seen
 }

@@ -21,13 +21,28 @@ import (
 // The statuses of a tool's answers, besides 200. Only ToolNotCalled is a 4xx, because outcomes that were written for
 // HTTP take those for proof that nothing was written.
 const (
-	// ToolNotCalled is a protocol error which says that the server could not take the message.
+	// ToolNotCalled is the protocol error "method not found".
 	ToolNotCalled = http.StatusBadRequest
 	// ToolFailed is a result with isError.
 	ToolFailed = http.StatusInternalServerError
 	// ToolProtocolError is any other protocol error. Servers give those before and after running a tool alike.
 	ToolProtocolError = http.StatusBadGateway
 )
+
+// toolsOwnReason is the reason of a rule that gives none.
+const toolsOwnReason = "{{ response.is_error ? response.text : '' }}"
+
+// Answered begins a sentence about an answer. It leaves out a status that only the guard has given.
+func (s *System) Answered(status int) string {
+	switch {
+	case s.MCP != nil && status == http.StatusOK:
+		return fmt.Sprintf("%s answered", s.Name)
+	case s.MCP != nil && slices.Contains([]int{ToolNotCalled, ToolFailed, ToolProtocolError}, status):
+		return fmt.Sprintf("%s answered with an error", s.Name)
+	default:
+		return fmt.Sprintf("%s answered %d", s.Name, status)
+	}
+}
 
 // Tool returns the name of the tool that a request to an MCP system calls.
 func Tool(r wire.Request) string {

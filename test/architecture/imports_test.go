@@ -48,7 +48,7 @@ func TestTheRulesKnowNoTransportDatabaseOrClock(t *testing.T) {
 		for name, used := range p.TypesInfo.Uses {
 			switch used.String() {
 			case "func time.Now() time.Time", "func time.Since(t time.Time) time.Duration", "func time.Until(t time.Time) time.Duration",
-				"field NATS *" + internal + "connector.NATS", "field BaseURL string":
+				"field NATS *" + internal + "connector.NATS", "field MCP *" + internal + "connector.MCP", "field BaseURL string":
 				t.Errorf("%s uses %s", p.Fset.Position(name.Pos()), used)
 			}
 		}
