@@ -90,10 +90,8 @@ func TestWhatAnEndpointsOwnStatusProves(t *testing.T) {
 }
 
 func TestAServerThatIsGoneHasWrittenNothing(t *testing.T) {
-	server := mcptest.Server{Handle: obey(new(atomic.Int32))}.Serve(t, nil, intercept(func(w http.ResponseWriter, _ *http.Request) bool {
-		w.Header().Set("Connection", "close")
-		return false
-	}))
+	server := mcptest.Server{Handle: obey(new(atomic.Int32))}.Serve(t, nil, nil)
+	server.Config.SetKeepAlivesEnabled(false) // a call that crosses the close of a kept connection is unknown
 	u := front(t, "mcp: { url: "+server.URL+" }")
 	u.want(u.put(fine), wire.Applied, "")
 	server.Close()
