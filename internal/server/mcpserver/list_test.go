@@ -21,8 +21,8 @@ func TestToolsFollowGrants(t *testing.T) {
 			t.Fatalf("got %s\nwant %s", got, want)
 		}
 	}
-	const inventory = "inventory_reserve inventory_amend inventory_notify "
-	expect(w.Agent, inventory+"warehouse_reserve warehouse_amend warehouse_notify inventory_get_reservation warehouse_get_reservation get_task preview_undo undo_task undo_action complete_task start_saga")
+	const inventory = "inventory_reserve inventory_amend inventory_email inventory_notify "
+	expect(w.Agent, inventory+"warehouse_reserve warehouse_amend warehouse_email warehouse_notify inventory_get_reservation warehouse_get_reservation get_task preview_undo undo_task undo_action complete_task start_saga")
 	expect(w.Owner, "inventory_get_reservation warehouse_get_reservation get_task preview_undo undo_task undo_action complete_task")
 	expect(w.Admin, "")
 	expect(w.AsIn("other", "agent-1", "agents"), "")
@@ -99,7 +99,7 @@ func TestNamesThatWouldCollideAreToldApart(t *testing.T) {
 	long := strings.Repeat("x", 70)
 	w := start(t, guardtest.Options{Connectors: []string{renamed("a_b", "c"), renamed("a", "b_c"), renamed("undo", "task"), renamed(long, "c")}})
 	_, tools := list(w.Agent)
-	if len(tools) != 5*4+6 || tools["a_b_c"].Name != "" || tools["undo_task"].Title != "Undo a task" {
+	if len(tools) != 5*5+6 || tools["a_b_c"].Name != "" || tools["undo_task"].Title != "Undo a task" {
 		t.Fatalf("there are %d tools, and undo_task is %q", len(tools), tools["undo_task"].Title)
 	}
 	for name, tool := range tools {
