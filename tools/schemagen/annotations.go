@@ -68,7 +68,7 @@ var annotations = map[reflect.Type]annotation{
 		"is": {"applied", "conflict", "rejected", "denied", "retry", "accepted", "absent", "unknown"},
 	}},
 	reflect.TypeFor[connector.LookupFile](): {page: connectors, headings: []string{"Lookups"}, choices: choices{"returns": {"original", "current"}}},
-	reflect.TypeFor[connector.RouteFile]():  {page: "agents.md", headings: []string{"Routes"}},
+	reflect.TypeFor[connector.RouteFile]():  {page: "proxy.md", headings: []string{"Routes"}},
 	reflect.TypeFor[connector.ReadFile]():   {page: "reads.md", headings: []string{"Named reads", "Through the proxy"}},
 
 	reflect.TypeFor[entity.File]():       {page: entities, headings: []string{"An entity's keys", "Verbs"}},

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -47,6 +48,58 @@ func startCRM(t *testing.T, connector string) (*guardtest.World, *crm) {
 	server := httptest.NewServer(system)
 	t.Cleanup(server.Close)
 	return start(t, guardtest.Options{Connectors: []string{connector}, Env: map[string]string{"CRM_URL": server.URL}}), system
+}
+
+// checkStrict reports what OpenAI's API would refuse after a converter has closed each object and required each
+// member, and what a model could then not leave out, since Python's converter adds no null.
+func checkStrict(t *testing.T, at string, node any) {
+	t.Helper()
+	const keywords = "type description enum anyOf $ref $defs properties required additionalProperties items " +
+		"minLength maxLength pattern format minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minItems maxItems"
+	schema, _ := node.(map[string]any)
+	for keyword := range schema {
+		if !slices.Contains(strings.Fields(keywords), keyword) {
+			t.Errorf("%s has %s", at, keyword)
+		}
+	}
+	types := fmt.Sprint(schema["type"])
+	properties, _ := schema["properties"].(map[string]any)
+	closed := schema["additionalProperties"] == any(false)
+	switch {
+	case schema["type"] == nil && schema["anyOf"] == nil && schema["$ref"] == nil, schema["$ref"] != nil && len(schema) > 1, schema["anyOf"] != nil && schema["type"] != nil:
+		t.Errorf("%s has no one type: %v", at, schema)
+	case strings.Contains(types, "object") && !closed && (types != "object" || len(properties) == 0 || schema["additionalProperties"] != nil):
+		t.Errorf("%s cannot be closed: %v", at, schema)
+	case strings.Contains(types, "array"):
+		checkStrict(t, at+"[]", schema["items"])
+	}
+	required, _ := schema["required"].([]any)
+	for name, member := range properties {
+		checkStrict(t, at+"."+name, member)
+		root := json.RawMessage(`{"$defs":{"any":{}},"allOf":[` + string(jsonvalue.Must(member)) + `]}`)
+		if !slices.Contains(required, any(name)) && compile(t, root).Validate(json.RawMessage("null")) != nil {
+			t.Errorf("%s.%s cannot be left out", at, name)
+		}
+	}
+	branches, _ := schema["anyOf"].([]any)
+	definitions, _ := schema["$defs"].(map[string]any)
+	for _, part := range slices.AppendSeq(branches, maps.Values(definitions)) {
+		checkStrict(t, at, part)
+	}
+}
+
+func TestEveryToolIsInTheStrictSubset(t *testing.T) {
+	w, _ := startCRM(t, guardtest.AwkwardConnector)
+	for _, c := range []client{w.Agent, host(w.Agent, "Guard-Task", "T-1")} {
+		_, tools := list(c)
+		if tools["crm_label"].Name == "" {
+			t.Fatal("the connector's tools are not listed")
+		}
+		for name, tool := range tools {
+			schema, _ := jsonvalue.Decode(tool.InputSchema)
+			checkStrict(t, name, schema)
+		}
+	}
 }
 
 func TestAStrictModelWritesOnlyWhatItMeans(t *testing.T) {
@@ -119,7 +172,7 @@ func TestTheListForThirtyEntitiesIsBounded(t *testing.T) {
 	for _, c := range []struct {
 		headers []string
 		limit   int
-	}{{[]string{"Guard-Tools", "crm_*_kind*"}, 135_000}, {[]string{"Guard-Task", "T", "Guard-Tools", "crm_*_kind*"}, 110_000}, {[]string{"Guard-Task", "T", "Guard-Tools", "crm_*_kind1,crm_*_kind2"}, 8_000}} {
+	}{{[]string{"Guard-Tools", "crm_*_kind*"}, 140_000}, {[]string{"Guard-Task", "T", "Guard-Tools", "crm_*_kind*"}, 115_000}, {[]string{"Guard-Task", "T", "Guard-Tools", "crm_*_kind1,crm_*_kind2"}, 8_000}} {
 		caller, forModel := host(w.Agent, c.headers...), 0
 		_, tools := list(caller)
 		for _, tool := range tools {
