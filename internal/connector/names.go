@@ -18,7 +18,7 @@ var (
 	resultNames   = []string{"result.object", "result.version", "result.fields"}
 	forwardNames  = []string{
 		"forward.id", "forward.uuid", "forward.input", "forward.object", "forward.version",
-		"forward.written", "forward.before", "forward.before_version", "forward.receipt", "forward.parts", "restore",
+		"forward.written", "forward.before", "forward.before_version", "forward.receipt", "forward.parts", "forward.subject", "forward.claims", "restore",
 	}
 )
 
@@ -116,7 +116,8 @@ func forwardValue(tenant wire.Tenant, f *wire.Forward) any {
 		"input": expr.JSON(f.Input), "object": string(f.Object),
 		"version": versionValue(f.Version), "before_version": versionValue(f.BeforeVersion),
 		"written": expr.Lazy(func() any { return fieldsValue(f.Written) }),
-		"parts":   expr.Lazy(func() any { return fieldsValue(f.Parts) }),
+		"subject": f.Subject, "claims": expr.Lazy(func() any { return fieldsValue(f.Claims) }),
+		"parts": expr.Lazy(func() any { return fieldsValue(f.Parts) }),
 	}
 	// With no `before` there is nothing to restore, and an empty map would hide that.
 	if f.Before != nil {

@@ -27,13 +27,15 @@ func readHasNoVersion(t *transition) (string, bool) {
 	return "The write cannot be made conditional. " + t.answer.NoVersion, needed && t.answer.Version.IsZero()
 }
 
-// recordChanged holds when the record is not as the undo, or the agent's `expected_version`, expects.
+// recordChanged holds when the record is not as the undo, the agent's `expected_version` or an approval expects.
 func recordChanged(t *transition) (string, bool) {
 	w := t.write
 	switch {
 	case w.Action != nil:
-		expected := w.Action.ExpectedVersion
-		return t.otherVersion(expected), !expected.IsZero() && !t.answer.Version.Names(expected.Text)
+		if expected := w.Action.ExpectedVersion; !expected.IsZero() && !t.answer.Version.Names(expected.Text) {
+			return t.otherVersion(expected), true
+		}
+		return changedSinceApproval(t)
 	case replacesComparisons(w):
 		return changedSinceReview(t)
 	}

@@ -134,6 +134,12 @@ func start(tx *task.Tx, t *transition, call task.Call) {
 	tx.QueueCall(call)
 }
 
+func noteNoRecord(tx *task.Tx, t *transition) {
+	if t.write.Action != nil {
+		tx.UpdateWrite(t.write, func(w *task.Write) { w.Action.NoRecord = true })
+	}
+}
+
 func storeReceipt(tx *task.Tx, t *transition) {
 	if t.write.Intent != nil || t.trigger != applied { // an applied action's is in its evidence
 		tx.UpdateWrite(t.write, func(w *task.Write) { w.SetValues(func(v *task.Values) { v.Receipt = t.answer.Receipt }) })

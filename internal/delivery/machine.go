@@ -175,7 +175,7 @@ func enter(tx *task.Tx, t *transition, next phase.Phase) {
 			w.SetValues(func(v *task.Values) { *v = neededValues(w, *v) })
 		case next == phase.Unresolved:
 			w.Reason = "The guard cannot tell whether it took effect. " + t.reason
-		case state != was:
+		case state != was, state == task.Held:
 			w.Reason = t.reason
 		}
 	})

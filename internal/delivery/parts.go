@@ -41,7 +41,7 @@ func (t *transition) writesToItems() (entries []task.Entry) {
 		}
 	}
 	return slices.DeleteFunc(entries, func(e task.Entry) bool {
-		return e.Action.Action.ObjectKind == kind && e.Action.Target() == t.write.Object || e.Action.State().NotWritten()
+		return e.Action.Action.ObjectKind == kind && e.Action.Target() == t.write.Object || !e.Action.State().MayBeWritten()
 	})
 }
 

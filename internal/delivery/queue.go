@@ -15,7 +15,7 @@ import (
 
 // holdsRecord reports that the guard is at work on an update.
 func holdsRecord(action *task.Write) bool {
-	return action.Action.Mode == task.Execute && action.State().Live() && action.Phase != phase.Unresolved
+	return action.Action.Mode == task.Execute && action.State().Live() && action.State() != task.Held && action.Phase != phase.Unresolved
 }
 
 // recordBusy holds for an update that has not read its record, while an earlier one of its task is at work on that.

@@ -14,26 +14,30 @@ import (
 
 // Forbidden reports that the write's requester may not send it now.
 func Forbidden(v task.View, w *task.Write) (reason string, forbidden bool) {
-	id := w.Requester.Identity(v.Task.Tenant, v.Env.Now, v.Env.Settings.GroupsMaxAge)
-	needs := []access.Permission{access.Act}
-	if w.Intent != nil {
-		needs[0] = access.Compensate
-		if w.Intent.NeedsResolve {
-			needs = append(needs, access.Resolve)
-		}
-	}
-	for _, p := range needs {
+	id := v.Requester(w.Requester)
+	lacks := func(p access.Permission, on string) (string, bool) {
 		switch {
-		case v.Env.Policy.Scope(id, p).Covers(w.System, v.Task.Owner):
 		case v.Env.Policy.Suspended(id.Subject):
 			return fmt.Sprintf("%s is suspended.", id.Subject), true
 		case len(id.Groups) < len(w.Requester.Groups):
-			return fmt.Sprintf("%s has no %s permission on %s, and the groups stored with the request have expired.", id.Subject, p, w.System), true
-		default:
-			return fmt.Sprintf("%s has no %s permission on %s.", id.Subject, p, w.System), true
+			return fmt.Sprintf("%s has no %s permission on %s, and the groups stored with the request have expired.", id.Subject, p, on), true
 		}
+		return fmt.Sprintf("%s has no %s permission on %s.", id.Subject, p, on), true
 	}
-	return "", false
+	holds := func(p access.Permission) bool { return v.Env.Policy.Scope(id, p).Covers(w.System, v.Task.OwnedBy()) }
+	switch {
+	case w.Intent != nil && !holds(access.Compensate):
+		return lacks(access.Compensate, string(w.System))
+	case w.Intent != nil && w.Intent.NeedsResolve && !holds(access.Resolve):
+		return lacks(access.Resolve, string(w.System))
+	case w.Intent != nil:
+		return "", false
+	case v.Env.Policy.MayAct(id, w.Type, v.Task.OwnedBy()):
+		return unapproved(v, w)
+	case holds(access.Act):
+		return lacks(access.Act, string(w.Type))
+	}
+	return lacks(access.Act, string(w.System))
 }
 
 // checkUndo reports that the undo of a succeeded action needs a person. It asks the current connector even about a

@@ -23,6 +23,9 @@ const (
 	deny              trigger = "deny"
 	keep              trigger = "keep"
 	supersede         trigger = "supersede"
+	approve           trigger = "approve"
+	reject            trigger = "reject"
+	drop              trigger = "drop"
 	confirmApplied    trigger = "confirm applied"
 	confirmNotApplied trigger = "confirm not applied"
 	redrive           trigger = "redrive"
@@ -70,9 +73,10 @@ var (
 	anyRead      = []trigger{readFound, readStale, readMoot, readAbsent, readDenied, readFailed}
 	inconclusive = []trigger{lookupForeign, lookupAbsent, lookupFailed}
 
+	heldPhases = []phase.Phase{phase.AwaitingApproval, phase.Held}
 	beforeSend = []phase.Phase{phase.Waiting, phase.Deferred, phase.Queued, phase.Scheduled, phase.Recovering, phase.Reading}
 	sent       = []phase.Phase{phase.Sending, phase.Accepted, phase.LookupScheduled, phase.LookingUp, phase.Rereading, phase.Resending, phase.Unresolved}
-	unsettled  = slices.Concat(beforeSend, sent, []phase.Phase{phase.Announced, phase.ReadingBack, phase.AssumedApplied})
+	unsettled  = slices.Concat(heldPhases, beforeSend, sent, []phase.Phase{phase.Announced, phase.ReadingBack, phase.AssumedApplied})
 	watched    = []phase.Phase{phase.Unresolved, phase.AssumedApplied, phase.AssumedNotApplied}
 	notWritten = []phase.Phase{phase.AssumedNotApplied, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped}
 	unreported = []phase.Phase{phase.Announced, phase.LookupScheduled, phase.LookingUp, phase.Unresolved}
@@ -88,11 +92,22 @@ var (
 // and nothing is committed. Conditions are in conditions.go and effects in effects.go, or in the file of their topic.
 var table = []row{
 	// New
+	from(phase.New).on(execute).when(needsApproval).to(phase.AwaitingApproval, askApproval),
+	from(phase.New).on(execute).when(mustWait).to(phase.Held),
 	from(phase.New).on(execute).to(phase.Scheduled, immediately),
 	from(phase.New).on(announce).to(phase.Announced, freezeContract, awaitEvidence),
 	from(phase.New).on(report).to(phase.Verifying, freezeContract, immediately),
 	from(phase.New).on(invalidate).to(phase.Invalid),
 	from(phase.New).on(enqueue).to(phase.Waiting),
+
+	// AwaitingApproval and Held. If the database may have lost a send, Scheduled looks that up before it ends the write.
+	from(phase.AwaitingApproval).on(approve).when(mustWait).to(phase.Held),
+	from(phase.AwaitingApproval).on(approve).to(phase.Scheduled, immediately),
+	from(phase.AwaitingApproval).on(reject, due).when(sendMayBeLost).to(phase.Scheduled, withdraw, immediately),
+	from(phase.AwaitingApproval).on(reject, due).to(phase.Denied, withdraw),
+	from(phase.Held).on(release).to(phase.Scheduled, noteReleased, immediately),
+	from(heldPhases...).on(drop).when(sendMayBeLost).to(phase.Scheduled, withdraw, immediately),
+	from(heldPhases...).on(drop).to(phase.Skipped, withdraw),
 
 	// An undo is checked against its evidence and the current connector at every point before a send.
 	from(beforeSend...).on(recheck).when(actionNotWritten).to(phase.Skipped),
@@ -127,6 +142,7 @@ var table = []row{
 	from(phase.Scheduled).on(due).when(both(sendMayBeLost, systemDown)).stay(park),
 	from(phase.Scheduled).on(due).when(both(sendMayBeLost, atConcurrencyLimit)).stay(dueNow),
 	from(phase.Scheduled).on(due).when(sendMayBeLost).to(phase.Recovering, lookUp),
+	from(phase.Scheduled).on(due).when(dropped).to(phase.Skipped),
 	from(phase.Scheduled).on(due).when(forbidden).to(phase.Denied),
 	from(phase.Scheduled).on(due).when(undeliverable).to(phase.Failed),
 	from(phase.Scheduled).on(due).when(connectorOverdue).to(phase.Failed),
@@ -171,7 +187,7 @@ var table = []row{
 	from(phase.Reading).on(readFound, readMoot).when(writesDamage).to(phase.Manual),
 	from(phase.Reading).on(readFound, readMoot).when(unrenderable).to(phase.Failed),
 	from(phase.Reading).on(readFound, readMoot).to(phase.Sending, storeRead, send),
-	from(phase.Reading).on(readAbsent).to(phase.Conflict),
+	from(phase.Reading).on(readAbsent).to(phase.Conflict, noteNoRecord),
 	from(phase.Reading).on(readDenied).to(phase.Denied),
 	from(phase.Reading).on(readFailed).when(failedInOutage).to(phase.Scheduled, refundTry, park),
 	from(phase.Reading).on(readFailed).when(throttled).to(phase.Scheduled, waitOutThrottling),
@@ -279,6 +295,7 @@ var table = []row{
 	// A redrive sends the same request. An owner's confirmation does not make it safe outside the dedupe window.
 	from(phase.Unresolved, phase.AssumedNotApplied).on(redrive).to(phase.LookupScheduled, restart, immediately),
 	from(phase.Failed, phase.Denied).on(redrive).when(isIntent).to(phase.Waiting, restart),
+	from(phase.Failed, phase.Denied).on(redrive).when(needsApproval).to(phase.AwaitingApproval, restart, askApproval),
 	from(phase.Failed, phase.Denied).on(redrive).to(phase.Scheduled, restart, immediately),
 
 	// The system's `applied` settles a write in any phase, and reopens one that was settled as not written.

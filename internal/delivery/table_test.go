@@ -17,6 +17,7 @@ var allPhases = []phase.Phase{
 	phase.Verifying, phase.AssumedApplied, phase.AssumedNotApplied,
 	phase.Succeeded, phase.Conflict, phase.Denied, phase.Failed, phase.Manual, phase.Skipped, phase.Invalid,
 	phase.Queued, phase.Recovering, phase.Accepted, phase.ReadingBack, phase.Checking, phase.Rechecking, phase.Incomplete,
+	phase.AwaitingApproval, phase.Held,
 }
 
 func has[F effect | condition](list []F, f F) bool {
@@ -106,6 +107,8 @@ func TestTheTableKeepsThePromises(t *testing.T) {
 				"a send is recorded with the phase that awaits it": has(r.effects, send) != (next.AwaitsAnswer() && next != c.phase),
 				"permission and the undo's safety are checked before a send": next == phase.Sending && c.phase != next &&
 					(!has(checked, forbidden) || !has(checked, undoUnsafe)),
+				"a held write goes on only by an approval, a release or a lookup of a lost send": was == task.Held && is == task.Pending &&
+					!among(c.trigger, approve, release) && !has(r.effects, withdraw),
 				"a resend is checked": next == phase.Resending && c.phase != next && !has(checked, resendSafe) && !has(checked, resendUnsafe) &&
 					!has(checked, rereadAllowsResend),
 				"a resend that only a read protects has that read": next == phase.Resending && c.phase != next && c.phase != phase.Rereading &&

@@ -25,8 +25,8 @@ func NotSent(tx *task.Tx, action *task.Write) {
 }
 
 // Invalidate fails a new saga step that can never be sent.
-func Invalidate(tx *task.Tx, action *task.Write, cause error) {
-	fire(tx, action, transition{trigger: invalidate, reason: fmt.Sprintf("The step could not be built. %v", cause)})
+func Invalidate(tx *task.Tx, action *task.Write, reason string) {
+	fire(tx, action, transition{trigger: invalidate, reason: reason})
 }
 
 // Enqueue has a new intent wait until it is released.
@@ -110,6 +110,8 @@ func Wake(tx *task.Tx, w *task.Write) {
 		SendDone(tx, w, silence("The send did not finish within its lease."))
 	case w.Phase == phase.LookingUp, w.Phase == phase.Recovering:
 		LookupDone(tx, w, silence("The lookup did not finish within its lease."))
+	case w.Phase == phase.AwaitingApproval:
+		fire(tx, w, transition{trigger: due, reason: approvalLapsed(w)})
 	case w.Phase == phase.Announced:
 		fire(tx, w, transition{trigger: due, reason: "The agent announced the write and sent no evidence in time."})
 	default:

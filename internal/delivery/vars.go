@@ -12,7 +12,7 @@ import (
 func Vars(v task.View, w *task.Write) wire.Vars {
 	vars := wire.Vars{
 		Tenant: v.Task.Tenant, Task: v.Task.ID, Input: w.Values().Input, Object: w.Object, Version: w.Expected,
-		RequestID: w.ID, FirstSent: v.Env.Now, Job: w.Job,
+		RequestID: w.ID, FirstSent: v.Env.Now, Job: w.Job, Subject: string(w.Requester.Subject), Claims: w.Requester.Claims,
 	}
 	if w.Unredacted != nil {
 		vars.Input = w.Unredacted.Input
@@ -37,7 +37,7 @@ func forward(v task.View, action *task.Write, i *task.Intent) *wire.Forward {
 	}
 	e := *action.Evidence.Whole()
 	f := &wire.Forward{
-		ID: action.ID, Input: action.Values().Input, Object: e.Object, Version: e.Version,
+		ID: action.ID, Subject: string(action.Requester.Subject), Claims: action.Requester.Claims, Input: action.Values().Input, Object: e.Object, Version: e.Version,
 		Written: e.Written, BeforeVersion: e.BeforeVersion, Receipt: e.Receipt, Parts: record.Join(e.Parts, e.PartsBefore),
 	}
 	if e.Before == nil {

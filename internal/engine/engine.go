@@ -35,6 +35,8 @@ type Options struct {
 	Log            *slog.Logger
 	// Committed, if set, sees every transaction that was stored, while its task is still locked.
 	Committed func(context.Context, *task.Tx)
+	// Exceeded, if set, sees every write that a limit refuses, and whether that suspended its subject.
+	Exceeded func(excess task.Excess, suspended bool)
 	// Finished, if set, sees every remote call.
 	Finished func(call task.Call, answer wire.Observation, took time.Duration)
 }

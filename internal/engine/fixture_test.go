@@ -97,7 +97,7 @@ func (f *fixture) grant(permissions ...access.Permission) {
 	policy, err := f.store.Policy(f.t.Context(), inventory.Tenant)
 	must(f.t, err)
 	policy.Grants = []access.Grant{{Principal: "sub:agent", Permissions: permissions, Systems: []wire.SystemName{access.AllSystems}, Tasks: access.AnyTask}}
-	must(f.t, f.store.PutPolicy(f.t.Context(), inventory.Tenant, policy, task.Event{Type: task.EventGrantPut}))
+	must(f.t, f.store.PutPolicy(f.t.Context(), inventory.Tenant, policy, task.Event{Type: task.EventGrantPut}, task.Notice{}))
 }
 
 // stored reads a task from the database, past every engine's cache.

@@ -137,12 +137,14 @@ func (t *Handle) change(ctx context.Context, actor access.Identity, rule Rule) e
 
 func (t *Handle) commit(ctx context.Context, actor access.Identity, rule Rule) (err error) {
 	var taken []task.Claim
+	var excesses []task.Excess
 	policy := t.engine.policy(t.key.Tenant)
 	defer t.unreserve()
+	defer func() { t.engine.noteExcesses(ctx, t.key, excesses) }()
 	for run := range maxRuns {
 		t.unreserve()
 		began, env := time.Now(), t.engine.env(ctx, actor, policy)
-		env.TakenClaims, env.Reserve = taken, t.reserve
+		env.TakenClaims, env.Excesses, env.Reserve = taken, excesses, t.reserve
 		tx := task.Begin(t.state, env)
 		if err = rule(tx); err == nil {
 			err = lifecycle.Finish(tx, func(queries []task.HistoryQuery) (task.Histories, error) {
@@ -152,6 +154,7 @@ func (t *Handle) commit(ctx context.Context, actor access.Identity, rule Rule) (
 		commits := err == nil && !tx.Changes().Empty()
 		if commits {
 			err = t.engine.store.Commit(tx)
+			excess, overLimit := errors.AsType[*store.ExcessError](err)
 			switch claim, claimTaken := errors.AsType[*store.ClaimTakenError](err); {
 			case err == nil:
 				t.committed(ctx, tx, began)
@@ -162,6 +165,8 @@ func (t *Handle) commit(ctx context.Context, actor access.Identity, rule Rule) (
 					return err
 				}
 				taken = append(taken, claim.Claim)
+			case overLimit:
+				excesses = append(excesses, excess.Excess)
 			case errors.Is(err, store.ErrLocked):
 				tx.Rollback()
 				return err

@@ -7,7 +7,6 @@ package evidence
 
 import (
 	"encoding/json"
-	"strings"
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
@@ -29,20 +28,15 @@ type Request struct {
 	ExpectedVersion string          `json:"wanted,omitempty"`
 	DependsOn       []wire.WriteID  `json:"depends_on,omitzero"`
 	UndoAfter       []wire.WriteID  `json:"undo_after,omitempty"`
+	task.Origin
 	// Bulk is the key of the bulk request that it is part of.
 	Bulk task.RequestKey `json:"-"`
-}
-
-// SystemOf returns the system that an action type belongs to.
-func SystemOf(t wire.ActionType) wire.SystemName {
-	system, _, _ := strings.Cut(string(t), ".")
-	return wire.SystemName(system)
 }
 
 // Admit checks a request in the promised order: read permission, dedupe, write permission, then the request
 // itself. It returns the stored action for a repeat, and else a new one that Begin puts in the task.
 func Admit(v task.View, r Request) (action *task.Write, replayed bool, err error) {
-	system, digest := SystemOf(r.Type), jsonvalue.Digest(r)
+	system, digest := r.Type.System(), jsonvalue.Digest(r)
 	def, defined := v.Env.Connectors.Action(v.Task.Tenant, r.Type)
 	switch stored := v.Task.Writes[r.ID]; {
 	case v.Task.Exists() && !v.MaySome(access.Read):
@@ -59,6 +53,8 @@ func Admit(v task.View, r Request) (action *task.Write, replayed bool, err error
 		return nil, false, refusal.Field("type", "There is no action type %q.", r.Type).Try("Use `system.action`, as a connector of your tenant defines it.")
 	case !v.May(access.Act, system):
 		return nil, false, refusal.NoPermission(access.Act, system)
+	case !v.MayAct(r.Type):
+		return nil, false, refusal.NoPermission(access.Act, r.Type)
 	}
 	if err := checkMode(def, r); err != nil {
 		return nil, false, err
@@ -68,6 +64,9 @@ func Admit(v task.View, r Request) (action *task.Write, replayed bool, err error
 	}
 	w, err := New(v, def, r, v.Env.Actor.Stored(v.Env.Now))
 	w.Digest = digest
+	if err == nil {
+		err = checkControl(v, &w)
+	}
 	if err == nil && r.Report != nil {
 		err = checkReport(v, def, &w, r.Report)
 	}
@@ -114,11 +113,13 @@ func checkTask(v task.View, r Request) error {
 		return closed("task_compensating", "is being compensated or has been")
 	case v.Task.Completed:
 		return closed("task_completed", "is completed")
+	case v.Task.Completing:
+		return closed("task_completed", "is being completed")
 	case v.Task.Saga != nil:
 		return closed("task_is_saga", "belongs to a saga")
 	}
 	for _, id := range r.DependsOn {
-		if dependency := v.Task.Action(id); dependency.State().Live() {
+		if dependency := v.Task.Action(id); dependency.State().Live() && dependency.State() != task.Held {
 			return refusal.New(refusal.Conflict, "dependency_unsettled", "Action %q is still %s.", id, dependency.State()).
 				In("depends_on").Try("Wait until it has settled, then repeat this request.")
 		}
@@ -130,11 +131,12 @@ func checkTask(v task.View, r Request) error {
 func New(v task.View, def *connector.Action, r Request, by access.Requester) (task.Write, error) {
 	action := task.Action{
 		Step: r.Step, Mode: r.Mode, DependsOn: r.DependsOn, UndoAfter: r.UndoAfter,
-		ExpectedVersion: wire.Version{Text: r.ExpectedVersion}, VersionsRepeat: def.VersionsRepeat, Bulk: r.Bulk,
+		ExpectedVersion: wire.Version{Text: r.ExpectedVersion}, VersionsRepeat: def.VersionsRepeat, Bulk: r.Bulk, Origin: r.Origin,
 	}
 	if def.Object != nil {
 		action.ObjectKind = def.Object.Name
 	}
+	action.Control = controlOf(v, def, r, by)
 	w := delivery.WithInput(task.Write{ID: r.ID, System: def.System.Name, Type: r.Type, Requester: by, Action: &action}, def.System, r.Input)
 	if r.Mode == task.Report && string(r.Input) == string(delivery.NoInput) {
 		w.Object = updatedObject(def, r.Report) // the fact stands without the input that led to it
@@ -171,12 +173,13 @@ func Begin(tx *task.Tx, action *task.Write, report *Report) {
 	case task.Report:
 		def, _ := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type)
 		accept(tx, def, action, report)
+		handOffUncontrolled(tx, action)
 	}
 }
 
 // Add puts a new action in the task, making the task if need be.
 func Add(tx *task.Tx, action *task.Write) {
-	tx.Open(action.Requester.Subject, action.System)
+	tx.Open(access.Owner{Subject: action.Requester.Subject, Groups: action.Requester.Groups}, action.System)
 	if tx.Task.Saga == nil {
 		tx.UpdateHeader(func(h *task.Header) { h.KeptByOwner = false }) // the decision covered only the earlier actions
 	}

@@ -91,6 +91,8 @@ func Put(tx *task.Tx, action *task.Write, r *Report) error {
 	switch {
 	case !tx.May(access.Act, action.System):
 		return refusal.NoPermission(access.Act, action.System)
+	case !tx.MayAct(action.Type):
+		return refusal.NoPermission(access.Act, action.Type)
 	case action.Action.Mode == task.Execute:
 		return refusal.New(refusal.Conflict, "not_announced", "The guard executed action %q itself, so it takes no evidence.", action.ID)
 	case r.NotSent && (r.Object != "" || r.Version != "" || r.Written != nil):

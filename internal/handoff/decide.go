@@ -43,6 +43,11 @@ func Check(v task.View, h *task.Handoff, ifMatch string, r Request) error {
 	if err := cmp.Or(CheckETag(h, ifMatch), CheckWorkable(v, h)); err != nil {
 		return err
 	}
+	if h.Kind == task.KindApproval {
+		if err := checkApproval(v, h, r); err != nil {
+			return err
+		}
+	}
 	keeps := r.Decision == task.Keep || r.Decision == task.HandledOutside
 	confirms := r.Decision == task.ConfirmApplied || r.Decision == task.ConfirmNotApplied
 	switch applicable := Applicable(v, h); {
@@ -52,8 +57,12 @@ func Check(v task.View, h *task.Handoff, ifMatch string, r Request) error {
 		return refusal.Field("reference", "`%s` needs a `reference`.", r.Decision).Try("Name the ticket or document that shows it.")
 	case r.Evidence != nil && (r.Decision != task.ConfirmApplied || r.Evidence.NotSent):
 		return refusal.Field("evidence", "Only `confirm_applied` takes evidence, and only of a write that was made.")
-	case r.Decision != task.NewIntent && (r.Compensation != "" || r.Reviewed != ""):
+	case r.Decision != task.NewIntent && (r.Compensation != "" || r.Reviewed != "" && r.Decision != task.Approve):
 		return refusal.Field("compensation", "Only `new_intent` takes `compensation` and `reviewed_version`.")
+	case r.Decision == task.Approve && r.Reviewed != "" && (h.Current == nil || !h.Current.Version.Names(r.Reviewed)):
+		return refusal.Field("reviewed_version", "The handoff does not show version %s.", r.Reviewed).Try("Read it again, and decide on what it shows now.")
+	case keeps && r.Remaining == "" && slices.ContainsFunc(Behind(v, h), func(w *task.Write) bool { return w.Action != nil }):
+		return refusal.Field("remaining", "Other held writes wait behind this one.").Try("Set `remaining` to `continue` to send them, or `keep` to drop them.")
 	case keeps && r.Remaining == "" && len(Behind(v, h)) > 0:
 		return refusal.Field("remaining", "Other undos are paused behind this one.").Try("Set `remaining` to `continue` to send them, or `keep` to leave their records too.")
 	}
@@ -79,6 +88,10 @@ func Decide(tx *task.Tx, h *task.Handoff, r Request) error {
 		}
 	case task.ConfirmNotApplied:
 		delivery.ConfirmNotApplied(tx, w, summary)
+	case task.Approve:
+		delivery.Approve(tx, w, h.ID)
+	case task.Reject:
+		delivery.Reject(tx, w, fmt.Sprintf("%s of team %s rejected it: %s", tx.Env.Actor.Subject, w.Action.Approval.By, r.Reason))
 	case task.Redrive:
 		if w != nil { // the service has already redriven a dead letter
 			delivery.Redrive(tx, w)
@@ -120,11 +133,14 @@ func keepOne(tx *task.Tx, h *task.Handoff, resolution *task.Resolution) {
 	}
 }
 
-// keepWaiting ends those of the writes that are waiting undos, because an owner wants their records to stay.
+// keepWaiting ends those of the writes that are waiting undos or held actions, because an owner wants their records to stay.
 func keepWaiting(tx *task.Tx, writes []*task.Write) {
 	slices.SortFunc(writes, func(a, b *task.Write) int { return a.Seq - b.Seq })
 	for _, w := range writes {
-		if w.Waiting() || w.Intent != nil && w.QueuedBehind() != "" {
+		switch {
+		case w.State() == task.Held:
+			delivery.Drop(tx, w, fmt.Sprintf("%s chose not to send it.", tx.Env.Actor.Subject))
+		case w.Waiting() || w.Intent != nil && w.QueuedBehind() != "":
 			delivery.Keep(tx, w)
 			tx.Decide(w, task.Keep, task.KeepRest)
 		}

@@ -22,6 +22,9 @@ type Row struct {
 // Diff reaches past the action's scope, because an owner must see all that the version stands for. Parts follow the
 // fields, each under its name, or under parts.NAME if a field has that.
 func Diff(v task.View, action *task.Write, h *task.Handoff) []Row {
+	if h.Kind == task.KindApproval {
+		return proposedDiff(v, action, h)
+	}
 	var p delivery.Picture
 	var before, left, current task.Snapshot
 	switch e := action.Evidence; {
@@ -59,12 +62,16 @@ func Diff(v task.View, action *task.Write, h *task.Handoff) []Row {
 	changed := record.ChangedParts(expected.Parts, current.Parts, p.Stamped, nil)
 	for _, name := range namesOf(before.Parts, left.Parts, current.Parts) {
 		row := Row{Field: name, Before: before.Parts[name], Written: left.Parts[name], Current: current.Parts[name], Changed: current.Parts != nil && slices.Contains(changed, name)}
-		if slices.ContainsFunc(rows, func(r Row) bool { return r.Field == name }) {
-			row.Field = "parts." + name
-		}
-		rows = append(rows, row)
+		rows = append(rows, partRow(rows, row))
 	}
 	return rows
+}
+
+func partRow(rows []Row, part Row) Row {
+	if slices.ContainsFunc(rows, func(r Row) bool { return r.Field == part.Field }) {
+		part.Field = "parts." + part.Field
+	}
+	return part
 }
 
 func namesOf(records ...wire.Fields) []string {

@@ -22,6 +22,8 @@ func required(v task.View, w *task.Write) (task.HandoffKind, string) {
 	switch {
 	case w.Phase == phase.Unresolved:
 		return task.KindUnknown, w.Reason
+	case w.Phase == phase.AwaitingApproval:
+		return task.KindApproval, w.Reason
 	case w.State().Live() || w.Decision != "":
 		return "", ""
 	case w.Escalation != nil && w.Action != nil && w.State().NotWritten():
@@ -45,6 +47,8 @@ func Sync(tx *task.Tx, w *task.Write) {
 		switch current := tx.Task.IntentOf(tx.Task.ActionOf(w)); {
 		case h.Kind == kind && h.Object == recordOf(tx.View, w):
 			return
+		case h.Kind == task.KindApproval:
+			why = cmp.Or(w.Action.Withdrawn, why)
 		case h.Kind == kind:
 			why = "The system has named the record that was written, and a new handoff shows it."
 		case current != nil && current != w:
@@ -55,7 +59,11 @@ func Sync(tx *task.Tx, w *task.Write) {
 	if kind == "" {
 		return
 	}
-	h := open(tx, task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: recordOf(tx.View, w), Reason: reason, Current: notedRead(tx, w)}, tx.Team(w.System))
+	wanted, team := task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: recordOf(tx.View, w), Reason: reason, Current: notedRead(tx, w)}, tx.Team(w.System)
+	if kind == task.KindApproval {
+		team, wanted.NextCheckAt = w.Action.Approval.By, approvalCheck(tx.View, w)
+	}
+	h := open(tx, wanted, team)
 	tx.UpdateWrite(w, func(w *task.Write) { w.Handoff = h.ID })
 	if h.Current == nil {
 		startRead(tx, h)
@@ -90,7 +98,7 @@ func recordOf(v task.View, w *task.Write) wire.ObjectID {
 
 func open(tx *task.Tx, h task.Handoff, owner wire.Team) *task.Handoff {
 	h.ID, h.Revision, h.CreatedAt, h.Owner = task.HandoffID("ho-"+tx.Env.NewID()), 1, tx.Env.Now, owner
-	h.NextCheckAt = tx.Env.Now.Add(tx.Env.Settings.CheckAfter)
+	h.NextCheckAt = cmp.Or(h.NextCheckAt, tx.Env.Now.Add(tx.Env.Settings.CheckAfter))
 	h.RemindAt = h.NextCheckAt
 	tx.AddHandoff(&h)
 	notify(tx, &h, task.EventHandoffOpened, h.Reason)
@@ -110,7 +118,7 @@ func closeHandoff(tx *task.Tx, h *task.Handoff, why string, resolution *task.Res
 
 // bumpGroup changes the group's ETag with its members, because a decision on it applies to them all.
 func bumpGroup(tx *task.Tx, member *task.Handoff) {
-	if group := tx.Task.Handoffs[tx.Task.GroupHandoff]; group.Open() && group != member {
+	if group := tx.Task.Handoffs[tx.Task.GroupHandoff]; group.Open() && member.Kind.Grouped() {
 		tx.UpdateHandoff(group, func(h *task.Handoff) { h.Revision = tx.Env.Next(h.Revision) })
 	}
 }
@@ -185,6 +193,9 @@ func syncRefusal(tx *task.Tx) {
 // OpenIdle opens the handoff for a task that nobody has finished.
 func OpenIdle(tx *task.Tx) {
 	reason := fmt.Sprintf("Nobody has completed or undone the task for %s.", tx.Env.Settings.TaskDeadline)
+	if tx.Task.Tally.Held > 0 {
+		reason += " It has held writes: only completing the task sends them, and any decision here drops them."
+	}
 	idle := open(tx, task.Handoff{Kind: task.KindManual, Reason: reason}, tx.Team(tx.Task.Systems[0]))
 	tx.UpdateHeader(func(h *task.Header) { h.IdleHandoff = idle.ID })
 }

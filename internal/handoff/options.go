@@ -19,6 +19,8 @@ func Applicable(v task.View, h *task.Handoff) []task.Decision {
 	switch {
 	case !h.Open():
 		return nil
+	case h.Kind == task.KindApproval:
+		return approvalDecisions(h)
 	case h.Kind == task.KindUnknown:
 		return []task.Decision{task.ConfirmApplied, task.ConfirmNotApplied, task.Redrive}
 	case h.Kind == task.KindPartial:
@@ -110,6 +112,8 @@ func CheckPermission(v task.View, h *task.Handoff, d task.Decision) error {
 				return err
 			}
 		}
+	case h.Kind == task.KindApproval:
+		return checkApprover(v, w)
 	case h.System == "" && !v.MayAll(access.Resolve):
 		return refusal.NoPermission(access.Resolve, "all of its systems")
 	case w != nil && w.Intent != nil && !w.Intent.ByOwner && w.Requester.Subject == v.Env.Actor.Subject && !v.Env.Settings.AllowSelfResolve:
@@ -122,8 +126,22 @@ func CheckPermission(v task.View, h *task.Handoff, d task.Decision) error {
 	return nil
 }
 
-// Behind returns the undos that a `keep` of this handoff leaves to `remaining`.
+// Behind returns the undos, and the held actions, that a `keep` of this handoff leaves to `remaining`.
 func Behind(v task.View, h *task.Handoff) []*task.Write {
+	stopsCompletion := func(h *task.Handoff) bool {
+		w := v.Task.Writes[h.Write]
+		return w != nil && w.Escalation != nil && w.Escalation.Code == task.HeldFailed
+	}
+	switch {
+	case h.Kind == task.KindApproval:
+		return nil
+	case stopsCompletion(h), h.Kind == task.KindPartial && slices.ContainsFunc(v.Task.OpenHandoffs(), stopsCompletion):
+		return append(undosBehind(v, h), v.Task.HeldActions()...)
+	}
+	return undosBehind(v, h)
+}
+
+func undosBehind(v task.View, h *task.Handoff) []*task.Write {
 	if w := v.Task.Writes[h.Write]; w != nil && v.Task.Disposition(v.Task.ActionOf(w)) != task.Undone {
 		return intent.Behind(v, v.Task.ActionOf(w))
 	}

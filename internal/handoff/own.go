@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/guard/internal/access"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -12,7 +13,7 @@ import (
 
 func openOwn(tx *task.Tx, h task.Handoff, systems ...wire.SystemName) *task.Handoff {
 	for _, system := range systems {
-		tx.Open("guard", system)
+		tx.Open(access.Owner{Subject: access.ByGuard}, system)
 	}
 	tx.UpdateHeader(func(h *task.Header) { h.KeptByOwner, h.Retired = true, false })
 	return open(tx, h, tx.Team(systems[0]))

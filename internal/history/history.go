@@ -38,7 +38,7 @@ func Whole(key task.RecordKey) task.HistoryQuery {
 // Others returns the other tasks' writes to the action's record that took effect or still may.
 func Others(v task.View, action *task.Write, h task.History) []task.Entry {
 	return slices.DeleteFunc(slices.Clone(h.Entries), func(e task.Entry) bool {
-		return e.Task == v.Task.ID || !SameRecord(e.Action, action) || e.Action.State().NotWritten() || e.Action.Evidence != nil && e.Action.Evidence.Doubt != nil
+		return e.Task == v.Task.ID || !SameRecord(e.Action, action) || !e.Action.State().MayBeWritten() || e.Action.Evidence != nil && e.Action.Evidence.Doubt != nil
 	})
 }
 

@@ -37,7 +37,7 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 	if err := CheckPartialUndo(tx.View); err != nil && len(ids) > 0 {
 		return "", err
 	}
-	if tx.Task.Completed && !tx.MaySome(access.Resolve) {
+	if tx.Task.Completed && undo.NeedsResolve && !tx.MaySome(access.Resolve) {
 		return "", completedRefusal(tx.View)
 	}
 	var denials []denial
@@ -57,6 +57,9 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 		return denied, nil
 	}
 	tx.Log(nil, task.Event{Type: task.EventCompensation, Reason: undo.Why})
+	if len(ids) == 0 {
+		dropAll(tx) // that sends nothing, so it takes no permission on their systems
+	}
 	for _, action := range permitted {
 		intent := defaultIntent(tx.View, action, undo)
 		if waiting, cause := unauthorizedWaiting(tx.View, action); waiting != nil {

@@ -68,7 +68,7 @@ func (p preview) predict(f *Forecast, n *node, intent *task.Write) {
 
 // NameLaterWrite returns a sentence that names another task's write, or "" if the caller may not read it.
 func NameLaterWrite(v task.View, system wire.SystemName, later *task.LaterWrite) string {
-	if later == nil || !v.Env.Policy.Scope(v.Env.Actor, access.Read).Covers(system, later.Owner) {
+	if later == nil || !v.Env.Policy.Scope(v.Env.Actor, access.Read).Covers(system, access.Owner{Subject: later.Owner}) {
 		return ""
 	}
 	return fmt.Sprintf(" It is action %s of task %s.", later.Action, later.Task)

@@ -17,7 +17,7 @@ func Follow(tx *task.Tx, w *task.Write) {
 	switch intent := tx.Task.IntentOf(action); {
 	case intent == nil:
 		if tx.Task.Undo != nil && !action.KeptByOwner() {
-			tx.ClearEscalation(action)
+			clearOvertaken(tx, action)
 			AddDefault(tx, action, *tx.Task.Undo)
 		}
 	case intent.Phase == phase.Skipped && action.State() == task.Succeeded: // it was applied after all
@@ -43,6 +43,13 @@ func Follow(tx *task.Tx, w *task.Write) {
 		} else {
 			o.update(tx.View, n)
 		}
+	}
+}
+
+// clearOvertaken withdraws the action's escalation, unless it is one that no undo answers.
+func clearOvertaken(tx *task.Tx, action *task.Write) {
+	if action.Escalation != nil && action.Escalation.Code != task.Uncontrolled {
+		tx.ClearEscalation(action)
 	}
 }
 

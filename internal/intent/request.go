@@ -58,10 +58,10 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 	case stored != nil:
 		return nil, false, refusal.KeyReused(r.ID)
 	}
-	if tx.Task.Completed && !tx.May(access.Resolve, action.System) {
+	undo := UndoBy(tx.View, r.Reason, []wire.WriteID{action.ID})
+	if undo.NeedsResolve && !tx.May(access.Resolve, action.System) {
 		return nil, false, completedRefusal(tx.View)
 	}
-	undo := task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: r.Reason, NeedsResolve: tx.Task.Completed}
 	intent = build(tx.View, action, undo, r)
 	if reason, forbidden := delivery.Forbidden(tx.View, intent); forbidden {
 		if !refuse(tx, action, intent, reason) {
@@ -75,6 +75,20 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 	tx.MarkActive()
 	put(tx, action, intent, task.Permitted)
 	return intent, false, nil
+}
+
+// UndoBy returns the caller's request to undo the named actions, or all. Completed work takes `resolve`, except for its
+// own agent within a grant's `undo_grace`.
+func UndoBy(v task.View, why string, ids []wire.WriteID) task.Undo {
+	undo := task.Undo{Requester: v.Env.Actor.Stored(v.Env.Now), Why: why}
+	if v.Task.Completed {
+		actions, _ := Select(v, ids) // the request itself reports a wrong id
+		undo.NeedsResolve = v.Task.Owner != v.Env.Actor.Subject || slices.ContainsFunc(actions, func(a *task.Write) bool {
+			grace := v.Env.Policy.UndoGrace(v.Env.Actor, a.System)
+			return grace == 0 || !v.Env.Now.Before(v.Task.CompletedAt.Add(grace))
+		})
+	}
+	return undo
 }
 
 func checkAsk(v task.View, action *task.Write, r Request) error {

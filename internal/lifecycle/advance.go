@@ -9,6 +9,7 @@ import (
 
 	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/handoff"
+	"example.com/guard/internal/hold"
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/saga"
 	"example.com/guard/internal/task"
@@ -41,6 +42,9 @@ func Advance(tx *task.Tx) {
 	for changed := true; changed; {
 		changed = drain(tx)
 		saga.Advance(tx)
+		changed = drain(tx) || changed
+		intent.DropHeld(tx)
+		hold.Advance(tx)
 		changed = drain(tx) || changed
 		intent.Release(tx)
 		changed = drain(tx) || changed
@@ -77,6 +81,7 @@ func drain(tx *task.Tx) (drained bool) {
 	for w := tx.NextToRevisit(); w != nil; w = tx.NextToRevisit() {
 		delivery.WakeQueued(tx, w)
 		intent.Follow(tx, w)
+		hold.Follow(tx, w)
 		handoff.Sync(tx, w)
 		drained = true
 	}
@@ -89,15 +94,17 @@ func stateOf(t *task.Task) task.TaskState {
 	switch {
 	case c.LiveIntents > 0 && c.Running > 0:
 		return task.TaskCompensating
-	case c.Unknown > 0 || t.Blockers() > 0 || c.Handoffs > 0 && !t.Completed:
+	case c.Unknown+c.Approvals > 0 || t.Blockers() > 0 || c.Handoffs > 0 && !t.Completed:
 		return task.TaskPartial
 	case c.LiveIntents > 0:
 		return task.TaskCompensating
-	case asked && c.Standing+c.UndoRequested == 0 && !t.Unsettled() && !t.SagaRunning():
+	case asked && c.Standing+c.UndoRequested+c.Held == 0 && !t.Unsettled() && !t.SagaRunning():
 		if c.Kept > 0 {
 			return task.TaskResolved
 		}
 		return task.TaskCompensated
+	case t.Completed && t.Unsent:
+		return task.TaskResolved
 	case t.Completed:
 		return task.TaskCompleted
 	case t.KeptByOwner && !t.Unsettled():
@@ -111,7 +118,11 @@ func enter(tx *task.Tx, state task.TaskState) {
 	if state == tx.Task.State {
 		return
 	}
-	tx.UpdateHeader(func(h *task.Header) { h.State = state })
+	tx.UpdateHeader(func(h *task.Header) {
+		if h.State, h.EndedAt = state, (time.Time{}); state.Concluded() {
+			h.EndedAt = tx.Env.Now
+		}
+	})
 	tx.Log(nil, task.Event{Type: task.EventType("task." + string(state))})
 	if state.Concluded() && tx.Env.Settings.Notify {
 		var teams []wire.Team

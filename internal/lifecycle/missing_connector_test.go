@@ -176,7 +176,7 @@ func TestASagasNextStepWaitsForItsConnector(t *testing.T) {
 		}
 		s.change(agent, func(tx *task.Tx) error {
 			def, _ := sagas.Get("reserve-pair")
-			_, err := lifecycle.StartSaga(tx, "key", def.Name, def, json.RawMessage(`{"first":1,"second":2}`))
+			_, err := lifecycle.StartSaga(tx, "key", def.Name, def, json.RawMessage(`{"first":1,"second":2}`), task.Origin{})
 			return err
 		})
 		wakeAfter := func(d time.Duration) {

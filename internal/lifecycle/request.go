@@ -7,7 +7,9 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/evidence"
+	"example.com/guard/internal/hold"
 	"example.com/guard/internal/intent"
+	"example.com/guard/internal/limit"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/saga"
@@ -24,6 +26,9 @@ func Act(tx *task.Tx, r evidence.Request) (action *task.Write, replayed bool, er
 	if cycle := intent.Cycle(tx.View, action); cycle != nil {
 		return nil, false, refusal.New(refusal.Invalid, "cycle", "The undo order would be a cycle, each waiting for the next: %s.", strings.ReplaceAll(strings.Trim(fmt.Sprintf("%q", cycle), "[]"), `" "`, `" → "`)).
 			In("undo_after").Try("Drop one of the links. Writes to one object are always undone newest first.")
+	}
+	if err := limit.Charge(tx, action, r.Input); err != nil {
+		return nil, false, err
 	}
 	undo, covered := intent.UndoForLateReport(tx.View)
 	if r.Mode == task.Report && tx.Task.State.Concluded() && (covered || tx.Task.Undo != nil) {
@@ -73,8 +78,12 @@ func IsReplay(v task.View, key task.RequestKey, digest string) (bool, error) {
 }
 
 // StartSaga starts a saga as a new task. def is nil if no saga has the name.
-func StartSaga(tx *task.Tx, key task.RequestKey, name string, def *sagafile.Definition, input json.RawMessage) (replayed bool, err error) {
-	digest := jsonvalue.Digest([]string{"saga", name, string(input)})
+func StartSaga(tx *task.Tx, key task.RequestKey, name string, def *sagafile.Definition, input json.RawMessage, origin task.Origin) (replayed bool, err error) {
+	parameters := []string{"saga", name, string(input)}
+	if len(origin.Metadata) > 0 || origin.OnBehalfOf != "" { // without them, the digest is the released one
+		parameters = append(parameters, jsonvalue.Digest(origin))
+	}
+	digest := jsonvalue.Digest(parameters)
 	if tx.Task.Exists() {
 		if err := Readable(tx.View); err != nil {
 			return false, err
@@ -88,33 +97,31 @@ func StartSaga(tx *task.Tx, key task.RequestKey, name string, def *sagafile.Defi
 	if def == nil {
 		return false, saga.Missing(name)
 	}
-	if err := saga.Start(tx, def, input); err != nil {
+	if err := saga.Start(tx, def, input, origin); err != nil {
 		return false, err
 	}
 	tx.RememberRequest(key, digest)
 	return false, nil
 }
 
-// Complete declares that the task's work stands.
+// Complete declares that the task's work stands, and has its held actions sent.
 func Complete(tx *task.Tx) error {
 	if err := Readable(tx.View); err != nil {
 		return err
 	}
-	handoffs := tx.Task.Blockers()
-	if tx.Task.Handoffs[tx.Task.IdleHandoff].Open() {
-		handoffs-- // completing is what that one waits for
-	}
 	switch {
 	case !tx.MayAll(access.Act) && !tx.MayAll(access.Resolve):
 		return refusal.NoPermission(access.Act, "all of its systems")
-	case tx.Task.State == task.TaskCompleted:
+	case tx.Task.State == task.TaskCompleted, tx.Task.Completing:
 		return nil
 	case tx.Task.Undo != nil || tx.Task.State == task.TaskCompensated:
 		return refusal.New(refusal.Conflict, "task_compensating", "Task %q is being compensated or has been, so its work does not stand.", tx.Task.ID)
-	case tx.Task.Unsettled() || handoffs > 0 || tx.Task.SagaRunning():
+	case tx.Task.Tally.Approvals > 0:
+		return refusal.New(refusal.Conflict, "task_unsettled", "Task %q has a write that waits for approval.", tx.Task.ID).Try("Tell the user. Complete the task once that is decided, or undo it.")
+	case !tx.Task.ReadyToComplete():
 		return refusal.New(refusal.Conflict, "task_unsettled", "Task %q has work that is unsettled or waits for a person.", tx.Task.ID).Try("Read the task, and complete it once that has settled.")
 	}
 	tx.MarkActive()
-	tx.UpdateHeader(func(h *task.Header) { h.Completed = true })
+	hold.Complete(tx)
 	return nil
 }

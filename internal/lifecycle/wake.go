@@ -74,7 +74,7 @@ func WakeTask(tx *task.Tx) {
 		deadline = tx.Env.Now.Add(tx.Env.Settings.TaskDeadline)
 	}
 	tx.UpdateHeader(func(h *task.Header) { h.Due = deadline })
-	if c := tx.Task.Tally; passed && c.Running+c.Announced+c.Unknown+tx.Task.Blockers() == 0 {
+	if c := tx.Task.Tally; passed && c.Running+c.Announced+c.Unknown+c.Approvals+tx.Task.Blockers() == 0 {
 		handoff.OpenIdle(tx)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Kind is the class of a refusal.
@@ -39,6 +40,8 @@ type Error struct {
 	Remedy string
 	// Intent and Handoff name the records that the refusal is about.
 	Intent, Handoff string
+	// RetryAfter is how long to wait, if that is known.
+	RetryAfter time.Duration
 }
 
 // New returns a refusal with a formatted detail.

@@ -12,11 +12,14 @@ import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/evidence"
+	"example.com/guard/internal/hold"
 	"example.com/guard/internal/intent"
+	"example.com/guard/internal/limit"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/saga/sagafile"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -28,9 +31,12 @@ func Check(v task.View, def *sagafile.Definition) error {
 				return Missing(def.Name)
 			}
 			for _, p := range []access.Permission{access.Read, access.Act} {
-				if system := evidence.SystemOf(step.Type); !v.May(p, system) {
+				if system := step.Type.System(); !v.May(p, system) {
 					return refusal.NoPermission(p, system)
 				}
+			}
+			if !v.MayAct(step.Type) {
+				return refusal.NoPermission(access.Act, step.Type)
 			}
 		}
 	}
@@ -41,7 +47,7 @@ func Check(v task.View, def *sagafile.Definition) error {
 func Missing(name string) error { return refusal.Field("saga", "There is no saga %q.", name) }
 
 // Start makes the task and issues the first step.
-func Start(tx *task.Tx, def *sagafile.Definition, input json.RawMessage) error {
+func Start(tx *task.Tx, def *sagafile.Definition, input json.RawMessage, origin task.Origin) error {
 	if err := Check(tx.View, def); err != nil {
 		return err
 	}
@@ -54,20 +60,19 @@ func Start(tx *task.Tx, def *sagafile.Definition, input json.RawMessage) error {
 				Try("Pass a reference to the value instead.")
 		}
 	}
-	tx.Open(tx.Env.Actor.Subject, evidence.SystemOf(def.Steps[0].Type))
-	s := task.Saga{Name: def.Name, Definition: def.Snapshot, Input: input, Starter: tx.Env.Actor.Stored(tx.Env.Now)}
+	tx.Open(tx.Env.Actor.AsOwner(), def.Steps[0].Type.System())
+	s := task.Saga{Name: def.Name, Definition: def.Snapshot, Input: input, Starter: tx.Env.Actor.Stored(tx.Env.Now), Origin: origin}
 	if def.Deadline > 0 {
 		s.Deadline = tx.Env.Now.Add(def.Deadline)
 	}
 	tx.UpdateHeader(func(h *task.Header) { h.Saga = &s })
-	issue(tx, def, 0, 0)
-	return nil
+	return issue(tx, def, 0, 0)
 }
 
 func uses(def *sagafile.Definition, system wire.SystemName) bool {
 	for _, step := range def.Steps {
 		for ; step != nil; step = step.Otherwise {
-			if evidence.SystemOf(step.Type) == system {
+			if step.Type.System() == system {
 				return true
 			}
 		}
@@ -82,7 +87,8 @@ func Advance(tx *task.Tx) {
 	}
 	s := tx.Task.Saga
 	current := tx.Task.Writes[s.Current]
-	if current.State().Live() || tx.Task.OpenHandoff(current) != nil {
+	held := current.Phase == phase.Held // the saga goes on, and sends it at its end
+	if current.State().Live() && !held || tx.Task.OpenHandoff(current) != nil {
 		setWaiting(tx, time.Time{})
 		return
 	}
@@ -92,18 +98,19 @@ func Advance(tx *task.Tx) {
 		return
 	}
 	step := stepAt(def, s.Step, s.Alternative)
-	done := current.State() == task.Succeeded || current.Decision == task.HandledOutside
+	done := current.State() == task.Succeeded || held || current.Decision == task.HandledOutside
 	failure := fmt.Sprintf("Step %s of saga %s is %s.", step.Name, s.Name, current.State())
-	if current.State() != task.Succeeded && (done || step.Otherwise != nil) && !current.Action.Bypassed {
+	if current.State().NotWritten() && (done || step.Otherwise != nil) && !current.Action.Bypassed {
 		tx.UpdateWrite(current, func(w *task.Write) { w.Action.Bypassed = true })
 	}
 	switch {
 	case done && s.Step+1 == len(def.Steps):
-		tx.UpdateHeader(func(h *task.Header) { h.Completed, h.Saga.Definition, h.Saga.Input = true, nil, nil })
+		tx.UpdateHeader(func(h *task.Header) { h.Saga.Definition, h.Saga.Input = nil, nil })
+		hold.Complete(tx)
 	case done:
-		issue(tx, def, s.Step+1, 0)
+		_ = issue(tx, def, s.Step+1, 0)
 	case step.Otherwise != nil:
-		issue(tx, def, s.Step, s.Alternative+1)
+		_ = issue(tx, def, s.Step, s.Alternative+1)
 	case def.OnFailure == sagafile.Handoff:
 		stop(tx, current, failure+" "+current.Reason)
 	default:
@@ -139,37 +146,41 @@ func setWaiting(tx *task.Tx, since time.Time) {
 }
 
 // issue records a step's action and sends it, in the commit that settles the step before. A replica that lacks the
-// step's connector leaves that to another, since failing the step would undo the saga.
-func issue(tx *task.Tx, def *sagafile.Definition, index, alternative int) {
+// step's connector leaves that to another, since failing the step would undo the saga. A step over a limit fails, and
+// issue also returns that refusal, with which a saga does not start at all.
+func issue(tx *task.Tx, def *sagafile.Definition, index, alternative int) (overLimit error) {
 	step, since := stepAt(def, index, alternative), cmp.Or(tx.Task.Saga.WaitingSince, tx.Env.Now)
 	if _, ok := tx.Env.Connectors.Action(tx.Task.Tenant, step.Type); !ok && !tx.Env.ConnectorOverdue(since) {
 		setWaiting(tx, since)
-		return
+		return nil
 	}
 	setWaiting(tx, time.Time{})
 	// An alternative's action carries its step's name, which is how later steps find the evidence.
-	r := evidence.Request{ID: tx.DeriveID("step", strconv.Itoa(index), strconv.Itoa(alternative)), Step: def.Steps[index].Name, Type: step.Type, Mode: task.Execute}
-	action, err := build(tx.View, step, r)
+	r := evidence.Request{ID: tx.DeriveID("step", strconv.Itoa(index), strconv.Itoa(alternative)), Step: def.Steps[index].Name, Type: step.Type, Mode: task.Execute, Origin: tx.Task.Saga.Origin}
+	action, err := build(tx.View, step, &r)
 	action.StepLimits = task.StepLimits{Timeout: step.Timeout, Retry: step.Retry, NotAfter: tx.Task.Saga.Deadline, Impatient: step.Retry != nil || step.Otherwise != nil}
 	tx.UpdateHeader(func(h *task.Header) { h.Saga.Step, h.Saga.Alternative, h.Saga.Current = index, alternative, action.ID })
 	if evidence.Add(tx, &action); err != nil {
-		delivery.Invalidate(tx, &action, err)
+		delivery.Invalidate(tx, &action, fmt.Sprintf("The step could not be built. %v", err))
+	} else if overLimit = limit.Charge(tx, &action, r.Input); overLimit != nil {
+		delivery.Invalidate(tx, &action, refusal.As(overLimit).Detail)
 	} else {
 		delivery.Execute(tx, &action)
 	}
+	return overLimit
 }
 
-func build(v task.View, step *sagafile.Step, r evidence.Request) (task.Write, error) {
+func build(v task.View, step *sagafile.Step, r *evidence.Request) (task.Write, error) {
 	def, ok := v.Env.Connectors.Action(v.Task.Tenant, step.Type)
 	err := fmt.Errorf("the connectors no longer define %s", step.Type)
 	if ok {
 		if r.Input, err = step.Input(v.Task.Saga.Input, earlier(v, step)); err == nil {
-			return evidence.New(v, def, r, v.Task.Saga.Starter)
+			return evidence.New(v, def, *r, v.Task.Saga.Starter)
 		}
 	}
 	return task.Write{
-		ID: r.ID, System: evidence.SystemOf(r.Type), Type: r.Type, Requester: v.Task.Saga.Starter,
-		Action: &task.Action{Step: r.Step, Mode: r.Mode},
+		ID: r.ID, System: r.Type.System(), Type: r.Type, Requester: v.Task.Saga.Starter,
+		Action: &task.Action{Step: r.Step, Mode: r.Mode, Origin: r.Origin},
 	}, err
 }
 

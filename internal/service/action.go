@@ -17,7 +17,7 @@ import (
 
 // CreateAction executes, announces or reports a write. Its id is the idempotency key.
 func (s *Service) CreateAction(ctx context.Context, meta RequestMeta, r model.ActionRequest) (out Started[model.Action], err error) {
-	if err := firstError(s.checkKey(meta), s.checkID("task", r.Task), s.checkID("step", r.Step), s.checkID("type", r.Type)); err != nil {
+	if err := firstError(s.checkKey(meta), s.checkID("task", r.Task), s.checkID("step", r.Step), s.checkID("type", r.Type), s.checkOrigin(r.Metadata, r.OnBehalfOf)); err != nil {
 		return out, err
 	}
 	request := actionRequest(meta.Key, r)
@@ -39,6 +39,7 @@ func actionRequest(id string, r model.ActionRequest) evidence.Request {
 	request := evidence.Request{
 		ID: wire.WriteID(id), Step: r.Step, Type: wire.ActionType(r.Type), Mode: task.Mode(cmp.Or(r.Mode, model.ModeExecute)),
 		Input: canonicalInput(r.Input), Report: evidenceReport(r.Evidence), ExpectedVersion: r.ExpectedVersion, UndoAfter: convert[wire.WriteID](r.UndoAfter),
+		Origin: task.Origin{Metadata: r.Metadata, OnBehalfOf: r.OnBehalfOf},
 	}
 	if r.DependsOn != nil {
 		request.DependsOn = append([]wire.WriteID{}, convert[wire.WriteID](*r.DependsOn)...)
@@ -61,7 +62,7 @@ func atRest(v task.View, w *task.Write) bool {
 		return v.Task.AtRest()
 	case w.State() == task.Pending:
 		return w.Phase == phase.Announced || w.Paused()
-	case w.Unsettled() && w.Phase != phase.Unresolved:
+	case w.Unsettled() && w.Phase != phase.Unresolved && w.State() != task.Held:
 		return false
 	}
 	h := v.Task.OpenHandoff(w)

@@ -16,7 +16,7 @@ import (
 
 // CreateActions records many actions of one task in one commit. Each is then an action like any other.
 func (s *Service) CreateActions(ctx context.Context, meta RequestMeta, r model.BulkRequest) (out Started[model.BulkResult], err error) {
-	if err := firstError(s.checkKey(meta), s.checkID("task", r.Task)); err != nil {
+	if err := firstError(s.checkKey(meta), s.checkID("task", r.Task), s.checkOrigin(r.Metadata, r.OnBehalfOf)); err != nil {
 		return out, err
 	}
 	requests, err := s.bulkRequests(meta.Key, r)
@@ -50,7 +50,10 @@ func (s *Service) bulkRequests(key string, r model.BulkRequest) ([]evidence.Requ
 	requests, taken := make([]evidence.Request, len(r.Actions)), map[string]bool{}
 	for i, a := range r.Actions {
 		id := cmp.Or(a.ID, fmt.Sprintf("%s-%d", key, i+1))
-		err := firstError(s.checkID("id", id), s.checkID("step", a.Step), s.checkID("type", a.Type))
+		if a.OnBehalfOf = cmp.Or(a.OnBehalfOf, r.OnBehalfOf); a.Metadata == nil {
+			a.Metadata = r.Metadata
+		}
+		err := firstError(s.checkID("id", id), s.checkID("step", a.Step), s.checkID("type", a.Type), s.checkOrigin(a.Metadata, a.OnBehalfOf))
 		if taken[id] {
 			err = refusal.Field("id", "An earlier action of this request has the id %q too.", id)
 		}
@@ -59,7 +62,7 @@ func (s *Service) bulkRequests(key string, r model.BulkRequest) ([]evidence.Requ
 		}
 		requests[i] = actionRequest(id, model.ActionRequest{
 			Step: a.Step, Type: a.Type, Input: a.Input, Mode: a.Mode, Evidence: a.Evidence, ExpectedVersion: a.ExpectedVersion,
-			DependsOn: cmp.Or(a.DependsOn, r.DependsOn), UndoAfter: a.UndoAfter,
+			DependsOn: cmp.Or(a.DependsOn, r.DependsOn), UndoAfter: a.UndoAfter, Metadata: a.Metadata, OnBehalfOf: a.OnBehalfOf,
 		})
 	}
 	return requests, nil

@@ -20,6 +20,8 @@ type Catalogue struct {
 	Sagas []*sagafile.Definition
 
 	scopes map[access.Permission]access.Scope
+	policy *access.Policy
+	caller access.Identity
 }
 
 // Catalogue returns the caller's catalogue under the current grants, connectors and sagas.
@@ -31,7 +33,7 @@ func (s *Service) Catalogue(ctx context.Context, caller access.Identity) (Catalo
 	connectors := s.engine.Connectors()
 	c := Catalogue{
 		Systems: slices.DeleteFunc(connectors.Systems(), func(system *connector.System) bool { return !system.Serves(caller.Tenant) }),
-		scopes:  map[access.Permission]access.Scope{},
+		scopes:  map[access.Permission]access.Scope{}, policy: policy, caller: caller,
 	}
 	for _, p := range []access.Permission{access.Read, access.Act, access.Compensate, access.Resolve} {
 		c.scopes[p] = policy.Scope(caller, p)
@@ -54,12 +56,13 @@ func (s *Service) Catalogue(ctx context.Context, caller access.Identity) (Catalo
 
 // May reports whether the caller has the permission on the system, and also `read`, which every permission requires.
 func (c Catalogue) May(p access.Permission, system wire.SystemName) bool {
-	subject := c.scopes[p].Subject
-	return c.scopes[p].Covers(system, subject) && c.scopes[access.Read].Covers(system, subject)
+	return c.scopes[p].CoversOwn(system) && c.scopes[access.Read].CoversOwn(system)
 }
 
 // MayAct reports whether the caller may execute the action.
-func (c Catalogue) MayAct(a *connector.Action) bool { return c.May(access.Act, a.System.Name) }
+func (c Catalogue) MayAct(a *connector.Action) bool {
+	return c.May(access.Act, a.System.Name) && c.policy.MayAct(c.caller, a.Type, c.caller.AsOwner())
+}
 
 // MaySome reports whether May holds for any of the tenant's systems.
 func (c Catalogue) MaySome(p access.Permission) bool {

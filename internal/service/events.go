@@ -40,7 +40,7 @@ func (s *Service) ListEvents(ctx context.Context, caller access.Identity, p mode
 		return model.EventList{}, err
 	}
 	items := []model.Event{}
-	feed := store.Feed{Tenant: caller.Tenant, Task: wire.TaskID(p.Task), Type: task.EventType(p.Type), After: at}
+	feed := store.Feed{Tenant: caller.Tenant, Task: wire.TaskID(p.Task), Type: task.EventType(p.Type), After: at, OwnerGroups: len(scope.Groups) > 0}
 	err = s.store.Events(ctx, feed, func(e store.Entry) bool {
 		if at = e.Position; s.readsEvent(caller, scope, e) {
 			items = append(items, Event(e))

@@ -86,6 +86,17 @@ func (s *Service) GetHandoff(ctx context.Context, caller access.Identity, id str
 	})
 }
 
+// MayResolve reports whether the caller holds `resolve` on any of the systems in a task.
+func (s *Service) MayResolve(ctx context.Context, caller access.Identity, id string, systems []wire.SystemName) (may bool, err error) {
+	t := s.open(caller, wire.TaskID(id))
+	defer t.Release()
+	err = t.view(ctx, func(v task.View) error {
+		may = v.Env.Policy.Scope(caller, access.Resolve).CoversSome(systems, v.OwnedBy())
+		return nil
+	})
+	return may, err
+}
+
 // ClaimHandoff gives a handoff to the caller.
 func (s *Service) ClaimHandoff(ctx context.Context, caller access.Identity, id string) (model.Handoff, error) {
 	return s.changeHandoff(ctx, caller, id, handoff.Claim)

@@ -26,7 +26,7 @@ func checkState[S ~string](wanted, now S) error {
 
 // ListActions lists actions, newest first.
 func (s *Service) ListActions(ctx context.Context, caller access.Identity, p model.ListActionsParams) (model.ActionList, error) {
-	out, err := list(ctx, s, caller, listParams{task: p.Task, state: string(p.State), cursor: p.Cursor, limit: p.Limit, system: p.System, object: p.Object}, lister[model.Action]{
+	out, err := list(ctx, s, caller, listParams{task: p.Task, state: string(p.State), cursor: p.Cursor, limit: p.Limit, system: p.System, object: p.Object, metadata: p.Metadata, onBehalfOf: p.OnBehalfOf}, lister[model.Action]{
 		find: func(page store.Page) ([]store.Hit, error) { return s.store.Writes(ctx, task.KindAction, page) },
 		show: func(v task.View, id string) (a model.Action, _ int, err error) {
 			err = showAction(wire.WriteID(id), &a)(v)
@@ -50,7 +50,7 @@ func (s *Service) ListIntents(ctx context.Context, caller access.Identity, p mod
 
 // ListTasks lists tasks, newest first, without their items.
 func (s *Service) ListTasks(ctx context.Context, caller access.Identity, p model.ListTasksParams) (model.TaskList, error) {
-	out, err := list(ctx, s, caller, listParams{task: p.Task, state: string(p.State), cursor: p.Cursor, limit: p.Limit, system: p.System, object: p.Object}, lister[model.Task]{
+	out, err := list(ctx, s, caller, listParams{task: p.Task, state: string(p.State), cursor: p.Cursor, limit: p.Limit, system: p.System, object: p.Object, metadata: p.Metadata, onBehalfOf: p.OnBehalfOf}, lister[model.Task]{
 		find: func(page store.Page) ([]store.Hit, error) { return s.store.Tasks(ctx, page) },
 		show: func(v task.View, _ string) (t model.Task, _ int, err error) {
 			if err = lifecycle.Readable(v); err == nil {
@@ -77,7 +77,7 @@ func (s *Service) ListHandoffs(ctx context.Context, caller access.Identity, p mo
 	if err != nil {
 		return model.HandoffList{}, err
 	}
-	out, err := list(ctx, s, caller, listParams{task: p.Task, state: string(p.State), cursor: p.Cursor, limit: p.Limit}, lister[model.Handoff]{
+	out, err := list(ctx, s, caller, listParams{task: p.Task, state: string(p.State), cursor: p.Cursor, limit: p.Limit, metadata: p.Metadata, onBehalfOf: p.OnBehalfOf}, lister[model.Handoff]{
 		find: func(page store.Page) ([]store.Hit, error) { return s.store.Handoffs(ctx, filter, page) },
 		show: func(v task.View, id string) (shown model.Handoff, _ int, err error) {
 			h, err := handoff.Find(v, task.HandoffID(id))

@@ -56,6 +56,8 @@ type listParams struct {
 	task, state, cursor string
 	limit               int
 	system, object      string
+	metadata            []string
+	onBehalfOf          string
 }
 
 // page is one page of a list.
@@ -82,7 +84,8 @@ type lister[T any] struct {
 func list[T any](ctx context.Context, s *Service, caller access.Identity, p listParams, l lister[T]) (out page[T], err error) {
 	size, sizeErr := s.pageSize(p.limit)
 	after, cursorErr := parseCursor(p.cursor)
-	if err := firstError(sizeErr, cursorErr, checkName("task", p.task), checkName("state", p.state), checkName("system", p.system), checkName("object", p.object)); err != nil {
+	origin, originErr := originFilter(p.metadata, p.onBehalfOf)
+	if err := firstError(sizeErr, cursorErr, originErr, checkName("task", p.task), checkName("state", p.state), checkName("system", p.system), checkName("object", p.object)); err != nil {
 		return out, err
 	}
 	out.items = []T{}
@@ -95,7 +98,7 @@ func list[T any](ctx context.Context, s *Service, caller access.Identity, p list
 		return out, nil
 	}
 	hits, err := l.find(store.Page{
-		Tenant: caller.Tenant, Scope: scope, Task: wire.TaskID(p.task), State: p.state, After: after, Limit: size + 1,
+		Tenant: caller.Tenant, Scope: scope, Task: wire.TaskID(p.task), State: p.state, After: after, Limit: size + 1, Origin: origin,
 		Record: task.RecordKey{System: wire.SystemName(p.system), Object: wire.ObjectID(p.object)},
 	})
 	if err != nil {

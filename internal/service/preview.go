@@ -48,7 +48,9 @@ func forecast(v task.View, ids []wire.WriteID, facts intent.Facts) ([]*intent.Fo
 	if err != nil {
 		return nil, err
 	}
-	return intent.Preview(v, actions, undoRequest(v, "", facts.Batch != nil), facts), nil
+	undo := intent.UndoBy(v, "", ids)
+	undo.NeedsResolve = undo.NeedsResolve || facts.Batch != nil
+	return intent.Preview(v, actions, undo, facts), nil
 }
 
 // isCurrent reports whether everything that the preview shows is unchanged since it was made.
@@ -80,7 +82,7 @@ func (t taskHandle) preview(ctx context.Context, ids []wire.WriteID, batch map[w
 		visible := map[wire.WriteID]bool{}
 		p.assumed = nil
 		for _, f := range forecasts {
-			if visible[f.Action] = scope.Covers(f.System, v.Task.Owner); f.Assumes != "" {
+			if visible[f.Action] = scope.Covers(f.System, v.Task.OwnedBy()); f.Assumes != "" {
 				p.assumed = append(p.assumed, f.Assumes)
 			}
 		}

@@ -64,7 +64,7 @@ func (s *Service) readVars(ctx context.Context, caller access.Identity, system *
 	if err != nil {
 		return wire.Vars{}, err
 	}
-	if !system.Serves(caller.Tenant) || !scope.Covers(system.Name, caller.Subject) {
+	if !system.Serves(caller.Tenant) || !scope.CoversOwn(system.Name) {
 		return wire.Vars{}, s.toRefusal(ctx, caller, refusal.Missing("system", system.Name))
 	}
 	return wire.Vars{Tenant: caller.Tenant, Subject: string(caller.Subject), Claims: caller.Claims}, nil

@@ -31,7 +31,7 @@ func (s *Service) Relay(ctx context.Context, caller access.Identity, name wire.S
 		return nil, err
 	}
 	system, ok := s.engine.Connectors().System(caller.Tenant, name)
-	if !ok || !scope.Covers(name, caller.Subject) {
+	if !ok || !scope.CoversOwn(name) {
 		return nil, s.toRefusal(ctx, caller, refusal.Missing("system", name))
 	}
 	return &Relay{System: system, service: s, caller: caller}, nil

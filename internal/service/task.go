@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"slices"
+	"time"
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/intent"
@@ -19,7 +20,7 @@ func showTask(out *Started[model.Task]) func(task.View) error {
 	return func(v task.View) error {
 		err := lifecycle.Readable(v)
 		if err == nil {
-			out.Value, out.Settled = view.Of(v).Task(), !v.Task.Unsettled()
+			out.Value, out.Settled = view.Of(v).Task(), !v.Task.Unsettled() && (!v.Task.SagaRunning() || v.Task.Tally.Approvals == 0)
 		}
 		return err
 	}
@@ -39,8 +40,13 @@ func (s *Service) GetTask(ctx context.Context, caller access.Identity, id string
 	return out.Value, err
 }
 
-// CompleteTask marks a task's work as final.
+// CompleteTask marks a task's work as final, and waits as long as usual for its held actions.
 func (s *Service) CompleteTask(ctx context.Context, caller access.Identity, id string) (model.Task, error) {
+	return s.CompleteTaskWithin(ctx, caller, id, DefaultWait)
+}
+
+// CompleteTaskWithin is CompleteTask for a caller who says how long to wait.
+func (s *Service) CompleteTaskWithin(ctx context.Context, caller access.Identity, id string, wait time.Duration) (model.Task, error) {
 	var out Started[model.Task]
 	if err := checkName("id", id); err != nil {
 		return out.Value, err
@@ -49,14 +55,14 @@ func (s *Service) CompleteTask(ctx context.Context, caller access.Identity, id s
 	defer t.Release()
 	err := t.change(ctx, lifecycle.Complete)
 	if err == nil {
-		err = t.await(ctx, 0, nil, showTask(&out))
+		err = t.await(ctx, wait, func(v task.View) bool { return !v.Task.Completing || v.Task.AtRest() }, showTask(&out))
 	}
 	return out.Value, err
 }
 
 // StartSaga starts a saga as a new task.
 func (s *Service) StartSaga(ctx context.Context, meta RequestMeta, r model.SagaRequest) (out Started[model.Task], err error) {
-	if err := firstError(s.checkKey(meta), s.checkID("task", r.Task), s.checkID("saga", r.Saga)); err != nil {
+	if err := firstError(s.checkKey(meta), s.checkID("task", r.Task), s.checkID("saga", r.Saga), s.checkOrigin(r.Metadata, r.OnBehalfOf)); err != nil {
 		return out, err
 	}
 	def, _ := s.sagas().Get(r.Saga)
@@ -64,7 +70,7 @@ func (s *Service) StartSaga(ctx context.Context, meta RequestMeta, r model.SagaR
 	t := s.open(meta.Caller, wire.TaskID(r.Task))
 	defer t.Release()
 	err = t.change(ctx, func(tx *task.Tx) (err error) {
-		out.Replayed, err = lifecycle.StartSaga(tx, task.RequestKey(meta.Key), r.Saga, def, in)
+		out.Replayed, err = lifecycle.StartSaga(tx, task.RequestKey(meta.Key), r.Saga, def, in, task.Origin{Metadata: r.Metadata, OnBehalfOf: r.OnBehalfOf})
 		return err
 	})
 	if err == nil {
@@ -99,7 +105,7 @@ func (s *Service) CompensateTask(ctx context.Context, meta RequestMeta, id strin
 		if r.Digest != "" && (r.Digest != now.Digest || !now.isCurrent(tx.View, ids)) {
 			return stalePreview()
 		}
-		if denied, err = intent.Compensate(tx, ids, undoRequest(tx.View, r.Reason, false)); err == nil && denied == "" {
+		if denied, err = intent.Compensate(tx, ids, intent.UndoBy(tx.View, r.Reason, ids)); err == nil && denied == "" {
 			tx.RememberRequest(key, digest)
 		}
 		return err
@@ -117,11 +123,6 @@ func (s *Service) CompensateTask(ctx context.Context, meta RequestMeta, id strin
 		return out, withOverage(meta.Caller, refused)
 	}
 	return out, err
-}
-
-// undoRequest returns the caller's request to undo. Undoing completed work requires `resolve`.
-func undoRequest(v task.View, why string, needsResolve bool) task.Undo {
-	return task.Undo{Requester: v.Env.Actor.Stored(v.Env.Now), Why: why, NeedsResolve: needsResolve || v.Task.Completed}
 }
 
 func stalePreview() error {

@@ -71,6 +71,8 @@ func (s *Store) Commit(tx *task.Tx) error {
 		s.lockedSlots <- struct{}{}
 		s.flush([]*pending{p})
 		<-s.lockedSlots
+	case len(tx.Changes().Charges) > 0:
+		s.flushCharged(p)
 	case p.rows.size() >= groupRows:
 		s.flush([]*pending{p})
 	default:
@@ -219,8 +221,10 @@ func refusal(tx *task.Tx, err error) error {
 	case !ok:
 	case pg.Code == lockNotAvailable:
 		return ErrLocked
-	case pg.Code == deadlockDetected, pg.ConstraintName == "task_starts_whole":
+	case pg.Code == deadlockDetected, pg.ConstraintName == "task_starts_whole", pg.ConstraintName == "charges_pkey":
 		return ErrStale
+	case pg.ConstraintName == "within_limit":
+		return excess(tx, pg.Detail)
 	case pg.Code == notNullViolation && pg.ColumnName == "revision", pg.ConstraintName == "requests_pkey":
 		return ErrKeyTaken
 	case pg.ConstraintName == "one_action_per_write":

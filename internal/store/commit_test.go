@@ -37,7 +37,7 @@ func TestAStaleChangeStoresNothingWhileItsGroupCommits(t *testing.T) {
 	for name, overtake := range map[string]func(fixture) error{
 		"task": func(f fixture) error { return f.Commit(begin(f.load("B"))) },
 		"policy": func(f fixture) error {
-			return f.PutPolicy(f.t.Context(), testTenant, &access.Policy{}, task.Event{Type: task.EventGrantPut})
+			return f.PutPolicy(f.t.Context(), testTenant, &access.Policy{}, task.Event{Type: task.EventGrantPut}, task.Notice{})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -2655,6 +2655,76 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 			} else {
 				out.Bypassed = bool(in.Bool())
 			}
+		case "no_record":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.NoRecord = bool(in.Bool())
+			}
+		case "metadata":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Metadata = make(map[string]string)
+				} else {
+					out.Metadata = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v44 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v44 = string(in.String())
+					}
+					(out.Metadata)[key] = v44
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
+		case "on_behalf_of":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.OnBehalfOf = string(in.String())
+			}
+		case "until_complete":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.UntilComplete = bool(in.Bool())
+			}
+		case "approval":
+			if in.IsNull() {
+				in.Skip()
+				out.Approval = nil
+			} else {
+				if out.Approval == nil {
+					out.Approval = new(task.Approval)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalTask8(in, out.Approval)
+			}
+		case "released":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Released = bool(in.Bool())
+			}
+		case "withdrawn":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Withdrawn = string(in.String())
+			}
+		case "dropped":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Dropped = bool(in.Bool())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -2696,11 +2766,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v44, v45 := range in.DependsOn {
-				if v44 > 0 {
+			for v45, v46 := range in.DependsOn {
+				if v45 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v45))
+				out.String(string(v46))
 			}
 			out.RawByte(']')
 		}
@@ -2710,11 +2780,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v46, v47 := range in.UndoAfter {
-				if v46 > 0 {
+			for v47, v48 := range in.UndoAfter {
+				if v47 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v47))
+				out.String(string(v48))
 			}
 			out.RawByte(']')
 		}
@@ -2743,6 +2813,147 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		const prefix string = ",\"superseded\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.Bypassed))
+	}
+	if in.NoRecord {
+		const prefix string = ",\"no_record\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.NoRecord))
+	}
+	if len(in.Metadata) != 0 {
+		const prefix string = ",\"metadata\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('{')
+			v49First := true
+			for v49Name, v49Value := range in.Metadata {
+				if v49First {
+					v49First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v49Name))
+				out.RawByte(':')
+				out.String(string(v49Value))
+			}
+			out.RawByte('}')
+		}
+	}
+	if in.OnBehalfOf != "" {
+		const prefix string = ",\"on_behalf_of\":"
+		out.RawString(prefix)
+		out.String(string(in.OnBehalfOf))
+	}
+	if in.UntilComplete {
+		const prefix string = ",\"until_complete\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.UntilComplete))
+	}
+	if in.Approval != nil {
+		const prefix string = ",\"approval\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalTask8(out, *in.Approval)
+	}
+	if in.Released {
+		const prefix string = ",\"released\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Released))
+	}
+	if in.Withdrawn != "" {
+		const prefix string = ",\"withdrawn\":"
+		out.RawString(prefix)
+		out.String(string(in.Withdrawn))
+	}
+	if in.Dropped {
+		const prefix string = ",\"dropped\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Dropped))
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalTask8(in *jlexer.Lexer, out *task.Approval) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "by":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.By = wire.Team(in.String())
+			}
+		case "when":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.When = string(in.String())
+			}
+		case "expires":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Expires = time.Duration(in.Int64())
+			}
+		case "asked_at":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.AskedAt).UnmarshalJSON(data))
+				}
+			}
+		case "given":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Given = task.HandoffID(in.String())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalTask8(out *jwriter.Writer, in task.Approval) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"by\":"
+		out.RawString(prefix[1:])
+		out.String(string(in.By))
+	}
+	if in.When != "" {
+		const prefix string = ",\"when\":"
+		out.RawString(prefix)
+		out.String(string(in.When))
+	}
+	{
+		const prefix string = ",\"expires\":"
+		out.RawString(prefix)
+		out.Int64(int64(in.Expires))
+	}
+	{
+		const prefix string = ",\"asked_at\":"
+		out.RawString(prefix)
+		out.Raw((in.AskedAt).MarshalJSON())
+	}
+	if in.Given != "" {
+		const prefix string = ",\"given\":"
+		out.RawString(prefix)
+		out.String(string(in.Given))
 	}
 	out.RawByte('}')
 }
@@ -2834,13 +3045,13 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 					out.Groups = (out.Groups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v48 string
+					var v50 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v48 = string(in.String())
+						v50 = string(in.String())
 					}
-					out.Groups = append(out.Groups, v48)
+					out.Groups = append(out.Groups, v50)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2858,15 +3069,15 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v49 json.RawMessage
+					var v51 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v49).UnmarshalJSON(data))
+							in.AddError((v51).UnmarshalJSON(data))
 						}
 					}
-					(out.Claims)[key] = v49
+					(out.Claims)[key] = v51
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2903,11 +3114,11 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v50, v51 := range in.Groups {
-				if v50 > 0 {
+			for v52, v53 := range in.Groups {
+				if v52 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v51))
+				out.String(string(v53))
 			}
 			out.RawByte(']')
 		}
@@ -2917,16 +3128,16 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v52First := true
-			for v52Name, v52Value := range in.Claims {
-				if v52First {
-					v52First = false
+			v54First := true
+			for v54Name, v54Value := range in.Claims {
+				if v54First {
+					v54First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v52Name))
+				out.String(string(v54Name))
 				out.RawByte(':')
-				out.Raw((v52Value).MarshalJSON())
+				out.Raw((v54Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3052,6 +3263,33 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 			} else {
 				out.Owner = access.Subject(in.String())
 			}
+		case "owner_groups":
+			if in.IsNull() {
+				in.Skip()
+				out.OwnerGroups = nil
+			} else {
+				in.Delim('[')
+				if out.OwnerGroups == nil {
+					if !in.IsDelim(']') {
+						out.OwnerGroups = make([]string, 0, 4)
+					} else {
+						out.OwnerGroups = []string{}
+					}
+				} else {
+					out.OwnerGroups = (out.OwnerGroups)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v55 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v55 = string(in.String())
+					}
+					out.OwnerGroups = append(out.OwnerGroups, v55)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
 		case "state":
 			if in.IsNull() {
 				in.Skip()
@@ -3074,13 +3312,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 					out.Systems = (out.Systems)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v53 wire.SystemName
+					var v56 wire.SystemName
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v53 = wire.SystemName(in.String())
+						v56 = wire.SystemName(in.String())
 					}
-					out.Systems = append(out.Systems, v53)
+					out.Systems = append(out.Systems, v56)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3117,6 +3355,14 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 					in.AddError((out.Due).UnmarshalJSON(data))
 				}
 			}
+		case "ended_at":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.EndedAt).UnmarshalJSON(data))
+				}
+			}
 		case "seed":
 			if in.IsNull() {
 				in.Skip()
@@ -3129,11 +3375,31 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 			} else {
 				out.Resting = bool(in.Bool())
 			}
+		case "completing":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Completing = bool(in.Bool())
+			}
 		case "completed":
 			if in.IsNull() {
 				in.Skip()
 			} else {
 				out.Completed = bool(in.Bool())
+			}
+		case "completed_at":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.CompletedAt).UnmarshalJSON(data))
+				}
+			}
+		case "unsent":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Unsent = bool(in.Bool())
 			}
 		case "kept":
 			if in.IsNull() {
@@ -3149,7 +3415,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				if out.Undo == nil {
 					out.Undo = new(task.Undo)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalTask8(in, out.Undo)
+				easyjson3023d732DecodeExampleComGuardInternalTask9(in, out.Undo)
 			}
 		case "planned":
 			if in.IsNull() {
@@ -3165,7 +3431,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				if out.Saga == nil {
 					out.Saga = new(task.Saga)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalTask9(in, out.Saga)
+				easyjson3023d732DecodeExampleComGuardInternalTask10(in, out.Saga)
 			}
 		case "group":
 			if in.IsNull() {
@@ -3193,7 +3459,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				if out.Summary == nil {
 					out.Summary = new(task.Summary)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalTask10(in, out.Summary)
+				easyjson3023d732DecodeExampleComGuardInternalTask11(in, out.Summary)
 			}
 		case "requests":
 			if in.IsNull() {
@@ -3208,13 +3474,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := task.RequestKey(in.String())
 					in.WantColon()
-					var v54 string
+					var v57 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v54 = string(in.String())
+						v57 = string(in.String())
 					}
-					(out.Requests)[key] = v54
+					(out.Requests)[key] = v57
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3244,6 +3510,20 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix[1:])
 		out.String(string(in.Owner))
 	}
+	if len(in.OwnerGroups) != 0 {
+		const prefix string = ",\"owner_groups\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('[')
+			for v58, v59 := range in.OwnerGroups {
+				if v58 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v59))
+			}
+			out.RawByte(']')
+		}
+	}
 	{
 		const prefix string = ",\"state\":"
 		out.RawString(prefix)
@@ -3256,11 +3536,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v55, v56 := range in.Systems {
-				if v55 > 0 {
+			for v60, v61 := range in.Systems {
+				if v60 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v56))
+				out.String(string(v61))
 			}
 			out.RawByte(']')
 		}
@@ -3285,6 +3565,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		out.Raw((in.Due).MarshalJSON())
 	}
+	if !(in.EndedAt).IsZero() {
+		const prefix string = ",\"ended_at\":"
+		out.RawString(prefix)
+		out.Raw((in.EndedAt).MarshalJSON())
+	}
 	if in.Seed != "" {
 		const prefix string = ",\"seed\":"
 		out.RawString(prefix)
@@ -3295,10 +3580,25 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		out.Bool(bool(in.Resting))
 	}
+	if in.Completing {
+		const prefix string = ",\"completing\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Completing))
+	}
 	if in.Completed {
 		const prefix string = ",\"completed\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.Completed))
+	}
+	if !(in.CompletedAt).IsZero() {
+		const prefix string = ",\"completed_at\":"
+		out.RawString(prefix)
+		out.Raw((in.CompletedAt).MarshalJSON())
+	}
+	if in.Unsent {
+		const prefix string = ",\"unsent\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Unsent))
 	}
 	if in.KeptByOwner {
 		const prefix string = ",\"kept\":"
@@ -3308,7 +3608,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 	if in.Undo != nil {
 		const prefix string = ",\"undo\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask8(out, *in.Undo)
+		easyjson3023d732EncodeExampleComGuardInternalTask9(out, *in.Undo)
 	}
 	if in.UndoPlanned {
 		const prefix string = ",\"planned\":"
@@ -3318,7 +3618,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 	if in.Saga != nil {
 		const prefix string = ",\"saga\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask9(out, *in.Saga)
+		easyjson3023d732EncodeExampleComGuardInternalTask10(out, *in.Saga)
 	}
 	if in.GroupHandoff != "" {
 		const prefix string = ",\"group\":"
@@ -3338,23 +3638,23 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 	if in.Summary != nil {
 		const prefix string = ",\"summary\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalTask10(out, *in.Summary)
+		easyjson3023d732EncodeExampleComGuardInternalTask11(out, *in.Summary)
 	}
 	if len(in.Requests) != 0 {
 		const prefix string = ",\"requests\":"
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v57First := true
-			for v57Name, v57Value := range in.Requests {
-				if v57First {
-					v57First = false
+			v62First := true
+			for v62Name, v62Value := range in.Requests {
+				if v62First {
+					v62First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v57Name))
+				out.String(string(v62Name))
 				out.RawByte(':')
-				out.String(string(v57Value))
+				out.String(string(v62Value))
 			}
 			out.RawByte('}')
 		}
@@ -3376,7 +3676,7 @@ func (v headerDocument) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *headerDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson3023d732DecodeExampleComGuardInternalStore2(l, v)
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *task.Summary) {
+func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *task.Summary) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3406,9 +3706,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 					out.Counts = (out.Counts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v58 task.Count
-					easyjson3023d732DecodeExampleComGuardInternalTask11(in, &v58)
-					out.Counts = append(out.Counts, v58)
+					var v63 task.Count
+					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v63)
+					out.Counts = append(out.Counts, v63)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3429,9 +3729,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 					out.Handoffs = (out.Handoffs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v59 task.HandoffRef
-					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v59)
-					out.Handoffs = append(out.Handoffs, v59)
+					var v64 task.HandoffRef
+					easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v64)
+					out.Handoffs = append(out.Handoffs, v64)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3447,6 +3747,12 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 				in.Skip()
 			} else {
 				out.AtRest = bool(in.Bool())
+			}
+		case "awaits_approval":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.AwaitsApproval = bool(in.Bool())
 			}
 		case "step":
 			if in.IsNull() {
@@ -3470,7 +3776,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in task.Summary) {
+func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in task.Summary) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3480,11 +3786,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v60, v61 := range in.Counts {
-				if v60 > 0 {
+			for v65, v66 := range in.Counts {
+				if v65 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask11(out, v61)
+				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v66)
 			}
 			out.RawByte(']')
 		}
@@ -3499,11 +3805,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('[')
-			for v62, v63 := range in.Handoffs {
-				if v62 > 0 {
+			for v67, v68 := range in.Handoffs {
+				if v67 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v63)
+				easyjson3023d732EncodeExampleComGuardInternalTask13(out, v68)
 			}
 			out.RawByte(']')
 		}
@@ -3528,6 +3834,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in
 		}
 		out.Bool(bool(in.AtRest))
 	}
+	if in.AwaitsApproval {
+		const prefix string = ",\"awaits_approval\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.AwaitsApproval))
+	}
 	if in.Step != "" {
 		const prefix string = ",\"step\":"
 		if first {
@@ -3550,7 +3866,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask12(in *jlexer.Lexer, out *task.HandoffRef) {
+func easyjson3023d732DecodeExampleComGuardInternalTask13(in *jlexer.Lexer, out *task.HandoffRef) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3586,7 +3902,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask12(in *jlexer.Lexer, out *
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask12(out *jwriter.Writer, in task.HandoffRef) {
+func easyjson3023d732EncodeExampleComGuardInternalTask13(out *jwriter.Writer, in task.HandoffRef) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3602,7 +3918,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask12(out *jwriter.Writer, in
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *task.Count) {
+func easyjson3023d732DecodeExampleComGuardInternalTask12(in *jlexer.Lexer, out *task.Count) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3644,7 +3960,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in task.Count) {
+func easyjson3023d732EncodeExampleComGuardInternalTask12(out *jwriter.Writer, in task.Count) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3665,7 +3981,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask9(in *jlexer.Lexer, out *task.Saga) {
+func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *task.Saga) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3737,6 +4053,36 @@ func easyjson3023d732DecodeExampleComGuardInternalTask9(in *jlexer.Lexer, out *t
 					in.AddError((out.WaitingSince).UnmarshalJSON(data))
 				}
 			}
+		case "metadata":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Metadata = make(map[string]string)
+				} else {
+					out.Metadata = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v69 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v69 = string(in.String())
+					}
+					(out.Metadata)[key] = v69
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
+		case "on_behalf_of":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.OnBehalfOf = string(in.String())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -3747,7 +4093,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask9(in *jlexer.Lexer, out *t
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask9(out *jwriter.Writer, in task.Saga) {
+func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in task.Saga) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3796,9 +4142,33 @@ func easyjson3023d732EncodeExampleComGuardInternalTask9(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Raw((in.WaitingSince).MarshalJSON())
 	}
+	if len(in.Metadata) != 0 {
+		const prefix string = ",\"metadata\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('{')
+			v70First := true
+			for v70Name, v70Value := range in.Metadata {
+				if v70First {
+					v70First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v70Name))
+				out.RawByte(':')
+				out.String(string(v70Value))
+			}
+			out.RawByte('}')
+		}
+	}
+	if in.OnBehalfOf != "" {
+		const prefix string = ",\"on_behalf_of\":"
+		out.RawString(prefix)
+		out.String(string(in.OnBehalfOf))
+	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask8(in *jlexer.Lexer, out *task.Undo) {
+func easyjson3023d732DecodeExampleComGuardInternalTask9(in *jlexer.Lexer, out *task.Undo) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3848,7 +4218,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask8(in *jlexer.Lexer, out *t
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask8(out *jwriter.Writer, in task.Undo) {
+func easyjson3023d732EncodeExampleComGuardInternalTask9(out *jwriter.Writer, in task.Undo) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3914,15 +4284,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v64 json.RawMessage
+					var v71 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v64).UnmarshalJSON(data))
+							in.AddError((v71).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v64
+					(out.Written)[key] = v71
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3940,15 +4310,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v65 json.RawMessage
+					var v72 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v65).UnmarshalJSON(data))
+							in.AddError((v72).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v65
+					(out.Before)[key] = v72
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3974,15 +4344,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v66 json.RawMessage
+					var v73 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v66).UnmarshalJSON(data))
+							in.AddError((v73).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v66
+					(out.OutOfScope)[key] = v73
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4000,15 +4370,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v67 json.RawMessage
+					var v74 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v67).UnmarshalJSON(data))
+							in.AddError((v74).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v67
+					(out.OutOfScopeBefore)[key] = v74
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4052,15 +4422,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v68 json.RawMessage
+					var v75 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v68).UnmarshalJSON(data))
+							in.AddError((v75).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v68
+					(out.Parts)[key] = v75
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4078,15 +4448,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v69 json.RawMessage
+					var v76 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v69).UnmarshalJSON(data))
+							in.AddError((v76).UnmarshalJSON(data))
 						}
 					}
-					(out.PartsBefore)[key] = v69
+					(out.PartsBefore)[key] = v76
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4147,16 +4517,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v70First := true
-			for v70Name, v70Value := range in.Written {
-				if v70First {
-					v70First = false
+			v77First := true
+			for v77Name, v77Value := range in.Written {
+				if v77First {
+					v77First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v70Name))
+				out.String(string(v77Name))
 				out.RawByte(':')
-				out.Raw((v70Value).MarshalJSON())
+				out.Raw((v77Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4171,16 +4541,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v71First := true
-			for v71Name, v71Value := range in.Before {
-				if v71First {
-					v71First = false
+			v78First := true
+			for v78Name, v78Value := range in.Before {
+				if v78First {
+					v78First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v71Name))
+				out.String(string(v78Name))
 				out.RawByte(':')
-				out.Raw((v71Value).MarshalJSON())
+				out.Raw((v78Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4215,16 +4585,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v72First := true
-			for v72Name, v72Value := range in.OutOfScope {
-				if v72First {
-					v72First = false
+			v79First := true
+			for v79Name, v79Value := range in.OutOfScope {
+				if v79First {
+					v79First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v72Name))
+				out.String(string(v79Name))
 				out.RawByte(':')
-				out.Raw((v72Value).MarshalJSON())
+				out.Raw((v79Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4239,16 +4609,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v73First := true
-			for v73Name, v73Value := range in.OutOfScopeBefore {
-				if v73First {
-					v73First = false
+			v80First := true
+			for v80Name, v80Value := range in.OutOfScopeBefore {
+				if v80First {
+					v80First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v73Name))
+				out.String(string(v80Name))
 				out.RawByte(':')
-				out.Raw((v73Value).MarshalJSON())
+				out.Raw((v80Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4283,16 +4653,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v74First := true
-			for v74Name, v74Value := range in.Parts {
-				if v74First {
-					v74First = false
+			v81First := true
+			for v81Name, v81Value := range in.Parts {
+				if v81First {
+					v81First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v74Name))
+				out.String(string(v81Name))
 				out.RawByte(':')
-				out.Raw((v74Value).MarshalJSON())
+				out.Raw((v81Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4302,16 +4672,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v75First := true
-			for v75Name, v75Value := range in.PartsBefore {
-				if v75First {
-					v75First = false
+			v82First := true
+			for v82Name, v82Value := range in.PartsBefore {
+				if v82First {
+					v82First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v75Name))
+				out.String(string(v82Name))
 				out.RawByte(':')
-				out.Raw((v75Value).MarshalJSON())
+				out.Raw((v82Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4368,13 +4738,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v76 string
+					var v83 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v76 = string(in.String())
+						v83 = string(in.String())
 					}
-					out.Fields = append(out.Fields, v76)
+					out.Fields = append(out.Fields, v83)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4395,13 +4765,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Unseen = (out.Unseen)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v77 string
+					var v84 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v77 = string(in.String())
+						v84 = string(in.String())
 					}
-					out.Unseen = append(out.Unseen, v77)
+					out.Unseen = append(out.Unseen, v84)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4422,13 +4792,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v78 string
+					var v85 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v78 = string(in.String())
+						v85 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v78)
+					out.Hidden = append(out.Hidden, v85)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4455,13 +4825,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Markers = (out.Markers)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v79 string
+					var v86 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v79 = string(in.String())
+						v86 = string(in.String())
 					}
-					out.Markers = append(out.Markers, v79)
+					out.Markers = append(out.Markers, v86)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4482,13 +4852,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Differs = (out.Differs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v80 string
+					var v87 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v80 = string(in.String())
+						v87 = string(in.String())
 					}
-					out.Differs = append(out.Differs, v80)
+					out.Differs = append(out.Differs, v87)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4512,15 +4882,15 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v81 json.RawMessage
+					var v88 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v81).UnmarshalJSON(data))
+							in.AddError((v88).UnmarshalJSON(data))
 						}
 					}
-					(out.Asked)[key] = v81
+					(out.Asked)[key] = v88
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4551,11 +4921,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v82, v83 := range in.Fields {
-				if v82 > 0 {
+			for v89, v90 := range in.Fields {
+				if v89 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v83))
+				out.String(string(v90))
 			}
 			out.RawByte(']')
 		}
@@ -4570,11 +4940,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v84, v85 := range in.Unseen {
-				if v84 > 0 {
+			for v91, v92 := range in.Unseen {
+				if v91 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v85))
+				out.String(string(v92))
 			}
 			out.RawByte(']')
 		}
@@ -4589,11 +4959,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v86, v87 := range in.Hidden {
-				if v86 > 0 {
+			for v93, v94 := range in.Hidden {
+				if v93 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v87))
+				out.String(string(v94))
 			}
 			out.RawByte(']')
 		}
@@ -4618,11 +4988,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v88, v89 := range in.Markers {
-				if v88 > 0 {
+			for v95, v96 := range in.Markers {
+				if v95 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v89))
+				out.String(string(v96))
 			}
 			out.RawByte(']')
 		}
@@ -4637,11 +5007,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v90, v91 := range in.Differs {
-				if v90 > 0 {
+			for v97, v98 := range in.Differs {
+				if v97 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v91))
+				out.String(string(v98))
 			}
 			out.RawByte(']')
 		}
@@ -4666,16 +5036,16 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('{')
-			v92First := true
-			for v92Name, v92Value := range in.Asked {
-				if v92First {
-					v92First = false
+			v99First := true
+			for v99Name, v99Value := range in.Asked {
+				if v99First {
+					v99First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v92Name))
+				out.String(string(v99Name))
 				out.RawByte(':')
-				out.Raw((v92Value).MarshalJSON())
+				out.Raw((v99Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4709,9 +5079,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore4(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v93 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v93)
-			*out = append(*out, v93)
+			var v100 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask14(in, &v100)
+			*out = append(*out, v100)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -4725,11 +5095,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore4(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v94, v95 := range in {
-			if v94 > 0 {
+		for v101, v102 := range in {
+			if v101 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask13(out, v95)
+			easyjson3023d732EncodeExampleComGuardInternalTask14(out, v102)
 		}
 		out.RawByte(']')
 	}
@@ -4744,7 +5114,7 @@ func (v eventsDocument) MarshalEasyJSON(w *jwriter.Writer) {
 func (v *eventsDocument) UnmarshalEasyJSON(l *jlexer.Lexer) {
 	easyjson3023d732DecodeExampleComGuardInternalStore4(l, v)
 }
-func easyjson3023d732DecodeExampleComGuardInternalTask13(in *jlexer.Lexer, out *task.Event) {
+func easyjson3023d732DecodeExampleComGuardInternalTask14(in *jlexer.Lexer, out *task.Event) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -4822,7 +5192,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask13(in *jlexer.Lexer, out *
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalTask13(out *jwriter.Writer, in task.Event) {
+func easyjson3023d732EncodeExampleComGuardInternalTask14(out *jwriter.Writer, in task.Event) {
 	out.RawByte('{')
 	first := true
 	_ = first

@@ -45,7 +45,7 @@ type Entry struct {
 	task.Event
 	Position  Position
 	Task      wire.TaskID
-	TaskOwner access.Subject
+	TaskOwner access.Owner
 	Systems   []wire.SystemName
 }
 
@@ -55,6 +55,8 @@ type Feed struct {
 	Task   wire.TaskID
 	Type   task.EventType
 	After  Position
+	// OwnerGroups asks for the groups of each task's owner, which costs a lookup a row.
+	OwnerGroups bool
 }
 
 // Events calls each with the feed's events, oldest first, until it returns false or there are no more.
@@ -69,7 +71,7 @@ func (s *Store) Events(ctx context.Context, f Feed, each func(Entry) bool) error
 	}
 	const rowsAtOnce = 200
 	for from, full, wanted := f.After, true, true; full && wanted; from.Row, from.Index = from.Row+1, 0 {
-		q := newSelect(`SELECT position, seq, task, task_owner, systems, at, body FROM events WHERE tenant = ?`, string(f.Tenant))
+		q := newSelect(`SELECT position, seq, task, task_owner, CASE WHEN ? THEN `+groupsOfTask+` END, systems, at, body FROM events r WHERE tenant = ?`, f.OwnerGroups, string(f.Tenant))
 		q.and(`(position, seq) >= (?, ?) AND position < ?`, from.Commit, from.Row, horizon)
 		q.andIf(f.Task != "", `task = ?`, string(f.Task))
 		q.andIf(f.Type != "", `strpos(body::text, ?) > 0`, `"type":`+text(f.Type))
@@ -78,7 +80,7 @@ func (s *Store) Events(ctx context.Context, f Feed, each func(Entry) bool) error
 		var at time.Time
 		var body []byte
 		n := 0
-		err := s.read(ctx, q.sql, q.args, []any{&from.Commit, &from.Row, &row.Task, &row.TaskOwner, &row.Systems, &at, &body}, func() error {
+		err := s.read(ctx, q.sql, q.args, []any{&from.Commit, &from.Row, &row.Task, &row.TaskOwner.Subject, &row.TaskOwner.Groups, &row.Systems, &at, &body}, func() error {
 			var events []task.Event
 			if n++; !wanted {
 				return nil

@@ -25,14 +25,14 @@ func (s *Store) TaskOfHandoff(ctx context.Context, tenant wire.Tenant, id task.H
 
 // Label is what a task's columns say of it, even if its documents cannot be read.
 type Label struct {
-	Owner     access.Subject
+	Owner     access.Owner
 	Systems   []wire.SystemName
 	CreatedAt time.Time
 }
 
 // LabelOf returns the task's label, which is zero if it does not exist.
 func (s *Store) LabelOf(ctx context.Context, key task.Key) (l Label, err error) {
-	err = s.read(ctx, `SELECT owner, systems, created_at FROM tasks WHERE tenant = $1 AND id = $2`, []any{string(key.Tenant), string(key.ID)}, []any{&l.Owner, &l.Systems, &l.CreatedAt}, nil)
+	err = s.read(ctx, `SELECT owner, owner_groups, systems, created_at FROM tasks WHERE tenant = $1 AND id = $2`, []any{string(key.Tenant), string(key.ID)}, []any{&l.Owner.Subject, &l.Owner.Groups, &l.Systems, &l.CreatedAt}, nil)
 	return l, err
 }
 

@@ -69,7 +69,7 @@ func must(t *testing.T, err error) {
 // begin starts a change that adds a row to every table but handoffs, and the actions.
 func begin(t *task.Task, actions ...wire.WriteID) *task.Tx {
 	tx := task.Begin(t, &task.Env{Now: past, Policy: &access.Policy{}, Settings: &task.Settings{Notify: true}, NewID: func() string { return "seed" }})
-	tx.Open("agent", "inventory")
+	tx.Open(access.Owner{Subject: "agent"}, "inventory")
 	tx.UpdateHeader(func(h *task.Header) { h.UpdatedAt = past })
 	tx.Log(nil, task.Event{Type: task.EventActionRecorded})
 	tx.Notify(task.EventTaskConcluded, task.NoticeData{}, "team")

@@ -19,9 +19,10 @@ type format int
 const (
 	// taskFormat is that of a task's header, writes, evidence and handoffs. Every commit rewrites the header, so
 	// a task with any row in a newer format has a header in it.
-	taskFormat   format = 5
-	policyFormat format = 1
-	batchFormat  format = 1
+	taskFormat format = 6
+	// A policy of plain grants is still written in format 1, so that editing one during an upgrade stops no replica.
+	policyFormat format = 2
+	batchFormat  format = 2
 	// eventsFormat never rises: events are never rewritten, so a reader may ignore the fields that it does not know.
 	eventsFormat format = 1
 	// plainFormat is that of large values, which are read only with their write's document.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"example.com/guard/internal/access"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -41,10 +43,48 @@ func (q *selection) andIf(wanted bool, condition string, args ...any) {
 	}
 }
 
-// within keeps the rows that the scope covers. owner and systems are SQL expressions.
-func (q *selection) within(scope access.Scope, owner, systems string) {
-	if !scope.Covers(access.AllSystems, "") {
-		q.and(`(CASE `+owner+` WHEN ? THEN ?::text[] ELSE ?::text[] END && (`+systems+` || '*'::text))`, string(scope.Subject), strs(scope.Own), strs(scope.Any))
+// scoped names what a scope is tested on, as SQL expressions on a table with the alias r.
+type scoped struct{ owner, groups, systems string }
+
+const groupsOfTask = `(SELECT owner_groups FROM tasks WHERE tenant = r.tenant AND id = r.task)`
+
+var (
+	scopedWrites   = scoped{"task_owner", groupsOfTask, "ARRAY[system]"}
+	scopedHandoffs = scoped{"task_owner", groupsOfTask, "systems"}
+	scopedTasks    = scoped{"owner", "owner_groups", "systems"}
+)
+
+// within keeps the rows that the scope covers.
+func (q *selection) within(scope access.Scope, r scoped) {
+	if slices.Contains(scope.Any, access.AllSystems) {
+		return
+	}
+	systems := `(` + r.systems + ` || '*'::text)`
+	q.and(`(CASE `+r.owner+` WHEN ? THEN ?::text[] ELSE ?::text[] END && `+systems, string(scope.Subject), strs(scope.Own), strs(scope.Any))
+	for _, g := range scope.Groups {
+		q.add(` OR ?::text[] && `+systems+` AND ARRAY[?::text] <@ `+r.groups, strs(g.Systems), g.Group)
+	}
+	q.add(`)`)
+}
+
+// labels returns an origin as the column `labels` holds it. They differ by tenant, because their index does not.
+func labels(tenant wire.Tenant, o task.Origin) (all []string) {
+	const digits = 24
+	for key, value := range o.Metadata {
+		all = append(all, jsonvalue.Digest([]string{string(tenant), key, value})[:digits])
+	}
+	if o.OnBehalfOf != "" {
+		all = append(all, jsonvalue.Digest([]string{string(tenant), o.OnBehalfOf})[:digits])
+	}
+	return all
+}
+
+// labelled keeps the rows whose task has an action of the page's origin, as far as the caller may read.
+func (q *selection) labelled(p Page, task string) {
+	if wanted := labels(p.Tenant, p.Origin); len(wanted) > 0 {
+		q.and(task+` IN (SELECT task FROM writes r WHERE tenant = ? AND labels @> ?`, string(p.Tenant), wanted)
+		q.within(p.Scope, scopedWrites)
+		q.add(`)`)
 	}
 }
 
@@ -69,6 +109,8 @@ type Page struct {
 	State  string
 	// Record selects the writes, or the tasks with writes, to a system, to an object, or to both.
 	Record task.RecordKey
+	// Origin selects the actions that have all of it, or what belongs to their tasks.
+	Origin task.Origin
 	// After is the last hit of the page before; the zero value starts at the newest.
 	After Hit
 	Limit int
@@ -97,16 +139,18 @@ func (s *Store) list(ctx context.Context, p Page, table, task string, states []s
 }
 
 var (
-	writeStates = strs([]task.State{task.Pending, task.Unknown, task.Succeeded, task.Conflict, task.Denied, task.Failed, task.Manual, task.Skipped, task.Incomplete})
+	writeStates = strs([]task.State{task.Pending, task.Unknown, task.Succeeded, task.Conflict, task.Denied, task.Failed, task.Manual, task.Skipped, task.Incomplete, task.Held})
 	taskStates  = strs([]task.TaskState{task.TaskOpen, task.TaskCompleted, task.TaskCompensating, task.TaskPartial, task.TaskCompensated, task.TaskResolved})
 )
 
 // Writes lists actions or intents.
 func (s *Store) Writes(ctx context.Context, kind task.Kind, p Page) ([]Hit, error) {
+	wanted := labels(p.Tenant, p.Origin)
 	return s.list(ctx, p, "writes", "task", writeStates, func(q *selection) {
 		q.and(`kind = ?`, string(kind))
 		q.wrote(p.Record)
-		q.within(p.Scope, "task_owner", "ARRAY[system]")
+		q.andIf(len(wanted) > 0, `labels @> ?`, wanted)
+		q.within(p.Scope, scopedWrites)
 	})
 }
 
@@ -120,23 +164,24 @@ type Window struct {
 func (s *Store) ActionsIn(ctx context.Context, w Window, p Page) ([]Hit, error) {
 	return s.list(ctx, p, "writes", "task", writeStates, func(q *selection) {
 		q.and(`kind = 'action' AND requester = ? AND created_at BETWEEN ? AND ?`, string(w.Agent), w.Since, w.Until)
-		q.within(p.Scope, "task_owner", "ARRAY[system]")
+		q.within(p.Scope, scopedWrites)
 	})
 }
 
 // Tasks lists tasks.
 func (s *Store) Tasks(ctx context.Context, p Page) ([]Hit, error) {
 	return s.list(ctx, p, "tasks", "id", taskStates, func(q *selection) {
-		q.within(p.Scope, "owner", "systems")
+		q.within(p.Scope, scopedTasks)
+		q.labelled(p, "id")
 		switch {
 		case p.Record.Object != "":
-			q.and(`id IN (SELECT task FROM writes WHERE tenant = ?`, string(p.Tenant))
+			q.and(`id IN (SELECT task FROM writes r WHERE tenant = ?`, string(p.Tenant))
 			q.wrote(p.Record)
-			q.within(p.Scope, "task_owner", "ARRAY[system]")
+			q.within(p.Scope, scopedWrites)
 			q.add(`)`)
 		case p.Record.System != "":
 			q.and(`? = ANY (systems)`, string(p.Record.System))
-			q.and(`(? OR ? AND owner = ?)`, p.Scope.Covers(p.Record.System, ""), p.Scope.Covers(p.Record.System, p.Scope.Subject), string(p.Scope.Subject))
+			q.within(p.Scope.On(p.Record.System), scopedTasks)
 		}
 	})
 }
@@ -165,10 +210,13 @@ func (s *Store) filterHandoffs(q *selection, scope access.Scope, f HandoffFilter
 	q.andIf(f.System != "", `system = ?`, string(f.System))
 	q.andIf(f.Search != "", `(task = ? OR object = ?)`, f.Search, searchable(wire.ObjectID(f.Search)))
 	q.andIf(f.Overdue, `r.state = 'open' AND next_check_at <= ?`, s.Now())
-	q.within(scope, "task_owner", "systems")
+	q.within(scope, scopedHandoffs)
 }
 
 // Handoffs lists handoffs.
 func (s *Store) Handoffs(ctx context.Context, f HandoffFilter, p Page) ([]Hit, error) {
-	return s.list(ctx, p, "handoffs", "task", []string{"open", "closed"}, func(q *selection) { s.filterHandoffs(q, p.Scope, f) })
+	return s.list(ctx, p, "handoffs", "task", []string{"open", "closed"}, func(q *selection) {
+		s.filterHandoffs(q, p.Scope, f)
+		q.labelled(p, "task")
+	})
 }

@@ -51,7 +51,7 @@ FROM unnest(?::timestamptz[], ?::timestamptz[]) WITH ORDINALITY span (since, unt
     SELECT count(*) AS n FROM (SELECT FROM writes r
     WHERE tenant = ? AND kind = 'intent' AND r.state = wanted.state AND created_at >= span.since AND created_at < span.until`,
 		edges[:len(edges)-1], edges[1:], writeStates, string(tenant))
-	q.within(scope, "task_owner", "ARRAY[system]")
+	q.within(scope, scopedWrites)
 	q.add(` ORDER BY created_at LIMIT ?) capped) counted WHERE counted.n > 0`, limit)
 	return cells[int, task.State](ctx, s, q)
 }
@@ -59,8 +59,8 @@ FROM unnest(?::timestamptz[], ?::timestamptz[]) WITH ORDINALITY span (since, unt
 // OpenByOwner counts each team's open handoffs by age. The column is how many of the rising edges had passed
 // when the handoff opened.
 func (s *Store) OpenByOwner(ctx context.Context, tenant wire.Tenant, scope access.Scope, edges []time.Time) ([]Cell[wire.Team, int], error) {
-	q := newSelect(`SELECT owner, width_bucket(created_at, ?::timestamptz[]), count(*) FROM handoffs WHERE tenant = ? AND state = 'open'`, edges, string(tenant))
-	q.within(scope, "task_owner", "systems")
+	q := newSelect(`SELECT owner, width_bucket(created_at, ?::timestamptz[]), count(*) FROM handoffs r WHERE tenant = ? AND state = 'open'`, edges, string(tenant))
+	q.within(scope, scopedHandoffs)
 	q.add(` GROUP BY 1, 2`)
 	return cells[wire.Team, int](ctx, s, q)
 }
@@ -70,7 +70,7 @@ func (s *Store) OpenByOwner(ctx context.Context, tenant wire.Tenant, scope acces
 func (s *Store) HandoffsBySystem(ctx context.Context, tenant wire.Tenant, scope access.Scope, since time.Time, limit int) ([]Cell[wire.SystemName, task.HandoffKind], error) {
 	q := newSelect(`SELECT system, kind, count(*) FROM unnest('{open,closed}'::text[]) wanted (state), LATERAL (
     SELECT system, kind FROM handoffs r WHERE tenant = ? AND r.state = wanted.state AND created_at >= ? AND system <> ''`, string(tenant), since)
-	q.within(scope, "task_owner", "systems")
+	q.within(scope, scopedHandoffs)
 	q.add(` ORDER BY created_at DESC LIMIT ?) newest GROUP BY 1, 2`, limit)
 	return cells[wire.SystemName, task.HandoffKind](ctx, s, q)
 }

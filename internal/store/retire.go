@@ -30,6 +30,9 @@ func (s *Store) Retire(ctx context.Context, cutoff time.Time) (done Retired, err
 	if err == nil {
 		err = s.eachTenant(ctx, "events", func(tenant string) error { return s.dropAudit(ctx, tenant, cutoff, &done) })
 	}
+	if err == nil {
+		err = s.dropCharges(ctx, cutoff)
+	}
 	return done, err
 }
 
@@ -58,7 +61,7 @@ FROM (
         AND NOT EXISTS (SELECT FROM batches WHERE tenant = $1 AND due IS NOT NULL)
     ORDER BY created_at, id LIMIT $6) t,
 LATERAL (
-    SELECT count(*), count(*) FILTER (WHERE due IS NOT NULL OR state IN ('pending', 'unknown')) AS waiting
+    SELECT count(*), count(*) FILTER (WHERE due IS NOT NULL OR state IN ('pending', 'unknown', 'held')) AS waiting
     FROM writes WHERE tenant = $1 AND task = t.id) w
 ORDER BY created_at, id`
 
@@ -73,7 +76,7 @@ t AS (
     UPDATE tasks SET revision = revision + 1, state = 'retired', due = NULL, body = n.body::json
     FROM unchanged n WHERE tenant = $1 AND tasks.id = n.id AND tasks.id = ANY ($2)),
 w AS (
-    UPDATE writes SET state = 'retired', requester = '', source = NULL, object = NULL, body = '{}', large = NULL, evidence = NULL, evidence_outline = NULL
+    UPDATE writes SET state = 'retired', requester = '', source = NULL, object = NULL, labels = NULL, body = '{}', large = NULL, evidence = NULL, evidence_outline = NULL
     WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[]) AND state <> 'retired'),
 h AS (DELETE FROM handoffs WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[])),
 e AS (DELETE FROM events WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[]))
@@ -118,7 +121,7 @@ func (s *Store) retireTasks(ctx context.Context, tenant string, state task.TaskS
 // tombstone keeps what decides who is told that the task is gone, and the keys that stay used.
 func tombstone(h task.Header) task.Header {
 	return task.Header{
-		Owner: h.Owner, State: h.State, Systems: h.Systems, CreatedAt: h.CreatedAt, ActiveAt: h.ActiveAt, UpdatedAt: h.UpdatedAt,
+		Owner: h.Owner, OwnerGroups: h.OwnerGroups, State: h.State, Systems: h.Systems, CreatedAt: h.CreatedAt, ActiveAt: h.ActiveAt, UpdatedAt: h.UpdatedAt,
 		Requests: h.Requests, Retired: true,
 	}
 }
@@ -139,7 +142,7 @@ func (s *Store) retireBatches(ctx context.Context, tenant string, cutoff time.Ti
 		for i, part := range b.Parts {
 			tasks[i] = string(part.Task)
 		}
-		b.Parts, b.Started, b.Why, b.Requester.Groups, b.Retired = nil, 0, "", nil, true
+		b.Parts, b.Started, b.Why, b.Requester.Groups, b.Requester.Claims, b.Retired = nil, 0, "", nil, nil, true
 		err = s.query(ctx, `
 UPDATE batches SET body = $3 WHERE tenant = $1 AND id = $2
     AND NOT EXISTS (SELECT FROM tasks WHERE tenant = $1 AND id = ANY ($4) AND state <> 'retired')

@@ -99,15 +99,22 @@ func handoffState(h *task.Handoff) string {
 
 func (r *rows) appendTask(p *parameters) {
 	t := r.tx
-	p.row().text(string(t.Task.Tenant), string(t.Task.ID), string(t.Task.State), string(t.Task.Owner), r.systems).json(r.header).
+	var groups string
+	if t.Task.Revision == 0 { // only an insert stores them
+		groups = join(t.Task.OwnerGroups)
+	}
+	p.row().text(string(t.Task.Tenant), string(t.Task.ID), string(t.Task.State), string(t.Task.Owner), r.systems).optional(groups).json(r.header).
 		number(r.revision, t.Task.Revision, t.Env.Policy.Revision).time(t.Task.CreatedAt, t.Task.UpdatedAt, t.Task.Due, t.Env.ServerStartedAt)
 }
 
 func (r *rows) appendWrites(p *parameters) {
 	for _, w := range r.writes {
-		var action, claim, source, behind, held string
+		var action, claim, source, behind, parked, labelled string
 		if w.Parked {
-			held = "yes"
+			parked = "yes"
+		}
+		if w.Action != nil && w.Row.Revision == 0 {
+			labelled = join(labels(r.key.Tenant, w.Action.Origin))
 		}
 		if w.Intent != nil {
 			action, behind = string(w.Intent.Action), string(w.QueuedBehind())
@@ -115,7 +122,7 @@ func (r *rows) appendWrites(p *parameters) {
 			source = string(w.Evidence.Source)
 		}
 		p.row().text(string(r.key.Tenant), string(r.key.ID), string(w.ID), string(w.Kind()), string(w.State()), string(w.System),
-			string(w.Requester.Subject), w.Digest).optional(action, claim, source, historyKey(r.tx.Task.ActionOf(w.Write).Target()), behind, held).
+			string(w.Requester.Subject), w.Digest).optional(action, claim, source, historyKey(r.tx.Task.ActionOf(w.Write).Target()), behind, parked, labelled).
 			json(w.body, w.large, w.evidence, w.evidenceOutline).time(w.CreatedAt, w.Due)
 	}
 }

@@ -16,10 +16,11 @@ type part struct {
 // The first part stores each task whose revision, policy and server are current. The others join it, so a stale task
 // stores nothing. A write whose id is another's gets no revision, which the table refuses.
 var parts = [...]part{
-	{`tenant text, id text, state text, owner text, systems text, body json, revision bigint, previous bigint, policy bigint,
+	{`tenant text, id text, state text, owner text, systems text, owner_groups text, body json, revision bigint, previous bigint, policy bigint,
 	  created_at timestamptz, updated_at timestamptz, due timestamptz, server timestamptz`, `WITH t AS (
-    INSERT INTO tasks AS old (tenant, id, revision, previous, state, owner, systems, created_at, updated_at, due, body)
-    SELECT tenant, id, revision, previous, state, owner, string_to_array(systems, E'\n'), created_at, updated_at, due, body FROM ROWS
+    INSERT INTO tasks AS old (tenant, id, revision, previous, state, owner, systems, owner_groups, created_at, updated_at, due, body)
+    SELECT tenant, id, revision, previous, state, owner, string_to_array(systems, E'\n'), string_to_array(owner_groups, E'\n'),
+        created_at, updated_at, due, body FROM ROWS
     WHERE policy = coalesce((SELECT p.revision FROM policies p WHERE p.tenant = n.tenant), 0)
         AND (server IS NULL OR server = pg_postmaster_start_time()) AND (SELECT set_config('lock_timeout', '` + lockTimeout + `', true)) IS NOT NULL
     ON CONFLICT (tenant, id) DO UPDATE
@@ -29,12 +30,12 @@ var parts = [...]part{
     RETURNING tenant, id AS task, revision, owner AS task_owner, systems, updated_at)`, (*rows).appendTask},
 
 	{`tenant text, task text, id text, kind text, state text, system text, requester text, digest text, action text, claim text, source text,
-	  object text, queued_behind text, held text,
+	  object text, queued_behind text, held text, labels text,
 	  body json, large json, evidence json, evidence_outline json, created_at timestamptz, due timestamptz`, `, w AS (
     INSERT INTO writes AS old (tenant, id, task, revision, kind, state, system, task_owner, requester, digest, action, claim, source, object, queued_behind,
-        held, created_at, due, body, large, evidence, evidence_outline)
+        held, labels, created_at, due, body, large, evidence, evidence_outline)
     SELECT tenant, id, task, revision, kind, state, system, task_owner, requester, digest, action, claim, source, object, queued_behind,
-        held IS NOT NULL, created_at, due, body, large, evidence, evidence_outline
+        held IS NOT NULL, string_to_array(labels, E'\n'), created_at, due, body, large, evidence, evidence_outline
     FROM ROWS JOIN t USING (tenant, task) ORDER BY place
     ON CONFLICT (tenant, id) DO UPDATE
     SET revision = CASE WHEN old.task = excluded.task AND old.digest = excluded.digest AND old.state <> 'retired' THEN excluded.revision END,
@@ -64,6 +65,10 @@ var parts = [...]part{
 	{`tenant text, task text, type text, teams text, body json`, `, n AS (
     INSERT INTO notices (tenant, type, teams, body)
     SELECT tenant, type, string_to_array(teams, E'\n'), body FROM ROWS JOIN t USING (tenant, task) ORDER BY place)`, (*rows).appendNotices},
+
+	{`tenant text, task text, subject text, meter text, amount text, maximum text, at timestamptz, expires_at timestamptz`, `, c AS (
+    INSERT INTO charges (tenant, subject, meter, amount, maximum, at, expires_at)
+    SELECT tenant, subject, meter, amount::numeric, maximum::numeric, at, expires_at FROM ROWS JOIN t USING (tenant, task) ORDER BY place)`, (*rows).appendCharges},
 }
 
 const eventsPart = 2
@@ -84,7 +89,7 @@ var statements sync.Map // of shape to string
 func statement(group []*pending, p *parameters) string {
 	first := group[0].rows
 	changed := first.tx.Changes()
-	p.reset(len(group) > 1 || max(len(first.writes), len(first.events), len(first.handoffs), len(changed.Requests), len(changed.Notices)) > few)
+	p.reset(len(group) > 1 || max(len(first.writes), len(first.events), len(first.handoffs), len(changed.Requests), len(changed.Notices), len(changed.Charges)) > few)
 	var s shape
 	for i, part := range parts {
 		for _, change := range group {

@@ -47,6 +47,7 @@ type Store struct {
 	// locked has when each task's last commit met a lock.
 	locked *lru.Cache[task.Key, time.Time]
 	// lockedSlots bounds the connections that their commits take.
+	turns       chargeTurns
 	lockedSlots chan struct{}
 
 	mu       sync.Mutex

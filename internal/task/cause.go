@@ -33,6 +33,10 @@ const (
 	AppliedAfterAll CauseCode = "applied_after_all"
 	// SagaStopped means that the write is the step at which a saga stopped.
 	SagaStopped CauseCode = "saga_stopped"
+	// HeldFailed means that a held action was not written when its task's completion sent it.
+	HeldFailed CauseCode = "held_failed"
+	// Uncontrolled means that an agent itself made a write that the guard would have held.
+	Uncontrolled CauseCode = "uncontrolled"
 )
 
 // Unspecified is the code of a cause that was stored before causes had codes.

@@ -51,6 +51,8 @@ type Env struct {
 	Outage func(*connector.System) *Outage
 	// TakenClaims lists the claims that the database has refused in this transaction.
 	TakenClaims []Claim
+	// Excesses lists the charges that it has refused.
+	Excesses []Excess
 	// Histories are those that have been read for this transaction. See Tx.WantHistory.
 	Histories Histories
 	// Actor is the caller. It is zero when the guard acts by itself.

@@ -33,6 +33,8 @@ const (
 	EventGrantDeleted     EventType = "grant.deleted"
 	EventSubjectSuspended EventType = "subject.suspended"
 	EventSubjectRestored  EventType = "subject.restored"
+	EventLimitExceeded    EventType = "limit.exceeded"
+	EventTaskCompleting   EventType = "task.completion_requested"
 	EventBatchStarted     EventType = "batch.started"
 	EventRollback         EventType = "database.rolled_back"
 )
@@ -71,4 +73,6 @@ type NoticeData struct {
 	Reason      string      `json:"reason,omitempty"`
 	NextCheckAt time.Time   `json:"next_check_at,omitzero"`
 	EscalatedTo wire.Team   `json:"escalated_to,omitempty"`
+	// Subject is the one that a limit has suspended.
+	Subject access.Subject `json:"subject,omitempty"`
 }

@@ -10,7 +10,7 @@ import (
 type (
 	// HandoffID names a handoff in its tenant.
 	HandoffID string
-	// HandoffKind is why a handoff exists: a write's state, or one of the last three.
+	// HandoffKind is why a handoff exists: a write's state, or one of the last four.
 	HandoffKind string
 	// Decision is an owner's answer to a handoff.
 	Decision string
@@ -29,6 +29,7 @@ const (
 	KindPartial    HandoffKind = "partial"
 	KindOutage     HandoffKind = "outage"
 	KindUnreadable HandoffKind = "unreadable"
+	KindApproval   HandoffKind = "approval"
 
 	Keep              Decision = "keep"
 	HandledOutside    Decision = "handled_outside"
@@ -36,10 +37,15 @@ const (
 	ConfirmApplied    Decision = "confirm_applied"
 	ConfirmNotApplied Decision = "confirm_not_applied"
 	Redrive           Decision = "redrive"
+	Approve           Decision = "approve"
+	Reject            Decision = "reject"
 
 	Continue Remaining = "continue"
 	KeepRest Remaining = "keep"
 )
+
+// Grouped reports that the `partial` handoff takes in those of this kind. An approval is no trouble, and is decided alone.
+func (k HandoffKind) Grouped() bool { return k != KindPartial && k != KindApproval }
 
 // Handoff is a piece of work for a person. It is about one write, the whole task, or something for which the task was made.
 type Handoff struct {

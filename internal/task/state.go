@@ -16,6 +16,7 @@ const (
 	Manual     State = "manual"
 	Skipped    State = "skipped"
 	Incomplete State = "incomplete"
+	Held       State = "held"
 )
 
 // StateOf returns the state of a write in the phase.
@@ -30,6 +31,8 @@ func StateOf(p phase.Phase) State {
 		return Succeeded
 	case phase.AssumedNotApplied, phase.Failed, phase.Invalid:
 		return Failed
+	case phase.AwaitingApproval, phase.Held:
+		return Held
 	case phase.Conflict:
 		return Conflict
 	case phase.Denied:
@@ -45,7 +48,10 @@ func StateOf(p phase.Phase) State {
 }
 
 // Live reports that the write may still take effect.
-func (s State) Live() bool { return s == Pending || s == Unknown }
+func (s State) Live() bool { return s == Pending || s == Unknown || s == Held }
+
+// MayBeWritten reports that the write has taken effect, or is on its way to.
+func (s State) MayBeWritten() bool { return s != Held && !s.NotWritten() }
 
 // NotWritten reports that the write is settled and had no effect.
 func (s State) NotWritten() bool { return !s.Live() && !s.Written() }

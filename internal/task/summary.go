@@ -13,6 +13,7 @@ type Result string
 // The results.
 const (
 	ResultInProgress     Result = "in_progress"
+	ResultHeld           Result = "held"
 	ResultStanding       Result = "standing"
 	ResultUndoing        Result = "undoing"
 	ResultPaused         Result = "paused"
@@ -36,6 +37,8 @@ func (t *Task) ownResult(action *Write) Result {
 	switch disposition := dispositionOf(action, undo); {
 	case action.State() == Unknown || undo != nil && undo.State() == Unknown:
 		return ResultUnknown
+	case action.State() == Held && t.OpenHandoff(undo) == nil:
+		return ResultHeld
 	case t.OpenHandoff(action) != nil || t.OpenHandoff(undo) != nil:
 		return ResultAttention
 	case disposition == Undone:
@@ -88,11 +91,12 @@ func addCount(counts []Count, system wire.SystemName, r Result, n int) []Count {
 // Summary is what a list shows of a task beyond the rest of its header. It is replaced, never changed.
 type Summary struct {
 	Counts []Count `json:"counts,omitempty"`
-	// Handoffs has the open group, or else each open handoff, oldest first.
+	// Handoffs has the open group, or else each open handoff, oldest first; and then each system's oldest approval.
 	Handoffs []HandoffRef `json:"handoffs,omitempty"`
 	// Blocked is set when the work waits for a person.
-	Blocked bool `json:"blocked,omitempty"`
-	AtRest  bool `json:"at_rest,omitempty"`
+	Blocked        bool `json:"blocked,omitempty"`
+	AtRest         bool `json:"at_rest,omitempty"`
+	AwaitsApproval bool `json:"awaits_approval,omitempty"`
 	// Step and StepSystem are those of a saga's current action.
 	Step       string          `json:"step,omitempty"`
 	StepSystem wire.SystemName `json:"step_system,omitempty"`
@@ -106,7 +110,7 @@ type HandoffRef struct {
 
 // Summarize returns the task's summary, given the actions whose undo is paused.
 func (t *Task) Summarize(paused map[*Write]bool) *Summary {
-	s := &Summary{Blocked: t.Blockers() > 0, AtRest: t.AtRest()}
+	s := &Summary{Blocked: t.Blockers() > 0, AtRest: t.AtRest(), AwaitsApproval: t.Tally.Approvals > 0}
 	for _, c := range t.counts {
 		s.Counts = addCount(s.Counts, c.System, c.Result.within(t, false), c.N)
 	}
@@ -121,9 +125,21 @@ func (t *Task) Summarize(paused map[*Write]bool) *Summary {
 			s.Handoffs = append(s.Handoffs, HandoffRef{h.ID, h.System})
 		}
 	}
+	if s.AwaitsApproval {
+		s.Handoffs = append(s.Handoffs, t.oldestApprovals()...)
+	}
 	if t.Saga != nil {
 		current := t.Writes[t.Saga.Current]
 		s.Step, s.StepSystem = current.Action.Step, current.System
 	}
 	return s
+}
+
+func (t *Task) oldestApprovals() (refs []HandoffRef) {
+	for _, h := range t.openHandoffs(func(k HandoffKind) bool { return k == KindApproval }) {
+		if !slices.ContainsFunc(refs, func(r HandoffRef) bool { return r.System == h.System }) {
+			refs = append(refs, HandoffRef{h.ID, h.System})
+		}
+	}
+	return refs
 }

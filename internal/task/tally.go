@@ -10,11 +10,13 @@ type Tally struct {
 	Waiting, Announced, Unresolved, Unknown int
 	// Queued counts the actions in that phase. A queued undo counts as running, or as waiting and Paused.
 	Queued, Paused int
+	// Held counts the actions in that state, and Approvals those of them that await one.
+	Held, Approvals int
 	// Intents leaves out those that were refused.
 	Intents, LiveIntents int
 	// Standing, UndoRequested and Kept count the actions by disposition. Kept includes Adjusted.
 	Standing, UndoRequested, Kept int
-	// Handoffs counts open handoffs, apart from the `partial` one that groups them. Reads counts those whose record is
+	// Handoffs counts the open handoffs that a group takes in. Reads counts those whose record is
 	// still being read, and Refusals those that are about a refused request.
 	Handoffs, Reads, Refusals int
 }
@@ -35,6 +37,8 @@ func (c *Tally) add(d Tally, sign int) {
 	c.Reads += sign * d.Reads
 	c.Refusals += sign * d.Refusals
 	c.Paused += sign * d.Paused
+	c.Held += sign * d.Held
+	c.Approvals += sign * d.Approvals
 }
 
 func (c *Tally) replace(counted *Tally, now Tally) {
@@ -60,6 +64,8 @@ func (t *Task) recount(w *Write) {
 		Paused:     one(w.Paused()),
 		Announced:  one(w.Phase == phase.Announced),
 		Unknown:    one(state == Unknown),
+		Held:       one(state == Held),
+		Approvals:  one(w.Phase == phase.AwaitingApproval),
 		Unresolved: one(w.Phase == phase.Unresolved),
 	}
 	if w.Intent != nil {
@@ -87,7 +93,7 @@ func (t *Task) recountResult(action *Write) {
 func (t *Task) recountHandoff(h *Handoff) {
 	w := t.Writes[h.Write]
 	t.Tally.replace(&h.counted, Tally{
-		Handoffs: one(h.Open() && h.Kind != KindPartial),
+		Handoffs: one(h.Open() && h.Kind.Grouped()),
 		Reads:    one(h.Open() && !h.ReadDue.IsZero()),
 		Refusals: one(h.Open() && h.Kind == KindDenied && (w == nil || w.Intent != nil && w.Intent.Admission == Refused)),
 	})

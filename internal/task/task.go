@@ -48,21 +48,30 @@ type Key struct {
 
 // Header is a task's own row.
 type Header struct {
-	Owner     access.Subject    `json:"owner"`
-	State     TaskState         `json:"state"`
-	Systems   []wire.SystemName `json:"systems"`
-	CreatedAt time.Time         `json:"created_at"`
+	Owner access.Subject `json:"owner"`
+	// OwnerGroups are the owner's when it made the task.
+	OwnerGroups []string          `json:"owner_groups,omitempty"`
+	State       TaskState         `json:"state"`
+	Systems     []wire.SystemName `json:"systems"`
+	CreatedAt   time.Time         `json:"created_at"`
 	// ActiveAt is the last time that an agent or an owner did something; the idle deadline counts from it.
 	ActiveAt  time.Time `json:"active_at"`
 	UpdatedAt time.Time `json:"updated_at"`
 	Due       time.Time `json:"due,omitzero"`
+	// EndedAt is when it reached its state, if that is a concluded one.
+	EndedAt time.Time `json:"ended_at,omitzero"`
 
 	// Seed is secret. The ids that the guard gives its own writes derive from it.
 	Seed string `json:"seed,omitempty"`
 
 	// Resting is AtRest as of the last commit, for the undos in other tasks that wait for this one.
-	Resting   bool `json:"resting,omitempty"`
-	Completed bool `json:"completed,omitempty"`
+	Resting bool `json:"resting,omitempty"`
+	// Completing is set from the request to complete it until its held actions are sent, and Completed from then on.
+	Completing  bool      `json:"completing,omitempty"`
+	Completed   bool      `json:"completed,omitempty"`
+	CompletedAt time.Time `json:"completed_at,omitzero"`
+	// Unsent is set when owners let it complete without some held action.
+	Unsent bool `json:"unsent,omitempty"`
 	// KeptByOwner is set when an owner let everything that was left stand.
 	KeptByOwner bool `json:"kept,omitempty"`
 	// Undo is set once the whole task is to be compensated.
@@ -83,6 +92,9 @@ type Header struct {
 	Retired bool `json:"retired,omitempty"`
 }
 
+// OwnedBy returns the owner as grants see it.
+func (h *Header) OwnedBy() access.Owner { return access.Owner{Subject: h.Owner, Groups: h.OwnerGroups} }
+
 // Undo is the standing request to compensate a whole task. Writes that are applied later are undone under it.
 type Undo struct {
 	Requester    access.Requester `json:"requester"`
@@ -101,6 +113,7 @@ type Saga struct {
 	Input      json.RawMessage  `json:"input,omitempty"`
 	Starter    access.Requester `json:"starter"`
 	Deadline   time.Time        `json:"deadline,omitzero"`
+	Origin
 	// Step and Alternative say which action Current is.
 	Step        int          `json:"step"`
 	Alternative int          `json:"alternative,omitempty"`
@@ -228,11 +241,13 @@ func (t *Task) OpenHandoff(w *Write) *Handoff {
 	return nil
 }
 
-// OpenHandoffs returns the open handoffs but the group, oldest first.
-func (t *Task) OpenHandoffs() []*Handoff {
+// OpenHandoffs returns the open handoffs that a group takes in, oldest first.
+func (t *Task) OpenHandoffs() []*Handoff { return t.openHandoffs(HandoffKind.Grouped) }
+
+func (t *Task) openHandoffs(wanted func(HandoffKind) bool) []*Handoff {
 	var open []*Handoff
 	for _, h := range t.Handoffs {
-		if h.Open() && h.Kind != KindPartial {
+		if h.Open() && wanted(h.Kind) {
 			open = append(open, h)
 		}
 	}
@@ -242,7 +257,7 @@ func (t *Task) OpenHandoffs() []*Handoff {
 
 // SagaRunning reports that the coordinator still picks this task's next step.
 func (t *Task) SagaRunning() bool {
-	return t.Saga != nil && !t.Completed && !t.KeptByOwner && t.Undo == nil
+	return t.Saga != nil && !t.Completing && !t.Completed && !t.KeptByOwner && t.Undo == nil
 }
 
 // SagaWaiting reports that the saga's next step waits for a replica that has its connector.
@@ -267,6 +282,22 @@ func (t *Task) Blockers() int {
 		return t.Tally.Handoffs
 	}
 	return t.Tally.Handoffs - t.Tally.Refusals
+}
+
+// ReadyToComplete reports that nothing but held actions stands between the task and its completion.
+func (t *Task) ReadyToComplete() bool {
+	idle := one(t.Handoffs[t.IdleHandoff].Open()) // completing is what that one waits for
+	return !t.Unsettled() && t.Blockers() == idle && t.Tally.Approvals == 0 && !t.SagaRunning()
+}
+
+// HeldActions returns the actions in that state, as they were recorded.
+func (t *Task) HeldActions() (held []*Write) {
+	for i := 0; len(held) < t.Tally.Held; i++ {
+		if t.Actions[i].State() == Held {
+			held = append(held, t.Actions[i])
+		}
+	}
+	return held
 }
 
 // AttachUnredacted gives a write that was read from the database what this process remembers of it.

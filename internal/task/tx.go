@@ -19,6 +19,7 @@ type Changes struct {
 	Events      []Event
 	Notices     []Notice
 	Calls       []Call
+	Charges     []Charge
 	// Settled lists the actions whose undo has ended, and for which another task's undo may be queued.
 	Settled []wire.WriteID
 }
@@ -71,10 +72,10 @@ func (tx *Tx) UpdateHeader(change func(*Header)) {
 }
 
 // Open makes the task if it does not exist, and notes activity on the system.
-func (tx *Tx) Open(owner access.Subject, system wire.SystemName) {
+func (tx *Tx) Open(owner access.Owner, system wire.SystemName) {
 	tx.UpdateHeader(func(h *Header) {
 		if !tx.Task.Exists() {
-			*h = Header{Owner: owner, State: TaskOpen, CreatedAt: tx.Env.Now, Seed: tx.Env.NewID()}
+			*h = Header{Owner: owner.Subject, OwnerGroups: owner.Groups, State: TaskOpen, CreatedAt: tx.Env.Now, Seed: tx.Env.NewID()}
 		}
 		if !slices.Contains(h.Systems, system) {
 			h.Systems = append(h.Systems, system)
@@ -141,6 +142,9 @@ func (tx *Tx) Revisit(w *Write) {
 		tx.revisit = append(tx.revisit, w)
 	}
 }
+
+// Unfinished reports that the consequences of some write are yet to be drawn.
+func (tx *Tx) Unfinished() bool { return len(tx.revisit) > 0 }
 
 // NextToRevisit returns a write whose consequences have not been drawn, or nil.
 func (tx *Tx) NextToRevisit() *Write {
@@ -210,6 +214,9 @@ func (tx *Tx) Notify(kind EventType, data NoticeData, teams ...wire.Team) {
 		tx.changes.Notices = append(tx.changes.Notices, Notice{Type: kind, Timestamp: tx.Env.Now, Data: data, Teams: teams})
 	}
 }
+
+// Charge has the commit count a write against a limit, or fail.
+func (tx *Tx) Charge(c Charge) { tx.changes.Charges = append(tx.changes.Charges, c) }
 
 // QueueCall has a remote call made once the commit has succeeded.
 func (tx *Tx) QueueCall(call Call) {

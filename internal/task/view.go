@@ -17,24 +17,33 @@ type View struct {
 
 // May reports whether the caller holds the permission on the system in this task.
 func (v View) May(p access.Permission, system wire.SystemName) bool {
-	return v.Env.Policy.Scope(v.Env.Actor, p).Covers(system, v.ownerOrActor())
+	return v.Env.Policy.Scope(v.Env.Actor, p).Covers(system, v.OwnedBy())
 }
 
 // MaySome reports whether the caller holds the permission on any of the task's systems.
 func (v View) MaySome(p access.Permission) bool {
-	return v.Env.Policy.Scope(v.Env.Actor, p).CoversSome(v.Task.Systems, v.Task.Owner)
+	return v.Env.Policy.Scope(v.Env.Actor, p).CoversSome(v.Task.Systems, v.Task.OwnedBy())
 }
 
 // MayAll reports whether the caller holds the permission on all of the task's systems.
 func (v View) MayAll(p access.Permission) bool {
-	return v.Env.Policy.Scope(v.Env.Actor, p).CoversAll(v.Task.Systems, v.Task.Owner)
+	return v.Env.Policy.Scope(v.Env.Actor, p).CoversAll(v.Task.Systems, v.Task.OwnedBy())
 }
 
-func (v View) ownerOrActor() access.Subject {
+// MayAct reports whether the caller may make a write of the type in this task.
+func (v View) MayAct(t wire.ActionType) bool { return v.Env.Policy.MayAct(v.Env.Actor, t, v.OwnedBy()) }
+
+// OwnedBy returns the task's owner, or the caller if the task is yet to be made.
+func (v View) OwnedBy() access.Owner {
 	if v.Task.Exists() {
-		return v.Task.Owner
+		return v.Task.OwnedBy()
 	}
-	return v.Env.Actor.Subject
+	return v.Env.Actor.AsOwner()
+}
+
+// Requester returns who a stored requester counts as now.
+func (v View) Requester(r access.Requester) access.Identity {
+	return r.Identity(v.Task.Tenant, v.Env.Now, v.Env.Settings.GroupsMaxAge)
 }
 
 // Team returns who owns the system's handoffs.

@@ -102,6 +102,11 @@ type Action struct {
 	Bulk RequestKey `json:"bulk,omitempty"`
 	// Bypassed marks a saga step that the saga went on without. If it is applied late, nothing depends on it.
 	Bypassed bool `json:"superseded,omitempty"`
+	// NoRecord is set when an update's read found no such record.
+	NoRecord bool `json:"no_record,omitempty"`
+
+	Control
+	Origin
 }
 
 // Claim is the fingerprint of one write in one system.
@@ -140,7 +145,7 @@ func (w *Write) SentAt() time.Time {
 	return w.CreatedAt
 }
 
-// Unsettled reports that the write's outcome or evidence may yet change without anybody's help.
+// Unsettled reports that the write's outcome or evidence may yet change.
 func (w *Write) Unsettled() bool { return w.State().Live() || w.Phase == phase.Verifying }
 
 // Replaces returns the version that an update was conditional on, if it took effect or still may. Otherwise it is zero.

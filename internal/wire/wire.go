@@ -32,6 +32,12 @@ type (
 	ObjectID string
 )
 
+// System returns the system that the type belongs to.
+func (t ActionType) System() SystemName {
+	system, _, _ := strings.Cut(string(t), ".")
+	return SystemName(system)
+}
+
 // Fields are a record's values, as the system's own JSON.
 type Fields map[string]json.RawMessage
 
@@ -130,6 +136,8 @@ type Vars struct {
 // Forward is the action that a compensation takes back.
 type Forward struct {
 	ID            WriteID
+	Subject       string
+	Claims        Fields
 	Input         json.RawMessage
 	Object        ObjectID
 	Version       Version

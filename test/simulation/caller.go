@@ -149,7 +149,7 @@ func (r *taskRun) startSaga() {
 	r.ask(request{
 		by: agent, key: key, what: "starts saga " + name + " with " + string(input), stored: func() { r.count("a saga") },
 		rule: func(tx *task.Tx) (bool, error) {
-			return lifecycle.StartSaga(tx, task.RequestKey(key), name, def, input)
+			return lifecycle.StartSaga(tx, task.RequestKey(key), name, def, input, task.Origin{})
 		},
 	})
 }

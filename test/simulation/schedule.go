@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -124,7 +123,7 @@ type Event struct {
 func (s Schedule) systems() (used []wire.SystemName) {
 	for _, event := range s.Events {
 		if event.Move == Act {
-			used = append(used, evidence.SystemOf(event.Type))
+			used = append(used, event.Type.System())
 		}
 	}
 	if used == nil {

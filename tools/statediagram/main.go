@@ -48,7 +48,7 @@ func diagrams() string {
 		switch state := task.StateOf(e.From); {
 		case !slices.ContainsFunc(e.Triggers, func(t string) bool { return !strings.HasPrefix(t, "applied") }) && e.From != phase.Sending && e.From != phase.LookingUp:
 			// `applied` counts everywhere, which the page says once.
-		case state == task.Pending:
+		case state == task.Pending || state == task.Held:
 			pending = append(pending, e)
 		case state == task.Unknown:
 			unknown = append(unknown, e)
@@ -56,7 +56,7 @@ func diagrams() string {
 			settled = append(settled, e)
 		}
 	}
-	return draw("From the phases of a `pending` write:", pending) + draw("From those of an `unknown` one:", unknown) + draw("From those of a settled one:", settled)
+	return draw("From the phases of a `pending` or `held` write:", pending) + draw("From those of an `unknown` one:", unknown) + draw("From those of a settled one:", settled)
 }
 
 func draw(caption string, edges []delivery.Edge) string {

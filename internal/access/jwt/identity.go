@@ -11,6 +11,7 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/wire"
 )
 
@@ -52,10 +53,34 @@ func identity(cfg config.Auth, claims map[string]any) (access.Identity, error) {
 		}
 		groups = append(groups, group)
 	}
+	selected, err := selectClaims(cfg.TemplateClaims, claims)
+	if err != nil {
+		return access.Identity{}, err
+	}
 	return access.Identity{
-		Tenant: tenant, Subject: access.Subject(subject), Groups: slices.Clip(groups),
+		Tenant: tenant, Subject: access.Subject(subject), Groups: slices.Clip(groups), Claims: selected,
 		GroupsOmitted: value == nil && hasOverage(claims, names.Groups),
 	}, nil
+}
+
+// maxSelectedBytes bounds a claim that is stored with each of its caller's writes.
+const maxSelectedBytes = 1024
+
+// selectClaims returns those of the named claims that the token has.
+func selectClaims(names []string, claims map[string]any) (selected wire.Fields, err error) {
+	for _, name := range names {
+		value := claim(claims, name)
+		if value == nil {
+			continue
+		}
+		if selected == nil {
+			selected = wire.Fields{}
+		}
+		if selected[name] = jsonvalue.Must(value); len(selected[name]) > maxSelectedBytes {
+			return nil, fmt.Errorf("the token's %q claim is longer than %d bytes", name, maxSelectedBytes)
+		}
+	}
+	return selected, nil
 }
 
 // tenantOf gives a token without a tenant the fixed one, if there is one. A token of another tenant is not adopted.

@@ -26,5 +26,10 @@ func Sign(cfg config.Auth, id access.Identity, ttl time.Duration) (string, error
 	if _, err := identity(cfg, claims); err != nil {
 		return "", err
 	}
+	for name, value := range id.Claims {
+		if claims[name] == nil {
+			claims[name] = value
+		}
+	}
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(cfg.HS256Secret))
 }

@@ -51,6 +51,8 @@ type Auth struct {
 	Tenant       wire.Tenant   `yaml:"tenant"`
 	Claims       Claims        `yaml:"claims"`
 	GroupsMaxAge time.Duration `yaml:"groups_max_age"`
+	// TemplateClaims are those that connectors see as `claims`.
+	TemplateClaims []string `yaml:"template_claims"`
 }
 
 // Claims are the names of the claims that give an identity.

@@ -31,13 +31,15 @@ type stepReader struct {
 	// order lists the steps' names, and taken those read so far, with their alternatives'.
 	order []string
 	taken map[string]bool
+	// held are the steps that are sent only when the saga ends.
+	held map[string]bool
 	// tenants are those that may use every action read so far. It is nil before the first.
 	tenants []wire.Tenant
 	input   shape
 }
 
 func newStepReader(connectors *connector.Set, steps []*yamlfile.Node, input shape) *stepReader {
-	r := &stepReader{actions: map[string][]*connector.Action{}, taken: map[string]bool{}, input: input}
+	r := &stepReader{actions: map[string][]*connector.Action{}, taken: map[string]bool{}, held: map[string]bool{}, input: input}
 	if connectors != nil {
 		for _, system := range connectors.Systems() {
 			for _, action := range system.Actions {
@@ -71,6 +73,9 @@ func (r *stepReader) read(n *yamlfile.Node, index int, inherited string) (*Step,
 		return nil, n.At("type").Errorf("no tenant may use both %s and the steps before it; check the connectors' tenants", f.Type)
 	}
 	r.taken[step.Name] = true
+	if slices.ContainsFunc(actions, func(a *connector.Action) bool { return a.Hold != "" }) {
+		r.held[r.order[index]] = true
+	}
 	if err := step.setTimeoutAndRetry(n, f, actions[0].Retry); err != nil {
 		return nil, err
 	}
@@ -153,6 +158,8 @@ func (r *stepReader) checkReferences(n *yamlfile.Node, index int) error {
 			return n.Errorf("step %s has not finished at this point; only earlier steps have evidence", path[1])
 		case !slices.Contains(r.order, path[1]):
 			return n.Errorf("there is no earlier step %q; %s", path[1], yamlfile.Suggest(path[1], r.order[:index]))
+		case r.held[path[1]]:
+			return n.Errorf("step %s is held until the saga ends, so it has no evidence at this point", path[1])
 		case len(path) > 2 && !slices.Contains(evidenceFields, path[2]):
 			return n.Errorf("a step's evidence has no %q; %s", path[2], yamlfile.Suggest(path[2], evidenceFields))
 		}

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"example.com/guard/internal/access"
 	"example.com/guard/internal/server/console/explain"
 	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/internal/wire"
@@ -150,10 +149,6 @@ func (req *pageRequest) addTask(p *handoffPage) error {
 	if err != nil {
 		return err
 	}
-	scope, err := req.service.Scope(req.ctx(), req.caller(), access.Resolve)
-	if err != nil {
-		return err
-	}
 	p.FullTask, p.Next = task, task.Handoff
 	touched := []wire.SystemName{wire.SystemName(p.System)}
 	for _, item := range task.Items {
@@ -171,7 +166,11 @@ func (req *pageRequest) addTask(p *handoffPage) error {
 		}
 		p.Remarks = explain.UndoRemarks(&undo)
 	}
-	p.CanEdit = p.State == model.HandoffStateOpen && scope.CoversSome(touched, access.Subject(task.Owner))
+	resolves, err := req.service.MayResolve(req.ctx(), req.caller(), p.Task, touched)
+	if err != nil {
+		return err
+	}
+	p.CanEdit = p.State == model.HandoffStateOpen && resolves
 	p.SelfAsked = p.CanEdit && p.Intent != nil && p.Intent.Requester == string(req.person.Subject)
 	return nil
 }

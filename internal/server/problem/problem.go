@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"math"
 	"net/http"
+	"strconv"
 
 	"example.com/guard/internal/refusal"
 	"example.com/guard/model"
@@ -51,9 +53,17 @@ func Writer(log *slog.Logger) func(http.ResponseWriter, *http.Request, error) {
 		p, header := Of(r.Context(), log, err), w.Header()
 		header.Set("Content-Type", "application/problem+json")
 		if (p.Status == http.StatusTooManyRequests || p.Status == http.StatusServiceUnavailable) && header.Get("Retry-After") == "" {
-			header.Set("Retry-After", "1")
+			header.Set("Retry-After", retryAfter(err))
 		}
 		w.WriteHeader(p.Status)
 		_ = json.NewEncoder(w).Encode(p) // the caller is gone
 	}
+}
+
+func retryAfter(err error) string {
+	seconds := 1
+	if r := refusal.As(err); r != nil {
+		seconds = max(seconds, int(math.Ceil(r.RetryAfter.Seconds())))
+	}
+	return strconv.Itoa(seconds)
 }

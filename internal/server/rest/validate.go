@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -60,6 +61,17 @@ func (v validator) middleware(next http.Handler) http.Handler {
 		if prefer := r.Header["Prefer"]; len(prefer) > 1 {
 			r.Header.Set("Prefer", strings.Join(prefer, ","))
 		}
+		if strings.HasSuffix(r.URL.Path, "/completion") {
+			r = r.WithContext(context.WithValue(r.Context(), preferKey{}, r.Header.Get("Prefer")))
+		}
 		next.ServeHTTP(w, r)
 	})
+}
+
+type preferKey struct{}
+
+// preferOf returns a completion's Prefer header. Declaring it in openapi.yaml would change the released client's signature.
+func preferOf(ctx context.Context) string {
+	prefer, _ := ctx.Value(preferKey{}).(string)
+	return prefer
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"example.com/guard/internal/handoff"
@@ -47,11 +48,9 @@ func (v Viewer) ListedHandoff(h *task.Handoff) model.Handoff {
 	if h.Current != nil {
 		out.CurrentVersion, out.CurrentReadAt = h.Current.Version.Text, h.Current.At
 	}
-	if r := h.Resolution; r != nil {
-		out.Resolution = &model.Resolution{
-			Decision: model.Decision(r.Decision), Reason: r.Reason, Reference: r.Reference, Remaining: model.Remaining(r.Remaining),
-			Intent: string(r.Intent), By: string(r.By), At: r.At,
-		}
+	out.Resolution = resolution(h.Resolution)
+	if about := v.actionOf(h); about != nil {
+		out.Metadata, out.OnBehalfOf = about.Action.Metadata, about.Action.OnBehalfOf
 	}
 	if w := v.view.Task.Writes[h.Write]; w != nil {
 		v.addWrite(&out, h, w)
@@ -60,6 +59,28 @@ func (v Viewer) ListedHandoff(h *task.Handoff) model.Handoff {
 		v.addChoices(&out, h)
 	}
 	return out
+}
+
+func resolution(r *task.Resolution) *model.Resolution {
+	if r == nil {
+		return nil
+	}
+	return &model.Resolution{
+		Decision: model.Decision(r.Decision), Reason: r.Reason, Reference: r.Reference, Remaining: model.Remaining(r.Remaining),
+		Intent: string(r.Intent), By: string(r.By), At: r.At,
+	}
+}
+
+// actionOf returns the action that a handoff is about, or else the first of its task that the caller may read, or nil.
+func (v Viewer) actionOf(h *task.Handoff) *task.Write {
+	t := v.view.Task
+	if w := t.Writes[h.Write]; w != nil {
+		return t.ActionOf(w)
+	}
+	if i := slices.IndexFunc(t.Actions, v.Sees); i >= 0 {
+		return t.Actions[i]
+	}
+	return nil
 }
 
 func (v Viewer) addWrite(out *model.Handoff, h *task.Handoff, w *task.Write) {
@@ -97,7 +118,7 @@ func (v Viewer) addChoices(out *model.Handoff, h *task.Handoff) {
 		})
 	}
 	if h.Kind != task.KindPartial {
-		if v.view.Task.Handoffs[v.view.Task.GroupHandoff].Open() {
+		if h.Kind.Grouped() && v.view.Task.Handoffs[v.view.Task.GroupHandoff].Open() {
 			out.Group = string(v.view.Task.GroupHandoff)
 		}
 		return

@@ -13,6 +13,20 @@ import (
 
 func (v Viewer) nextForAction(w *task.Write) string {
 	switch disposition := v.view.Task.Disposition(w); {
+	case w.Phase == phase.AwaitingApproval:
+		return "Nothing is written until a person approves, so tell the user and read this action again later; do not ask again, split the write or make it another way."
+	case w.Phase == phase.Held && w.Action.UntilComplete:
+		return "Nothing is sent until the task is completed, so go on with the work, do not repeat this write, and do not tell the user that it was sent."
+	case w.State() == task.Held:
+		return "Nothing is sent until the actions that it depends on are, so read this action again later and do not repeat it."
+	case w.State() == task.Skipped:
+		return "The write was held and then dropped, so it was never sent; read the reason, and do not rely on it."
+	case w.State() == task.Denied && w.Action.Withdrawn != "":
+		return "Nothing was written because it was not approved, so tell the user the reason, and do not ask again or try another way."
+	case w.State().NotWritten() && w.Action.Released && v.view.Task.OpenHandoff(w) != nil:
+		return "Nothing was written when the task's completion sent it, and a person has it: tell the user, and do not send it another way."
+	case w.State() == task.Conflict && w.Action.NoRecord:
+		return "Nothing was written because there is no record with this id, so look the record up and try again under a new key with its right id; do not guess one."
 	case w.State() == task.Pending && w.Action.Mode == task.Announce:
 		return "Make the write now with this id as its idempotency key, then send its evidence; do not make it twice."
 	case w.State() == task.Pending:
@@ -79,6 +93,12 @@ func (v Viewer) nextForIntent(w *task.Write) string {
 
 func (v Viewer) nextForTask(s *task.Summary) string {
 	switch t := v.view.Task; {
+	case t.State == task.TaskOpen && t.Completing:
+		return "The held writes are being sent, so read this task again and do not add to it."
+	case t.State == task.TaskOpen && slices.ContainsFunc(s.Counts, func(c task.Count) bool { return c.Result == task.ResultHeld }) && !t.SagaRunning():
+		return "Go on with the work, then complete the task to send its held writes or undo it to drop them; do not leave it open."
+	case t.State == task.TaskResolved && t.Unsent && t.Undo == nil:
+		return "The work stands but an owner settled a held write that could not be sent, so tell the user which, and do not add to this task."
 	case t.State == task.TaskOpen && t.SagaRunning():
 		return "The saga is running, so read this task again and do not start it a second time."
 	case t.State == task.TaskOpen:
@@ -91,6 +111,8 @@ func (v Viewer) nextForTask(s *task.Summary) string {
 		return "The undo is under way, so read this task again and do not make new writes in it."
 	case t.State == task.TaskPartial && s.Blocked:
 		return "Part of this task needs a person and has been handed off: stop and tell the user, and do not retry or repair it yourself."
+	case t.State == task.TaskPartial && s.AwaitsApproval:
+		return "A write waits for a person's approval, so tell the user, and complete the task once that is decided; do not repeat the write."
 	case t.State == task.TaskPartial && !slices.ContainsFunc(s.Counts, func(c task.Count) bool { return c.Result == task.ResultUnknown }):
 		return "An undo was asked for without permission and a person will look at that, so unless the request was yours, go on with the work and then complete the task or undo it."
 	case t.State == task.TaskPartial:

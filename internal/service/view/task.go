@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/guard/internal/access"
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/task"
 	"example.com/guard/model"
@@ -34,15 +35,18 @@ func (v Viewer) listedTask(s *task.Summary) model.Task {
 	t := v.view.Task
 	out := model.Task{
 		ID: string(t.ID), State: model.TaskState(t.State), Next: v.nextForTask(s), Handoff: v.firstHandoff(s), Owner: string(t.Owner),
-		Counts: map[string]int{}, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt,
+		Counts: map[string]int{}, CreatedAt: t.CreatedAt, UpdatedAt: t.UpdatedAt, Completing: t.Completing,
+	}
+	if t.State.Concluded() {
+		out.EndedAt = cmp.Or(t.EndedAt, t.UpdatedAt) // earlier formats lack it
 	}
 	for _, c := range s.Counts {
-		if v.scope.Covers(c.System, t.Owner) {
+		if v.scope.Covers(c.System, t.OwnedBy()) {
 			out.Counts[string(c.Result)] += c.N
 		}
 	}
 	if t.Saga != nil {
-		if out.Saga = (&model.Saga{Name: t.Saga.Name, Deadline: t.Saga.Deadline}); v.scope.Covers(s.StepSystem, t.Owner) {
+		if out.Saga = (&model.Saga{Name: t.Saga.Name, Deadline: t.Saga.Deadline}); v.scope.Covers(s.StepSystem, t.OwnedBy()) {
 			out.Saga.Step = s.Step
 		}
 	}
@@ -55,7 +59,7 @@ func (v Viewer) TaskHandoff() string { return v.firstHandoff(v.view.Task.Summari
 
 func (v Viewer) firstHandoff(s *task.Summary) string {
 	for _, h := range s.Handoffs {
-		if h.System == "" || v.scope.Covers(h.System, v.view.Task.Owner) {
+		if h.System == "" || v.scope.Covers(h.System, v.view.Task.OwnedBy()) {
 			return string(h.ID)
 		}
 	}
@@ -83,6 +87,7 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 	item := model.Item{
 		Action: string(action.ID), Step: action.Action.Step, Type: string(action.Type), System: string(action.System), Object: string(action.Target()),
 		ActionState: model.State(action.State()), Reason: action.Reason, Result: model.Result(v.view.Task.Result(action, paused)), Differs: action.Evidence.Differs(),
+		HeldFor: heldFor(action), Resolution: resolution(v.latestResolution(action)),
 	}
 	if len(v.view.Task.Actions) > 1 {
 		item.After = slices.Compact(v.visibleIDs(intent.OrderOf(v.view).After(action)))
@@ -102,4 +107,25 @@ func (v Viewer) item(action *task.Write, paused bool) model.Item {
 		}
 	}
 	return item
+}
+
+// latestResolution returns the last decision on the action or on any of its undos, or nil.
+func (v Viewer) latestResolution(action *task.Write) (latest *task.Resolution) {
+	t := v.view.Task
+	if len(t.Handoffs) == 0 {
+		return nil
+	}
+	consider := func(id task.HandoffID) {
+		if h := t.Handoffs[id]; h != nil && h.Resolution != nil && (latest == nil || !h.Resolution.At.Before(latest.At)) {
+			latest = h.Resolution
+		}
+	}
+	consider(action.Handoff)
+	for _, undo := range t.Intents(action) {
+		consider(undo.Handoff)
+	}
+	if latest == nil && t.KeptByOwner && v.view.MayAll(access.Read) { // that decision was about the whole task
+		consider(t.IdleHandoff)
+	}
+	return latest
 }

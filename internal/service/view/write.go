@@ -31,7 +31,7 @@ func Of(v task.View) Viewer {
 
 // Sees reports whether the write exists and the caller may read it.
 func (v Viewer) Sees(w *task.Write) bool {
-	return w != nil && v.scope.Covers(w.System, v.view.Task.Owner)
+	return w != nil && v.scope.Covers(w.System, v.view.Task.OwnedBy())
 }
 
 func (v Viewer) visibleIDs(writes []*task.Write) []string {
@@ -61,6 +61,7 @@ func (v Viewer) Action(w *task.Write) model.Action {
 		Mode: model.Mode(w.Action.Mode), State: model.State(w.State()), Reason: w.Reason, Next: v.nextForAction(w),
 		Handoff: string(w.Handoff), Requester: string(w.Requester.Subject), Input: w.Values().Input,
 		Evidence: showEvidence(w.Evidence), Differs: w.Evidence.Differs(), Receipt: receipt(w.Values().Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
+		HeldFor: heldFor(w), Approval: v.approval(w), Metadata: w.Action.Metadata, OnBehalfOf: w.Action.OnBehalfOf,
 	}
 	if w.Action.DependsOn != nil {
 		a.DependsOn = new(v.filterVisible(w.Action.DependsOn))
@@ -69,12 +70,18 @@ func (v Viewer) Action(w *task.Write) model.Action {
 		a.UndoAfter = v.filterVisible(w.Action.UndoAfter)
 	}
 	if undo := v.view.Task.IntentOf(w); undo != nil {
-		a.Intent = string(undo.ID)
+		a.Intent, a.Undone = string(undo.ID), v.undone(w)
 		if v.view.Task.OpenHandoff(w) == nil {
 			a.Handoff = cmp.Or(string(undo.Handoff), a.Handoff)
 		}
 	}
 	return a
+}
+
+// undone reports that the action was written, and that an undo or an owner's adjustment has since succeeded.
+func (v Viewer) undone(action *task.Write) bool {
+	d := v.view.Task.Disposition(action)
+	return d == task.Undone || d == task.Adjusted
 }
 
 // Intent shows a compensation.
@@ -91,7 +98,7 @@ func (v Viewer) Intent(w *task.Write) model.Intent {
 		out.Tolerated = append(out.Tolerated, model.FieldChange{Field: c.Field, Written: c.Was, Current: c.Is})
 	}
 	if later := i.LaterWrite; later != nil {
-		if out.LaterWrite = (&model.LaterWrite{}); v.scope.Covers(w.System, later.Owner) {
+		if out.LaterWrite = (&model.LaterWrite{}); v.scope.Covers(w.System, access.Owner{Subject: later.Owner}) {
 			out.LaterWrite = &model.LaterWrite{Task: string(later.Task), Action: string(later.Action)}
 		}
 	}

@@ -34,6 +34,14 @@ const (
 	Checking Phase = "checking"
 )
 
+// The phases of a held action. It is recorded, and nothing is sent.
+const (
+	// AwaitingApproval is an action that a person must approve.
+	AwaitingApproval Phase = "awaiting_approval"
+	// Held is an action that waits for its task's completion, or for a held action that it depends on.
+	Held Phase = "held"
+)
+
 // The phases of an unknown write. A send may have taken effect.
 const (
 	// LookupScheduled is a write whose next lookup is due at a set time.
@@ -71,7 +79,7 @@ const (
 	Skipped   Phase = "skipped"
 	// Incomplete is an undo that the system took, but that did not leave the record as promised.
 	Incomplete Phase = "incomplete"
-	// Invalid is a saga step whose input could not be built. Its state is failed, and it cannot be redriven.
+	// Invalid is a saga step whose input could not be built, or that is over a limit. Its state is failed, and it cannot be redriven.
 	Invalid Phase = "invalid"
 )
 

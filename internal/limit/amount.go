@@ -1,0 +1,84 @@
+package limit
+
+import (
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"example.com/guard/internal/access"
+	"example.com/guard/internal/platform/expr"
+)
+
+var sumEnv = expr.NewEnv("input")
+
+const cachedSums = 1024
+
+var sums, _ = lru.New[string, *expr.Expr](cachedSums) // it fails only for a size below 1
+
+func compile(sum string) (*expr.Expr, error) {
+	if e, ok := sums.Get(sum); ok {
+		return e, nil
+	}
+	e, err := sumEnv.Expr(sum)
+	if err == nil {
+		sums.Add(sum, e)
+	}
+	return e, err
+}
+
+// Fields returns the paths in the input that a `sum` adds up, or why it cannot be used.
+func Fields(sum string) (paths [][]string, err error) {
+	e, err := compile(sum)
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range e.Refs {
+		if !strings.HasSuffix(ref, ".?") {
+			paths = append(paths, strings.Split(ref, ".")[1:])
+		}
+	}
+	return paths, nil
+}
+
+// decimal bounds a number, so that no input can make a total costly to add to.
+var decimal = regexp.MustCompile(`^\d{1,40}(\.\d{1,40})?([eE][+-]?\d{1,2})?$`)
+
+// IsAmount reports whether the text can be a limit's maximum.
+func IsAmount(text string) bool { return decimal.MatchString(text) }
+
+// amountOf returns what a write adds under the limit, or "" if its input has none of the fields that are summed. A
+// negative amount counts by its size, or one write could make room for any other.
+func amountOf(l access.Limit, input json.RawMessage) (string, error) {
+	if l.Sum == "" {
+		return "1", nil
+	}
+	paths, err := Fields(l.Sum)
+	if err != nil {
+		return "", err
+	}
+	if len(paths) > 0 && !slices.ContainsFunc(paths, func(path []string) bool { return !lacks(input, path) }) {
+		return "", nil
+	}
+	e, _ := compile(l.Sum)
+	text, err := e.Text(expr.Values{"input": expr.JSON(input)})
+	if amount := strings.TrimPrefix(text, "-"); err == nil && IsAmount(amount) {
+		return amount, nil
+	}
+	return "", errors.New("it is not a number")
+}
+
+// lacks reports that the value has nothing, or null, at the path.
+func lacks(value json.RawMessage, path []string) bool {
+	var members map[string]json.RawMessage
+	switch {
+	case value == nil || string(value) == "null":
+		return true
+	case len(path) == 0 || json.Unmarshal(value, &members) != nil:
+		return false
+	}
+	return lacks(members[path[0]], path[1:])
+}
