@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the types of the TypeScript example and of the scripts that drive real clients.
+# Checks the types of the TypeScript examples and of the scripts that drive real clients.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 export PATH=$PWD/.cache/agents-node/bin:$PATH

@@ -38,6 +38,10 @@ func run(ctx context.Context, task string) error {
 	if reserved.JSON201 == nil || reserved.JSON201.State != model.StateSucceeded {
 		return fmt.Errorf("not reserved: %s", reserved.Body)
 	}
+	// A repeat of a write that has since been taken back is still `succeeded`.
+	if reserved.JSON201.Undone {
+		return fmt.Errorf("the reservation has been undone: %s", reserved.JSON201.Next)
+	}
 	fmt.Println("reserved", reserved.JSON201.Evidence.Object)
 
 	undone, err := guard.CompensateTaskWithResponse(ctx, task, &model.CompensateTaskParams{IdempotencyKey: "undo-" + task},
@@ -45,8 +49,8 @@ func run(ctx context.Context, task string) error {
 	if err != nil {
 		return err
 	}
-	if undone.JSON201 == nil {
-		return fmt.Errorf("the undo has no result: %s", undone.Body)
+	if undone.JSON201 == nil || undone.JSON201.State != model.TaskStateCompensated {
+		return fmt.Errorf("not undone: %s", undone.Body)
 	}
 	fmt.Printf("%s: %s\n", undone.JSON201.State, undone.JSON201.Next)
 	return nil

@@ -40,10 +40,9 @@ func run(t *testing.T, w *guardtest.World, url string, command []string, env ...
 	return strings.TrimSpace(string(out))
 }
 
-func checkExample(t *testing.T, command ...string) {
-	t.Helper()
+func TestTheGoExample(t *testing.T) {
 	w := start(t, guardtest.Options{})
-	out := run(t, w, w.URL, command)
+	out := run(t, w, w.URL, []string{"go", "run", "../../examples/go"})
 	printed := regexp.MustCompile(`reserved (\S+)\ncompensated: `).FindStringSubmatch(out)
 	if printed == nil {
 		t.Fatalf("the example printed %s", out)
@@ -52,5 +51,3 @@ func checkExample(t *testing.T, command ...string) {
 		t.Errorf("the reservation is %+v, %v", r, err)
 	}
 }
-
-func TestTheGoExample(t *testing.T) { checkExample(t, "go", "run", "../../examples/go") }

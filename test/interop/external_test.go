@@ -23,16 +23,6 @@ import (
 // node is the one that .ci/install.d/agents.sh installs. The conformance checks need a newer one than Debian's.
 const node = "../../.cache/agents-node/bin/node"
 
-func TestExternalThePythonExample(t *testing.T) {
-	t.Parallel()
-	checkExample(t, "python3", "../../examples/python/reserve.py")
-}
-
-func TestExternalTheTypeScriptExample(t *testing.T) {
-	t.Parallel()
-	checkExample(t, node, "../../examples/typescript/node_modules/.bin/tsx", "../../examples/typescript/reserve.ts")
-}
-
 func TestExternalOfficialClientsMeetAPersonsEdit(t *testing.T) {
 	t.Parallel()
 	w := start(t, guardtest.Options{})

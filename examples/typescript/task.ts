@@ -1,0 +1,71 @@
+// The host's side of a task, for any framework: it names the task, undoes it on an exception and completes it on success.
+import { randomUUID } from "node:crypto";
+
+const { GUARD_URL, GUARD_TOKEN } = process.env;
+if (!GUARD_URL || !GUARD_TOKEN) throw new Error("Set GUARD_URL and GUARD_TOKEN.");
+const authorization = { Authorization: `Bearer ${GUARD_TOKEN}` };
+
+/** What an MCP client needs to reach the guard. */
+export type Connection = { url: string; headers: Record<string, string> };
+
+/**
+ * `completed`: the writes stand, and the held ones were sent.
+ * `completing`: the guard is still sending the held writes, or one failed and a person has it.
+ * `waiting`: an approval is open or a write is unsettled. Nothing held was sent: call `complete` again later.
+ */
+export type Outcome = { task: string; state: "completed" | "completing" | "waiting"; next: string };
+
+/** The task's writes may still stand. `cause` is the exception for which they were to be undone. */
+export class NotUndoneError extends Error {}
+
+/** Runs `work` as a new task. The model gets only the tools that match `tools`, so it cannot end the task itself. */
+export async function inTask<T>(tools: string[], work: (guard: Connection) => Promise<T>): Promise<Outcome & { value: T }> {
+  const task = `T-${randomUUID()}`;
+  const headers = { ...authorization, "Guard-Task": task, "Guard-Tools": tools.join(",") };
+  let value: T;
+  try {
+    value = await work({ url: `${GUARD_URL}/mcp`, headers });
+  } catch (cause) {
+    await undo(task).catch((failure: Error) => {
+      throw new NotUndoneError(`Task ${task} is not undone: ${failure.message}`, { cause });
+    });
+    throw cause;
+  }
+  return { ...(await complete(task)), value };
+}
+
+/** Throws if a tool's result repeats a write that has since been taken back. Its `state` is still `succeeded`. */
+export function checkNotUndone(result: unknown): void {
+  if ((result as { undone?: boolean } | undefined)?.undone) throw new Error(`A write has been undone: ${JSON.stringify(result)}`);
+}
+
+/** Declares that the task's work stands, which sends its held writes. A repeat sends nothing twice. */
+export async function complete(task: string): Promise<Outcome> {
+  const { state, completing, code, next = "", detail = "" } = await post(task, "completion");
+  if (code === "not_found") return { task, state: "completed", next: "Nothing was written." };
+  if (code === "task_unsettled") return { task, state: "waiting", next: detail };
+  if (state === "completed") return { task, state, next };
+  if (completing) return { task, state: "completing", next };
+  throw new Error(`Task ${task} is not completed: ${state ?? code}. ${next || detail}`);
+}
+
+async function undo(task: string): Promise<void> {
+  // The reason is stored and shown to people. An exception's text may hold a secret, so it stays out.
+  const { state, code, next, detail } = await post(task, "compensation", { reason: "The agent's run failed." });
+  // The guard does not know a task in which nothing was recorded.
+  if (state !== "compensated" && code !== "not_found") throw new Error(`${state ?? code}. ${next ?? detail}`);
+}
+
+/** A task, or a refusal with `code` and `detail`. */
+type Answer = { state?: string; completing?: boolean; next?: string; code?: string; detail?: string };
+
+async function post(task: string, what: "completion" | "compensation", body?: object): Promise<Answer> {
+  const response = await fetch(`${GUARD_URL}/v1/tasks/${encodeURIComponent(task)}/${what}`, {
+    method: "POST",
+    headers: { ...authorization, "Content-Type": "application/json", "Idempotency-Key": `${what}-${task}` },
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(30_000),
+  });
+  if (response.status >= 500) throw new Error(`The ${what} of ${task} got ${response.status}. ${await response.text()}`);
+  return (await response.json()) as Answer;
+}
