@@ -54,7 +54,7 @@ func (w *world) reserve() model.Action {
 
 // statusOf is the status that answers a request for work in that state.
 func statusOf(state model.State) int {
-	if state == model.StatePending || state == model.StateUnknown {
+	if state == model.StatePending || state == model.StateUnknown || state == model.StateHeld {
 		return http.StatusAccepted
 	}
 	return http.StatusCreated

@@ -11,9 +11,9 @@ import (
 )
 
 // startWithClock starts a guard whose database's clock the returned function sets off from the true time.
-func startWithClock(t *testing.T) (w *world, set func(time.Duration)) {
+func startWithClock(t *testing.T, options ...option) (w *world, set func(time.Duration)) {
 	t.Helper()
-	w = prepare(t, connector("dedupe_window: 24h", "dedupe_window: 1h"))
+	w = prepare(t, append(options, connector("dedupe_window: 24h", "dedupe_window: 1h"))...)
 	db := w.session()
 	db.exec(`
 		CREATE TABLE skew AS SELECT interval '0' AS by;

@@ -39,6 +39,12 @@ func (s session) exec(sql string) {
 	must(s.t, err)
 }
 
+func (s session) count(rows string) (n int) {
+	s.t.Helper()
+	must(s.t, s.conn.QueryRow(s.t.Context(), `SELECT count(*) FROM `+rows).Scan(&n))
+	return n
+}
+
 func (s session) holds(condition string) (yes bool) {
 	s.t.Helper()
 	must(s.t, s.conn.QueryRow(s.t.Context(), "SELECT "+condition).Scan(&yes))
