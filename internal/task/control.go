@@ -1,6 +1,7 @@
 package task
 
 import (
+	"fmt"
 	"time"
 
 	"example.com/guard/internal/access"
@@ -70,9 +71,9 @@ type Excess struct {
 
 // Describe says which limit the charge is over. It holds nothing of the write's input.
 func (c Charge) Describe() string {
-	allowed := c.Limit.Max.String() + " writes"
+	what := "writes"
 	if c.Limit.Sum != "" {
-		allowed = "a total " + c.Limit.Sum + " of " + c.Limit.Max.String()
+		what = "total " + c.Limit.Sum
 	}
-	return "Grant " + string(c.Grant) + " allows " + string(c.Subject) + " " + allowed + " in " + c.Limit.Per.Text + ", and a write of " + string(c.Type) + " would be over that."
+	return fmt.Sprintf("Grant %q limits the %s of %s to %s in %s, and this %s would be over that.", c.Grant, what, c.Subject, c.Limit.Max, c.Limit.Per.Text, c.Type)
 }

@@ -168,7 +168,7 @@ func TestASagaStopsAtItsLimit(t *testing.T) {
 	ended := guardtest.Read[model.Task](w.Agent.Post("/v1/sagas", "s", request), http.StatusCreated)
 
 	equal(t, "the saga", ended.State, model.TaskStateCompensated)
-	mentions(t, ended.Items[1].Reason, "1 writes in 1h")
+	mentions(t, ended.Items[1].Reason, "writes of agent-1 to 1 in 1h")
 	request.Task = "T-72"
 	w.Agent.Post("/v1/sagas", "next", request).Problem(http.StatusTooManyRequests, "limit_exceeded")
 	w.Agent.Do(http.MethodGet, "/v1/tasks/T-72", nil).Problem(http.StatusNotFound, "not_found")
