@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"example.com/guard/internal/connector"
@@ -20,7 +21,9 @@ type checkCommand struct {
 
 type checkReport struct {
 	Actions []checkedAction `json:"actions"`
-	Sagas   []checkedSaga   `json:"sagas"`
+	// Reads are the tools that read, by the file of their connector.
+	Reads map[string][]string `json:"reads"`
+	Sagas []checkedSaga       `json:"sagas"`
 	// Unset are the variables that the files name and the environment lacks.
 	Unset []string `json:"unset_variables"`
 }
@@ -53,7 +56,7 @@ type checkedSaga struct {
 }
 
 func (c *checkCommand) Run(p *Process) error {
-	out := checkReport{Actions: []checkedAction{}, Sagas: []checkedSaga{}, Unset: []string{}}
+	out := checkReport{Actions: []checkedAction{}, Reads: map[string][]string{}, Sagas: []checkedSaga{}, Unset: []string{}}
 	env := func(name string) (string, bool) {
 		value, ok := p.Env(name)
 		if !ok && !slices.Contains(out.Unset, name) {
@@ -73,6 +76,9 @@ func (c *checkCommand) Run(p *Process) error {
 		return showExpanded(p, definitions.Connectors)
 	}
 	for _, system := range definitions.Connectors.Systems() {
+		if reads := system.ReadNames(); len(reads) > 0 {
+			out.Reads[system.File] = reads
+		}
 		for _, action := range system.Actions {
 			out.Actions = append(out.Actions, checkAction(action))
 		}
@@ -166,6 +172,9 @@ func (c checkReport) show(screen *terminal.Screen) {
 			screen.Table("  ", table)
 			screen.Print("\n")
 		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(c.Reads)) {
+		screen.Say("%s lets anyone with `read` call: %s.", file, terminal.Join(c.Reads[file]))
 	}
 	for _, saga := range c.Sagas {
 		if len(saga.Manual) == 0 {

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -88,38 +87,22 @@ func contentType(body []byte) string {
 	return textType
 }
 
-var notInArgumentName = regexp.MustCompile(`[^\w.-]+`)
-
-// argumentName returns a name that model providers take for a property, and that is not among those taken.
-func argumentName(original string, taken []argument) string {
-	name := cmp.Or(fmt.Sprintf("%.56s", strings.Trim(notInArgumentName.ReplaceAllString(original, "_"), "_")), "value")
-	if len(original) <= 56 && original != "" && !notInArgumentName.MatchString(original) {
-		name = original
-	}
-	for n, base := 2, name; slices.ContainsFunc(taken, func(a argument) bool { return a.name == name }); n++ {
-		name = fmt.Sprintf("%s_%d", base, n)
-	}
-	return name
-}
-
 func (r *Read) arguments() (all []argument) {
-	add := func(a argument) {
-		a.name = argumentName(a.original, all)
-		all = append(all, a)
-	}
 	for _, name := range r.pattern.names {
-		add(argument{original: name, in: inPath, required: true, description: fmt.Sprintf("The {%s} in %s.", name, r.Path)})
+		all = append(all, argument{original: name, in: inPath, required: true, description: fmt.Sprintf("The {%s} in %s.", name, r.Path)})
 	}
 	if !IsSafe(r.Method) {
-		add(argument{original: "body", in: inBody, description: "The request's body, as JSON or XML text."})
+		all = append(all, argument{original: "body", in: inBody, description: "The request's body, as JSON or XML text."})
 	}
-	// Those that can keep their own names choose first.
-	for _, legal := range []bool{true, false} {
-		for i, name := range r.query {
-			if notInArgumentName.MatchString(name) != legal && slices.Index(r.query, name) == i {
-				add(argument{original: name, in: inQuery, description: fmt.Sprintf("The query parameter %s.", name)})
-			}
-		}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(r.query))) {
+		all = append(all, argument{original: name, in: inQuery, description: fmt.Sprintf("The query parameter %s.", name)})
+	}
+	originals := make([]string, len(all))
+	for i, a := range all {
+		originals[i] = a.original
+	}
+	for i, name := range inputschema.PropertyNames(originals) {
+		all[i].name = name
 	}
 	return all
 }

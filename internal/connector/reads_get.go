@@ -45,6 +45,17 @@ func (c *compiler) gets(objects map[string]*Object) {
 	}
 }
 
+// ReadNames returns SYSTEM_NAME for each read that is a tool.
+func (s *System) ReadNames() (names []string) {
+	for _, get := range s.Gets {
+		names = append(names, string(s.Name)+"_"+get.Name)
+	}
+	for _, read := range s.NamedReads {
+		names = append(names, string(s.Name)+"_"+read.Name)
+	}
+	return names
+}
+
 var wholeNumber = regexp.MustCompile(`^-?\d+$`)
 
 // IsWholeNumber reports whether the text is digits alone, with or without a minus.

@@ -22,6 +22,7 @@ func TestExternalCouchDB(t *testing.T) {
 		"a person's edit stands":                        anEditedDocumentStands,
 		"a person's new document under the id stands":   aDocumentMadeAgainStands,
 		"a lost attachment is named":                    aLostAttachmentIsNamed,
+		"documents are found, read and changed":         documentsAreFoundReadAndChanged,
 		"a session that has ended is renewed":           anEndedSessionIsRenewed,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, couch{serve(t, "couchdb", server.Env()), server}) })

@@ -45,6 +45,7 @@ func TestExternalTryton(t *testing.T) {
 		{"the guide's task on ten models is undone", theGuidesTaskIsUndone},
 		{"a person's work in that task stands", aPersonsWorkInTheGuidesTaskStands},
 		{"a model is searched, but not written, as a read", aModelIsSearchedThroughTheProxy},
+		{"a party is found, read and changed with tools", aPartyIsFoundReadAndChanged},
 		{"an untouched sale is deleted", anUntouchedSaleIsDeleted},
 		{"an edited line stands", anEditedLineStands},
 		{"a sale edited just before its undo stands", aSaleEditedJustBeforeItsUndoStands},

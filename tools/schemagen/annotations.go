@@ -75,6 +75,7 @@ var annotations = map[reflect.Type]annotation{
 	reflect.TypeFor[entity.VerbFile]():   {page: entities, headings: []string{"Verbs"}},
 	reflect.TypeFor[entity.ReadFile]():   {page: entities, headings: []string{"Reading"}},
 	reflect.TypeFor[entity.SearchFile](): {page: entities, headings: []string{"Searching"}},
+	reflect.TypeFor[entity.FindFile]():   {page: entities, headings: []string{"The search tool"}, required: []string{"request"}},
 	reflect.TypeFor[entity.PartFile]():   {page: entities, headings: []string{"Parts"}},
 	reflect.TypeFor[entity.ActionFile](): {page: entities, headings: []string{"Further actions"}, required: []string{"verb"}},
 

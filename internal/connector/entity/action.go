@@ -14,6 +14,8 @@ type input struct {
 	description, schema, scope *yamlfile.Node
 	// target and values are expressions for the record's id and for the fields to write.
 	target, values string
+	// further is its entry under the entity's `actions`, if it has one.
+	further *yamlfile.Node
 }
 
 // actions returns the entity's entries under `actions`.
@@ -63,7 +65,7 @@ func (e *entity) furtherInput(n *yamlfile.Node) input {
 	case f.Verb == Update && len(f.Scope) == 0 && e.updateHidesFields():
 		e.fail(n, "the update's body is text, so the guard cannot tell which fields this writes; list them in `scope`")
 	}
-	in := input{verb: f.Verb, description: given(n.Get("description")), schema: given(n.Get("input_schema")), scope: given(n.Get("scope"))}
+	in := input{verb: f.Verb, further: n, description: given(n.Get("description")), schema: given(n.Get("input_schema")), scope: given(n.Get("scope"))}
 	if f.Target != "" {
 		in.target = n.Get("target").Text
 	}
@@ -104,6 +106,7 @@ func (e *entity) either(at *yamlfile.Node, standard, other input) input {
 		return fmt.Sprintf("(%s ? %s : (%s))", isStandard, a, b)
 	}
 	standard.target, standard.values, standard.scope = choose(standard.target, other.target), choose(standard.values, other.values), other.scope
+	standard.further = at
 	standard.schema = e.newMap().With("type", e.text("object")).With("anyOf", e.at.New(yamlfile.List, standard.schema, other.schema))
 	return standard
 }
@@ -122,7 +125,9 @@ func (e *entity) action(in input) *yamlfile.Node {
 		With("target", e.text(in.target)).
 		With("deletes", e.flag(in.verb == Delete)).
 		With("scope", in.scope).
-		With("input_schema", in.schema)
+		With("input_schema", in.schema).
+		With("hold", e.control(in, "hold")).
+		With("approval", e.approval(in))
 	if a = over(a, w.operation(w.actionLookup)); in.verb == Create && w.readBack {
 		a = a.With("accept_risk", e.filled(nil, "create", "accept_risk"))
 	}

@@ -13,6 +13,12 @@ read:
 search:
   request: { path: $(path), query: { $(field): "{{ $(value) }}" } }
   items: "type(response.body) == list ? response.body : response.body.items"
+  find:
+    request: { path: $(path), query: { $(field): "{{ $(value) }}" } }
+    # A system may ignore a parameter that it does not know. A field without a type may hold 2 where "2" was asked for.
+    items: >-
+      [$(where)].map(wanted, $(items).filter(item, wanted.all(name, value, name in item &&
+      (item[name] == value || item[name] == to_json(value) || to_json(item[name]) == value))))[0]
 outcomes:
   - &applied { when: "response.status in [200, 201, 204]", is: applied }
   - { when: "response.status in [404, 409, 410, 412]", is: conflict }

@@ -48,6 +48,9 @@ func Expand(root *yamlfile.Node, env yamlfile.Env) (*yamlfile.Node, error) {
 		long["objects"].Items = append(long["objects"].Items, keyed(e.name, e.object(all)))
 		long["actions"].Items = append(long["actions"].Items, e.actions()...)
 		long["reads"].Items = append(long["reads"].Items, e.reads()...)
+		if find := e.find(root); find != nil {
+			long["reads"].Items = append(long["reads"].Items, find)
+		}
 	}
 	for _, n := range written.Items { // a part's error is that of the entity it names
 		if err := all[n.Key].err; err != nil {

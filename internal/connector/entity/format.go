@@ -58,9 +58,11 @@ type SharedFile struct {
 	Guarantee    string         `yaml:"guarantee"`
 	AcceptRisk   string         `yaml:"accept_risk"`
 	ReadBack     bool           `yaml:"read_back"`
+	Hold         *yamlfile.Node `yaml:"hold"`
+	Approval     *yamlfile.Node `yaml:"approval"`
 }
 
-var sharedKeys = []string{"outcomes", "timeout", "retry", "dedupe_window", "guarantee", "accept_risk", "read_back"}
+var sharedKeys = []string{"outcomes", "timeout", "retry", "dedupe_window", "guarantee", "accept_risk", "read_back", "hold", "approval"}
 
 // VerbFile says how a system does one verb.
 type VerbFile struct {
@@ -89,6 +91,14 @@ type SearchFile struct {
 	Items   string         `yaml:"items"`
 	Query   []string       `yaml:"query"`
 	Reads   *yamlfile.Node `yaml:"reads"`
+	Find    *FindFile      `yaml:"find"`
+	By      []string       `yaml:"by"`
+}
+
+// FindFile says how the search tool finds records by any of their fields.
+type FindFile struct {
+	Request *yamlfile.Node `yaml:"request"`
+	Items   string         `yaml:"items"`
 }
 
 // PartFile is the records of another entity that belong to this one, or else an object's part.
@@ -108,4 +118,6 @@ type ActionFile struct {
 	Target      string         `yaml:"target"`
 	Scope       []string       `yaml:"scope"`
 	Values      string         `yaml:"values"`
+	Hold        *yamlfile.Node `yaml:"hold"`
+	Approval    *yamlfile.Node `yaml:"approval"`
 }

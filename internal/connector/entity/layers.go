@@ -29,10 +29,20 @@ var mergedByKey = []string{
 func merge(layers ...*yamlfile.Node) (merged *yamlfile.Node) {
 	for _, layer := range layers {
 		if !layer.IsNull() {
-			merged = overlay("", merged, shareWithVerbs(layer))
+			merged = overlay("", merged, shareWithVerbs(withoutEarlierFind(layer)))
 		}
 	}
 	return merged
+}
+
+// withoutEarlierFind keeps a layer that says how to search, or what callers may search, from inheriting a search tool
+// that knows nothing of that.
+func withoutEarlierFind(layer *yamlfile.Node) *yamlfile.Node {
+	search := layer.Get("search")
+	if search.Get("find") != nil || search.Get("request") == nil && search.Get("reads") == nil {
+		return layer
+	}
+	return layer.With("search", search.With("find", search.New(yamlfile.Null)))
 }
 
 // shareWithVerbs copies an entity's keys into its verbs, so that a later layer's general key beats an earlier one's

@@ -93,14 +93,19 @@ func (e *entity) part(at *yamlfile.Node, all map[string]*entity) *yamlfile.Node 
 	if f.Value != "" {
 		items = e.fill(at.Get("value"), bindings{"items": operand(items)}).Text
 	}
-	// An answer that means "no such record" to a read is an empty list to a search.
+	return e.newMap().With("read", request).With("object", e.text(child.name)).With("outcomes", child.searchFailures()).With("value", e.text(items))
+}
+
+// searchFailures returns the outcomes of a read that hold for a search too. An answer that means "no such record" to a
+// read is an empty list to a search.
+func (e *entity) searchFailures() *yamlfile.Node {
 	failures := e.at.New(yamlfile.List)
-	for _, rule := range child.filled(nil, "read", "outcomes").Members() {
+	for _, rule := range e.filled(nil, "read", "outcomes").Members() {
 		if is := rule.Get("is"); is != nil && (is.Text == "retry" || is.Text == "denied") {
 			failures.Items = append(failures.Items, rule)
 		}
 	}
-	return e.newMap().With("read", request).With("object", e.text(child.name)).With("outcomes", failures).With("value", e.text(items))
+	return failures
 }
 
 // search returns the request for the records whose field has the value, and the expression for them in its answer.

@@ -26,7 +26,7 @@ func (e *entity) reads() (reads []*yamlfile.Node) {
 
 	lenient := filler{values: e.values} // an entity with no `path` has no search
 	search := lenient.fill(e.raw.Get("search").Get("request"), bindings{"field": "field", "value": "value"})
-	if lenient.err != nil {
+	if lenient.err != nil || mentions(read, "subject", "claims") { // the proxy would search as the guard, and not as the caller
 		return reads
 	}
 	query := e.file.Search.Query
@@ -58,7 +58,7 @@ func (e *entity) get() *yamlfile.Node {
 // proxied returns the entry for a request, if it is a GET that is the same for every caller.
 func (e *entity) proxied(request *yamlfile.Node, query []string) []*yamlfile.Node {
 	method, path := request.Get("method"), request.Get("path")
-	if path == nil || !method.IsNull() && !strings.EqualFold(method.Text, "GET") || mentions(request, "tenant", "task") {
+	if path == nil || !method.IsNull() && !strings.EqualFold(method.Text, "GET") || mentions(request, "task") || mentions(request, callerNames...) {
 		return nil
 	}
 	pattern := objectTemplate.ReplaceAllString(path.Text, "{id}")

@@ -146,11 +146,16 @@ func mentions(request *yamlfile.Node, names ...string) bool {
 	}
 	for expression := range strings.SplitSeq(template.FindString(request.Text), "{{") {
 		expression = expression[:max(0, strings.LastIndex(expression, "}}"))]
-		if slices.ContainsFunc(variable.FindAllString(expression, -1), func(name string) bool { return slices.Contains(names, name) }) {
+		if uses(expression, names...) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(request.Items, func(item *yamlfile.Node) bool { return mentions(item, names...) })
+}
+
+// uses reports that the expression has one of the names.
+func uses(expression string, names ...string) bool {
+	return slices.ContainsFunc(variable.FindAllString(expression, -1), func(name string) bool { return slices.Contains(names, name) })
 }
 
 // operand puts brackets around an expression that needs them before a field is selected from it.

@@ -7,6 +7,15 @@ entity_defaults:
   search:
     request: { path: $(path), query: { $filter: "$(field) eq {{ odata($(value)) }}" } }
     items: "type(response.body.d) == list ? response.body.d : response.body.d.results"
+    find: # the two patterns are those of an Edm.Int64 and an Edm.Decimal
+      request:
+        path: $(path)
+        query:
+          $top: "{{ $(limit) }}"
+          $filter: >-
+            {{ optional.ofNonZeroValue($(where).transformList(name, value, name + ' eq ' + (type(value) != string ? to_json(value) :
+            $(formats)[?name] == optional.of('uuid') ? 'guid' + odata(value) : $(formats)[?name] == optional.of('^-?[0-9]+$') ? value + 'L' :
+            $(formats)[?name] == optional.of('^-?[0-9]+([.][0-9]+)?$') ? value + 'M' : odata(value))).join(' and ')) }}
     query: [$filter, $select, $orderby, $top, $skip, $inlinecount, $skiptoken]
   create:
     request: { method: POST, path: $(path), body: "{{ $(values) }}" }

@@ -25,6 +25,14 @@ entity_defaults:
   search:
     request: { path: $(path)(), query: { $filter: "PartitionKey eq '$(partition)' and $(field) eq {{ odata($(value)) }}" } }
     items: response.body.value
+    find:
+      request:
+        path: $(path)()
+        query:
+          $top: "{{ $(limit) }}"
+          $filter: >-
+            {{ 'PartitionKey eq ' + odata('$(partition)') +
+            $(where).transformList(name, value, ' and ' + name + ' eq ' + (type(value) == string ? odata(value) : to_json(value))).join('') }}
     query: [$filter, $select, $top, NextPartitionKey, NextRowKey]
   outcomes: # a 500 or 503 may have been applied, so it stays unknown until the lookup answers
     - { when: response.status == 204, is: applied }

@@ -19,6 +19,7 @@ entity_defaults:
   search:
     request: { method: POST, path: $(path)/_find, body: { selector: { $(field): "{{ $(value) }}" }, limit: 10000 } }
     items: response.body.docs
+    find: { request: { method: POST, path: $(path)/_find, body: { selector: "{{ $(where) }}", limit: "{{ $(limit) }}" } } }
     reads:
       - { path: "$(path)/{id}", when: "!path.id.startsWith('_')" }
       - { method: POST, path: $(path)/_find }

@@ -29,6 +29,14 @@ entity_defaults:
   search:
     request: { path: $(path), query: { $filter: "$(field) eq {{ odata($(value)) }}" } }
     items: response.body.value
+    find:
+      request:
+        path: $(path)
+        query:
+          $top: "{{ $(limit) }}"
+          $filter: >-
+            {{ optional.ofNonZeroValue($(where).transformList(name, value, name + ' eq ' + (type(value) != string ? to_json(value) :
+            $(formats)[?name].orValue('') in ['uuid', 'date', 'date-time'] ? value : odata(value))).join(' and ')) }}
     query: [$filter, $select, $orderby, $top, $count, $skiptoken]
   outcomes:
     - { when: "response.status in [200, 204]", is: applied }

@@ -24,6 +24,10 @@ entity_defaults:
   search:
     request: { path: $(path), query: { filters: "{{ to_json([['$(field)', '=', $(value)]]) }}", fields: '["*"]' } }
     items: response.body.data
+    find:
+      request:
+        path: $(path)
+        query: { filters: "{{ to_json($(where).transformList(name, value, [name, '=', value])) }}", fields: '["*"]', limit_page_length: "{{ $(limit) }}" }
     query: [filters, fields, order_by, limit_start, limit_page_length]
   outcomes:
     - { when: "response.status in [200, 202]", is: applied } # a delete answers 202 once it is done

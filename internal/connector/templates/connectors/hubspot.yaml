@@ -33,6 +33,16 @@ entity_defaults:
         properties: $(fields)
         limit: 100
     items: response.body.results.map(record, record.properties.$(blanks))
+    find:
+      request:
+        method: POST
+        path: $(path)/search
+        body:
+          filterGroups: >-
+            {{ size($(where)) == 0 ? [] :
+            [{ 'filters': $(where).transformList(name, value, { 'propertyName': name, 'operator': 'EQ', 'value': value }) }] }}
+          properties: $(fields)
+          limit: "{{ $(limit) }}"
     reads:
       - { path: "$(path)/{id}", query: [properties, idProperty] }
       - { path: $(path), query: [properties, limit, after] }

@@ -68,6 +68,24 @@ entity_defaults:
             - [[[$(field), "=", "{{ '$(field)'.endsWith('_id') ? dyn(number($(value))) : dyn($(value)) }}"]]]
             - $(options)
     items: $(records)
+    find:
+      request:
+        method: POST
+        path: /jsonrpc
+        body:
+          jsonrpc: "2.0"
+          method: call
+          params:
+            service: object
+            method: execute_kw
+            args:
+              - $(database)
+              - $(user)
+              - $(password)
+              - $(model)
+              - search_read
+              - ["{{ $(where).transformList(name, value, [name, '=', value]) }}"]
+              - { fields: "{{ $(fields) + ['write_date'] }}", limit: "{{ $(limit) }}", context: { active_test: false } }
   outcomes: # these exceptions roll the transaction back; any other may have come after the commit
     - { when: "response.status in [401, 403]", is: denied }
     - { when: response.status == 429, is: retry }

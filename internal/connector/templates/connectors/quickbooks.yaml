@@ -35,6 +35,14 @@ entity_defaults:
   search:
     request: { path: /query, query: { query: "select * from $(model) where $(field) = {{ soql($(value)) }}$(also)" } }
     items: response.body.QueryResponse.?$(model).orValue([])
+    find:
+      request:
+        path: /query
+        query:
+          query: >-
+            select * from $(model){{ ($(where).transformList(name, value, ' and ' + name + ' = ' +
+            (type(value) == bool ? to_json(value) : soql(type(value) == string ? value : to_json(value)))).join('') + '$(also)').replace(' and ', ' where ', 1)
+            }} maxresults {{ $(limit) }}
     reads: [{ path: "$(path)/{id}" }] # /query would let callers read any record
   outcomes: # a fault can come with 200, so the body decides
     - { when: "response.status in [401, 403]", is: denied }

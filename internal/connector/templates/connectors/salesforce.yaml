@@ -39,6 +39,14 @@ entity_defaults:
       path: /query
       query: { q: "SELECT Id, {{ $(fields).filter(name, name != 'Id').join(', ') }} FROM $(model) WHERE $(field) = {{ soql($(value)) }}" }
     items: response.body.records
+    find:
+      request:
+        path: /query
+        query:
+          q: >-
+            SELECT Id, {{ $(fields).filter(name, name != 'Id').join(', ') }} FROM $(model){{ size($(where)) > 0 ? ' WHERE ' : '' }}{{
+            $(where).transformList(name, value, name + ' = ' + (type(value) != string ? to_json(value) :
+            $(formats)[?name].orValue('') in ['date', 'date-time'] ? value : soql(value))).join(' AND ') }} LIMIT {{ $(limit) }}
     reads: [{ path: "/sobjects/$(model)/{id}", query: [fields] }] # /query would let callers read any object
   outcomes:
     - { when: "response.status in [200, 201, 204]", is: applied }

@@ -23,6 +23,14 @@ entity_defaults:
   search:
     request: { path: $(path), query: { $filter: "$(field) eq {{ odata($(value)) }}" } }
     items: response.body.d.results
+    find:
+      request:
+        path: $(path)
+        query:
+          $top: "{{ $(limit) }}"
+          $filter: >-
+            {{ optional.ofNonZeroValue($(where).transformList(name, value, name + ' eq ' + (type(value) != string ? to_json(value) :
+            odata(value))).join(' and ')) }}
     query: [$filter, $select, $orderby, $top, $skip, $inlinecount, $skiptoken]
   outcomes:
     - { when: "response.status in [201, 204]", is: applied }

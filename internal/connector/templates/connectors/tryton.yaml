@@ -33,7 +33,7 @@ entity_defaults:
     request: { method: POST, path: /, body: { id: 0, method: model.$(model).search_read, params: [[[id, "=", "{{ number(object) }}"]], 0, null, null, $(listed), $(context)] } }
     version: response.body.result[0]._timestamp
     fields: $(records)[0]
-    outcomes: [{ when: "response.body.?result == []", is: absent }, { when: has(response.body.error), is: retry }]
+    outcomes: [{ when: "response.body.?result == []", is: absent }, { when: has(response.body.error), is: retry, reason: "{{ response.body.error[0] }}" }]
   search:
     request:
       method: POST
@@ -43,6 +43,14 @@ entity_defaults:
         method: model.$(model).search_read
         params: [[[$(field), "=", "{{ $(value).matches('^[0-9]+$') ? number($(value)) : $(value) }}"]], 0, null, null, $(listed), $(context)]
     items: $(records)
+    find:
+      request:
+        method: POST
+        path: /
+        body:
+          id: 0
+          method: model.$(model).search_read
+          params: ["{{ $(where).transformList(name, value, [name, '=', value]) }}", 0, "{{ $(limit) }}", null, $(listed), $(context)]
     reads: [{ method: POST, path: /, when: "body.method == 'model.$(model).search_read'" }]
   outcomes: # an error comes inside a 200
     - { when: "response.status in [401, 403]", is: denied }
