@@ -43,14 +43,14 @@ func (g guard) tool(name, arguments string, args ...any) toolAnswer {
 }
 
 func aPartyIsFoundReadAndChanged(t *testing.T, erp *realservers.ERP) {
-	g := serveTryton(t, erp)
+	g := serveTryton(t, erp, "note: $(text), taxes", "no_such_field: $(text), taxes")
 	id := erp.Create(t, parties, fmt.Sprintf(`{"name":%q,"addresses":[["create",[{"city":"Bonn"}]]]}`, awkward))
 	found := g.tool("tryton_search_party", `{"name":%q,"active":true,"code":null}`, awkward)
 	equal(t, "what was found", fmt.Sprint(found.Error, len(found.Result.Records), found.Result.More), "{ } 1 false")
 	equal(t, "its id", found.Result.Records[0]["id"], any(float64(id)))
 	equal(t, "its addresses", len(g.tool("tryton_search_address", `{"party":%d,"city":"Bonn"}`, id).Result.Records), 1)
 	equal(t, "other addresses", len(g.tool("tryton_search_address", `{"party":%d,"city":"Köln"}`, id).Result.Records), 0)
-	equal(t, "a failure inside a 200", g.tool("tryton_search_party", `{"categories":true,"identifiers":1.5}`).Error.Code, "read_failed")
+	equal(t, "a failure inside a 200", g.tool("tryton_search_sale_line", `{"no_such_field":"x"}`).Error.Code, "read_failed")
 
 	got := g.tool("tryton_get_party", `{"id":%d}`, id)
 	equal(t, "the party", []any{got.Fields["name"], got.Parts["addresses"][0]["city"]}, []any{awkward, "Bonn"})

@@ -38,7 +38,7 @@ var (
 
 	v2Envelope   = regexp.MustCompile(`\bresponse\.body\.d\b`)
 	placeholder  = regexp.MustCompile(`\$\((\w+)\)`)
-	placeholders = []string{"name", "path", "model", "key", "record_path", "fields", "writable", "schemas", "values", "field", "value", "marker", "condition"}
+	placeholders = []string{"name", "path", "model", "key", "record_path", "fields", "writable", "schemas", "values", "field", "value", "marker", "condition", "where", "limit", "formats", "items"}
 )
 
 // misfit says why the template's defaults cannot serve the entities of such a file.
