@@ -37,7 +37,12 @@ var (
 	namedReadEnv       = newEnv(namedReadNames)
 	namedReadAnswerEnv = newEnv(namedReadNames, responseNames)
 
-	namedReadOutcomes = append([]OutcomeFile{{When: "response.status >= 200 && response.status < 300", Is: wire.Applied}}, defaultReadOutcomes...)
+	namedReadOutcomes = []OutcomeFile{
+		{When: "response.status >= 200 && response.status < 300", Is: wire.Applied},
+		{When: "response.status in [404, 410]", Is: wire.Absent, Reason: "it has no such record"},
+		{When: "response.status in [401, 403]", Is: wire.Denied},
+		{When: "true", Is: wire.Retry, Reason: "the read failed"},
+	}
 )
 
 // namedRead compiles what all forms of a named read have in common.
@@ -143,6 +148,9 @@ func (r *NamedRead) Interpret(vars wire.Vars, response wire.Response) wire.Obser
 // pick shows `result` only what is redacted already, since it could give a field another name.
 func (r *NamedRead) pick(vars wire.Vars, response wire.Response) (json.RawMessage, error) {
 	xml := xmlValue(response, r.System)
+	if r.System.HasRedactions() {
+		response.Text = nil
+	}
 	body, isJSON := JSONBody(response.Body)
 	switch {
 	case isJSON:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -115,9 +116,7 @@ func getTool(get *connector.Get) readTool {
 func recordID(raw json.RawMessage) (id wire.ObjectID, _ error) {
 	const remedy = "Nothing was read. Give the record's id as the one argument."
 	var arguments map[string]json.RawMessage
-	if len(raw) > 0 && json.Unmarshal(raw, &arguments) != nil {
-		return "", refusal.Field("", "The arguments are not a JSON object.").Try(remedy)
-	}
+	_ = json.Unmarshal(raw, &arguments) // it is known to be an object
 	given := arguments["id"]
 	if connector.IsWholeNumber(string(given)) {
 		id = wire.ObjectID(given)
@@ -176,32 +175,15 @@ func showRead(answer json.RawMessage) readResult {
 	return r
 }
 
-// readInput leaves out the nulls by which a model says that it does not give an argument.
+// readInput leaves out an optional argument that is null, even where the schema allows null: a read clears nothing.
 func readInput(schema, raw json.RawMessage) json.RawMessage {
-	value, err := jsonvalue.Decode(raw)
-	if err != nil || value == nil {
-		return nil
-	}
-	omitNulls(decoded(schema), value)
-	return jsonvalue.Must(value)
-}
-
-func omitNulls(schema, value any) {
-	keywords, _ := schema.(map[string]any)
-	properties, _ := keywords["properties"].(map[string]any)
-	required, _ := keywords["required"].([]any)
-	switch v := value.(type) {
-	case []any:
-		for _, item := range v {
-			omitNulls(keywords["items"], item)
-		}
-	case map[string]any:
-		for name, member := range v {
-			if omitNulls(properties[name], member); member == nil && keywords != nil && !slices.Contains(required, any(name)) {
-				delete(v, name)
-			}
-		}
-	}
+	var root struct{ Required []string }
+	var arguments map[string]json.RawMessage
+	_, _ = json.Unmarshal(schema, &root), json.Unmarshal(raw, &arguments) // both have been checked
+	maps.DeleteFunc(arguments, func(name string, value json.RawMessage) bool {
+		return string(value) == "null" && !slices.Contains(root.Required, name)
+	})
+	return jsonvalue.Must(arguments)
 }
 
 // decoded keeps every digit. It is given only JSON that the service has checked, or nothing.

@@ -1,6 +1,7 @@
 package mcpserver_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"example.com/guard/internal/testkit/guardtest"
+	"example.com/guard/internal/testkit/mcptest"
 	"example.com/guard/model"
 )
 
@@ -173,6 +175,42 @@ reads:
 	d.read(t, "desk_page", `{"name":"a"}`).holds(t, `"result":"/pages/a"`)
 	d.refuses(t, "desk_open", `{}`, `{"customer":null}`, `{"customer":"a","max":"x"}`, `{"customer":"a","state":"closed"}`)
 	d.refuses(t, "desk_page", `{"name":".."}`, `{"n":"1"}`)
+}
+
+func TestReadsOfAnMCPServer(t *testing.T) {
+	server := mcptest.Server{Handle: func(_ context.Context, call mcptest.Call) mcptest.Answer {
+		switch call.Tool {
+		case "fail":
+			return mcptest.Answer{IsError: true, Text: "no such folder"}
+		case "log":
+			return mcptest.Answer{Text: strings.Repeat("a line\n", 1e4)}
+		}
+		answer := fmt.Sprintf(`{"arguments":%s,"iban":"DE-SECRET"}`, call.Arguments)
+		return mcptest.Answer{Text: answer, Structured: json.RawMessage(answer)}
+	}}.Serve(t, nil, nil)
+	head := "tenants: [tenant-demo]\nowner: ops\nmcp: { url: " + server.URL + "/mcp }\n"
+	d := startDesk(t, "reads: [{ path: /x }]", head+"system: files\nreads: [{ tool: fail }, { tool: log }]", head+`system: notes
+redact: [iban]
+objects: { note: { read: { tool: echo, arguments: { id: "{{ object }}" } } } }
+reads:
+  - { tool: echo }
+  - name: text
+    input_schema: { properties: { of: { type: object, properties: { a: { type: string }, b: { type: string } } }, n: { type: [integer, "null"] } } }
+    request: { tool: echo, arguments: "{{ merge(input, {'as': subject}) }}" }
+    result: from_json(response.text)
+`)
+	d.read(t, "notes_echo", `{"n":12345678901234567890,"m":null}`).holds(t, `"arguments":{"n":12345678901234567890}`)
+	d.read(t, "notes_text", `{"of":{"a":"x","b":null},"n":null}`).holds(t, `"arguments":{"as":"agent-1","of":{"a":"x"}}`)
+	d.read(t, "notes_get_note", `{"id":"7"}`).holds(t, `"arguments":{"id":"7"}`)
+	d.read(t, "files_fail", `{}`).holds(t, `"read_failed"`, "no such folder")
+	d.read(t, "files_log", `{}`).holds(t, `a line\n","left_out":["result: the last `)
+}
+
+func TestAnEntityIsSearched(t *testing.T) {
+	d := startDesk(t, "entities: { case: { path: /many, fields: { n: { type: integer }, iban: { type: string } } } }")
+	d.read(t, "desk_search_case", `{"n":7,"limit":null}`).holds(t, `"result":{"records":[{"iban":"[redacted]","n":7,"text":"`+strings.Repeat("x", 200)+`"}]}`)
+	d.read(t, "desk_search_case", `{"n":null,"limit":2}`).holds(t, `"more":true`, `"n":1,`)
+	d.refuses(t, "desk_search_case", `{"iban":"DE-"}`, `{"limit":0}`)
 }
 
 func TestAReadYieldsItsName(t *testing.T) {

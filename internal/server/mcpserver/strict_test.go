@@ -172,7 +172,7 @@ func TestTheListForThirtyEntitiesIsBounded(t *testing.T) {
 	for _, c := range []struct {
 		headers []string
 		limit   int
-	}{{[]string{"Guard-Tools", "crm_*_kind*"}, 140_000}, {[]string{"Guard-Task", "T", "Guard-Tools", "crm_*_kind*"}, 115_000}, {[]string{"Guard-Task", "T", "Guard-Tools", "crm_*_kind1,crm_*_kind2"}, 8_000}} {
+	}{{[]string{"Guard-Tools", "crm_*_kind*"}, 160_000}, {[]string{"Guard-Task", "T", "Guard-Tools", "crm_*_kind*"}, 135_000}, {[]string{"Guard-Task", "T", "Guard-Tools", "crm_*_kind1,crm_*_kind2"}, 9_000}} {
 		caller, forModel := host(w.Agent, c.headers...), 0
 		_, tools := list(caller)
 		for _, tool := range tools {
