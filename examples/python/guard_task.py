@@ -33,12 +33,13 @@ class Task:
 
     completed: the writes stand, and the held ones were sent.
     completing: the guard is still sending the held writes, or one failed and a person has it.
-    waiting: an approval is open or a write is unsettled. Nothing held was sent: call `complete` again later.
+    waiting: an approval is open or a write is unsettled. Nothing held was sent: call `Task(id).complete()` later.
     """
 
     def __init__(self, task_id: str | None = None) -> None:
         self.id = task_id or f"T-{uuid.uuid4()}"
         self.state: Literal["open", "completed", "completing", "waiting", "compensated"] = "open"
+        self._is_empty = task_id is None
         self._url = os.environ["GUARD_URL"]
         self._token = os.environ["GUARD_TOKEN"]
         self._path = f"/v1/tasks/{urllib.parse.quote(self.id, safe='')}"
@@ -58,6 +59,7 @@ class Task:
     def act(self, step: str, action_type: str, action_input: Json) -> Json:
         """Makes a write, and returns the action if it has succeeded or is held. A repeat of a step is the same write."""
         action = self._post("/v1/actions", f"{self.id}.{step}", {"task": self.id, "step": step, "type": action_type, "input": action_input})
+        self._is_empty = False
         # A write that has since been taken back is still `succeeded`.
         if action["state"] not in ("succeeded", "held") or action.get("undone"):
             raise GuardError(action)
@@ -68,9 +70,9 @@ class Task:
         try:
             task = self._post(f"{self._path}/completion", f"completion-{self.id}", None)
         except GuardError as refusal:
-            if refusal.code not in ("not_found", "task_unsettled"):
+            if refusal.code != "task_unsettled" and not self._never_began(refusal):
                 raise
-            self.state = "completed" if refusal.code == "not_found" else "waiting"
+            self.state = "waiting" if refusal.code == "task_unsettled" else "completed"
             return
         if task["state"] != "completed" and not task.get("completing"):
             raise GuardError(task)
@@ -83,9 +85,13 @@ class Task:
             if task["state"] != "compensated":
                 raise GuardError(task)
         except GuardError as refusal:
-            if refusal.code != "not_found":  # the guard does not know a task in which nothing was recorded
+            if not self._never_began(refusal):
                 raise
         self.state = "compensated"
+
+    def _never_began(self, refusal: GuardError) -> bool:
+        # `not_found` is the answer for a task in which nothing was recorded, but also for one that your grants no longer cover.
+        return refusal.code == "not_found" and self._is_empty
 
     def _post(self, path: str, key: str, body: Json | None) -> Json:
         request = urllib.request.Request(
@@ -96,7 +102,8 @@ class Task:
         )
         try:
             with urllib.request.urlopen(request, timeout=30) as response:
-                return json.load(response)
+                answer: Json = json.load(response)
+                return answer
         except urllib.error.HTTPError as error:
             if error.headers.get_content_type() != "application/problem+json":
                 raise

@@ -5,8 +5,10 @@ const { GUARD_URL, GUARD_TOKEN } = process.env;
 if (!GUARD_URL || !GUARD_TOKEN) throw new Error("Set GUARD_URL and GUARD_TOKEN.");
 const authorization = { Authorization: `Bearer ${GUARD_TOKEN}` };
 
-/** What an MCP client needs to reach the guard. */
-export type Connection = { url: string; headers: Record<string, string> };
+/** What an MCP client needs to reach the guard. Give `onResult` the JSON of each tool's result, errors too. */
+export type Connection = { url: string; headers: Record<string, string>; onResult: (result: unknown) => undefined };
+
+type ToolResult = { action?: string; undone?: boolean };
 
 /**
  * `completed`: the writes stand, and the held ones were sent.
@@ -22,38 +24,40 @@ export class NotUndoneError extends Error {}
 export async function inTask<T>(tools: string[], work: (guard: Connection) => Promise<T>): Promise<Outcome & { value: T }> {
   const task = `T-${randomUUID()}`;
   const headers = { ...authorization, "Guard-Task": task, "Guard-Tools": tools.join(",") };
+  const results: ToolResult[] = [];
+  const onResult = (result: unknown) => void results.push((result ?? {}) as ToolResult);
+  const recorded = () => results.some((result) => result.action);
   let value: T;
   try {
-    value = await work({ url: `${GUARD_URL}/mcp`, headers });
+    value = await work({ url: `${GUARD_URL}/mcp`, headers, onResult });
+    // The repeat of a write that has since been taken back is still `succeeded`.
+    const undone = results.find((result) => result.undone);
+    if (undone) throw new Error(`A write has been undone: ${JSON.stringify(undone)}`);
   } catch (cause) {
-    await undo(task).catch((failure: Error) => {
+    await undo(task, recorded()).catch((failure: Error) => {
       throw new NotUndoneError(`Task ${task} is not undone: ${failure.message}`, { cause });
     });
     throw cause;
   }
-  return { ...(await complete(task)), value };
-}
-
-/** Throws if a tool's result repeats a write that has since been taken back. Its `state` is still `succeeded`. */
-export function checkNotUndone(result: unknown): void {
-  if ((result as { undone?: boolean } | undefined)?.undone) throw new Error(`A write has been undone: ${JSON.stringify(result)}`);
+  return { ...(await complete(task, recorded())), value };
 }
 
 /** Declares that the task's work stands, which sends its held writes. A repeat sends nothing twice. */
-export async function complete(task: string): Promise<Outcome> {
+export async function complete(task: string, recorded = true): Promise<Outcome> {
   const { state, completing, code, next = "", detail = "" } = await post(task, "completion");
-  if (code === "not_found") return { task, state: "completed", next: "Nothing was written." };
+  if (code === "not_found" && !recorded) return { task, state: "completed", next: "Nothing was written." };
   if (code === "task_unsettled") return { task, state: "waiting", next: detail };
   if (state === "completed") return { task, state, next };
   if (completing) return { task, state: "completing", next };
   throw new Error(`Task ${task} is not completed: ${state ?? code}. ${next || detail}`);
 }
 
-async function undo(task: string): Promise<void> {
+async function undo(task: string, recorded: boolean): Promise<void> {
   // The reason is stored and shown to people. An exception's text may hold a secret, so it stays out.
   const { state, code, next, detail } = await post(task, "compensation", { reason: "The agent's run failed." });
-  // The guard does not know a task in which nothing was recorded.
-  if (state !== "compensated" && code !== "not_found") throw new Error(`${state ?? code}. ${next ?? detail}`);
+  // `not_found` is the answer for a task in which nothing was recorded, but also for one that your grants no longer cover.
+  if (code === "not_found" && !recorded) return;
+  if (state !== "compensated") throw new Error(`${state ?? code}. ${next ?? detail}`);
 }
 
 /** A task, or a refusal with `code` and `detail`. */

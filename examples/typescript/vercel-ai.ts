@@ -2,12 +2,12 @@
 import { type CallToolResult, createMCPClient } from "@ai-sdk/mcp";
 import { generateText, isStepCount, type LanguageModel } from "ai";
 import { scriptedModel } from "./scripted/vercel-ai.ts";
-import { checkNotUndone, inTask } from "./task.ts";
+import { inTask } from "./task.ts";
 
 // Put your model here.
 const model: LanguageModel = scriptedModel();
 
-const outcome = await inTask(["inventory_reserve", "inventory_email", "inventory_get_*"], async ({ url, headers }) => {
+const outcome = await inTask(["inventory_reserve", "inventory_email", "inventory_get_*"], async ({ url, headers, onResult }) => {
   const guard = await createMCPClient({ transport: { type: "http", url, headers } });
   try {
     const result = await generateText({
@@ -15,13 +15,11 @@ const outcome = await inTask(["inventory_reserve", "inventory_email", "inventory
       tools: await guard.tools(),
       prompt: "Reserve two units, check the reservation and email the customer.",
       stopWhen: isStepCount(10),
+      onStepEnd: ({ toolResults }) => toolResults.forEach(({ output }) => onResult((output as CallToolResult).structuredContent)),
       telemetry: { isEnabled: false },
     });
     // At the step limit the SDK returns as if all were well, and half-done work must not be completed.
     if (result.finishReason !== "stop") throw new Error(`The model did not finish: ${result.finishReason}`);
-    for (const { output } of result.steps.flatMap((step) => step.toolResults)) {
-      checkNotUndone((output as CallToolResult).structuredContent);
-    }
     return result.text;
   } finally {
     await guard.close();

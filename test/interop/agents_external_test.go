@@ -274,6 +274,19 @@ func TestExternalExamplesKeepTheErrorWhenTheUndoGetsNoAnswer(t *testing.T) {
 	})
 }
 
+// Without its grant the agent gets the same 404 as for a task in which nothing was recorded.
+func TestExternalExamplesDoNotTakeAHiddenTaskForAnEmptyOne(t *testing.T) {
+	for ending, c := range map[string]struct{ fail, says string }{"compensation": {"late", "is not undone: not_found."}, "completion": {"", "not_found."}} {
+		t.Run(ending, func(t *testing.T) {
+			forEach(t, hosts, nil, func(_ *testing.T, r *trial) {
+				r.before("/"+ending, func(*http.Request) { r.Admin.Do(http.MethodDelete, "/v1/grants/agents", nil) })
+				r.exits(1, []string{"FAIL=" + c.fail}, c.says)
+				r.wrote(inventory.KindReserve)
+			})
+		})
+	}
+}
+
 func TestExternalExamplesLeaveATaskThatWaitsForApproval(t *testing.T) {
 	approval := []string{"    scope: [qty, state]", "    scope: [qty, state]\n    approval: { by: reservations, expires: 1h }"}
 	forEach(t, hosts, approval, func(t *testing.T, r *trial) {
