@@ -43,7 +43,7 @@ func (a Acted) AmbiguousRefusal(step string) *refusal.Error {
 	refused := refusal.New(refusal.Conflict, "repeat_ambiguous", "Nothing was written now. This request repeats action %q, which has since been overwritten or asked to be undone.", a.ID).
 		In(step).Try("If you mean to write it again, send it with a new `%s`. If this was a retry, it needs no other.", step)
 	if !a.TaskEnded.IsZero() {
-		refused.Try("%s %s", Ended(a.Task, a.TaskEnded), NewTaskRemedy)
+		return refused.Try("%s %s", Ended(a.Task, a.TaskEnded), NewTaskRemedy)
 	}
 	return refused
 }
@@ -51,8 +51,10 @@ func (a Acted) AmbiguousRefusal(step string) *refusal.Error {
 // endedAt returns when the task concluded, or when its undo was asked for, since it has taken no write from then on.
 func endedAt(v task.View) time.Time {
 	switch t := v.Task; {
+	case t.State == task.TaskCompensated && t.Undo == nil && t.Saga == nil && !t.Completed:
+		// Its writes were undone one by one, and it takes more.
 	case t.State.Concluded():
-		return t.UpdatedAt
+		return cmp.Or(t.EndedAt, t.UpdatedAt)
 	case t.Undo != nil:
 		return t.Undo.Requester.At
 	}
@@ -67,13 +69,21 @@ func repeatOf(v task.View, w *task.Write) (Repeat, *task.HistoryQuery) {
 		return r, nil // a retry is how a caller learns the outcome
 	}
 	r.Superseded = v.Task.IntentOf(w) != nil || slices.ContainsFunc(v.Task.ActionsOn(w.Record()), func(later *task.Write) bool {
-		return later.Seq > w.Seq && stands(v.Task.EntryOf(later), w)
+		return follows(later, w) && stands(v.Task.EntryOf(later), w)
 	})
 	if r.Ambiguous = r.Superseded; r.Superseded || w.Target() == "" || w.State() != task.Succeeded {
 		return r, nil
 	}
-	const newestWrites = 50
-	return r, &task.HistoryQuery{RecordKey: w.Record(), Since: w.SentAt(), Limit: newestWrites}
+	const newestWrites = 50 // however old: a held write is sent long after it was recorded
+	return r, &task.HistoryQuery{RecordKey: w.Record(), Limit: newestWrites}
+}
+
+// follows reports whether a write of w's task goes to the system after w. One that was held is sent out of turn.
+func follows(other, w *task.Write) bool {
+	if len(other.Attempts) > 0 && len(w.Attempts) > 0 && !other.SentAt().Equal(w.SentAt()) {
+		return other.SentAt().After(w.SentAt())
+	}
+	return other.Seq > w.Seq
 }
 
 // stands reports whether the entry is a write to w's record that has taken effect or still may, and was not undone.

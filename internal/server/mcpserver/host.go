@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -95,9 +96,11 @@ func (h host) nameTask(arguments map[string]any) error {
 	return nil
 }
 
+var asksForATask = regexp.MustCompile(`new task|another id|name a new`)
+
 // advise adds to the advice about a task's id, which the model cannot follow if the host names the task.
 func (h host) advise(next string) string {
-	if lower := strings.ToLower(next); h.task != "" && (strings.Contains(lower, "new task") || strings.Contains(lower, "another id")) {
+	if h.task != "" && asksForATask.MatchString(next) {
 		return next + " The program that runs you names the task, so stop and tell the user."
 	}
 	return next

@@ -61,6 +61,43 @@ func TestARepeatSeesAnotherTasksLaterWrite(t *testing.T) {
 	expectQty(t, w, id, 4)
 }
 
+func TestARepeatSeesAnEarlierRequestThatWasSentLater(t *testing.T) {
+	const amendLater = `  amend_later:
+    hold: until_complete
+    object: reservation
+    target: input.reservation
+    scope: [qty]
+    matches: result.object == object
+    request:
+      method: PATCH
+      path: "/teaching/reservations/{{ object }}"
+      headers: { If-Match: "{{ version }}", Idempotency-Key: "{{ request.id }}" }
+      body: { action: amend, qty: "{{ input.qty }}" }
+  notify:`
+	const keyed = `{"task":%q,"request_id":%q,"input":{"reservation":%q,"qty":%d}}`
+	for _, task := range []string{"T-1", "T-2"} {
+		t.Run(task, func(t *testing.T) {
+			w := start(t, guardtest.Options{Edits: []string{"  notify:", amendLater}})
+			id := call(t, w.Agent, "inventory_reserve", `{"task":"T-0","input":{"qty":1}}`).Object
+			call(t, w.Agent, "inventory_amend_later", keyed, task, "held", id, 9)
+			call(t, w.Agent, "inventory_amend", keyed, "T-1", "direct", id, 3)
+			call(t, w.Agent, "complete_task", `{"task":%q}`, task)
+			expectQty(t, w, id, 9)
+			held, direct := call(t, w.Agent, "inventory_amend_later", keyed, task, "held", id, 9), call(t, w.Agent, "inventory_amend", keyed, "T-1", "direct", id, 3)
+			held.must(t, held.State == "succeeded" && !held.Superseded)
+			direct.must(t, direct.Superseded)
+		})
+	}
+}
+
+func TestUndoingItsOnlyWriteDoesNotEndATask(t *testing.T) {
+	w := start(t, guardtest.Options{})
+	undo(t, w, call(t, w.Agent, "inventory_reserve", reserveTwo))
+	call(t, w.Agent, "inventory_reserve", reserveTwo).says(t, `"undone":true`, "call with a new step")
+	r := call(t, w.Agent, "inventory_reserve", `{"task":"T-1","step":"again","input":{"qty":2}}`)
+	r.must(t, r.State == "succeeded" && effects(t, w) == "reserve cancel reserve")
+}
+
 func TestYesterdaysTaskGivesNoResultAsNew(t *testing.T) {
 	w := start(t, guardtest.Options{})
 	const named, keyed = `{"task":"T-1","step":"a","input":{"qty":2}}`, `{"task":"T-1","request_id":"mine","input":{"qty":2}}`

@@ -3,17 +3,12 @@ package mcpserver
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
-	"example.com/guard/internal/saga/sagafile"
 	"example.com/guard/internal/service"
 	"example.com/guard/model"
 )
@@ -79,45 +74,6 @@ func staticTool[Result, Arguments any](name, title string, hints *mcp.ToolAnnota
 	}
 }
 
-var undoActionSchema, intentResultSchema = schemaOf[undoActionArguments](), schemaOf[intentResult]()
-
-func describeUndoAction(c service.Catalogue) *mcp.Tool {
-	inputs := []json.RawMessage{nil} // a compensation without a schema takes any
-	for _, system := range c.Systems {
-		for _, a := range system.Actions {
-			for _, undo := range choosable(a) {
-				if undo.InputSchema != nil && c.May(access.Compensate, system.Name) {
-					inputs = append(inputs, undo.InputSchema)
-				}
-			}
-		}
-	}
-	return &mcp.Tool{
-		Name: "undo_action", Title: "Undo one write", Annotations: writes(true), InputSchema: withInput(undoActionSchema, inputs...), OutputSchema: intentResultSchema,
-		Description: "Take back one write and keep the task open. If a person or another task changed the record since, it stays as it is and goes to a person. " +
-			"A write is undone at most once, and the undo cannot itself be undone.",
-	}
-}
-
-var sagaSchema, taskResultSchema = schemaOf[sagaArguments](), schemaOf[taskResult]()
-
-func describeSagas(c service.Catalogue) *mcp.Tool {
-	about := []string{"Run a fixed series of writes as a task of its own, which takes no other write. If a step fails, the earlier ones are undone or go to a person. The sagas:"}
-	var names []string
-	var inputs []json.RawMessage
-	for _, saga := range c.Sagas {
-		line := strings.TrimSpace(fmt.Sprintf("- %s: %s", saga.Name, saga.Description))
-		if saga.InputSchema != nil {
-			line += " Input schema: " + string(saga.InputSchema)
-		}
-		about, names, inputs = append(about, line), append(names, saga.Name), append(inputs, saga.InputSchema)
-	}
-	return &mcp.Tool{
-		Name: "start_saga", Title: "Start a saga", Description: strings.Join(about, "\n"), Annotations: writes(true),
-		InputSchema: edit(withInput(sagaSchema, inputs...), jsonvalue.Must(names), "properties", "saga", "enum"), OutputSchema: taskResultSchema,
-	}
-}
-
 // need refuses an argument that was left out, before the service is asked about the task.
 func need(field, value string) error {
 	if value == "" {
@@ -180,46 +136,6 @@ func (h *requestHandler) showAfter(before service.Standing, out service.Started[
 	return r
 }
 
-func undoAction(ctx context.Context, h *requestHandler, in undoActionArguments) (result, error) {
-	if err := need("action", in.Action); err != nil {
-		return nil, err
-	}
-	request := model.IntentRequest{Action: in.Action, Reason: in.Reason, Compensation: in.Compensation}
-	if h.host.task != "" || in.Input != nil {
-		action, err := h.Service.GetAction(ctx, h.caller, in.Action)
-		if err != nil {
-			return nil, err
-		}
-		if h.host.task != "" && action.Task != h.host.task {
-			return nil, refusal.New(refusal.Invalid, "task_fixed", "Action %q is not one of your task %q.", in.Action, h.host.task).
-				In("action").Try("Nothing was undone. Call get_task for the actions that you can undo.")
-		}
-		if request.Input, err = in.Input.without(undoSchema(h.catalogue, action.Type, in.Compensation)); err != nil {
-			return nil, err
-		}
-	}
-	call := h.request(in.RequestID, "undo_action", string(h.caller.Subject), in.Action, in.Reason, in.Compensation, string(jsonvalue.Canonical(request.Input)))
-	out, err := h.Service.CreateIntent(ctx, call.RequestMeta, request)
-	// A retry with a reworded reason is still a retry, so return the state of the existing undo.
-	if r := refusal.As(err); r != nil && r.Code == "intent_exists" && in.Compensation == "" && (in.Input == nil || string(request.Input) == "{}") {
-		out.Value, err = h.Service.GetIntent(ctx, h.caller, r.Intent)
-		out.Replayed = true
-	}
-	return showIntent(out), err
-}
-
-// undoSchema returns the input schema of an action's compensation, or nil.
-func undoSchema(c service.Catalogue, actionType, name string) json.RawMessage {
-	for _, system := range c.Systems {
-		for _, a := range system.Actions {
-			if undo, ok := a.Compensation(name); ok && string(a.Type) == actionType {
-				return undo.InputSchema
-			}
-		}
-	}
-	return nil
-}
-
 func completeTask(ctx context.Context, h *requestHandler, in taskArguments) (result, error) {
 	if err := need("task", in.Task); err != nil {
 		return nil, err
@@ -230,26 +146,4 @@ func completeTask(ctx context.Context, h *requestHandler, in taskArguments) (res
 	}
 	task, err := h.Service.CompleteTask(ctx, h.caller, in.Task)
 	return h.showAfter(before, service.Started[model.Task]{Value: task, Settled: true, Replayed: !before.Ended.IsZero()}), err
-}
-
-func startSaga(ctx context.Context, h *requestHandler, in sagaArguments) (result, error) {
-	var schema json.RawMessage
-	if i := slices.IndexFunc(h.catalogue.Sagas, func(saga *sagafile.Definition) bool { return saga.Name == in.Saga }); i >= 0 {
-		schema = h.catalogue.Sagas[i].InputSchema
-	}
-	given, err := in.Input.without(schema)
-	if err != nil {
-		return nil, err
-	}
-	before, err := h.Service.StandingOf(ctx, h.caller, in.Task)
-	if err != nil {
-		return nil, err
-	}
-	request := model.SagaRequest{Saga: in.Saga, Task: in.Task, Input: given, Metadata: h.host.Metadata, OnBehalfOf: h.host.OnBehalfOf}
-	out, err := h.Service.RunSaga(ctx, h.request(in.RequestID, "saga", in.Task), request)
-	if r := refusal.As(err); r != nil && r.Code == "key_reused" && in.RequestID == "" {
-		return nil, refusal.New(refusal.Conflict, "task_exists", "Task %q already ran a saga with other arguments. Nothing new was started.", in.Task).
-			In("task").Try("Call get_task to see what it did. Only if you mean a second run, name a new task.")
-	}
-	return h.showAfter(before, out), err
 }
