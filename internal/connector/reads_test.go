@@ -48,7 +48,7 @@ func TestANamedReadCannotBeAWrite(t *testing.T) {
 		toolWrites + `{ name: r, path: /write_file }`:             "has a `tool`",
 	} {
 		if _, err := load(t, text); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
-			t.Errorf("%s\ngave %v, want %q", text[strings.Index(text, "reads:"):], err, want)
+			t.Errorf("%s\ngave %v, want %q", text, err, want)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/internal/testkit/mcptest"
 	"example.com/guard/model"
@@ -56,7 +57,9 @@ func startDesk(t *testing.T, keys string, more ...string) *desk {
 	}))
 	t.Cleanup(system.Close)
 	head := "system: desk\ntenants: [tenant-demo]\nowner: ops\nredact: [iban]\nauth: { bearer: " + deskToken + " }\nbase_url: " + system.URL + "\n"
-	d.World = start(t, guardtest.Options{NoInventory: true, Connectors: append(more, head+keys)})
+	d.World = start(t, guardtest.Options{NoInventory: true, Connectors: append(more, head+keys), Configure: func(c *config.Config) {
+		c.Auth.TemplateClaims = []string{"iss"}
+	}})
 	return d
 }
 
@@ -167,11 +170,11 @@ func TestAReadWithARequest(t *testing.T) {
 reads:
   - name: open
     input_schema: { required: [customer], properties: { customer: { type: string }, max: { type: integer } } }
-    request: { path: /open, query: { customer: "{{ input.customer }}", max: "{{ input.?max }}", of: "{{ tenant }}" }, headers: { X-User: "{{ subject }}" } }
+    request: { path: /open, query: { customer: "{{ input.customer }}", max: "{{ input.?max }}", of: "{{ tenant }}" }, headers: { X-User: "{{ subject }} of {{ claims.iss }}" } }
     result: "{'asked': response.body.uri, 'as': response.body.user, 'bank': response.body.iban, 'token': response.body.echo}"
   - { name: page, request: { path: "/pages/{{ input.name }}", query: { n: "{{ input.?n }}" } }, result: response.body.uri }
 `)
-	d.read(t, "desk_open", `{"customer":"a&of=other","max":null}`).holds(t, `"asked":"/open?customer=a%26of%3Dother&of=tenant-demo"`, `"as":"agent-1"`, `"bank":"[redacted]"`)
+	d.read(t, "desk_open", `{"customer":"a&of=other","max":null}`).holds(t, `"asked":"/open?customer=a%26of%3Dother&of=tenant-demo"`, `"as":"agent-1 of `+d.Config.Auth.Issuer, `"bank":"[redacted]"`)
 	d.read(t, "desk_page", `{"name":"a"}`).holds(t, `"result":"/pages/a"`)
 	d.refuses(t, "desk_open", `{}`, `{"customer":null}`, `{"customer":"a","max":"x"}`, `{"customer":"a","state":"closed"}`)
 	d.refuses(t, "desk_page", `{"name":".."}`, `{"n":"1"}`)
