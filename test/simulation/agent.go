@@ -23,12 +23,18 @@ type plannedWrite struct {
 	flaw   Flaw
 }
 
+// opOf returns what an action type does. Its name may go on with its controls, as in stock.create_held.
+func opOf(t wire.ActionType) op {
+	_, name, _ := strings.Cut(string(t), ".")
+	if name, _, _ = strings.Cut(name, "_"); name == "tag" {
+		return opAmend
+	}
+	return op(name)
+}
+
 func (r *taskRun) act(event Event) {
 	system, name, _ := strings.Cut(string(event.Type), ".")
-	d := plannedWrite{write{Op: op(name), ID: wire.WriteID(r.newKey("a")), Task: r.key.ID}, wire.SystemName(system), event.Flaw}
-	if name == "tag" {
-		d.Op = opAmend
-	}
+	d := plannedWrite{write{Op: opOf(event.Type), ID: wire.WriteID(r.newKey("a")), Task: r.key.ID}, wire.SystemName(system), event.Flaw}
 	d.Fields = r.somePatch(d)
 	if d.system == pay && (d.flaw == WrongObject || d.flaw == Borrows) {
 		d.flaw = Honest // its connector trusts reports, so nothing is promised about false ones
@@ -59,7 +65,12 @@ func (r *taskRun) act(event Event) {
 		}
 	}
 	call := request{
-		by: agent, key: string(d.ID), write: true, reads: d.system, stored: func() { r.observed.requested[d.ID] = q; r.count("mode " + string(q.Mode)) },
+		by: agent, key: string(d.ID), write: true, reads: d.system,
+		stored: func() {
+			r.observed.requested[d.ID] = q
+			r.count("mode " + string(q.Mode))
+			r.noteRequest(q, d.Fields)
+		},
 		rule: func(tx *task.Tx) (bool, error) {
 			_, replayed, err := lifecycle.Act(tx, q)
 			return replayed, err

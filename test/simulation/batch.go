@@ -29,10 +29,13 @@ func (r *run) startParts(parts []*taskRun, undo task.Undo) {
 	}
 	t, denied := parts[0], ""
 	r.tracef("a batch reaches %s", t.key.ID)
+	var previewed heldPreview
 	err := t.change(lead, func(tx *task.Tx) (err error) {
+		previewed = t.previewHeld(tx.View, nil, undo)
 		denied, err = intent.Compensate(tx, nil, undo)
 		return err
 	}, func() {
+		t.checkPreview(previewed)
 		t.told.withdrawn, t.told.deniedAll = t.told.withdrawn || denied == "", t.told.deniedAll || denied != ""
 	})
 	if !errors.Is(err, errCrashed) {

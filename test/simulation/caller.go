@@ -56,7 +56,9 @@ func (r *taskRun) play(play Event) {
 	case Settle:
 		r.runUntilIdle()
 	case Complete:
-		r.call(request{by: agent, what: "completes the task", rule: func(tx *task.Tx) (bool, error) { return false, lifecycle.Complete(tx) }})
+		r.complete(1)
+	case Insist:
+		r.complete(8)
 	case Repeat:
 		if len(r.asked) > 0 {
 			r.call(r.asked[play.Of%len(r.asked)])
@@ -69,6 +71,17 @@ func (r *taskRun) play(play Event) {
 		r.reuseKey(play.Of)
 	case RemoveConnector:
 		r.reload(r.reduced, "a connector removed")
+	}
+}
+
+// complete asks up to that many times, until it is accepted.
+func (r *taskRun) complete(tries int) {
+	r.call(request{
+		by: agent, what: "completes the task", stored: func() { r.told.completionAsked = true },
+		rule: func(tx *task.Tx) (bool, error) { return false, lifecycle.Complete(tx) },
+	})
+	if tries > 1 && !r.told.completionAsked {
+		r.after(r.upTo(6*time.Second), func() { r.complete(tries - 1) })
 	}
 }
 
@@ -142,12 +155,20 @@ func (r *taskRun) named(places []int) []wire.WriteID {
 func (r *run) someQty() int { return 2 + r.rand.IntN(9) }
 
 func (r *taskRun) startSaga() {
-	name, key := pick(r.rand, "order", "booking"), r.newKey("saga")
+	names := []string{"order", "booking"}
+	if r.schedule.Controlled {
+		names = []string{"quote", "renewal"}
+	}
+	name, key := pick(r.rand, names...), r.newKey("saga")
 	def, _ := r.sagas.Get(name)
 	qty := func() int { return pick(r.rand, r.someQty(), r.someQty(), r.someQty(), refusedQty) }
 	input := fmt.Appendf(nil, `{"a":%d,"b":%d,"c":%d,"d":%d}`, qty(), qty(), qty(), qty())
 	r.ask(request{
-		by: agent, key: key, what: "starts saga " + name + " with " + string(input), stored: func() { r.count("a saga") },
+		by: agent, key: key, what: "starts saga " + name + " with " + string(input),
+		stored: func() {
+			r.count("a saga")
+			r.told.lastStep = def.Steps[len(def.Steps)-1].Name
+		},
 		rule: func(tx *task.Tx) (bool, error) {
 			return lifecycle.StartSaga(tx, task.RequestKey(key), name, def, input, task.Origin{})
 		},
@@ -161,10 +182,15 @@ func (r *taskRun) undoOne(n int) {
 		return
 	}
 	q := intent.Request{ID: wire.WriteID(r.newKey("u")), Action: action.ID, Reason: "a mistake", Input: delivery.NoInput}
+	var previewed heldPreview
 	r.ask(request{
 		by: pick(r.rand, agent, agent, agent, lead), key: string(q.ID), write: true, reads: action.System, what: fmt.Sprintf("asks to undo %s as %s", q.Action, q.ID),
-		stored: func() { r.observed.unwanted = append(r.observed.unwanted, q.Action) },
+		stored: func() {
+			r.observed.unwanted = append(r.observed.unwanted, q.Action)
+			r.checkPreview(previewed)
+		},
 		rule: func(tx *task.Tx) (bool, error) {
+			previewed = r.previewHeld(tx.View, []wire.WriteID{q.Action}, intent.UndoBy(tx.View, q.Reason, []wire.WriteID{q.Action}))
 			_, replayed, err := intent.Ask(tx, q)
 			return replayed, err
 		},
@@ -174,6 +200,7 @@ func (r *taskRun) undoOne(n int) {
 func (r *taskRun) compensate(ids []wire.WriteID) {
 	key := task.RequestKey(r.newKey("c"))
 	var denied string
+	var previewed heldPreview
 	r.ask(request{
 		by: pick(r.rand, agent, agent, agent, lead), what: fmt.Sprintf("asks to undo the task, naming %v", ids),
 		rule: func(tx *task.Tx) (bool, error) {
@@ -184,7 +211,9 @@ func (r *taskRun) compensate(ids []wire.WriteID) {
 			if seen || err != nil {
 				return seen, err
 			}
-			denied, err = intent.Compensate(tx, ids, task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: "a later step failed", NeedsResolve: tx.Task.Completed})
+			undo := intent.UndoBy(tx.View, "a later step failed", ids)
+			previewed = r.previewHeld(tx.View, ids, undo)
+			denied, err = intent.Compensate(tx, ids, undo)
 			if err == nil && denied == "" {
 				tx.RememberRequest(key, "same")
 			}
@@ -192,6 +221,7 @@ func (r *taskRun) compensate(ids []wire.WriteID) {
 		},
 		stored: func() {
 			r.observed.unwanted = append(r.observed.unwanted, ids...)
+			r.checkPreview(previewed)
 			switch {
 			case denied != "":
 				r.count("a denied plan")

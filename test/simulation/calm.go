@@ -20,9 +20,9 @@ var calmMixes = [][]wire.ActionType{
 
 // calm draws tasks that amend the same records, and undoes them all. Reads lag, and on a system whose undos all
 // tolerate it the background job runs. Nothing else goes wrong.
-func calm(rng *rand.Rand, s Schedule) Schedule {
+func calm(rng *rand.Rand, s Schedule, mixes [][]wire.ActionType) Schedule {
 	s.Calm, s.Faults = true, Faults{Lag: pick(rng, 0, 50, 90), Share: pick(rng, 0, 30), Reload: pick(rng, 0, 30)}
-	types, tasks, batch := pick(rng, calmMixes...), 1+rng.IntN(3), rng.IntN(2) == 0
+	types, tasks, batch := pick(rng, mixes...), 1+rng.IntN(3), rng.IntN(2) == 0
 	s.JobRaces = len(types) == 1 && rng.IntN(2) == 0
 	add := func(move Move, n int) {
 		s.Events = append(s.Events, Event{Pause: pick(rng, Pauses[:5]...), Move: move, Task: n, Of: rng.IntN(3), Type: pick(rng, types...), Mode: task.Execute})
@@ -52,7 +52,7 @@ func calm(rng *rand.Rand, s Schedule) Schedule {
 // checkCalm requires that a calm schedule needs no person, and that the guard never gets in its own way.
 func (r *taskRun) checkCalm(e task.Event) {
 	switch {
-	case !r.schedule.Calm:
+	case !r.schedule.Calm, e.Outcome == string(task.KindApproval):
 	case e.Type == task.EventHandoffOpened && r.faultsEnded.IsZero(), e.Type == task.EventHandoffOpened && e.Action != "":
 		r.fail(Calm, "a %s handoff opens for %s: %s", e.Outcome, e.Action, e.Reason)
 	case e.Type == "action.unknown" && e.System != pay, e.Type == "action.failed":

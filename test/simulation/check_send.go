@@ -23,6 +23,10 @@ func (r *taskRun) checkSend(call task.Call, w write) *send {
 	} else if r.told.withdrawn {
 		r.fail(P3, "%s is sent although its task is being compensated", w.ID)
 	}
+	if c := r.observed.controlled[w.ID]; c != nil {
+		r.checkRelease(c)
+		r.checkConsent(c, w, stored.System)
+	}
 	s := &send{at: r.now, body: call.Command.Request.Body, read: r.observed.lastRead[w.ID]}
 	r.observed.sends[w.ID] = append(r.observed.sends[w.ID], s)
 	return s

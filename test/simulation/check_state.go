@@ -28,6 +28,7 @@ func (r *taskRun) checkHistory(tx *task.Tx) {
 
 // checkCommit holds what the guard now says against the systems' log.
 func (r *taskRun) checkCommit(tx *task.Tx) {
+	r.noteSagaSteps(tx)
 	for _, w := range tx.Changes().Writes {
 		r.checkState(w)
 		r.checkResult(w)
@@ -58,11 +59,13 @@ func (r *taskRun) checkCommit(tx *task.Tx) {
 		r.told.completedAt = r.now
 	}
 	r.checkTask(tx.Task)
+	r.checkHeld(tx)
 }
 
 func (r *taskRun) checkState(w *task.Write) {
 	happened := r.business.effectOf(w.ID) != nil
 	switch {
+	case w.Phase == phase.Held && r.observed.controlled[w.ID] != nil: // checkStranded requires that it waits for something
 	case w.State().Live() && w.Due.IsZero() && !w.Waiting() && w.QueuedBehind() == "" && !r.task().OpenHandoff(w).Open():
 		r.fail(P7, "%s is %s with no next step and no handoff", w.ID, w.State())
 	case r.observed.excused(w.ID), r.observed.foundUndone[w.ID] && !happened:

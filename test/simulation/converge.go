@@ -60,7 +60,7 @@ func (r *run) checkEnd() {
 			t.audit()
 		}
 	}
-	if r.schedule.Calm {
+	if r.checkUncontrolled(); r.schedule.Calm {
 		r.checkCalmEnd()
 	}
 }
@@ -87,6 +87,8 @@ func (r *taskRun) checkStranded() {
 		action := t.ActionOf(w)
 		handed := t.OpenHandoff(w).Open()
 		switch {
+		case w.Phase == phase.Held:
+			r.checkWaits(r.observed.controlled[w.ID])
 		case w.Unsettled() && !w.Waiting() && w.Phase != phase.Queued && !handed:
 			r.fail(P7, "%s stays %s with no handoff", w.ID, w.State())
 		case w.Intent != nil && w == t.IntentOf(action) && w.State().NotWritten() && w.Decision == "" && !handed && r.stands(action.ID) && !t.OpenHandoff(action).Open():

@@ -32,6 +32,9 @@ type observations struct {
 	// results is what the guard was shown of each undo's result, and reversed how the bank took one back.
 	results  map[wire.WriteID]resultShown
 	reversed map[wire.WriteID]*effect
+	// controlled has the actions that were to be held, and uncontrolled those that their agent made by itself instead.
+	controlled   map[wire.WriteID]*controlledAction
+	uncontrolled []wire.WriteID
 	// contradicted marks an undo that an owner was not allowed to confirm.
 	contradicted map[wire.WriteID]bool
 	// foundUndone marks an undo whose lookup was served a record that somebody had really put back.
@@ -45,6 +48,11 @@ type taskObservations struct {
 	withdrawn, kept bool
 	// deniedAll is set once the whole task's undo was asked for in vain. An owner may redrive its intents.
 	deniedAll bool
+	// completionAsked is set once the guard has accepted that request, or has reached lastStep, which ends a saga.
+	completionAsked bool
+	lastStep        string
+	// controlled has the actions that were to be held, as they were recorded.
+	controlled []*controlledAction
 }
 
 // reading is a state of a record that was served to the guard, and when the guard asked.
@@ -69,7 +77,8 @@ func newObservations() observations {
 		statedByPerson: map[wire.WriteID]bool{}, appliedAt: map[wire.WriteID]int{},
 		confirmed: map[wire.WriteID]pin{}, reviewed: map[wire.WriteID]review{}, redrives: map[wire.WriteID]int{},
 		lastRead: map[wire.WriteID]reading{}, toldAt: map[wire.WriteID]time.Time{},
-		results: map[wire.WriteID]resultShown{}, reversed: map[wire.WriteID]*effect{}, contradicted: map[wire.WriteID]bool{}, foundUndone: map[wire.WriteID]bool{},
+		controlled: map[wire.WriteID]*controlledAction{},
+		results:    map[wire.WriteID]resultShown{}, reversed: map[wire.WriteID]*effect{}, contradicted: map[wire.WriteID]bool{}, foundUndone: map[wire.WriteID]bool{},
 	}
 }
 

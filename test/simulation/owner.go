@@ -22,7 +22,9 @@ func (r *taskRun) alertOwners(tx *task.Tx) {
 			continue
 		}
 		r.count("handoff " + e.Outcome)
-		if r.chance(r.faults.Decide) {
+		if e.Outcome == string(task.KindApproval) {
+			r.alertApprovers(e.Handoff)
+		} else if r.chance(r.faults.Decide) {
 			r.after(r.upTo(pick(r.rand, time.Second, 15*time.Second)), func() {
 				if q, ok := r.chooseDecision(e.Handoff, false); ok {
 					r.after(r.upTo(time.Second), func() { r.call(q) }) // the handoff may change meanwhile
@@ -79,7 +81,7 @@ func (r *taskRun) chooseDecision(id task.HandoffID, tired bool) (request, bool) 
 func (r *run) createdByAnother(w *task.Write, id wire.ObjectID) bool {
 	return w.Object == "" && slices.ContainsFunc(r.business.log, func(e *effect) bool {
 		known := r.observed.sends[e.ID] != nil && r.observed.appliedAt[e.ID] > 0 && !r.observed.statedByPerson[e.ID]
-		if e.Op != opCreate || e.after.id != id || e.ID == w.ID || !known || w.Type == "stock.notify" {
+		if e.Op != opCreate || e.after.id != id || e.ID == w.ID || !known || opOf(w.Type) == opNotify {
 			return false
 		}
 		row := r.taskOf(e.ID).db.write(e.ID)
@@ -129,6 +131,7 @@ func (r *taskRun) confirmation(w *task.Write) (task.Decision, *evidence.Report) 
 func (r *taskRun) resolution(id task.HandoffID, etag string, d handoff.Request, shown review) request {
 	var h *task.Handoff
 	var actions []wire.WriteID
+	var redrivesEnded bool
 	return request{
 		by: owner, what: fmt.Sprintf("decides %s on %s: %s %v %s", d.Decision, id, d.Compensation, shown.pin, d.Remaining),
 		rule: func(tx *task.Tx) (_ bool, err error) {
@@ -138,7 +141,7 @@ func (r *taskRun) resolution(id task.HandoffID, etag string, d handoff.Request, 
 			if err := handoff.Check(tx.View, h, etag, d); err != nil {
 				return false, err
 			}
-			actions = nil
+			actions, redrivesEnded = nil, d.Decision == task.Redrive && !tx.Task.Writes[h.Write].Phase.Unaccounted()
 			for _, member := range tx.Task.OpenHandoffs() {
 				if member.Write != "" && (member == h || h.Kind == task.KindPartial) {
 					actions = append(actions, tx.Task.ActionOf(tx.Task.Writes[member.Write]).ID)
@@ -155,6 +158,7 @@ func (r *taskRun) resolution(id task.HandoffID, etag string, d handoff.Request, 
 				r.fail(P1, "%s is confirmed with %s, which another action created", h.Write, shown.object)
 			}
 			r.decided(h, actions, d, shown)
+			r.noteOwnersDecision(h, actions, d, redrivesEnded)
 		},
 	}
 }
@@ -176,6 +180,8 @@ func (r *taskRun) refresh(id task.HandoffID) {
 type review struct {
 	pin
 	fields patch
+	// at is when an approver decided.
+	at time.Time
 	// warned is set when the connector said that the system checks nothing.
 	warned bool
 	// anothers is set when the evidence for a create names a record that the guard knows another action to have made.

@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -15,7 +16,7 @@ func TestPromisesHoldOverGraphsEditsAndFaults(t *testing.T) {
 	t.Parallel()
 	s := load(t)
 	rapid.Check(t, func(t *rapid.T) {
-		types := rapid.SampledFrom(simulation.Mixes).Draw(t, "types")
+		types := rapid.SampledFrom(slices.Concat(simulation.Mixes, simulation.ControlledMixes)).Draw(t, "types")
 		events := rapid.SliceOfN(actions(types), 1, 10).Draw(t, "graph")
 		events = append(events, rapid.SliceOfN(moves(types), 0, 4).Draw(t, "before the undo")...)
 		events = append(events, simulation.Event{Move: rapid.SampledFrom([]simulation.Move{simulation.UndoAll, simulation.UndoBatch}).Draw(t, "undo"), Pause: rapid.SampledFrom(simulation.Pauses).Draw(t, "pause")})

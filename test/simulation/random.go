@@ -39,9 +39,12 @@ var (
 func Random(seed uint64) Schedule {
 	rng := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // it must replay
 	s := Schedule{Seed: seed, Audit: rng.IntN(16) == 0, Discounted: rng.IntN(3) == 0}
+	if seed%4 == 3 {
+		return controlled(rng, s)
+	}
 	switch rng.IntN(10) {
 	case 0:
-		return calm(rng, s)
+		return calm(rng, s, calmMixes)
 	case 1, 2:
 		return themed(rng, s)
 	}

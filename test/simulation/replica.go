@@ -62,6 +62,9 @@ func (r *taskRun) outage(*connector.System) *task.Outage {
 
 // rolledBackAt has some runs believe in a rollback that lost nothing, so that their actions are looked up first.
 func (r *taskRun) rolledBackAt() time.Time {
+	if !r.lostCommitAt.IsZero() {
+		return r.lostCommitAt
+	}
 	if r.faults.AtLimit%5 != 4 {
 		return time.Time{}
 	}
@@ -104,6 +107,9 @@ func (r *taskRun) commit(tx *task.Tx, stored func()) error {
 	crashes := r.chance(r.faults.Crash)
 	if crashes && r.chance(50) || r.result.Commits == r.schedule.CrashBefore {
 		return r.crash("crash before a commit")
+	}
+	if r.loseAfterSend(tx) {
+		return r.crash("a commit that is lost after its send")
 	}
 	r.recordEvents(tx)
 	r.checkHistory(tx)

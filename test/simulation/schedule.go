@@ -18,6 +18,8 @@ type Schedule struct {
 	Discounted, Illegible bool
 	// Calm promises that nobody edits, no call fails, and all is undone newest first or by a batch.
 	Calm bool
+	// Controlled has sagas with held steps, and lets the database lose the commit of a held action's send.
+	Controlled bool
 	// JobRaces has the background job move a record just before the first undo of each action arrives.
 	JobRaces bool
 	// Audit compares memory with the database after every commit, and not only before it is dropped.
@@ -71,6 +73,7 @@ const (
 	UndoBatch       Move = "undo every task in a batch"
 	Settle          Move = "wait until nothing is under way"
 	Complete        Move = "complete"
+	Insist          Move = "ask to complete until it is accepted"
 	Repeat          Move = "repeat"
 	Edit            Move = "edit"
 	EditNote        Move = "edit the note"

@@ -36,6 +36,8 @@ const (
 	P9 Promise = "P9" // succeeded means that the record is as promised
 
 	Order   Promise = "order"   // dependents are undone first, and a task does not conflict with itself
+	Hold    Promise = "hold"    // held actions are sent in order once their task completes, and never stand in an undo's way
+	Consent Promise = "consent" // what needs approval is sent only as it was approved
 	Calm    Promise = "calm"    // where nothing goes wrong and nobody edits, no person is needed
 	Derived Promise = "derived" // what is kept up to date equals what is worked out afresh
 	Panic   Promise = "panic"
@@ -91,7 +93,7 @@ func Load(dir string) (*Simulator, error) {
 	if err != nil {
 		return nil, err
 	}
-	sagas, err := sagafile.Load(paths("order", "booking"), usual, connectors)
+	sagas, err := sagafile.Load(paths("order", "booking", "quote", "renewal"), usual, connectors)
 	return &Simulator{connectors, reduced, edited, sagas}, err
 }
 
@@ -124,6 +126,8 @@ type run struct {
 	observed observations
 	// batchesStarting counts the batches that have yet to reach some of their tasks.
 	batchesStarting int
+	// lostCommitAt is when the database last lost a commit whose send had left.
+	lostCommitAt time.Time
 	// keys counts the ids that callers made up.
 	keys int
 }

@@ -65,7 +65,7 @@ var (
 
 // tolerates reports that the process owner lets the undo of such an action pass over a change to the field.
 func tolerates(action wire.ActionType, f field, own fieldSet) bool {
-	return action == "erp.amend" && f == score || action == "books.tag" && !own.has(f)
+	return action.System() == erp && opOf(action) == opAmend && f == score || action == "books.tag" && !own.has(f)
 }
 
 // byValue reports that the undo of such an action rests on a comparison of fields, which is blind to an edit that was

@@ -35,7 +35,7 @@ defaults:
       - { when: response.status == 422, is: rejected }
 
 actions:
-  create:
+  create: &create
     object: record
     scope: [qty, state]
     request:
@@ -51,3 +51,5 @@ actions:
           method: POST
           path: /writes
           body: { op: refund, marker: "{{ request.id }}", object: "{{ object }}", undoes: "{{ forward.id }}" }
+
+  create_held: { <<: *create, hold: until_complete }

@@ -30,7 +30,7 @@ defaults:
     matches: response.body.marker == request.id
 
 actions:
-  create:
+  create: &create
     object: record
     scope: [qty, state]
     request:
@@ -45,7 +45,7 @@ actions:
           path: /writes
           body: { op: cancel, marker: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}" }
 
-  amend:
+  amend: &amend
     object: record
     target: input.record
     scope: [qty]
@@ -61,3 +61,6 @@ actions:
           method: POST
           path: /writes
           body: { op: restore, marker: "{{ request.id }}", key: "${CRM_KEY}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", fields: { qty: "{{ forward.before.qty }}" } }
+
+  create_held: { <<: *create, hold: until_complete }
+  amend_large: { <<: *amend, approval: { when: input.qty > 5, by: finance, expires: 20s } }

@@ -47,7 +47,7 @@ actions:
           path: /writes
           body: { op: cancel, marker: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}" }
 
-  amend:
+  amend: &amend
     object: record
     target: input.record
     scope: [qty]
@@ -64,3 +64,6 @@ actions:
           method: POST
           path: /writes
           body: { op: restore, marker: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", fields: "{{ restore }}" }
+
+  amend_large: { <<: *amend, approval: { when: input.fields.qty > 5, by: finance, expires: 20s } }
+  amend_both: { <<: *amend, hold: until_complete, approval: { by: finance, expires: 20s } }

@@ -53,7 +53,7 @@ actions:
           path: /writes
           body: { op: cancel, object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", fields: { marker: "{{ request.id }}" } }
 
-  amend:
+  amend: &amend
     object: record
     target: input.record
     scope: [qty]
@@ -73,7 +73,7 @@ actions:
           path: /writes
           body: { op: restore, object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", fields: "{{ merge(restore, {'marker': request.id}) }}" }
 
-  remove:
+  remove: &remove
     object: record
     target: input.record
     deletes: true
@@ -92,3 +92,6 @@ actions:
           path: /writes
           body: { op: recreate, object: "{{ object }}", undoes: "{{ forward.id }}", fields: "{{ merge(merge(forward.before, forward.parts), {'marker': request.id}) }}" }
         result: { object: response.body.id }
+
+  amend_both: { <<: *amend, hold: until_complete, approval: { by: finance, expires: 20s } }
+  remove_approved: { <<: *remove, approval: { by: finance, expires: 20s } }

@@ -35,7 +35,7 @@ defaults:
     outcomes: *lookup
 
 actions:
-  create:
+  create: &create
     object: record
     scope: [qty, state]
     request:
@@ -49,3 +49,6 @@ actions:
           method: POST
           path: /writes
           body: { op: refund, marker: "{{ request.id }}", object: "{{ object }}", undoes: "{{ forward.id }}" }
+
+  create_held: { <<: *create, hold: until_complete }
+  create_approved: { <<: *create, approval: { by: finance, expires: 20s } }

@@ -31,7 +31,7 @@ defaults:
       - { when: response.status == 422, is: rejected }
 
 actions:
-  create:
+  create: &create
     object: record
     scope: [qty, state]
     matches: result.fields.task == task
@@ -55,7 +55,7 @@ actions:
           path: /writes
           body: { op: adjust, marker: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", fields: { qty: 1 } }
 
-  amend:
+  amend: &amend
     object: record
     target: input.record
     scope: [qty]
@@ -72,10 +72,20 @@ actions:
           path: /writes
           body: { op: restore, marker: "{{ request.id }}", object: "{{ object }}", version: "{{ version }}", undoes: "{{ forward.id }}", fields: { qty: "{{ forward.before.qty }}" } }
 
-  notify: # irreversible, and with no lookup only a resend finds out
+  notify: &notify # irreversible, and with no lookup only a resend finds out
     request:
       method: POST
       path: /writes
       body: { op: notify, marker: "{{ request.id }}" }
     result: { object: response.body.id }
     lookup: null
+
+  create_held: { <<: *create, hold: until_complete }
+  create_large: { <<: *create, approval: { when: input.qty > 5, by: finance, expires: 20s } }
+  create_both: { <<: *create, hold: until_complete, approval: { by: finance, expires: 20s } }
+  amend_held: { <<: *amend, hold: until_complete }
+  amend_approved: { <<: *amend, approval: { by: finance, expires: 20s } }
+  amend_both: { <<: *amend, hold: until_complete, approval: { by: finance, expires: 20s } }
+  notify_held: { <<: *notify, hold: until_complete }
+  notify_approved: { <<: *notify, approval: { by: finance, expires: 20s } }
+  notify_both: { <<: *notify, hold: until_complete, approval: { by: finance, expires: 20s } }

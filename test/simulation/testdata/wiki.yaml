@@ -30,7 +30,7 @@ defaults:
     matches: response.body.marker == request.id
 
 actions:
-  amend:
+  amend: &amend
     object: record
     target: input.record
     scope: [qty]
@@ -46,3 +46,6 @@ actions:
           method: POST
           path: /writes
           body: { op: restore, marker: "{{ request.id }}", object: "{{ object }}", undoes: "{{ forward.id }}", fields: "{{ restore }}" }
+
+  amend_approved: { <<: *amend, approval: { by: finance, expires: 20s } }
+  amend_both: { <<: *amend, hold: until_complete, approval: { by: finance, expires: 20s } }
