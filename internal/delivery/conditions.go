@@ -83,12 +83,12 @@ func atConcurrencyLimit(t *transition) (string, bool) {
 	return "", !t.Env.Reserve(t.op.System, t.Task.Slots(t.write))
 }
 
-// needsRead holds for an update before its first send, and before every try of an undo that the read is for.
+// needsRead holds for an update before its first send and after each approval, and before every try of an undo that the read is for.
 func needsRead(t *transition) (string, bool) {
 	if t.write.Intent != nil {
 		return "", t.mustRead() || t.compensation.NeedsAnchor() && !t.write.Intent.Anchored || mayLackQuotes(t)
 	}
-	return "", t.write.Object != "" && t.write.Action.Read == nil
+	return "", t.write.Object != "" && (t.write.Action.Read == nil || readBeforeApproval(t.write))
 }
 
 // writesDamage builds the request of a write that has never been sent, for unrenderable and the effect send.

@@ -2,6 +2,7 @@ package delivery
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"example.com/guard/internal/record"
@@ -139,11 +140,28 @@ func changedSinceApproval(t *transition) (string, bool) {
 	if seen.Version.Text != t.answer.Version.Text {
 		return fmt.Sprintf("%s was approved at version %s, and is now at %s.", t.write.Object, seen.Version.Text, t.answer.Version.Text), true
 	}
-	if t.op.Object.HasUniqueVersions() && !seen.Version.IsZero() {
-		return "", false
+	if changed := t.changedSince(seen); len(changed) > 0 {
+		return fmt.Sprintf("%s has changed since the write was approved: %s.", t.write.Object, listed(changed)), true
 	}
-	changed := record.Diff(seen.Fields, t.answer.Fields).Without(t.op.Object.Stamps()).Fields()
-	return fmt.Sprintf("%s has changed since the write was approved: %s.", t.write.Object, listed(changed)), len(changed) > 0
+	built := t.write.Action.Read // a redrive repeats the request that was built on it
+	return fmt.Sprintf("%s has changed since the write was first sent, so it must be asked for anew.", t.write.Object),
+		built != nil && (built.Version.Text != t.answer.Version.Text || len(t.changedSince(built)) > 0)
+}
+
+// changedSince returns what differs in the record that was read, as far as its version does not cover that.
+func (t *transition) changedSince(seen *task.Snapshot) record.Names {
+	stamped := t.op.Object.Stamps()
+	changed := record.ChangedParts(seen.Parts, t.answer.Parts, stamped, nil)
+	if t.op.Object.HasUniqueVersions() && !seen.Version.IsZero() {
+		return changed
+	}
+	return slices.Concat(record.Diff(seen.Fields, t.answer.Fields).Without(stamped).Fields(), changed)
+}
+
+// readBeforeApproval reports that an update has been redriven and approved anew since it read its record.
+func readBeforeApproval(action *task.Write) bool {
+	approval := action.Action.Approval
+	return approval != nil && !action.Action.Read.At.After(approval.AskedAt)
 }
 
 // Proposal returns the values that a held action would give the record's fields.

@@ -11,6 +11,7 @@ import (
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/evidence"
+	"example.com/guard/internal/hold"
 	"example.com/guard/internal/intent"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/task"
@@ -129,6 +130,10 @@ func keepOne(tx *task.Tx, h *task.Handoff, resolution *task.Resolution) {
 	case idle:
 		keepWaiting(tx, slices.Collect(maps.Values(tx.Task.Writes)))
 	case w != nil:
+		if undo := tx.Task.IntentOf(w); w.State() == task.Succeeded && keepable(undo) {
+			delivery.Keep(tx, undo)
+			tx.Decide(undo, resolution.Decision, resolution.Remaining)
+		}
 		tx.Decide(w, resolution.Decision, resolution.Remaining)
 	}
 }
@@ -139,8 +144,8 @@ func keepWaiting(tx *task.Tx, writes []*task.Write) {
 	for _, w := range writes {
 		switch {
 		case w.State() == task.Held:
-			delivery.Drop(tx, w, fmt.Sprintf("%s chose not to send it.", tx.Env.Actor.Subject))
-		case w.Waiting() || w.Intent != nil && w.QueuedBehind() != "":
+			hold.Forgo(tx, w, fmt.Sprintf("%s chose not to send it.", tx.Env.Actor.Subject))
+		case keepable(w):
 			delivery.Keep(tx, w)
 			tx.Decide(w, task.Keep, task.KeepRest)
 		}

@@ -26,7 +26,7 @@ func required(v task.View, w *task.Write) (task.HandoffKind, string) {
 		return task.KindApproval, w.Reason
 	case w.State().Live() || w.Decision != "":
 		return "", ""
-	case w.Escalation != nil && w.Action != nil && w.State().NotWritten():
+	case w.Escalation != nil && w.Action != nil && w.State().NotWritten() && w.State() != task.Skipped:
 		return task.HandoffKind(w.State()), w.Escalation.Text
 	case w.Escalation != nil:
 		return task.KindManual, w.Escalation.Text

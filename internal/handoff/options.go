@@ -17,7 +17,7 @@ func Applicable(v task.View, h *task.Handoff) []task.Decision {
 	w := v.Task.Writes[h.Write]
 	decisions := []task.Decision{task.Keep, task.HandledOutside}
 	switch {
-	case !h.Open():
+	case !h.Open(), beingUndone(v, h):
 		return nil
 	case h.Kind == task.KindApproval:
 		return approvalDecisions(h)
@@ -25,7 +25,7 @@ func Applicable(v task.View, h *task.Handoff) []task.Decision {
 		return []task.Decision{task.ConfirmApplied, task.ConfirmNotApplied, task.Redrive}
 	case h.Kind == task.KindPartial:
 		for _, member := range v.Task.OpenHandoffs() {
-			if member.Kind == task.KindUnknown {
+			if member.Kind == task.KindUnknown || beingUndone(v, member) {
 				return nil // what may not have happened cannot be kept
 			}
 		}
@@ -40,6 +40,21 @@ func Applicable(v task.View, h *task.Handoff) []task.Decision {
 		decisions = append(decisions, task.Redrive)
 	}
 	return decisions
+}
+
+// beingUndone reports that the handoff is about an action whose undo has begun, so that it is too late to keep it.
+func beingUndone(v task.View, h *task.Handoff) bool {
+	w := v.Task.Writes[h.Write]
+	if w == nil || w.Action == nil || w.State() != task.Succeeded {
+		return false
+	}
+	undo := v.Task.IntentOf(w)
+	return undo != nil && undo.State().Live() && !keepable(undo)
+}
+
+// keepable reports that the write is an undo that still waits for its turn.
+func keepable(w *task.Write) bool {
+	return w.Waiting() || w != nil && w.Intent != nil && w.QueuedBehind() != ""
 }
 
 func redrivable(v task.View, w *task.Write) bool {

@@ -25,7 +25,7 @@ func finish(tx *task.Tx) {
 	if tx.Task.Completed {
 		return
 	}
-	unsent := tx.Task.Completing && slices.ContainsFunc(tx.Task.Actions, func(a *task.Write) bool { return fellShort(tx.View, a) })
+	unsent := tx.Task.Unsent || tx.Task.Completing && slices.ContainsFunc(tx.Task.Actions, func(a *task.Write) bool { return fellShort(tx.View, a) })
 	tx.UpdateHeader(func(h *task.Header) {
 		h.Completing, h.Completed, h.CompletedAt, h.Unsent = false, true, tx.Env.Now, unsent
 	})
@@ -37,12 +37,18 @@ func fellShort(v task.View, action *task.Write) bool {
 	return action.Action.Released && action.State().NotWritten() && (undo == nil || undo.Intent.Admission != task.Permitted)
 }
 
-// Follow hands off a held action that has failed at its task's completion.
+// Follow hands off a held action that has failed at its task's completion, and again if its redrive is not approved.
 func Follow(tx *task.Tx, w *task.Write) {
-	if !tx.Task.Completing || tx.Task.Undo != nil || w.Action == nil || !fellShort(tx.View, w) || w.Escalation != nil || w.Decision != "" || w.Action.Withdrawn != "" {
+	if !tx.Task.Completing || tx.Task.Undo != nil || w.Action == nil || !fellShort(tx.View, w) || w.Escalation != nil || w.Decision != "" || w.Action.Dropped {
 		return
 	}
 	tx.Escalate(w, task.Cause{Code: task.HeldFailed, Text: "It was held until its task completed, and could not be written then. " + w.Reason})
+}
+
+// Forgo drops a held action on an owner's word. Its agent still wants it, so the task can no longer end as completed.
+func Forgo(tx *task.Tx, action *task.Write, reason string) {
+	tx.UpdateHeader(func(h *task.Header) { h.Unsent = true })
+	delivery.Drop(tx, action, reason)
 }
 
 // Advance releases the held actions whose turn has come, and drops those whose turn never will.
@@ -55,7 +61,7 @@ func Advance(tx *task.Tx) {
 	for _, action := range t.HeldActions() {
 		switch unsent := delivery.UnsentDependency(tx.View, action); {
 		case t.KeptByOwner:
-			delivery.Drop(tx, action, "An owner closed the task without completing it, so it was never sent.")
+			Forgo(tx, action, "An owner closed the task without completing it, so it was never sent.")
 		case unsent != nil:
 			delivery.Drop(tx, action, fmt.Sprintf("It depends on action %q, which is %s, so it was never sent.", unsent.ID, unsent.State()))
 		case action.Phase != phase.Held || delivery.AwaitsDependency(tx.View, action):

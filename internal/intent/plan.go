@@ -43,7 +43,7 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 	var denials []denial
 	var permitted []*task.Write
 	for _, action := range actions {
-		reason, forbidden := delivery.Forbidden(tx.View, &task.Write{System: action.System, Requester: undo.Requester, Intent: &task.Intent{NeedsResolve: undo.NeedsResolve}})
+		reason, forbidden := forbids(tx.View, action, undo)
 		if !forbidden {
 			permitted = append(permitted, action)
 			continue
@@ -57,9 +57,7 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 		return denied, nil
 	}
 	tx.Log(nil, task.Event{Type: task.EventCompensation, Reason: undo.Why})
-	if len(ids) == 0 {
-		dropAll(tx) // that sends nothing, so it takes no permission on their systems
-	}
+	drop(tx, dropsFor(tx.View, actions, undo))
 	for _, action := range permitted {
 		intent := defaultIntent(tx.View, action, undo)
 		if waiting, cause := unauthorizedWaiting(tx.View, action); waiting != nil {
@@ -84,6 +82,11 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 	}
 	CompensateAll(tx, undo)
 	return "", nil
+}
+
+// forbids reports that the undo's requester may not undo the action.
+func forbids(v task.View, action *task.Write, undo task.Undo) (reason string, forbidden bool) {
+	return delivery.Forbidden(v, &task.Write{System: action.System, Requester: undo.Requester, Intent: &task.Intent{NeedsResolve: undo.NeedsResolve}})
 }
 
 // unauthorizedWaiting returns the action's waiting intent if its requester has since lost permission, and why. A

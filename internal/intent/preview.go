@@ -95,19 +95,16 @@ func Preview(v task.View, actions []*task.Write, undo task.Undo, facts Facts) []
 	env := *v.Env
 	env.Histories = facts.Histories
 	v.Env = &env
-	p := preview{View: v, undo: undo, Facts: facts, forecasts: map[*node]*Forecast{}}
+	p := preview{View: v, undo: undo, Facts: facts, forecasts: map[*node]*Forecast{}, dropped: dropsFor(v, actions, undo)}
 	selected := make(map[*task.Write]bool, len(actions))
 	for _, a := range actions {
 		selected[a] = true
-	}
-	if v.Task.Tally.Held > 0 {
-		p.dropped = OrderOf(v).awaited(func(a *task.Write) bool { return selected[a] })
 	}
 	var forecasts []*Forecast
 	halted := map[*node]bool{}
 	for _, n := range OrderOf(v).sorted {
 		a := n.action
-		f := &Forecast{Action: a.ID, Step: a.Action.Step, Type: a.Type, System: a.System, Object: a.Target(), Selected: selected[a] || a.State() == task.Held && p.dropped[a]}
+		f := &Forecast{Action: a.ID, Step: a.Action.Step, Type: a.Type, System: a.System, Object: a.Target(), Selected: selected[a] || p.dropped[a] != ""}
 		for _, first := range n.directlyAfter() {
 			f.After = append(f.After, first.ID)
 		}
@@ -128,8 +125,7 @@ type preview struct {
 	Facts
 	undo      task.Undo
 	forecasts map[*node]*Forecast
-	// dropped has the actions that the request would drop, if they are held.
-	dropped map[*task.Write]bool
+	dropped   drops
 }
 
 // forecast finds the intent that the request would leave the action with, as Compensate does.
@@ -138,8 +134,11 @@ func (p preview) forecast(f *Forecast, n *node) {
 	replaced, _ := unauthorizedWaiting(p.View, action)
 	getsIntent := checkNoIntent(p.View, action) == nil || f.Selected && replaced != nil
 	switch disposition := p.Task.Disposition(action); {
+	case p.dropped[action] != "":
+		f.Outlook, f.Reason, f.releases = NotWritten, "It is held, and would be dropped unsent.", true
 	case action.State() == task.Held:
-		f.Outlook, f.Reason, f.releases = NotWritten, "It is held, and would be dropped unsent.", p.dropped[action]
+		f.Outlook = WouldDeny // or it is not selected, and nothing waits for it
+		f.Reason, _ = forbids(p.View, action, p.undo)
 	case action.Unsettled() || intent != nil && intent.State().Live() && !intent.Waiting():
 		f.Outlook, f.Reason, f.releases = Unsettled, "It has not settled yet.", f.Selected || intent != nil
 	case disposition == task.NeverWritten:

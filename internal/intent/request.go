@@ -73,6 +73,7 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 		return nil, false, err
 	}
 	tx.MarkActive()
+	drop(tx, dropsFor(tx.View, []*task.Write{action}, undo))
 	put(tx, action, intent, task.Permitted)
 	return intent, false, nil
 }

@@ -4,13 +4,15 @@ import (
 	"slices"
 
 	"example.com/guard/internal/intent"
+	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
 // checkRelease judges the send of an action that had to wait.
 func (r *taskRun) checkRelease(c *controlledAction) {
-	if c.unwanted {
+	if c.unwanted || c.forgone {
 		r.fail(Hold, "%s is sent after it was dropped", c.id)
 	}
 	for _, id := range c.dependsOn {
@@ -45,10 +47,12 @@ func (r *taskRun) made(id wire.WriteID) bool {
 // withdrawn reports that the action is not to be sent, for a reason that its agent gave or could see before it completed.
 func (r *taskRun) withdrawn(c *controlledAction) bool {
 	switch {
-	case c.unwanted, slices.Contains(r.observed.unwanted, c.id):
+	case c.unwanted:
 		return true
 	case r.db.write(c.id).state.Live():
 		return false
+	case slices.Contains(r.observed.unwanted, c.id):
+		return true
 	case c.refused(r.now):
 		return r.observed.redrives[c.id] == 0 || !r.told.completionAsked || !c.untilComplete || r.told.lastStep != "" && !r.task().Writes[c.id].Action.Released
 	case !c.untilComplete && c.approved != nil:
@@ -64,6 +68,9 @@ func (r *taskRun) checkHeld(tx *task.Tx) {
 	t := tx.Task
 	for _, c := range r.told.controlled {
 		action := t.Writes[c.id]
+		if !c.unwanted && !c.forgone && action.Action.Dropped && r.followsAnUndo(t, action) {
+			c.unwanted = true
+		}
 		switch {
 		case action.State() == task.Held:
 			r.checkOutOfTheWay(t, action)
@@ -91,6 +98,14 @@ func (r *taskRun) checkHeld(tx *task.Tx) {
 	}
 }
 
+// followsAnUndo reports that the undo of an earlier write was permitted. An owner or a late report can lead to one.
+func (r *taskRun) followsAnUndo(t *task.Task, held *task.Write) bool {
+	return slices.ContainsFunc(t.Actions, func(action *task.Write) bool {
+		undo := t.IntentOf(action)
+		return undo != nil && undo.Intent.Admission == task.Permitted && r.waitsFor(t, action, held, map[*task.Write]bool{})
+	})
+}
+
 // checkOutOfTheWay requires that no undo waits for an action that is still held.
 func (r *taskRun) checkOutOfTheWay(t *task.Task, held *task.Write) {
 	if r.told.withdrawn {
@@ -115,9 +130,9 @@ func (r *taskRun) checkWaits(c *controlledAction) {
 func (r *taskRun) checkNeeded(c *controlledAction, h *task.Handoff) {
 	w := r.task().Writes[h.Write]
 	switch tried := (!c.untilComplete || r.told.completionAsked) && (!c.needsApproval || c.approved != nil || r.observed.redrives[c.id] > 0); {
-	case tried && !c.unwanted, r.observed.sends[c.id] != nil, c.sendLost:
+	case tried && !c.unwanted && !c.forgone, r.observed.sends[c.id] != nil, c.sendLost:
 	case w.Intent != nil && w.Intent.Admission == task.Refused: // somebody without permission asked for its undo
-	case r.told.lastStep != "" && c.refused(r.now), !w.NotAfter.IsZero() && !r.now.Before(w.NotAfter): // its saga has stopped
+	case r.told.lastStep != "" && (c.refused(r.now) || w.Phase == phase.Skipped || w.Phase == phase.Invalid): // its saga has stopped
 	case !r.lostCommitAt.IsZero() && (h.Kind == task.KindUnknown || r.observed.statedByPerson[c.id]): // no lookup could show that it was unsent
 	default:
 		r.fail(Hold, "%s was never to be sent, and gets a %s handoff: %s", c.id, h.Kind, h.Reason)
@@ -138,7 +153,7 @@ type heldPreview map[wire.WriteID]bool
 
 func (r *taskRun) previewHeld(v task.View, ids []wire.WriteID, undo task.Undo) heldPreview {
 	actions, err := intent.Select(v, ids)
-	if err != nil || v.Task.Tally.Held == 0 {
+	if err != nil || v.Task.Tally.Held == 0 || lifecycle.Readable(v) != nil {
 		return nil
 	}
 	dropped := heldPreview{}
@@ -158,7 +173,8 @@ func (r *taskRun) checkPreview(previewed heldPreview) {
 			continue
 		}
 		dropped := r.task().Writes[c.id].Action.Dropped
-		if dropped != foretold {
+		failed := func(id wire.WriteID) bool { return r.db.write(id).state == task.Failed } // it was under way, so nobody could tell
+		if dropped != foretold && (foretold || !slices.ContainsFunc(c.dependsOn, failed)) {
 			r.fail(Hold, "the preview has %s dropped: %t, and the undo: %t", c.id, foretold, dropped)
 		}
 		if c.unwanted = dropped; dropped {

@@ -40,6 +40,9 @@ func (r *taskRun) checkCommit(tx *task.Tx) {
 		}
 	}
 	for _, h := range tx.Changes().Handoffs {
+		if h.Kind == task.HandoffKind(task.Skipped) {
+			r.fail(P7, "handoff %s is of no kind that the API has", h.ID)
+		}
 		if h.Open() && (h.Owner == "" || h.NextCheckAt.IsZero() || h.Due().IsZero()) {
 			r.fail(P7, "handoff %s lacks an owner or a next check", h.ID)
 		}

@@ -20,8 +20,8 @@ type controlledAction struct {
 	askedAt  time.Time
 	approved *review
 	rejected bool
-	// unwanted is set once an undo or an owner has done away with it.
-	unwanted bool
+	// unwanted is set once an undo has done away with it, and forgone once an owner has.
+	unwanted, forgone bool
 	// kept is set once an owner has accepted that it failed, and passed once they let the rest go on.
 	kept, passed bool
 	// vouchedFor is set once an owner has said that it took effect.
@@ -88,9 +88,15 @@ func (r *taskRun) noteSagaSteps(tx *task.Tx) {
 	}
 }
 
-// noteOwnersDecision notes what a decision on the actions' handoff means for those that are held.
-func (r *taskRun) noteOwnersDecision(h *task.Handoff, actions []wire.WriteID, d handoff.Request, redrivesEnded bool) {
+// noteOwnersDecision notes what a decision on the actions' handoff means for those that were held until then.
+func (r *taskRun) noteOwnersDecision(h *task.Handoff, actions, held []wire.WriteID, d handoff.Request, redrivesEnded bool) {
 	keeps := d.Decision == task.Keep || d.Decision == task.HandledOutside
+	if d.Decision == task.Redrive || d.Decision == task.NewIntent {
+		// A write that got past its control has a handoff beside its undo's, and the later decision counts.
+		r.observed.keptActions = slices.DeleteFunc(r.observed.keptActions, func(id wire.WriteID) bool {
+			return slices.Contains(actions, id) && slices.Contains(r.observed.uncontrolled, id)
+		})
+	}
 	for _, c := range r.told.controlled {
 		switch about := slices.Contains(actions, c.id); {
 		case keeps && about:
@@ -98,8 +104,9 @@ func (r *taskRun) noteOwnersDecision(h *task.Handoff, actions []wire.WriteID, d 
 			if r.told.completionAsked && c.untilComplete && r.business.effectOf(c.id) == nil {
 				r.count("a failed held write: " + string(d.Decision) + ", remaining " + string(d.Remaining))
 			}
-		case keeps && (d.Remaining == task.KeepRest || h.Write == "") && r.db.write(c.id).state == task.Skipped:
-			c.unwanted = true
+		case keeps && slices.Contains(held, c.id) && r.task().Writes[c.id].Action.Dropped:
+			r.count("an owner drops a held action")
+			c.forgone = true
 		case d.Decision == task.ConfirmApplied && h.Write == c.id:
 			c.vouchedFor = true
 		case redrivesEnded && h.Write == c.id:

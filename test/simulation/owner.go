@@ -130,7 +130,7 @@ func (r *taskRun) confirmation(w *task.Write) (task.Decision, *evidence.Report) 
 
 func (r *taskRun) resolution(id task.HandoffID, etag string, d handoff.Request, shown review) request {
 	var h *task.Handoff
-	var actions []wire.WriteID
+	var actions, held []wire.WriteID
 	var redrivesEnded bool
 	return request{
 		by: owner, what: fmt.Sprintf("decides %s on %s: %s %v %s", d.Decision, id, d.Compensation, shown.pin, d.Remaining),
@@ -140,6 +140,10 @@ func (r *taskRun) resolution(id task.HandoffID, etag string, d handoff.Request, 
 			}
 			if err := handoff.Check(tx.View, h, etag, d); err != nil {
 				return false, err
+			}
+			held = nil
+			for _, action := range tx.Task.HeldActions() {
+				held = append(held, action.ID)
 			}
 			actions, redrivesEnded = nil, d.Decision == task.Redrive && !tx.Task.Writes[h.Write].Phase.Unaccounted()
 			for _, member := range tx.Task.OpenHandoffs() {
@@ -158,7 +162,7 @@ func (r *taskRun) resolution(id task.HandoffID, etag string, d handoff.Request, 
 				r.fail(P1, "%s is confirmed with %s, which another action created", h.Write, shown.object)
 			}
 			r.decided(h, actions, d, shown)
-			r.noteOwnersDecision(h, actions, d, redrivesEnded)
+			r.noteOwnersDecision(h, actions, held, d, redrivesEnded)
 		},
 	}
 }

@@ -140,10 +140,10 @@ var situations = []string{
 	"an undo that follows a new id", "a verified undo", "an undo that could not be verified", "an undo that did not restore", "a reversal that is noticed",
 	"intent.incomplete", "handoff incomplete", "a failed check", "a stalled check comes back",
 
-	"action.held", "task.completing", "a send at completion", "a held action after another", "a held action after one that failed",
+	"action.held", "task.completion_requested", "a send at completion", "a held action after another", "a held action after one that failed",
 	"a held action is dropped", "a drop that was previewed", "a held action outlasts an undo", "an action that depends on a held one",
 	"a failed held write: keep, remaining continue", "a failed held write: keep, remaining keep", "a failed held write: handled_outside, remaining continue",
-	"a held write is redriven", "a commit that is lost after its send", "a dropped action turns out to have been sent",
+	"an owner drops a held action", "a held write is redriven", "a commit that is lost after its send", "a dropped action turns out to have been sent",
 	"handoff approval", "decision approve", "decision reject", "an approved send", "an approval that nobody gave in time",
 	"an approval that lapsed before the send", "an edit after an approver's review", "a record that changed after its approval",
 	"refused: self_resolve", "refused: must_execute", "a report of a write that had to wait",
