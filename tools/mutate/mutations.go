@@ -21,7 +21,7 @@ const never = "$SOUND\nif $ON { return \"\", false }"
 // condition returns the first line of a condition in the state machine's table.
 func condition(name string) string { return "func " + name + "(t *transition) (string, bool) {" }
 
-var mutations = slices.Concat(ofDelivery, ofResults, ofComparisons, ofHistory)
+var mutations = slices.Concat(ofDelivery, ofResults, ofComparisons, ofHistory, ofHolds, ofApprovals)
 
 // ofDelivery break the rules of requests, permissions and handoffs.
 var ofDelivery = []mutation{
