@@ -30,6 +30,9 @@ func controlled(rng *rand.Rand, s Schedule) Schedule {
 	}
 	s.Controlled, s.Faults = true, randomFaults(rng)
 	d := draft{rng: rng, types: pick(rng, ControlledMixes...), tasks: pick(rng, 1, 1, 1, 2)}
+	if rng.IntN(3) == 0 { // so that more tasks get as far as their completion
+		s.Faults = Faults{Crash: s.Faults.Crash, Share: s.Faults.Share, Reload: s.Faults.Reload, Decide: s.Faults.Decide}
+	}
 	if rng.IntN(6) == 0 {
 		d.types, d.tasks = ControlledMixes[2], 1
 		d.add(StartSaga, 0)
@@ -38,7 +41,7 @@ func controlled(rng *rand.Rand, s Schedule) Schedule {
 		for range pick(rng, 1, 2, 2, 3, 3, 4, 5) {
 			d.add(Act, rng.IntN(d.tasks))
 			if event := &d.events[len(d.events)-1]; rng.IntN(5) > 0 {
-				event.Pause, event.Mode, event.Flaw = pick(rng, Pauses[:5]...), task.Execute, pick(rng, Flaws[task.Execute]...)
+				event.Pause, event.Mode, event.Flaw = pick(rng, Pauses[:5]...), task.Execute, pick(rng, Honest, Honest, Honest, Honest, Refusable, Redacted)
 			}
 			d.interrupt(15)
 		}
@@ -67,10 +70,13 @@ func (r *taskRun) loseAfterSend(tx *task.Tx) bool {
 		return false
 	}
 	w := *decode[write](call.Command.Request.Body)
-	if w.Op != opCreate || w.Fields.to[qty] == refusedQty || !r.chance(25) {
+	if w.Op != opCreate || w.Fields.to[qty] == refusedQty || !r.chance(40) {
 		return false
 	}
 	w.ID, c.sendLost, r.lostCommitAt = call.Write, true, r.now
 	r.business.keys[w.ID] = memory{r.write(stock, w), r.now.Add(24 * time.Hour)}
+	if r.chance(50) {
+		r.after(r.upTo(time.Second), func() { r.compensate(nil) })
+	}
 	return true
 }

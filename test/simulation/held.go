@@ -102,7 +102,8 @@ func (r *taskRun) noteOwnersDecision(h *task.Handoff, actions, held []wire.Write
 		case keeps && about:
 			c.kept, c.passed = true, d.Remaining != task.KeepRest
 			if r.told.completionAsked && c.untilComplete && r.business.effectOf(c.id) == nil {
-				r.count("a failed held write: " + string(d.Decision) + ", remaining " + string(d.Remaining))
+				r.count("a failed held write: " + string(d.Decision))
+				r.count("a failed held write, remaining: " + string(d.Remaining))
 			}
 		case keeps && slices.Contains(held, c.id) && r.task().Writes[c.id].Action.Dropped:
 			r.count("an owner drops a held action")

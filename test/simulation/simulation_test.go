@@ -142,7 +142,7 @@ var situations = []string{
 
 	"action.held", "task.completion_requested", "a send at completion", "a held action after another", "a held action after one that failed",
 	"a held action is dropped", "a drop that was previewed", "a held action outlasts an undo", "an action that depends on a held one",
-	"a failed held write: keep, remaining continue", "a failed held write: keep, remaining keep", "a failed held write: handled_outside, remaining continue",
+	"a failed held write: keep", "a failed held write: handled_outside", "a failed held write, remaining: continue", "a failed held write, remaining: keep",
 	"an owner drops a held action", "a held write is redriven", "a commit that is lost after its send", "a dropped action turns out to have been sent",
 	"handoff approval", "decision approve", "decision reject", "an approved send", "an approval that nobody gave in time",
 	"an approval that lapsed before the send", "an edit after an approver's review", "a record that changed after its approval",

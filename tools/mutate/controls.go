@@ -69,6 +69,10 @@ var ofApprovals = []mutation{
 		"holds || err != nil", "$SOUND && !$ON",
 	},
 	{
+		"a denial does not look for a lost send", simulation.P4, "internal/delivery/table.go",
+		"on(reject, due).when(sendMayBeLost)", `on(reject, due).when(choose[condition]($ON, isIntent, sendMayBeLost))`,
+	},
+	{
 		"a requester may approve", simulation.Consent, "internal/handoff/approval.go",
 		"action.Requester.Subject == v.Env.Actor.Subject", "$SOUND && !$ON",
 	},
