@@ -16,6 +16,7 @@ import (
 
 type clientCommands struct {
 	Task       taskCommands       `cmd:"" help:"List, show, preview, undo and complete tasks."`
+	Action     actionCommands     `cmd:"" help:"List and show single writes."`
 	Batch      batchCommands      `cmd:"" help:"Undo what one agent wrote in a time window."`
 	Handoff    handoffCommands    `cmd:"" help:"Work on the queue of what needs a person."`
 	Events     eventsCommand      `cmd:"" help:"Print the history, oldest first."`
@@ -105,6 +106,12 @@ type pageFlags struct {
 	Limit  int    `placeholder:"N" help:"Items a page (default 50)."`
 	Cursor string `placeholder:"CURSOR" help:"Continue where an earlier page ended."`
 	All    bool   `help:"Read every page."`
+}
+
+// originFlags narrow a list by what callers said of their writes.
+type originFlags struct {
+	Metadata   []string `sep:"none" placeholder:"KEY=VALUE" help:"Only what has this metadata. Repeat it to ask for several."`
+	OnBehalfOf string   `placeholder:"PERSON" help:"Only what was done on this person's behalf."`
 }
 
 // list is any of the API's lists.

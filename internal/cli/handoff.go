@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"example.com/guard/internal/platform/remote"
@@ -15,6 +16,8 @@ type handoffCommands struct {
 	List       handoffListCommand       `cmd:"" help:"List open handoffs, newest first."`
 	Show       handoffShowCommand       `cmd:"" help:"Show what happened, what has changed and what can be decided."`
 	Resolve    handoffResolveCommand    `cmd:"" help:"Decide a handoff that you have reviewed."`
+	Approve    handoffApproveCommand    `cmd:"" help:"Approve a held write that you have reviewed."`
+	Reject     handoffRejectCommand     `cmd:"" help:"Reject a held write that you have reviewed."`
 	Redrive    handoffRedriveCommand    `cmd:"" help:"Try the writes of many handoffs again."`
 	Claim      handoffClaimCommand      `cmd:"" help:"Assign a handoff to yourself."`
 	Note       handoffNoteCommand       `cmd:"" help:"Add a note."`
@@ -29,18 +32,22 @@ type handoffArgument struct {
 
 type handoffListCommand struct {
 	State    model.HandoffState `default:"open" enum:"open,closed,any" help:"open, closed or any."`
-	Kind     model.HandoffKind  `placeholder:"KIND" help:"Only conflict, unknown, denied, failed, manual, incomplete, outage, unreadable or partial."`
+	Kind     model.HandoffKind  `placeholder:"KIND" help:"Only approval, conflict, unknown, denied, failed, manual, incomplete, outage, unreadable or partial."`
 	Task     string             `placeholder:"ID" help:"Only this task."`
 	Owner    []string           `sep:"none" placeholder:"TEAM" help:"Only this team. Repeat it for more."`
 	Assignee string             `placeholder:"SUBJECT" help:"Only those assigned to this subject."`
 	System   string             `placeholder:"NAME" help:"Only this system."`
 	Search   string             `placeholder:"ID" help:"Only those whose task or object has this id."`
 	Overdue  bool               `help:"Only those past their next check."`
+	originFlags
 	pageFlags
 }
 
 func (h *handoffListCommand) Run(ctx context.Context, c *caller) error {
-	params := model.ListHandoffsParams{Kind: h.Kind, Task: h.Task, Owner: h.Owner, Assignee: h.Assignee, System: h.System, Search: h.Search, Overdue: h.Overdue, Limit: h.Limit}
+	params := model.ListHandoffsParams{
+		Kind: h.Kind, Task: h.Task, Owner: h.Owner, Assignee: h.Assignee, System: h.System, Search: h.Search, Overdue: h.Overdue,
+		Metadata: h.Metadata, OnBehalfOf: h.OnBehalfOf, Limit: h.Limit,
+	}
 	if h.State.Valid() {
 		params.State = h.State
 	}
@@ -49,12 +56,12 @@ func (h *handoffListCommand) Run(ctx context.Context, c *caller) error {
 		return remote.Read[list[model.Handoff]](c.api.ListHandoffs(ctx, &params))
 	}
 	return showList(c, h.pageFlags, fetch, func(handoffs []model.Handoff) *terminal.Table {
-		table := terminal.NewTable("HANDOFF", "KIND", "STATE", "TASK", "OBJECT", "TEAM", "ASSIGNEE", "NEXT CHECK")
+		table := terminal.NewTable("HANDOFF", "KIND", "STATE", "TASK", "OBJECT", "TEAM", "ASSIGNEE", "NEXT CHECK", "ON BEHALF OF")
 		for _, h := range handoffs {
 			if h.State == model.HandoffStateClosed {
 				h.NextCheckAt = time.Time{}
 			}
-			table.Row(h.ID, terminal.State(h.Kind), handoffState(h), h.Task, h.Object, h.Owner, h.Assignee, h.NextCheckAt)
+			table.Row(h.ID, terminal.State(h.Kind), handoffState(h), h.Task, h.Object, h.Owner, h.Assignee, h.NextCheckAt, h.OnBehalfOf)
 		}
 		return table
 	})
@@ -69,6 +76,13 @@ func (c *caller) showHandoff(ctx context.Context, h model.Handoff) error {
 		return err
 	}
 	switch {
+	case slices.Contains(h.Decisions, model.DecisionApprove):
+		c.hint("To approve exactly this (or reject it, with the same flags):",
+			terminal.Format("guard handoff approve %s --etag=%s --reason='Why'", terminal.Word(h.ID), terminal.Word(unquoteETag(h.Etag))))
+	case slices.Contains(h.Decisions, model.DecisionReject):
+		c.hint("It cannot be approved until its record has been read. To try that again:", "guard handoff refresh "+terminal.Word(h.ID))
+	case h.Kind == model.HandoffKindApproval:
+		c.stderr.Say("\nYou cannot decide this: it takes the resolve permission, and a member of team %s other than who asked for the write.", h.Action.Approval.By)
 	case len(h.Decisions) > 0:
 		c.hint("To decide on what is shown here:",
 			terminal.Format("guard handoff resolve %s --etag=%s --reason='Why' --decision=DECISION", terminal.Word(h.ID), terminal.Word(unquoteETag(h.Etag))))
@@ -81,11 +95,20 @@ func (c *caller) showHandoff(ctx context.Context, h model.Handoff) error {
 	return nil
 }
 
-// renderReview shows all that a decision affects: a group's members, or every write that a task-wide undo covers.
+// renderReview shows all that a decision affects: a group's members, every write that a task-wide undo covers, and the
+// held writes that it may send or drop.
 func (c *caller) renderReview(ctx context.Context, s *terminal.Screen, h model.Handoff) error {
 	renderHandoff(s, h)
 	if undoesTask(h) {
 		renderItems(s, "Standing", h.Standing)
+	}
+	var task model.Task
+	if h.State == model.HandoffStateOpen && (h.NeedsRemaining || undoesTask(h) || h.Action == nil && h.Kind == model.HandoffKindManual) {
+		var err error
+		if task, err = remote.Read[model.Task](c.api.GetTask(ctx, h.Task)); err != nil {
+			return err
+		}
+		renderItems(s, "Held", heldItems(task))
 	}
 	for _, id := range h.Members {
 		member, err := remote.Read[model.Handoff](c.api.GetHandoff(ctx, id))
@@ -97,7 +120,7 @@ func (c *caller) renderReview(ctx context.Context, s *terminal.Screen, h model.H
 		renderHandoff(s, member)
 	}
 	if len(h.Decisions) > 0 {
-		renderSection(s, "Decisions", decisionTable(h))
+		renderSection(s, "Decisions", decisionTable(h, task.Completing))
 	}
 	return s.Err()
 }

@@ -29,10 +29,8 @@ type handoffRedriveCommand struct {
 const handoffsPerRedrive = 200
 
 func (r *handoffRedriveCommand) Validate(command *kong.Context) error {
-	for _, step := range command.Path { // an unset shell variable must not widen the selection
-		if f := step.Flag; f != nil && slices.Contains([]string{"kind", "task", "system"}, f.Name) && f.Target.IsZero() {
-			return fmt.Errorf("--%s is empty", f.Name)
-		}
+	if err := noneEmpty(command, "kind", "task", "system"); err != nil {
+		return err
 	}
 	filtered := r.Kind != "" || r.Task != "" || len(r.Owner) > 0 || r.System != "" || !time.Time(r.Until).IsZero()
 	if filtered && len(r.Handoffs) > 0 {

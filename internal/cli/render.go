@@ -11,10 +11,20 @@ import (
 
 const indent = "  "
 
-func renderTask(s *terminal.Screen, t model.Task) {
-	s.Say("Task %s is %s: %s", terminal.Bold(t.ID), terminal.State(t.State), formatCounts(t.Counts))
+func taskState(t model.Task) terminal.Text {
+	if t.Completing {
+		return terminal.Format("%s (completing)", terminal.State(t.State))
+	}
+	return terminal.State(t.State)
+}
+
+func renderTask(s *terminal.Screen, t model.Task) { renderTaskWithOrigin(s, t, nil) }
+
+func renderTaskWithOrigin(s *terminal.Screen, t model.Task, actions []model.Action) {
+	s.Say("Task %s is %s: %s", terminal.Bold(t.ID), taskState(t), formatCounts(t.Counts))
 	facts := new(terminal.Table)
 	facts.Fact("Owner", t.Owner)
+	addOriginFacts(facts, actions...)
 	facts.Fact("Updated", t.UpdatedAt)
 	if t.Saga != nil {
 		facts.Fact("Saga", t.Saga.Name)
@@ -100,7 +110,9 @@ func handoffFacts(h model.Handoff) *terminal.Table {
 	if a := h.Action; a != nil {
 		facts.Fact("Action", terminal.Format("%s by %s is %s: %s %s", a.ID, a.Requester, terminal.State(a.State), a.Type, string(a.Input)))
 		facts.Fact("Not stored as asked", terminal.Join(a.Differs))
+		addApprovalFacts(facts, *a)
 	}
+	addOriginFacts(facts, model.Action{Metadata: h.Metadata, OnBehalfOf: h.OnBehalfOf})
 	if i := h.Intent; i != nil {
 		addUndoFacts(facts, i)
 	}
@@ -136,16 +148,22 @@ var decisionEffects = map[model.Decision]terminal.Text{
 	model.DecisionConfirmApplied:    "The write took effect. Needs --reference.",
 	model.DecisionConfirmNotApplied: "The write did not take effect. Needs --reference.",
 	model.DecisionRedrive:           "Try the same request again.",
+	model.DecisionApprove:           "Let exactly this write go on, once.",
+	model.DecisionReject:            "Never send it. The agent reads your reason.",
 }
 
-func decisionTable(h model.Handoff) *terminal.Table {
+// decisionTable is told whether `remaining` is about held writes, and not about undos.
+func decisionTable(h model.Handoff, completing bool) *terminal.Table {
 	table := new(terminal.Table)
 	for _, decision := range h.Decisions {
 		effect := decisionEffects[decision]
 		if decision == model.DecisionNewIntent && undoesTask(h) {
 			effect = "Undo the whole task under your own permission."
 		}
-		if h.NeedsRemaining && (decision == model.DecisionKeep || decision == model.DecisionHandledOutside) {
+		switch keeps := decision == model.DecisionKeep || decision == model.DecisionHandledOutside; {
+		case keeps && h.NeedsRemaining && completing:
+			effect += " Needs --remaining for the held writes: continue sends them, and keep drops them."
+		case keeps && h.NeedsRemaining:
 			effect += " Needs --remaining=continue or keep for the paused undos."
 		}
 		table.Row(decision, effect)

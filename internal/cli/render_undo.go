@@ -29,6 +29,9 @@ func addUndoFacts(facts *terminal.Table, i *model.Intent) {
 
 // diffTable does not mark as changed what an incomplete undo did restore.
 func diffTable(h model.Handoff) *terminal.Table {
+	if h.Kind == model.HandoffKindApproval {
+		return proposalTable(h.Diff)
+	}
 	diff := slices.Clone(h.Diff)
 	for i, d := range diff {
 		diff[i].Changed = d.Changed && (h.Kind != model.HandoffKindIncomplete || !jsonvalue.Equal(d.Before, d.Current))
@@ -43,6 +46,8 @@ func itemWhy(item model.Item) terminal.Text {
 		return terminal.Format("Waits for %s.", terminal.Join(item.WaitingFor))
 	case item.IntentState == model.StateSucceeded && item.Verified != nil && !*item.Verified:
 		return terminal.Format("Not verified. %s", item.Reason)
+	case item.HeldFor == model.HeldForApproval:
+		return terminal.Format("%s See handoff %s.", item.Reason, item.Handoff)
 	case item.Reason == "" && len(item.Differs) > 0:
 		return terminal.Format("Not stored as asked: %s.", terminal.Join(item.Differs))
 	}

@@ -11,17 +11,34 @@ import (
 	"example.com/guard/model"
 )
 
-type handoffResolveCommand struct {
+// decisionFlags belong to every command that decides one handoff.
+type decisionFlags struct {
 	handoffArgument
-	Decision     model.Decision  `required:"" enum:"keep,handled_outside,new_intent,confirm_applied,confirm_not_applied,redrive" placeholder:"DECISION" help:"keep, handled_outside, new_intent, confirm_applied, confirm_not_applied or redrive."`
-	Reason       string          `required:"" placeholder:"TEXT" help:"Why, for the history."`
-	ETag         string          `name:"etag" placeholder:"ETAG" help:"The ETag of the handoff as you reviewed it. Without it, the handoff is shown and you are asked."`
+	Reason string `required:"" placeholder:"TEXT" help:"Why, for the history."`
+	ETag   string `name:"etag" placeholder:"ETAG" help:"The ETag of the handoff as you reviewed it. Without it, the handoff is shown and you are asked."`
+	waitFlag
+}
+
+type handoffApproveCommand struct{ decisionFlags }
+
+func (a *handoffApproveCommand) Run(ctx context.Context, c *caller) error {
+	return (&handoffResolveCommand{decisionFlags: a.decisionFlags, Decision: model.DecisionApprove}).Run(ctx, c)
+}
+
+type handoffRejectCommand struct{ decisionFlags }
+
+func (r *handoffRejectCommand) Run(ctx context.Context, c *caller) error {
+	return (&handoffResolveCommand{decisionFlags: r.decisionFlags, Decision: model.DecisionReject}).Run(ctx, c)
+}
+
+type handoffResolveCommand struct {
+	decisionFlags
+	Decision     model.Decision  `required:"" enum:"keep,handled_outside,new_intent,confirm_applied,confirm_not_applied,redrive,approve,reject" placeholder:"DECISION" help:"keep, handled_outside, new_intent, confirm_applied, confirm_not_applied, redrive, approve or reject."`
 	Reference    string          `placeholder:"TEXT" help:"For handled_outside and the confirmations: a ticket or document."`
-	Remaining    model.Remaining `placeholder:"continue|keep" help:"What becomes of the undos that are paused behind a kept item."`
+	Remaining    model.Remaining `placeholder:"continue|keep" help:"What becomes of the undos that are paused behind a kept item, or of the held writes behind one that failed: continue sends them, and keep does not."`
 	Compensation string          `placeholder:"NAME" help:"For new_intent: which compensation (default: the first)."`
 	Input        jsonObject      `placeholder:"JSON" help:"For new_intent: the compensation's input."`
 	Evidence     *evidenceObject `placeholder:"JSON" help:"For confirm_applied: the object, version and written fields."`
-	waitFlag
 }
 
 // unquoteETag drops the quotes, which a shell would strip.
@@ -39,7 +56,7 @@ func (r *handoffResolveCommand) Run(ctx context.Context, c *caller) error {
 		Decision: r.Decision, Reason: r.Reason, Reference: r.Reference, Remaining: r.Remaining,
 		Compensation: r.Compensation, Input: json.RawMessage(r.Input), Evidence: (*model.EvidenceReport)(r.Evidence),
 	}
-	if r.Decision == model.DecisionNewIntent {
+	if r.Decision == model.DecisionNewIntent || r.Decision == model.DecisionApprove {
 		request.ReviewedVersion = seen.CurrentVersion
 	}
 	params := &model.ResolveHandoffParams{IfMatch: seen.Etag, IdempotencyKey: newKey(), Prefer: preferShortWait}
@@ -95,6 +112,15 @@ func (r *handoffResolveCommand) showOutcome(ctx context.Context, c *caller, seen
 		return err
 	}
 	c.hintHandoff(task.Handoff)
+	if r.Decision == model.DecisionApprove && slices.ContainsFunc(task.Items, func(item model.Item) bool {
+		return item.Action == seen.Action.ID && item.Result == model.ResultNotWritten
+	}) {
+		c.stderr.Say("\nguard: the write was approved, but not made. Its row above says why.")
+		return exitFailed
+	}
+	if seen.NeedsRemaining && task.Completing {
+		return exitUnfinished
+	}
 	wasPaused := map[string]bool{}
 	for _, item := range seen.Paused {
 		wasPaused[item.Action] = true

@@ -7,12 +7,16 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/access/jwt"
+	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/platform/gcpacer"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/server"
 	"example.com/guard/internal/wire"
 )
@@ -95,7 +99,8 @@ func (f identityFlags) identity() access.Identity {
 type tokenCommand struct {
 	configFlag
 	identityFlags
-	TTL time.Duration `default:"1h" help:"How long the token lasts."`
+	TTL    time.Duration `default:"1h" help:"How long the token lasts."`
+	Claims []string      `name:"claim" sep:"none" placeholder:"NAME=VALUE" help:"A further claim, as text. Connectors see those in auth.template_claims."`
 }
 
 func (c *tokenCommand) Validate() error {
@@ -105,12 +110,32 @@ func (c *tokenCommand) Validate() error {
 	return nil
 }
 
+// claims refuses a name that the token has anyway, because signing would pass over its value.
+func (c *tokenCommand) claims(names config.Claims) (wire.Fields, error) {
+	taken, claims := []string{"iss", "aud", "iat", "nbf", "exp", names.Subject, names.Tenant, names.Groups}, wire.Fields{}
+	for _, claim := range c.Claims {
+		switch name, value, paired := strings.Cut(claim, "="); {
+		case !paired || name == "":
+			return nil, fmt.Errorf("--claim %q is not NAME=VALUE", claim)
+		case slices.Contains(taken, name) || claims[name] != nil:
+			return nil, fmt.Errorf("--claim cannot set %q: the configuration or another flag does", name)
+		default:
+			claims[name] = jsonvalue.Must(value)
+		}
+	}
+	return claims, nil
+}
+
 func (c *tokenCommand) Run(p *Process) error {
 	cfg, err := c.load(p)
 	if err != nil {
 		return err
 	}
-	token, err := jwt.Sign(cfg.Auth, c.identity(), c.TTL)
+	id := c.identity()
+	if id.Claims, err = c.claims(cfg.Auth.Claims); err != nil {
+		return err
+	}
+	token, err := jwt.Sign(cfg.Auth, id, c.TTL)
 	if err != nil {
 		return err
 	}

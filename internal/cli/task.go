@@ -16,7 +16,7 @@ type taskCommands struct {
 	Show     taskShowCommand     `cmd:"" help:"Show where each action of a task stands."`
 	Preview  taskPreviewCommand  `cmd:"" help:"Show what an undo would do, in order. It writes nothing."`
 	Undo     taskUndoCommand     `cmd:"" help:"Undo a task, or some of its actions."`
-	Complete taskCompleteCommand `cmd:"" help:"Declare that a task's work stands."`
+	Complete taskCompleteCommand `cmd:"" help:"Declare that a task's work stands, and send its held writes."`
 }
 
 type taskArgument struct {
@@ -31,17 +31,20 @@ type taskListCommand struct {
 	State  model.TaskState `placeholder:"STATE" help:"Only open, completed, compensating, partial, compensated or resolved."`
 	System string          `placeholder:"NAME" help:"Only those that wrote to this system."`
 	Object string          `placeholder:"ID" help:"Only those that wrote to the record with this id."`
+	originFlags
 	pageFlags
 }
 
 func (t *taskListCommand) Run(ctx context.Context, c *caller) error {
+	params := model.ListTasksParams{State: t.State, System: t.System, Object: t.Object, Metadata: t.Metadata, OnBehalfOf: t.OnBehalfOf, Limit: t.Limit}
 	fetch := func(cursor string) (list[model.Task], error) {
-		return remote.Read[list[model.Task]](c.api.ListTasks(ctx, &model.ListTasksParams{State: t.State, System: t.System, Object: t.Object, Cursor: cursor, Limit: t.Limit}))
+		params.Cursor = cursor
+		return remote.Read[list[model.Task]](c.api.ListTasks(ctx, &params))
 	}
 	return showList(c, t.pageFlags, fetch, func(tasks []model.Task) *terminal.Table {
 		table := terminal.NewTable("TASK", "STATE", "OWNER", "UPDATED", "ACTIONS")
 		for _, task := range tasks {
-			table.Row(task.ID, terminal.State(task.State), task.Owner, task.UpdatedAt, formatCounts(task.Counts))
+			table.Row(task.ID, taskState(task), task.Owner, task.UpdatedAt, formatCounts(task.Counts))
 		}
 		return table
 	})
@@ -54,7 +57,13 @@ func (t *taskShowCommand) Run(ctx context.Context, c *caller) error {
 	if err != nil {
 		return err
 	}
-	return show(c, task, renderTask)
+	var newest model.ActionList
+	if !c.json {
+		if newest, err = remote.Read[model.ActionList](c.api.ListActions(ctx, &model.ListActionsParams{Task: t.ID})); err != nil {
+			return err
+		}
+	}
+	return show(c, task, func(s *terminal.Screen, task model.Task) { renderTaskWithOrigin(s, task, newest.Items) })
 }
 
 type taskPreviewCommand struct {
@@ -115,12 +124,22 @@ func (t *taskUndoCommand) finished(task model.Task) bool {
 	return !slices.ContainsFunc(task.Items, func(item model.Item) bool { return outstanding(item) && slices.Contains(t.Actions, item.Action) })
 }
 
-type taskCompleteCommand struct{ taskArgument }
+type taskCompleteCommand struct {
+	taskArgument
+	waitFlag
+}
 
 func (t *taskCompleteCommand) Run(ctx context.Context, c *caller) error {
 	task, err := remote.Read[model.Task](c.api.CompleteTask(ctx, t.ID))
-	if err != nil {
-		return err
+	if err == nil {
+		task, err = c.followTask(ctx, t.Wait, task)
 	}
-	return show(c, task, renderTask)
+	if err == nil {
+		err = show(c, task, renderTask)
+	}
+	if err == nil && task.State != model.TaskStateCompleted && task.State != model.TaskStateResolved {
+		c.hintHandoff(task.Handoff)
+		return exitUnfinished
+	}
+	return err
 }

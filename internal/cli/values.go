@@ -5,7 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/alecthomas/kong"
 
 	"example.com/guard/model"
 )
@@ -61,6 +67,45 @@ func (e *evidenceObject) UnmarshalText(text []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	return decoder.Decode((*model.EvidenceReport)(e))
+}
+
+// writeLimit is a grant's limit as people type it: MAX/PER for writes, and SUM=MAX/PER for a total.
+type writeLimit model.WriteLimit
+
+var limitSyntax = regexp.MustCompile(`(?s)^(?:(.+)=)?\s*((?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)/([^/=]+)$`)
+
+func (l *writeLimit) UnmarshalText(text []byte) error {
+	parts := limitSyntax.FindStringSubmatch(strings.TrimSpace(string(text)))
+	if parts == nil {
+		return fmt.Errorf("%q is not a limit; write 100/1h, or input.amount=20000/24h", text)
+	}
+	if sum := parts[1]; sum != "" {
+		*l = writeLimit{Sum: sum, Max: json.Number(parts[2]), Per: parts[3]}
+		return nil
+	}
+	writes, err := strconv.ParseInt(parts[2], 10, 64)
+	if err != nil {
+		return fmt.Errorf("%s is not a number of writes", parts[2])
+	}
+	*l = writeLimit{Writes: &writes, Per: parts[3]}
+	return nil
+}
+
+func (l writeLimit) String() string {
+	if l.Writes != nil {
+		return fmt.Sprintf("%d/%s", *l.Writes, l.Per)
+	}
+	return fmt.Sprintf("%s=%s/%s", l.Sum, l.Max, l.Per)
+}
+
+// noneEmpty keeps an unset shell variable from widening what the flags, each a string or a list, would narrow.
+func noneEmpty(command *kong.Context, flags ...string) error {
+	for _, step := range command.Path {
+		if f := step.Flag; f != nil && slices.Contains(flags, f.Name) && f.Target.Len() == 0 {
+			return fmt.Errorf("--%s is empty", f.Name)
+		}
+	}
+	return nil
 }
 
 func notEmpty(flag string, value *string) error {

@@ -8,24 +8,15 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/refusal"
+	"example.com/guard/internal/service/view"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
 
 func (s *Service) showGrant(tenant wire.Tenant, g access.Grant) model.Grant {
-	out := model.Grant{
-		ID: string(g.ID), Principal: g.Principal, Permissions: convert[model.Permission](g.Permissions), Systems: convert[string](g.Systems), Tasks: model.Reach(g.Tasks),
-		Actions: convert[string](g.Actions), OnExceed: model.OnExceed(g.OnExceed), UndoGrace: g.UndoGrace.Text, Warnings: s.grantWarnings(tenant, g),
-	}
-	for _, l := range g.Limits {
-		shown := model.WriteLimit{Sum: l.Sum, Max: l.Max, Per: l.Per.Text}
-		if l.Sum == "" {
-			writes, _ := l.Max.Int64()
-			shown.Writes, shown.Max = &writes, ""
-		}
-		out.Limits = append(out.Limits, shown)
-	}
+	out := view.Grant(g)
+	out.Warnings = s.grantWarnings(tenant, g)
 	return out
 }
 

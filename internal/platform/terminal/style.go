@@ -29,7 +29,7 @@ func State[T ~string](state T) Text {
 	switch state {
 	case "succeeded", "skipped", "completed", "compensated", "resolved", "undo", "undone", "adjusted", "done":
 		return colourize(green, state)
-	case "unknown", "partial", "paused", "unsettled", "unchecked", "handed_off":
+	case "unknown", "partial", "paused", "unsettled", "unchecked", "handed_off", "held", "approval":
 		return colourize(yellow, state)
 	case "conflict", "denied", "failed", "manual", "incomplete", "outage", "unreadable", "irreversible", "attention", "overdue":
 		return colourize(red, state)

@@ -110,7 +110,7 @@ func Write(ctx context.Context, out io.Writer, s *store.Snapshot, connectors *co
 	}
 	put(w, Start, start{Format: format, Tenant: s.Tenant, At: s.At})
 	for _, g := range policy.Grants {
-		put(w, Grant, g)
+		put(w, Grant, view.Grant(g))
 	}
 	for _, suspension := range policy.Suspensions {
 		put(w, Suspension, suspension)
