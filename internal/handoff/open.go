@@ -146,7 +146,7 @@ func notify(tx *task.Tx, h *task.Handoff, kind task.EventType, reason string) {
 	}
 	tx.Notify(kind, task.NoticeData{
 		State: state, Handoff: h.ID, Kind: h.Kind, Owner: h.Owner, Reason: reason, NextCheckAt: h.NextCheckAt, EscalatedTo: h.EscalatedTo,
-		Summary: fmt.Sprintf("The %s handoff of task %s %s.", h.Kind, tx.Task.ID, verb),
+		Summary: fmt.Sprintf("%s %s.", title(tx.View, h), verb),
 	}, teams...)
 }
 

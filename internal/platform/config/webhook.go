@@ -48,12 +48,12 @@ const (
 	EscapeWeCom Escape = "wecom"
 )
 
-var webhookEvents = []string{"handoff.opened", "handoff.overdue", "handoff.closed", "task.concluded"}
+var webhookEvents = []string{"handoff.opened", "handoff.overdue", "handoff.closed", "task.concluded", "subject.suspended"}
 
 // TemplateNames are what a webhook's template may use. Each is text, and empty where it does not apply.
 var TemplateNames = []string{
 	"event", "timestamp", "link", "tenant", "task", "state", "summary",
-	"handoff", "kind", "owner", "reason", "next_check_at", "escalated_to",
+	"handoff", "kind", "owner", "reason", "next_check_at", "escalated_to", "subject",
 }
 
 // Body compiles the template. It is nil if there is none.
