@@ -85,6 +85,11 @@ groups:
         labels: { severity: ticket }
         annotations: { summary: "An undo ended as {{ $labels.state }}, so its write still stands." }
 
+      - alert: GuardSubjectSuspended
+        expr: sum by (job) (increase(guard_automatic_suspensions_total[15m])) > 0
+        labels: { severity: ticket }
+        annotations: { summary: "An agent went over a limit, and is suspended until an administrator lifts that." }
+
       - alert: GuardDeadLetters
         expr: max by (job, source) (guard_dead_letters) > 0
         for: 15m

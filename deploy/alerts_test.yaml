@@ -137,6 +137,20 @@ tests:
           - exp_labels: { job: guard, severity: ticket }
             exp_annotations: { summary: "Tasks have neither settled nor reached a person." }
 
+  - interval: 1m # Refusals alone are a limit at work. One replica's suspension is enough.
+    input_series:
+      - { series: 'guard_limit_refusals_total{job="guard", instance="a"}', values: 0+5x40 }
+      - { series: 'guard_automatic_suspensions_total{job="guard", instance="a"}', values: 0x40 }
+      - { series: 'guard_automatic_suspensions_total{job="guard", instance="b"}', values: 0x19 1x20 }
+    alert_rule_test:
+      - { alertname: GuardSubjectSuspended, eval_time: 19m }
+      - alertname: GuardSubjectSuspended
+        eval_time: 21m
+        exp_alerts:
+          - exp_labels: { job: guard, severity: ticket }
+            exp_annotations: { summary: "An agent went over a limit, and is suspended until an administrator lifts that." }
+      - { alertname: GuardSubjectSuspended, eval_time: 36m }
+
   - interval: 1m # A conflict is expected behaviour, not a failure.
     input_series:
       - { series: 'guard_failed_compensations_total{job="guard", state="conflict"}', values: 0+1x30 }

@@ -7,6 +7,9 @@ ALTER TABLE tasks ADD COLUMN owner_groups text[];
 ALTER TABLE writes ADD COLUMN labels text[];
 CREATE INDEX writes_labels ON writes USING gin (labels) WHERE labels IS NOT NULL;
 
+-- `released_at` is when an action last stopped being held. Its age counts from then.
+ALTER TABLE writes ADD COLUMN released_at timestamptz;
+
 ALTER TABLE passes ADD COLUMN claims json;
 
 -- A row is what one write added to one of its subject's meters. `total` runs over the meter's rows, so that what is in

@@ -21,7 +21,7 @@ func (rep *Replica) instrument(opts *engine.Options) (func(http.Handler) http.Ha
 		return nil, err
 	}
 	rep.closers = append(rep.closers, flush)
-	opts.Committed, opts.Finished = rep.telemetry.Committed, rep.telemetry.Finished
+	opts.Committed, opts.Exceeded, opts.Finished = rep.telemetry.Committed, rep.telemetry.Exceeded, rep.telemetry.Finished
 	return rep.telemetry.Observe, nil
 }
 

@@ -41,6 +41,7 @@ var parts = [...]part{
     SET revision = CASE WHEN old.task = excluded.task AND old.digest = excluded.digest AND old.state <> 'retired' THEN excluded.revision END,
         state = excluded.state, claim = excluded.claim, source = excluded.source, object = excluded.object, queued_behind = excluded.queued_behind,
         held = excluded.held, due = excluded.due, body = excluded.body, large = coalesce(excluded.large, old.large), evidence = coalesce(excluded.evidence, old.evidence),
+        released_at = CASE old.state WHEN 'held' THEN now() ELSE old.released_at END,
         evidence_outline = CASE WHEN excluded.evidence IS NULL THEN old.evidence_outline ELSE excluded.evidence_outline END)`, (*rows).appendWrites},
 
 	{`tenant text, task text, body json`, `, e AS (

@@ -78,7 +78,8 @@ func (g *gauges) Collect(out chan<- prometheus.Metric) {
 	gauge("guard_outbox_backlog", "Writes that have work due which no replica has claimed.", float64(w.Backlog))
 	gauge("guard_outbox_lag_seconds", "How long the oldest unclaimed work has been due.", w.Lag.Seconds())
 	gauge("guard_stalled_tasks", "Tasks that the guard has long been working on.", float64(w.Stalled))
-	gauge("guard_overdue_handoffs", "Open handoffs past their next check.", float64(w.Overdue))
+	gauge("guard_held_actions", "Actions that wait for an approval or for their task's completion.", float64(w.Held))
+	gauge("guard_overdue_handoffs", "Open handoffs past their next check, other than approvals.", float64(w.Overdue))
 	for _, kind := range handoffKinds {
 		labelled("guard_open_handoffs", "Open handoffs.", prometheus.Labels{"kind": string(kind)}, float64(w.Handoffs[kind]))
 	}

@@ -34,6 +34,8 @@ func (t *Telemetry) count(tx *task.Tx, w *task.Write, e *task.Event) slog.Level 
 	case e.Type == task.EventHandoffOpened:
 		t.handoffs.WithLabelValues(string(tx.Task.Handoffs[e.Handoff].Kind)).Inc()
 		return slog.LevelInfo
+	case e.Type == task.EventHandoffClosed && tx.Task.Handoffs[e.Handoff].Kind == task.KindApproval:
+		t.approvals.WithLabelValues(string(resultOf(tx.Task.Handoffs[e.Handoff], w))).Inc()
 	case e.Type == task.EventTaskReopened:
 		return slog.LevelInfo
 	case subject == "task" && task.TaskState(what).Concluded():
@@ -44,6 +46,28 @@ func (t *Telemetry) count(tx *task.Tx, w *task.Write, e *task.Event) slog.Level 
 	return slog.LevelDebug
 }
 
+// approvalResult is how a request for approval ended.
+type approvalResult string
+
+const (
+	approved approvalResult = "approved"
+	rejected approvalResult = "rejected"
+	expired  approvalResult = "expired"
+	dropped  approvalResult = "dropped"
+)
+
+func resultOf(h *task.Handoff, action *task.Write) approvalResult {
+	switch {
+	case h.Resolution != nil && h.Resolution.Decision == task.Approve:
+		return approved
+	case h.Resolution != nil:
+		return rejected
+	case action.Action.Dropped:
+		return dropped
+	}
+	return expired
+}
+
 var outcomes = append([]task.State{task.Succeeded, task.Unknown, task.Skipped}, failedStates...)
 
 func (t *Telemetry) countOutcome(tx *task.Tx, w *task.Write, state task.State) slog.Level {
@@ -51,12 +75,30 @@ func (t *Telemetry) countOutcome(tx *task.Tx, w *task.Write, state task.State) s
 	if state == task.Unknown {
 		return slog.LevelInfo
 	}
-	t.writeSeconds.WithLabelValues(string(w.System), string(w.Kind())).Observe(tx.Env.Now.Sub(w.CreatedAt).Seconds())
+	if began, timed := timedFrom(w); timed {
+		t.writeSeconds.WithLabelValues(string(w.System), string(w.Kind())).Observe(tx.Env.Now.Sub(began).Seconds())
+	}
 	if w.Intent != nil && slices.Contains(failedStates, state) {
 		t.failedUndos.WithLabelValues(string(state)).Inc()
 		return slog.LevelInfo
 	}
 	return slog.LevelDebug
+}
+
+// timedFrom leaves out the time for which an action was held, and so all of one that was never sent.
+func timedFrom(w *task.Write) (began time.Time, timed bool) {
+	if w.Action != nil && w.Action.Controlled() {
+		return w.SentAt(), len(w.Attempts) > 0
+	}
+	return w.CreatedAt, true
+}
+
+// Exceeded counts a write that a limit has refused, and the suspension that came of it.
+func (t *Telemetry) Exceeded(_ task.Excess, suspended bool) {
+	t.limitRefusals.Inc()
+	if suspended {
+		t.suspensions.Inc()
+	}
 }
 
 // logEvent leaves out the event's reason, which may quote a person or a business record.

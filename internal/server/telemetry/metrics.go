@@ -2,7 +2,8 @@
 // affects the guard's behaviour. Label values come from the guard or its connector files, never from a caller, so their
 // cardinality is bounded.
 //
-// Wrap the router in [Telemetry.Observe], and set [Telemetry.Committed] and [Telemetry.Finished] as the engine's hooks.
+// Wrap the router in [Telemetry.Observe], and set [Telemetry.Committed], [Telemetry.Exceeded] and [Telemetry.Finished]
+// as the engine's hooks.
 package telemetry
 
 import (
@@ -28,9 +29,10 @@ type Telemetry struct {
 	// tracer is nil while tracing is off.
 	tracer trace.Tracer
 
-	requests, writes, retries, failedUndos, tasks, handoffs, calls *prometheus.CounterVec
-	requestSeconds, writeSeconds, callSeconds                      *prometheus.HistogramVec
-	inFlight                                                       prometheus.Gauge
+	requests, writes, retries, failedUndos, tasks, handoffs, approvals, calls *prometheus.CounterVec
+	requestSeconds, writeSeconds, callSeconds                                 *prometheus.HistogramVec
+	limitRefusals, suspensions                                                prometheus.Counter
+	inFlight                                                                  prometheus.Gauge
 }
 
 var (
@@ -59,11 +61,14 @@ func New(log *slog.Logger, version string, counts func() store.Counts) *Telemetr
 		requestSeconds: histogram("guard_http_request_duration_seconds", "Time to answer a request, with its wait for the result.", latencyBuckets, "method", "route"),
 		inFlight:       add.NewGauge(prometheus.GaugeOpts{Name: "guard_http_requests_in_flight", Help: "Requests being served."}),
 		writes:         counter("guard_write_outcomes_total", "Actions and intents that settled or became unknown.", "system", "kind", "state"),
-		writeSeconds:   histogram("guard_write_duration_seconds", "Time from recording a write to settling it.", writeBuckets, "system", "kind"),
+		writeSeconds:   histogram("guard_write_duration_seconds", "Time from recording a write, or first sending a held one, to settling it.", writeBuckets, "system", "kind"),
 		retries:        counter("guard_retries_total", "Sends of a write after its first.", "system"),
 		failedUndos:    counter("guard_failed_compensations_total", "Intents that ended with the write still standing, or not fully undone.", "state"),
 		tasks:          counter("guard_task_outcomes_total", "Tasks that concluded.", "state"),
 		handoffs:       counter("guard_handoffs_opened_total", "Handoffs opened.", "kind"),
+		approvals:      counter("guard_approvals_total", "Requests for approval that ended.", "result"),
+		limitRefusals:  counter("guard_limit_refusals_total", "Writes that a grant's limit refused.").WithLabelValues(),
+		suspensions:    counter("guard_automatic_suspensions_total", "Subjects suspended for going over a limit.").WithLabelValues(),
 		calls:          counter("guard_calls_total", "Calls to business systems.", "system", "call", "outcome"),
 		callSeconds:    histogram("guard_call_duration_seconds", "Time of a call to a business system.", latencyBuckets, "system", "call"),
 	}
@@ -79,12 +84,15 @@ func New(log *slog.Logger, version string, counts func() store.Counts) *Telemetr
 	for _, kind := range handoffKinds {
 		t.handoffs.WithLabelValues(string(kind))
 	}
+	for _, result := range []approvalResult{approved, rejected, expired, dropped} {
+		t.approvals.WithLabelValues(string(result))
+	}
 	return t
 }
 
 var (
 	failedStates = []task.State{task.Conflict, task.Denied, task.Failed, task.Manual, task.Incomplete}
-	handoffKinds = []task.HandoffKind{task.KindConflict, task.KindUnknown, task.KindDenied, task.KindFailed, task.KindManual, task.KindIncomplete, task.KindPartial, task.KindOutage, task.KindUnreadable}
+	handoffKinds = []task.HandoffKind{task.KindConflict, task.KindUnknown, task.KindDenied, task.KindFailed, task.KindManual, task.KindIncomplete, task.KindPartial, task.KindOutage, task.KindUnreadable, task.KindApproval}
 )
 
 // Database is what a replica has noticed of its database. *store.Store has it.
