@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -24,6 +25,7 @@ type initCommand struct {
 	From     *string  `placeholder:"FILE" help:"Draft the entities from this OData $$metadata or OpenAPI file."`
 	Entities []string `placeholder:"NAME" help:"With --from, the entities to draft (default: all)."`
 	Dir      string   `default:"." placeholder:"DIR" help:"Where to write (default: here)."`
+	mcpSource
 }
 
 func (*initCommand) Help() string {
@@ -31,28 +33,36 @@ func (*initCommand) Help() string {
 }
 
 func (c *initCommand) Validate() error {
-	if c.From == nil && c.Entities != nil {
+	switch {
+	case c.From == nil && c.Entities != nil:
 		return errors.New("--entities chooses from a file; name that with --from")
+	case c.FromMCP != nil && (c.From != nil || c.Template != ""):
+		return errors.New("--from-mcp takes neither a template nor --from; put a command and its arguments in one pair of quotes")
+	case c.FromMCP == nil && (c.System != "" || c.PassEnv != nil || c.BearerEnv != ""):
+		return errors.New("--system, --pass-env and --bearer-env go with --from-mcp")
 	}
 	return nil
 }
 
-func (c *initCommand) Run(p *Process) error {
+func (c *initCommand) Run(ctx context.Context, p *Process) error {
+	screen := terminal.New(p.Stdout, p.Env)
+	if c.FromMCP != nil {
+		d, err := c.draft(ctx, p, c.Dir)
+		if err == nil {
+			err = c.write(screen, d.File)
+		}
+		if err != nil {
+			return err
+		}
+		showMCPDraft(screen, d)
+		return c.showNext(screen, "")
+	}
 	d, err := c.connector()
+	if err == nil {
+		err = c.write(screen, d.Files...)
+	}
 	if err != nil {
 		return err
-	}
-	written, err := templates.Write(c.Dir, d.Files...)
-	if err != nil {
-		return err
-	}
-	screen, main := terminal.New(p.Stdout, p.Env), d.Files[0]
-	if included := len(d.Files) - 1; included > 0 {
-		written = slices.Replace(written, 1, 1+included, fmt.Sprintf("the %d files that it includes", included))
-	}
-	screen.Say("Wrote %s.", terminal.Join(written))
-	if !slices.Contains(written, templates.ConfigFile) {
-		screen.Say("%s was there already and is unchanged. Add %s to its `connectors`.", templates.ConfigFile, main.Name)
 	}
 	if c.From != nil {
 		showDraft(screen, d)
@@ -61,11 +71,30 @@ func (c *initCommand) Run(p *Process) error {
 	for _, file := range d.Files {
 		text.WriteString(file.Text)
 	}
-	screen.Say("\nThe comments in %s explain its variables:\n  %s\n\nSet them, and then:", main.Name, terminal.Join(templates.Variables(text.String())))
+	screen.Say("\nThe comments in %s explain its variables:\n  %s\n\nSet them, and then:", d.Files[0].Name, terminal.Join(templates.Variables(text.String())))
+	return c.showNext(screen, templates.ProbeCommand(d.Files[0].Text))
+}
+
+func (c *initCommand) write(screen *terminal.Screen, files ...templates.File) error {
+	written, err := templates.Write(c.Dir, files...)
+	if err != nil {
+		return err
+	}
+	if included := len(files) - 1; included > 0 {
+		written = slices.Replace(written, 1, 1+included, fmt.Sprintf("the %d files that it includes", included))
+	}
+	screen.Say("Wrote %s.", terminal.Join(written))
+	if !slices.Contains(written, templates.ConfigFile) {
+		screen.Say("%s was there already and is unchanged. Add %s to its `connectors`.", templates.ConfigFile, files[0].Name)
+	}
+	return nil
+}
+
+func (c *initCommand) showNext(screen *terminal.Screen, probe string) error {
 	if c.Dir != "." {
 		screen.Say("  %s", terminal.Command("cd "+terminal.Word(c.Dir)))
 	}
-	for _, command := range []string{"guard check", templates.ProbeCommand(main.Text), "guard serve"} {
+	for _, command := range []string{"guard check", probe, "guard serve"} {
 		if command != "" {
 			screen.Say("  %s", terminal.Command(command))
 		}

@@ -31,6 +31,10 @@ func TestInitGivesFilesThatCheckAndAProbeCommandThatFits(t *testing.T) {
 		dir := filepath.Join(t.TempDir(), "new")
 		said := run(t, nil, "init", name, "--dir", dir).exits(0, name+".yaml", "schemas/connector.schema.json").stdout
 		run(t, nil, "check", "-c", filepath.Join(dir, "guard.yaml")).exits(0, "is valid", "Not set, so their defaults apply")
+		if strings.HasPrefix(name, "mcp-") {
+			run(t, nil, "probe", filepath.Join(dir, name+".yaml"), "--action", "any").exits(1, "is an MCP server")
+			continue
+		}
 
 		command, input, _ := strings.Cut(templates.ProbeCommand(said), " --input ")
 		words := strings.Fields(command)

@@ -12,10 +12,12 @@ import (
 
 	"example.com/guard/internal/cli"
 	"example.com/guard/internal/demo/shop"
+	"example.com/guard/internal/testkit/mcptest"
 	"example.com/guard/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) {
+	mcptest.Child()
 	// The demo runs this binary as guard: through a link in its commands to paste, and directly as its child.
 	if filepath.Base(os.Args[0]) == "guard" || shop.IsChild(os.Args[1:]) {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)

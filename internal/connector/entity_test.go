@@ -188,6 +188,9 @@ func TestTheLongFormOfEveryTemplateIsTheSameConnector(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if strings.HasPrefix(name, "mcp-") {
+			continue // it has no entities, and its requests do not fit the header's base_url
+		}
 		short, again := actions(t, text), actions(t, header+long)
 		if promises(short) != promises(again) {
 			t.Fatalf("%s:\n got %s\nwant %s", name, promises(again), promises(short))

@@ -55,19 +55,33 @@ func longForm(path string, env yamlfile.Env) (root, entities *yamlfile.Node, err
 	return root, written.Get("entities"), err
 }
 
+// Parse compiles the text of a connector that has neither `include` nor `entities`, as if it were the named file.
+func Parse(name, text string, env yamlfile.Env) (*System, error) {
+	var root *yamlfile.Node
+	if _, err := yamlfile.Parse(name, []byte(text), env, &root); err != nil {
+		return nil, err
+	}
+	return compileFile(root, nil, env)
+}
+
+func compileFile(root, entities *yamlfile.Node, env yamlfile.Env) (*System, error) {
+	file := File{Timeout: defaultTimeout, Retry: defaultRetry, CircuitBreaker: defaultBreaker, MaxReplyBytes: defaultMaxReply, ReadLag: defaultReadLag}
+	if err := yamlfile.Decode(root, &file); err != nil {
+		return nil, err
+	}
+	c := compiler{root: root, file: &file, entities: entities}
+	system := c.compile(env)
+	return system, c.err
+}
+
 func (s *Set) load(path string, env yamlfile.Env) error {
 	root, entities, err := longForm(path, env)
 	if err != nil {
 		return err
 	}
-	file := File{Timeout: defaultTimeout, Retry: defaultRetry, CircuitBreaker: defaultBreaker, MaxReplyBytes: defaultMaxReply, ReadLag: defaultReadLag}
-	if err := yamlfile.Decode(root, &file); err != nil {
+	system, err := compileFile(root, entities, env)
+	if err != nil {
 		return err
-	}
-	c := compiler{root: root, file: &file, entities: entities}
-	system := c.compile(env)
-	if c.err != nil {
-		return c.err
 	}
 	for _, tenant := range system.Tenants {
 		key := systemKey{tenant, system.Name}

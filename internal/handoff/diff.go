@@ -34,7 +34,7 @@ func Diff(v task.View, action *task.Write, h *task.Handoff) []Row {
 		if p.Before != nil {
 			before.Parts = record.Join(e.Whole().Parts, e.Whole().PartsBefore)
 		}
-		if len(p.Asked) > 0 && p.Before != nil {
+		if len(p.Asked) > 0 && p.ShowsEffect() && p.Before != nil {
 			left.Fields = p.Left
 		}
 	case action.Action.Read != nil:

@@ -34,8 +34,11 @@ func (f Footprint) TakeBack(fields, before, left wire.Fields) wire.Fields {
 	return fields
 }
 
-// ShowsEffect reports that the answer or the request tells which of its fields the action changed.
-func (f Footprint) ShowsEffect() bool { return f.Whole || len(f.Asked) > 0 }
+// ShowsEffect reports that the answer or the request tells which of its fields the action changed. A request that
+// only repeats the record's id does not.
+func (f Footprint) ShowsEffect() bool {
+	return f.Whole || slices.ContainsFunc(keysOf(f.Asked), func(key string) bool { return len(f.Fields) == 0 || f.Owns(key) })
+}
 
 // Known reports that the action's own changes can be told from other people's.
 func (f Footprint) Known() bool { return f.Whole || len(f.Fields) > 0 }

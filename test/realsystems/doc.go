@@ -1,4 +1,4 @@
-// Package realsystems tests undos on real Tryton and real Gitea, with the shipped templates. Each test acts through the
-// guard's API and is judged by the server's own records. The tests have the build tag `external`, and need
-// .ci/install.d/tryton.sh and .ci/install.d/gitea.sh.
+// Package realsystems tests undos on real servers, with the shipped templates. Each test acts through the guard's API or
+// its MCP tools, and is judged by the server's own records. The tests have the build tag `external`, and need the scripts
+// in .ci/install.d.
 package realsystems

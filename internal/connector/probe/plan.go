@@ -43,6 +43,9 @@ type Plan []*Probe
 // NewPlan checks the options of a probe for each entry, or for those that only names. The others still give their
 // inputs. It sends nothing.
 func NewPlan(system *connector.System, entries []Entry, only []string, opts Options) (plan Plan, err error) {
+	if system.MCP != nil {
+		return nil, fmt.Errorf("%s is an MCP server, and the probe's tests are made for HTTP; keep `guarantee: none` unless you have tested the server's own check", system.Name)
+	}
 	opts.Inputs = map[string]json.RawMessage{}
 	var all []string
 	for _, entry := range entries {

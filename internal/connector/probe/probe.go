@@ -115,8 +115,6 @@ func newMaker(system *connector.System, opts Options, waiting []string, supplied
 		return nil, err
 	case system.NATS != nil:
 		return nil, fmt.Errorf("%s is reached through NATS, and the probe speaks HTTP; probe a copy of the connector that has a base_url", system.Name)
-	case system.MCP != nil:
-		return nil, fmt.Errorf("%s is an MCP server, and the probe's tests of a guarantee are made for HTTP; keep `guarantee: none` unless you have tested the server's check yourself", system.Name)
 	case !system.Serves(p.opts.Tenant):
 		return nil, fmt.Errorf("tenant %q is not among the connector's tenants", p.opts.Tenant)
 	case p.create.IsUpdate():

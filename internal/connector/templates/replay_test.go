@@ -191,6 +191,9 @@ func intentOnceNot(t *testing.T, w *guardtest.World, id string, state model.Stat
 
 func TestTemplatesAgainstDocumentedExchanges(t *testing.T) {
 	for _, name := range templates.Names() {
+		if strings.HasPrefix(name, "mcp-") {
+			continue // the scripts are of HTTP; test/realsystems runs these against their servers
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newReplayer(t, name)

@@ -140,7 +140,9 @@ var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
 // Eval returns the expression's value.
 func (e *Expr) Eval(values Values) (Value, error) {
 	out, _, err := e.program.Eval(&activation{values: values})
-	if err != nil {
+	if stated, ok := errors.AsType[statedError](err); ok {
+		return Value{}, stated
+	} else if err != nil {
 		return Value{}, e.failed(errors.New(quoted.ReplaceAllString(err.Error(), "(a value)")))
 	}
 	return Value{out}, nil

@@ -34,6 +34,7 @@ var library = sync.OnceValues(func() (*cel.Env, error) {
 		timeFunction("http_date", http.TimeFormat),
 		timeFunction("ical_date", "20060102T150405Z"),
 		unaryFunction("number", toNumber),
+		cel.Function("fail", cel.Overload("fail_string", []*cel.Type{cel.StringType}, cel.DynType, cel.UnaryBinding(fail))),
 		unaryFunction("to_json", toJSON),
 		unaryFunction("from_json", fromJSON),
 		binaryFunction("fixed", fixed),
@@ -50,6 +51,16 @@ var library = sync.OnceValues(func() (*cel.Env, error) {
 	}
 	return cel.NewEnv(options...)
 })
+
+// statedError is a failure in the words of the expression's author, which need no quote of the expression.
+type statedError string
+
+func (e statedError) Error() string { return string(e) }
+
+func fail(why ref.Val) ref.Val {
+	words, _ := why.(types.String) // its signature says so
+	return types.WrapErr(statedError(words))
+}
 
 func unaryFunction(name string, apply func(ref.Val) (ref.Val, error)) cel.EnvOption {
 	return cel.Function(name, cel.Overload(name+"_dyn", []*cel.Type{cel.DynType}, cel.DynType,

@@ -23,6 +23,9 @@ func match(system *connector.System, in *connector.Incoming) (*connector.Action,
 	matches = slices.DeleteFunc(matches, func(a *connector.Action) bool { return a.Route.Rank < best })
 	read := slices.IndexFunc(system.Reads, func(r *connector.Read) bool { return r.Takes(in) })
 	switch {
+	case system.MCP != nil:
+		return nil, nil, refusal.New(refusal.Forbidden, "route_undeclared", "%s is an MCP server, which the proxy cannot reach, so nothing was sent.", system.Name).
+			Try("Call its tools at the guard's /mcp, or its actions at /v1/actions.")
 	case len(matches) == 0 && read >= 0:
 		return nil, system.Reads[read], nil
 	case addressed && in.Task == "":
