@@ -59,7 +59,6 @@ type requestMatcher struct {
 // requestMatcher also returns the environment for expressions over such a request.
 func (c *compiler) requestMatcher(at *yamlfile.Node, method, path, when string) (requestMatcher, *expr.Env) {
 	e := requestMatcher{Method: strings.ToUpper(method), Path: path, When: when}
-	c.check(c.system.MCP == nil, at, "%s; give this read a `name` and a `tool`", notProxied)
 	c.need(path != "", at, "path", "give the path that callers send, such as /orders/{id}")
 	c.check(methodName.MatchString(e.Method), at.At("method"), "`method` must be an HTTP method, such as GET, POST or PATCH")
 	e.pattern = c.pattern(at.At("path"), path)

@@ -47,7 +47,7 @@ func TestMistakesInAnMCPConnector(t *testing.T) {
 		"mcp: { command: serve, env: { A=B: c } }":                          "a variable's name",
 		run + "base_url: http://a.invalid":                                  "only one of base_url",
 		run + "auth: { bearer: x }":                                         "under mcp.env",
-		run + "reads: [{ method: POST, path: /put }]":                       "the proxy speaks HTTP",
+		run + "reads: [{ method: POST, path: /put }]":                       "has a `tool`",
 		run + request("{ method: POST, path: /a }"):                         "only `tool` and `arguments`",
 		run + request("{ arguments: {} }"):                                  "`tool` is missing",
 		run + request("{ tool: '{{ input.tool }}' }"):                       "cannot be a template",
