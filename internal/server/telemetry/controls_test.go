@@ -65,22 +65,22 @@ func TestAHeldActionAgesFromItsRelease(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	w.Agent.Post("/v1/actions", "email", model.ActionRequest{Task: "T", Step: "email", Type: "inventory.email", Input: []byte(`{"message":"Hello."}`)})
-	age("created_at")
-	expect(t, w, map[string]float64{"guard_held_actions": 1, "guard_stalled_tasks": 0})
-
-	w.Inventory.LookupsDown()
-	send := w.Inventory.HoldBefore(faults.Match{Key: "email"})
-	w.Inventory.DropReply(faults.Match{Key: "email", Times: faults.Always})
-	guardtest.Read[model.Task](w.Agent.Do(http.MethodPost, "/v1/tasks/T/completion", nil, guardtest.Async...), http.StatusAccepted)
-	<-send.Reached()
+	holdLong := func(task string) {
+		w.Agent.Post("/v1/actions", task, model.ActionRequest{Task: task, Step: "email", Type: "inventory.email", Input: []byte(`{"message":"Hello."}`)})
+		age("created_at")
+		expect(t, w, map[string]float64{"guard_held_actions": 1, "guard_stalled_tasks": 0})
+		guardtest.Read[model.Task](w.Agent.Do(http.MethodPost, "/v1/tasks/"+task+"/completion", nil, guardtest.Async...), http.StatusAccepted)
+	}
+	send := w.Inventory.HoldBefore(faults.Match{Key: "slow"})
+	holdLong("slow")
 	expect(t, w, map[string]float64{"guard_held_actions": 0, "guard_stalled_tasks": 0})
 	age("released_at")
 	expect(t, w, map[string]float64{"guard_stalled_tasks": 1})
-	if _, err := db.Exec(t.Context(), `UPDATE writes SET released_at = now()`); err != nil {
-		t.Fatal(err)
-	}
 	send.Release()
+
+	w.Inventory.LookupsDown()
+	w.Inventory.DropReply(faults.Match{Key: "lost", Times: faults.Always})
+	holdLong("lost")
 	if got := expect(t, w, map[string]float64{"guard_unknown_writes": 1})["guard_oldest_unknown_age_seconds"]; got > time.Hour.Seconds() {
 		t.Errorf("it has been unknown for %v s", got)
 	}
