@@ -41,6 +41,7 @@ func (w *fixture) samplePages() []samplePage {
 	manual := w.irreversible("T-68")
 	group, _ := w.partial("T-69")
 	incomplete, overwritten := w.incomplete("T-60"), w.overwritten("T-61", "T-62")
+	approval, unsent := w.approval("T-63", w.reserve("T-64"), "https://chat.example/c/81"), w.failedAtCompletion("T-65")
 	conflict, unknown := w.conflict("T-71"), w.unknown("T-70")
 	w.Owner.Do(http.MethodPatch, "/v1/handoffs/"+denied.ID, model.HandoffUpdate{Assignee: new("owner-1"), NextCheckAt: time.Now().Add(-time.Hour)})
 	w.Owner.Do(http.MethodPatch, "/v1/handoffs/"+manual.ID, model.HandoffUpdate{Owner: "support"})
@@ -53,6 +54,7 @@ func (w *fixture) samplePages() []samplePage {
 		{"unknown", "/handoffs/" + unknown.ID, ".proof summary"}, {"partial", "/handoffs/" + group.ID, `[data-option="keep"] summary`},
 		{"manual", "/handoffs/" + manual.ID, "#hand-over summary"}, {"settled", "/handoffs/" + settled.ID + "?done=decide", ""},
 		{"incomplete", "/handoffs/" + incomplete.ID, ".proof summary"}, {"later-write", "/handoffs/" + overwritten.ID, ""}, {"incomplete-task", "/tasks/T-60", ""},
+		{"approval", "/handoffs/" + approval.ID, `[data-option="approve"] summary`}, {"held-failed", "/handoffs/" + unsent.ID, `[data-option="keep"] summary`},
 		{"keep", "/keep?handoff=" + conflict.ID + "&handoff=" + group.ID + "&handoff=" + unknown.ID, ""},
 		{"tasks", "/tasks?state=partial", ""}, {"task", "/tasks/T-69", ""}, {"undo", "/tasks/T-80/undo", ""},
 		{"overview", "/overview", "#systems summary"}, {"error", "/handoffs/none", ""},
@@ -62,7 +64,7 @@ func (w *fixture) samplePages() []samplePage {
 // TestExternalEveryPageIsAccessible saves screenshots too, if GUARD_SCREENSHOTS names a folder.
 func TestExternalEveryPageIsAccessible(t *testing.T) {
 	t.Parallel()
-	w, _ := startBehind(t, httptest.NewServer(http.NewServeMux()), "", guardtest.Options{})
+	w, _ := startBehind(t, httptest.NewServer(http.NewServeMux()), "", guardtest.Options{Edits: approvedAmends})
 	stops, b, console := w.samplePages(), newBrowser(t), w.Config.PublicURL+"/console"
 	for _, look := range []struct {
 		name, language, theme string

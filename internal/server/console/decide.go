@@ -67,7 +67,7 @@ func (req *pageRequest) decide(id string) (map[string]form.FieldError, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := explain.Options(h, false) // only their forms matter here
+	options := explain.Options(h, model.Task{}) // only their forms matter here
 	i := slices.IndexFunc(options, func(o explain.Option) bool { return o.ID == req.form.Get("option") })
 	switch r := h.Resolution; {
 	case r != nil && r.By == string(req.person.Subject) && r.Reason == req.form.Get("reason") && strings.HasPrefix(req.form.Get("option"), string(r.Decision)):
@@ -106,6 +106,9 @@ func (req *pageRequest) resolution(o explain.Option) (model.ResolutionRequest, m
 		r.Evidence = &model.EvidenceReport{Object: object, Version: version}
 	}
 	fieldErrors := req.missing(required...)
+	if o.Decision == model.DecisionApprove {
+		r.ReviewedVersion = req.form.Get("reviewed_version")
+	}
 	if o.Compensation != "" {
 		input, wrong := form.Input(o.Fields, req.form)
 		r.Input, r.ReviewedVersion = input, req.form.Get("reviewed_version")

@@ -40,6 +40,8 @@ func markOf(h model.Handoff, d model.FieldDiff) string {
 	switch {
 	case h.Intent != nil && slices.ContainsFunc(h.Intent.Unrestored, names):
 		return "unrestored"
+	case h.Kind == model.HandoffKindApproval && d.Changed && d.Written == nil:
+		return "removed"
 	case explain.IsChanged(h, d):
 		return "changed"
 	}
@@ -70,9 +72,11 @@ func splitDiff(diff []diffRow) (fields, others []diffRow) {
 type diffTable struct {
 	Rows    []diffRow
 	Settled bool
+	// Proposed is set when the rows show what a write would do.
+	Proposed bool
 }
 
 // Table returns some of the diff's rows as a table.
 func (p handoffPage) Table(rows []diffRow) diffTable {
-	return diffTable{rows, p.State == model.HandoffStateClosed}
+	return diffTable{rows, p.State == model.HandoffStateClosed, p.Kind == model.HandoffKindApproval}
 }

@@ -40,12 +40,14 @@ type handoffPage struct {
 	Remarks   []i18n.Message
 	FullTask  model.Task
 	SagaWaits bool
+	// Held are the task's other writes that have not been sent yet.
+	Held []model.Item
 	// Next is the handoff to go on with after this one.
 	Next string
 
 	Options []optionForm
 	CanEdit bool
-	// SelfAsked is set when the reader asked for the undo, and so may not decide.
+	// SelfAsked is set when the reader asked for the undo or the approval, and so may not decide.
 	SelfAsked, Mine bool
 	Teams           []wire.Team
 	Key             string
@@ -73,6 +75,11 @@ func (p handoffPage) FormIsGone() bool {
 	return p.Failed.Typed.Has("text") && !p.CanEdit
 }
 
+// RemainingWasHeld reports that the decision's `remaining` was about held writes.
+func (p handoffPage) RemainingWasHeld() bool {
+	return explain.CauseOf(p.Handoff) == explain.HeldFailed || p.Kind == model.HandoffKindPartial && !slices.ContainsFunc(p.FullTask.Items, func(i model.Item) bool { return i.Intent != "" })
+}
+
 // itemList is the start of a list of a task's items.
 type itemList struct {
 	Items []model.Item
@@ -95,7 +102,8 @@ func (req *pageRequest) showHandoff() error {
 	if err != nil {
 		return err
 	}
-	if len(h.Decisions) > 0 && !h.CurrentReadAt.IsZero() && req.service.Now().Sub(h.CurrentReadAt) > maxReadAge {
+	hasRecord := !h.CurrentReadAt.IsZero() || h.Kind == model.HandoffKindApproval && h.Object != ""
+	if len(h.Decisions) > 0 && hasRecord && req.service.Now().Sub(h.CurrentReadAt) > maxReadAge {
 		ctx, cancel := context.WithTimeout(req.ctx(), refreshTimeout)
 		defer cancel()
 		if fresh, err := req.service.RefreshHandoff(ctx, req.caller(), h.ID); err == nil { // else the page says how old the read is
@@ -130,8 +138,8 @@ func (req *pageRequest) handoffPage(h model.Handoff, failed failedForm) error {
 	if err := req.addTask(&p); err != nil {
 		return err
 	}
-	p.SagaWaits = explain.SagaWaits(h, p.FullTask)
-	for i, o := range explain.Options(h, p.SagaWaits) {
+	p.SagaWaits, p.Held = explain.SagaWaits(h, p.FullTask), explain.Held(h, p.FullTask)
+	for i, o := range explain.Options(h, p.FullTask) {
 		f := optionForm{o, controls{ID: "option" + strconv.Itoa(i)}}
 		if failed.Typed.Get("option") == o.ID {
 			f.Form.Typed, f.Form.FieldErrors = failed.Typed, failed.FieldErrors
@@ -171,7 +179,11 @@ func (req *pageRequest) addTask(p *handoffPage) error {
 		return err
 	}
 	p.CanEdit = p.State == model.HandoffStateOpen && resolves
-	p.SelfAsked = p.CanEdit && p.Intent != nil && p.Intent.Requester == string(req.person.Subject)
+	if p.Kind == model.HandoffKindApproval {
+		p.SelfAsked = p.Action.Requester == string(req.person.Subject)
+	} else {
+		p.SelfAsked = p.CanEdit && p.Intent != nil && p.Intent.Requester == string(req.person.Subject)
+	}
 	return nil
 }
 

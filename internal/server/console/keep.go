@@ -82,10 +82,13 @@ func (req *pageRequest) keepPage(status int, p keepPage, ids []string) error {
 			continue
 		}
 		h, err := req.service.GetHandoff(req.ctx(), req.caller(), id)
-		switch {
+		if err != nil {
+			return err
+		}
+		switch alone, err := req.decidesHeldWrites(h); {
 		case err != nil:
 			return err
-		case keepable(h):
+		case keepable(h) && !alone:
 			p.Handoffs = append(p.Handoffs, h)
 		default:
 			p.Others = append(p.Others, h)
@@ -96,6 +99,15 @@ func (req *pageRequest) keepPage(status int, p keepPage, ids []string) error {
 	}
 	p.Key = rand.Text()
 	return show(req, status, "keep", i18n.Msg("keep.title"), p)
+}
+
+// decidesHeldWrites reports that keeping the handoff would send or drop held writes, which only its own page shows.
+func (req *pageRequest) decidesHeldWrites(h model.Handoff) (bool, error) {
+	if !keepable(h) || h.Intent != nil {
+		return false, nil
+	}
+	task, err := req.service.GetTask(req.ctx(), req.caller(), h.Task)
+	return explain.RemainingIsHeld(h, task) || explain.DropsHeld(h, task, model.DecisionKeep), err
 }
 
 // addMembers lists each selected group's members under it, and moves there those that were selected too.

@@ -15,7 +15,7 @@ import (
 const queuePageSize = 25
 
 var handoffKinds = []model.HandoffKind{
-	model.HandoffKindConflict, model.HandoffKindUnknown, model.HandoffKindDenied, model.HandoffKindFailed, model.HandoffKindManual,
+	model.HandoffKindApproval, model.HandoffKindConflict, model.HandoffKindUnknown, model.HandoffKindDenied, model.HandoffKindFailed, model.HandoffKindManual,
 	model.HandoffKindIncomplete, model.HandoffKindOutage, model.HandoffKindUnreadable, model.HandoffKindPartial,
 }
 

@@ -67,9 +67,9 @@ type resultFilter struct {
 	Link   string
 }
 
-// Undoable reports that some write is in effect or in progress, and nobody has asked to undo it.
+// Undoable reports that some write is in effect, in progress or held, and nobody has asked to undo it.
 func (p taskPage) Undoable() bool {
-	return p.Counts[string(model.ResultStanding)]+p.Counts[string(model.ResultInProgress)] > 0
+	return p.Counts[string(model.ResultStanding)]+p.Counts[string(model.ResultInProgress)]+p.Counts[string(model.ResultHeld)] > 0
 }
 
 // StepsUndoable reports that a step can be undone by itself. A saga that has not ended is undone only whole.

@@ -21,7 +21,7 @@ func (e timelineEntry) ReasonFromCaller() bool {
 
 // NeedsReason reports that the event's type says little without its reason.
 func (e timelineEntry) NeedsReason() bool {
-	return slices.Contains([]string{"handoff.updated", "handoff.closed", "access.denied", "task.reopened", "action.failed", "intent.incomplete"}, e.Type)
+	return slices.Contains([]string{"handoff.updated", "handoff.closed", "access.denied", "task.reopened", "action.failed", "action.denied", "action.held", "action.skipped", "intent.incomplete"}, e.Type)
 }
 
 // Tone returns the event's class in the style sheet: the state that it reports, if any.

@@ -7,12 +7,17 @@ import (
 	"example.com/guard/model"
 )
 
+// outlookDropped is the console's own name for the `not_written` of a write that is still held.
+const outlookDropped model.Outlook = "dropped"
+
 type undoPage struct {
 	model.Preview
 	Rows   []model.PreviewItem
 	Paging paging
 	// Automatic counts what would be undone at once, NeedOwner what would wait for an owner, and Uncertain what may go either way.
 	Automatic, NeedOwner, Uncertain int
+	// Dropped counts the held writes that would never be sent.
+	Dropped int
 	// Forbidden is set when the reader may undo none of it.
 	Forbidden   bool
 	SelfResolve bool
@@ -21,7 +26,7 @@ type undoPage struct {
 }
 
 // NothingToUndo reports that confirming would change nothing.
-func (p undoPage) NothingToUndo() bool { return p.Automatic+p.NeedOwner+p.Uncertain == 0 }
+func (p undoPage) NothingToUndo() bool { return p.Automatic+p.NeedOwner+p.Uncertain+p.Dropped == 0 }
 
 func (req *pageRequest) showUndo() error {
 	return req.undoPage(failedForm{controls: controls{ID: "undo"}})
@@ -33,6 +38,9 @@ func (req *pageRequest) undoPage(failed failedForm) error {
 		return err
 	}
 	p := undoPage{Preview: preview, SelfResolve: req.cfg.Handoffs.AllowSelfResolve, Key: rand.Text(), Failed: failed}
+	if p.Dropped, err = req.markDropped(preview); err != nil {
+		return err
+	}
 	p.Rows, p.Paging = pageOf(req, preview.Items)
 	denied := 0
 	for _, item := range preview.Items {
@@ -51,6 +59,22 @@ func (req *pageRequest) undoPage(failed failedForm) error {
 	p.Forbidden = denied > 0 && p.NothingToUndo()
 	p.NeedOwner += denied
 	return show(req, failed.Error.status(), "undo", i18n.Msg("undo.title", "task", preview.Task), p)
+}
+
+// markDropped gives the preview's held writes their outlook, and counts them.
+func (req *pageRequest) markDropped(preview model.Preview) (n int, err error) {
+	task, err := req.service.GetTask(req.ctx(), req.caller(), preview.Task)
+	held := map[string]bool{}
+	for _, item := range task.Items {
+		held[item.Action] = item.ActionState == model.StateHeld
+	}
+	for i, item := range preview.Items {
+		if item.Outcome == model.OutlookNotWritten && held[item.Action] {
+			preview.Items[i].Outcome = outlookDropped
+			n++
+		}
+	}
+	return n, err
 }
 
 // undoTask sends the digest of the preview that was shown, so that nothing runs which the person has not seen.

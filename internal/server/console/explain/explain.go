@@ -42,6 +42,9 @@ const (
 	Outage        Cause = "outage"
 	Unreadable    Cause = "unreadable"
 	Partial       Cause = "partial"
+	Approval      Cause = "approval"
+	HeldFailed    Cause = "held_failed"
+	Uncontrolled  Cause = "uncontrolled"
 )
 
 // CauseOf returns the handoff's cause.
@@ -59,6 +62,12 @@ func CauseOf(h model.Handoff) Cause {
 		return Unauthorized
 	case h.Action == nil:
 		return Idle
+	case h.Kind == model.HandoffKindApproval:
+		return Approval
+	case heldFailed(h):
+		return HeldFailed
+	case uncontrolled(h):
+		return Uncontrolled
 	case h.Kind == model.HandoffKindUnknown && h.Intent != nil:
 		return UndoUnknown
 	case h.Kind == model.HandoffKindUnknown:
@@ -120,7 +129,7 @@ func versionChanged(h model.Handoff) bool {
 	return expected != "" && h.CurrentVersion != "" && expected != h.CurrentVersion
 }
 
-// Changed returns the fields that are not as the agent left them.
+// Changed returns the fields that are not as the agent left them, or in an approval those that it would change.
 func Changed(h model.Handoff) []model.FieldDiff {
 	return slices.DeleteFunc(slices.Clone(h.Diff), func(d model.FieldDiff) bool { return !IsChanged(h, d) })
 }
@@ -132,16 +141,19 @@ func IsChanged(h model.Handoff, d model.FieldDiff) bool {
 
 // placeholders are the values that any text about a handoff may name.
 func placeholders(h model.Handoff) []string {
-	var step, agent, requester, reason string
+	var step, agent, requester, reason, approver string
 	if a := h.Action; a != nil {
 		step, agent = cmp.Or(a.Step, a.Type), a.Requester
+		if a.Approval != nil {
+			approver = a.Approval.By
+		}
 	}
 	if i := h.Intent; i != nil {
 		requester, reason = i.Requester, i.Reason
 	}
 	return []string{
 		"object", cmp.Or(h.Object, step), "system", h.System, "task", h.Task, "step", step, "agent", agent,
-		"requester", requester, "reason", reason, "version", h.CurrentVersion,
+		"requester", requester, "reason", reason, "version", h.CurrentVersion, "team", approver,
 	}
 }
 
@@ -171,9 +183,13 @@ func Describe(h model.Handoff, readable bool) Explanation {
 	cause := CauseOf(h)
 	s := Explanation{
 		Why:   message(h, "why."+string(cause)),
-		Quote: slices.Contains([]Cause{Incomplete, Refused, Rejected, StepStopped, Unproven, NeedsOwner, Contradiction, DeadLetter, Outage, Unreadable}, cause),
+		Quote: slices.Contains([]Cause{Incomplete, Refused, Rejected, StepStopped, Unproven, NeedsOwner, Contradiction, DeadLetter, Outage, Unreadable, Approval, HeldFailed, Uncontrolled}, cause),
 	}
 	if h.Action == nil {
+		return s
+	}
+	if cause == Approval {
+		s.Did, s.Since, s.Input = message(h, "did.asks"), proposal(h), true
 		return s
 	}
 	s.Did, s.Since = message(h, didKey(h)), since(h, readable)

@@ -34,16 +34,23 @@ func TestEveryCauseIsExplainedInEveryLanguage(t *testing.T) {
 		DeadLetter:    {Kind: model.HandoffKindFailed, DeadLetter: &model.DeadLetter{}},
 		Outage:        {Kind: model.HandoffKindOutage},
 		Unreadable:    {Kind: model.HandoffKindUnreadable},
+		Approval:      {Kind: model.HandoffKindApproval, Action: &model.Action{Approval: &model.Approval{}}, Object: "RES-71"},
+		HeldFailed:    {Kind: model.HandoffKindFailed, Action: &model.Action{Approval: &model.Approval{}}, Reason: "It was held until its task completed, and could not be written then.", NeedsRemaining: true},
+		Uncontrolled:  {Kind: model.HandoffKindManual, Action: &model.Action{Mode: model.ModeReport}, Reason: "But agent-1 reports that it has made the write itself."},
 		Partial:       {Kind: model.HandoffKindPartial},
 	} {
 		if got := CauseOf(h); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		h.Decisions = []model.Decision{"keep", "handled_outside", "new_intent", "confirm_applied", "confirm_not_applied", "redrive"}
+		if want == Approval {
+			h.Decisions = []model.Decision{"approve", "reject"}
+		}
+		task := model.Task{Saga: &model.Saga{}, Completing: true, Items: []model.Item{{Action: "email", Result: model.ResultHeld}}}
 		h.Compensations = []model.CompensationOption{{Name: "restore", Warning: "Nothing is checked."}}
 		explanation := Describe(h, true)
 		messages := append([]i18n.Message{Headline(h), explanation.Why, explanation.Did, explanation.Differs, explanation.Asked}, explanation.Since...)
-		for _, o := range append(Options(h, true), Options(model.Handoff{Decisions: h.Decisions}, true)...) {
+		for _, o := range append(Options(h, task), Options(model.Handoff{Decisions: h.Decisions}, task)...) {
 			messages = slices.Concat(messages, o.Effects, []i18n.Message{o.Title, o.Summary, o.Confirm, o.Warning})
 		}
 		for _, l := range i18n.Languages {

@@ -24,12 +24,14 @@ type Option struct {
 	Fields  []form.Field
 
 	NeedsReference, NeedsRemaining, TakesEvidence bool
+	// RemainingIsHeld is set when what remains is held writes.
+	RemainingIsHeld bool
 }
 
 // Options returns what the reader may do about the handoff, starting with the option that changes nothing.
-// sagaWaits is what SagaWaits says of it.
-func Options(h model.Handoff, sagaWaits bool) (options []Option) {
+func Options(h model.Handoff, task model.Task) (options []Option) {
 	for _, d := range []model.Decision{
+		model.DecisionReject, model.DecisionApprove,
 		model.DecisionKeep, model.DecisionNewIntent, model.DecisionConfirmApplied, model.DecisionConfirmNotApplied, model.DecisionRedrive, model.DecisionHandledOutside,
 	} {
 		switch {
@@ -39,7 +41,7 @@ func Options(h model.Handoff, sagaWaits bool) (options []Option) {
 				options = append(options, compensation(h, c))
 			}
 		default:
-			options = append(options, decision(h, d, sagaWaits))
+			options = append(options, decision(h, d, task))
 		}
 	}
 	return options
@@ -58,13 +60,14 @@ func SagaWaits(h model.Handoff, task model.Task) bool {
 	return task.Saga.Step == h.Action.Step && !slices.ContainsFunc(task.Items, func(i model.Item) bool { return i.Action == h.Action.ID && i.Intent != "" })
 }
 
-func decision(h model.Handoff, d model.Decision, sagaWaits bool) Option {
+func decision(h model.Handoff, d model.Decision, task model.Task) Option {
 	o := option(h, d, optionKey(CauseOf(h), d))
-	if sagaWaits && d != model.DecisionNewIntent && d != model.DecisionConfirmApplied { // their own messages cover it
+	if SagaWaits(h, task) && d != model.DecisionNewIntent && d != model.DecisionConfirmApplied { // their own messages cover it
 		o.Effects = append(o.Effects, message(h, "effect.saga."+string(d)))
 	}
+	o.Effects = append(o.Effects, controlEffects(h, task, d)...)
 	keeps := d == model.DecisionKeep || d == model.DecisionHandledOutside
-	o.NeedsRemaining = keeps && h.NeedsRemaining
+	o.NeedsRemaining, o.RemainingIsHeld = keeps && h.NeedsRemaining, RemainingIsHeld(h, task)
 	o.NeedsReference = d == model.DecisionHandledOutside || d == model.DecisionConfirmApplied || d == model.DecisionConfirmNotApplied
 	o.TakesEvidence = d == model.DecisionConfirmApplied && h.Intent == nil
 	return o
@@ -77,6 +80,8 @@ func optionKey(cause Cause, d model.Decision) string {
 		return "undo_task"
 	case d == model.DecisionKeep && (cause == Outage || cause == Unreadable || cause == Unauthorized):
 		return "dismiss"
+	case d == model.DecisionKeep && cause == HeldFailed:
+		return "leave_unsent"
 	case d == model.DecisionKeep && cause == DeadLetter:
 		return "drop_message"
 	case d == model.DecisionKeep && (cause == Partial || cause == Idle || cause == StepStopped):

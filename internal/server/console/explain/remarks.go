@@ -9,6 +9,12 @@ import (
 
 // ItemRemarks say what a step's result leaves out.
 func ItemRemarks(item model.Item) (remarks []i18n.Message) {
+	switch {
+	case item.HeldFor != "":
+		remarks = append(remarks, i18n.Msg("remark.held."+string(item.HeldFor)))
+	case item.ActionState == model.StateSkipped:
+		remarks = append(remarks, i18n.Msg("remark.dropped"))
+	}
 	if len(item.Differs) > 0 {
 		remarks = append(remarks, i18n.Msg("did.differs", "system", item.System, "fields", strings.Join(item.Differs, ", ")))
 	}

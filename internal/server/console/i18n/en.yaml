@@ -75,6 +75,7 @@ kind.incomplete: Not fully undone
 kind.outage: System down
 kind.unreadable: Task unreadable
 kind.partial: Partly done
+kind.approval: Approval
 task_state.open: In progress
 task_state.completed: Completed
 task_state.compensating: Being undone
@@ -92,6 +93,7 @@ result.not_written: Never happened
 result.paused: Paused
 result.unknown: Outcome unknown
 result.attention: Needs a decision
+result.held: Held, not sent
 undo_state.succeeded: Undone or adjusted
 undo_state.conflict: Conflict
 undo_state.unknown: Outcome unknown
@@ -124,6 +126,8 @@ decided.new_intent: Undo or change requested
 decided.confirm_applied: Confirmed as done
 decided.confirm_not_applied: Confirmed as not done
 decided.redrive: Tried again
+decided.approve: Approved
+decided.reject: Rejected
 
 # The queue
 queue.title: Handoffs
@@ -185,6 +189,9 @@ headline.unauthorized: Somebody without permission asked to undo work in task {t
 headline.outage: "{system} has been down for a long time"
 headline.unreadable: The records of task {object} cannot be read
 headline.partial: Parts of task {task} need a decision
+headline.approval: "{agent} asks for approval of “{step}”"
+headline.held_failed: “{step}” did not go through when task {task} completed
+headline.uncontrolled: "{agent} carried out “{step}” itself, without waiting"
 why.edited: Undoing it could have wiped out the later change. The guard left the record as it is.
 why.incomplete: The undo was accepted by {system}, but the result is not what it promised. The guard does not count that as undone.
 why.later_write: A later task wrote to this record through the guard, and that change is still in effect. Undoing this one first could have wiped it out, so the guard left the record as it is.
@@ -201,18 +208,22 @@ why.irreversible: Some things, such as a message that was sent, cannot be undone
 why.unproven: The guard undoes only what it can prove the agent did, and here it has no proof. Please check the record yourself.
 why.needs_owner: The guard cannot be sure that this undo is safe, so it waits for somebody to look at the record.
 why.contradiction: What is now known about this change contradicts what was settled earlier. Please look at it again.
-why.idle: Nobody has completed this task or asked to undo it, and its time has run out. The agent may have stopped halfway. Its changes are still in effect.
+why.idle: Nobody has completed this task or asked to undo it, and its time has run out. The agent may have stopped halfway. The changes that it made are still in effect.
 why.dead_letter: The guard could not make sense of a message from {system}, and set it aside. An engineer may need to see it.
 why.unauthorized: The request was refused and nothing was undone. The task can go on meanwhile. Decide whether its changes should be undone.
 why.outage: The guard cannot get through to {system}. Writes and undos for it are waiting. When it answers again they go on, and this closes by itself.
 why.unreadable: The guard cannot read or work on what it has stored about a task. An engineer needs to see it.
 why.partial: The guard did what it safely could, and the rest needs a person. This handoff closes by itself once each part is settled.
+why.approval: This kind of change is sent only if somebody in the team {team} approves it.
+why.held_failed: This step was held until its task completed, and could not be carried out in {system} then. The task cannot complete until that is settled.
+why.uncontrolled: The guard would have held this step for an approval or until its task completed. The agent says that it made the change directly, so the guard could only record it. Decide whether it may stay.
 did.wrote: "{agent} wrote {object} in {system}, in the step {step}."
 did.changed: "{agent} changed {object} in {system}, in the step {step}."
 did.acted: "{agent} carried out the step {step} in {system}."
 did.reported: "{agent} says that it wrote {object} in {system}, in the step {step}."
 did.tried: "{agent} asked {system} to carry out the step {step}."
 did.nothing: "{agent} tried the step {step} in {system}. It did not take effect."
+did.asks: "{agent} asks to carry out the step {step} in {system}."
 did.task: "{agent} took {n} steps in task {task}."
 did.task.one: "{agent} took one step in task {task}."
 did.undo_asked: "Later, {requester} asked to undo that:"
@@ -245,6 +256,7 @@ handoff.paused.some: "{n} undos in this task are waiting for a decision."
 handoff.paused.some.one: One undo in this task is waiting for a decision.
 handoff.unknown: Not yet known
 handoff.done: Already settled in this task
+handoff.held: Held steps
 handoff.group: All parts of this task
 handoff.see_task: See the whole task
 handoff.later_task: See the later task, {task}
@@ -253,6 +265,17 @@ handoff.read_only: You may read this handoff, but not decide it. That is for the
 handoff.self_asked: You asked for this undo, so somebody else in the team {team} must decide. You can leave them a note.
 handoff.unknown_first: One part’s outcome is still unknown. Settle that one first; then the rest can be decided together.
 handoff.one_by_one: You may not decide all of these parts. Open each one to see what you can do.
+approval.asked: What does the agent ask for?
+approval.change: What would it change?
+approval.compared: This is {object} in {system}, beside the values that would be sent.
+approval.removes: This would delete {object} from {system}.
+approval.unread: The guard could not read {object} in {system}, so there is nothing to compare the change with. It can be rejected, but not approved until the record has been read.
+approval.expires: The request expires {distance}. After that nothing is sent, approved or not.
+approval.self_asked: You asked for this change, so somebody else in the team {team} must decide.
+approval.not_yours: You may read this request, but not decide it. That takes a member of the team {team} with permission to resolve handoffs.
+origin.title: For whom, and why?
+origin.help: This is what the agent says. The guard has not checked it.
+origin.on_behalf_of: On behalf of
 diff.field: Field
 diff.before: Before
 diff.written: Agent wrote
@@ -262,6 +285,10 @@ diff.changed: changed
 diff.unrestored: not restored
 diff.part: part
 diff.became: became
+diff.would_become: would become
+diff.proposed: Asked for
+proposal.changed: changes
+proposal.removed: deleted
 diff.others: "{n} more fields, all unchanged"
 diff.others.one: One more field, unchanged
 diff.read: Checked
@@ -302,6 +329,7 @@ notes.label: A note for your colleagues
 notes.add: Add note
 outcome.title: Settled
 outcome.by_itself: It closed by itself, because nothing was left to decide.
+outcome.unapproved: Nobody decided before the request expired or was withdrawn.
 outcome.remaining: Paused undos
 outcome.step: This step now
 outcome.task: The task now
@@ -314,6 +342,18 @@ option.keep.title: Keep it as it is
 option.keep.summary: Leave things alone, and do not undo.
 option.keep.effect: Nothing is sent to {system}. {object} stays as it is, and this handoff closes.
 option.keep.confirm: Keep it
+option.approve.title: Approve
+option.approve.summary: Let this change go ahead.
+option.approve.effect: The guard sends exactly this request to {system}, once. If the step also waits for its task or for another step, it is sent after those.
+option.approve.confirm: Approve it
+option.reject.title: Reject
+option.reject.summary: Do not allow this change.
+option.reject.effect: Nothing is sent to {system}, and held steps that depend on this one are dropped. The agent can read your reason.
+option.reject.confirm: Reject it
+option.leave_unsent.title: Go on without it
+option.leave_unsent.summary: The task can do without this step.
+option.leave_unsent.effect: The step {step} is not tried again. The task’s earlier changes stay in effect.
+option.leave_unsent.confirm: Go on without it
 option.keep_task.title: Keep what is left
 option.keep_task.summary: Leave the records as they are now.
 option.keep_task.effect: The records that are waiting for this decision in task {task} stay as they are. What was already undone stays undone.
@@ -378,6 +418,9 @@ effect.overrides: This can override the later change that is marked in the table
 effect.pinned: It applies only to the record as you see it now. If that changes again first, nothing is written.
 effect.unchecked: "{system} itself checks nothing. The guard reads the record again just before it sends, and stops if it has changed. An edit made between that read and the write would be overwritten."
 effect.releases: Once it succeeds, the undos that are paused behind it go ahead.
+effect.held_follow: Once it succeeds, the held steps behind it are sent.
+effect.drops_held: The task’s held steps are dropped, and never sent. Only completing the task would send them.
+effect.approve_again: The team {team} must first approve it again.
 
 # Forms
 field.reason: Why?
@@ -403,6 +446,11 @@ remaining.continue: Let them go ahead
 remaining.continue.hint: The guard undoes those other steps now.
 remaining.keep: Keep those too
 remaining.keep.hint: Their records stay as they are.
+field.remaining_held: And the held steps behind it?
+remaining_held.continue: Send them
+remaining_held.continue.hint: The guard sends them now, in order.
+remaining_held.keep: Drop them
+remaining_held.keep.hint: They are never sent.
 field_error.missing: This is needed.
 field_error.integer: Enter a whole number, such as 3.
 field_error.number: Enter a number, such as 12.50.
@@ -423,7 +471,7 @@ keep.some: "{n} were kept, but not those below"
 keep.some.one: One was kept, but not those below
 keep.some.help: They are shown as they are now. Look at them before you confirm again.
 keep.others: Left out
-keep.others.help: These are already settled, have an unknown outcome, or are not yours to decide.
+keep.others.help: These are already settled, have an unknown outcome, or are not yours to decide. An approval, or anything that would send or drop held steps, is decided on its own page.
 
 # Tasks
 tasks.lead: Each piece of work that an agent has done, newest first.
@@ -433,12 +481,17 @@ tasks.any_state: Any state
 task.title: Task {task}
 task.by: Started by
 task.saga: Process
+task.completing: Completion asked for; held steps remain
 task.preview: Preview undo
 task.decide: Decide
 task.undo_step: Undo…
 remark.tolerated: "Later changes to {fields} do not stop this undo: {why}"
 remark.unverified: "{system} accepted the undo, but the guard could not confirm the result."
 remark.unchecked: "{system} itself checked nothing when it took this undo."
+remark.held.completion: It is sent when the task completes.
+remark.held.approval: It waits for an approval.
+remark.held.dependency: It waits for a step that it depends on.
+remark.dropped: It was held, and then dropped unsent.
 task.graph: How the steps build on each other
 task.graph.help: An undo runs against the arrows, from the last step back to the first.
 task.graph.alt: A diagram of the steps. The list below has the same steps and states.
@@ -460,6 +513,8 @@ undo.open.one: For one step the outcome is not known yet. It is undone only if t
 undo.for_people: "{n} steps stay as they are until a person decides."
 undo.for_people.one: One step stays as it is until a person decides.
 undo.four_eyes: Since you are asking for the undo, a colleague must make that decision.
+undo.dropped: "{n} held steps are dropped, and never sent."
+undo.dropped.one: One held step is dropped, and never sent.
 undo.confirm: Undo
 undo.nothing: There is nothing left to undo here.
 undo.forbidden: You may not undo this task. An administrator can give you permission.
@@ -481,6 +536,8 @@ outlook.unchecked: Not checked
 outlook.unchecked.help: The record could not be read just now.
 outlook.not_written: Never happened
 outlook.not_written.help: There is nothing to undo.
+outlook.dropped: Will be dropped
+outlook.dropped.help: It is held, so it is never sent.
 outlook.done: Already settled
 outlook.done.help: It was undone or decided earlier.
 outlook.handed_off: With a person
@@ -495,6 +552,8 @@ event.action.conflict: Step met a conflict
 event.action.denied: Step not permitted
 event.action.failed: Step failed
 event.action.manual: Step needs a person
+event.action.held: Step held
+event.action.skipped: Held step dropped
 event.intent.recorded: Undo requested
 event.intent.pending: Undo waiting
 event.intent.released: Undo started
@@ -519,6 +578,7 @@ event.task.partial: Task needs attention
 event.task.compensated: Task fully undone
 event.task.resolved: Task settled by a person
 event.task.compensation_requested: Undo of the task requested
+event.task.completion_requested: Completion of the task requested
 event.task.reopened: Task reopened
 event.task.concluded: Task concluded
 event.handoff.opened: Handed to a person
@@ -564,6 +624,8 @@ error.not_offered: That decision is not open to you
 error.not_offered.help: Nothing was done. The page shows what you can do now.
 error.unreviewed: The record must be read first
 error.unreviewed.help: The guard changes only a record that you have seen, and it could not read this one. Try “Check again”, or deal with it by hand.
+error.approval_expired: This request has expired
+error.approval_expired.help: Nothing was sent. The agent must ask again.
 error.forged_form: This form is no longer valid
 error.forged_form.help: Nothing was done. Go back, reload the page and try again.
 error.suspended: Your access is suspended

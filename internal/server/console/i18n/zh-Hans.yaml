@@ -70,6 +70,7 @@ kind.incomplete: 未完全撤销
 kind.outage: 系统不可用
 kind.unreadable: 任务无法读取
 kind.partial: 部分完成
+kind.approval: 审批
 task_state.open: 进行中
 task_state.completed: 已完成
 task_state.compensating: 撤销中
@@ -87,6 +88,7 @@ result.not_written: 未发生
 result.paused: 已暂停
 result.unknown: 结果未知
 result.attention: 等待决定
+result.held: 暂缓，未发送
 undo_state.succeeded: 已撤销或调整
 undo_state.conflict: 冲突
 undo_state.unknown: 结果未知
@@ -119,6 +121,8 @@ decided.new_intent: 已发起撤销或调整
 decided.confirm_applied: 确认已生效
 decided.confirm_not_applied: 确认未生效
 decided.redrive: 已重试
+decided.approve: 已批准
+decided.reject: 已驳回
 
 # The queue
 queue.title: 待办事项
@@ -180,6 +184,9 @@ headline.unauthorized: 有人在没有权限的情况下要求撤销任务 {task
 headline.outage: "{system} 已长时间不可用"
 headline.unreadable: 任务 {object} 的记录无法读取
 headline.partial: 任务 {task} 有部分步骤需要决定
+headline.approval: "{agent} 请求批准“{step}”"
+headline.held_failed: 任务 {task} 完成时，“{step}”没有成功
+headline.uncontrolled: "{agent} 没有等待，自行执行了“{step}”"
 why.edited: 此时撤销可能会抹掉后来的修改，所以 Guard 没有改动这条记录。
 why.incomplete: "{system} 接受了撤销请求，但结果与预期不符。Guard 不会把它算作已撤销。"
 why.later_write: 后来有另一个任务通过 Guard 写入了这条记录，那次改动仍然有效。先撤销这一次可能会抹掉它，所以 Guard 没有改动这条记录。
@@ -202,12 +209,16 @@ why.unauthorized: 该请求已被拒绝，没有撤销任何内容。任务可�
 why.outage: Guard 一直无法连通 {system}。发往它的写入和撤销正在等待；系统恢复响应后会自动继续，此事项也会自动关闭。
 why.unreadable: Guard 无法读取或处理某个任务已保存的记录，需要工程师查看。
 why.partial: 能安全处理的部分 Guard 都已处理，其余需要人来决定。各部分处理完后，本事项会自动关闭。
+why.approval: 这类改动须经 {team} 团队的成员批准后才会发送。
+why.held_failed: 这一步暂缓到任务完成时才发送，但届时未能在 {system} 中执行。处理好它之后，任务才能完成。
+why.uncontrolled: Guard 本应暂缓这一步，等待批准或任务完成。据智能体上报，它已直接做了改动，Guard 只能记录下来。请决定是否保留。
 did.wrote: "{agent} 在 {step} 这一步写入了 {system} 中的 {object}。"
 did.changed: "{agent} 在 {step} 这一步修改了 {system} 中的 {object}。"
 did.acted: "{agent} 在 {system} 中执行了 {step} 这一步。"
 did.reported: 据 {agent} 上报，它在 {step} 这一步写入了 {system} 中的 {object}。
 did.tried: "{agent} 请求 {system} 执行 {step} 这一步。"
 did.nothing: "{agent} 尝试在 {system} 中执行 {step} 这一步，但没有生效。"
+did.asks: "{agent} 请求在 {system} 中执行 {step} 这一步。"
 did.task: "{agent} 在任务 {task} 中执行了 {n} 个步骤。"
 did.undo_asked: 之后，{requester} 要求撤销，理由是：
 did.differs: "{system} 没有按请求保存这些字段：{fields}。"
@@ -237,6 +248,7 @@ handoff.standing: 之前已生效的步骤
 handoff.paused.some: 本任务还有 {n} 项撤销在等待决定。
 handoff.unknown: 结果尚不明确
 handoff.done: 本任务中已了结的步骤
+handoff.held: 暂缓的步骤
 handoff.group: 查看本任务的全部待办
 handoff.see_task: 查看整个任务
 handoff.later_task: 查看后来的任务 {task}
@@ -245,6 +257,17 @@ handoff.read_only: 你可以查看此事项，但无权处理。它由 {team} �
 handoff.self_asked: 这次撤销由你发起，须由 {team} 团队的其他人来决定。你可以给他们留一条备注。
 handoff.unknown_first: 有一个步骤的结果仍然未知。请先处理它，之后即可一并决定其余部分。
 handoff.one_by_one: 你无权一并决定所有部分。请逐项打开，查看可以做什么。
+approval.asked: 智能体请求做什么？
+approval.change: 会改变什么？
+approval.compared: 下表是 {system} 中的 {object}，以及将要发送的值。
+approval.removes: 这会从 {system} 中删除 {object}。
+approval.unread: Guard 未能读取 {system} 中的 {object}，无法对比这项改动。现在可以驳回，但要读到记录之后才能批准。
+approval.expires: 此请求 {distance}过期。过期后，无论是否批准都不会发送。
+approval.self_asked: 这项改动由你发起，须由 {team} 团队的其他人来决定。
+approval.not_yours: 你可以查看此请求，但无权决定。须由 {team} 团队中有处理权限的成员来决定。
+origin.title: 为谁而做，缘由是什么？
+origin.help: 以下内容由智能体提供，Guard 未作核实。
+origin.on_behalf_of: 委托人
 diff.field: 字段
 diff.before: 之前
 diff.written: 智能体写入
@@ -254,6 +277,10 @@ diff.changed: 有变化
 diff.unrestored: 未恢复
 diff.part: 附属数据
 diff.became: 变为
+diff.would_become: 将变为
+diff.proposed: 请求写入
+proposal.changed: 有变化
+proposal.removed: 删除
 diff.others: 另有 {n} 个字段没有变化
 diff.read: 上次查询：
 diff.refresh: 重新查询
@@ -293,6 +320,7 @@ notes.label: 给同事留一条备注
 notes.add: 添加备注
 outcome.title: 已处理
 outcome.by_itself: 已没有需要决定的事，本事项自动关闭。
+outcome.unapproved: 请求过期或撤回之前，没有人作出决定。
 outcome.remaining: 暂停的撤销
 outcome.step: 该步骤现状
 outcome.task: 任务现状
@@ -305,6 +333,18 @@ option.keep.title: 保持原样
 option.keep.summary: 不撤销，也不做任何改动。
 option.keep.effect: 不会向 {system} 发送任何请求。{object} 保持原样，本事项随即关闭。
 option.keep.confirm: 确认保持原样
+option.approve.title: 批准
+option.approve.summary: 允许进行这项改动。
+option.approve.effect: Guard 会把这个请求原样发送给 {system}，且只执行一次。如果这一步还要等待任务完成或其他步骤，则在那之后发送。
+option.approve.confirm: 确认批准
+option.reject.title: 驳回
+option.reject.summary: 不允许这项改动。
+option.reject.effect: 不会向 {system} 发送任何请求，依赖这一步的暂缓步骤也会被放弃。智能体可以看到你填写的理由。
+option.reject.confirm: 确认驳回
+option.leave_unsent.title: 跳过这一步
+option.leave_unsent.summary: 没有这一步，任务也可以结束。
+option.leave_unsent.effect: 不再重试 {step} 这一步。任务之前的改动仍然有效。
+option.leave_unsent.confirm: 确认跳过
 option.keep_task.title: 其余保持原样
 option.keep_task.summary: 相关记录保持现在的样子。
 option.keep_task.effect: 任务 {task} 中等待这项决定的记录都保持原样；已撤销的部分不会恢复。
@@ -369,6 +409,9 @@ effect.overrides: 这可能会覆盖表格中标出的后续修改。
 effect.pinned: 只针对你现在看到的这份记录；如果它在此之前再次被修改，则不会写入。
 effect.unchecked: "{system} 自身不做任何校验。Guard 会在发送前再读一次记录，如有变化就停下；但恰好发生在这次读取与写入之间的修改会被覆盖。"
 effect.releases: 成功之后，因它而暂停的撤销会继续执行。
+effect.held_follow: 成功后，排在它后面的暂缓步骤会依次发送。
+effect.drops_held: 本任务暂缓的步骤会被放弃，不再发送。只有完成任务才会发送它们。
+effect.approve_again: 须先由 {team} 团队重新批准。
 
 # Forms
 field.reason: 理由
@@ -394,6 +437,11 @@ remaining.continue: 继续撤销
 remaining.continue.hint: Guard 会立即撤销这些步骤。
 remaining.keep: 一并保留
 remaining.keep.hint: 这些记录也保持原样。
+field.remaining_held: 排在它后面的暂缓步骤怎么办？
+remaining_held.continue: 继续发送
+remaining_held.continue.hint: Guard 会立即依次发送。
+remaining_held.keep: 全部放弃
+remaining_held.keep.hint: 这些步骤不再发送。
 field_error.missing: 此项必填。
 field_error.integer: 请输入整数，例如 3。
 field_error.number: 请输入数字，例如 12.50。
@@ -411,7 +459,7 @@ keep.confirm: 确认保留这 {n} 项
 keep.some: 已处理 {n} 项，下列事项未处理
 keep.some.help: 下面显示的是最新情况，请核对后再确认。
 keep.others: 不在本次处理之列
-keep.others.help: 这些事项已经处理过、结果未知，或你无权决定。
+keep.others.help: 这些事项已经处理过、结果未知，或你无权决定。审批，以及会发送或放弃暂缓步骤的事项，须在各自的页面上处理。
 
 # Tasks
 tasks.lead: 智能体做过的每项工作，最新的排在前面。
@@ -421,12 +469,17 @@ tasks.any_state: 全部状态
 task.title: 任务 {task}
 task.by: 发起者
 task.saga: 流程
+task.completing: 已请求完成，仍有暂缓步骤
 task.preview: 预览撤销
 task.decide: 去处理
 task.undo_step: 撤销…
 remark.tolerated: "{fields} 后来的变化不妨碍这次撤销，理由是：{why}"
 remark.unverified: "{system} 接受了撤销请求，但 Guard 未能核实结果。"
 remark.unchecked: "{system} 执行这次撤销时，自身没有做任何校验。"
+remark.held.completion: 任务完成时发送。
+remark.held.approval: 正在等待批准。
+remark.held.dependency: 正在等待它所依赖的步骤。
+remark.dropped: 曾被暂缓，后已放弃，从未发送。
 task.graph: 步骤之间的依赖
 task.graph.help: 撤销逆着箭头进行，从最后一步退回到第一步。
 task.graph.alt: 步骤关系图。下方的列表列出了相同的步骤和状态。
@@ -445,6 +498,7 @@ undo.automatic: 将撤销 {n} 个步骤（除非记录在此之前被修改）�
 undo.open: 有 {n} 个步骤暂时无法判断，只有在安全时才会撤销。
 undo.for_people: 有 {n} 个步骤保持不变，等待人工决定。
 undo.four_eyes: 撤销由你发起，因此须由其他同事来做这个决定。
+undo.dropped: 有 {n} 个暂缓的步骤会被放弃，不再发送。
 undo.confirm: 确认撤销
 undo.nothing: 这里已没有可撤销的内容。
 undo.forbidden: 你无权撤销这个任务，可请管理员开通权限。
@@ -466,6 +520,8 @@ outlook.unchecked: 未能核对
 outlook.unchecked.help: 刚才未能读取这条记录。
 outlook.not_written: 未发生
 outlook.not_written.help: 无需撤销。
+outlook.dropped: 将被放弃
+outlook.dropped.help: 这一步仍在暂缓，不会再发送。
 outlook.done: 已了结
 outlook.done.help: 此前已撤销或已有决定。
 outlook.handed_off: 已交人工
@@ -480,6 +536,8 @@ event.action.conflict: 步骤遇到冲突
 event.action.denied: 步骤没有权限
 event.action.failed: 步骤失败
 event.action.manual: 步骤需人工处理
+event.action.held: 步骤已暂缓
+event.action.skipped: 暂缓的步骤已放弃
 event.intent.recorded: 已请求撤销
 event.intent.pending: 撤销等待执行
 event.intent.released: 开始撤销
@@ -504,6 +562,7 @@ event.task.partial: 任务待处理
 event.task.compensated: 任务已全部撤销
 event.task.resolved: 任务已人工了结
 event.task.compensation_requested: 已请求撤销任务
+event.task.completion_requested: 已请求完成任务
 event.task.reopened: 任务重新打开
 event.task.concluded: 任务已结束
 event.handoff.opened: 已转交人工
@@ -549,6 +608,8 @@ error.not_offered: 你不能做这个决定
 error.not_offered.help: 刚才的操作没有执行。页面上列出了你现在可以做的事。
 error.unreviewed: 需要先读取记录
 error.unreviewed.help: Guard 只会改动你看过的记录，但这条记录未能读取。请点击“重新查询”，或线下处理。
+error.approval_expired: 此请求已过期
+error.approval_expired.help: 没有发送任何内容。智能体需要重新发起请求。
 error.forged_form: 表单已失效
 error.forged_form.help: 刚才的操作没有执行。请返回并刷新页面后重试。
 error.suspended: 你的访问已被暂停
