@@ -93,7 +93,8 @@ func TestDemoRunsStaysUpAndPreservesItsData(t *testing.T) {
 	run(t, owner, "suspension", "put", "agent-1", "--reason=Trying it.").exits(0)
 	first.stop().exits(0, `RES-71 at version "res-v18"`, "RES-71 is cancelled", "qty 2 3 changed", "RES-72 is reserved, with 3 units",
 		"guard unknown", "(sends: 1)", "guard partial", "guard resolved",
-		"in 20 tasks, from 2 units to 200", "guard undone: 20 writes", "is reserved, with 5 units (writes: reserve, amend, edit)")
+		"in 20 tasks, from 2 units to 200", "guard undone: 20 writes", "is reserved, with 5 units (writes: reserve, amend, edit)",
+		"guard held", "has sent 0 emails", "guard refuses write 6", "is now suspended")
 
 	second := start(t, nil, "demo", "--data-dir", dir, freePort)
 	if said := second.waitForOutput("Ctrl-C"); strings.Contains(said, "RES-71") {

@@ -49,6 +49,7 @@ type runner struct {
 	connectors, sagas []string
 	env               map[string]string
 
+	config                 *config.Config
 	guard                  *server.Replica
 	agent, owner, operator caller
 	// lastTask is the number of the newest task, of this run or an earlier one.
@@ -162,6 +163,7 @@ func (r *runner) startGuard(ctx context.Context, port net.Listener) error {
 	if r.guard, err = server.Start(ctx, server.Options{Config: cfg, Env: r.lookup, Log: r.Log, Version: r.Version}); err != nil {
 		return err
 	}
+	r.config = cfg
 	r.onClose(r.guard.Stop)
 	if r.agent, err = newCaller(cfg, agentID); err != nil {
 		return err

@@ -40,6 +40,8 @@ func setUpUndo(ctx context.Context, r *runner) (script, error) {
 			{"The reply to an undo is lost", u.lostReply},
 			{"A task over two systems cannot all be undone", u.partialTask},
 			{"An agent runs away", u.runaway},
+			{"An email waits for its task", u.heldEmail},
+			{"A limit stops an agent by itself", u.limited},
 			{"What the guard cannot settle waits for a person", u.fillQueue},
 		},
 		next: u.suggestions,
