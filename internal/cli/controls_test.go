@@ -34,7 +34,7 @@ func TestAGrantKeepsItsLimitsUnlessTheyAreDroppedInSight(t *testing.T) {
 
 	s.reserve("first", "T-1")
 	s.Agent.Post("/v1/actions", "second", guardtest.Reserve("T-1", 2)).Problem(http.StatusTooManyRequests, "limit_exceeded")
-	run(t, s.admin, "suspension", "list").exits(0, "agent-1", "guard Grant agents allows")
+	run(t, s.admin, "suspension", "list").exits(0, "agent-1", `guard Grant "agents" limits`)
 	run(t, variables(s.Env), "export", "--config", filepath.Join(s.Dir, "guard.yaml"), "--tenant", string(inventory.Tenant)).
 		exits(0, `{"per":"1h","writes":1}`, `"undo_grace":"15m"`, `"by":"guard"`)
 

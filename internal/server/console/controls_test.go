@@ -67,7 +67,7 @@ func TestAnApproverDecidesOnWhatThePageShows(t *testing.T) {
 	object, owner := w.reserve("T-0"), w.owner()
 	h := w.approval("T-1", object, markup)
 	path := "/handoffs/" + h.ID
-	p := owner.get(path).wantText(http.StatusOK, "agent-1 asks for approval of “amend”", "On behalf of ada", markup, "expires in 4 hours")
+	p := owner.get(path).wantText(http.StatusOK, "agent-1 asks for approval of inventory.amend", "On behalf of ada", markup, "expires in 4 hours")
 	equal(t, "injected", len(p.all("marquee")), 0)
 	equal(t, "input", p.texts("#input dd"), "150|"+object)
 	equal(t, "options", p.options(), "reject approve")

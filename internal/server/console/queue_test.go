@@ -50,7 +50,7 @@ func TestTheQueueCountsFiltersAndPages(t *testing.T) {
 	overview := p.get("/overview")
 	equal(t, "figures", overview.texts(".figures b"), "4|1|0|4")
 	equal(t, "by team", overview.texts("#waiting tbody th")+"|"+overview.texts("#waiting tbody td"), "reservations|sales|3|0|0|0|1|0|0|0")
-	equal(t, "by system", overview.texts("#systems tbody td"), "3|0|0|0|1|0|0")
+	equal(t, "by system", overview.texts("#systems tbody td"), "0|3|0|0|0|1|0|0")
 }
 
 func TestMyTeamsListsWhatWasEscalatedToThem(t *testing.T) {

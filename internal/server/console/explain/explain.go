@@ -141,9 +141,9 @@ func IsChanged(h model.Handoff, d model.FieldDiff) bool {
 
 // placeholders are the values that any text about a handoff may name.
 func placeholders(h model.Handoff) []string {
-	var step, agent, requester, reason, approver string
+	var step, agent, requester, reason, operation, approver string
 	if a := h.Action; a != nil {
-		step, agent = cmp.Or(a.Step, a.Type), a.Requester
+		step, operation, agent = cmp.Or(a.Step, a.Type), a.Type, a.Requester
 		if a.Approval != nil {
 			approver = a.Approval.By
 		}
@@ -153,7 +153,7 @@ func placeholders(h model.Handoff) []string {
 	}
 	return []string{
 		"object", cmp.Or(h.Object, step), "system", h.System, "task", h.Task, "step", step, "agent", agent,
-		"requester", requester, "reason", reason, "version", h.CurrentVersion, "team", approver,
+		"requester", requester, "reason", reason, "version", h.CurrentVersion, "operation", operation, "team", approver,
 	}
 }
 

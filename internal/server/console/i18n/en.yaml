@@ -189,7 +189,7 @@ headline.unauthorized: Somebody without permission asked to undo work in task {t
 headline.outage: "{system} has been down for a long time"
 headline.unreadable: The records of task {object} cannot be read
 headline.partial: Parts of task {task} need a decision
-headline.approval: "{agent} asks for approval of “{step}”"
+headline.approval: "{agent} asks for approval of {operation}" # not the step, which the agent names
 headline.held_failed: “{step}” did not go through when task {task} completed
 headline.uncontrolled: "{agent} carried out “{step}” itself, without waiting"
 why.edited: Undoing it could have wiped out the later change. The guard left the record as it is.
@@ -270,7 +270,7 @@ approval.change: What would it change?
 approval.compared: This is {object} in {system}, beside the values that would be sent.
 approval.removes: This would delete {object} from {system}.
 approval.unread: The guard could not read {object} in {system}, so there is nothing to compare the change with. It can be rejected, but not approved until the record has been read.
-approval.expires: The request expires {distance}. After that nothing is sent, approved or not.
+approval.expires: "Approved or not, nothing is sent once the request expires {distance}:"
 approval.self_asked: You asked for this change, so somebody else in the team {team} must decide.
 approval.not_yours: You may read this request, but not decide it. That takes a member of the team {team} with permission to resolve handoffs.
 origin.title: For whom, and why?

@@ -184,7 +184,7 @@ headline.unauthorized: 有人在没有权限的情况下要求撤销任务 {task
 headline.outage: "{system} 已长时间不可用"
 headline.unreadable: 任务 {object} 的记录无法读取
 headline.partial: 任务 {task} 有部分步骤需要决定
-headline.approval: "{agent} 请求批准“{step}”"
+headline.approval: "{agent} 请求批准 {operation}"
 headline.held_failed: 任务 {task} 完成时，“{step}”没有成功
 headline.uncontrolled: "{agent} 没有等待，自行执行了“{step}”"
 why.edited: 此时撤销可能会抹掉后来的修改，所以 Guard 没有改动这条记录。
@@ -262,7 +262,7 @@ approval.change: 会改变什么？
 approval.compared: 下表是 {system} 中的 {object}，以及将要发送的值。
 approval.removes: 这会从 {system} 中删除 {object}。
 approval.unread: Guard 未能读取 {system} 中的 {object}，无法对比这项改动。现在可以驳回，但要读到记录之后才能批准。
-approval.expires: 此请求 {distance}过期。过期后，无论是否批准都不会发送。
+approval.expires: 过期后，无论是否批准都不会发送。此请求 {distance}过期：
 approval.self_asked: 这项改动由你发起，须由 {team} 团队的其他人来决定。
 approval.not_yours: 你可以查看此请求，但无权决定。须由 {team} 团队中有处理权限的成员来决定。
 origin.title: 为谁而做，缘由是什么？
