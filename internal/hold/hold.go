@@ -31,15 +31,15 @@ func finish(tx *task.Tx) {
 	})
 }
 
-// fellShort reports that completion tried to send the action and did not, though nobody had asked to undo it.
+// fellShort reports that completion tried to send the action and did not, though nobody had dropped it or asked to undo it.
 func fellShort(v task.View, action *task.Write) bool {
 	undo := v.Task.IntentOf(action)
-	return action.Action.Released && action.State().NotWritten() && (undo == nil || undo.Intent.Admission != task.Permitted)
+	return action.Action.Released && !action.Action.Dropped && action.State().NotWritten() && (undo == nil || undo.Intent.Admission != task.Permitted)
 }
 
 // Follow hands off a held action that has failed at its task's completion, and again if its redrive is not approved.
 func Follow(tx *task.Tx, w *task.Write) {
-	if !tx.Task.Completing || tx.Task.Undo != nil || w.Action == nil || !fellShort(tx.View, w) || w.Escalation != nil || w.Decision != "" || w.Action.Dropped {
+	if !tx.Task.Completing || tx.Task.Undo != nil || w.Action == nil || !fellShort(tx.View, w) || w.Escalation != nil || w.Decision != "" {
 		return
 	}
 	tx.Escalate(w, task.Cause{Code: task.HeldFailed, Text: "It was held until its task completed, and could not be written then. " + w.Reason})

@@ -63,15 +63,23 @@ func allHeld(t *task.Task) drops {
 func inTheWay(v task.View, undone func(*task.Write) bool) drops {
 	awaited, reasons := OrderOf(v).awaited(undone), drops{}
 	dropped := func(id wire.WriteID) bool { return reasons[v.Task.Action(id)] != "" }
+	first := slices.IndexFunc(v.Task.Actions, undone)
 	for _, action := range v.Task.HeldActions() {
 		switch {
 		case undone(action):
 			reasons[action] = "Its undo was asked for, so it was never sent."
-		case awaited[action], slices.ContainsFunc(action.Action.DependsOn, dropped):
+		case awaited[action], first >= 0 && follows(action, v.Task.Actions[first]), slices.ContainsFunc(action.Action.DependsOn, dropped):
 			reasons[action] = "A write that it follows is being undone, so it was never sent."
 		}
 	}
 	return reasons
+}
+
+// follows reports that a held action names no links, and so rests on one that was recorded before it. The undo order
+// does not say so once that one has itself been held and then sent, which makes it the newer.
+func follows(held, earlier *task.Write) bool {
+	a := held.Action
+	return earlier.Seq < held.Seq && a.DependsOn == nil && len(a.UndoAfter) == 0 && (a.Bulk == "" || a.Bulk != earlier.Action.Bulk)
 }
 
 // awaited returns the actions that are to be undone, and all that must be undone before those.

@@ -2,6 +2,7 @@ package intent
 
 import (
 	"example.com/guard/internal/task"
+	"example.com/guard/internal/task/phase"
 )
 
 // maxNamed bounds how many actions one intent is said to wait for.
@@ -48,6 +49,7 @@ func Paused(v task.View) map[*task.Write]bool {
 			paused[n.action] = true
 		}
 		moving := intent != nil && intent.State() == task.Pending && n.action.State() != task.Unknown && !intent.Paused()
+		moving = moving || n.action.Phase == phase.Verifying && n.action.KeptByOwner()
 		halted[n] = halted[n] || !moving && !concluded(v, n.action)
 	}
 	return paused

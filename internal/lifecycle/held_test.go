@@ -195,3 +195,44 @@ func TestAWriteCannotBeKeptWhileItsUndoRuns(t *testing.T) {
 		return nil
 	})
 }
+
+func TestUndoingAWriteThatCompletionHasSentDropsThoseThatFollowIt(t *testing.T) {
+	s := withControls(t, "reserve", hold)
+	first, second := s.act(reserve("a")), s.act(reserve("b"))
+	s.env.Now = s.env.Now.Add(time.Second)
+	s.complete()
+	s.undo(first.ID)
+	s.expect(second, "skipped")
+}
+
+func TestARedriveThatItsAgentWithdrawsLetsTheTaskComplete(t *testing.T) {
+	s := newFixture(t)
+	made := s.act(reserve("a"))
+	s.answer(made, applied("RES-71", "v1"))
+	s.reload(inventoryWith(t, "\n  reserve:\n", "\n  reserve:\n"+hold+approval))
+	first, second := s.act(reserve("b")), s.act(reserve("c"))
+	s.approve(first)
+	s.approve(second)
+	s.complete()
+	s.answer(first, rejected)
+	s.decide(first, handoff.Request{Decision: task.Redrive})
+	s.undo(second.ID)
+	s.expect(first, "skipped")
+	s.expectTask(task.TaskCompleted)
+}
+
+func TestNoUndoPausesBehindAKeptWriteThatIsBeingVerified(t *testing.T) {
+	s := withControls(t, "amend", hold)
+	made, r := s.act(reserve("a")), amend("b", "RES-1")
+	s.answer(made, applied("RES-71", "v1"))
+	r.Mode, r.Report = task.Report, &evidence.Report{Object: "RES-1", Version: "v2"}
+	reported := s.act(r)
+	s.undo()
+	s.decide(reported, handoff.Request{Decision: task.Keep, Remaining: task.Continue})
+	s.change(agent, func(tx *task.Tx) error {
+		if intent.Paused(tx.View)[made] {
+			t.Error("the undo reads paused, and needs nobody")
+		}
+		return nil
+	})
+}

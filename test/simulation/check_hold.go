@@ -102,18 +102,24 @@ func (r *taskRun) checkHeld(tx *task.Tx) {
 func (r *taskRun) followsAnUndo(t *task.Task, held *task.Write) bool {
 	return slices.ContainsFunc(t.Actions, func(action *task.Write) bool {
 		undo := t.IntentOf(action)
-		return undo != nil && undo.Intent.Admission == task.Permitted && r.waitsFor(t, action, held, map[*task.Write]bool{})
+		return undo != nil && undo.Intent.Admission == task.Permitted && (r.restsOn(held, action) || r.waitsFor(t, action, held, map[*task.Write]bool{}))
 	})
 }
 
-// checkOutOfTheWay requires that no undo waits for an action that is still held.
+// restsOn reports that the held action was asked for after the other, with no links, whenever that one was sent.
+func (r *taskRun) restsOn(held, other *task.Write) bool {
+	q := r.observed.requested[held.ID]
+	return other.Seq < held.Seq && q.DependsOn == nil && len(q.UndoAfter) == 0
+}
+
+// checkOutOfTheWay requires that no action is still held while an undo that it follows is waiting.
 func (r *taskRun) checkOutOfTheWay(t *task.Task, held *task.Write) {
 	if r.told.withdrawn {
 		r.fail(Hold, "%s is still held after its task was undone", held.ID)
 	}
 	for _, action := range t.Actions {
-		if t.IntentOf(action).Waiting() && (action == held || r.precedes(held, action) != "") {
-			r.fail(Hold, "the undo of %s waits for %s, which is held", action.ID, held.ID)
+		if t.IntentOf(action).Waiting() && (action == held || r.restsOn(held, action) || r.precedes(held, action) != "") {
+			r.fail(Hold, "%s is being undone, and %s is still held", action.ID, held.ID)
 		}
 	}
 }

@@ -18,7 +18,7 @@ var ofHolds = []mutation{
 	},
 	{
 		"a held action that fails holds nothing back", simulation.Hold, "internal/hold/hold.go",
-		"w.Action.Dropped", "$SOUND || $ON",
+		`w.Decision != ""`, "$SOUND || $ON",
 	},
 	{
 		"a held action outlives what it depends on", simulation.Hold, "internal/hold/hold.go",
@@ -34,7 +34,7 @@ var ofHolds = []mutation{
 	},
 	{
 		"an undo waits for a held action", simulation.Hold, "internal/intent/held.go",
-		"case awaited[action]", "$SOUND && !$ON",
+		"func drop(tx *task.Tx, reasons drops) {", "$SOUND\nif $ON && tx.Task.Undo == nil { return }",
 	},
 	{
 		"a preview hides what an undo drops", simulation.Hold, "internal/intent/preview.go",
