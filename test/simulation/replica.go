@@ -109,7 +109,8 @@ func (r *taskRun) commit(tx *task.Tx, stored func()) error {
 		return r.crash("crash before a commit")
 	}
 	if r.loseAfterSend(tx) {
-		return r.crash("a commit that is lost after its send")
+		_ = r.crash("a commit that is lost after its send")
+		return nil // its caller was told that it had worked
 	}
 	r.recordEvents(tx)
 	r.checkHistory(tx)
