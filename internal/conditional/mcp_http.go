@@ -68,7 +68,7 @@ func (s streamable) RoundTrip(sdk *http.Request) (*http.Response, error) {
 }
 
 func (s streamable) prepare(sdk *http.Request) (_ *http.Request, c credential, err error) {
-	request := wire.Request{Method: sdk.Method, Header: map[string]string{}}
+	request := wire.Request{Method: sdk.Method, Path: s.system.MCP.URL, Header: map[string]string{}}
 	if sdk.Body != nil {
 		request.Body, _ = io.ReadAll(sdk.Body) // it is in memory
 		_ = sdk.Body.Close()
@@ -83,8 +83,7 @@ func (s streamable) prepare(sdk *http.Request) (_ *http.Request, c credential, e
 	if c, err = s.credential(sdk.Context(), false); err != nil {
 		return nil, c, err
 	}
-	request.Path = sdk.URL.RequestURI()
-	r, err := s.build(sdk.Context(), sdk.URL.Scheme+"://"+sdk.URL.Host, request, c)
+	r, err := s.build(sdk.Context(), "", request, c)
 	return r, c, err
 }
 

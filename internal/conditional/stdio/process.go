@@ -52,7 +52,7 @@ func Start(server *connector.MCP, maxLine int64) (*Process, error) {
 	}
 	defer theirOutput.Close()
 	p := &Process{input: input, output: output, lines: bufio.NewReader(output), maxLine: maxLine, writing: make(chan struct{}, 1), exited: make(chan struct{})}
-	p.cmd = exec.Command(server.Command[0], server.Command[1:]...) //nolint:gosec,noctx // the connector names it, and Close ends it
+	p.cmd = exec.Command(server.Command[0], server.Command[1:]...) //nolint:noctx // Close ends it
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = theirInput, theirOutput, &p.stderr
 	p.cmd.Dir, p.cmd.Env, p.cmd.SysProcAttr, p.cmd.WaitDelay = server.Dir, environment(server.Env), attributes(), grace/4
 	started := make(chan error)

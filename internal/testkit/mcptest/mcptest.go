@@ -85,7 +85,7 @@ func serveChild(test string) {
 		fmt.Fprint(os.Stderr, a.Stderr)
 		if a.Linger {
 			signal.Ignore(syscall.SIGTERM)
-			own := exec.CommandContext(context.WithoutCancel(ctx), os.Args[0], lingerFlag) //nolint:gosec // this program
+			own := exec.CommandContext(context.WithoutCancel(ctx), os.Args[0], lingerFlag)
 			if own.Start() == nil {
 				a.Text = fmt.Sprint(own.Process.Pid)
 			}
