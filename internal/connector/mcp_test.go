@@ -110,3 +110,11 @@ reads: [{ tool: get, result: response.text }]`)
 		t.Errorf("it shows %s", shown)
 	}
 }
+
+func TestTheExampleOfAnMCPSystemLoads(t *testing.T) {
+	_, example, _ := strings.Cut(read(t, "../../docs/mcp-systems.md"), "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	if s := actions(t, example)[0].System; len(s.Gets) != 1 || len(s.NamedReads) != 1 {
+		t.Errorf("it has %d tools for records and %d named reads", len(s.Gets), len(s.NamedReads))
+	}
+}
