@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 
 	"github.com/alecthomas/kong"
@@ -96,7 +95,7 @@ func (g *grantPutCommand) Run(ctx context.Context, c *caller) error {
 // reviewOmitted keeps a command that was written before a grant had its limits from lifting them unseen.
 func (g *grantPutCommand) reviewOmitted(ctx context.Context, c *caller) error {
 	stored, err := remote.Read[model.Grant](c.api.GetGrant(ctx, g.ID))
-	if refused, ok := errors.AsType[*remote.ProblemError](err); ok && refused.Status == http.StatusNotFound {
+	if refused, ok := errors.AsType[*remote.ProblemError](err); ok && refused.Code == "not_found" {
 		return nil
 	}
 	flags := g.omitted(stored)
