@@ -738,6 +738,9 @@ components:
         remedy: { type: string }
         intent: { type: string, description: The intent that the refusal is about. }
         handoff: { type: string }
+        empty:
+          description: On the 404 of a task's undo or completion. Nothing is recorded under the id for the caller, so a rollback has nothing to do.
+          type: boolean
       example:
         type: about:blank
         title: Conflict

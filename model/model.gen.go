@@ -1205,6 +1205,9 @@ type Problem struct {
 	Code   string `json:"code"`
 	Detail string `json:"detail"`
 
+	// Empty On the 404 of a task's undo or completion. Nothing is recorded under the id for the caller, so a rollback has nothing to do.
+	Empty bool `json:"empty,omitempty,omitzero"`
+
 	// Field The parameter or body field at fault.
 	Field   string `json:"field,omitempty,omitzero"`
 	Handoff string `json:"handoff,omitempty,omitzero"`

@@ -21,6 +21,8 @@ class GuardError(Exception):
         self.answer = answer
         # A refusal's `code`, or else the state of the action or task.
         self.code: str = answer.get("code") or ("undone" if answer.get("undone") else answer["state"])
+        # Set if nothing was ever recorded in the task. A plain `not_found` may be a task that your grants no longer cover.
+        self.empty: bool = answer.get("empty", False)
         super().__init__(f"{self.code}. {answer.get('detail') or answer['next']}")
 
 
@@ -39,7 +41,6 @@ class Task:
     def __init__(self, task_id: str | None = None) -> None:
         self.id = task_id or f"T-{uuid.uuid4()}"
         self.state: Literal["open", "completed", "completing", "waiting", "compensated"] = "open"
-        self._is_empty = task_id is None
         self._url = os.environ["GUARD_URL"]
         self._token = os.environ["GUARD_TOKEN"]
         self._path = f"/v1/tasks/{urllib.parse.quote(self.id, safe='')}"
@@ -59,7 +60,6 @@ class Task:
     def act(self, step: str, action_type: str, action_input: Json) -> Json:
         """Makes a write, and returns the action if it has succeeded or is held. A repeat of a step is the same write."""
         action = self._post("/v1/actions", f"{self.id}.{step}", {"task": self.id, "step": step, "type": action_type, "input": action_input})
-        self._is_empty = False
         # A write that has since been taken back is still `succeeded`.
         if action["state"] not in ("succeeded", "held") or action.get("undone"):
             raise GuardError(action)
@@ -70,7 +70,7 @@ class Task:
         try:
             task = self._post(f"{self._path}/completion", f"completion-{self.id}", None)
         except GuardError as refusal:
-            if refusal.code != "task_unsettled" and not self._never_began(refusal):
+            if refusal.code != "task_unsettled" and not refusal.empty:
                 raise
             self.state = "waiting" if refusal.code == "task_unsettled" else "completed"
             return
@@ -85,13 +85,9 @@ class Task:
             if task["state"] != "compensated":
                 raise GuardError(task)
         except GuardError as refusal:
-            if not self._never_began(refusal):
+            if not refusal.empty:
                 raise
         self.state = "compensated"
-
-    def _never_began(self, refusal: GuardError) -> bool:
-        # `not_found` is the answer for a task in which nothing was recorded, but also for one that your grants no longer cover.
-        return refusal.code == "not_found" and self._is_empty
 
     def _post(self, path: str, key: str, body: Json | None) -> Json:
         request = urllib.request.Request(

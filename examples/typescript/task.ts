@@ -8,7 +8,7 @@ const authorization = { Authorization: `Bearer ${GUARD_TOKEN}` };
 /** What an MCP client needs to reach the guard. Give `onResult` the JSON of each tool's result, errors too. */
 export type Connection = { url: string; headers: Record<string, string>; onResult: (result: unknown) => undefined };
 
-type ToolResult = { action?: string; undone?: boolean };
+type ToolResult = { undone?: boolean };
 
 /**
  * `completed`: the writes stand, and the held ones were sent.
@@ -26,7 +26,6 @@ export async function inTask<T>(tools: string[], work: (guard: Connection) => Pr
   const headers = { ...authorization, "Guard-Task": task, "Guard-Tools": tools.join(",") };
   const results: ToolResult[] = [];
   const onResult = (result: unknown) => void results.push((result ?? {}) as ToolResult);
-  const recorded = () => results.some((result) => result.action);
   let value: T;
   try {
     value = await work({ url: `${GUARD_URL}/mcp`, headers, onResult });
@@ -34,34 +33,34 @@ export async function inTask<T>(tools: string[], work: (guard: Connection) => Pr
     const undone = results.find((result) => result.undone);
     if (undone) throw new Error(`A write has been undone: ${JSON.stringify(undone)}`);
   } catch (cause) {
-    await undo(task, recorded()).catch((failure: Error) => {
+    await undo(task).catch((failure: Error) => {
       throw new NotUndoneError(`Task ${task} is not undone: ${failure.message}`, { cause });
     });
     throw cause;
   }
-  return { ...(await complete(task, recorded())), value };
+  return { ...(await complete(task)), value };
 }
 
 /** Declares that the task's work stands, which sends its held writes. A repeat sends nothing twice. */
-export async function complete(task: string, recorded = true): Promise<Outcome> {
-  const { state, completing, code, next = "", detail = "" } = await post(task, "completion");
-  if (code === "not_found" && !recorded) return { task, state: "completed", next: "Nothing was written." };
+export async function complete(task: string): Promise<Outcome> {
+  const { state, completing, code, empty, next = "", detail = "" } = await post(task, "completion");
+  if (empty) return { task, state: "completed", next: "Nothing was written." };
   if (code === "task_unsettled") return { task, state: "waiting", next: detail };
   if (state === "completed") return { task, state, next };
   if (completing) return { task, state: "completing", next };
   throw new Error(`Task ${task} is not completed: ${state ?? code}. ${next || detail}`);
 }
 
-async function undo(task: string, recorded: boolean): Promise<void> {
+async function undo(task: string): Promise<void> {
   // The reason is stored and shown to people. An exception's text may hold a secret, so it stays out.
-  const { state, code, next, detail } = await post(task, "compensation", { reason: "The agent's run failed." });
-  // `not_found` is the answer for a task in which nothing was recorded, but also for one that your grants no longer cover.
-  if (code === "not_found" && !recorded) return;
+  const { state, code, empty, next, detail } = await post(task, "compensation", { reason: "The agent's run failed." });
+  // Nothing was ever recorded. A plain `not_found` may be a task that your grants no longer cover.
+  if (empty) return;
   if (state !== "compensated") throw new Error(`${state ?? code}. ${next ?? detail}`);
 }
 
 /** A task, or a refusal with `code` and `detail`. */
-type Answer = { state?: string; completing?: boolean; next?: string; code?: string; detail?: string };
+type Answer = { state?: string; completing?: boolean; next?: string; code?: string; empty?: boolean; detail?: string };
 
 async function post(task: string, what: "completion" | "compensation", body?: object): Promise<Answer> {
   const response = await fetch(`${GUARD_URL}/v1/tasks/${encodeURIComponent(task)}/${what}`, {

@@ -40,6 +40,8 @@ type Error struct {
 	Remedy string
 	// Intent and Handoff name the records that the refusal is about.
 	Intent, Handoff string
+	// Empty is set when a task is not found because nothing is recorded in it for the caller.
+	Empty bool
 	// RetryAfter is how long to wait, if that is known.
 	RetryAfter time.Duration
 }

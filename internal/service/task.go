@@ -57,7 +57,17 @@ func (s *Service) CompleteTaskWithin(ctx context.Context, caller access.Identity
 	if err == nil {
 		err = t.await(ctx, wait, func(v task.View) bool { return !v.Task.Completing || v.Task.AtRest() }, showTask(&out))
 	}
-	return out.Value, err
+	return out.Value, s.noteEmpty(ctx, caller, id, err)
+}
+
+// noteEmpty tells a task in which the caller never wrote from one whose grant it has lost. Both are not found, but only
+// the first needs no undo.
+func (s *Service) noteEmpty(ctx context.Context, caller access.Identity, id string, err error) error {
+	if refused := refusal.As(err); refused != nil && refused.Kind == refusal.NotFound {
+		standing, readErr := s.StandingOf(ctx, caller, id)
+		refused.Empty = readErr == nil && standing.Empty
+	}
+	return err
 }
 
 // StartSaga starts a saga as a new task.
@@ -80,7 +90,12 @@ func (s *Service) StartSaga(ctx context.Context, meta RequestMeta, r model.SagaR
 }
 
 // CompensateTask undoes a task, or some of its actions.
-func (s *Service) CompensateTask(ctx context.Context, meta RequestMeta, id string, r model.CompensationRequest) (out Started[model.Task], err error) {
+func (s *Service) CompensateTask(ctx context.Context, meta RequestMeta, id string, r model.CompensationRequest) (Started[model.Task], error) {
+	out, err := s.compensateTask(ctx, meta, id, r)
+	return out, s.noteEmpty(ctx, meta.Caller, id, err)
+}
+
+func (s *Service) compensateTask(ctx context.Context, meta RequestMeta, id string, r model.CompensationRequest) (out Started[model.Task], err error) {
 	if err := firstError(s.checkKey(meta), checkName("id", id), checkText("reason", r.Reason)); err != nil {
 		return out, err
 	}

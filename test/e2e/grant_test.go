@@ -121,3 +121,15 @@ func TestAnAgentUndoesItsCompletedTaskOnlyWithinItsGrace(t *testing.T) {
 	w.Agent.Undo("too-late-alone", "late").Problem(http.StatusForbidden, "forbidden")
 	w.inventory.wantEffects("reserve RES-71", "reserve RES-72", "cancel RES-71")
 }
+
+func TestAnEmptyTaskIsToldFromOneWhoseGrantIsGone(t *testing.T) {
+	w := start(t)
+	w.reserve()
+	empty := func(r guardtest.Response) bool { return r.Problem(http.StatusNotFound, "not_found").Empty }
+
+	w.Admin.PutGrant("agents", "group:agents", model.ReachOwn, "read act compensate", "elsewhere")
+
+	equal(t, "the undo and completion of a task with a write", []bool{empty(w.Agent.UndoTask("undo", task)), empty(w.complete())}, []bool{false, false})
+	equal(t, "a task that never was", empty(w.Agent.UndoTask("never", "T-72")), true)
+	equal(t, "somebody else's, which must look the same", empty(w.As("agent-2", "agents").UndoTask("theirs", task)), true)
+}

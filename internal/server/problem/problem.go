@@ -42,6 +42,7 @@ func Of(ctx context.Context, log *slog.Logger, err error) model.Problem {
 		log.ErrorContext(ctx, "request failed", "error", err)
 	} else {
 		p.Status, p.Code, p.Detail, p.Field, p.Remedy, p.Intent, p.Handoff = statuses[r.Kind], r.Code, r.Detail, r.Field, r.Remedy, r.Intent, r.Handoff
+		p.Empty = r.Empty
 	}
 	p.Title = http.StatusText(p.Status)
 	return p
