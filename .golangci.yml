@@ -71,6 +71,7 @@ linters:
     rules:
       - linters: [errcheck]
         source: 'defer .*\.(Close|RemoveAll|Stop)\('
+      - { linters: [bodyclose], source: 'remote\.Read\[.*\(c\.api\.' } # Read closes it.
       # Tests hold made-up secrets, seeded random numbers and loopback servers.
       - linters: [gosec, noctx]
         path: _test\.go
