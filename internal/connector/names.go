@@ -22,7 +22,12 @@ var (
 	}
 )
 
-func newEnv(names ...[]string) *expr.Env { return expr.NewEnv(slices.Concat(names...)...) }
+// callerNames came after the first release, whose files may have loop variables of those names.
+var callerNames = []string{"subject", "claims"}
+
+func newEnv(names ...[]string) *expr.Env {
+	return expr.NewEnv(slices.Concat(names...)...).Shadowable(callerNames...)
+}
 
 // writeEnvs are the expression environments for the parts of one kind of write.
 type writeEnvs struct {
@@ -56,8 +61,8 @@ var (
 	}
 
 	targetEnv     = expr.NewEnv("tenant", "task", "input")
-	approvalEnv   = expr.NewEnv("tenant", "task", "input", "subject", "claims")
-	readEnv       = expr.NewEnv("tenant", "task", "object", "subject", "claims")
+	approvalEnv   = newEnv([]string{"tenant", "task", "input"}, callerNames)
+	readEnv       = newEnv([]string{"tenant", "task", "object"}, callerNames)
 	readAnswerEnv = newEnv([]string{"tenant", "task", "object"}, responseNames)
 	linkEnv       = expr.NewEnv("object")
 )

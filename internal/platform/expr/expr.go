@@ -28,7 +28,9 @@ import (
 type Env struct {
 	// members lists the fields of each name; nil means that any is allowed.
 	members map[string][]string
-	celEnv  func() (*cel.Env, error)
+	// shadowable are the names that a loop's variable may have too.
+	shadowable []string
+	celEnv     func() (*cel.Env, error)
 	// compiled serves the expressions that every entity of a connector repeats.
 	compiled *lru.Cache[sourceKey, *Expr]
 }
@@ -62,6 +64,12 @@ func NewEnv(names ...string) *Env {
 		}
 		return base.Extend(variables...)
 	})
+	return env
+}
+
+// Shadowable lets a loop's variable have one of these names. Refs then mention the name, whether or not it is the loop's.
+func (env *Env) Shadowable(names ...string) *Env {
+	env.shadowable = names
 	return env
 }
 

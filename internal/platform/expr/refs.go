@@ -47,7 +47,7 @@ func (env *Env) inspect(e *Expr, tree *ast.AST) error {
 	for _, node := range ast.MatchDescendants(root, ast.KindMatcher(ast.ComprehensionKind)) {
 		loop := node.AsComprehension()
 		for _, name := range []string{loop.IterVar(), loop.IterVar2(), loop.AccuVar()} {
-			if _, taken := env.members[name]; taken {
+			if _, taken := env.members[name]; taken && !slices.Contains(env.shadowable, name) {
 				return fmt.Errorf("%q already has a meaning here; give the loop's variable another name", name)
 			}
 		}
