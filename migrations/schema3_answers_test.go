@@ -19,6 +19,18 @@ func withoutAdditions(all answers) answers {
 	for _, answer := range all {
 		delete(answer, "basis")
 		delete(answer, "replaced_by")
+		delete(answer, "ended_at")
+		if next, _ := answer["next"].(string); strings.Contains(next, "has been taken back") {
+			delete(answer, "undone") // anywhere else it is a difference
+		}
+		for _, list := range []string{"items", "done", "unknown", "paused", "standing"} {
+			items, _ := answer[list].([]any)
+			for _, item := range items {
+				if item, ok := item.(object); ok {
+					delete(item, "resolution")
+				}
+			}
+		}
 		options, _ := answer["compensations"].([]any)
 		for _, option := range options {
 			delete(option.(object), "guarantee")

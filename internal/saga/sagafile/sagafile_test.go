@@ -145,3 +145,16 @@ func TestErrorsGiveTheLine(t *testing.T) {
 		}
 	}
 }
+
+func TestNoStepUsesTheEvidenceOfAHeldOne(t *testing.T) {
+	held := strings.Replace(string(must(os.ReadFile("testdata/inventory.yaml"))), "\n  reserve:\n", "\n  reserve:\n    hold: until_complete\n", 1)
+	set := must(connector.Load([]string{write(t, held)}, env))
+	path := write(t, `saga: s
+steps:
+- { name: first, type: inventory.reserve, input: { qty: 1 } }
+- { name: second, type: inventory.notify, input: { text: "{{ steps.first.object }}" } }`)
+
+	if _, err := Load([]string{path}, env, set); err == nil || !strings.Contains(err.Error(), ":4: steps[1].input.text: step first is held") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/model"
@@ -24,6 +25,9 @@ func (v Viewer) approval(action *task.Write) *model.Approval {
 		return nil
 	}
 	out := &model.Approval{By: string(a.By), ExpiresAt: a.ExpiresAt()}
+	if action.Phase == phase.AwaitingApproval {
+		out.ExpiresAt = delivery.ApprovalDeadline(action)
+	}
 	if h := v.view.Task.Handoffs[a.Given]; h != nil {
 		if out.ApprovedBy, out.ApprovedAt = string(h.Resolution.By), h.Resolution.At; h.Current != nil {
 			out.Version = h.Current.Version.Text
