@@ -55,7 +55,7 @@ func (r *taskRun) precedes(first, then *task.Write) string {
 	switch {
 	case amends && a.before.modified == b.after.modified && observed(first) && observed(then):
 		return "same object"
-	case r.overtaken():
+	case r.overtaken(), r.sendLost(first.ID), r.sendLost(then.ID):
 		return "" // the recorded order no longer says which is the earlier
 	case slices.Contains(t.UndoAfter, first.ID):
 		return "undo_after"

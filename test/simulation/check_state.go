@@ -142,7 +142,7 @@ func (r *taskRun) checkTask(t *task.Task) {
 	}
 	blocks := func(h *task.Handoff) bool { // a refused request does not keep a task from being completed
 		refused := h.ID == t.RefusalHandoff || h.Write != "" && t.Writes[h.Write].Intent != nil && t.Writes[h.Write].Intent.Admission == task.Refused
-		return !refused || t.State != task.TaskCompleted
+		return !refused || !t.Completed || t.Undo != nil
 	}
 	if t.State.Concluded() && slices.ContainsFunc(t.OpenHandoffs(), blocks) {
 		r.fail(P7, "the task reads %s with a handoff open", t.State)

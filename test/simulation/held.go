@@ -35,6 +35,11 @@ func (c *controlledAction) refused(now time.Time) bool {
 	return c.needsApproval && c.approved == nil && (c.rejected || now.Sub(c.askedAt) >= approvalExpiry)
 }
 
+func (r *run) sendLost(id wire.WriteID) bool {
+	c := r.observed.controlled[id]
+	return c != nil && c.sendLost
+}
+
 // controlsOf returns what an action's type has it wait for. A condition on a quantity that is not there needs approval.
 func controlsOf(t wire.ActionType, input patch) (untilComplete, needsApproval bool) {
 	_, suffix, _ := strings.Cut(string(t), "_")
