@@ -703,6 +703,10 @@ components:
         `approval`: an action is held until somebody approves it.
       type: string
       enum: [conflict, unknown, denied, failed, manual, partial, incomplete, outage, unreadable, approval]
+    ControlCause:
+      description: '`held_failed`: a held action was not written when its task completed. `uncontrolled`: an agent itself made a write that would have been held.'
+      type: string
+      enum: [held_failed, uncontrolled]
     HandoffState: { type: string, enum: [open, closed] }
     Decision:
       type: string
@@ -1205,6 +1209,7 @@ components:
         kind: { $ref: '#/components/schemas/HandoffKind' }
         state: { $ref: '#/components/schemas/HandoffState' }
         reason: { type: string, description: Why the guard stopped. }
+        control: { $ref: '#/components/schemas/ControlCause' }
         system: { type: string }
         object: { type: string }
         link: { type: string, description: The record in its own system. }

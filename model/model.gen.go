@@ -29,6 +29,24 @@ func (e BatchState) Valid() bool {
 	}
 }
 
+// Defines values for ControlCause.
+const (
+	ControlCauseHeldFailed   ControlCause = "held_failed"
+	ControlCauseUncontrolled ControlCause = "uncontrolled"
+)
+
+// Valid indicates whether the value is a known member of the ControlCause enum.
+func (e ControlCause) Valid() bool {
+	switch e {
+	case ControlCauseHeldFailed:
+		return true
+	case ControlCauseUncontrolled:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Decision.
 const (
 	DecisionApprove           Decision = "approve"
@@ -727,6 +745,9 @@ type Condition struct {
 	Warning string `json:"warning,omitempty,omitzero"`
 }
 
+// ControlCause `held_failed`: a held action was not written when its task completed. `uncontrolled`: an agent itself made a write that would have been held.
+type ControlCause string
+
 // DeadLetter A broker message that the guard could not use.
 type DeadLetter struct {
 	Size int `json:"size"`
@@ -896,10 +917,13 @@ type Handoff struct {
 	ClosedReason string    `json:"closed_reason,omitempty,omitzero"`
 
 	// Compensations What `new_intent` may run.
-	Compensations  []CompensationOption `json:"compensations,omitempty,omitzero"`
-	CreatedAt      time.Time            `json:"created_at"`
-	CurrentReadAt  time.Time            `json:"current_read_at,omitempty,omitzero"`
-	CurrentVersion string               `json:"current_version,omitempty,omitzero"`
+	Compensations []CompensationOption `json:"compensations,omitempty,omitzero"`
+
+	// Control `held_failed`: a held action was not written when its task completed. `uncontrolled`: an agent itself made a write that would have been held.
+	Control        ControlCause `json:"control,omitempty,omitzero"`
+	CreatedAt      time.Time    `json:"created_at"`
+	CurrentReadAt  time.Time    `json:"current_read_at,omitempty,omitzero"`
+	CurrentVersion string       `json:"current_version,omitempty,omitzero"`
 
 	// DeadLetter A broker message that the guard could not use.
 	DeadLetter *DeadLetter `json:"dead_letter,omitempty"`

@@ -175,5 +175,10 @@ func Proposal(v task.View, action *task.Write, current task.Snapshot) wire.Field
 	asked, _ := def.Body(vars).Asked(func(key string) int {
 		return record.Weight(current.Fields[key] != nil, record.Mentions(vars.Input, key))
 	})
-	return asked
+	if current.Fields == nil {
+		return asked
+	}
+	return record.Only(asked, func(key string) bool { // the rest, such as the name of an operation, is no field
+		return current.Fields[key] != nil || record.Mentions(vars.Input, key) || record.MentionsValue(vars.Input, asked[key])
+	})
 }

@@ -60,6 +60,9 @@ func Sync(tx *task.Tx, w *task.Write) {
 		return
 	}
 	wanted, team := task.Handoff{Kind: kind, Write: w.ID, System: w.System, Object: recordOf(tx.View, w), Reason: reason, Current: notedRead(tx, w)}, tx.Team(w.System)
+	if w.Escalation != nil {
+		wanted.Cause = w.Escalation.Code
+	}
 	if kind == task.KindApproval {
 		team, wanted.NextCheckAt = w.Action.Approval.By, approvalCheck(tx.View, w)
 	}

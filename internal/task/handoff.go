@@ -58,6 +58,8 @@ type Handoff struct {
 	System  wire.SystemName `json:"system,omitempty"`
 	Object  wire.ObjectID   `json:"object,omitempty"`
 	Reason  string          `json:"reason"`
+	// Cause is that of its write's escalation, if that is what opened it.
+	Cause CauseCode `json:"cause,omitempty"`
 	// Revision is the ETag. It rises whenever something that a decision rests on changes.
 	Revision  int64     `json:"revision"`
 	CreatedAt time.Time `json:"created_at"`

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"slices"
 	"testing"
 	"time"
 
@@ -103,7 +102,7 @@ func TestAnApprovalCoversTheVersionThatItShowed(t *testing.T) {
 	w := start(t, controlling("amend", overHundred))
 	w.reserve()
 	h := w.approval("stale", amendment(500))
-	equal(t, "the change", []any{slices.Contains(changes(h), "qty: 500 -> 2"), h.CurrentVersion}, []any{true, v18})
+	equal(t, "the change", []any{changes(h), h.CurrentVersion}, []any{[]string{"qty: 500 -> 2"}, v18})
 	w.inventory.editQty(res, 3)
 
 	stale := w.answer(h, approve)

@@ -49,6 +49,9 @@ func (v Viewer) ListedHandoff(h *task.Handoff) model.Handoff {
 		out.CurrentVersion, out.CurrentReadAt = h.Current.Version.Text, h.Current.At
 	}
 	out.Resolution = resolution(h.Resolution)
+	if control := model.ControlCause(h.Cause); control.Valid() {
+		out.Control = control
+	}
 	if about := v.actionOf(h); about != nil {
 		out.Metadata, out.OnBehalfOf = about.Action.Metadata, about.Action.OnBehalfOf
 	}

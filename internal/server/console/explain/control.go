@@ -2,21 +2,14 @@ package explain
 
 import (
 	"slices"
-	"strings"
 
 	"example.com/guard/internal/server/console/i18n"
 	"example.com/guard/model"
 )
 
-// No field tells these two causes from a saga's stopped step and from a contradiction, so the guard's own sentence does.
-// No caller's text can be at that end of it.
-func heldFailed(h model.Handoff) bool {
-	return h.Intent == nil && strings.HasPrefix(h.Reason, "It was held until its task completed")
-}
+func heldFailed(h model.Handoff) bool { return h.Control == model.ControlCauseHeldFailed }
 
-func uncontrolled(h model.Handoff) bool {
-	return h.Intent == nil && h.Action.Mode == model.ModeReport && strings.HasSuffix(h.Reason, "reports that it has made the write itself.")
-}
+func uncontrolled(h model.Handoff) bool { return h.Control == model.ControlCauseUncontrolled }
 
 // Held returns the task's held writes, other than the handoff's own.
 func Held(h model.Handoff, task model.Task) []model.Item {

@@ -35,8 +35,8 @@ func TestEveryCauseIsExplainedInEveryLanguage(t *testing.T) {
 		Outage:        {Kind: model.HandoffKindOutage},
 		Unreadable:    {Kind: model.HandoffKindUnreadable},
 		Approval:      {Kind: model.HandoffKindApproval, Action: &model.Action{Approval: &model.Approval{}}, Object: "RES-71"},
-		HeldFailed:    {Kind: model.HandoffKindFailed, Action: &model.Action{Approval: &model.Approval{}}, Reason: "It was held until its task completed, and could not be written then.", NeedsRemaining: true},
-		Uncontrolled:  {Kind: model.HandoffKindManual, Action: &model.Action{Mode: model.ModeReport}, Reason: "But agent-1 reports that it has made the write itself."},
+		HeldFailed:    {Kind: model.HandoffKindFailed, Action: &model.Action{Approval: &model.Approval{}}, Control: model.ControlCauseHeldFailed, NeedsRemaining: true},
+		Uncontrolled:  {Kind: model.HandoffKindManual, Action: &model.Action{Mode: model.ModeReport}, Control: model.ControlCauseUncontrolled},
 		Partial:       {Kind: model.HandoffKindPartial},
 	} {
 		if got := CauseOf(h); got != want {
