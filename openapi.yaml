@@ -1355,7 +1355,7 @@ components:
         warnings:
           type: array
           items: { type: string }
-          description: One for each system, action or summed field that no connector of the tenant defines now. A request's are ignored.
+          description: One for each system or action that no connector of the tenant defines now, and for each sum that misses some action. A request's are ignored.
         actions:
           description: Narrows `act` to these types. `*` stands for any text, as in `crm.update_*`.
           type: array

@@ -893,7 +893,7 @@ type Grant struct {
 	// UndoGrace For how long the caller may undo its own completed task, such as `15m`.
 	UndoGrace string `json:"undo_grace,omitempty,omitzero"`
 
-	// Warnings One for each system, action or summed field that no connector of the tenant defines now. A request's are ignored.
+	// Warnings One for each system or action that no connector of the tenant defines now, and for each sum that misses some action. A request's are ignored.
 	Warnings []string `json:"warnings,omitempty,omitzero"`
 }
 

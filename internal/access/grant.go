@@ -112,10 +112,8 @@ func (g Grant) Includes(t wire.ActionType) bool {
 	return includes(g.Systems, t.System()) && (len(g.Actions) == 0 || slices.ContainsFunc(g.Actions, func(p Pattern) bool { return p.Matches(t) }))
 }
 
-// Covers reports whether the grant lets id make a write of the type in the owner's task.
-func (g Grant) Covers(id Identity, t wire.ActionType, owner Owner) bool {
-	return g.gives(id, Act) && g.Includes(t) && g.reaches(id.Subject, owner)
-}
+// Allows reports whether the grant lets id make writes of the type, in the tasks that it reaches.
+func (g Grant) Allows(id Identity, t wire.ActionType) bool { return g.gives(id, Act) && g.Includes(t) }
 
 func includes(systems []wire.SystemName, system wire.SystemName) bool {
 	return slices.Contains(systems, AllSystems) || slices.Contains(systems, system)

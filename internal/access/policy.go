@@ -38,7 +38,7 @@ func (p *Policy) Names(s Subject) bool {
 
 // MayAct reports whether id may make a write of the type in the owner's task.
 func (p *Policy) MayAct(id Identity, t wire.ActionType, owner Owner) bool {
-	return !p.Suspended(id.Subject) && slices.ContainsFunc(p.Grants, func(g Grant) bool { return g.Covers(id, t, owner) })
+	return !p.Suspended(id.Subject) && slices.ContainsFunc(p.Grants, func(g Grant) bool { return g.Allows(id, t) && g.reaches(id.Subject, owner) })
 }
 
 // UndoGrace returns for how long id may undo its own completed work in the system.

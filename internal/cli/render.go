@@ -79,6 +79,9 @@ func renderHandoff(s *terminal.Screen, h model.Handoff) {
 	s.Table(indent, handoffFacts(h))
 	if h.Object != "" && h.Kind != model.HandoffKindUnreadable || len(h.Diff) > 0 {
 		title := terminal.Format("Record %s in %s", cmp.Or(h.Object, "(not known)"), h.System)
+		if h.Kind == model.HandoffKindApproval && h.Object == "" {
+			title = terminal.Format("What it would write in %s", h.System)
+		}
 		if !h.CurrentReadAt.IsZero() {
 			title += terminal.Format(", read %s at version %s", h.CurrentReadAt, cmp.Or(h.CurrentVersion, "(none)"))
 		}

@@ -33,7 +33,7 @@ type Action struct {
 	Hold     Hold
 	Approval *Approval
 
-	target *expr.Expr
+	target, writes *expr.Expr
 }
 
 // IsUpdate reports whether it changes a record that exists.
@@ -98,6 +98,7 @@ func (c *compiler) action(own *yamlfile.Node, objects map[string]*Object) *Actio
 		}
 	}
 	a.Hold, a.Approval = c.hold(at, f.Hold), c.approval(at.At("approval"), &f)
+	a.writes = c.expression(at.At("writes"), writesEnv.Expr, f.Writes)
 	c.actionRoute(at, &f, a)
 	return a
 }

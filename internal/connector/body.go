@@ -59,7 +59,7 @@ func (c *compiler) document(at *yamlfile.Node, env *expr.Env, r *request) *expr.
 		return nil
 	}
 	r.document = d
-	c.checkHeaderNames(at, d.Refs)
+	c.checkNames(at, d.Refs)
 	for _, t := range d.Templates {
 		r.addTemplate(at, t, true)
 	}

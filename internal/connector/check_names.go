@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"slices"
 	"strings"
 
 	"example.com/guard/internal/platform/expr"
@@ -10,8 +11,29 @@ import (
 // These checks find names that can never have a value. After `.?` or in a `version`, such a name would not even fail at
 // run time.
 
-func (c *compiler) checkHeaderNames(at *yamlfile.Node, used expr.Refs) {
+// claimUse is a claim that an expression names.
+type claimUse struct {
+	path string
+	err  error
+}
+
+// CheckClaims refuses a claim that the configuration does not open to connectors.
+func (s *System) CheckClaims(open []string) error {
+	for _, use := range s.claims {
+		if !slices.ContainsFunc(open, func(name string) bool { return use.path == name || strings.HasPrefix(use.path, name+".") }) {
+			return use.err
+		}
+	}
+	return nil
+}
+
+// checkNames checks headers' names, and notes claims for CheckClaims.
+func (c *compiler) checkNames(at *yamlfile.Node, used expr.Refs) {
 	for _, ref := range used {
+		if path, isClaim := strings.CutPrefix(strings.TrimPrefix(ref, "forward."), "claims."); isClaim && path != "?" {
+			err := at.Errorf("no token's claim %q reaches connectors; list it under auth.template_claims in the guard's configuration", strings.TrimSuffix(path, ".?"))
+			c.system.claims = append(c.system.claims, claimUse{path, err})
+		}
 		for _, headers := range []string{"response.headers.", "forward.receipt.headers.", "headers."} {
 			name, ok := strings.CutPrefix(ref, headers)
 			c.check(!ok || name == strings.ToLower(name), at, "header names are in lower case here; write %q for %q", strings.ToLower(name), name)

@@ -77,7 +77,7 @@ func (c *compiler) expression(at *yamlfile.Node, compile func(string) (*expr.Exp
 	}
 	e, err := compile(source)
 	c.check(err == nil, at, "%v", err)
-	c.checkHeaderNames(at, refs(e))
+	c.checkNames(at, refs(e))
 	return e
 }
 
@@ -87,7 +87,7 @@ func (c *compiler) template(at *yamlfile.Node, env *expr.Env, source string) *ex
 		c.fail(at, "%v", err)
 		return &expr.Template{}
 	}
-	c.checkHeaderNames(at, t.Refs)
+	c.checkNames(at, t.Refs)
 	return t
 }
 

@@ -13,6 +13,7 @@ func TestAMistakenControlIsALoadError(t *testing.T) {
 		"approval: { by: finance, when: input.qtty > 1 }":  "qtty",
 		"approval: { by: finance, when: current.qty > 1 }": "current",
 		"approval: { by: finance, expires: 4 }":            "a length of time",
+		"approval: { by: finance, expires: 0s }":           "in no time",
 		"approval: {}":                                     "`by` is missing",
 		"approval: true":                                   "approval",
 	} {
@@ -23,7 +24,23 @@ func TestAMistakenControlIsALoadError(t *testing.T) {
 }
 
 func TestAReleasedFileMayNameALoopVariableSubject(t *testing.T) {
-	if _, err := load(t, inventory(t, `qty: "{{ input.qty }}"`, `qty: "{{ [input.qty].map(subject, subject)[0] }}"`)); err != nil {
+	system := actions(t, inventory(t, `qty: "{{ input.qty }}"`, `qty: "{{ [input].map(claims, claims.qty).map(subject, subject)[0] }}"`))[0].System
+	if err := system.CheckClaims(nil); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAClaimThatNoTokenCanBringIsRefused(t *testing.T) {
+	for _, edit := range [][]string{
+		{"\n  reserve:\n", "\n  reserve:\n    approval: { by: finance, when: \"claims.?role.orValue('') == 'junior'\" }\n"},
+		{`"{{ forward.id }}"`, `"{{ forward.claims.role }}"`},
+	} {
+		system := actions(t, inventory(t, edit...))[0].System
+		if err := system.CheckClaims([]string{"roles"}); err == nil || !strings.Contains(err.Error(), `claim "role"`) {
+			t.Errorf("%s: got %v", edit[1], err)
+		}
+		if err := system.CheckClaims([]string{"role"}); err != nil {
+			t.Error(err)
+		}
 	}
 }

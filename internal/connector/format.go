@@ -131,6 +131,7 @@ type ActionFile struct {
 
 	Hold     Hold          `yaml:"hold"`
 	Approval *ApprovalFile `yaml:"approval"`
+	Writes   string        `yaml:"writes"`
 }
 
 // CompensationFile is one way to take an action back.

@@ -64,6 +64,7 @@ var (
 	approvalEnv   = newEnv([]string{"tenant", "task", "input"}, callerNames)
 	readEnv       = newEnv([]string{"tenant", "task", "object"}, callerNames)
 	readAnswerEnv = newEnv([]string{"tenant", "task", "object"}, responseNames)
+	writesEnv     = expr.NewEnv("input")
 	linkEnv       = expr.NewEnv("object")
 )
 

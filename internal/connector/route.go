@@ -91,10 +91,10 @@ func (c *compiler) route(at *yamlfile.Node, f *RouteFile, a *Action) *Route {
 			c.setErr(err)
 			return r
 		}
-		c.checkHeaderNames(f.Input, r.input.Refs)
+		c.checkNames(f.Input, r.input.Refs)
 		r.covered = append(r.covered, r.input.Refs...)
 	}
-	c.checkHeaderNames(at.At("ignore"), f.Ignore)
+	c.checkNames(at.At("ignore"), f.Ignore)
 	for _, name := range r.pattern.names {
 		c.check(r.uses("path."+name), at.At("path"), "nothing uses {%s}, so the write would go elsewhere than the caller meant; use path.%[1]s in `input` or `when`", name)
 	}

@@ -47,6 +47,7 @@ type System struct {
 	// Gets and NamedReads are the reads that are tools.
 	Gets       []*Get
 	NamedReads []*NamedRead
+	claims     []claimUse
 
 	// Exactly one of BaseURL, which has no trailing slash, NATS and MCP is set.
 	BaseURL string

@@ -67,7 +67,7 @@ func needsApproval(t *transition) (string, bool) {
 	case a.When == "":
 		return fmt.Sprintf("%s needs the approval of team %s.", t.write.Type, a.By), true
 	}
-	return fmt.Sprintf("%s needs the approval of team %s unless `%s` is false.", t.write.Type, a.By, a.When), true
+	return fmt.Sprintf("%s needs the approval of team %s, under the rule: %s", t.write.Type, a.By, a.When), true
 }
 
 // mustWait holds for an action that needs no further approval, and is still not to be sent.
@@ -81,11 +81,11 @@ func mustWait(t *transition) (string, bool) {
 	return "", false
 }
 
-// UnsentDependency returns a held action that this one depends on and that ended unwritten, or nil. One that an owner
+// UnsentDependency returns an action that this one depends on and that ended unwritten, or nil. One that an owner
 // has decided on does not count: they also said what becomes of the rest.
 func UnsentDependency(v task.View, action *task.Write) *task.Write {
 	for _, id := range action.Action.DependsOn {
-		if w := v.Task.Action(id); w.Action.Controlled() && w.State().NotWritten() && w.Decision == "" && w.Escalation == nil {
+		if w := v.Task.Action(id); w.State().NotWritten() && w.Decision == "" && w.Escalation == nil {
 			return w
 		}
 	}
@@ -104,8 +104,9 @@ func withdraw(tx *task.Tx, t *transition) {
 	tx.UpdateWrite(t.write, func(w *task.Write) { w.Action.Withdrawn, w.Action.Dropped = t.reason, t.trigger == drop })
 }
 
+// noteReleased also lifts a saga's deadline, which is for a saga that has yet to reach its end.
 func noteReleased(tx *task.Tx, t *transition) {
-	tx.UpdateWrite(t.write, func(w *task.Write) { w.Action.Released = w.Action.UntilComplete })
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Action.Released, w.NotAfter = w.Action.UntilComplete, time.Time{} })
 }
 
 func dropped(t *transition) (string, bool) {

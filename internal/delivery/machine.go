@@ -8,6 +8,7 @@ package delivery
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"example.com/guard/internal/record"
@@ -174,7 +175,7 @@ func enter(tx *task.Tx, t *transition, next phase.Phase) {
 			w.Delivery = settled(w.Delivery, t.reason, t.Env.Now)
 			w.SetValues(func(v *task.Values) { *v = neededValues(w, *v) })
 		case next == phase.Unresolved:
-			w.Reason = "The guard cannot tell whether it took effect. " + t.reason
+			w.Reason = "The guard cannot tell whether it took effect. " + t.reason + lastSend(w, t.reason)
 		case state != was, state == task.Held:
 			w.Reason = t.reason
 		}
@@ -182,6 +183,14 @@ func enter(tx *task.Tx, t *transition, next phase.Phase) {
 	if state != was {
 		tx.Log(t.write, task.Event{Type: task.EventType(string(t.write.Kind()) + "." + string(state)), Reason: t.reason})
 	}
+}
+
+// lastSend returns a sentence on how the write's last attempt ended, unless the reason has that already.
+func lastSend(w *task.Write, reason string) string {
+	if n := len(w.Attempts); n > 0 && !strings.Contains(reason, w.Attempts[n-1].Reason) {
+		return " Its last send: " + w.Attempts[n-1].Reason
+	}
+	return ""
 }
 
 // settled drops what a write that has just settled can no longer need.

@@ -39,13 +39,17 @@ func checkControl(v task.View, action *task.Write) error {
 	case a.Mode == task.Announce && a.Controlled():
 		return refusal.New(refusal.Invalid, "must_execute", "%s %s, so only the guard may send it.", action.Type, describeControl(a.Control)).
 			In("mode").Try("Do not make the write yourself. Leave `mode` out.")
-	case a.Mode == task.Report || a.Controlled():
+	case a.Mode == task.Report:
 		return nil
 	}
 	for _, id := range a.DependsOn {
-		if v.Task.Action(id).State() == task.Held {
+		switch dependency := v.Task.Action(id); {
+		case !a.Controlled() && dependency.State() == task.Held:
 			return refusal.New(refusal.Conflict, "dependency_unsettled", "Action %q is held, and only a held action may depend on one.", id).
 				In("depends_on").Try("Make this write once that one has been sent, or without depending on it.")
+		case a.Controlled() && slices.Contains([]task.Disposition{task.NeverWritten, task.Undone}, v.Task.Disposition(dependency)):
+			return refusal.New(refusal.Conflict, "dependency_unwritten", "Action %q was never written or has been undone, so what depends on it would never be sent.", id).
+				In("depends_on").Try("Read that action. Do not send what speaks of it.")
 		}
 	}
 	return nil

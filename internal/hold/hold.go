@@ -31,10 +31,12 @@ func finish(tx *task.Tx) {
 	})
 }
 
-// fellShort reports that completion tried to send the action and did not, though nobody had dropped it or asked to undo it.
+// fellShort reports that completion tried to send the action and did not, though nobody had dropped it or asked to undo it
+// before an owner had it.
 func fellShort(v task.View, action *task.Write) bool {
 	undo := v.Task.IntentOf(action)
-	return action.Action.Released && !action.Action.Dropped && action.State().NotWritten() && (undo == nil || undo.Intent.Admission != task.Permitted)
+	return action.Action.Released && !action.Action.Dropped && action.State().NotWritten() &&
+		(undo == nil || undo.Intent.Admission != task.Permitted || action.Decision != "")
 }
 
 // Follow hands off a held action that has failed at its task's completion, and again if its redrive is not approved.

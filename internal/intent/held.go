@@ -55,7 +55,7 @@ func dropsFor(v task.View, actions []*task.Write, undo task.Undo) drops {
 func allHeld(t *task.Task) drops {
 	reasons := drops{}
 	for _, action := range t.HeldActions() {
-		reasons[action] = "Its task was undone, so it was never sent."
+		reasons[action] = "The undo of all of its task's writes was asked for, so it was never sent."
 	}
 	return reasons
 }

@@ -3,6 +3,7 @@ package limit
 import (
 	"encoding/json"
 	"errors"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/platform/expr"
+	"example.com/guard/internal/task"
 )
 
 var sumEnv = expr.NewEnv("input")
@@ -81,4 +83,10 @@ func lacks(value json.RawMessage, path []string) bool {
 		return false
 	}
 	return lacks(members[path[0]], path[1:])
+}
+
+func exceedsAlone(c task.Charge) bool {
+	amount, _ := new(big.Rat).SetString(c.Amount) // both have passed IsAmount
+	maximum, _ := new(big.Rat).SetString(c.Limit.Max.String())
+	return amount.Cmp(maximum) > 0
 }

@@ -13,17 +13,19 @@ import (
 	"example.com/guard/internal/task"
 )
 
-// Charge counts a new action against every limit of every grant that covers it, or refuses it. A report is a fact, so
-// it counts and is never refused.
+// Charge counts a new action against every limit of every grant that covers it, or refuses it. That holds in any task, so
+// that working in somebody else's is no way around a limit. A report is a fact, so it counts and is never refused.
 func Charge(tx *task.Tx, action *task.Write, input json.RawMessage) error {
 	id, forced := tx.Requester(action.Requester), action.Action.Mode == task.Report
 	var charges []task.Charge
 	for _, g := range tx.Env.Policy.Grants {
-		if len(g.Limits) == 0 || !g.Covers(id, action.Type, tx.OwnedBy()) {
+		if len(g.Limits) == 0 || !g.Allows(id, action.Type) {
 			continue
 		}
+		def, _ := tx.Env.Connectors.Action(tx.Task.Tenant, action.Type) // a new action has one
+		counted := def.WithFields(input)
 		for _, l := range g.Limits {
-			amount, err := amountOf(l, input)
+			amount, err := amountOf(l, counted)
 			switch {
 			case err != nil && !forced:
 				return refusal.Field("input", "Grant %q limits the total of %s, and this input gives no number for that.", g.ID, l.Sum).
@@ -66,6 +68,9 @@ const Code = "limit_exceeded"
 
 func exceeded(e task.Excess) error {
 	refused := refusal.New(refusal.RateLimited, Code, "%s Nothing was written.", e.Describe())
+	if exceedsAlone(e.Charge) {
+		refused.Detail += " It is over the limit by itself, so waiting will not help."
+	}
 	if e.Suspends {
 		refused.Detail += " " + string(e.Subject) + " is now suspended."
 		refused.Remedy = "Stop, and tell the user. An administrator can lift the suspension."

@@ -24,6 +24,11 @@ func LoadDefinitions(cfg *config.Config, env yamlfile.Env) (d Definitions, err e
 	if d.Connectors, err = connector.Load(cfg.Connectors, env); err != nil {
 		return d, err
 	}
+	for _, system := range d.Connectors.Systems() {
+		if err := system.CheckClaims(cfg.Auth.TemplateClaims); err != nil {
+			return d, err
+		}
+	}
 	d.Sagas, err = sagafile.Load(cfg.Sagas, env, d.Connectors)
 	return d, err
 }

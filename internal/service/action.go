@@ -48,7 +48,7 @@ func actionRequest(id string, r model.ActionRequest) evidence.Request {
 }
 
 func (t taskHandle) awaitAction(ctx context.Context, meta RequestMeta, id wire.WriteID) (out model.Action, err error) {
-	err = t.await(ctx, meta.Wait, func(v task.View) bool { return atRest(v, v.Task.Writes[id]) }, unlessLost(hasWrite(id), showAction(id, &out)))
+	err = t.awaitWork(ctx, meta.Wait, func(v task.View) bool { return atRest(v, v.Task.Writes[id]) }, unlessLost(hasWrite(id), showAction(id, &out)))
 	return out, err
 }
 

@@ -36,7 +36,7 @@ func (s *Service) CreateActions(ctx context.Context, meta RequestMeta, r model.B
 		return !slices.ContainsFunc(requests, func(r evidence.Request) bool { return !atRest(v, v.Task.Writes[r.ID]) })
 	}
 	out.Value = model.BulkResult{Task: r.Task, Items: make([]model.Action, len(requests))}
-	err = t.await(ctx, meta.Wait, ready, unlessLost(hasRequest(meta.Key), func(v task.View) (err error) {
+	err = t.awaitWork(ctx, meta.Wait, ready, unlessLost(hasRequest(meta.Key), func(v task.View) (err error) {
 		for i := 0; i < len(requests) && err == nil; i++ {
 			err = showAction(requests[i].ID, &out.Value.Items[i])(v)
 		}

@@ -113,14 +113,27 @@ func (s *Service) grantWarnings(tenant wire.Tenant, g access.Grant) (warnings []
 		}
 	}
 	for _, l := range g.Limits {
-		paths, _ := limit.Fields(l.Sum) // a count of writes has none
-		for _, path := range paths {
-			if !slices.ContainsFunc(covered, func(a *connector.Action) bool { return mayTake(a.InputSchema, path) }) {
-				warnings = append(warnings, fmt.Sprintf("No action of the grant declares input.%s, so the limit on %s may count nothing.", strings.Join(path, "."), l.Sum))
-			}
+		if free := uncounted(l, covered); len(free) > 0 {
+			const named = 10
+			warnings = append(warnings, fmt.Sprintf("The limit on %s counts nothing for %d of the grant's %d actions, whose input has no such field, such as %s.",
+				l.Sum, len(free), len(covered), strings.Join(free[:min(len(free), named)], ", ")))
 		}
 	}
 	return warnings
+}
+
+// uncounted returns the actions that take none of the fields that the limit sums.
+func uncounted(l access.Limit, actions []*connector.Action) (types []string) {
+	paths, _ := limit.Fields(l.Sum) // a count of writes has none
+	for _, a := range actions {
+		takes := func(path []string) bool {
+			return len(path) > 0 && path[0] == "fields" && a.NamesFields() || mayTake(a.InputSchema, path)
+		}
+		if len(paths) > 0 && !slices.ContainsFunc(paths, takes) {
+			types = append(types, string(a.Type))
+		}
+	}
+	return types
 }
 
 // mayTake reports whether a schema declares the path, as far as its plain `properties` tell.

@@ -38,7 +38,7 @@ func (t taskHandle) ask(ctx context.Context, meta RequestMeta, request intent.Re
 	if err != nil {
 		return out, err
 	}
-	err = t.await(ctx, meta.Wait, func(v task.View) bool { return atRest(v, v.Task.Writes[request.ID]) }, unlessLost(hasWrite(request.ID), showIntent(request.ID, &out.Value)))
+	err = t.awaitWork(ctx, meta.Wait, func(v task.View) bool { return atRest(v, v.Task.Writes[request.ID]) }, unlessLost(hasWrite(request.ID), showIntent(request.ID, &out.Value)))
 	if err == nil && refused {
 		denied := refusal.New(refusal.Forbidden, "forbidden", "%s The intent is recorded as denied.", out.Value.StateReason).Try("Stop and tell the user. Do not try another way.")
 		denied.Intent, denied.Handoff = out.Value.ID, out.Value.Handoff

@@ -8,6 +8,7 @@ package service
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"example.com/guard/internal/access"
@@ -107,6 +108,20 @@ func (t taskHandle) view(ctx context.Context, query engine.Query) error {
 
 func (t taskHandle) await(ctx context.Context, wait time.Duration, ready func(task.View) bool, query engine.Query) error {
 	return t.service.toRefusal(ctx, t.caller, t.Await(ctx, t.caller, wait, ready, unlessSuspended(query)))
+}
+
+// awaitWork is await for a request whose change has been committed.
+func (t taskHandle) awaitWork(ctx context.Context, wait time.Duration, ready func(task.View) bool, query engine.Query) error {
+	return wasAccepted(t.await(ctx, wait, ready, query))
+}
+
+// wasAccepted keeps a caller who is suspended while it waits from taking that for a refusal of its request.
+func wasAccepted(err error) error {
+	const accepted = " This request was accepted before that, so what it asked for may have been done."
+	if r := refusal.As(err); r != nil && r.Code == "suspended" && !strings.HasSuffix(r.Detail, accepted) {
+		r.Detail += accepted
+	}
+	return err
 }
 
 // unlessLost refuses to answer for work that was committed, and that the database no longer has.

@@ -55,7 +55,7 @@ func (s *Service) CompleteTaskWithin(ctx context.Context, caller access.Identity
 	defer t.Release()
 	err := t.change(ctx, lifecycle.Complete)
 	if err == nil {
-		err = t.await(ctx, wait, func(v task.View) bool { return !v.Task.Completing || v.Task.AtRest() }, showTask(&out))
+		err = t.awaitWork(ctx, wait, func(v task.View) bool { return !v.Task.Completing || v.Task.AtRest() }, showTask(&out))
 	}
 	return out.Value, s.noteEmpty(ctx, caller, id, err)
 }
@@ -84,7 +84,7 @@ func (s *Service) StartSaga(ctx context.Context, meta RequestMeta, r model.SagaR
 		return err
 	})
 	if err == nil {
-		err = t.await(ctx, meta.Wait, taskAtRest, unlessLost(hasRequest(meta.Key), showTask(&out)))
+		err = t.awaitWork(ctx, meta.Wait, taskAtRest, unlessLost(hasRequest(meta.Key), showTask(&out)))
 	}
 	return out, err
 }
@@ -129,7 +129,7 @@ func (s *Service) compensateTask(ctx context.Context, meta RequestMeta, id strin
 	case err != nil:
 		return out, err
 	case denied == "":
-		err = t.await(ctx, meta.Wait, taskAtRest, unlessLost(hasRequest(meta.Key), showTask(&out)))
+		err = t.awaitWork(ctx, meta.Wait, taskAtRest, unlessLost(hasRequest(meta.Key), showTask(&out)))
 		return out, err
 	}
 	if err = t.await(ctx, meta.Wait, taskAtRest, showTask(&out)); err == nil {

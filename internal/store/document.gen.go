@@ -3754,6 +3754,12 @@ func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *
 			} else {
 				out.AwaitsApproval = bool(in.Bool())
 			}
+		case "unsent":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Unsent = bool(in.Bool())
+			}
 		case "step":
 			if in.IsNull() {
 				in.Skip()
@@ -3843,6 +3849,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in
 			out.RawString(prefix)
 		}
 		out.Bool(bool(in.AwaitsApproval))
+	}
+	if in.Unsent {
+		const prefix string = ",\"unsent\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Bool(bool(in.Unsent))
 	}
 	if in.Step != "" {
 		const prefix string = ",\"step\":"

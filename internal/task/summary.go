@@ -97,6 +97,8 @@ type Summary struct {
 	Blocked        bool `json:"blocked,omitempty"`
 	AtRest         bool `json:"at_rest,omitempty"`
 	AwaitsApproval bool `json:"awaits_approval,omitempty"`
+	// Unsent is set when some action that was held has ended unwritten.
+	Unsent bool `json:"unsent,omitempty"`
 	// Step and StepSystem are those of a saga's current action.
 	Step       string          `json:"step,omitempty"`
 	StepSystem wire.SystemName `json:"step_system,omitempty"`
@@ -110,7 +112,7 @@ type HandoffRef struct {
 
 // Summarize returns the task's summary, given the actions whose undo is paused.
 func (t *Task) Summarize(paused map[*Write]bool) *Summary {
-	s := &Summary{Blocked: t.Blockers() > 0, AtRest: t.AtRest(), AwaitsApproval: t.Tally.Approvals > 0}
+	s := &Summary{Blocked: t.Blockers() > 0, AtRest: t.AtRest(), AwaitsApproval: t.Tally.Approvals > 0, Unsent: t.Tally.Unsent > 0}
 	for _, c := range t.counts {
 		s.Counts = addCount(s.Counts, c.System, c.Result.within(t, false), c.N)
 	}

@@ -10,8 +10,9 @@ type Tally struct {
 	Waiting, Announced, Unresolved, Unknown int
 	// Queued counts the actions in that phase. A queued undo counts as running, or as waiting and Paused.
 	Queued, Paused int
-	// Held counts the actions in that state, and Approvals those of them that await one.
-	Held, Approvals int
+	// Held counts the actions in that state, and Approvals those of them that await one. Unsent counts those
+	// that were held, and have ended unwritten.
+	Held, Approvals, Unsent int
 	// Intents leaves out those that were refused.
 	Intents, LiveIntents int
 	// Standing, UndoRequested and Kept count the actions by disposition. Kept includes Adjusted.
@@ -37,6 +38,7 @@ func (c *Tally) add(d Tally, sign int) {
 	c.Reads += sign * d.Reads
 	c.Refusals += sign * d.Refusals
 	c.Paused += sign * d.Paused
+	c.Unsent += sign * d.Unsent
 	c.Held += sign * d.Held
 	c.Approvals += sign * d.Approvals
 }
@@ -74,6 +76,7 @@ func (t *Task) recount(w *Write) {
 	} else {
 		d := t.Disposition(w)
 		now.Standing, now.UndoRequested, now.Kept = one(d == Standing), one(d == UndoRequested), one(d == Kept || d == Adjusted)
+		now.Unsent = one(w.Action.Controlled() && state.NotWritten())
 		t.recountResult(w)
 	}
 	t.Tally.replace(&w.counted, now)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"example.com/guard/internal/demo/faults"
 	"example.com/guard/internal/demo/inventory"
@@ -300,4 +301,52 @@ func TestASagaThatFailsDropsItsHeldStep(t *testing.T) {
 
 	w.inventory.wantEffects()
 	equal(t, "handoffs", w.handoffs(""), []model.Handoff{})
+}
+
+func TestHeldMailCannotRestOnAWriteThatWasNotMade(t *testing.T) {
+	w := start(t, heldMail, stock(2))
+	w.act("failed", reservation(3), model.StateFailed)
+	w.reserve()
+	w.undo("reserve", model.StateSucceeded)
+
+	for _, dependency := range []string{"failed", "reserve"} {
+		w.Agent.Post("/v1/actions", "mail", dependingOn(mail("Reserved."), dependency)).Problem(http.StatusConflict, "dependency_unwritten")
+	}
+}
+
+func TestATaskSaysThatItsHeldMailWasNotSent(t *testing.T) {
+	w := start(t, heldMail)
+	w.Agent.Act("first", reservation(1))
+	w.reserve()
+	w.hold("a")
+
+	w.undo("reserve", model.StateSucceeded)
+
+	mentions(t, w.Agent.Task(task).Next, "was not made")
+	mentions(t, w.finish(model.TaskStateCompleted).Next, "was not made")
+}
+
+func TestAnAgentsUndoDoesNotHideHeldMailThatAnOwnerLeftUnsent(t *testing.T) {
+	w := start(t, heldMail)
+	w.act("a", dependingOn(mail("a")), model.StateHeld)
+	w.act("b", dependingOn(mail("b")), model.StateHeld)
+	w.Inventory.Answer(keyed("a"), status(http.StatusUnprocessableEntity))
+	w.finish(model.TaskStatePartial)
+	w.undo("a", model.StateSkipped)
+
+	w.decide(w.awaitHandoff(model.HandoffKindFailed), model.ResolutionRequest{Decision: model.DecisionKeep, Remaining: model.RemainingContinue})
+
+	equal(t, "the task", w.Agent.Task(task).State, model.TaskStateResolved)
+	w.inventory.wantMails("b")
+}
+
+func TestASagaThatEndsAfterItsDeadlineStillSendsItsHeldStep(t *testing.T) {
+	w, set := startWithClock(t, heldMail, controlling("reserve", "approval: { by: finance }"), sagaOf(mailThenReserve+"\ndeadline: 1h\non_failure: handoff"))
+	guardtest.Read[model.Task](w.startSaga("s"), http.StatusAccepted)
+	w.pass(set, 2*time.Hour)
+
+	w.decide(w.awaitHandoff(model.HandoffKindDenied), model.ResolutionRequest{Decision: model.DecisionHandledOutside, Reference: "Ticket 7"})
+
+	w.inventory.wantMails("Reserved.")
+	w.wantNoOpenHandoff()
 }

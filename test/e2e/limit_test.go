@@ -121,7 +121,7 @@ func TestASumIsExactAndCannotBeTalkedDown(t *testing.T) {
 		r.Input = model.Input(`{"text":"Paid.","amount":` + amount + `}`)
 		return r
 	}
-	w.wantOverLimit("huge", paying("1e40"))
+	mentions(t, string(w.wantOverLimit("huge", paying("1e40")).Body), "waiting will not help")
 	for _, amount := range []string{`"many"`, `"1,000"`, `[1]`, `true`, `"NaN"`} {
 		w.Agent.Post("/v1/actions", "odd", paying(amount)).Problem(http.StatusUnprocessableEntity, "invalid_field")
 	}
@@ -194,4 +194,31 @@ func TestARunawayAgentIsSuspendedOnceAndItsSystemsOwnerIsTold(t *testing.T) {
 	equal(t, "its events", len(events), 1)
 	equal(t, "the notification", ours.await("subject.suspended", 1)[0].Data["subject"], "agent-1")
 	w.As("agent-2", "agents").Act("other", reservation(1))
+}
+
+func TestALimitFollowsItsSubjectIntoAColleaguesTask(t *testing.T) {
+	w := start(t)
+	w.limit(writesPer(1, "1h"))
+	w.Admin.PutGrant("shared", "group:agents", model.ReachGroup, "read act", "*")
+	w.As("agent-2", "agents").Act("theirs", reservation(1))
+
+	w.reserve()
+
+	w.wantOverLimit("second", reservation(1))
+}
+
+func TestAWriteInFlightIsNotCalledRefusedWhenItsAgentIsSuspended(t *testing.T) {
+	w := start(t)
+	w.grant(func(g *model.Grant) {
+		g.Limits, g.OnExceed = []model.WriteLimit{writesPer(1, "1h")}, model.OnExceedSuspend
+	})
+	reply := w.Inventory.HoldAfter(creates)
+	first := background(t, func() (guardtest.Response, error) { return post(t, w.Agent, "/v1/actions", "first", reservation(1)) })
+	reach(t, reply)
+	w.wantOverLimit("second", reservation(1))
+
+	reply.Release()
+
+	mentions(t, first().Problem(http.StatusForbidden, "suspended").Detail, "may have been done")
+	w.inventory.wantEffects("reserve RES-71")
 }

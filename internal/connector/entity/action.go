@@ -127,7 +127,8 @@ func (e *entity) action(in input) *yamlfile.Node {
 		With("scope", in.scope).
 		With("input_schema", in.schema).
 		With("hold", e.control(in, "hold")).
-		With("approval", e.approval(in))
+		With("approval", e.approval(in)).
+		With("writes", e.writes(in))
 	if a = over(a, w.operation(w.actionLookup)); in.verb == Create && w.readBack {
 		a = a.With("accept_risk", e.filled(nil, "create", "accept_risk"))
 	}

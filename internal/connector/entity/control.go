@@ -54,7 +54,18 @@ func (e *entity) approval(in input) *yamlfile.Node {
 	if unknowable { // it cannot be evaluated before the write is built, so it needs approval
 		return approval.With("when", nil)
 	}
+	if text != when.Text && approval.Get("description") == nil {
+		approval = approval.With("description", when.NewScalar(yamlfile.String, when.Text))
+	}
 	return approval.With("when", when.NewScalar(yamlfile.String, text))
+}
+
+// writes returns a further action's fields as an expression on its input, so that a limit on them counts it too.
+func (e *entity) writes(in input) *yamlfile.Node {
+	if in.further == nil || in.verb == Delete || uses(in.values, "current", "object", "version", "request", "task", "tenant", "subject", "claims") {
+		return nil
+	}
+	return e.text(in.values)
 }
 
 // writtenByFurther reports a field that only a further action writes.

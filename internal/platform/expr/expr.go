@@ -67,7 +67,7 @@ func NewEnv(names ...string) *Env {
 	return env
 }
 
-// Shadowable lets a loop's variable have one of these names. Refs then mention the name, whether or not it is the loop's.
+// Shadowable lets a loop's variable have one of these names. The Refs of such an expression leave the name out.
 func (env *Env) Shadowable(names ...string) *Env {
 	env.shadowable = names
 	return env

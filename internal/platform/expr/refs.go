@@ -44,9 +44,11 @@ func (env *Env) inspect(e *Expr, tree *ast.AST) error {
 	if root.Kind() == ast.CallKind {
 		e.call = root.AsCall().FunctionName()
 	}
+	loopVariables := map[string]bool{}
 	for _, node := range ast.MatchDescendants(root, ast.KindMatcher(ast.ComprehensionKind)) {
 		loop := node.AsComprehension()
 		for _, name := range []string{loop.IterVar(), loop.IterVar2(), loop.AccuVar()} {
+			loopVariables[name] = true
 			if _, taken := env.members[name]; taken && !slices.Contains(env.shadowable, name) {
 				return fmt.Errorf("%q already has a meaning here; give the loop's variable another name", name)
 			}
@@ -54,7 +56,7 @@ func (env *Env) inspect(e *Expr, tree *ast.AST) error {
 	}
 	for _, node := range ast.MatchDescendants(root, ast.KindMatcher(ast.IdentKind)) {
 		members, declared := env.members[node.AsIdent()]
-		if !declared {
+		if !declared || loopVariables[node.AsIdent()] {
 			continue
 		}
 		path, last := pathFrom(node)

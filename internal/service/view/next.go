@@ -95,10 +95,14 @@ func (v Viewer) nextForTask(s *task.Summary) string {
 	switch t := v.view.Task; {
 	case t.State == task.TaskOpen && t.Completing:
 		return "The held writes are being sent, so read this task again and do not add to it."
+	case t.State == task.TaskOpen && s.Unsent && !t.SagaRunning():
+		return "A write that was held or needed approval was not made, so read its item and tell the user; complete the task only if the rest still holds without it, and otherwise undo it."
+	case t.State == task.TaskCompleted && s.Unsent:
+		return "The work stands, except for a write that was held or needed approval and was not made, so read its item and tell the user, and do not add to this task."
 	case t.State == task.TaskOpen && slices.ContainsFunc(s.Counts, func(c task.Count) bool { return c.Result == task.ResultHeld }) && !t.SagaRunning():
 		return "Go on with the work, then complete the task to send its held writes or undo it to drop them; do not leave it open."
 	case t.State == task.TaskResolved && t.Unsent && t.Undo == nil:
-		return "The work stands but an owner settled a held write that could not be sent, so tell the user which, and do not add to this task."
+		return "An owner has ended the task without sending all of its held writes, so tell the user which were not made, and do not add to it."
 	case t.State == task.TaskOpen && t.SagaRunning():
 		return "The saga is running, so read this task again and do not start it a second time."
 	case t.State == task.TaskOpen:
@@ -111,6 +115,8 @@ func (v Viewer) nextForTask(s *task.Summary) string {
 		return "The undo is under way, so read this task again and do not make new writes in it."
 	case t.State == task.TaskPartial && s.Blocked:
 		return "Part of this task needs a person and has been handed off: stop and tell the user, and do not retry or repair it yourself."
+	case t.State == task.TaskPartial && s.AwaitsApproval && t.Saga != nil:
+		return "A step waits for a person's approval and the saga then goes on by itself, so tell the user and do not start it a second time."
 	case t.State == task.TaskPartial && s.AwaitsApproval:
 		return "A write waits for a person's approval, so tell the user, and complete the task once that is decided; do not repeat the write."
 	case t.State == task.TaskPartial && !slices.ContainsFunc(s.Counts, func(c task.Count) bool { return c.Result == task.ResultUnknown }):

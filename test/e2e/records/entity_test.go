@@ -333,3 +333,22 @@ func TestARecordsStampHidesNoEditOfALinesField(t *testing.T) {
 
 	w.wantHandoff("update", model.StateConflict)
 }
+
+func TestAFurtherActionIsNoWayAroundAnEntitysControls(t *testing.T) {
+	w := startEntity(t, traits{},
+		`approval: { when: "input.fields.?quantity.orValue(0) > 100", by: finance }`,
+		`actions: { set_quantity: { verb: update, target: input.order, values: "{'quantity': input.n}" } }`)
+	grant := guardtest.Read[model.Grant](w.Admin.Do(http.MethodPut, "/v1/grants/agents", model.Grant{
+		Principal: "group:agents", Permissions: []model.Permission{"read", "act"}, Systems: []string{"*"}, Tasks: model.ReachOwn,
+		Limits: []model.WriteLimit{{Sum: "input.fields.quantity", Max: "200", Per: "1h"}},
+	}), http.StatusOK)
+	equal(t, "the warnings", len(grant.Warnings) == 1 && strings.HasSuffix(grant.Warnings[0], "such as crm.delete_order."), true)
+	id := w.Agent.Act("create", createOrder(`{"quantity":50}`)).Evidence.Object
+	set := func(key string) guardtest.Response {
+		return w.Agent.Post("/v1/actions", key, request(task, "crm.set_quantity", fmt.Sprintf(`{"order":%q,"n":101,"fields":{"quantity":0}}`, id)))
+	}
+
+	mentions(t, guardtest.Read[model.Action](set("first"), http.StatusAccepted).Reason, "rule: input.fields.?quantity.orValue(0) > 100")
+
+	set("second").Problem(http.StatusTooManyRequests, "limit_exceeded")
+}
