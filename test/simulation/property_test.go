@@ -1,6 +1,7 @@
 package simulation_test
 
 import (
+	"flag"
 	"slices"
 	"testing"
 
@@ -9,6 +10,13 @@ import (
 	"example.com/guard/internal/wire"
 	"example.com/guard/test/simulation"
 )
+
+// A fixed seed makes every run the same. -rapid.seed, which is parsed later, picks another, and 0 a random one.
+func init() {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+}
 
 // TestPromisesHoldOverGraphsEditsAndFaults builds larger tasks than Random does, always undoes them, and lets rapid
 // shrink a failure to the fewest actions, links and faults that show it.
