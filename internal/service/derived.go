@@ -76,7 +76,7 @@ func (s *Service) act(ctx context.Context, c Call, r model.ActionRequest, read f
 			return err
 		}
 		if out.Action = view.Of(v).Action(w); out.Replayed {
-			out.Repeat, query = repeatOf(v, w)
+			out.Repeat, query = t.repeatOf(v, w)
 			stored = *w
 		}
 		read(w)
@@ -85,7 +85,7 @@ func (s *Service) act(ctx context.Context, c Call, r model.ActionRequest, read f
 	if err == nil && query != nil {
 		err = t.addOtherTasks(ctx, &out.Repeat, wire.TaskID(r.Task), &stored, *query)
 	}
-	return out, err
+	return out, wasAccepted(err)
 }
 
 // actionKey returns the id that the request has in the task, and the caller's action of that id if there is one.
@@ -169,7 +169,9 @@ func (t taskHandle) send(ctx context.Context, c Call, choose func(task.View) (st
 			meta.Key, w = choose(v)
 			first = originOf(v, w)
 			return nil
-		}); err != nil {
+		}); err != nil && replayed {
+			return "", false, wasAccepted(err)
+		} else if err != nil {
 			return "", false, err
 		}
 		if meta.Key == key && (!first.known || replayed) {

@@ -17,7 +17,7 @@ import (
 type Repeat struct {
 	// Superseded is set once the write's undo was asked for, or the guard has written to the record again.
 	Superseded bool
-	// Ambiguous is set if the request may therefore have been meant as a new write.
+	// Ambiguous is set if the request may have been meant as a new write: it is superseded, or may be for all the guard knows.
 	Ambiguous bool
 	// TaskEnded is zero while the task goes on.
 	TaskEnded time.Time
@@ -40,12 +40,29 @@ func (a Acted) EndedRefusal() *refusal.Error {
 // AmbiguousRefusal refuses a repeat that may be a late retry or a new write. After setting 3, then 2, neither guess
 // about a second request for 3 is safe. step is where the caller names a step.
 func (a Acted) AmbiguousRefusal(step string) *refusal.Error {
-	refused := refusal.New(refusal.Conflict, "repeat_ambiguous", "Nothing was written now. This request repeats action %q, which has since been overwritten or asked to be undone.", a.ID).
+	since := "which has since been overwritten or asked to be undone"
+	if !a.Superseded {
+		since = fmt.Sprintf("whose state is %s, and which a later write of the task may have reversed", a.State)
+	}
+	refused := refusal.New(refusal.Conflict, "repeat_ambiguous", "Nothing was written now. This request repeats action %q, %s.", a.ID, since).
 		In(step).Try("If you mean to write it again, send it with a new `%s`. If this was a retry, it needs no other.", step)
 	if !a.TaskEnded.IsZero() {
 		return refused.Try("%s %s", Ended(a.Task, a.TaskEnded), NewTaskRemedy)
 	}
 	return refused
+}
+
+// ReplayNext is the advice for a replay. name is what the caller changes to make a new write.
+func (a Acted) ReplayNext(name string) string {
+	const earlier = "Nothing was written now: this is the earlier call's result"
+	switch state := task.State(a.State); {
+	case state == task.Succeeded:
+		return fmt.Sprintf("%s, and the record may have changed since. A new write needs a new `%s`. Of the earlier call: %s", earlier, name, a.Next)
+	case state.NotWritten():
+		return fmt.Sprintf("%s, and its cause may be gone. A new try needs a new `%s`. Of the earlier call: %s", earlier, name, a.Next)
+	}
+	// The write may yet be made, so a new one is no way to try it again.
+	return earlier + ". " + a.Next
 }
 
 // endedAt returns when the task concluded, or when its undo was asked for, since it has taken no write from then on.
@@ -63,7 +80,7 @@ func endedAt(v task.View) time.Time {
 
 // repeatOf judges a replayed action by its own task. It also returns the query for what other tasks have done to the
 // record, if that matters.
-func repeatOf(v task.View, w *task.Write) (Repeat, *task.HistoryQuery) {
+func (t taskHandle) repeatOf(v task.View, w *task.Write) (Repeat, *task.HistoryQuery) {
 	r := Repeat{TaskEnded: endedAt(v)}
 	if state := model.State(w.State()); state != model.StateSucceeded && state != model.StateHeld {
 		return r, nil // a retry is how a caller learns the outcome
@@ -71,11 +88,29 @@ func repeatOf(v task.View, w *task.Write) (Repeat, *task.HistoryQuery) {
 	r.Superseded = v.Task.IntentOf(w) != nil || slices.ContainsFunc(v.Task.ActionsOn(w.Record()), func(later *task.Write) bool {
 		return follows(later, w) && stands(v.Task.EntryOf(later), w)
 	})
-	if r.Ambiguous = r.Superseded; r.Superseded || w.Target() == "" || w.State() != task.Succeeded {
+	// A task that has ended takes no new write, so its repeats need no such guess.
+	r.Ambiguous = r.Superseded || r.TaskEnded.IsZero() && t.mayBeReversed(v, w)
+	if r.Superseded || w.Target() == "" || w.State() != task.Succeeded {
 		return r, nil
 	}
 	const newestWrites = 50 // however old: a held write is sent long after it was recorded
 	return r, &task.HistoryQuery{RecordKey: w.Record(), Limit: newestWrites}
+}
+
+// mayBeReversed reports a later write of the task to w's system that cannot be told to be about another record.
+func (t taskHandle) mayBeReversed(v task.View, w *task.Write) bool {
+	// In a connector for an API, an action without a record is a notice. A drafted tool of an MCP server may write anything.
+	system, known := t.service.engine.Connectors().System(t.caller.Tenant, w.System)
+	drafted := known && system.MCP != nil
+	return slices.ContainsFunc(v.Task.Actions, func(later *task.Write) bool {
+		return later.System == w.System && (w.Target() == "" || drafted && later.Target() == "") &&
+			follows(later, w) && !alongside(later, w) && inEffect(v.Task.EntryOf(later))
+	})
+}
+
+// alongside reports that the other write was asked for while w's first call still waited for its result.
+func alongside(other, w *task.Write) bool {
+	return other.CreatedAt.Before(w.SettledAt) && other.CreatedAt.Sub(w.CreatedAt) < DefaultWait
 }
 
 // follows reports whether a write of w's task goes to the system after w. One that was held is sent out of turn.
@@ -86,10 +121,15 @@ func follows(other, w *task.Write) bool {
 	return other.Seq > w.Seq
 }
 
-// stands reports whether the entry is a write to w's record that has taken effect or still may, and was not undone.
+// inEffect reports whether the entry's write has taken effect or still may, and was not undone.
+func inEffect(e task.Entry) bool {
+	return !e.Action.State().NotWritten() && e.Disposition() != task.Undone
+}
+
+// stands reports whether the entry is a write to w's record that is in effect.
 func stands(e task.Entry, w *task.Write) bool {
 	kind := e.Action.Action.ObjectKind
-	return e.Action.Record() == w.Record() && kind == cmp.Or(w.Action.ObjectKind, kind) && !e.Action.State().NotWritten() && e.Disposition() != task.Undone
+	return e.Action.Record() == w.Record() && kind == cmp.Or(w.Action.ObjectKind, kind) && inEffect(e)
 }
 
 // addOtherTasks adds what other tasks have done to the record since w.

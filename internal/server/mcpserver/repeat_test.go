@@ -1,10 +1,12 @@
 package mcpserver_test
 
 import (
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
 
+	"example.com/guard/internal/demo/faults"
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/model"
 )
@@ -38,7 +40,11 @@ func TestGoingBackToAnEarlierValueIsNotMistakenForARetry(t *testing.T) {
 			expectQty(t, w, id, 2)
 			back := call(t, c, "inventory_amend", amendAs, `"3"`, id, 3)
 			named := call(t, c, "inventory_amend", amendAs, `"2"`, id, 2)
-			named.must(t, named.Replayed && named.Superseded && !named.IsError && !strings.Contains(named.Next, "go on"))
+			if name == "host" { // one step serves for many writes
+				named.refused(t, "repeat_ambiguous")
+			} else {
+				named.must(t, named.Replayed && named.Superseded && !named.IsError && !strings.Contains(named.Next, "go on"))
+			}
 			expectQty(t, w, id, 3)
 			undo(t, w, back)
 			retry = call(t, c, "inventory_amend", amendAs, `"2"`, id, 2)
@@ -162,4 +168,53 @@ func TestSomebodyElsesTaskIsNeitherUsedNorCalledUndone(t *testing.T) {
 	if got := effects(t, w); got != "reserve" {
 		t.Errorf("the effects are %q", got)
 	}
+}
+
+func TestARepeatWithoutARecordIsRefusedAfterALaterWrite(t *testing.T) {
+	w := start(t, guardtest.Options{Warehouse: true})
+	c := host(w.Agent, "Guard-Task", "T-1")
+	const on, off = `{"input":{"text":"on"}}`, `{"input":{"text":"off"}}`
+	call(t, c, "inventory_notify", on)
+	call(t, c, "warehouse_reserve", `{"input":{"qty":1}}`)
+	call(t, c, "inventory_notify", on).says(t, `"replayed":true`)
+	call(t, c, "inventory_notify", off)
+	call(t, c, "inventory_notify", on).refused(t, "repeat_ambiguous").says(t, "may have reversed", "new `step`")
+	call(t, c, "inventory_notify", off).says(t, `"replayed":true`)
+	expectNotices(t, w, 2)
+}
+
+func TestARetryAfterParallelCallsIsStillARetry(t *testing.T) {
+	w := start(t, guardtest.Options{})
+	c := host(w.Agent, "Guard-Task", "T-1")
+	const first = `{"input":{"text":"first"}}`
+	gate := w.Inventory.HoldBefore(faults.Match{Method: http.MethodPost})
+	var calls sync.WaitGroup
+	calls.Go(func() { rpc(c, "tools/call", `{"name":"inventory_notify","arguments":`+first+`}`) })
+	<-gate.Reached()
+	w.Agent.Do(http.MethodPost, "/v1/actions", `{"task":"T-1","step":"b","type":"inventory.notify","input":{"text":"second"}}`, "Idempotency-Key", "b", "Prefer", "wait=0")
+	gate.Release()
+	calls.Wait()
+	w.Agent.Action("b")
+	call(t, c, "inventory_notify", first).says(t, `"replayed":true`, `"state":"succeeded"`)
+}
+
+func TestAReplaySaysThatItIsOne(t *testing.T) {
+	w := start(t, guardtest.Options{Stock: 5})
+	for arguments, says := range map[string]string{
+		reserveTwo:                         "A new write needs a new `step`",
+		`{"task":"T-2","input":{"qty":9}}`: "its cause may be gone. A new try needs a new `step`",
+		`{"task":"T-3","request_id":"mine","input":{"qty":1}}`: "a new `request_id`",
+	} {
+		first := call(t, w.Agent, "inventory_reserve", "%s", arguments)
+		first.must(t, !strings.Contains(first.Next, "earlier call"))
+		call(t, w.Agent, "inventory_reserve", "%s", arguments).says(t, "Nothing was written now: this is the earlier call's result", says)
+	}
+}
+
+func TestOtherDependenciesMakeNoSecondWrite(t *testing.T) {
+	w := start(t, guardtest.Options{})
+	c := host(w.Agent, "Guard-Task", "T-1")
+	call(t, c, "inventory_notify", `{"input":{"text":"Hi"}}`)
+	call(t, c, "inventory_notify", `{"depends_on":[],"input":{"text":"Hi"}}`).refused(t, "step_reused")
+	expectNotices(t, w, 1)
 }

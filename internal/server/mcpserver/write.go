@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"example.com/guard/internal/connector"
-	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/service"
 	"example.com/guard/model"
@@ -26,8 +25,9 @@ func (h *requestHandler) act(ctx context.Context, a *connector.Action, in action
 		if in.Input == nil {
 			request.Input = json.RawMessage("{}")
 		}
+		// depends_on does not change what is written, so a call that differs only there is refused, not written again.
 		former := call.Key
-		call = h.request("", slices.Concat(parts, service.Content(a.System, request), []string{string(jsonvalue.Must(in.DependsOn)), string(h.caller.Subject)})...)
+		call = h.request("", slices.Concat(parts, service.Content(a.System, request), []string{string(h.caller.Subject)})...)
 		call.Former = former
 	}
 	out, err := h.Service.Act(ctx, call, request)
@@ -45,11 +45,15 @@ func (h *requestHandler) act(ctx context.Context, a *connector.Action, in action
 		r.Next = h.host.advise(repeatedAfterEnd(out.Task, out.TaskEnded)) + " " + r.Next
 	case out.Undone:
 		r.Next = "Nothing was written now. " + r.Next + " To make it again, call with a new step."
-	// A caller who names the step has said which write it means.
-	case out.Ambiguous && call.Derived && in.Step == "":
+	// Where the step alone tells writes apart, a caller who names it has said which write it means.
+	case out.Ambiguous && call.Derived && (in.Step == "" || h.host.task != ""):
 		r = r.refusedAs(h.refused(ctx, out.AmbiguousRefusal("step")))
 	case out.Superseded:
 		r.Next = "Nothing was written now. This is an earlier call's result, and its write has since been changed or asked to be undone, so do not rely on its values; a new write needs a new step."
+	case out.Replayed && call.Derived:
+		r.Next = apiToToolTerms.Replace(out.ReplayNext("step"))
+	case out.Replayed:
+		r.Next = apiToToolTerms.Replace(out.ReplayNext("request_id"))
 	}
 	return r, nil
 }

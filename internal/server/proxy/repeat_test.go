@@ -2,6 +2,7 @@ package proxy_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"example.com/guard/internal/testkit/guardtest"
@@ -65,4 +66,20 @@ func TestARetryWithOtherMetadataIsStillARetry(t *testing.T) {
 		t.Errorf("the action has %v for %q", a.Metadata, a.OnBehalfOf)
 	}
 	expectWrites(t, w, 1)
+}
+
+func TestARepeatWithoutARecordIsRefusedAfterALaterWrite(t *testing.T) {
+	w := start(t, guardtest.Options{Edits: []string{"    lookup: null", "    lookup: null\n    route: { path: /notices, input: \"{{ body }}\" }"}})
+	notify := func(text string, headers ...string) guardtest.Response {
+		return send(w.Agent, http.MethodPost, "/v1/proxy/inventory/notices", `{"text":"`+text+`"}`, headers...)
+	}
+	notify("keyed", "Idempotency-Key", "mine")
+	notify("on")
+	if retry := notify("on"); retry.Status/100 != 2 || !strings.HasPrefix(retry.Header.Get("Guard-Next"), "Nothing was written now") {
+		t.Errorf("the retry got %d with %v", retry.Status, retry.Header)
+	}
+	notify("off")
+	notify("on").Problem(http.StatusConflict, "repeat_ambiguous")
+	expectHeaders(t, notify("keyed", "Idempotency-Key", "mine"), "Guard-Answer", "system", "Guard-Superseded", "")
+	expectWrites(t, w, 3)
 }

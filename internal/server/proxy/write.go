@@ -44,6 +44,11 @@ func (x exchange) write(action *connector.Action) error {
 	if err != nil {
 		return err
 	}
+	if out.Replayed && call.Derived {
+		out.Next = out.ReplayNext(stepHeader)
+	} else if out.Replayed {
+		out.Next = out.ReplayNext(keyHeader)
+	}
 	x.describe(out)
 	switch {
 	case byContent && out.Ambiguous:
