@@ -36,6 +36,7 @@ class Task:
     completed: the writes stand, and the held ones were sent.
     completing: the guard is still sending the held writes, or one failed and a person has it.
     waiting: an approval is open or a write is unsettled. Nothing held was sent: call `Task(id).complete()` later.
+    compensated: every write had been undone, by the agent or a person, so none stands.
     """
 
     def __init__(self, task_id: str | None = None) -> None:
@@ -70,6 +71,10 @@ class Task:
         try:
             task = self._post(f"{self._path}/completion", f"completion-{self.id}", None)
         except GuardError as refusal:
+            # The same refusal comes while an undo is under way or with a person, when writes may still stand.
+            if refusal.code == "task_compensating" and self._send("GET", self._path, {}, None)["state"] == "compensated":
+                self.state = "compensated"
+                return
             if refusal.code != "task_unsettled" and not refusal.empty:
                 raise
             self.state = "waiting" if refusal.code == "task_unsettled" else "completed"
@@ -90,11 +95,14 @@ class Task:
         self.state = "compensated"
 
     def _post(self, path: str, key: str, body: Json | None) -> Json:
+        return self._send("POST", path, {"Content-Type": "application/json", "Idempotency-Key": key}, body)
+
+    def _send(self, method: str, path: str, headers: dict[str, str], body: Json | None) -> Json:
         request = urllib.request.Request(
             self._url + path,
-            method="POST",
+            method=method,
             data=None if body is None else json.dumps(body).encode(),
-            headers={"Authorization": f"Bearer {self._token}", "Content-Type": "application/json", "Idempotency-Key": key},
+            headers={"Authorization": f"Bearer {self._token}", **headers},
         )
         try:
             with urllib.request.urlopen(request, timeout=30) as response:

@@ -14,8 +14,9 @@ type ToolResult = { undone?: boolean };
  * `completed`: the writes stand, and the held ones were sent.
  * `completing`: the guard is still sending the held writes, or one failed and a person has it.
  * `waiting`: an approval is open or a write is unsettled. Nothing held was sent: call `complete` again later.
+ * `compensated`: every write had been undone, by the model or a person, so none stands.
  */
-export type Outcome = { task: string; state: "completed" | "completing" | "waiting"; next: string };
+export type Outcome = { task: string; state: "completed" | "completing" | "waiting" | "compensated"; next: string };
 
 /** The task's writes may still stand. `cause` is the exception for which they were to be undone. */
 export class NotUndoneError extends Error {}
@@ -46,6 +47,8 @@ export async function complete(task: string): Promise<Outcome> {
   const { state, completing, code, empty, next = "", detail = "" } = await post(task, "completion");
   if (empty) return { task, state: "completed", next: "Nothing was written." };
   if (code === "task_unsettled") return { task, state: "waiting", next: detail };
+  // The same refusal comes while an undo is under way or with a person, when writes may still stand.
+  if (code === "task_compensating" && (await stateOf(task)) === "compensated") return { task, state: "compensated", next: "Every write was undone." };
   if (state === "completed") return { task, state, next };
   if (completing) return { task, state: "completing", next };
   throw new Error(`Task ${task} is not completed: ${state ?? code}. ${next || detail}`);
@@ -61,6 +64,11 @@ async function undo(task: string): Promise<void> {
 
 /** A task, or a refusal with `code` and `detail`. */
 type Answer = { state?: string; completing?: boolean; next?: string; code?: string; empty?: boolean; detail?: string };
+
+async function stateOf(task: string): Promise<string | undefined> {
+  const response = await fetch(`${GUARD_URL}/v1/tasks/${encodeURIComponent(task)}`, { headers: authorization, signal: AbortSignal.timeout(30_000) });
+  return ((await response.json()) as Answer).state;
+}
 
 async function post(task: string, what: "completion" | "compensation", body?: object): Promise<Answer> {
   const response = await fetch(`${GUARD_URL}/v1/tasks/${encodeURIComponent(task)}/${what}`, {

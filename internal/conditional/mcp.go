@@ -80,7 +80,9 @@ func (t *mcpTransport) call(ctx context.Context, limit timeLimit, request func(c
 	defer cancel()
 	x, err := s.tap.observe(ctx, func(ctx context.Context) error { return request(ctx, s.client) })
 	if x.answer != nil || isRefusal(x.refusal) {
-		t.sessions.noteAnswer(s)
+		if t.sessions.noteAnswer(s); x.doubtsSession {
+			t.sessions.drop(s)
+		}
 		return x, nil
 	}
 	return nil, t.unanswered(s, x, err)

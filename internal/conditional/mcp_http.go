@@ -99,12 +99,14 @@ func (s streamable) readWhole(response *http.Response) ([]byte, error) {
 	return body, err
 }
 
-// refused notes an HTTP error. Outside a session, one may carry a protocol error for this very request, which is then the
-// answer. Inside one, it is about the session.
+// refused notes an HTTP error. One that carries a protocol error for this very request is its answer, since the tool may
+// have run. Only a 404 in a session is always about the session.
 func (s streamable) refused(x *exchange, r reply) {
 	message, _ := jsonrpc.DecodeMessage(r.Body)
 	response, _ := message.(*jsonrpc.Response)
-	if response != nil && response.Error != nil && response.ID == x.id && s.tap.SessionID() == "" && !isRefusal(&r) {
+	inSession := s.tap.SessionID() != ""
+	if response != nil && response.Error != nil && response.ID == x.id && !isRefusal(&r) && (!inSession || r.Status != http.StatusNotFound) {
+		x.doubtsSession = inSession
 		s.tap.note(response)
 	} else {
 		x.refusal = &r

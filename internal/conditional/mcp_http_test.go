@@ -1,6 +1,8 @@
 package conditional_test
 
 import (
+	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -111,5 +113,28 @@ func TestAToolsArgumentGoesInTheHeaderThatItsSchemaNames(t *testing.T) {
 	u := front(t, "mcp: { url: "+server.URL+" }")
 	if u.want(u.put(map[string]string{"region": "eu"}), wire.Applied, ""); region.Load() != "eu" {
 		t.Errorf("the header is %q", region.Load())
+	}
+}
+
+func TestAnHTTPErrorThatAnswersTheCallIsNoEndedSession(t *testing.T) {
+	for status, want := range map[int]wire.Outcome{400: wire.Unknown, 404: wire.Retry} {
+		var failing atomic.Value // the session whose calls fail
+		var last atomic.Value
+		u := front(t, atURL(t, obey(new(atomic.Int32)), nil, intercept(func(w http.ResponseWriter, r *http.Request) bool {
+			session := r.Header.Get("Mcp-Session-Id")
+			if last.Store(session); r.Method != http.MethodPost || failing.Load() != session {
+				return false
+			}
+			var call struct{ ID json.RawMessage }
+			_ = json.NewDecoder(r.Body).Decode(&call)
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(status)
+			_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32603,"message":"half done"}}`, call.ID)
+			return true
+		})))
+		u.want(u.put(fine), wire.Applied, "")
+		failing.Store(last.Load())
+		u.want(u.put(fine), want, "")
+		u.want(u.put(fine), wire.Applied, "")
 	}
 }

@@ -25,6 +25,8 @@ type exchange struct {
 	// refusal is an HTTP answer that is neither, and cause a network error.
 	refusal *reply
 	cause   error
+	// doubtsSession is set if the answer came as an HTTP error, which is also how some servers end a session.
+	doubtsSession bool
 
 	id    jsonrpc.ID
 	abort context.CancelCauseFunc

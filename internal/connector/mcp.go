@@ -34,7 +34,10 @@ type MCP struct {
 	Secrets []string
 }
 
-var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	pathVariable = regexp.MustCompile(`_(FILE|PATH|DIR)$`)
+)
 
 func (c *compiler) mcp(at *yamlfile.Node, f *MCPFile) {
 	m := &MCP{URL: f.URL}
@@ -71,8 +74,17 @@ func (c *compiler) mcpProcess(at *yamlfile.Node, f *MCPFile, m *MCP) {
 		m.Env = append(m.Env, name+"="+f.Env[name])
 	}
 	for _, v := range c.system.variablesIn(at.Get("env")) {
-		m.Secrets = append(m.Secrets, strings.TrimSpace(v.value))
+		if !pathVariable.MatchString(v.name) || !filepath.IsAbs(v.value) {
+			m.Secrets = append(m.Secrets, strings.TrimSpace(v.value))
+		}
 	}
+}
+
+// MayHide reports whether an answer of the system can have the placeholder in place of a value. Only a program that
+// the guard starts is known to have no credential.
+func (s *System) MayHide() bool {
+	carried, _ := s.Carried()
+	return s.HasRedactions() || s.MCP == nil || s.MCP.URL != "" || len(s.MCP.Secrets) > 0 || len(carried) > 0
 }
 
 // commandWords reads `command`. Beside `args`, text is the program alone. A line is split before its variables are

@@ -53,6 +53,20 @@ func (c *compiler) checkWritesNothing(at *yamlfile.Node, read *request) {
 	}
 }
 
+// checkObjectTools checks the reads of an MCP server's object and its parts. One tool may both read and write, by a fixed
+// argument, but then it serves only the guard itself.
+func (c *compiler) checkObjectTools(object *yamlfile.Node, closed bool) {
+	for _, owner := range append([]*yamlfile.Node{object}, object.Get("parts").Members()...) {
+		read := owner.Get("read")
+		for _, w := range c.writes() {
+			if write := w.at.Get("request"); read.Get("tool") != nil && write.Get("tool") != nil && read.Get("tool").Text == write.Get("tool").Text {
+				c.check(closed && valueDiffers("arguments", read.Get("arguments"), write.Get("arguments")), read.At("tool"),
+					"%s writes with this tool, so the read could write unrecorded; use another tool, or give the two different fixed arguments and the object `get: false`", w.name)
+			}
+		}
+	}
+}
+
 // namesRecord reports that the read is the write to one fixed record. A path that ends where the write has its id, as
 // /orders/search does beside /orders/ID, is taken for a resource of its own.
 func namesRecord(write, read *request) bool {

@@ -30,6 +30,7 @@ type Get struct {
 func (c *compiler) gets(objects map[string]*Object) {
 	for _, n := range c.root.Get("objects").Members() {
 		g, open := &Get{System: c.system, Object: objects[n.Key], Name: "get_" + n.Key}, c.file.Objects[n.Key].Get
+		c.checkObjectTools(n, open != nil && !*open)
 		var err error
 		g.id, err = inputschema.FromYAML(n.New(yamlfile.Map).With("properties", n.New(yamlfile.Map).With("id", c.file.Objects[n.Key].ID)))
 		if c.setErr(err); open == nil {

@@ -35,6 +35,9 @@ func (s *System) Redact(raw json.RawMessage) (_ json.RawMessage, changed bool) {
 	if err != nil {
 		return jsonvalue.Must(wire.Redacted), true
 	}
+	if text, ok := s.redactText(value, nil); ok {
+		return jsonvalue.Must(text), true
+	}
 	changed = s.redactIn(value, nil)
 	return jsonvalue.Must(value), changed
 }
@@ -46,14 +49,33 @@ func (s *System) redactIn(value any, path []string) (changed bool) {
 			switch inner := append(slices.Clip(path), key); {
 			case !s.Redacts(inner...):
 				changed = s.redactIn(item, inner) || changed
+				if text, ok := s.redactText(item, inner); ok {
+					v[key], changed = text, true
+				}
 			case item != wire.Redacted:
 				v[key], changed = wire.Redacted, true
 			}
 		}
 	case []any:
-		for _, item := range v {
+		for i, item := range v {
 			changed = s.redactIn(item, path) || changed
+			if text, ok := s.redactText(item, path); ok {
+				v[i], changed = text, true
+			}
 		}
 	}
 	return changed
+}
+
+// redactText redacts a text that is itself a JSON object or list, as MCP servers wrap it. Any other text stays as it is.
+func (s *System) redactText(value any, path []string) (_ string, changed bool) {
+	text, _ := value.(string)
+	if text = strings.TrimLeft(text, "\ufeff \t\r\n"); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return "", false
+	}
+	inner, err := jsonvalue.Decode([]byte(text))
+	if err != nil || !s.redactIn(inner, path) {
+		return "", false
+	}
+	return string(jsonvalue.Must(inner)), true
 }

@@ -313,3 +313,16 @@ func TestExternalExamplesReportAHeldWriteThatFailed(t *testing.T) {
 		r.ended(model.TaskStatePartial)
 	})
 }
+
+func TestExternalExamplesReportARunWhoseWritesWereAllUndone(t *testing.T) {
+	forEach(t, hosts, nil, func(_ *testing.T, r *trial) {
+		r.before("/completion", func(*http.Request) {
+			for _, item := range slices.Backward(r.Agent.Task(r.reservation().Task).Items) {
+				r.Agent.Undo("undo-"+item.Step, item.Action)
+			}
+		})
+		r.exits(0, nil, " is compensated.")
+		r.wrote(inventory.KindReserve, inventory.KindCancel)
+		r.endedAlone(model.TaskStateCompensated)
+	})
+}

@@ -151,7 +151,7 @@ func whatIsRefusedIsNotWritten(_ *testing.T, f folder) {
 	f.write("missing", "files_write_file", arguments{"path": "missing", "content": "x"}, model.StateFailed, "use create_file")
 	f.write("image", "files_write_file", arguments{"path": "image", "content": "x"}, model.StateFailed, "not UTF-8")
 	f.write("folder", "files_create_file", arguments{"path": "no/folder", "content": "x"}, model.StateFailed)
-	f.write("passage", "files_edit_file", arguments{"path": "taken", "changes": []arguments{{"oldText": "ours", "newText": "x"}}}, model.StateConflict)
+	f.write("passage", "files_edit_file", arguments{"path": "taken", "changes": []arguments{{"oldText": "ours", "newText": "x"}}}, model.StateFailed, "read the file again")
 	f.call("files_write_file", arguments{"task": "spelling", "input": arguments{"path": "./taken", "content": "x"}}, `"error"`, "input.path")
 	f.holds("taken", "theirs")
 	f.holds("image", "\x89PNG\x00")

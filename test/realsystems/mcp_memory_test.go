@@ -35,7 +35,7 @@ func TestExternalMCPMemory(t *testing.T) {
 	for tool, input := range map[string]arguments{
 		"memory_create_entity":   {"name": "Quay", "entityType": "place", "facts": []string{"Is wet"}},
 		"memory_add_facts":       {"name": "Depot", "facts": []string{"Opens at 6", "Is closed"}},
-		"memory_delete_facts":    {"name": "Depot", "facts": []string{"Has a crane", "Never had this"}},
+		"memory_delete_facts":    {"name": "Depot", "facts": []string{"Has a crane"}},
 		"memory_create_relation": {"from": "Depot", "to": "Depot", "relationType": "supplies"},
 	} {
 		action := s.write(tool, tool, input, model.StateSucceeded)
@@ -50,6 +50,8 @@ func TestExternalMCPMemory(t *testing.T) {
 		equal(t, "the graph after the undo of "+tool, graph(), depot)
 	}
 
+	s.write("lacking", "memory_delete_facts", arguments{"name": "Depot", "facts": []string{"Has a crane", "Never had this"}}, model.StateFailed, "lacks one of these facts")
+	equal(t, "the graph after a refused removal", graph(), depot)
 	s.write("taken", "memory_create_entity", arguments{"name": "Depot", "entityType": "other", "facts": []string{}}, model.StateConflict)
 
 	action := s.write("related", "memory_create_entity", arguments{"name": "Quay", "entityType": "place", "facts": []string{}}, model.StateSucceeded)

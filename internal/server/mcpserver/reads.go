@@ -147,6 +147,7 @@ func showRecord(id wire.ObjectID, record *service.Record) recordResult {
 	if r.LeftOut = cut.notes(); r.LeftOut != nil {
 		r.Next += " What left_out lists is too long to show: use a narrower read if there is one, and never write back a value that you have seen only in part."
 	}
+	r.Next += markerWarning(r.Fields, r.Parts)
 	return r
 }
 
@@ -172,6 +173,7 @@ func showRead(answer json.RawMessage) readResult {
 	if r.LeftOut = cut.notes(); r.LeftOut != nil {
 		r.Next = "This is not the whole answer: see left_out. Call again with narrower arguments, such as a filter, a limit or a page, and never write back a value that you have seen only in part."
 	}
+	r.Next += markerWarning(r.Result)
 	return r
 }
 

@@ -238,3 +238,16 @@ actions: { get_case: { request: { method: POST, path: /cases }, outcomes: [{ whe
 		t.Errorf("%d reads have a suffix: %v", suffixed, tools)
 	}
 }
+
+func TestWhatIsHiddenIsNotWrittenBack(t *testing.T) {
+	d := startDesk(t, `
+objects:
+  doc: { read: { path: "/docs/{{ object }}" } }
+actions: { put: { request: { method: PUT, path: /text, body: "{{ input }}" } } }
+reads: [{ name: docs, path: /docs }]`)
+	d.read(t, "desk_get_doc", `{"id":"1"}`).says(t, "never write back a field or text")
+	d.read(t, "desk_docs", `{}`).says(t, "never write back a field or text")
+	const edited = `{"task":"T-1","input":{"text":"Ships to \u005bredacted] only"}}`
+	d.refuses(t, "desk_put", edited)
+	d.read(t, "desk_put", edited).refused(t, "invalid_field").says(t, "destroy that value")
+}

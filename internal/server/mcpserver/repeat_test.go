@@ -100,6 +100,8 @@ func TestUndoingItsOnlyWriteDoesNotEndATask(t *testing.T) {
 	w := start(t, guardtest.Options{})
 	undo(t, w, call(t, w.Agent, "inventory_reserve", reserveTwo))
 	call(t, w.Agent, "inventory_reserve", reserveTwo).says(t, `"undone":true`, "call with a new step")
+	done := call(t, w.Agent, "complete_task", `{"task":"T-1"}`)
+	done.must(t, done.State == "compensated" && !done.IsError && strings.Contains(done.Next, "nothing to complete"))
 	r := call(t, w.Agent, "inventory_reserve", `{"task":"T-1","step":"again","input":{"qty":2}}`)
 	r.must(t, r.State == "succeeded" && effects(t, w) == "reserve cancel reserve")
 }
@@ -157,7 +159,7 @@ func TestSomebodyElsesTaskIsNeitherUsedNorCalledUndone(t *testing.T) {
 	other := w.As("agent-2", "agents")
 	call(t, other, "inventory_reserve", reserveTwo).refused(t, "not_found").says(t, "Choose another id")
 	call(t, other, "start_saga", `{"saga":"reserve-pair","task":"T-1","input":{"first":1,"second":2}}`).refused(t, "not_found").says(t, "Choose another id")
-	for tool, arguments := range map[string]string{"undo_task": `{"task":%q,"reason":"Failed."}`, "complete_task": `{"task":%q}`} {
+	for tool, arguments := range map[string]string{"undo_task": `{"task":%q,"reason":"Failed."}`, "complete_task": `{"task":%q}`, "preview_undo": `{"task":%q}`} {
 		foreign, unused := call(t, other, tool, arguments, "T-1"), call(t, other, tool, arguments, "T-9")
 		foreign.must(t, foreign.State == "empty" && !foreign.IsError && strings.Replace(foreign.raw, "T-1", "T-9", 1) == unused.raw)
 		foreign.says(t, "Nothing was recorded under this id for you")
@@ -170,8 +172,10 @@ func TestSomebodyElsesTaskIsNeitherUsedNorCalledUndone(t *testing.T) {
 	}
 }
 
+var noNoticeID = []string{"    result: { object: response.body.id }\n    lookup: null", "    lookup: null"}
+
 func TestARepeatWithoutARecordIsRefusedAfterALaterWrite(t *testing.T) {
-	w := start(t, guardtest.Options{Warehouse: true})
+	w := start(t, guardtest.Options{Warehouse: true, Edits: noNoticeID})
 	c := host(w.Agent, "Guard-Task", "T-1")
 	const on, off = `{"input":{"text":"on"}}`, `{"input":{"text":"off"}}`
 	call(t, c, "inventory_notify", on)
@@ -184,7 +188,7 @@ func TestARepeatWithoutARecordIsRefusedAfterALaterWrite(t *testing.T) {
 }
 
 func TestARetryAfterParallelCallsIsStillARetry(t *testing.T) {
-	w := start(t, guardtest.Options{})
+	w := start(t, guardtest.Options{Edits: noNoticeID})
 	c := host(w.Agent, "Guard-Task", "T-1")
 	const first = `{"input":{"text":"first"}}`
 	gate := w.Inventory.HoldBefore(faults.Match{Method: http.MethodPost})
@@ -194,7 +198,7 @@ func TestARetryAfterParallelCallsIsStillARetry(t *testing.T) {
 	w.Agent.Do(http.MethodPost, "/v1/actions", `{"task":"T-1","step":"b","type":"inventory.notify","input":{"text":"second"}}`, "Idempotency-Key", "b", "Prefer", "wait=0")
 	gate.Release()
 	calls.Wait()
-	w.Agent.Action("b")
+	guardtest.Eventually(t, "the second write", func() bool { return w.Agent.Action("b").State == model.StateSucceeded })
 	call(t, c, "inventory_notify", first).says(t, `"replayed":true`, `"state":"succeeded"`)
 }
 

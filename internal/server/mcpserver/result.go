@@ -201,10 +201,11 @@ func showTask(t model.Task, offset uint, replayed bool) taskResult {
 }
 
 type previewResult struct {
-	Counts map[string]int `json:"counts,omitempty" jsonschema:"Writes by expected outcome."`
-	Items  []previewItem  `json:"items,omitempty"  jsonschema:"In the order of undoing."`
-	More   int            `json:"more,omitempty"   jsonschema:"How many further items there are."`
-	Digest string         `json:"digest,omitempty"`
+	State  model.TaskState `json:"state,omitempty" jsonschema:"empty, if nothing is recorded under this id for you."`
+	Counts map[string]int  `json:"counts,omitempty" jsonschema:"Writes by expected outcome."`
+	Items  []previewItem   `json:"items,omitempty"  jsonschema:"In the order of undoing."`
+	More   int             `json:"more,omitempty"   jsonschema:"How many further items there are."`
+	Digest string          `json:"digest,omitempty"`
 	advice
 }
 

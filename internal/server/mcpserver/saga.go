@@ -36,6 +36,9 @@ func describeSagas(c service.Catalogue) *mcp.Tool {
 }
 
 func startSaga(ctx context.Context, h *requestHandler, in sagaArguments) (result, error) {
+	if err := checkNoMarker(in.Input, h.catalogue.Systems...); err != nil {
+		return nil, err
+	}
 	var schema json.RawMessage
 	if i := slices.IndexFunc(h.catalogue.Sagas, func(saga *sagafile.Definition) bool { return saga.Name == in.Saga }); i >= 0 {
 		schema = h.catalogue.Sagas[i].InputSchema

@@ -127,7 +127,7 @@ func TestAStrictModelWritesOnlyWhatItMeans(t *testing.T) {
 	}
 	retry := call(t, model, "crm_ping", `{"step":null,"input":{"_json":null,"n":1,"m":null}}`)
 	retry.must(t, retry.Replayed)
-	call(t, model, "crm_update_order", update, "null", "9", "null", "null", "null").says(t, `"ignored_nulls":["input.fields.extra","input.fields.note"]`)
+	call(t, model, "crm_update_order", update, "null", "9", "null", "null", "null").says(t, `"ignored_nulls":["fields.extra","fields.note"]`)
 
 	before := len(system.sent())
 	for arguments, field := range map[string]string{

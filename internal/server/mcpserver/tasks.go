@@ -99,6 +99,10 @@ func previewUndo(ctx context.Context, h *requestHandler, in previewArguments) (r
 	if err := cmp.Or(need("task", in.Task), checkSelection(in.Actions)); err != nil {
 		return nil, err
 	}
+	if standing, err := h.Service.StandingOf(ctx, h.caller, in.Task); err != nil || standing.Empty && in.Actions == nil {
+		empty := emptyTask(in.Task, "there is nothing to undo")
+		return previewResult{State: empty.State, advice: empty.advice}, err
+	}
 	preview, err := h.Service.Preview(ctx, h.caller, in.Task, in.Actions)
 	return showPreview(preview, in.Offset), err
 }
@@ -145,5 +149,14 @@ func completeTask(ctx context.Context, h *requestHandler, in taskArguments) (res
 		return emptyTask(in.Task, "nothing was completed"), err
 	}
 	task, err := h.Service.CompleteTask(ctx, h.caller, in.Task)
+	if r := refusal.As(err); r != nil && r.Code == "task_compensating" {
+		// Its writes were undone one by one, and nobody asked to undo the task.
+		if now, _ := h.Service.StandingOf(ctx, h.caller, in.Task); now.Ended.IsZero() {
+			if undone, _ := h.Service.GetTask(ctx, h.caller, in.Task); undone.State == model.TaskStateCompensated {
+				undone.Next = "Every write of this task has been undone, so there is nothing to complete. Do not report its work as done."
+				return showTask(undone, 0, false), nil
+			}
+		}
+	}
 	return h.showAfter(before, service.Started[model.Task]{Value: task, Settled: true, Replayed: !before.Ended.IsZero()}), err
 }

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -28,13 +29,14 @@ func describeUndoAction(c service.Catalogue) *mcp.Tool {
 	}
 	return &mcp.Tool{
 		Name: "undo_action", Title: "Undo one write", Annotations: writes(true), InputSchema: withInput(undoActionSchema, inputs...), OutputSchema: intentResultSchema,
-		Description: "Take back one write and keep the task open. If a person or another task changed the record since, it stays as it is and goes to a person. " +
+		Description: "Take back one write. The task takes further writes, but reads `compensated` while none stands, and then needs no completing. " +
+			"If a person or another task changed the record since, it stays as it is and goes to a person. " +
 			"A write is undone at most once, and the undo cannot itself be undone.",
 	}
 }
 
 func undoAction(ctx context.Context, h *requestHandler, in undoActionArguments) (result, error) {
-	if err := need("action", in.Action); err != nil {
+	if err := cmp.Or(need("action", in.Action), checkNoMarker(in.Input, h.catalogue.Systems...)); err != nil {
 		return nil, err
 	}
 	request := model.IntentRequest{Action: in.Action, Reason: in.Reason, Compensation: in.Compensation}

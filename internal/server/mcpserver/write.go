@@ -14,6 +14,9 @@ import (
 
 // act makes a write, or tells how its first call stands.
 func (h *requestHandler) act(ctx context.Context, a *connector.Action, in actionArguments) (result, error) {
+	if err := checkNoMarker(in.Input, a.System); err != nil {
+		return nil, err
+	}
 	request := model.ActionRequest{
 		Task: in.Task, Step: cmp.Or(in.Step, a.Name), Type: string(a.Type),
 		Input: json.RawMessage(in.Input), ExpectedVersion: in.ExpectedVersion, DependsOn: in.DependsOn,

@@ -206,3 +206,22 @@ func TestTheProxyRefusesAnMCPSystem(t *testing.T) {
 		}
 	}
 }
+
+func TestAToolWithoutARecordMayReverseAnyWrite(t *testing.T) {
+	w := start(t)
+	call := func(tool, text string) string {
+		params := map[string]any{"name": tool, "arguments": map[string]any{"input": map[string]string{"id": "n", "text": text}}}
+		body := map[string]any{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+		return string(w.Agent.Do(http.MethodPost, "/mcp", body, "Accept", "application/json, text/event-stream", "Guard-Task", "T-1").Body)
+	}
+	for _, tool := range []string{"notes_put", "notes_put_and_look"} {
+		call(tool, "a")
+		call("notes_put", "after "+tool)
+		if again := call(tool, "a"); !strings.Contains(again, "repeat_ambiguous") {
+			t.Errorf("%s gave %s", tool, again)
+		}
+	}
+	if _, writers := w.note(); len(writers) != 4 {
+		t.Errorf("the server got %d writes", len(writers))
+	}
+}

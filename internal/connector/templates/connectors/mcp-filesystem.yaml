@@ -27,7 +27,10 @@ defaults:
   # Only errors that the server gives before it writes. Any other is unknown.
   outcomes:
     - { when: "response.is_error && response.text.matches('^(Access denied|EACCES|EROFS)')", is: denied }
-    - { when: "response.is_error && response.text.matches('^(Could not find exact match|Destination already exists)')", is: conflict }
+    - { when: "response.is_error && response.text.matches('^Destination already exists')", is: conflict }
+    - when: "response.is_error && response.text.startsWith('Could not find exact match')"
+      is: rejected
+      reason: an oldText is not in the file; read the file again, and quote it exactly
     - { when: "response.is_error && response.text.matches('^(ENOENT|Parent directory does not exist|MCP error -32602: Input validation)')", is: rejected }
 
 actions:

@@ -86,7 +86,13 @@ actions:
     target: input.name
     scope: [facts]
     input_schema: *facts
-    request: { tool: delete_observations, arguments: { deletions: [{ entityName: "{{ object }}", observations: "{{ input.facts }}" }] } }
+    request:
+      tool: delete_observations
+      arguments:
+        deletions:
+          # The server passes over a fact that is not there, and reports success.
+          - entityName: "{{ input.facts.all(f, f in current.facts) ? object : fail('the entity lacks one of these facts; read it, and quote them exactly') }}"
+            observations: "{{ input.facts }}"
     result: { fields: "merge(current, {'facts': current.facts.filter(f, !(f in input.facts))})" }
     compensations:
       put_back:

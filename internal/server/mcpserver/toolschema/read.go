@@ -2,6 +2,7 @@ package toolschema
 
 import (
 	"slices"
+	"strings"
 
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
@@ -9,7 +10,7 @@ import (
 
 // Read fits a call's arguments, in place, to the schema that the shape was made from. It drops each null that stands
 // for an omitted member, and unpacks members that were given as text. It returns the fields that a null would have
-// emptied, had `clear` named them.
+// emptied, had `clear` named them, as it would name them.
 func (s *Shape) Read(arguments map[string]any) (ignored []string, err error) {
 	var r reader
 	root, _ := s.variant(object)
@@ -95,7 +96,7 @@ func (r *reader) member(v variant, members map[string]any, name, path string) er
 		r.cleared = append(r.cleared, path)
 	case r.explicit && declared:
 		delete(members, name)
-		r.ignored = union(r.ignored, []string{path})
+		r.ignored = union(r.ignored, []string{strings.TrimPrefix(path, inputArgument+".")})
 	}
 	return nil
 }
