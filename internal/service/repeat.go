@@ -99,11 +99,12 @@ func (t taskHandle) repeatOf(v task.View, w *task.Write) (Repeat, *task.HistoryQ
 
 // mayBeReversed reports a later write of the task to w's system that cannot be told to be about another record.
 func (t taskHandle) mayBeReversed(v task.View, w *task.Write) bool {
-	// In a connector for an API, an action without a record is a notice. A drafted tool of an MCP server may write anything.
+	// In a connector for an API, an action without an object makes something new, such as a notice. A drafted tool of an
+	// MCP server may write anything, whatever id it answers with.
 	system, known := t.service.engine.Connectors().System(t.caller.Tenant, w.System)
 	drafted := known && system.MCP != nil
 	return slices.ContainsFunc(v.Task.Actions, func(later *task.Write) bool {
-		return later.System == w.System && (w.Target() == "" || drafted && later.Target() == "") &&
+		return later.System == w.System && (w.Target() == "" || drafted && (w.Action.ObjectKind == "" || later.Action.ObjectKind == "")) &&
 			follows(later, w) && !alongside(later, w) && inEffect(v.Task.EntryOf(later))
 	})
 }

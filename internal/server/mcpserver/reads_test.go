@@ -243,7 +243,7 @@ func TestWhatIsHiddenIsNotWrittenBack(t *testing.T) {
 	d := startDesk(t, `
 objects:
   doc: { read: { path: "/docs/{{ object }}" } }
-actions: { put: { request: { method: PUT, path: /text, body: "{{ input }}" } } }
+actions: { put: { request: { method: PUT, path: /text, body: "{{ input }}" }, outcomes: [{ when: response.status == 200, is: applied }] } }
 reads: [{ name: docs, path: /docs }]`)
 	d.read(t, "desk_get_doc", `{"id":"1"}`).says(t, "never write back a field or text")
 	d.read(t, "desk_docs", `{}`).says(t, "never write back a field or text")
