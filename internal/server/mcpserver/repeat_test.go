@@ -172,7 +172,7 @@ func TestSomebodyElsesTaskIsNeitherUsedNorCalledUndone(t *testing.T) {
 	}
 }
 
-var noNoticeID = []string{"    result: { object: response.body.id }\n    lookup: null", "    result: { object: response.body.?none }\n    lookup: null"}
+var noNoticeID = []string{"    result: { object: response.body.id }\n    lookup: null", "    result: null\n    lookup: null"}
 
 func TestARepeatWithoutARecordIsRefusedAfterALaterWrite(t *testing.T) {
 	w := start(t, guardtest.Options{Warehouse: true, Edits: noNoticeID})

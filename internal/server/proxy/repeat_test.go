@@ -69,7 +69,7 @@ func TestARetryWithOtherMetadataIsStillARetry(t *testing.T) {
 }
 
 func TestARepeatWithoutARecordIsRefusedAfterALaterWrite(t *testing.T) {
-	w := start(t, guardtest.Options{Edits: []string{"    result: { object: response.body.id }\n    lookup: null", "    result: { object: response.body.?none }\n    lookup: null\n    route: { path: /notices, input: \"{{ body }}\" }"}})
+	w := start(t, guardtest.Options{Edits: []string{"    result: { object: response.body.id }\n    lookup: null", "    result: null\n    lookup: null\n    route: { path: /notices, input: \"{{ body }}\" }"}})
 	notify := func(text string, headers ...string) guardtest.Response {
 		return send(w.Agent, http.MethodPost, "/v1/proxy/inventory/notices", `{"text":"`+text+`"}`, headers...)
 	}
