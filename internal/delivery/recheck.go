@@ -16,14 +16,15 @@ func rechecks(t *transition) (string, bool) {
 	return "", t.compensation != nil && t.compensation.Recheck > 0
 }
 
-// recheckOver holds when the last recheck has been made or lost, or the connector no longer asks for any.
+// recheckOver holds when the last recheck has been made or lost, or the connector no longer asks for any. One that
+// an outage has put off is still owed.
 func recheckOver(t *transition) (string, bool) {
 	w := t.write
 	switch {
 	case t.op == nil:
 		return "", t.Env.Now.After(w.WatchUntil)
 	case t.trigger == due:
-		return "", t.compensation.Recheck == 0 || w.Due.After(w.WatchUntil.Add(t.op.System.ReadLag))
+		return "", t.compensation.Recheck == 0 || !w.Parked && w.Due.After(w.WatchUntil.Add(t.op.System.ReadLag))
 	default:
 		return "", !t.Env.Now.Before(w.WatchUntil) && (t.trigger != checkOpen || !t.Env.Now.Before(t.lagEnds()))
 	}
@@ -84,6 +85,8 @@ func (t *transition) judgeRecheck(lookup, read wire.Observation) verdict {
 	return v
 }
 
-func logReopened(tx *task.Tx, t *transition) {
+// reopenAsReversed voids any review, which was of an undo that had succeeded.
+func reopenAsReversed(tx *task.Tx, t *transition) {
+	tx.UpdateWrite(t.write, func(w *task.Write) { w.Review = task.Review{Handoff: w.Handoff} })
 	tx.Log(t.write, task.Event{Type: task.EventTaskReopened, Reason: t.reason})
 }

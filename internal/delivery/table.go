@@ -307,6 +307,7 @@ var table = []row{
 	from(unsettled...).on(applied).to(phase.Succeeded, storeReceipt, storeVerdict),
 	from(phase.Checking, phase.Rechecking, phase.Succeeded, phase.Incomplete).on(applied).ignore(),
 	from(notWritten...).on(applied).when(fellShort).to(phase.Incomplete, storeReceipt, storeVerdict, reopenAsApplied),
+	from(notWritten...).on(applied).when(rechecks).to(phase.Rechecking, storeReceipt, storeVerdict, reopenAsApplied, startRechecks),
 	from(notWritten...).on(applied).to(phase.Succeeded, storeReceipt, storeVerdict, reopenAsApplied),
 	from(phase.AssumedNotApplied, phase.Conflict, phase.Failed).on(report).to(phase.Verifying, reopenAsApplied, resetBudget, immediately),
 
@@ -327,7 +328,7 @@ var table = []row{
 	from(phase.Rechecking).on(due).when(atConcurrencyLimit).ignore(),
 	from(phase.Rechecking).on(due).stay(checkAgain),
 	from(phase.Rechecking).on(checkPassed, checkOpen).stay(recheckLater),
-	from(phase.Rechecking).on(checkFailed).to(phase.Incomplete, storeVerdict, logReopened),
+	from(phase.Rechecking).on(checkFailed).to(phase.Incomplete, storeVerdict, reopenAsReversed),
 
 	// An undo that is with an owner needs no decision once its action turns out never to have been written.
 	from(notWritten...).on(recheck).when(actionNotWritten).to(phase.Skipped),

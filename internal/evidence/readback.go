@@ -69,16 +69,20 @@ func ReadBack(tx *task.Tx, action *task.Write, read wire.Observation) {
 	delivery.Applied(tx, action, answer, "")
 }
 
-// showsEarlier reports that the read may be from before an update: it has the version that was replaced, or lacks a
-// value that was asked for.
+// showsEarlier reports that the read may be from before an update: it has the version that was replaced or a lower
+// count, or lacks a value that was asked for.
 func showsEarlier(def *connector.Action, p delivery.Picture, e task.Evidence, read wire.Observation) bool {
 	unique := def.Object.HasUniqueVersions()
 	if p.Before == nil || unique && e.Version.Same(read.Version) {
 		return false
 	}
+	if unique && e.Version.IsZero() && record.Follows(read.Version.Text, e.BeforeVersion.Text) {
+		return false // it is from after the write, so a later read that matched would show somebody else's
+	}
 	replaced := read.Version.Same(e.BeforeVersion) && (unique || !e.Version.IsZero() && !e.Version.Same(e.BeforeVersion))
 	changesNothing := len(p.Changes(p.Before)) == 0
-	return replaced || slices.ContainsFunc(unexplained(p, read), func(c record.Change) bool { return p.Owns(c.Field) || changesNothing })
+	older := unique && record.Follows(e.BeforeVersion.Text, read.Version.Text)
+	return replaced || older || slices.ContainsFunc(unexplained(p, read), func(c record.Change) bool { return p.Owns(c.Field) || changesNothing })
 }
 
 // unexplained returns how the read differs from the earlier record plus the write.

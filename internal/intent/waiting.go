@@ -49,7 +49,8 @@ func Paused(v task.View) map[*task.Write]bool {
 			paused[n.action] = true
 		}
 		moving := intent != nil && intent.State() == task.Pending && n.action.State() != task.Unknown && !intent.Paused()
-		moving = moving || n.action.Phase == phase.Verifying && n.action.KeptByOwner()
+		settling := n.action.State() == task.Pending || n.action.Phase == phase.Verifying
+		moving = moving || settling && (n.action.KeptByOwner() || v.Task.Disposition(n.action).Concluded())
 		halted[n] = halted[n] || !moving && !concluded(v, n.action)
 	}
 	return paused

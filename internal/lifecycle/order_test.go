@@ -115,3 +115,23 @@ func TestAnUndoWaitsForAnUnsettledUpdateThatOvertookItsAction(t *testing.T) {
 
 	s.expect(s.task.IntentOf(quick), "pending, waiting")
 }
+
+func TestAnUndoIsNotPausedBehindAKeptActionThatIsStillBeingSent(t *testing.T) {
+	s := newFixture(t)
+	first := succeeded(s)
+	second := s.act(reserve("b"))
+	grants := s.env.Policy.Grants
+	s.env.Policy.Grants = nil
+	s.undo()
+	s.env.Policy.Grants = grants
+
+	s.decide(s.task.IntentOf(first), handoff.Request{Decision: task.Redrive})
+	s.decide(s.task.IntentOf(second), handoff.Request{Decision: task.Keep, Remaining: task.Continue})
+
+	s.expect(s.task.IntentOf(first), "pending, waiting")
+	if intent.Paused(task.View{Task: s.task, Env: &s.env})[first] {
+		t.Error("the undo reads paused, and nothing waits for a person")
+	}
+	s.answer(second, applied("RES-72", "v1"))
+	s.expect(s.task.IntentOf(first), "pending, read now")
+}

@@ -12,7 +12,8 @@ func (r *taskRun) checkConflict(t *task.Task, undo *task.Write) {
 	action := t.ActionOf(undo)
 	forward := r.business.effectOf(action.ID)
 	if forward == nil || r.observed.isReviewed(undo.ID) || r.observed.statedByPerson[action.ID] || r.observed.statedByPerson[undo.ID] ||
-		r.observed.redrives[undo.ID] > 0 || r.foreignSince(forward, nil) != nil || r.unseenBy(forward) || r.misinformedAbout(forward.after.id) || r.staleUnawares(undo.ID) {
+		r.observed.redrives[undo.ID] > 0 || r.foreignSince(forward, nil) != nil || r.unseenBy(forward) || r.misinformedAbout(forward.after.id) || r.staleUnawares(undo.ID) ||
+		r.gaveUpWaiting(undo, forward.after.id) {
 		return
 	}
 	newer := len(t.Writes) + 1
@@ -45,6 +46,13 @@ func (r *taskRun) checkConflict(t *task.Task, undo *task.Write) {
 		}
 	}
 	r.fail(Order, "the undo of %s conflicts although nobody else touched %s", action.ID, forward.after.id)
+}
+
+// gaveUpWaiting reports that another task's write to the record is still unknown when the undo has waited as long as it may.
+func (r *taskRun) gaveUpWaiting(undo *task.Write, id wire.ObjectID) bool {
+	return r.now.Sub(undo.CreatedAt) >= r.settings.TaskDeadline && slices.ContainsFunc(r.tasks, func(t *taskRun) bool {
+		return t != r && slices.ContainsFunc(t.db.writes, func(row *writeRow) bool { return row.record.Object == id && row.state == task.Unknown })
+	})
 }
 
 // gaveVersion reports that the guard had a way to learn the version which an undo left.

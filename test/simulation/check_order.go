@@ -65,6 +65,8 @@ func (r *taskRun) precedes(first, then *task.Write) string {
 		return "depends_on"
 	case r.task().Saga != nil && r.task().Undo == nil && (r.observed.statedByPerson[first.ID] || r.observed.statedByPerson[then.ID]):
 		return "" // the saga may have gone on without that step
+	case r.beganWithDependencies(then).After(began(then)) && !r.beganWithDependencies(then).Before(began(first)):
+		return "" // it counts from a write that it depends on, and that one is not the earlier
 	case later && f.DependsOn == nil && len(f.UndoAfter) == 0 && !slices.Contains(t.DependsOn, first.ID):
 		return "depends_on omitted"
 	}
@@ -77,6 +79,17 @@ func began(action *task.Write) time.Time {
 		return action.Attempts[0].At
 	}
 	return action.CreatedAt
+}
+
+// beganWithDependencies returns when the last of the action and all that it depends on began.
+func (r *taskRun) beganWithDependencies(action *task.Write) time.Time {
+	at := began(action)
+	for _, id := range r.observed.requested[action.ID].DependsOn {
+		if other := r.beganWithDependencies(r.task().Writes[id]); other.After(at) {
+			at = other
+		}
+	}
+	return at
 }
 
 // observed reports that the guard made the write itself, and has the system's answer on the version that it left.

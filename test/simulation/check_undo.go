@@ -33,6 +33,8 @@ func (r *taskRun) checkUndo(w write) {
 	case told > 0 && told < r.result.Commits && !r.business.wrote(forward, w.Object):
 		r.fail(P1, "%s targets %s after the system said that %s wrote %s", w.ID, w.Object, w.Undoes, forward.after.id)
 	case confirmed == sent, confirmed.object == w.Object && (!w.Op.versioned() || byValue(action.Type, action.System) || r.business.leftByLaterRestore(confirmed, sent)):
+	case forward == nil && w.Op == opRecreate && r.observed.excused(w.Undoes) && action.Evidence.Source == task.FromOwner && w.Object == action.Object && !r.observed.lastRead[w.ID].exists():
+		// A delete names its record and its undo needs no version, so an owner's bare word is evidence enough.
 	case forward == nil:
 		r.fail(P1, "%s undoes %s, which wrote nothing", w.ID, w.Undoes)
 	case !r.business.wrote(forward, w.Object):
