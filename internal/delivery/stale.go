@@ -162,7 +162,7 @@ func staleLookup(v task.View, w *task.Write, shown wire.Version) bool {
 	case w.Intent.Anchored && c != nil && c.Recreates():
 		return false
 	case !shown.IsZero() && (w.Contract.Guarantee == connector.GuaranteeVersion || c != nil && c.Object.HasUniqueVersions()):
-		return shown.Same(e.BeforeVersion) || w.Past.Has(shown) || w.Contract.Conditional && shown.Same(w.Expected)
+		return shown.Same(e.BeforeVersion) || w.Past.Has(shown) || w.Contract.Conditional && (shown.Same(w.Expected) || record.Follows(w.Expected.Text, shown.Text))
 	case w.Intent.Anchored || c == nil:
 		return false
 	}

@@ -99,3 +99,28 @@ func TestAReadBackDoesNotWaitForSomebodyElseToStoreWhatTheSystemIgnored(t *testi
 		t.Errorf("the evidence has version %q and differs in %v, want none and qty", e.Version.Text, e.Footprint.Differs)
 	}
 }
+
+func TestALookupWithALowerCountThanTheUndoExpectsConfirmsNothing(t *testing.T) {
+	s := newFixture(t, "        restores: true\n", `        restores: true
+        lookup:
+          returns: current
+          request: { method: GET, path: "/teaching/reservations/{{ object }}" }
+          outcomes: [{ when: response.status == 200, is: applied }]
+          result: { object: response.body.id, version: response.headers.etag, fields: response.body }
+          matches: result.fields.qty == forward.before.qty
+`)
+	amendment, amended := s.act(amend("a", "RES-71")), applied("RES-71", "v6")
+	amended.Fields["qty"] = json.RawMessage(`3`)
+	s.answer(amendment, applied("RES-71", "v5"), amended)
+	s.env.Now = s.env.Now.Add(time.Minute)
+	s.undo()
+	restore := s.task.IntentOf(amendment)
+	s.answer(restore, observation(wire.Unknown))
+	s.wait(restore)
+	old := applied("RES-71", "")
+	old.Current, old.CurrentVersion = true, wire.Version{Text: "v1"}
+
+	s.answer(restore, old)
+
+	s.expect(restore, "unknown, send now")
+}
