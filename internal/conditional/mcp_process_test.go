@@ -87,7 +87,7 @@ func TestACommandThatDoesNotStartHasWrittenNothing(t *testing.T) {
 }
 
 func TestAServerThatEndedWhileIdleCostsNoWrite(t *testing.T) {
-	u := front(t, command(t, hang(new(atomic.Int32))))
+	u := front(t, command(t, hang(t, new(atomic.Int32))))
 	first := pidIn(t, u.put(fine))
 	process, _ := os.FindProcess(first)
 	if err := process.Kill(); err != nil {
@@ -120,7 +120,7 @@ func TestRestartsAreBounded(t *testing.T) {
 }
 
 func TestAHungServerIsReplacedAndASlowOneIsNot(t *testing.T) {
-	u := front(t, command(t, hang(new(atomic.Int32))))
+	u := front(t, command(t, hang(t, new(atomic.Int32))))
 	timeOut := func(times int) {
 		for range times {
 			u.want(u.within(300*time.Millisecond).put(mcptest.Answer{Text: "hang"}), wire.Unknown, "the time ran out")

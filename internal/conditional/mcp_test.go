@@ -200,10 +200,10 @@ func TestAServerThatDiesMidCallIsUnknownAndTheNextCallGoesThrough(t *testing.T) 
 }
 
 // hang holds the calls that ask for it until the client gives up.
-func hang(calls *atomic.Int32) handler {
-	return func(ctx context.Context, call mcptest.Call) mcptest.Answer {
+func hang(t *testing.T, calls *atomic.Int32) handler {
+	return func(_ context.Context, call mcptest.Call) mcptest.Answer {
 		if calls.Add(1); strings.Contains(string(call.Arguments), "hang") {
-			<-ctx.Done()
+			<-t.Context().Done() // an answer to the call's cancellation would race the timeout
 		}
 		return mcptest.Answer{Text: string(jsonvalue.Must(call.PID))}
 	}
@@ -211,7 +211,7 @@ func hang(calls *atomic.Int32) handler {
 
 func TestACallThatTimesOutIsUnknown(t *testing.T) {
 	everyWay(t, func(t *testing.T, reach func(handler) string) {
-		u := front(t, reach(hang(new(atomic.Int32))))
+		u := front(t, reach(hang(t, new(atomic.Int32))))
 		u.want(u.put(fine), wire.Applied, "")
 		u.want(u.within(time.Second).put(mcptest.Answer{Text: "hang"}), wire.Unknown, "the time ran out")
 		u.want(u.put(fine), wire.Applied, "")

@@ -67,10 +67,11 @@ func (s *System) redactIn(value any, path []string) (changed bool) {
 	return changed
 }
 
-// redactText redacts a text that is itself a JSON object or list, as MCP servers wrap it. Any other text stays as it is.
+// redactText redacts a text that is itself a JSON object or list, as MCP servers wrap it. Any other text stays as it is,
+// and so does all of another system's, whose released files did not have it redacted.
 func (s *System) redactText(value any, path []string) (_ string, changed bool) {
 	text, _ := value.(string)
-	if text = strings.TrimLeft(text, "\ufeff \t\r\n"); !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+	if text = strings.TrimLeft(text, "\ufeff \t\r\n"); s.MCP == nil || !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
 		return "", false
 	}
 	inner, err := jsonvalue.Decode([]byte(text))

@@ -196,7 +196,7 @@ func foreignTask(err error, id string) error {
 // Standing is where a task id stands for a caller.
 type Standing struct {
 	// Empty is set if nothing is recorded under it for the caller. Somebody else's task, which the caller cannot read,
-	// looks the same.
+	// looks the same. It is never set while a failover may have lost the task.
 	Empty bool
 	// Ended is zero while the task goes on.
 	Ended time.Time
@@ -220,5 +220,9 @@ func (s *Service) StandingOf(ctx context.Context, caller access.Identity, id str
 		}
 		return nil
 	})
-	return out, err
+	if err != nil || !out.Empty {
+		return out, err
+	}
+	lost, err := s.store.MayHaveLost(ctx, s.cfg.TaskDeadline) // its writes would stand, and the guard would not know
+	return Standing{Empty: err == nil && !lost}, s.toRefusal(ctx, caller, err)
 }

@@ -346,3 +346,16 @@ func TestAReadOnlySpellEndsWithoutARestart(t *testing.T) {
 	w.awaitReconnection(w.URL)
 	w.reserve()
 }
+
+func TestATaskThatAFailoverLostIsNotCalledEmpty(t *testing.T) {
+	c := startCluster(t)
+	empty := func(key string) bool { return c.Agent.UndoTask(key, task).Problem(http.StatusNotFound, "not_found").Empty }
+	equal(t, "before its first write", empty("early"), true)
+
+	c.lose(func() { c.reserve() })
+
+	equal(t, "at once", empty("at-once"), false)
+	c.awaitRollback()
+	c.session().exec(`UPDATE feed SET switched_at = switched_at - interval '1 hour'`)
+	equal(t, "long after the change of server", empty("later"), false)
+}

@@ -95,6 +95,9 @@ func describeControls(a *connector.Action) (about string) {
 	return about
 }
 
+// withUndoTools is left out of a list from which the host hides those.
+const withUndoTools = " with undo_task or undo_action"
+
 // describeUndo says whether the caller can take the action back.
 func describeUndo(c service.Catalogue, a *connector.Action) (about string, automatic bool) {
 	undo, ok := a.Compensation("")
@@ -114,13 +117,13 @@ func describeUndo(c service.Catalogue, a *connector.Action) (about string, autom
 	case undo.ValidateInput(nil) != nil:
 		return "Its undo needs an input, so use undo_action: undo_task leaves it to a person.", false
 	case undo.Tolerance != nil:
-		return "It can be undone, unless somebody changes the record first. " + undo.Tolerance.String(), true
+		return "It can be undone" + withUndoTools + ", unless somebody changes the record first. " + undo.Tolerance.String(), true
 	case a.Deletes:
 		return "Its undo makes the record again, and a person has to review whatever does not come back, such as its id.", true
 	case undo.UsesVersion:
-		return "It can be undone, unless somebody changes the record first.", true
+		return "It can be undone" + withUndoTools + ", unless somebody changes the record first.", true
 	default:
-		return "It can be undone, as long as the system allows it.", true
+		return "It can be undone" + withUndoTools + ", as long as the system allows it.", true
 	}
 }
 

@@ -50,7 +50,7 @@ func TestToolsFollowGrants(t *testing.T) {
 func TestToolsSayWhetherTheyCanBeUndone(t *testing.T) {
 	w := start(t, guardtest.Options{Edits: []string{"guarantee: version\n        restores: true", "guarantee: coarse"}})
 	_, tools := list(w.Agent)
-	for name, want := range map[string]string{"inventory_reserve": "It can be undone, unless", "inventory_amend": "a person has to review", "inventory_notify": "It cannot be undone,"} {
+	for name, want := range map[string]string{"inventory_reserve": "It can be undone with", "inventory_amend": "a person has to review", "inventory_notify": "It cannot be undone,"} {
 		if tool := tools[name]; !strings.Contains(tool.Description, want) || *tool.Annotations.DestructiveHint != (name != "inventory_reserve") {
 			t.Errorf("%s: %s %+v", name, tool.Description, tool.Annotations)
 		}

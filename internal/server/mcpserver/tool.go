@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -36,6 +37,9 @@ func (h *requestHandler) offer(t tool, c service.Catalogue) *mcp.Tool {
 	schema := jsonvalue.Must(listed.InputSchema)
 	if t.inTask && h.host.task != "" {
 		schema = withoutTask(schema)
+	}
+	if !h.host.allows("undo_task") && !h.host.allows("undo_action") {
+		listed.Description = strings.Replace(listed.Description, withUndoTools, "", 1)
 	}
 	listed.InputSchema = toolschema.Parse(schema).Offer()
 	return &listed

@@ -55,7 +55,7 @@ func (w *world) toolSaysAutomatic(actionType string) bool {
 	r := w.Agent.Do(http.MethodPost, "/mcp", `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`, "Accept", "application/json, text/event-stream")
 	for _, tool := range guardtest.Read[listing](r, http.StatusOK).Result.Tools {
 		if tool.Title == actionType {
-			return strings.Contains(tool.Description, "It can be undone, unless") || strings.Contains(tool.Description, "It can be undone, as long as")
+			return strings.Contains(tool.Description, "It can be undone with")
 		}
 	}
 	w.t.Fatalf("there is no tool for %s", actionType)
