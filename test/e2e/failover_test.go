@@ -349,7 +349,9 @@ func TestAReadOnlySpellEndsWithoutARestart(t *testing.T) {
 
 func TestATaskThatAFailoverLostIsNotCalledEmpty(t *testing.T) {
 	c := startCluster(t)
-	empty := func(key string) bool { return c.Agent.UndoTask(key, task).Problem(http.StatusNotFound, "not_found").Empty }
+	empty := func(key string) bool {
+		return c.Agent.UndoTask(key, task).Problem(http.StatusNotFound, "not_found").Empty
+	}
 	equal(t, "before its first write", empty("early"), true)
 
 	c.lose(func() { c.reserve() })

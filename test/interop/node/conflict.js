@@ -39,7 +39,9 @@ assert.ok((await client.listTools()).tools.some((tool) => tool.name === "invento
 const task = `T-${transport}-${version}`;
 const reserved = await call("inventory_reserve", { task, input: { qty: 2 } });
 assert.equal(reserved.state, "succeeded");
-assert.deepEqual(await call("inventory_reserve", { task, input: { qty: 2 } }), { ...reserved, replayed: true });
+const repeated = await call("inventory_reserve", { task, input: { qty: 2 } });
+assert.deepEqual(repeated, { ...reserved, replayed: true, next: repeated.next });
+assert.match(repeated.next, /^Nothing was written now/);
 assert.equal((await call("inventory_reserve", { task, input: { qty: 5 } })).error?.code, "step_reused");
 
 assert.ok((await fetch(`${env.PERSON_URL}/${reserved.object}`, { method: "POST" })).ok);
