@@ -30,7 +30,7 @@ var ofHolds = []mutation{
 	},
 	{
 		"any action may depend on a held one", simulation.Hold, "internal/evidence/control.go",
-		"a.Mode == task.Report || a.Controlled()", "$SOUND || $ON",
+		"a.Mode == task.Report", "$SOUND || $ON",
 	},
 	{
 		"an undo waits for a held action", simulation.Hold, "internal/intent/held.go",
