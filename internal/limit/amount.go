@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/platform/expr"
 	"example.com/guard/internal/task"
@@ -17,24 +15,9 @@ import (
 
 var sumEnv = expr.NewEnv("input")
 
-const cachedSums = 1024
-
-var sums, _ = lru.New[string, *expr.Expr](cachedSums) // it fails only for a size below 1
-
-func compile(sum string) (*expr.Expr, error) {
-	if e, ok := sums.Get(sum); ok {
-		return e, nil
-	}
-	e, err := sumEnv.Expr(sum)
-	if err == nil {
-		sums.Add(sum, e)
-	}
-	return e, err
-}
-
 // Fields returns the paths in the input that a `sum` adds up, or why it cannot be used.
 func Fields(sum string) (paths [][]string, err error) {
-	e, err := compile(sum)
+	e, err := sumEnv.Expr(sum)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +48,7 @@ func amountOf(l access.Limit, input json.RawMessage) (string, error) {
 	if len(paths) > 0 && !slices.ContainsFunc(paths, func(path []string) bool { return !lacks(input, path) }) {
 		return "", nil
 	}
-	e, _ := compile(l.Sum)
+	e, _ := sumEnv.Expr(l.Sum) // Fields has compiled it
 	text, err := e.Text(expr.Values{"input": expr.JSON(input)})
 	if amount := strings.TrimPrefix(text, "-"); err == nil && IsAmount(amount) {
 		return amount, nil

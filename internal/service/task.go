@@ -40,13 +40,8 @@ func (s *Service) GetTask(ctx context.Context, caller access.Identity, id string
 	return out.Value, err
 }
 
-// CompleteTask marks a task's work as final, and waits as long as usual for its held actions.
-func (s *Service) CompleteTask(ctx context.Context, caller access.Identity, id string) (model.Task, error) {
-	return s.CompleteTaskWithin(ctx, caller, id, DefaultWait)
-}
-
-// CompleteTaskWithin is CompleteTask for a caller who says how long to wait.
-func (s *Service) CompleteTaskWithin(ctx context.Context, caller access.Identity, id string, wait time.Duration) (model.Task, error) {
+// CompleteTask marks a task's work as final, and waits that long for its held actions.
+func (s *Service) CompleteTask(ctx context.Context, caller access.Identity, id string, wait time.Duration) (model.Task, error) {
 	var out Started[model.Task]
 	if err := checkName("id", id); err != nil {
 		return out.Value, err

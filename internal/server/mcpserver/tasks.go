@@ -148,7 +148,7 @@ func completeTask(ctx context.Context, h *requestHandler, in taskArguments) (res
 	if err != nil || before.Empty {
 		return emptyTask(in.Task, "nothing was completed"), err
 	}
-	task, err := h.Service.CompleteTask(ctx, h.caller, in.Task)
+	task, err := h.Service.CompleteTask(ctx, h.caller, in.Task, service.DefaultWait)
 	if r := refusal.As(err); r != nil && r.Code == "task_compensating" {
 		// Its writes were undone one by one, and nobody asked to undo the task.
 		if now, _ := h.Service.StandingOf(ctx, h.caller, in.Task); now.Ended.IsZero() {

@@ -104,7 +104,7 @@ func (h handlers) CompensateTask(ctx context.Context, r CompensateTaskRequestObj
 }
 
 func (h handlers) CompleteTask(ctx context.Context, r CompleteTaskRequestObject) (CompleteTaskResponseObject, error) {
-	out, err := h.s.CompleteTaskWithin(ctx, admission.Caller(ctx), r.ID, admission.Wait(preferOf(ctx), service.DefaultWait))
+	out, err := h.s.CompleteTask(ctx, admission.Caller(ctx), r.ID, admission.Wait(preferOf(ctx), service.DefaultWait))
 	if out.Completing {
 		return CompleteTask202JSONResponse(out), err
 	}
