@@ -1,4 +1,5 @@
 LINTER := $(CURDIR)/.cache/bin/golangci-lint
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 MODULES := . $(patsubst %/go.mod,%,$(wildcard */go.mod))
 
 .PHONY: build test lint generate
