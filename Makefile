@@ -1,5 +1,5 @@
 LINTER := $(CURDIR)/.cache/bin/golangci-lint
-export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint-results
 MODULES := . $(patsubst %/go.mod,%,$(wildcard */go.mod))
 
 .PHONY: build test lint generate
