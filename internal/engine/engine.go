@@ -178,6 +178,6 @@ func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.
 	connectors := e.connectors.Load()
 	return &task.Env{
 		Now: e.store.Now(), Database: e.store.Database(), Policy: policy, Connectors: connectors.set, ConnectorsReducedAt: connectors.reducedAt, Settings: &e.opts.Settings,
-		NewID: newID, Jitter: rand.Float64, Outage: e.circuits.outage, Actor: actor, Trace: traceOf(ctx),
+		Keys: e.store.Keys(), NewID: newID, Jitter: rand.Float64, Outage: e.circuits.outage, Actor: actor, Trace: traceOf(ctx),
 	}
 }

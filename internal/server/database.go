@@ -2,10 +2,12 @@ package server
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"example.com/guard/internal/platform/config"
+	"example.com/guard/internal/platform/datakey"
 	"example.com/guard/internal/platform/embeddedpg"
 	"example.com/guard/internal/platform/jobs"
 	"example.com/guard/internal/store"
@@ -17,6 +19,7 @@ type Database struct {
 	Pool *pgxpool.Pool
 	// Version is the schema's.
 	Version  int64
+	Keys     *datakey.Ring
 	embedded *embeddedpg.Server
 }
 
@@ -42,7 +45,22 @@ func OpenDatabase(ctx context.Context, cfg *config.Config, dataDir string) (_ *D
 	if db.Version, err = migrations.Up(ctx, db.Pool); err != nil {
 		return nil, err
 	}
-	return db, jobs.Migrate(ctx, db.Pool)
+	if err := jobs.Migrate(ctx, db.Pool); err != nil {
+		return nil, err
+	}
+	return db, nil
+}
+
+// Unlock opens the keyring. Migrating needs no key, so that it can be done by somebody who has none.
+func (db *Database) Unlock(ctx context.Context, cfg *config.Config, dataDir string) error {
+	if err := cfg.EnsureDataKey(dataDir); err != nil {
+		return fmt.Errorf("cannot make a data key: %w", err)
+	}
+	keys, err := cfg.DataKeys(dataDir)
+	if err == nil {
+		db.Keys, err = store.UnlockKeys(ctx, db.Pool, keys)
+	}
+	return err
 }
 
 // Close ends the connections, and the embedded server if there is one.

@@ -95,9 +95,13 @@ func Start(ctx context.Context, opts Options) (_ *Replica, err error) {
 		return nil, err
 	}
 	rep.pool, rep.closers = db.Pool, append(rep.closers, db.Close)
+	if err := db.Unlock(ctx, rep.cfg, opts.DataDir); err != nil {
+		return nil, err
+	}
 	if rep.store, err = store.Open(ctx, rep.pool); err != nil {
 		return nil, err
 	}
+	rep.store.UseKeys(db.Keys)
 	nats := broker.New(rep.log)
 	client := conditional.New(nats)
 	client.KeepTokensIn(rep.store)

@@ -98,6 +98,14 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 					in.AddError((out.CreatedAt).UnmarshalJSON(data))
 				}
 			}
+		case "erased_at":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				if data := in.Raw(); in.Ok() {
+					in.AddError((out.ErasedAt).UnmarshalJSON(data))
+				}
+			}
 		case "object":
 			if in.IsNull() {
 				in.Skip()
@@ -243,6 +251,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			}
 		case "contract":
 			easyjson3023d732DecodeExampleComGuardInternalConnector(in, &out.Contract)
+		case "encrypted":
+			if in.IsNull() {
+				in.Skip()
+				out.Encrypted = nil
+			} else {
+				out.Encrypted = in.Bytes()
+			}
 		case "job":
 			if in.IsNull() {
 				in.Skip()
@@ -437,6 +452,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Raw((in.CreatedAt).MarshalJSON())
 	}
+	if !(in.ErasedAt).IsZero() {
+		const prefix string = ",\"erased_at\":"
+		out.RawString(prefix)
+		out.Raw((in.ErasedAt).MarshalJSON())
+	}
 	if in.Object != "" {
 		const prefix string = ",\"object\":"
 		out.RawString(prefix)
@@ -512,11 +532,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v2, v3 := range in.Attempts {
-				if v2 > 0 {
+			for v3, v4 := range in.Attempts {
+				if v3 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask3(out, v3)
+				easyjson3023d732EncodeExampleComGuardInternalTask3(out, v4)
 			}
 			out.RawByte(']')
 		}
@@ -540,6 +560,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		const prefix string = ",\"contract\":"
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalConnector(out, in.Contract)
+	}
+	if len(in.Encrypted) != 0 {
+		const prefix string = ",\"encrypted\":"
+		out.RawString(prefix)
+		out.Base64Bytes(in.Encrypted)
 	}
 	if in.Job != "" {
 		const prefix string = ",\"job\":"
@@ -734,13 +759,13 @@ func easyjson3023d732DecodeExampleComGuardInternalWire2(in *jlexer.Lexer, out *w
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v4 string
+					var v7 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v4 = string(in.String())
+						v7 = string(in.String())
 					}
-					(out.Headers)[key] = v4
+					(out.Headers)[key] = v7
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -795,16 +820,16 @@ func easyjson3023d732EncodeExampleComGuardInternalWire2(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v5First := true
-			for v5Name, v5Value := range in.Headers {
-				if v5First {
-					v5First = false
+			v8First := true
+			for v8Name, v8Value := range in.Headers {
+				if v8First {
+					v8First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v5Name))
+				out.String(string(v8Name))
 				out.RawByte(':')
-				out.String(string(v5Value))
+				out.String(string(v8Value))
 			}
 			out.RawByte('}')
 		}
@@ -872,15 +897,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v6 json.RawMessage
+					var v9 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v6).UnmarshalJSON(data))
+							in.AddError((v9).UnmarshalJSON(data))
 						}
 					}
-					(out.Fields)[key] = v6
+					(out.Fields)[key] = v9
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -955,16 +980,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v7First := true
-			for v7Name, v7Value := range in.Fields {
-				if v7First {
-					v7First = false
+			v10First := true
+			for v10Name, v10Value := range in.Fields {
+				if v10First {
+					v10First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v7Name))
+				out.String(string(v10Name))
 				out.RawByte(':')
-				out.Raw((v7Value).MarshalJSON())
+				out.Raw((v10Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -1026,13 +1051,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 					out.Replaced = (out.Replaced)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v8 string
+					var v11 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v8 = string(in.String())
+						v11 = string(in.String())
 					}
-					out.Replaced = append(out.Replaced, v8)
+					out.Replaced = append(out.Replaced, v11)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1053,13 +1078,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 					out.Doubtful = (out.Doubtful)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v9 string
+					var v12 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v9 = string(in.String())
+						v12 = string(in.String())
 					}
-					out.Doubtful = append(out.Doubtful, v9)
+					out.Doubtful = append(out.Doubtful, v12)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1083,36 +1108,36 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v10 []json.RawMessage
+					var v13 []json.RawMessage
 					if in.IsNull() {
 						in.Skip()
-						v10 = nil
+						v13 = nil
 					} else {
 						in.Delim('[')
-						if v10 == nil {
+						if v13 == nil {
 							if !in.IsDelim(']') {
-								v10 = make([]json.RawMessage, 0, 2)
+								v13 = make([]json.RawMessage, 0, 2)
 							} else {
-								v10 = []json.RawMessage{}
+								v13 = []json.RawMessage{}
 							}
 						} else {
-							v10 = (v10)[:0]
+							v13 = (v13)[:0]
 						}
 						for !in.IsDelim(']') {
-							var v11 json.RawMessage
+							var v14 json.RawMessage
 							if in.IsNull() {
 								in.Skip()
 							} else {
 								if data := in.Raw(); in.Ok() {
-									in.AddError((v11).UnmarshalJSON(data))
+									in.AddError((v14).UnmarshalJSON(data))
 								}
 							}
-							v10 = append(v10, v11)
+							v13 = append(v13, v14)
 							in.WantComma()
 						}
 						in.Delim(']')
 					}
-					(out.Values)[key] = v10
+					(out.Values)[key] = v13
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -1145,11 +1170,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v12, v13 := range in.Replaced {
-				if v12 > 0 {
+			for v15, v16 := range in.Replaced {
+				if v15 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v13))
+				out.String(string(v16))
 			}
 			out.RawByte(']')
 		}
@@ -1164,11 +1189,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('[')
-			for v14, v15 := range in.Doubtful {
-				if v14 > 0 {
+			for v17, v18 := range in.Doubtful {
+				if v17 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v15))
+				out.String(string(v18))
 			}
 			out.RawByte(']')
 		}
@@ -1193,24 +1218,24 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v16First := true
-			for v16Name, v16Value := range in.Values {
-				if v16First {
-					v16First = false
+			v19First := true
+			for v19Name, v19Value := range in.Values {
+				if v19First {
+					v19First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v16Name))
+				out.String(string(v19Name))
 				out.RawByte(':')
-				if v16Value == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+				if v19Value == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
 					out.RawString("null")
 				} else {
 					out.RawByte('[')
-					for v17, v18 := range v16Value {
-						if v17 > 0 {
+					for v20, v21 := range v19Value {
+						if v20 > 0 {
 							out.RawByte(',')
 						}
-						out.Raw((v18).MarshalJSON())
+						out.Raw((v21).MarshalJSON())
 					}
 					out.RawByte(']')
 				}
@@ -1351,13 +1376,13 @@ func easyjson3023d732DecodeExampleComGuardInternalConnector(in *jlexer.Lexer, ou
 					out.Scope = (out.Scope)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v19 string
+					var v22 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v19 = string(in.String())
+						v22 = string(in.String())
 					}
-					out.Scope = append(out.Scope, v19)
+					out.Scope = append(out.Scope, v22)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1446,11 +1471,11 @@ func easyjson3023d732EncodeExampleComGuardInternalConnector(out *jwriter.Writer,
 		}
 		{
 			out.RawByte('[')
-			for v20, v21 := range in.Scope {
-				if v20 > 0 {
+			for v23, v24 := range in.Scope {
+				if v23 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v21))
+				out.String(string(v24))
 			}
 			out.RawByte(']')
 		}
@@ -1536,13 +1561,13 @@ func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *w
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v22 string
+					var v25 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v22 = string(in.String())
+						v25 = string(in.String())
 					}
-					(out.Header)[key] = v22
+					(out.Header)[key] = v25
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -1570,9 +1595,9 @@ func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *w
 					out.Variables = (out.Variables)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v24 wire.Variable
-					easyjson3023d732DecodeExampleComGuardInternalWire3(in, &v24)
-					out.Variables = append(out.Variables, v24)
+					var v27 wire.Variable
+					easyjson3023d732DecodeExampleComGuardInternalWire3(in, &v27)
+					out.Variables = append(out.Variables, v27)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1606,16 +1631,16 @@ func easyjson3023d732EncodeExampleComGuardInternalWire1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v25First := true
-			for v25Name, v25Value := range in.Header {
-				if v25First {
-					v25First = false
+			v28First := true
+			for v28Name, v28Value := range in.Header {
+				if v28First {
+					v28First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v25Name))
+				out.String(string(v28Name))
 				out.RawByte(':')
-				out.String(string(v25Value))
+				out.String(string(v28Value))
 			}
 			out.RawByte('}')
 		}
@@ -1630,11 +1655,11 @@ func easyjson3023d732EncodeExampleComGuardInternalWire1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v28, v29 := range in.Variables {
-				if v28 > 0 {
+			for v31, v32 := range in.Variables {
+				if v31 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalWire3(out, v29)
+				easyjson3023d732EncodeExampleComGuardInternalWire3(out, v32)
 			}
 			out.RawByte(']')
 		}
@@ -1963,15 +1988,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v30 json.RawMessage
+					var v33 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v30).UnmarshalJSON(data))
+							in.AddError((v33).UnmarshalJSON(data))
 						}
 					}
-					(out.Earlier)[key] = v30
+					(out.Earlier)[key] = v33
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2002,9 +2027,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 					out.Tolerated = (out.Tolerated)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v31 record.Change
-					easyjson3023d732DecodeExampleComGuardInternalRecord1(in, &v31)
-					out.Tolerated = append(out.Tolerated, v31)
+					var v34 record.Change
+					easyjson3023d732DecodeExampleComGuardInternalRecord1(in, &v34)
+					out.Tolerated = append(out.Tolerated, v34)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2079,13 +2104,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 					out.Unrestored = (out.Unrestored)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v32 string
+					var v35 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v32 = string(in.String())
+						v35 = string(in.String())
 					}
-					out.Unrestored = append(out.Unrestored, v32)
+					out.Unrestored = append(out.Unrestored, v35)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2174,16 +2199,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v33First := true
-			for v33Name, v33Value := range in.Earlier {
-				if v33First {
-					v33First = false
+			v36First := true
+			for v36Name, v36Value := range in.Earlier {
+				if v36First {
+					v36First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v33Name))
+				out.String(string(v36Name))
 				out.RawByte(':')
-				out.Raw((v33Value).MarshalJSON())
+				out.Raw((v36Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2198,11 +2223,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v34, v35 := range in.Tolerated {
-				if v34 > 0 {
+			for v37, v38 := range in.Tolerated {
+				if v37 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalRecord1(out, v35)
+				easyjson3023d732EncodeExampleComGuardInternalRecord1(out, v38)
 			}
 			out.RawByte(']')
 		}
@@ -2247,11 +2272,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v36, v37 := range in.Unrestored {
-				if v36 > 0 {
+			for v39, v40 := range in.Unrestored {
+				if v39 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v37))
+				out.String(string(v40))
 			}
 			out.RawByte(']')
 		}
@@ -2417,15 +2442,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v38 json.RawMessage
+					var v41 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v38).UnmarshalJSON(data))
+							in.AddError((v41).UnmarshalJSON(data))
 						}
 					}
-					(out.Fields)[key] = v38
+					(out.Fields)[key] = v41
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2443,15 +2468,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v39 json.RawMessage
+					var v42 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v39).UnmarshalJSON(data))
+							in.AddError((v42).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v39
+					(out.Parts)[key] = v42
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2494,16 +2519,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v40First := true
-			for v40Name, v40Value := range in.Fields {
-				if v40First {
-					v40First = false
+			v43First := true
+			for v43Name, v43Value := range in.Fields {
+				if v43First {
+					v43First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v40Name))
+				out.String(string(v43Name))
 				out.RawByte(':')
-				out.Raw((v40Value).MarshalJSON())
+				out.Raw((v43Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2518,16 +2543,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v41First := true
-			for v41Name, v41Value := range in.Parts {
-				if v41First {
-					v41First = false
+			v44First := true
+			for v44Name, v44Value := range in.Parts {
+				if v44First {
+					v44First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v41Name))
+				out.String(string(v44Name))
 				out.RawByte(':')
-				out.Raw((v41Value).MarshalJSON())
+				out.Raw((v44Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2598,13 +2623,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.DependsOn = (out.DependsOn)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v42 wire.WriteID
+					var v45 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v42 = wire.WriteID(in.String())
+						v45 = wire.WriteID(in.String())
 					}
-					out.DependsOn = append(out.DependsOn, v42)
+					out.DependsOn = append(out.DependsOn, v45)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2625,13 +2650,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.UndoAfter = (out.UndoAfter)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v43 wire.WriteID
+					var v46 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v43 = wire.WriteID(in.String())
+						v46 = wire.WriteID(in.String())
 					}
-					out.UndoAfter = append(out.UndoAfter, v43)
+					out.UndoAfter = append(out.UndoAfter, v46)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2685,13 +2710,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v44 string
+					var v47 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v44 = string(in.String())
+						v47 = string(in.String())
 					}
-					(out.Metadata)[key] = v44
+					(out.Metadata)[key] = v47
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2777,11 +2802,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v45, v46 := range in.DependsOn {
-				if v45 > 0 {
+			for v48, v49 := range in.DependsOn {
+				if v48 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v46))
+				out.String(string(v49))
 			}
 			out.RawByte(']')
 		}
@@ -2791,11 +2816,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v47, v48 := range in.UndoAfter {
-				if v47 > 0 {
+			for v50, v51 := range in.UndoAfter {
+				if v50 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v48))
+				out.String(string(v51))
 			}
 			out.RawByte(']')
 		}
@@ -2835,16 +2860,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v49First := true
-			for v49Name, v49Value := range in.Metadata {
-				if v49First {
-					v49First = false
+			v52First := true
+			for v52Name, v52Value := range in.Metadata {
+				if v52First {
+					v52First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v49Name))
+				out.String(string(v52Name))
 				out.RawByte(':')
-				out.String(string(v49Value))
+				out.String(string(v52Value))
 			}
 			out.RawByte('}')
 		}
@@ -3056,13 +3081,13 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 					out.Groups = (out.Groups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v50 string
+					var v53 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v50 = string(in.String())
+						v53 = string(in.String())
 					}
-					out.Groups = append(out.Groups, v50)
+					out.Groups = append(out.Groups, v53)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3080,15 +3105,15 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v51 json.RawMessage
+					var v54 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v51).UnmarshalJSON(data))
+							in.AddError((v54).UnmarshalJSON(data))
 						}
 					}
-					(out.Claims)[key] = v51
+					(out.Claims)[key] = v54
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3125,11 +3150,11 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v52, v53 := range in.Groups {
-				if v52 > 0 {
+			for v55, v56 := range in.Groups {
+				if v55 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v53))
+				out.String(string(v56))
 			}
 			out.RawByte(']')
 		}
@@ -3139,16 +3164,16 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v54First := true
-			for v54Name, v54Value := range in.Claims {
-				if v54First {
-					v54First = false
+			v57First := true
+			for v57Name, v57Value := range in.Claims {
+				if v57First {
+					v57First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v54Name))
+				out.String(string(v57Name))
 				out.RawByte(':')
-				out.Raw((v54Value).MarshalJSON())
+				out.Raw((v57Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3290,13 +3315,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 					out.OwnerGroups = (out.OwnerGroups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v55 string
+					var v58 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v55 = string(in.String())
+						v58 = string(in.String())
 					}
-					out.OwnerGroups = append(out.OwnerGroups, v55)
+					out.OwnerGroups = append(out.OwnerGroups, v58)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3323,13 +3348,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 					out.Systems = (out.Systems)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v56 wire.SystemName
+					var v59 wire.SystemName
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v56 = wire.SystemName(in.String())
+						v59 = wire.SystemName(in.String())
 					}
-					out.Systems = append(out.Systems, v56)
+					out.Systems = append(out.Systems, v59)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3485,13 +3510,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := task.RequestKey(in.String())
 					in.WantColon()
-					var v57 string
+					var v60 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v57 = string(in.String())
+						v60 = string(in.String())
 					}
-					(out.Requests)[key] = v57
+					(out.Requests)[key] = v60
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3526,11 +3551,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v58, v59 := range in.OwnerGroups {
-				if v58 > 0 {
+			for v61, v62 := range in.OwnerGroups {
+				if v61 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v59))
+				out.String(string(v62))
 			}
 			out.RawByte(']')
 		}
@@ -3547,11 +3572,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v60, v61 := range in.Systems {
-				if v60 > 0 {
+			for v63, v64 := range in.Systems {
+				if v63 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v61))
+				out.String(string(v64))
 			}
 			out.RawByte(']')
 		}
@@ -3656,16 +3681,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v62First := true
-			for v62Name, v62Value := range in.Requests {
-				if v62First {
-					v62First = false
+			v65First := true
+			for v65Name, v65Value := range in.Requests {
+				if v65First {
+					v65First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v62Name))
+				out.String(string(v65Name))
 				out.RawByte(':')
-				out.String(string(v62Value))
+				out.String(string(v65Value))
 			}
 			out.RawByte('}')
 		}
@@ -3717,9 +3742,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *
 					out.Counts = (out.Counts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v63 task.Count
-					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v63)
-					out.Counts = append(out.Counts, v63)
+					var v66 task.Count
+					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v66)
+					out.Counts = append(out.Counts, v66)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3740,9 +3765,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *
 					out.Handoffs = (out.Handoffs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v64 task.HandoffRef
-					easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v64)
-					out.Handoffs = append(out.Handoffs, v64)
+					var v67 task.HandoffRef
+					easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v67)
+					out.Handoffs = append(out.Handoffs, v67)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3803,11 +3828,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v65, v66 := range in.Counts {
-				if v65 > 0 {
+			for v68, v69 := range in.Counts {
+				if v68 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v66)
+				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v69)
 			}
 			out.RawByte(']')
 		}
@@ -3822,11 +3847,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('[')
-			for v67, v68 := range in.Handoffs {
-				if v67 > 0 {
+			for v70, v71 := range in.Handoffs {
+				if v70 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask13(out, v68)
+				easyjson3023d732EncodeExampleComGuardInternalTask13(out, v71)
 			}
 			out.RawByte(']')
 		}
@@ -4093,13 +4118,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v69 string
+					var v72 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v69 = string(in.String())
+						v72 = string(in.String())
 					}
-					(out.Metadata)[key] = v69
+					(out.Metadata)[key] = v72
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4174,16 +4199,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v70First := true
-			for v70Name, v70Value := range in.Metadata {
-				if v70First {
-					v70First = false
+			v73First := true
+			for v73Name, v73Value := range in.Metadata {
+				if v73First {
+					v73First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v70Name))
+				out.String(string(v73Name))
 				out.RawByte(':')
-				out.String(string(v70Value))
+				out.String(string(v73Value))
 			}
 			out.RawByte('}')
 		}
@@ -4311,15 +4336,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v71 json.RawMessage
+					var v74 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v71).UnmarshalJSON(data))
+							in.AddError((v74).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v71
+					(out.Written)[key] = v74
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4337,15 +4362,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v72 json.RawMessage
+					var v75 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v72).UnmarshalJSON(data))
+							in.AddError((v75).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v72
+					(out.Before)[key] = v75
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4371,15 +4396,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v73 json.RawMessage
+					var v76 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v73).UnmarshalJSON(data))
+							in.AddError((v76).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v73
+					(out.OutOfScope)[key] = v76
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4397,15 +4422,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v74 json.RawMessage
+					var v77 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v74).UnmarshalJSON(data))
+							in.AddError((v77).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v74
+					(out.OutOfScopeBefore)[key] = v77
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4449,15 +4474,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v75 json.RawMessage
+					var v78 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v75).UnmarshalJSON(data))
+							in.AddError((v78).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v75
+					(out.Parts)[key] = v78
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4475,15 +4500,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v76 json.RawMessage
+					var v79 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v76).UnmarshalJSON(data))
+							in.AddError((v79).UnmarshalJSON(data))
 						}
 					}
-					(out.PartsBefore)[key] = v76
+					(out.PartsBefore)[key] = v79
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4544,16 +4569,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v77First := true
-			for v77Name, v77Value := range in.Written {
-				if v77First {
-					v77First = false
+			v80First := true
+			for v80Name, v80Value := range in.Written {
+				if v80First {
+					v80First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v77Name))
+				out.String(string(v80Name))
 				out.RawByte(':')
-				out.Raw((v77Value).MarshalJSON())
+				out.Raw((v80Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4568,16 +4593,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v78First := true
-			for v78Name, v78Value := range in.Before {
-				if v78First {
-					v78First = false
+			v81First := true
+			for v81Name, v81Value := range in.Before {
+				if v81First {
+					v81First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v78Name))
+				out.String(string(v81Name))
 				out.RawByte(':')
-				out.Raw((v78Value).MarshalJSON())
+				out.Raw((v81Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4612,16 +4637,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v79First := true
-			for v79Name, v79Value := range in.OutOfScope {
-				if v79First {
-					v79First = false
+			v82First := true
+			for v82Name, v82Value := range in.OutOfScope {
+				if v82First {
+					v82First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v79Name))
+				out.String(string(v82Name))
 				out.RawByte(':')
-				out.Raw((v79Value).MarshalJSON())
+				out.Raw((v82Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4636,16 +4661,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v80First := true
-			for v80Name, v80Value := range in.OutOfScopeBefore {
-				if v80First {
-					v80First = false
+			v83First := true
+			for v83Name, v83Value := range in.OutOfScopeBefore {
+				if v83First {
+					v83First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v80Name))
+				out.String(string(v83Name))
 				out.RawByte(':')
-				out.Raw((v80Value).MarshalJSON())
+				out.Raw((v83Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4680,16 +4705,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v81First := true
-			for v81Name, v81Value := range in.Parts {
-				if v81First {
-					v81First = false
+			v84First := true
+			for v84Name, v84Value := range in.Parts {
+				if v84First {
+					v84First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v81Name))
+				out.String(string(v84Name))
 				out.RawByte(':')
-				out.Raw((v81Value).MarshalJSON())
+				out.Raw((v84Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4699,16 +4724,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v82First := true
-			for v82Name, v82Value := range in.PartsBefore {
-				if v82First {
-					v82First = false
+			v85First := true
+			for v85Name, v85Value := range in.PartsBefore {
+				if v85First {
+					v85First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v82Name))
+				out.String(string(v85Name))
 				out.RawByte(':')
-				out.Raw((v82Value).MarshalJSON())
+				out.Raw((v85Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4765,13 +4790,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v83 string
+					var v86 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v83 = string(in.String())
+						v86 = string(in.String())
 					}
-					out.Fields = append(out.Fields, v83)
+					out.Fields = append(out.Fields, v86)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4792,13 +4817,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Unseen = (out.Unseen)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v84 string
+					var v87 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v84 = string(in.String())
+						v87 = string(in.String())
 					}
-					out.Unseen = append(out.Unseen, v84)
+					out.Unseen = append(out.Unseen, v87)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4819,13 +4844,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v85 string
+					var v88 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v85 = string(in.String())
+						v88 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v85)
+					out.Hidden = append(out.Hidden, v88)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4852,13 +4877,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Markers = (out.Markers)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v86 string
+					var v89 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v86 = string(in.String())
+						v89 = string(in.String())
 					}
-					out.Markers = append(out.Markers, v86)
+					out.Markers = append(out.Markers, v89)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4879,13 +4904,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Differs = (out.Differs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v87 string
+					var v90 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v87 = string(in.String())
+						v90 = string(in.String())
 					}
-					out.Differs = append(out.Differs, v87)
+					out.Differs = append(out.Differs, v90)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4909,15 +4934,15 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v88 json.RawMessage
+					var v91 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v88).UnmarshalJSON(data))
+							in.AddError((v91).UnmarshalJSON(data))
 						}
 					}
-					(out.Asked)[key] = v88
+					(out.Asked)[key] = v91
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4948,11 +4973,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v89, v90 := range in.Fields {
-				if v89 > 0 {
+			for v92, v93 := range in.Fields {
+				if v92 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v90))
+				out.String(string(v93))
 			}
 			out.RawByte(']')
 		}
@@ -4967,11 +4992,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v91, v92 := range in.Unseen {
-				if v91 > 0 {
+			for v94, v95 := range in.Unseen {
+				if v94 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v92))
+				out.String(string(v95))
 			}
 			out.RawByte(']')
 		}
@@ -4986,11 +5011,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v93, v94 := range in.Hidden {
-				if v93 > 0 {
+			for v96, v97 := range in.Hidden {
+				if v96 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v94))
+				out.String(string(v97))
 			}
 			out.RawByte(']')
 		}
@@ -5015,11 +5040,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v95, v96 := range in.Markers {
-				if v95 > 0 {
+			for v98, v99 := range in.Markers {
+				if v98 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v96))
+				out.String(string(v99))
 			}
 			out.RawByte(']')
 		}
@@ -5034,11 +5059,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v97, v98 := range in.Differs {
-				if v97 > 0 {
+			for v100, v101 := range in.Differs {
+				if v100 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v98))
+				out.String(string(v101))
 			}
 			out.RawByte(']')
 		}
@@ -5063,16 +5088,16 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('{')
-			v99First := true
-			for v99Name, v99Value := range in.Asked {
-				if v99First {
-					v99First = false
+			v102First := true
+			for v102Name, v102Value := range in.Asked {
+				if v102First {
+					v102First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v99Name))
+				out.String(string(v102Name))
 				out.RawByte(':')
-				out.Raw((v99Value).MarshalJSON())
+				out.Raw((v102Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -5106,9 +5131,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore4(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v100 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask14(in, &v100)
-			*out = append(*out, v100)
+			var v103 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask14(in, &v103)
+			*out = append(*out, v103)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -5122,11 +5147,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore4(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v101, v102 := range in {
-			if v101 > 0 {
+		for v104, v105 := range in {
+			if v104 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask14(out, v102)
+			easyjson3023d732EncodeExampleComGuardInternalTask14(out, v105)
 		}
 		out.RawByte(']')
 	}
@@ -5209,6 +5234,33 @@ func easyjson3023d732DecodeExampleComGuardInternalTask14(in *jlexer.Lexer, out *
 			} else {
 				out.Reason = string(in.String())
 			}
+		case "tasks":
+			if in.IsNull() {
+				in.Skip()
+				out.Tasks = nil
+			} else {
+				in.Delim('[')
+				if out.Tasks == nil {
+					if !in.IsDelim(']') {
+						out.Tasks = make([]wire.TaskID, 0, 4)
+					} else {
+						out.Tasks = []wire.TaskID{}
+					}
+				} else {
+					out.Tasks = (out.Tasks)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v106 wire.TaskID
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v106 = wire.TaskID(in.String())
+					}
+					out.Tasks = append(out.Tasks, v106)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -5267,6 +5319,20 @@ func easyjson3023d732EncodeExampleComGuardInternalTask14(out *jwriter.Writer, in
 		const prefix string = ",\"reason\":"
 		out.RawString(prefix)
 		out.String(string(in.Reason))
+	}
+	if len(in.Tasks) != 0 {
+		const prefix string = ",\"tasks\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('[')
+			for v107, v108 := range in.Tasks {
+				if v107 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v108))
+			}
+			out.RawByte(']')
+		}
 	}
 	out.RawByte('}')
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"example.com/guard/internal/platform/datakey"
 	"example.com/guard/internal/task"
 )
 
@@ -33,9 +34,8 @@ const queryTimeout = 20 * time.Second
 type Store struct {
 	pool *pgxpool.Pool
 	// reader is the pool, or a snapshot's transaction.
-	reader interface {
-		Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
-	}
+	reader    querier
+	keys      *datakey.Ring
 	prepares  bool
 	clock     atomic.Pointer[clockReading]
 	syncing   sync.Mutex
@@ -55,6 +55,10 @@ type Store struct {
 	flushing int
 
 	commits, transitions, reads atomic.Int64
+}
+
+type querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 }
 
 // Open returns a store on a migrated database.

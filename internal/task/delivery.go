@@ -35,6 +35,8 @@ type Delivery struct {
 	Contract connector.Contract `json:"contract"`
 	// Unredacted exists only in the process that accepted the write.
 	Unredacted *Unredacted `json:"-"`
+	// Encrypted is Unredacted under the data key. A value is replaced and never changed.
+	Encrypted []byte `json:"encrypted,omitempty"`
 
 	// Job is what an `accepted` answer gave to poll.
 	Job string `json:"job,omitempty"`

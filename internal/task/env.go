@@ -5,6 +5,7 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/datakey"
 	"example.com/guard/internal/wire"
 )
 
@@ -40,6 +41,7 @@ type Env struct {
 	// ConnectorsReducedAt is when this replica started, or last lost an action or a compensation in a reload.
 	ConnectorsReducedAt time.Time
 	Settings            *Settings
+	Keys                *datakey.Ring
 	// NewID returns an id that nobody can guess or has used.
 	NewID func() string
 	// Jitter returns a number in [0, 1).

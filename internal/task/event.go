@@ -38,6 +38,8 @@ const (
 	EventTaskCompleting   EventType = "task.completion_requested"
 	EventBatchStarted     EventType = "batch.started"
 	EventRollback         EventType = "database.rolled_back"
+	EventErased           EventType = "record.erased"
+	EventRetired          EventType = "history.retired"
 )
 
 // SomeActions is the outcome of an EventCompensation that names actions, and is not for the whole task.
@@ -55,6 +57,8 @@ type Event struct {
 	Attempt int             `json:"attempt,omitempty"`
 	Outcome string          `json:"outcome,omitempty"`
 	Reason  string          `json:"reason,omitempty"`
+	// Tasks are those whose history an EventRetired has removed.
+	Tasks []wire.TaskID `json:"tasks,omitempty"`
 }
 
 // Notice is a webhook payload, committed with the change that it tells of.

@@ -32,6 +32,8 @@ type Write struct {
 	Redacted  bool      `json:"redacted,omitempty"`
 	Trace     string    `json:"trace,omitempty"`
 	CreatedAt time.Time `json:"created_at"`
+	// ErasedAt is when its record's values were removed from it.
+	ErasedAt time.Time `json:"erased_at,omitzero"`
 	StepLimits
 
 	// Object and Expected are the record that the write targets and the version it is pinned to.

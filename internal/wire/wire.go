@@ -44,6 +44,9 @@ type Fields map[string]json.RawMessage
 // Redacted is the placeholder for a value that is never stored or shown.
 const Redacted = "[redacted]"
 
+// Erased stands for a text that erasure has removed.
+const Erased = "[erased]"
+
 // Version is a record's version, byte for byte. The zero value means that there is none.
 type Version struct {
 	Text string `json:"text"`

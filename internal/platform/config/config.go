@@ -18,6 +18,12 @@ type Config struct {
 	DatabaseURL         string `yaml:"database_url" env:"optional"`
 	DatabaseConnections int    `yaml:"database_connections"`
 
+	// DataKey and DataKeyFile are two ways to give one key. The paths are resolved as those of Connectors are.
+	DataKey              string   `yaml:"data_key"`
+	DataKeyFile          string   `yaml:"data_key_file"`
+	PreviousDataKeys     []string `yaml:"previous_data_keys"`
+	PreviousDataKeyFiles []string `yaml:"previous_data_key_files"`
+
 	Lease                   time.Duration `yaml:"lease"`
 	TaskDeadline            time.Duration `yaml:"task_deadline"`
 	AnnounceTimeout         time.Duration `yaml:"announce_timeout"`

@@ -20,6 +20,7 @@ func Load(path string, env yamlfile.Env) (*Config, error) {
 	}
 	c := &checker{root: root}
 	c.service(&cfg)
+	c.dataKeys(&cfg, filepath.Dir(path))
 	c.auth(cfg.Auth)
 	c.limits(cfg.Limits)
 	c.console(&cfg)
