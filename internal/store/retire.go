@@ -45,7 +45,7 @@ func (s *Store) eachTenant(ctx context.Context, table string, each func(tenant s
 	return err
 }
 
-// A page has at most stepTasks, and takes no further task once it has stepWrites.
+// A page has at most pageTasks, and takes no further task once it has pageWrites.
 const (
 	pageTasks  = 100
 	pageWrites = 1000
@@ -65,22 +65,12 @@ LATERAL (
     FROM writes WHERE tenant = $1 AND task = t.id) w
 ORDER BY created_at, id`
 
-// retireSQL leaves alone a task that has changed since it was read, or is being changed. It waits for no task's
-// lock, so it cannot deadlock with a group commit.
-const retireSQL = `
-WITH unchanged AS (
-    SELECT id, n.body FROM tasks JOIN unnest($2::text[], $3::bigint[], $4::text[]) AS n (id, revision, body) USING (id, revision)
-    WHERE tenant = $1 AND id = ANY ($2) FOR UPDATE OF tasks SKIP LOCKED),
-gone AS (SELECT ARRAY(SELECT id FROM unchanged) AS ids),
-t AS (
-    UPDATE tasks SET revision = revision + 1, state = 'retired', due = NULL, body = n.body::json
-    FROM unchanged n WHERE tenant = $1 AND tasks.id = n.id AND tasks.id = ANY ($2)),
-w AS (
-    UPDATE writes SET state = 'retired', requester = '', source = NULL, object = NULL, labels = NULL, body = '{}', large = NULL, evidence = NULL, evidence_outline = NULL
-    WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[]) AND state <> 'retired'),
-h AS (DELETE FROM handoffs WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[])),
-e AS (DELETE FROM events WHERE tenant = $1 AND task = ANY ((TABLE gone)::text[]))
-SELECT cardinality(ids) FROM gone`
+// retiring calls one of the database's functions that remove history, and returns how much went. They check for themselves
+// what may go and add the event that says so, because the serving role can delete nothing.
+func (s *Store) retiring(ctx context.Context, sql string, args ...any) (n int, err error) {
+	err = s.addingEvents(ctx, func() error { return s.query(ctx, sql, args, []any{&n}, nil) })
+	return n, err
+}
 
 func (s *Store) retireTasks(ctx context.Context, tenant string, state task.TaskState, cutoff time.Time, done *Retired) error {
 	for after, more := (Hit{}), true; more; {
@@ -108,7 +98,7 @@ func (s *Store) retireTasks(ctx context.Context, tenant string, state task.TaskS
 			})
 		var n int
 		if err == nil && len(ids) > 0 {
-			err = s.query(ctx, retireSQL, []any{tenant, ids, revisions, headers}, []any{&n}, nil)
+			n, err = s.retiring(ctx, `SELECT retire_tasks($1, $2, $3, $4, $5)`, tenant, cutoff, ids, revisions, headers)
 		}
 		if err != nil {
 			return err
@@ -156,18 +146,13 @@ RETURNING true`, []any{tenant, after, encodeAs(batchFormat, b), tasks}, []any{ni
 	}
 }
 
-// dropAudit removes the old events that belong to no task, looking only at the oldest.
+// dropAudit removes the old events that belong to no task.
 func (s *Store) dropAudit(ctx context.Context, tenant string, cutoff time.Time, done *Retired) error {
-	const sql = `
-WITH gone AS (
-    DELETE FROM events WHERE at < $2 AND ctid = ANY (ARRAY(SELECT ctid FROM events WHERE tenant = $1 AND task = '' ORDER BY position LIMIT $3))
-    RETURNING true)
-SELECT count(*) FROM gone`
 	const page = 1000
-	for n := page; n == page; done.AuditEvents += n {
-		if err := s.query(ctx, sql, []any{tenant, cutoff, page}, []any{&n}, nil); err != nil {
+	for {
+		n, err := s.retiring(ctx, `SELECT retire_audit($1, $2, $3)`, tenant, cutoff, page)
+		if done.AuditEvents += n; err != nil || n < page {
 			return err
 		}
 	}
-	return nil
 }

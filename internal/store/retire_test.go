@@ -100,7 +100,7 @@ func TestRetiredIDsStayUsed(t *testing.T) {
 	}
 	w.retire(cutoff, 0, 0)
 	if n := w.count(`(SELECT task, body::text || coalesce(evidence::text, '') FROM writes UNION ALL SELECT id, body::text FROM tasks
-		UNION ALL SELECT task, 'RES-' FROM handoffs UNION ALL SELECT task, 'RES-' FROM events) r (task, text)
+		UNION ALL SELECT task, 'RES-' FROM handoffs UNION ALL SELECT task, 'RES-' FROM events WHERE body -> 0 ->> 'type' <> 'history.retired') r (task, text)
 		WHERE task <> 'new' AND text ~ 'RES-|qty|second|later step'`); n != 0 {
 		t.Errorf("%d rows still hold content", n)
 	}
