@@ -15,11 +15,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
 
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/datakey"
 	"example.com/guard/internal/wire"
 )
 
@@ -28,6 +30,7 @@ type Client struct {
 	broker   Broker
 	chains   *tokenChains
 	sessions *sessionGroup
+	keys     *datakey.Ring
 
 	mu    sync.Mutex
 	peers map[*connector.System]*peer
@@ -42,6 +45,9 @@ func New(broker Broker) *Client {
 
 // KeepTokensIn gives a new Client the store without which it spends no refresh token.
 func (c *Client) KeepTokensIn(store TokenStore) { c.chains.store = store }
+
+// UseKeys gives a new Client the keys by which it recognises fingerprinted values.
+func (c *Client) UseKeys(keys *datakey.Ring) { c.keys = keys }
 
 // Close waits until the tokens that are being refreshed are stored and every server that it started has ended, and drops
 // every idle connection.
@@ -96,7 +102,7 @@ func (c *Client) Send(ctx context.Context, op *connector.Operation, cmd wire.Com
 	o := c.Classify(op, vars, answer.Response)
 	// The connector decides: a 401 that it calls unknown must not read as "nothing was written".
 	if answer.expired || answer.stale && (o.Outcome == wire.Denied || !op.Covers(vars, answer.Response)) {
-		o = p.refusal(answer.Response)
+		o = p.refusal(vars, answer.Response)
 		o.StaleCredential = answer.stale
 	}
 	return end(o)
@@ -110,7 +116,7 @@ func (c *Client) Receive(ctx context.Context, system *connector.System, handle R
 
 // Classify says what an answer to the operation's write means, however it arrived.
 func (c *Client) Classify(op *connector.Operation, vars wire.Vars, response wire.Response) wire.Observation {
-	return c.peer(op.System).sanitize(op.Interpret(vars, response), response)
+	return c.peer(op.System).sanitize(op.Interpret(vars, response), vars, response)
 }
 
 // Read reads vars.Object, and then its parts. The outcome is Applied with its version, fields and parts, Absent,
@@ -145,7 +151,7 @@ func (c *Client) read(ctx context.Context, op *connector.Operation, what readabl
 	p := c.peer(op.System)
 	request, err := what.RenderRead(vars)
 	if err != nil {
-		return wire.Observation{Outcome: wire.Retry, Reason: p.scrubber().sentence(fmt.Sprintf("The read could not be built: %v.", err))}
+		return wire.Observation{Outcome: wire.Retry, Reason: p.scrubberFor(vars).sentence(fmt.Sprintf("The read could not be built: %v.", err))}
 	}
 	ctx, end := p.span(ctx, "read", request.Method)
 	answer, err := p.queryWithRetry(ctx, vars.Tenant, request, op.Timeout)
@@ -155,9 +161,9 @@ func (c *Client) read(ctx context.Context, op *connector.Operation, what readabl
 		return end(o)
 	}
 	if answer.expired {
-		return end(p.refusal(answer.Response))
+		return end(p.refusal(vars, answer.Response))
 	}
-	return end(p.sanitize(what.Interpret(vars, answer.Response), answer.Response))
+	return end(p.sanitize(what.Interpret(vars, answer.Response), vars, answer.Response))
 }
 
 // Lookup asks what became of the write, by the operation's Lookup or its Fence.
@@ -169,16 +175,16 @@ func (c *Client) Lookup(ctx context.Context, op *connector.Operation, lookup *co
 		// Absent does not settle the write. It allows a resend inside the dedupe window, whose answer names the job again.
 		return wire.Observation{Outcome: wire.Absent, Reason: "No answer has named a job to poll."}
 	case err != nil:
-		return wire.Observation{Outcome: wire.Unknown, Reason: p.scrubber().sentence(fmt.Sprintf("The lookup could not be built: %v.", err))}
+		return wire.Observation{Outcome: wire.Unknown, Reason: p.scrubberFor(vars).sentence(fmt.Sprintf("The lookup could not be built: %v.", err))}
 	}
 	ctx, end := p.span(ctx, "lookup", request.Method)
 	answer, err := p.queryWithRetry(ctx, vars.Tenant, request, op.Timeout)
 	if err != nil {
 		return end(errorObservation(err))
 	}
-	o := p.sanitize(lookup.Interpret(vars, answer.Response), answer.Response)
+	o := p.sanitize(lookup.Interpret(vars, answer.Response), vars, answer.Response)
 	if answer.expired {
-		o = p.refusal(answer.Response)
+		o = p.refusal(vars, answer.Response)
 	}
 	o.Receipt.Lookup = true
 	return end(o)
@@ -209,6 +215,10 @@ func (c *Client) HoldsSecret(system *connector.System, message []byte) bool {
 // Sanitize returns an answer as it may be shown: without credentials, cookies or redacted fields.
 func (c *Client) Sanitize(system *connector.System, response wire.Response) wire.Response {
 	s := c.peer(system).recordScrubber()
+	quotes := system.Quotes(c.keys, wire.Vars{}, system.Documents(response)...)
+	if s.quotes = quotes.Record; response.Status >= http.StatusBadRequest {
+		s.quotes = quotes.Error
+	}
 	body, _ := s.body(response.Body)
 	header := s.header(response.Header)
 	header.Del("Content-Length")

@@ -1,6 +1,7 @@
 package conditional
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,11 +10,14 @@ import (
 	"golang.org/x/time/rate"
 
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/datakey"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/wire"
 )
 
 // peer is the state of one loaded system: its transport and its limits.
 type peer struct {
+	keys *datakey.Ring
 	endpoint
 	transport transport
 	// limiter and slots are nil where there is no limit.
@@ -24,7 +28,7 @@ type peer struct {
 }
 
 func newPeer(system *connector.System, c *Client) *peer {
-	p := &peer{endpoint: endpoint{system: system}}
+	p := &peer{keys: c.keys, endpoint: endpoint{system: system}}
 	p.transport = newTransport(&p.endpoint, c)
 	if limits := system.Limits; limits.Rate > 0 {
 		burst := limits.Burst
@@ -111,17 +115,31 @@ func (p *peer) release() {
 }
 
 // refusal is the observation of an answer that refused the guard's credential, and so says nothing of any record.
-func (p *peer) refusal(response wire.Response) wire.Observation {
+func (p *peer) refusal(vars wire.Vars, response wire.Response) wire.Observation {
 	reason := fmt.Sprintf("%s answered %d: it refused the guard's credential.", p.system.Name, response.Status)
-	return p.sanitize(wire.Observation{Outcome: wire.Denied, Reason: reason}, response)
+	return p.sanitize(wire.Observation{Outcome: wire.Denied, Reason: reason}, vars, response)
 }
 
-// sanitize removes secrets from an observation, and adds its receipt and Retry-After.
-func (p *peer) sanitize(o wire.Observation, response wire.Response) wire.Observation {
+// scrubberFor is for an error about a call that was not made.
+func (p *peer) scrubberFor(vars wire.Vars) scrubber {
 	s := p.scrubber()
+	s.quotes = p.system.Quotes(p.keys, vars).Error
+	return s
+}
+
+// sanitize removes secrets and redacted values from an observation, and adds its receipt and Retry-After.
+func (p *peer) sanitize(o wire.Observation, vars wire.Vars, response wire.Response) wire.Observation {
+	documents := p.system.Documents(response)
+	if documents != nil {
+		documents = append(documents, jsonvalue.Must(o.Fields)) // `fields` may have given a value its redacted name
+	}
+	vars.Object = cmp.Or(o.Object, vars.Object)
+	s, quotes := p.scrubber(), p.system.Quotes(p.keys, vars, documents...)
+	s.quotes = quotes.Error
 	o.Reason, o.NoVersion = s.sentence(o.Reason), s.sentence(o.NoVersion)
 	if o.Outcome == wire.Applied {
 		s = p.recordScrubber()
+		s.quotes = quotes.Record
 	} else {
 		o.RetryAfter = retryAfter(response.Header, time.Now())
 	}

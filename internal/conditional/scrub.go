@@ -10,6 +10,7 @@ import (
 
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/platform/mask"
 	"example.com/guard/internal/wire"
 )
 
@@ -27,14 +28,20 @@ var secretHeaders = []string{
 type scrubber struct {
 	system  *connector.System
 	secrets []string
+	// quotes are the redacted values that the answer may repeat.
+	quotes *mask.Mask
 }
 
 // scrubber is for what is no evidence. It removes the value of any variable that a request carries, since an error may
 // quote the request.
-func (e *endpoint) scrubber() scrubber { return scrubber{e.system, e.secrets.forms.Load().possible} }
+func (e *endpoint) scrubber() scrubber {
+	return scrubber{system: e.system, secrets: e.secrets.forms.Load().possible}
+}
 
 // recordScrubber removes only known secrets, since a record may rightly hold another variable's value.
-func (e *endpoint) recordScrubber() scrubber { return scrubber{e.system, e.secrets.forms.Load().known} }
+func (e *endpoint) recordScrubber() scrubber {
+	return scrubber{system: e.system, secrets: e.secrets.forms.Load().known}
+}
 
 // text removes secrets, and what PostgreSQL cannot hold.
 func (s scrubber) text(text string) string {
@@ -47,7 +54,7 @@ func (s scrubber) text(text string) string {
 }
 
 func (s scrubber) sentence(text string) string {
-	text = strings.Join(strings.Fields(s.text(text)), " ")
+	text = strings.Join(strings.Fields(s.text(s.quotes.Text(text))), " ")
 	if len(text) > maxReason {
 		return strings.ToValidUTF8(text[:maxReason], "") + "…"
 	}
@@ -96,7 +103,7 @@ func (s scrubber) fields(fields wire.Fields) wire.Fields {
 		}
 	}
 	clean := make(wire.Fields, len(fields))
-	for name, raw := range fields {
+	for name, raw := range s.quotes.Fields(fields) {
 		clean[s.text(name)] = s.json(raw)
 	}
 	return clean
@@ -107,11 +114,11 @@ func (s scrubber) body(body []byte) (_ []byte, isJSON bool) {
 	switch {
 	case isJSON:
 		raw, _ = s.system.Redact(raw)
-		return s.json(raw), true
+		return s.json(s.quotes.JSON(raw)), true
 	case len(raw) > 0 && s.system.HasRedactions(): // a redacted field cannot be located in unstructured text
 		return []byte(wire.Redacted), false
 	default:
-		return []byte(s.text(string(body))), false
+		return []byte(s.text(s.quotes.Text(string(body)))), false
 	}
 }
 
@@ -129,7 +136,7 @@ func (s scrubber) header(header http.Header) http.Header {
 			if s.system.Redacts(name) {
 				value = wire.Redacted
 			}
-			clean[key] = append(clean[key], s.text(value))
+			clean[key] = append(clean[key], s.text(s.quotes.Text(value)))
 		}
 	}
 	return clean

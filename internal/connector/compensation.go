@@ -64,7 +64,7 @@ func (c *Compensation) Require(vars wire.Vars) (bool, error) {
 	if !c.HasRequire() {
 		return true, nil
 	}
-	return c.require.Bool(values(vars))
+	return c.condition(c.require, vars)
 }
 
 // NeedsVersion reports that the undo is checked against the action's version, so evidence without one cannot serve.
@@ -114,7 +114,7 @@ func (c *Compensation) TakesAbsence() bool { return c.interpreter.takesAbsence()
 func (c *Compensation) HasEnsure() bool { return c.ensure != nil }
 
 // Ensure checks the connector's `ensure` against vars.Current.
-func (c *Compensation) Ensure(vars wire.Vars) (bool, error) { return c.ensure.Bool(values(vars)) }
+func (c *Compensation) Ensure(vars wire.Vars) (bool, error) { return c.condition(c.ensure, vars) }
 
 // Patches reports that the request's method says that its body holds the record's new values.
 func (c *Compensation) Patches() bool {

@@ -70,13 +70,18 @@ func (s *System) redactIn(value any, path []string) (changed bool) {
 // redactText redacts a text that is itself a JSON object or list, as MCP servers wrap it. Any other text stays as it is,
 // and so does all of another system's, whose released files did not have it redacted.
 func (s *System) redactText(value any, path []string) (_ string, changed bool) {
-	text, _ := value.(string)
-	if text = strings.TrimLeft(text, "\ufeff \t\r\n"); s.MCP == nil || !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
-		return "", false
-	}
-	inner, err := jsonvalue.Decode([]byte(text))
-	if err != nil || !s.redactIn(inner, path) {
+	inner, ok := s.embedded(value)
+	if !ok || !s.redactIn(inner, path) {
 		return "", false
 	}
 	return string(jsonvalue.Must(inner)), true
+}
+
+func (s *System) embedded(value any) (inner any, ok bool) {
+	text, _ := value.(string)
+	if text = strings.TrimLeft(text, "\ufeff \t\r\n"); s.MCP == nil || !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return nil, false
+	}
+	inner, err := jsonvalue.Decode([]byte(text))
+	return inner, err == nil
 }

@@ -29,14 +29,16 @@ func blockedByKeptWrite(t *transition) (string, bool) { return keptFirst, t.plan
 func forbidden(t *transition) (string, bool) { return Forbidden(t.View, t.write) }
 
 func undeliverable(t *transition) (string, bool) {
+	_, elsewhere := inputElsewhere(t)
 	switch w := t.write; {
 	case undoRequested(t.View, w):
 		return "Its undo was asked for before it took effect, so it was not sent.", true
 	case pastDeadline(t):
 		return "The saga's deadline passed before it took effect.", true
-	case t.op != nil && w.Redacted && w.Unredacted == nil:
-		return "Its redacted input is never stored, and the process that held it is gone.", true
-	case t.op != nil && len(w.Attempts) > 0 && storedRequest(w) == nil:
+	case t.op == nil, elsewhere:
+	case w.Redacted && unredacted(t.View, w) == nil:
+		return inputLost(w), true
+	case len(w.Attempts) > 0 && storedRequest(t.View, w) == nil:
 		return "The request that it was sent with is no longer stored, so it needs a new intent.", true
 	}
 	return "", false

@@ -133,9 +133,9 @@ func (t *transition) lookup() *connector.Lookup {
 }
 
 // storedRequest returns the bytes of the write's first send, or nil if this process does not have them.
-func storedRequest(w *task.Write) *wire.Request {
-	if w.Unredacted != nil {
-		return w.Unredacted.Request
+func storedRequest(v task.View, w *task.Write) *wire.Request {
+	if u := unredacted(v, w); u != nil {
+		return u.Request
 	}
 	return w.Values().Request
 }

@@ -97,14 +97,14 @@ func send(tx *task.Tx, t *transition) {
 		freezeContract(tx, t)
 		tx.UpdateWrite(t.write, func(w *task.Write) {
 			if w.Redacted {
-				w.Unredacted = &task.Unredacted{Input: w.Unredacted.Input, Request: t.rendered}
+				hold(t.View, w, task.Unredacted{Input: unredacted(t.View, w).Input, Request: t.rendered})
 			} else {
 				w.SetValues(func(v *task.Values) { v.Request = t.rendered })
 			}
 		})
 	}
 	tx.UpdateWrite(t.write, func(w *task.Write) { w.Attempts = append(w.Attempts, task.Attempt{At: t.Env.Now}) })
-	command := wire.Command{Tenant: t.Task.Tenant, ID: t.write.ID, Attempt: len(t.write.Attempts), Request: *storedRequest(t.write)}
+	command := wire.Command{Tenant: t.Task.Tenant, ID: t.write.ID, Attempt: len(t.write.Attempts), Request: *storedRequest(t.View, t.write)}
 	tx.Log(t.write, task.Event{Type: task.EventAttemptStarted, Attempt: command.Attempt})
 	start(tx, t, task.Call{Kind: task.SendCall, Command: command})
 }

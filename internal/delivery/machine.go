@@ -131,7 +131,7 @@ func (t *transition) choose() *row {
 		}
 		if reason, holds := r.condition(t); holds {
 			if reason != "" {
-				t.reason = reason
+				t.reason = t.withoutQuotes(reason)
 			}
 			return r
 		}
@@ -199,7 +199,7 @@ func settled(d task.Delivery, reason string, now time.Time) task.Delivery {
 		d.Past = nil
 	}
 	if !keepsRequest(d.Phase) {
-		d.Unredacted = nil
+		d.Holder, d.Unredacted = "", nil
 	}
 	if d.Phase == phase.Succeeded { // in any other, the contract interprets a late answer
 		d.Contract = d.Contract.Summary()
@@ -215,7 +215,7 @@ func keepsRequest(p phase.Phase) bool {
 // neededValues does for a settled write's values what settled does for the rest.
 func neededValues(w *task.Write, v task.Values) task.Values {
 	if !keepsRequest(w.Phase) {
-		v.Request = nil
+		v.Request, v.Encrypted = nil, nil
 	}
 	if w.Phase == phase.Verifying || w.Phase == phase.AssumedApplied || w.Phase == phase.Succeeded && w.Action != nil { // that one's is in the evidence
 		v.Receipt = nil

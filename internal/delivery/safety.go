@@ -155,8 +155,8 @@ func checkResend(t *transition) (reason string, unsafe bool) {
 		return "An earlier intent turned out to have undone the action, so it is not resent.", true
 	case pastDeadline(t):
 		return "The saga's deadline has passed, so it is not resent.", true
-	case storedRequest(w) == nil:
-		return "Its redacted request is never stored, so it cannot be resent.", true
+	case storedRequest(t.View, w) == nil:
+		return "Its redacted request is no longer held, so it cannot be resent.", true
 	}
 	if reason, unsafe = undoUnsafe(t); unsafe {
 		return reason, true

@@ -13,9 +13,10 @@ func Vars(v task.View, w *task.Write) wire.Vars {
 	vars := wire.Vars{
 		Tenant: v.Task.Tenant, Task: v.Task.ID, Input: w.Values().Input, Object: w.Object, Version: w.Expected,
 		RequestID: w.ID, FirstSent: v.Env.Now, Job: w.Job, Subject: string(w.Requester.Subject), Claims: w.Requester.Claims,
+		Fingerprints: fingerprints(v, w),
 	}
-	if w.Unredacted != nil {
-		vars.Input = w.Unredacted.Input
+	if u := unredacted(v, w); u != nil {
+		vars.Input = u.Input
 	}
 	if len(w.Attempts) > 0 {
 		vars.FirstSent = w.Attempts[0].At

@@ -44,6 +44,7 @@ type Options struct {
 // Engine is one replica's workers. Any number of engines share a database.
 type Engine struct {
 	opts       Options
+	process    string
 	store      *store.Store
 	client     *conditional.Client
 	connectors atomic.Pointer[loadedConnectors]
@@ -86,7 +87,7 @@ const (
 
 // New returns an engine. It serves requests at once; Run adds the work that nobody waits for.
 func New(opts Options) *Engine {
-	e := &Engine{opts: opts, store: opts.Store, client: opts.Client, reloaded: make(chan struct{}, 1)}
+	e := &Engine{opts: opts, process: newID(), store: opts.Store, client: opts.Client, reloaded: make(chan struct{}, 1)}
 	e.connectors.Store(&loadedConnectors{opts.Connectors, e.store.Now()})
 	e.policies, _ = lru.New[wire.Tenant, *access.Policy](cachedPolicies) // it fails only for a size below 1
 	e.taskOfWrite, _ = lru.New[writeKey, wire.TaskID](cachedWriteIDs)
@@ -178,6 +179,6 @@ func (e *Engine) env(ctx context.Context, actor access.Identity, policy *access.
 	connectors := e.connectors.Load()
 	return &task.Env{
 		Now: e.store.Now(), Database: e.store.Database(), Policy: policy, Connectors: connectors.set, ConnectorsReducedAt: connectors.reducedAt, Settings: &e.opts.Settings,
-		Keys: e.store.Keys(), NewID: newID, Jitter: rand.Float64, Outage: e.circuits.outage, Actor: actor, Trace: traceOf(ctx),
+		Keys: e.store.Keys(), Process: e.process, NewID: newID, Jitter: rand.Float64, Outage: e.circuits.outage, Actor: actor, Trace: traceOf(ctx),
 	}
 }

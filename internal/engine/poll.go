@@ -114,6 +114,7 @@ func (e *Engine) wakeDue(ctx context.Context) (more bool, err error) {
 	env := e.env(ctx, access.Identity{}, noPolicy)
 	claimed, more, err := e.store.Claim(ctx, store.ClaimFilter{
 		Limit: claimLimit, AtLimit: e.calls.systemsAtLimit(), Busy: e.waking.busy(), Connected: env.Connectors.Systems(), OverdueBefore: env.ConnectorCutoff(),
+		Holders: env.Holders(), HolderPatience: env.Settings.Lease,
 	})
 	if err != nil || len(claimed) == 0 {
 		return false, err

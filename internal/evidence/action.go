@@ -45,7 +45,7 @@ func Admit(v task.View, r Request) (action *task.Write, replayed bool, err error
 		return nil, false, refusal.NoPermission(access.Read, system)
 	case v.Task.Retired:
 		return nil, false, refusal.Retired(v.Task.ID)
-	case stored != nil && stored.Action != nil && stored.Digest == digest:
+	case stored != nil && stored.Action != nil && v.Env.Keys.Matches(stored.Digest, digest):
 		return stored, true, nil
 	case stored != nil:
 		return nil, false, refusal.KeyReused(r.ID)
@@ -63,7 +63,7 @@ func Admit(v task.View, r Request) (action *task.Write, replayed bool, err error
 		return nil, false, err
 	}
 	w, err := New(v, def, r, v.Env.Actor.Stored(v.Env.Now))
-	w.Digest = digest
+	w.Digest = v.Env.Keys.Digest(digest)
 	if err == nil {
 		err = checkControl(v, &w)
 	}
@@ -137,7 +137,7 @@ func New(v task.View, def *connector.Action, r Request, by access.Requester) (ta
 		action.ObjectKind = def.Object.Name
 	}
 	action.Control = controlOf(v, def, r, by)
-	w := delivery.WithInput(task.Write{ID: r.ID, System: def.System.Name, Type: r.Type, Requester: by, Action: &action}, def.System, r.Input)
+	w := delivery.WithInput(v, task.Write{ID: r.ID, System: def.System.Name, Type: r.Type, Requester: by, Action: &action}, def.System, r.Input)
 	if r.Mode == task.Report && string(r.Input) == string(delivery.NoInput) {
 		w.Object = updatedObject(def, r.Report) // the fact stands without the input that led to it
 		return w, nil

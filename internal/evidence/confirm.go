@@ -33,7 +33,7 @@ func Confirm(tx *task.Tx, action *task.Write, r *Report, found Inquiry, reason s
 		if err := checkReport(tx.View, def, action, r); err != nil {
 			return err
 		}
-		e = r.evidence(def, action, task.FromOwner)
+		e = r.evidence(tx.View, def, action, task.FromOwner)
 	}
 	if e = described(tx.View, action, withRead(action, e)); r != nil {
 		if err := checkAgainstHistory(tx.View, action, e, found.History); err != nil {

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -27,19 +28,22 @@ type Report struct {
 	NotSent       bool            `json:"not_sent,omitempty"`
 }
 
-func (r *Report) evidence(def *connector.Action, action *task.Write, source task.Source) task.Evidence {
+func (r *Report) evidence(v task.View, def *connector.Action, action *task.Write, source task.Source) task.Evidence {
 	e := task.Evidence{Object: cmp.Or(r.Object, action.Object), Version: wire.Version{Text: r.Version}, Source: source}
 	if e.Version.IsZero() {
 		e.NoVersion = "No version was given for it."
 	}
-	e.Written = redactFields(def, r.Written)
+	vars := delivery.Vars(v, action)
+	vars.Object = e.Object
+	quotes := def.System.Quotes(v.Env.Keys, vars, jsonvalue.Must(r.Written), jsonvalue.Must(r.Before), r.Receipt).Record
+	e.Written = quotes.Fields(redactFields(def, r.Written))
 	if r.Before != nil || r.BeforeVersion != "" {
-		e.Before = redactFields(def, r.Before)
+		e.Before = quotes.Fields(redactFields(def, r.Before))
 		e.BeforeVersion, e.BeforeSource = wire.Version{Text: r.BeforeVersion}, source
 	}
 	if len(r.Receipt) > 0 {
 		body, _ := def.System.Redact(r.Receipt)
-		e.Receipt = &wire.Receipt{Body: body}
+		e.Receipt = &wire.Receipt{Body: quotes.JSON(body)}
 	}
 	return e
 }
@@ -65,7 +69,7 @@ func checkReport(v task.View, def *connector.Action, action *task.Write, r *Repo
 		return refusal.Field("evidence.object", "The evidence names no object.").Try("Send the id that the system answered with.")
 	case r.Object != "" && action.Object != "" && r.Object != action.Object:
 		return refusal.Field("evidence.object", "The action updates %q, but the evidence is about %q.", action.Object, r.Object)
-	case slices.Contains(v.Env.TakenClaims, claimOf(action, r.evidence(def, action, task.Reported))):
+	case slices.Contains(v.Env.TakenClaims, claimOf(action, r.evidence(v, def, action, task.Reported))):
 		return refusal.New(refusal.Conflict, "write_claimed", "Another action already accounts for this object at this version.").
 			In("evidence").Try("Report each write once, under one key.")
 	}
@@ -80,7 +84,7 @@ func oneVersion(v string) bool {
 
 // accept stores an agent's evidence, and has the system asked whether it is true.
 func accept(tx *task.Tx, def *connector.Action, action *task.Write, r *Report) {
-	e := described(tx.View, action, r.evidence(def, action, task.Reported))
+	e := described(tx.View, action, r.evidence(tx.View, def, action, task.Reported))
 	tx.SetEvidence(action, e, claimOf(action, e))
 	delivery.Report(tx, action)
 }
@@ -129,7 +133,7 @@ func checkRepeat(action *task.Write, r *Report) error {
 // agrees compares a report with an earlier report. The system's own values replace a report's, so they may differ.
 func agrees(written wire.Fields, e *task.Evidence) bool {
 	for name, value := range written {
-		if stored, ok := e.Whole().Written[name]; ok && e.Source == task.Reported && !jsonvalue.Equal(stored, value) {
+		if stored, ok := e.Whole().Written[name]; ok && e.Source == task.Reported && !jsonvalue.Equal(stored, value) && !bytes.Contains(stored, []byte(wire.Redacted)) {
 			return false
 		}
 	}

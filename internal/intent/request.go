@@ -53,7 +53,7 @@ func Ask(tx *task.Tx, r Request) (intent *task.Write, replayed bool, err error) 
 	case stored != nil && stored.Intent != nil && wasRefused(stored) && stored.Requester.Subject != tx.Env.Actor.Subject && tx.May(access.Compensate, action.System):
 		return nil, false, refusal.New(refusal.Invalid, "key_reused", "Somebody without permission has used the key %q, and nothing was undone.", r.ID).
 			In("Idempotency-Key").Try("Ask again under a new key.")
-	case stored != nil && stored.Intent != nil && stored.Digest == jsonvalue.Digest(r):
+	case stored != nil && stored.Intent != nil && tx.Env.Keys.Matches(stored.Digest, jsonvalue.Digest(r)):
 		return stored, true, nil
 	case stored != nil:
 		return nil, false, refusal.KeyReused(r.ID)
@@ -192,9 +192,9 @@ func build(v task.View, action *task.Write, undo task.Undo, r Request) *task.Wri
 			i.Compensation = c.Name
 		}
 	}
-	w := task.Write{ID: r.ID, System: action.System, Type: action.Type, Digest: jsonvalue.Digest(r), Requester: undo.Requester, Input: delivery.NoInput, Intent: &i}
+	w := task.Write{ID: r.ID, System: action.System, Type: action.Type, Digest: v.Env.Keys.Digest(jsonvalue.Digest(r)), Requester: undo.Requester, Input: delivery.NoInput, Intent: &i}
 	if system, ok := v.Env.Connectors.System(v.Task.Tenant, action.System); ok {
-		w = delivery.WithInput(w, system, r.Input)
+		w = delivery.WithInput(v, w, system, r.Input)
 	}
 	return &w
 }

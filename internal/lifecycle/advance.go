@@ -52,6 +52,9 @@ func Advance(tx *task.Tx) {
 	if len(tx.WantedHistories()) > 0 {
 		return // the task's state would be wrong for a moment
 	}
+	if delivery.DropInputs(tx) {
+		drain(tx)
+	}
 	handoff.SyncTask(tx)
 	enter(tx, stateOf(tx.Task))
 	tx.UpdateHeader(func(h *task.Header) {

@@ -71,7 +71,7 @@ func Readable(v task.View) error {
 // IsReplay reports whether a request's key was used before, and refuses it if that was for something else.
 func IsReplay(v task.View, key task.RequestKey, digest string) (bool, error) {
 	stored, seen := v.Task.Requests[key]
-	if seen && stored != digest {
+	if seen && !v.Env.Keys.Matches(stored, digest) {
 		return false, refusal.KeyReused(key)
 	}
 	return seen, nil

@@ -105,6 +105,7 @@ func Start(ctx context.Context, opts Options) (_ *Replica, err error) {
 	nats := broker.New(rep.log)
 	client := conditional.New(nats)
 	client.KeepTokensIn(rep.store)
+	client.UseKeys(db.Keys)
 	rep.closers = append(rep.closers, nats.Close, client.Close)
 	engineOpts := engine.Options{
 		Store: rep.store, Client: client, Connectors: definitions.Connectors, Settings: settings(rep.cfg), CallsPerSystem: rep.cfg.Limits.SendsPerSystem, Log: rep.log,
@@ -114,6 +115,7 @@ func Start(ctx context.Context, opts Options) (_ *Replica, err error) {
 		return nil, err
 	}
 	rep.engine = engine.New(engineOpts)
+	rep.warnOfNoKey()
 	rep.sagas.Store(definitions.Sagas)
 	rep.service = service.New(rep.engine, rep.store, rep.cfg, rep.sagas.Load)
 	rep.admission = admission.New(rep.verifier, rep.cfg.Limits, rep.log)
@@ -143,6 +145,7 @@ func (rep *Replica) serve(handler http.Handler) {
 	rep.admission.LimitConnections(rep.server)
 	rep.workers.Go(func() { rep.engine.Run(rep.running) })
 	rep.workers.Go(func() { rep.service.RunBatches(rep.running, func(err error) { rep.logFailure("a batch", err) }) })
+	rep.workers.Go(func() { rep.keyReleasedDigests(rep.running) })
 	rep.workers.Go(func() { rep.watchDefinitions(rep.running) })
 	rep.workers.Go(func() { rep.logFailure("the job runner", rep.runJobs(rep.running)) })
 	rep.workers.Go(func() { rep.logFailure("the HTTP server", rep.server.Serve(rep.listener)) })

@@ -74,13 +74,13 @@ func (s *Service) CreateBatch(ctx context.Context, meta RequestMeta, r model.Bat
 	added := false
 	if err == nil && stored == nil {
 		var addErr error
-		added, addErr = s.addBatch(ctx, meta, digest, r)
+		added, addErr = s.addBatch(ctx, meta, s.store.Keys().Digest(digest), r)
 		// A concurrent repeat may have stored the batch first, which makes this request's preview stale.
 		if stored, err = s.store.Batch(ctx, meta.Caller.Tenant, id); err == nil && stored == nil {
 			return out, addErr
 		}
 	}
-	if err == nil && stored.Digest != digest {
+	if err == nil && !s.store.Keys().Matches(stored.Digest, digest) {
 		err = refusal.KeyReused(id)
 	}
 	if err != nil {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -31,6 +32,18 @@ func Content(system *connector.System, r model.ActionRequest) []string {
 	// The id is shown, and a short secret could be guessed from its digest.
 	input, _ := system.Redact(jsonvalue.Canonical(r.Input))
 	return []string{string(input), r.ExpectedVersion}
+}
+
+// UndoContent returns the part of a derived id that stands for an undo's input. The id is shown, so the part is keyed if the
+// system redacts any of the input.
+func (s *Service) UndoContent(tenant wire.Tenant, action wire.ActionType, input json.RawMessage) (part string, keyed bool) {
+	input = jsonvalue.Canonical(input)
+	if system, ok := s.engine.Connectors().System(tenant, action.System()); ok {
+		if _, redacted := system.Redact(input); redacted {
+			return s.store.Keys().Digest(string(input)), true
+		}
+	}
+	return string(input), false
 }
 
 // ownKey is the derived id for a subject who finds that another one has taken it.
@@ -93,7 +106,7 @@ func (c Call) actionKey(v task.View, r model.ActionRequest) (string, *task.Write
 	own := func(w *task.Write) bool { return w.Requester.Subject == c.Caller.Subject }
 	if w := v.Task.Action(wire.WriteID(c.Former)); w != nil && own(w) {
 		originOf(v, w).keep(&r.Metadata, &r.OnBehalfOf)
-		if w.Digest == jsonvalue.Digest(actionRequest(c.Former, r)) {
+		if v.Env.Keys.Matches(w.Digest, jsonvalue.Digest(actionRequest(c.Former, r))) {
 			return c.Former, w
 		}
 	}

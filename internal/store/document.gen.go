@@ -84,6 +84,29 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 			} else {
 				out.Redacted = bool(in.Bool())
 			}
+		case "fingerprints":
+			if in.IsNull() {
+				in.Skip()
+				out.Fingerprints = nil
+			} else {
+				in.Delim('[')
+				if out.Fingerprints == nil {
+					if !in.IsDelim(']') {
+						out.Fingerprints = make([]wire.Fingerprint, 0, 2)
+					} else {
+						out.Fingerprints = []wire.Fingerprint{}
+					}
+				} else {
+					out.Fingerprints = (out.Fingerprints)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v1 wire.Fingerprint
+					easyjson3023d732DecodeExampleComGuardInternalWire(in, &v1)
+					out.Fingerprints = append(out.Fingerprints, v1)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
 		case "trace":
 			if in.IsNull() {
 				in.Skip()
@@ -113,7 +136,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				out.Object = wire.ObjectID(in.String())
 			}
 		case "expected":
-			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.Expected)
+			easyjson3023d732DecodeExampleComGuardInternalWire1(in, &out.Expected)
 		case "action":
 			if in.IsNull() {
 				in.Skip()
@@ -218,9 +241,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 					out.Attempts = (out.Attempts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v1 task.Attempt
-					easyjson3023d732DecodeExampleComGuardInternalTask3(in, &v1)
-					out.Attempts = append(out.Attempts, v1)
+					var v2 task.Attempt
+					easyjson3023d732DecodeExampleComGuardInternalTask3(in, &v2)
+					out.Attempts = append(out.Attempts, v2)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -247,10 +270,16 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				if out.Request == nil {
 					out.Request = new(wire.Request)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalWire1(in, out.Request)
+				easyjson3023d732DecodeExampleComGuardInternalWire2(in, out.Request)
 			}
 		case "contract":
 			easyjson3023d732DecodeExampleComGuardInternalConnector(in, &out.Contract)
+		case "holder":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Holder = task.Holder(in.String())
+			}
 		case "encrypted":
 			if in.IsNull() {
 				in.Skip()
@@ -302,7 +331,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore(in *jlexer.Lexer, out *w
 				if out.Receipt == nil {
 					out.Receipt = new(wire.Receipt)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalWire2(in, out.Receipt)
+				easyjson3023d732DecodeExampleComGuardInternalWire3(in, out.Receipt)
 			}
 		case "watch_from":
 			if in.IsNull() {
@@ -442,6 +471,20 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Bool(bool(in.Redacted))
 	}
+	if len(in.Fingerprints) != 0 {
+		const prefix string = ",\"fingerprints\":"
+		out.RawString(prefix)
+		{
+			out.RawByte('[')
+			for v4, v5 := range in.Fingerprints {
+				if v4 > 0 {
+					out.RawByte(',')
+				}
+				easyjson3023d732EncodeExampleComGuardInternalWire(out, v5)
+			}
+			out.RawByte(']')
+		}
+	}
 	if in.Trace != "" {
 		const prefix string = ",\"trace\":"
 		out.RawString(prefix)
@@ -465,7 +508,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 	if !(in.Expected).IsZero() {
 		const prefix string = ",\"expected\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.Expected)
+		easyjson3023d732EncodeExampleComGuardInternalWire1(out, in.Expected)
 	}
 	if in.Action != nil {
 		const prefix string = ",\"action\":"
@@ -532,11 +575,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v3, v4 := range in.Attempts {
-				if v3 > 0 {
+			for v6, v7 := range in.Attempts {
+				if v6 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask3(out, v4)
+				easyjson3023d732EncodeExampleComGuardInternalTask3(out, v7)
 			}
 			out.RawByte(']')
 		}
@@ -554,12 +597,17 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 	if in.Request != nil {
 		const prefix string = ",\"request\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalWire1(out, *in.Request)
+		easyjson3023d732EncodeExampleComGuardInternalWire2(out, *in.Request)
 	}
 	{
 		const prefix string = ",\"contract\":"
 		out.RawString(prefix)
 		easyjson3023d732EncodeExampleComGuardInternalConnector(out, in.Contract)
+	}
+	if in.Holder != "" {
+		const prefix string = ",\"holder\":"
+		out.RawString(prefix)
+		out.String(string(in.Holder))
 	}
 	if len(in.Encrypted) != 0 {
 		const prefix string = ",\"encrypted\":"
@@ -589,7 +637,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore(out *jwriter.Writer, in 
 	if in.Receipt != nil {
 		const prefix string = ",\"receipt\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalWire2(out, *in.Receipt)
+		easyjson3023d732EncodeExampleComGuardInternalWire3(out, *in.Receipt)
 	}
 	if !(in.WatchFrom).IsZero() {
 		const prefix string = ",\"watch_from\":"
@@ -726,7 +774,7 @@ func easyjson3023d732EncodeExampleComGuardInternalConnector1(out *jwriter.Writer
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalWire2(in *jlexer.Lexer, out *wire.Receipt) {
+func easyjson3023d732DecodeExampleComGuardInternalWire3(in *jlexer.Lexer, out *wire.Receipt) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -759,13 +807,13 @@ func easyjson3023d732DecodeExampleComGuardInternalWire2(in *jlexer.Lexer, out *w
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v7 string
+					var v10 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v7 = string(in.String())
+						v10 = string(in.String())
 					}
-					(out.Headers)[key] = v7
+					(out.Headers)[key] = v10
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -806,7 +854,7 @@ func easyjson3023d732DecodeExampleComGuardInternalWire2(in *jlexer.Lexer, out *w
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalWire2(out *jwriter.Writer, in wire.Receipt) {
+func easyjson3023d732EncodeExampleComGuardInternalWire3(out *jwriter.Writer, in wire.Receipt) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -820,16 +868,16 @@ func easyjson3023d732EncodeExampleComGuardInternalWire2(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v8First := true
-			for v8Name, v8Value := range in.Headers {
-				if v8First {
-					v8First = false
+			v11First := true
+			for v11Name, v11Value := range in.Headers {
+				if v11First {
+					v11First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v8Name))
+				out.String(string(v11Name))
 				out.RawByte(':')
-				out.String(string(v8Value))
+				out.String(string(v11Value))
 			}
 			out.RawByte('}')
 		}
@@ -877,7 +925,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *t
 				out.Object = wire.ObjectID(in.String())
 			}
 		case "version":
-			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.Version)
+			easyjson3023d732DecodeExampleComGuardInternalWire1(in, &out.Version)
 		case "no_version":
 			if in.IsNull() {
 				in.Skip()
@@ -897,15 +945,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask5(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v9 json.RawMessage
+					var v12 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v9).UnmarshalJSON(data))
+							in.AddError((v12).UnmarshalJSON(data))
 						}
 					}
-					(out.Fields)[key] = v9
+					(out.Fields)[key] = v12
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -958,7 +1006,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in 
 		} else {
 			out.RawString(prefix)
 		}
-		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.Version)
+		easyjson3023d732EncodeExampleComGuardInternalWire1(out, in.Version)
 	}
 	if in.NoVersion != "" {
 		const prefix string = ",\"no_version\":"
@@ -980,16 +1028,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask5(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v10First := true
-			for v10Name, v10Value := range in.Fields {
-				if v10First {
-					v10First = false
+			v13First := true
+			for v13Name, v13Value := range in.Fields {
+				if v13First {
+					v13First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v10Name))
+				out.String(string(v13Name))
 				out.RawByte(':')
-				out.Raw((v10Value).MarshalJSON())
+				out.Raw((v13Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -1051,13 +1099,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 					out.Replaced = (out.Replaced)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v11 string
+					var v14 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v11 = string(in.String())
+						v14 = string(in.String())
 					}
-					out.Replaced = append(out.Replaced, v11)
+					out.Replaced = append(out.Replaced, v14)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1078,13 +1126,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 					out.Doubtful = (out.Doubtful)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v12 string
+					var v15 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v12 = string(in.String())
+						v15 = string(in.String())
 					}
-					out.Doubtful = append(out.Doubtful, v12)
+					out.Doubtful = append(out.Doubtful, v15)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1108,36 +1156,36 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v13 []json.RawMessage
+					var v16 []json.RawMessage
 					if in.IsNull() {
 						in.Skip()
-						v13 = nil
+						v16 = nil
 					} else {
 						in.Delim('[')
-						if v13 == nil {
+						if v16 == nil {
 							if !in.IsDelim(']') {
-								v13 = make([]json.RawMessage, 0, 2)
+								v16 = make([]json.RawMessage, 0, 2)
 							} else {
-								v13 = []json.RawMessage{}
+								v16 = []json.RawMessage{}
 							}
 						} else {
-							v13 = (v13)[:0]
+							v16 = (v16)[:0]
 						}
 						for !in.IsDelim(']') {
-							var v14 json.RawMessage
+							var v17 json.RawMessage
 							if in.IsNull() {
 								in.Skip()
 							} else {
 								if data := in.Raw(); in.Ok() {
-									in.AddError((v14).UnmarshalJSON(data))
+									in.AddError((v17).UnmarshalJSON(data))
 								}
 							}
-							v13 = append(v13, v14)
+							v16 = append(v16, v17)
 							in.WantComma()
 						}
 						in.Delim(']')
 					}
-					(out.Values)[key] = v13
+					(out.Values)[key] = v16
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -1170,11 +1218,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v15, v16 := range in.Replaced {
-				if v15 > 0 {
+			for v18, v19 := range in.Replaced {
+				if v18 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v16))
+				out.String(string(v19))
 			}
 			out.RawByte(']')
 		}
@@ -1189,11 +1237,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('[')
-			for v17, v18 := range in.Doubtful {
-				if v17 > 0 {
+			for v20, v21 := range in.Doubtful {
+				if v20 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v18))
+				out.String(string(v21))
 			}
 			out.RawByte(']')
 		}
@@ -1218,24 +1266,24 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v19First := true
-			for v19Name, v19Value := range in.Values {
-				if v19First {
-					v19First = false
+			v22First := true
+			for v22Name, v22Value := range in.Values {
+				if v22First {
+					v22First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v19Name))
+				out.String(string(v22Name))
 				out.RawByte(':')
-				if v19Value == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+				if v22Value == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
 					out.RawString("null")
 				} else {
 					out.RawByte('[')
-					for v20, v21 := range v19Value {
-						if v20 > 0 {
+					for v23, v24 := range v22Value {
+						if v23 > 0 {
 							out.RawByte(',')
 						}
-						out.Raw((v21).MarshalJSON())
+						out.Raw((v24).MarshalJSON())
 					}
 					out.RawByte(']')
 				}
@@ -1376,13 +1424,13 @@ func easyjson3023d732DecodeExampleComGuardInternalConnector(in *jlexer.Lexer, ou
 					out.Scope = (out.Scope)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v22 string
+					var v25 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v22 = string(in.String())
+						v25 = string(in.String())
 					}
-					out.Scope = append(out.Scope, v22)
+					out.Scope = append(out.Scope, v25)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1471,11 +1519,11 @@ func easyjson3023d732EncodeExampleComGuardInternalConnector(out *jwriter.Writer,
 		}
 		{
 			out.RawByte('[')
-			for v23, v24 := range in.Scope {
-				if v23 > 0 {
+			for v26, v27 := range in.Scope {
+				if v26 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v24))
+				out.String(string(v27))
 			}
 			out.RawByte(']')
 		}
@@ -1522,7 +1570,7 @@ func easyjson3023d732EncodeExampleComGuardInternalConnector(out *jwriter.Writer,
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *wire.Request) {
+func easyjson3023d732DecodeExampleComGuardInternalWire2(in *jlexer.Lexer, out *wire.Request) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1561,13 +1609,13 @@ func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *w
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v25 string
+					var v28 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v25 = string(in.String())
+						v28 = string(in.String())
 					}
-					(out.Header)[key] = v25
+					(out.Header)[key] = v28
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -1595,9 +1643,9 @@ func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *w
 					out.Variables = (out.Variables)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v27 wire.Variable
-					easyjson3023d732DecodeExampleComGuardInternalWire3(in, &v27)
-					out.Variables = append(out.Variables, v27)
+					var v30 wire.Variable
+					easyjson3023d732DecodeExampleComGuardInternalWire4(in, &v30)
+					out.Variables = append(out.Variables, v30)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -1612,7 +1660,7 @@ func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *w
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalWire1(out *jwriter.Writer, in wire.Request) {
+func easyjson3023d732EncodeExampleComGuardInternalWire2(out *jwriter.Writer, in wire.Request) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1631,16 +1679,16 @@ func easyjson3023d732EncodeExampleComGuardInternalWire1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v28First := true
-			for v28Name, v28Value := range in.Header {
-				if v28First {
-					v28First = false
+			v31First := true
+			for v31Name, v31Value := range in.Header {
+				if v31First {
+					v31First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v28Name))
+				out.String(string(v31Name))
 				out.RawByte(':')
-				out.String(string(v28Value))
+				out.String(string(v31Value))
 			}
 			out.RawByte('}')
 		}
@@ -1655,18 +1703,18 @@ func easyjson3023d732EncodeExampleComGuardInternalWire1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v31, v32 := range in.Variables {
-				if v31 > 0 {
+			for v34, v35 := range in.Variables {
+				if v34 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalWire3(out, v32)
+				easyjson3023d732EncodeExampleComGuardInternalWire4(out, v35)
 			}
 			out.RawByte(']')
 		}
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalWire3(in *jlexer.Lexer, out *wire.Variable) {
+func easyjson3023d732DecodeExampleComGuardInternalWire4(in *jlexer.Lexer, out *wire.Variable) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -1720,7 +1768,7 @@ func easyjson3023d732DecodeExampleComGuardInternalWire3(in *jlexer.Lexer, out *w
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalWire3(out *jwriter.Writer, in wire.Variable) {
+func easyjson3023d732EncodeExampleComGuardInternalWire4(out *jwriter.Writer, in wire.Variable) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -1988,15 +2036,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v33 json.RawMessage
+					var v36 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v33).UnmarshalJSON(data))
+							in.AddError((v36).UnmarshalJSON(data))
 						}
 					}
-					(out.Earlier)[key] = v33
+					(out.Earlier)[key] = v36
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2027,9 +2075,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 					out.Tolerated = (out.Tolerated)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v34 record.Change
-					easyjson3023d732DecodeExampleComGuardInternalRecord1(in, &v34)
-					out.Tolerated = append(out.Tolerated, v34)
+					var v37 record.Change
+					easyjson3023d732DecodeExampleComGuardInternalRecord1(in, &v37)
+					out.Tolerated = append(out.Tolerated, v37)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2057,7 +2105,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 				easyjson3023d732DecodeExampleComGuardInternalTask7(in, out.LaterWrite)
 			}
 		case "version_after_undo":
-			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.VersionAfterUndo)
+			easyjson3023d732DecodeExampleComGuardInternalWire1(in, &out.VersionAfterUndo)
 		case "new_object":
 			if in.IsNull() {
 				in.Skip()
@@ -2104,13 +2152,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 					out.Unrestored = (out.Unrestored)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v35 string
+					var v38 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v35 = string(in.String())
+						v38 = string(in.String())
 					}
-					out.Unrestored = append(out.Unrestored, v35)
+					out.Unrestored = append(out.Unrestored, v38)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2199,16 +2247,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v36First := true
-			for v36Name, v36Value := range in.Earlier {
-				if v36First {
-					v36First = false
+			v39First := true
+			for v39Name, v39Value := range in.Earlier {
+				if v39First {
+					v39First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v36Name))
+				out.String(string(v39Name))
 				out.RawByte(':')
-				out.Raw((v36Value).MarshalJSON())
+				out.Raw((v39Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2223,11 +2271,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v37, v38 := range in.Tolerated {
-				if v37 > 0 {
+			for v40, v41 := range in.Tolerated {
+				if v40 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalRecord1(out, v38)
+				easyjson3023d732EncodeExampleComGuardInternalRecord1(out, v41)
 			}
 			out.RawByte(']')
 		}
@@ -2250,7 +2298,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 	if !(in.VersionAfterUndo).IsZero() {
 		const prefix string = ",\"version_after_undo\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.VersionAfterUndo)
+		easyjson3023d732EncodeExampleComGuardInternalWire1(out, in.VersionAfterUndo)
 	}
 	if in.NewObject != "" {
 		const prefix string = ",\"new_object\":"
@@ -2272,11 +2320,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v39, v40 := range in.Unrestored {
-				if v39 > 0 {
+			for v42, v43 := range in.Unrestored {
+				if v42 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v40))
+				out.String(string(v43))
 			}
 			out.RawByte(']')
 		}
@@ -2428,7 +2476,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 		in.WantColon()
 		switch key {
 		case "version":
-			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.Version)
+			easyjson3023d732DecodeExampleComGuardInternalWire1(in, &out.Version)
 		case "fields":
 			if in.IsNull() {
 				in.Skip()
@@ -2442,15 +2490,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v41 json.RawMessage
+					var v44 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v41).UnmarshalJSON(data))
+							in.AddError((v44).UnmarshalJSON(data))
 						}
 					}
-					(out.Fields)[key] = v41
+					(out.Fields)[key] = v44
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2468,15 +2516,15 @@ func easyjson3023d732DecodeExampleComGuardInternalTask6(in *jlexer.Lexer, out *t
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v42 json.RawMessage
+					var v45 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v42).UnmarshalJSON(data))
+							in.AddError((v45).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v42
+					(out.Parts)[key] = v45
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2507,7 +2555,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in 
 		const prefix string = ",\"version\":"
 		first = false
 		out.RawString(prefix[1:])
-		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.Version)
+		easyjson3023d732EncodeExampleComGuardInternalWire1(out, in.Version)
 	}
 	if len(in.Fields) != 0 {
 		const prefix string = ",\"fields\":"
@@ -2519,16 +2567,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v43First := true
-			for v43Name, v43Value := range in.Fields {
-				if v43First {
-					v43First = false
+			v46First := true
+			for v46Name, v46Value := range in.Fields {
+				if v46First {
+					v46First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v43Name))
+				out.String(string(v46Name))
 				out.RawByte(':')
-				out.Raw((v43Value).MarshalJSON())
+				out.Raw((v46Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2543,16 +2591,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask6(out *jwriter.Writer, in 
 		}
 		{
 			out.RawByte('{')
-			v44First := true
-			for v44Name, v44Value := range in.Parts {
-				if v44First {
-					v44First = false
+			v47First := true
+			for v47Name, v47Value := range in.Parts {
+				if v47First {
+					v47First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v44Name))
+				out.String(string(v47Name))
 				out.RawByte(':')
-				out.Raw((v44Value).MarshalJSON())
+				out.Raw((v47Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -2623,13 +2671,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.DependsOn = (out.DependsOn)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v45 wire.WriteID
+					var v48 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v45 = wire.WriteID(in.String())
+						v48 = wire.WriteID(in.String())
 					}
-					out.DependsOn = append(out.DependsOn, v45)
+					out.DependsOn = append(out.DependsOn, v48)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -2650,19 +2698,19 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 					out.UndoAfter = (out.UndoAfter)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v46 wire.WriteID
+					var v49 wire.WriteID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v46 = wire.WriteID(in.String())
+						v49 = wire.WriteID(in.String())
 					}
-					out.UndoAfter = append(out.UndoAfter, v46)
+					out.UndoAfter = append(out.UndoAfter, v49)
 					in.WantComma()
 				}
 				in.Delim(']')
 			}
 		case "expected_version":
-			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.ExpectedVersion)
+			easyjson3023d732DecodeExampleComGuardInternalWire1(in, &out.ExpectedVersion)
 		case "read":
 			if in.IsNull() {
 				in.Skip()
@@ -2710,13 +2758,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v47 string
+					var v50 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v47 = string(in.String())
+						v50 = string(in.String())
 					}
-					(out.Metadata)[key] = v47
+					(out.Metadata)[key] = v50
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -2802,11 +2850,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v48, v49 := range in.DependsOn {
-				if v48 > 0 {
+			for v51, v52 := range in.DependsOn {
+				if v51 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v49))
+				out.String(string(v52))
 			}
 			out.RawByte(']')
 		}
@@ -2816,11 +2864,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v50, v51 := range in.UndoAfter {
-				if v50 > 0 {
+			for v53, v54 := range in.UndoAfter {
+				if v53 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v51))
+				out.String(string(v54))
 			}
 			out.RawByte(']')
 		}
@@ -2828,7 +2876,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 	if !(in.ExpectedVersion).IsZero() {
 		const prefix string = ",\"expected_version\":"
 		out.RawString(prefix)
-		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.ExpectedVersion)
+		easyjson3023d732EncodeExampleComGuardInternalWire1(out, in.ExpectedVersion)
 	}
 	if in.Read != nil {
 		const prefix string = ",\"read\":"
@@ -2860,16 +2908,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v52First := true
-			for v52Name, v52Value := range in.Metadata {
-				if v52First {
-					v52First = false
+			v55First := true
+			for v55Name, v55Value := range in.Metadata {
+				if v55First {
+					v55First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v52Name))
+				out.String(string(v55Name))
 				out.RawByte(':')
-				out.String(string(v52Value))
+				out.String(string(v55Value))
 			}
 			out.RawByte('}')
 		}
@@ -2993,7 +3041,7 @@ func easyjson3023d732EncodeExampleComGuardInternalTask8(out *jwriter.Writer, in 
 	}
 	out.RawByte('}')
 }
-func easyjson3023d732DecodeExampleComGuardInternalWire(in *jlexer.Lexer, out *wire.Version) {
+func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *wire.Version) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
 		if isTopLevel {
@@ -3029,7 +3077,7 @@ func easyjson3023d732DecodeExampleComGuardInternalWire(in *jlexer.Lexer, out *wi
 		in.Consumed()
 	}
 }
-func easyjson3023d732EncodeExampleComGuardInternalWire(out *jwriter.Writer, in wire.Version) {
+func easyjson3023d732EncodeExampleComGuardInternalWire1(out *jwriter.Writer, in wire.Version) {
 	out.RawByte('{')
 	first := true
 	_ = first
@@ -3042,6 +3090,58 @@ func easyjson3023d732EncodeExampleComGuardInternalWire(out *jwriter.Writer, in w
 		const prefix string = ",\"number\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.Number))
+	}
+	out.RawByte('}')
+}
+func easyjson3023d732DecodeExampleComGuardInternalWire(in *jlexer.Lexer, out *wire.Fingerprint) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "bytes":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Bytes = int(in.Int())
+			}
+		case "digest":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Digest = string(in.String())
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalWire(out *jwriter.Writer, in wire.Fingerprint) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	{
+		const prefix string = ",\"bytes\":"
+		out.RawString(prefix[1:])
+		out.Int(int(in.Bytes))
+	}
+	{
+		const prefix string = ",\"digest\":"
+		out.RawString(prefix)
+		out.String(string(in.Digest))
 	}
 	out.RawByte('}')
 }
@@ -3081,13 +3181,13 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 					out.Groups = (out.Groups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v53 string
+					var v56 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v53 = string(in.String())
+						v56 = string(in.String())
 					}
-					out.Groups = append(out.Groups, v53)
+					out.Groups = append(out.Groups, v56)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3105,15 +3205,15 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v54 json.RawMessage
+					var v57 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v54).UnmarshalJSON(data))
+							in.AddError((v57).UnmarshalJSON(data))
 						}
 					}
-					(out.Claims)[key] = v54
+					(out.Claims)[key] = v57
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3150,11 +3250,11 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v55, v56 := range in.Groups {
-				if v55 > 0 {
+			for v58, v59 := range in.Groups {
+				if v58 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v56))
+				out.String(string(v59))
 			}
 			out.RawByte(']')
 		}
@@ -3164,16 +3264,16 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v57First := true
-			for v57Name, v57Value := range in.Claims {
-				if v57First {
-					v57First = false
+			v60First := true
+			for v60Name, v60Value := range in.Claims {
+				if v60First {
+					v60First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v57Name))
+				out.String(string(v60Name))
 				out.RawByte(':')
-				out.Raw((v57Value).MarshalJSON())
+				out.Raw((v60Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3215,7 +3315,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				if out.Request == nil {
 					out.Request = new(wire.Request)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalWire1(in, out.Request)
+				easyjson3023d732DecodeExampleComGuardInternalWire2(in, out.Request)
 			}
 		case "receipt":
 			if in.IsNull() {
@@ -3225,7 +3325,14 @@ func easyjson3023d732DecodeExampleComGuardInternalStore1(in *jlexer.Lexer, out *
 				if out.Receipt == nil {
 					out.Receipt = new(wire.Receipt)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalWire2(in, out.Receipt)
+				easyjson3023d732DecodeExampleComGuardInternalWire3(in, out.Receipt)
+			}
+		case "encrypted":
+			if in.IsNull() {
+				in.Skip()
+				out.Encrypted = nil
+			} else {
+				out.Encrypted = in.Bytes()
 			}
 		default:
 			in.SkipRecursive()
@@ -3255,7 +3362,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 		} else {
 			out.RawString(prefix)
 		}
-		easyjson3023d732EncodeExampleComGuardInternalWire1(out, *in.Request)
+		easyjson3023d732EncodeExampleComGuardInternalWire2(out, *in.Request)
 	}
 	if in.Receipt != nil {
 		const prefix string = ",\"receipt\":"
@@ -3265,7 +3372,17 @@ func easyjson3023d732EncodeExampleComGuardInternalStore1(out *jwriter.Writer, in
 		} else {
 			out.RawString(prefix)
 		}
-		easyjson3023d732EncodeExampleComGuardInternalWire2(out, *in.Receipt)
+		easyjson3023d732EncodeExampleComGuardInternalWire3(out, *in.Receipt)
+	}
+	if len(in.Encrypted) != 0 {
+		const prefix string = ",\"encrypted\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		out.Base64Bytes(in.Encrypted)
 	}
 	out.RawByte('}')
 }
@@ -3315,13 +3432,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 					out.OwnerGroups = (out.OwnerGroups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v58 string
+					var v64 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v58 = string(in.String())
+						v64 = string(in.String())
 					}
-					out.OwnerGroups = append(out.OwnerGroups, v58)
+					out.OwnerGroups = append(out.OwnerGroups, v64)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3348,13 +3465,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 					out.Systems = (out.Systems)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v59 wire.SystemName
+					var v65 wire.SystemName
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v59 = wire.SystemName(in.String())
+						v65 = wire.SystemName(in.String())
 					}
-					out.Systems = append(out.Systems, v59)
+					out.Systems = append(out.Systems, v65)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3510,13 +3627,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := task.RequestKey(in.String())
 					in.WantColon()
-					var v60 string
+					var v66 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v60 = string(in.String())
+						v66 = string(in.String())
 					}
-					(out.Requests)[key] = v60
+					(out.Requests)[key] = v66
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3551,11 +3668,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v61, v62 := range in.OwnerGroups {
-				if v61 > 0 {
+			for v67, v68 := range in.OwnerGroups {
+				if v67 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v62))
+				out.String(string(v68))
 			}
 			out.RawByte(']')
 		}
@@ -3572,11 +3689,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v63, v64 := range in.Systems {
-				if v63 > 0 {
+			for v69, v70 := range in.Systems {
+				if v69 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v64))
+				out.String(string(v70))
 			}
 			out.RawByte(']')
 		}
@@ -3681,16 +3798,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v65First := true
-			for v65Name, v65Value := range in.Requests {
-				if v65First {
-					v65First = false
+			v71First := true
+			for v71Name, v71Value := range in.Requests {
+				if v71First {
+					v71First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v65Name))
+				out.String(string(v71Name))
 				out.RawByte(':')
-				out.String(string(v65Value))
+				out.String(string(v71Value))
 			}
 			out.RawByte('}')
 		}
@@ -3742,9 +3859,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *
 					out.Counts = (out.Counts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v66 task.Count
-					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v66)
-					out.Counts = append(out.Counts, v66)
+					var v72 task.Count
+					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v72)
+					out.Counts = append(out.Counts, v72)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3765,9 +3882,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *
 					out.Handoffs = (out.Handoffs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v67 task.HandoffRef
-					easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v67)
-					out.Handoffs = append(out.Handoffs, v67)
+					var v73 task.HandoffRef
+					easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v73)
+					out.Handoffs = append(out.Handoffs, v73)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3828,11 +3945,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v68, v69 := range in.Counts {
-				if v68 > 0 {
+			for v74, v75 := range in.Counts {
+				if v74 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v69)
+				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v75)
 			}
 			out.RawByte(']')
 		}
@@ -3847,11 +3964,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('[')
-			for v70, v71 := range in.Handoffs {
-				if v70 > 0 {
+			for v76, v77 := range in.Handoffs {
+				if v76 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask13(out, v71)
+				easyjson3023d732EncodeExampleComGuardInternalTask13(out, v77)
 			}
 			out.RawByte(']')
 		}
@@ -4118,13 +4235,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v72 string
+					var v78 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v72 = string(in.String())
+						v78 = string(in.String())
 					}
-					(out.Metadata)[key] = v72
+					(out.Metadata)[key] = v78
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4199,16 +4316,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v73First := true
-			for v73Name, v73Value := range in.Metadata {
-				if v73First {
-					v73First = false
+			v79First := true
+			for v79Name, v79Value := range in.Metadata {
+				if v79First {
+					v79First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v73Name))
+				out.String(string(v79Name))
 				out.RawByte(':')
-				out.String(string(v73Value))
+				out.String(string(v79Value))
 			}
 			out.RawByte('}')
 		}
@@ -4322,7 +4439,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				out.Object = wire.ObjectID(in.String())
 			}
 		case "version":
-			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.Version)
+			easyjson3023d732DecodeExampleComGuardInternalWire1(in, &out.Version)
 		case "written":
 			if in.IsNull() {
 				in.Skip()
@@ -4336,15 +4453,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v74 json.RawMessage
+					var v80 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v74).UnmarshalJSON(data))
+							in.AddError((v80).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v74
+					(out.Written)[key] = v80
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4362,21 +4479,21 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v75 json.RawMessage
+					var v81 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v75).UnmarshalJSON(data))
+							in.AddError((v81).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v75
+					(out.Before)[key] = v81
 					in.WantComma()
 				}
 				in.Delim('}')
 			}
 		case "before_version":
-			easyjson3023d732DecodeExampleComGuardInternalWire(in, &out.BeforeVersion)
+			easyjson3023d732DecodeExampleComGuardInternalWire1(in, &out.BeforeVersion)
 		case "before_source":
 			if in.IsNull() {
 				in.Skip()
@@ -4396,15 +4513,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v76 json.RawMessage
+					var v82 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v76).UnmarshalJSON(data))
+							in.AddError((v82).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v76
+					(out.OutOfScope)[key] = v82
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4422,15 +4539,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v77 json.RawMessage
+					var v83 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v77).UnmarshalJSON(data))
+							in.AddError((v83).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v77
+					(out.OutOfScopeBefore)[key] = v83
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4443,7 +4560,7 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				if out.Receipt == nil {
 					out.Receipt = new(wire.Receipt)
 				}
-				easyjson3023d732DecodeExampleComGuardInternalWire2(in, out.Receipt)
+				easyjson3023d732DecodeExampleComGuardInternalWire3(in, out.Receipt)
 			}
 		case "source":
 			if in.IsNull() {
@@ -4474,15 +4591,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v78 json.RawMessage
+					var v84 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v78).UnmarshalJSON(data))
+							in.AddError((v84).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v78
+					(out.Parts)[key] = v84
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4500,15 +4617,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v79 json.RawMessage
+					var v85 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v79).UnmarshalJSON(data))
+							in.AddError((v85).UnmarshalJSON(data))
 						}
 					}
-					(out.PartsBefore)[key] = v79
+					(out.PartsBefore)[key] = v85
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4557,7 +4674,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		} else {
 			out.RawString(prefix)
 		}
-		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.Version)
+		easyjson3023d732EncodeExampleComGuardInternalWire1(out, in.Version)
 	}
 	if len(in.Written) != 0 {
 		const prefix string = ",\"written\":"
@@ -4569,16 +4686,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v80First := true
-			for v80Name, v80Value := range in.Written {
-				if v80First {
-					v80First = false
+			v86First := true
+			for v86Name, v86Value := range in.Written {
+				if v86First {
+					v86First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v80Name))
+				out.String(string(v86Name))
 				out.RawByte(':')
-				out.Raw((v80Value).MarshalJSON())
+				out.Raw((v86Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4593,16 +4710,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v81First := true
-			for v81Name, v81Value := range in.Before {
-				if v81First {
-					v81First = false
+			v87First := true
+			for v87Name, v87Value := range in.Before {
+				if v87First {
+					v87First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v81Name))
+				out.String(string(v87Name))
 				out.RawByte(':')
-				out.Raw((v81Value).MarshalJSON())
+				out.Raw((v87Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4615,7 +4732,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		} else {
 			out.RawString(prefix)
 		}
-		easyjson3023d732EncodeExampleComGuardInternalWire(out, in.BeforeVersion)
+		easyjson3023d732EncodeExampleComGuardInternalWire1(out, in.BeforeVersion)
 	}
 	if in.BeforeSource != "" {
 		const prefix string = ",\"before_source\":"
@@ -4637,16 +4754,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v82First := true
-			for v82Name, v82Value := range in.OutOfScope {
-				if v82First {
-					v82First = false
+			v88First := true
+			for v88Name, v88Value := range in.OutOfScope {
+				if v88First {
+					v88First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v82Name))
+				out.String(string(v88Name))
 				out.RawByte(':')
-				out.Raw((v82Value).MarshalJSON())
+				out.Raw((v88Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4661,16 +4778,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v83First := true
-			for v83Name, v83Value := range in.OutOfScopeBefore {
-				if v83First {
-					v83First = false
+			v89First := true
+			for v89Name, v89Value := range in.OutOfScopeBefore {
+				if v89First {
+					v89First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v83Name))
+				out.String(string(v89Name))
 				out.RawByte(':')
-				out.Raw((v83Value).MarshalJSON())
+				out.Raw((v89Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4683,7 +4800,7 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		} else {
 			out.RawString(prefix)
 		}
-		easyjson3023d732EncodeExampleComGuardInternalWire2(out, *in.Receipt)
+		easyjson3023d732EncodeExampleComGuardInternalWire3(out, *in.Receipt)
 	}
 	{
 		const prefix string = ",\"source\":"
@@ -4705,16 +4822,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v84First := true
-			for v84Name, v84Value := range in.Parts {
-				if v84First {
-					v84First = false
+			v90First := true
+			for v90Name, v90Value := range in.Parts {
+				if v90First {
+					v90First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v84Name))
+				out.String(string(v90Name))
 				out.RawByte(':')
-				out.Raw((v84Value).MarshalJSON())
+				out.Raw((v90Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4724,16 +4841,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v85First := true
-			for v85Name, v85Value := range in.PartsBefore {
-				if v85First {
-					v85First = false
+			v91First := true
+			for v91Name, v91Value := range in.PartsBefore {
+				if v91First {
+					v91First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v85Name))
+				out.String(string(v91Name))
 				out.RawByte(':')
-				out.Raw((v85Value).MarshalJSON())
+				out.Raw((v91Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4790,13 +4907,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v86 string
+					var v92 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v86 = string(in.String())
+						v92 = string(in.String())
 					}
-					out.Fields = append(out.Fields, v86)
+					out.Fields = append(out.Fields, v92)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4817,13 +4934,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Unseen = (out.Unseen)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v87 string
+					var v93 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v87 = string(in.String())
+						v93 = string(in.String())
 					}
-					out.Unseen = append(out.Unseen, v87)
+					out.Unseen = append(out.Unseen, v93)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4844,13 +4961,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v88 string
+					var v94 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v88 = string(in.String())
+						v94 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v88)
+					out.Hidden = append(out.Hidden, v94)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4877,13 +4994,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Markers = (out.Markers)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v89 string
+					var v95 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v89 = string(in.String())
+						v95 = string(in.String())
 					}
-					out.Markers = append(out.Markers, v89)
+					out.Markers = append(out.Markers, v95)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4904,13 +5021,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Differs = (out.Differs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v90 string
+					var v96 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v90 = string(in.String())
+						v96 = string(in.String())
 					}
-					out.Differs = append(out.Differs, v90)
+					out.Differs = append(out.Differs, v96)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4934,15 +5051,15 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v91 json.RawMessage
+					var v97 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v91).UnmarshalJSON(data))
+							in.AddError((v97).UnmarshalJSON(data))
 						}
 					}
-					(out.Asked)[key] = v91
+					(out.Asked)[key] = v97
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4973,11 +5090,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v92, v93 := range in.Fields {
-				if v92 > 0 {
+			for v98, v99 := range in.Fields {
+				if v98 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v93))
+				out.String(string(v99))
 			}
 			out.RawByte(']')
 		}
@@ -4992,11 +5109,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v94, v95 := range in.Unseen {
-				if v94 > 0 {
+			for v100, v101 := range in.Unseen {
+				if v100 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v95))
+				out.String(string(v101))
 			}
 			out.RawByte(']')
 		}
@@ -5011,11 +5128,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v96, v97 := range in.Hidden {
-				if v96 > 0 {
+			for v102, v103 := range in.Hidden {
+				if v102 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v97))
+				out.String(string(v103))
 			}
 			out.RawByte(']')
 		}
@@ -5040,11 +5157,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v98, v99 := range in.Markers {
-				if v98 > 0 {
+			for v104, v105 := range in.Markers {
+				if v104 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v99))
+				out.String(string(v105))
 			}
 			out.RawByte(']')
 		}
@@ -5059,11 +5176,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v100, v101 := range in.Differs {
-				if v100 > 0 {
+			for v106, v107 := range in.Differs {
+				if v106 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v101))
+				out.String(string(v107))
 			}
 			out.RawByte(']')
 		}
@@ -5088,16 +5205,16 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('{')
-			v102First := true
-			for v102Name, v102Value := range in.Asked {
-				if v102First {
-					v102First = false
+			v108First := true
+			for v108Name, v108Value := range in.Asked {
+				if v108First {
+					v108First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v102Name))
+				out.String(string(v108Name))
 				out.RawByte(':')
-				out.Raw((v102Value).MarshalJSON())
+				out.Raw((v108Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -5131,9 +5248,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore4(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v103 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask14(in, &v103)
-			*out = append(*out, v103)
+			var v109 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask14(in, &v109)
+			*out = append(*out, v109)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -5147,11 +5264,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore4(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v104, v105 := range in {
-			if v104 > 0 {
+		for v110, v111 := range in {
+			if v110 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask14(out, v105)
+			easyjson3023d732EncodeExampleComGuardInternalTask14(out, v111)
 		}
 		out.RawByte(']')
 	}
@@ -5250,13 +5367,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask14(in *jlexer.Lexer, out *
 					out.Tasks = (out.Tasks)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v106 wire.TaskID
+					var v112 wire.TaskID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v106 = wire.TaskID(in.String())
+						v112 = wire.TaskID(in.String())
 					}
-					out.Tasks = append(out.Tasks, v106)
+					out.Tasks = append(out.Tasks, v112)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5325,11 +5442,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask14(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v107, v108 := range in.Tasks {
-				if v107 > 0 {
+			for v113, v114 := range in.Tasks {
+				if v113 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v108))
+				out.String(string(v114))
 			}
 			out.RawByte(']')
 		}

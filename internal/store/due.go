@@ -25,7 +25,7 @@ const claimSQL = `
 WITH w AS (
     UPDATE writes SET due = $2 WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM writes WHERE due <= $1 AND tenant || E'\n' || system <> ALL ($4) AND (due <= $6 OR tenant || E'\n' || system = ANY ($5))
-            AND NOT ARRAY[tenant, tenant || E'\n' || task] && $7
+            AND NOT ARRAY[tenant, tenant || E'\n' || task] && $7 AND (holder IS NULL OR holder = ANY ($8) OR due <= $9)
         ORDER BY due LIMIT $3 FOR UPDATE SKIP LOCKED))
     RETURNING tenant, task, id),
 h AS (
@@ -53,6 +53,9 @@ type ClaimFilter struct {
 	// unless they fell due before OverdueBefore, which may be zero.
 	Connected     []*connector.System
 	OverdueBefore time.Time
+	// Holders are its names. It leaves a write whose redacted input another holds until that is overdue by HolderPatience.
+	Holders        []task.Holder
+	HolderPatience time.Duration
 }
 
 // Claim takes the writes, handoffs and tasks that are due, and reports whether there may be more.
@@ -74,7 +77,7 @@ func (s *Store) Claim(ctx context.Context, f ClaimFilter) (due map[task.Key]*Due
 		}
 	}
 	now, n := s.Now(), 0
-	args := []any{now, now.Add(claimDuration), f.Limit, atLimit, connected, nullable(f.OverdueBefore), busy}
+	args := []any{now, now.Add(claimDuration), f.Limit, atLimit, connected, nullable(f.OverdueBefore), busy, strs(f.Holders), now.Add(-f.HolderPatience)}
 	err = s.query(ctx, claimSQL, args, []any{&tenant, &id, &write, &handoff}, func() error {
 		key := keyOf(tenant, id)
 		if n++; due[key] == nil {

@@ -122,7 +122,7 @@ func (r *rows) appendWrites(p *parameters) {
 			source = string(w.Evidence.Source)
 		}
 		p.row().text(string(r.key.Tenant), string(r.key.ID), string(w.ID), string(w.Kind()), string(w.State()), string(w.System),
-			string(w.Requester.Subject), w.Digest).optional(action, claim, source, historyKey(r.tx.Task.ActionOf(w.Write).Target()), behind, parked, labelled).
+			string(w.Requester.Subject), w.Digest).optional(action, claim, source, historyKey(r.tx.Task.ActionOf(w.Write).Target()), behind, parked, labelled, string(w.Holder)).
 			json(w.body, w.large, w.evidence, w.evidenceOutline).time(w.CreatedAt, w.Due)
 	}
 }

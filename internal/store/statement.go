@@ -30,17 +30,17 @@ var parts = [...]part{
     RETURNING tenant, id AS task, revision, owner AS task_owner, systems, updated_at)`, (*rows).appendTask},
 
 	{`tenant text, task text, id text, kind text, state text, system text, requester text, digest text, action text, claim text, source text,
-	  object text, queued_behind text, held text, labels text,
+	  object text, queued_behind text, held text, labels text, holder text,
 	  body json, large json, evidence json, evidence_outline json, created_at timestamptz, due timestamptz`, `, w AS (
     INSERT INTO writes AS old (tenant, id, task, revision, kind, state, system, task_owner, requester, digest, action, claim, source, object, queued_behind,
-        held, labels, created_at, due, body, large, evidence, evidence_outline)
+        held, labels, holder, created_at, due, body, large, evidence, evidence_outline)
     SELECT tenant, id, task, revision, kind, state, system, task_owner, requester, digest, action, claim, source, object, queued_behind,
-        held IS NOT NULL, string_to_array(labels, E'\n'), created_at, due, body, large, evidence, evidence_outline
+        held IS NOT NULL, string_to_array(labels, E'\n'), holder, created_at, due, body, large, evidence, evidence_outline
     FROM ROWS JOIN t USING (tenant, task) ORDER BY place
     ON CONFLICT (tenant, id) DO UPDATE
     SET revision = CASE WHEN old.task = excluded.task AND old.digest = excluded.digest AND old.state <> 'retired' THEN excluded.revision END,
         state = excluded.state, claim = excluded.claim, source = excluded.source, object = excluded.object, queued_behind = excluded.queued_behind,
-        held = excluded.held, due = excluded.due, body = excluded.body, large = coalesce(excluded.large, old.large), evidence = coalesce(excluded.evidence, old.evidence),
+        held = excluded.held, holder = excluded.holder, due = excluded.due, body = excluded.body, large = coalesce(excluded.large, old.large), evidence = coalesce(excluded.evidence, old.evidence),
         released_at = CASE old.state WHEN 'held' THEN now() ELSE old.released_at END,
         evidence_outline = CASE WHEN excluded.evidence IS NULL THEN old.evidence_outline ELSE excluded.evidence_outline END)`, (*rows).appendWrites},
 

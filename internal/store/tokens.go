@@ -3,13 +3,16 @@ package store
 import (
 	"context"
 
+	"example.com/guard/internal/platform/datakey"
 	"example.com/guard/internal/wire"
 )
 
 // LoadTokens returns a chain of rotating tokens, with revision 0 if none is stored.
 func (s *Store) LoadTokens(ctx context.Context, id []byte) (t wire.SealedTokens, err error) {
 	err = s.query(ctx, `SELECT revision, sealed FROM token_chains WHERE id = $1`, []any{id}, []any{&t.Revision, &t.Sealed}, func() error { return nil })
-	t.Now = s.Now()
+	if t.Now = s.Now(); err == nil && datakey.Encrypted(t.Sealed) {
+		t.Sealed, err = s.keys.Decrypt(t.Sealed, placeOfTokens(id))
+	}
 	return t, err
 }
 
@@ -20,6 +23,11 @@ RETURNING true`
 
 // SwapTokens stores a chain's next revision, unless another replica has. Of callers who race, one succeeds.
 func (s *Store) SwapTokens(ctx context.Context, id []byte, revision int64, sealed []byte) (swapped bool, err error) {
+	if s.keys.HasKey() {
+		sealed = s.keys.Encrypt(sealed, placeOfTokens(id))
+	}
 	err = s.query(ctx, swapTokensSQL, []any{id, revision, sealed}, []any{&swapped}, func() error { return nil })
 	return swapped, err
 }
+
+func placeOfTokens(id []byte) string { return "tokens\n" + string(id) }

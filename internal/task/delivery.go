@@ -33,7 +33,9 @@ type Delivery struct {
 	// Contract is frozen with Request, or when an agent announces or reports the write. Before that, and after the
 	// write has succeeded, it is only a summary.
 	Contract connector.Contract `json:"contract"`
-	// Unredacted exists only in the process that accepted the write.
+	// Holder is set while the write's redacted values are held.
+	Holder Holder `json:"holder,omitempty"`
+	// Unredacted exists only in the process that accepted the write, and only with no data key.
 	Unredacted *Unredacted `json:"-"`
 	// Encrypted is Unredacted under the data key. A value is replaced and never changed.
 	Encrypted []byte `json:"encrypted,omitempty"`
@@ -95,12 +97,15 @@ type Attempt struct {
 	Reason  string       `json:"reason,omitempty"`
 }
 
-// Unredacted is what redaction keeps out of the database: a write's whole input, and the request rendered from it.
+// Unredacted is what is never stored in the clear: a write's whole input, and the request rendered from it.
 // A value is replaced and never changed, so that a rollback restores it.
 type Unredacted struct {
-	Input   json.RawMessage
-	Request *wire.Request
+	Input   json.RawMessage `json:"input"`
+	Request *wire.Request   `json:"request,omitempty"`
 }
+
+// Holder names who can read a write's redacted values: the replicas that have one data key, or one process.
+type Holder string
 
 // StepLimits are a saga step's own. Zero values leave the connector's in force.
 type StepLimits struct {

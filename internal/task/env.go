@@ -42,6 +42,8 @@ type Env struct {
 	ConnectorsReducedAt time.Time
 	Settings            *Settings
 	Keys                *datakey.Ring
+	// Process names this run of this replica.
+	Process string
 	// NewID returns an id that nobody can guess or has used.
 	NewID func() string
 	// Jitter returns a number in [0, 1).
@@ -60,6 +62,18 @@ type Env struct {
 	// Actor is the caller. It is zero when the guard acts by itself.
 	Actor access.Identity
 	Trace string
+}
+
+// Holders returns the names under which this replica can read redacted values. It holds new ones under the first.
+func (e *Env) Holders() []Holder {
+	if !e.Keys.HasKey() {
+		return []Holder{Holder("process " + e.Process)}
+	}
+	var holders []Holder
+	for _, id := range e.Keys.IDs() {
+		holders = append(holders, Holder("key "+id))
+	}
+	return holders
 }
 
 // ConnectorCutoff returns the time before which work must have fallen due for a replica without its connector to

@@ -13,9 +13,10 @@ import (
 
 // Values are the parts of a write that can be large.
 type Values struct {
-	Input   json.RawMessage `json:"input,omitempty"`
-	Request *wire.Request   `json:"request,omitempty"`
-	Receipt *wire.Receipt   `json:"receipt,omitempty"`
+	Input     json.RawMessage `json:"input,omitempty"`
+	Request   *wire.Request   `json:"request,omitempty"`
+	Receipt   *wire.Receipt   `json:"receipt,omitempty"`
+	Encrypted []byte          `json:"encrypted,omitempty"`
 }
 
 // Values returns the write's input, request and receipt.
@@ -23,20 +24,20 @@ func (w *Write) Values() Values {
 	if w.fetch != nil {
 		return w.fetch()
 	}
-	return Values{Input: w.Input, Request: w.Request, Receipt: w.Receipt}
+	return Values{Input: w.Input, Request: w.Request, Receipt: w.Receipt, Encrypted: w.Encrypted}
 }
 
 // SetValues changes the write's input, request or receipt.
 func (w *Write) SetValues(change func(*Values)) {
 	v := w.Values()
 	change(&v)
-	w.Input, w.Request, w.Receipt, w.fetch = v.Input, v.Request, v.Receipt, nil
+	w.Input, w.Request, w.Receipt, w.Encrypted, w.fetch = v.Input, v.Request, v.Receipt, v.Encrypted, nil
 }
 
 // Outline drops the write's values from memory. fetch brings them back.
 func (w *Write) Outline(fetch func() Values) {
 	w.outlinedBytes = max(w.ValueBytes(), w.Large)
-	w.Input, w.Request, w.Receipt, w.fetch = nil, nil, nil, fetch
+	w.Input, w.Request, w.Receipt, w.Encrypted, w.fetch = nil, nil, nil, nil, fetch
 }
 
 // ValueBytes returns the size of the write's values, without fetching them.
@@ -49,7 +50,7 @@ func (w *Write) ValueBytes() int {
 
 // Bytes returns their size.
 func (v Values) Bytes() int {
-	n := len(v.Input)
+	n := len(v.Input) + len(v.Encrypted)
 	if v.Request != nil {
 		n += len(v.Request.Path) + len(v.Request.Body)
 	}

@@ -20,6 +20,8 @@ type Tally struct {
 	// Handoffs counts the open handoffs that a group takes in. Reads counts those whose record is
 	// still being read, and Refusals those that are about a refused request.
 	Handoffs, Reads, Refusals int
+	// Redacted counts the writes that have fingerprints.
+	Redacted int
 }
 
 func (c *Tally) add(d Tally, sign int) {
@@ -39,6 +41,7 @@ func (c *Tally) add(d Tally, sign int) {
 	c.Refusals += sign * d.Refusals
 	c.Paused += sign * d.Paused
 	c.Unsent += sign * d.Unsent
+	c.Redacted += sign * d.Redacted
 	c.Held += sign * d.Held
 	c.Approvals += sign * d.Approvals
 }
@@ -67,6 +70,7 @@ func (t *Task) recount(w *Write) {
 		Announced:  one(w.Phase == phase.Announced),
 		Unknown:    one(state == Unknown),
 		Held:       one(state == Held),
+		Redacted:   one(w.Fingerprints != nil),
 		Approvals:  one(w.Phase == phase.AwaitingApproval),
 		Unresolved: one(w.Phase == phase.Unresolved),
 	}

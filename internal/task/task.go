@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
@@ -302,7 +301,7 @@ func (t *Task) HeldActions() (held []*Write) {
 
 // AttachUnredacted gives a write that was read from the database what this process remembers of it.
 func (t *Task) AttachUnredacted(id wire.WriteID, digest string, u *Unredacted) {
-	if w := t.Writes[id]; w != nil && w.Digest == digest && w.Phase != phase.Succeeded && w.Phase != phase.Rechecking {
+	if w := t.Writes[id]; w != nil && w.Digest == digest && w.Holder != "" {
 		w.Unredacted = u
 	}
 }

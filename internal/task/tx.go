@@ -87,9 +87,9 @@ func (tx *Tx) Open(owner access.Owner, system wire.SystemName) {
 // MarkActive restarts the idle deadline.
 func (tx *Tx) MarkActive() { tx.UpdateHeader(func(h *Header) { h.ActiveAt = tx.Env.Now }) }
 
-// RememberRequest stores a new request's key with the digest of its parameters.
+// RememberRequest stores a new request's key with the digest of its parameters, keyed.
 func (tx *Tx) RememberRequest(key RequestKey, digest string) {
-	tx.UpdateHeader(func(h *Header) { set(&h.Requests, key, digest) })
+	tx.UpdateHeader(func(h *Header) { set(&h.Requests, key, tx.Env.Keys.Digest(digest)) })
 	tx.changes.Requests = append(tx.changes.Requests, key)
 }
 

@@ -29,9 +29,11 @@ type Write struct {
 	Requester access.Requester `json:"requester"`
 	Input     json.RawMessage  `json:"input,omitempty"`
 	// Redacted is set when Input is not the whole input.
-	Redacted  bool      `json:"redacted,omitempty"`
-	Trace     string    `json:"trace,omitempty"`
-	CreatedAt time.Time `json:"created_at"`
+	Redacted bool `json:"redacted,omitempty"`
+	// Fingerprints let a later answer be cleared of the redacted values. The list is replaced and never changed.
+	Fingerprints []wire.Fingerprint `json:"fingerprints,omitempty"`
+	Trace        string             `json:"trace,omitempty"`
+	CreatedAt    time.Time          `json:"created_at"`
 	// ErasedAt is when its record's values were removed from it.
 	ErasedAt time.Time `json:"erased_at,omitzero"`
 	StepLimits

@@ -134,6 +134,14 @@ type Vars struct {
 	FirstSent time.Time
 	// Job identifies the system's asynchronous job, which an `accepted` answer named and lookups poll.
 	Job string
+	// Fingerprints are those of the redacted values that an answer may quote. No expression sees them.
+	Fingerprints []Fingerprint
+}
+
+// Fingerprint recognises one spelling of a redacted value, by its length and its keyed digest.
+type Fingerprint struct {
+	Bytes  int    `json:"bytes"`
+	Digest string `json:"digest"`
 }
 
 // Forward is the action that a compensation takes back.

@@ -15,8 +15,8 @@ import (
 // A large write is in memory only as an outline, whose large fields are empty. So a rule reads those through
 // Write.Values and Evidence.Whole. An Evidence value, unlike a pointer, is always whole.
 var largeFields = map[string][]string{
-	"Write":    {"Input", "Request", "Receipt"},
-	"Delivery": {"Request", "Receipt"},
+	"Write":    {"Input", "Request", "Receipt", "Encrypted"},
+	"Delivery": {"Request", "Receipt", "Encrypted"},
 	"Evidence": {"Written", "Before", "OutOfScope", "OutOfScopeBefore", "Receipt", "Footprint", "Parts", "PartsBefore"},
 }
 

@@ -22,6 +22,9 @@ type Ring struct {
 // HasKey reports whether a data key is configured.
 func (r *Ring) HasKey() bool { return r != nil && r.current != nil }
 
+// IDs returns that of the current data key, which the ring must have, and then those of the earlier ones.
+func (r *Ring) IDs() []ID { return slices.AppendSeq([]ID{r.current.id}, maps.Keys(r.earlier)) }
+
 // String keeps the keys out of anything that prints the ring.
 func (r *Ring) String() string { return "keyring" }
 

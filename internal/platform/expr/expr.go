@@ -145,13 +145,24 @@ func (e *Expr) Calls(functions ...string) bool { return slices.Contains(function
 // quoted matches the values that CEL repeats in its errors; they may be redacted ones.
 var quoted = regexp.MustCompile(`"(\\.|[^"\\])*"`)
 
+// unquoted matches those that it repeats at the end, as they are.
+var unquoted = regexp.MustCompile(`(?s)(no such key:|index out of (?:bounds|range):|unknown time zone|error parsing regexp:) (.*)`)
+
+// withoutValues spares a key that the expression itself names.
+func (e *Expr) withoutValues(message string) string {
+	if m := unquoted.FindStringSubmatch(message); m != nil && !strings.Contains(e.source, m[2]) {
+		message = strings.TrimSuffix(message, m[2]) + "(a value)"
+	}
+	return quoted.ReplaceAllString(message, "(a value)")
+}
+
 // Eval returns the expression's value.
 func (e *Expr) Eval(values Values) (Value, error) {
 	out, _, err := e.program.Eval(&activation{values: values})
 	if stated, ok := errors.AsType[statedError](err); ok {
 		return Value{}, stated
 	} else if err != nil {
-		return Value{}, e.failed(errors.New(quoted.ReplaceAllString(err.Error(), "(a value)")))
+		return Value{}, e.failed(errors.New(e.withoutValues(err.Error())))
 	}
 	return Value{out}, nil
 }

@@ -1,0 +1,223 @@
+// Package mask finds given values in a text that quotes them, and replaces them. A value is given in the clear, or as
+// fingerprints, by which it is recognised once nobody has it any more.
+package mask
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"html"
+	"net/url"
+	"slices"
+	"strings"
+
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/wire"
+)
+
+// Distinct is the length from which a value is not expected to occur by chance. A shorter one counts only as a whole word.
+const Distinct = 8
+
+// Digest is a keyed hash.
+type Digest func(text string) string
+
+// Mask is a set of values. A nil Mask has none.
+type Mask struct {
+	// Public are texts that stay, even if they are among the values.
+	Public map[string]bool
+
+	// forms has the values' forms by their first byte, longest first.
+	forms   map[byte][]string
+	digest  Digest
+	prints  map[string]bool
+	lengths []int
+}
+
+// Add adds the values that have at least that many bytes.
+func (m *Mask) Add(values []string, shortest int) {
+	if m.forms == nil {
+		m.forms = map[byte][]string{}
+	}
+	for _, value := range values {
+		if len(value) >= shortest && !m.Public[value] {
+			for _, form := range forms(value) {
+				m.forms[form[0]] = append(m.forms[form[0]], form)
+			}
+		}
+	}
+	for first, all := range m.forms {
+		slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+		m.forms[first] = slices.Compact(all)
+	}
+}
+
+// AddPrints is Add for fingerprints that were made with the digest.
+func (m *Mask) AddPrints(prints []wire.Fingerprint, digest Digest, shortest int) {
+	m.digest, m.prints = digest, map[string]bool{}
+	for _, p := range prints {
+		if p.Bytes >= shortest {
+			m.prints[p.Digest], m.lengths = true, append(m.lengths, p.Bytes)
+		}
+	}
+	slices.SortFunc(m.lengths, func(a, b int) int { return b - a })
+	m.lengths = slices.Compact(m.lengths)
+}
+
+// Empty reports that the mask changes no text.
+func (m *Mask) Empty() bool { return m == nil || len(m.forms)+len(m.prints) == 0 }
+
+// Bounds on fingerprints, since each length costs a hash for each word of a text.
+const (
+	maxPrints     = 64
+	maxPrintBytes = 256
+)
+
+// Fingerprints returns those of the values' usual spellings. Short values come first, being the likeliest to be quoted.
+func Fingerprints(values []string, digest Digest, shortest int) (prints []wire.Fingerprint) {
+	values = slices.SortedFunc(slices.Values(values), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+	for _, value := range slices.Compact(values) {
+		for _, form := range forms(value) {
+			if len(value) >= shortest && len(form) <= maxPrintBytes && len(prints) < maxPrints {
+				prints = append(prints, wire.Fingerprint{Bytes: len(form), Digest: digest(form)})
+			}
+		}
+	}
+	return prints
+}
+
+// forms returns how a system may repeat a value: normalised, or escaped as it was in the request.
+func forms(value string) []string {
+	quoted := jsonvalue.Must(value)
+	all := []string{
+		value, strings.ToUpper(value), strings.ToLower(value), strings.Join(strings.Fields(value), ""), strings.Join(strings.Fields(value), " "),
+		url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), string(quoted[1 : len(quoted)-1]),
+	}
+	if len(value) >= Distinct {
+		all = append(all, base64.RawStdEncoding.EncodeToString([]byte(value)), base64.RawURLEncoding.EncodeToString([]byte(value)))
+	}
+	slices.Sort(all)
+	return slices.DeleteFunc(slices.Compact(all), func(form string) bool { return strings.TrimSpace(form) == "" })
+}
+
+// Text replaces the values in a text.
+func (m *Mask) Text(text string) string { return m.replace(text, 1) }
+
+// Name is Text for a key, which a short value could equal by chance.
+func (m *Mask) Name(name string) string { return m.replace(name, Distinct) }
+
+func (m *Mask) replace(text string, shortest int) string {
+	if m.Empty() || m.Public[text] {
+		return text
+	}
+	var out strings.Builder
+	done := 0
+	for i := 0; i < len(text); i++ {
+		if strings.HasPrefix(text[i:], wire.Redacted) {
+			i += len(wire.Redacted) - 1
+		} else if n := m.match(text, i); n >= shortest {
+			out.WriteString(text[done:i] + wire.Redacted)
+			done, i = i+n, i+n-1
+		}
+	}
+	if done == 0 {
+		return text
+	}
+	return out.String() + text[done:]
+}
+
+// match returns the length of the longest value that begins at the offset, or 0.
+func (m *Mask) match(text string, at int) (longest int) {
+	begins := boundary(text, at)
+	for _, form := range m.forms[text[at]] {
+		if strings.HasPrefix(text[at:], form) && (len(form) >= Distinct || begins && wholeWord(text, at, at+len(form))) {
+			longest = len(form)
+			break
+		}
+	}
+	for _, n := range m.lengths {
+		if end := at + n; begins && n > longest && end <= len(text) && boundary(text, end) && (n >= Distinct || wholeWord(text, at, end)) &&
+			!m.Public[text[at:end]] && m.prints[m.digest(text[at:end])] {
+			return n
+		}
+	}
+	return longest
+}
+
+// boundary reports that no word runs across the offset. A percent escape ends one.
+func boundary(text string, at int) bool {
+	return at == 0 || at == len(text) || !isWord(text[at-1]) || !isWord(text[at]) || at >= 3 && text[at-3] == '%'
+}
+
+// wholeWord also rules out a part of a date or a number.
+func wholeWord(text string, from, to int) bool {
+	joins := func(mark, digit int) bool {
+		return digit >= 0 && digit < len(text) && strings.IndexByte("-./:", text[mark]) >= 0 && isDigit(text[digit])
+	}
+	return boundary(text, to) && !joins(from-1, from-2) && !joins(to, to+1)
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isWord(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// JSON replaces the values in the keys, texts and numbers of valid JSON.
+func (m *Mask) JSON(raw json.RawMessage) json.RawMessage {
+	if m.Empty() {
+		return raw
+	}
+	value, err := jsonvalue.Decode(raw)
+	if err != nil {
+		return raw
+	}
+	changed := false
+	if value = m.value(value, &changed); !changed {
+		return raw
+	}
+	return jsonvalue.Must(value)
+}
+
+func (m *Mask) value(value any, changed *bool) any {
+	switch v := value.(type) {
+	case string:
+		masked := m.Text(v)
+		*changed = *changed || masked != v
+		return masked
+	case json.Number:
+		if m.Text(string(v)) != string(v) {
+			*changed = true
+			return wire.Redacted
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = m.value(item, changed)
+		}
+	case map[string]any:
+		masked := make(map[string]any, len(v))
+		for key, item := range v {
+			// What stands under a hidden key goes too, since two such keys become one.
+			if name := m.Name(key); name != key {
+				masked[name], *changed = wire.Redacted, true
+			} else {
+				masked[key] = m.value(item, changed)
+			}
+		}
+		return masked
+	}
+	return value
+}
+
+// Fields is JSON for a record.
+func (m *Mask) Fields(fields wire.Fields) wire.Fields {
+	if m.Empty() || fields == nil {
+		return fields
+	}
+	masked := make(wire.Fields, len(fields))
+	for key, raw := range fields {
+		if name := m.Name(key); name != key {
+			masked[name] = jsonvalue.Must(wire.Redacted)
+		} else {
+			masked[key] = m.JSON(raw)
+		}
+	}
+	return masked
+}
