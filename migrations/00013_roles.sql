@@ -85,3 +85,54 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 REVOKE ALL ON FUNCTION begin_retiring, log_retired, retire_tasks, retire_audit FROM PUBLIC;
+
+-- +goose StatementBegin
+-- Only a role that could as well delete a write may retire it, or change the outline that is read in its evidence's place.
+CREATE OR REPLACE FUNCTION keep_evidence() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    IF OLD.state = 'retired' THEN
+        RAISE integrity_constraint_violation USING MESSAGE = 'a retired write never changes', CONSTRAINT = TG_NAME;
+    ELSIF NEW.state = 'retired' AND NOT has_table_privilege(TG_RELID, 'DELETE') THEN
+        RAISE integrity_constraint_violation USING MESSAGE = 'only retention retires a write', CONSTRAINT = TG_NAME;
+    ELSIF NEW.state = 'retired' AND NEW.evidence IS NULL OR (OLD.source IN ('observed', 'verified', 'read_back')) IS NOT TRUE THEN
+        RETURN NULL;
+    ELSIF (NEW.source, NEW.evidence::text) IS DISTINCT FROM (OLD.source, OLD.evidence::text) THEN
+        IF (NEW.source = OLD.source AND NEW.evidence::text = evidence_erased(OLD.evidence)::text AND erasing(OLD.tenant, OLD.task)) IS NOT TRUE THEN
+            RAISE integrity_constraint_violation USING MESSAGE = 'evidence that the system gave never changes', CONSTRAINT = TG_NAME;
+        END IF;
+    ELSIF NEW.evidence_outline::text IS DISTINCT FROM OLD.evidence_outline::text AND NOT has_table_privilege(TG_RELID, 'DELETE') THEN
+        RAISE integrity_constraint_violation USING MESSAGE = 'evidence that the system gave never changes', CONSTRAINT = TG_NAME;
+    END IF;
+    RETURN NULL;
+END $$;
+
+-- decision_of lists what a handoff's document says of its closing. Go reads keys without regard to case, and merges those that
+-- are repeated, so every key that it might take for one of these is listed too. Escapes are set aside as in evidence_erased.
+CREATE FUNCTION decision_of(document json) RETURNS TABLE (place bigint, field text, said text) LANGUAGE sql IMMUTABLE SET search_path FROM CURRENT AS $$
+    SELECT row_number() OVER (ORDER BY top.n, member.n), concat_ws('.', top.key, member.key), coalesce(member.value, top.value)::text
+    FROM (SELECT replace(replace(document::text, '~', '~0'), '\u', '\t~1')::json OFFSET 0) AS readable (d),
+        json_each(coalesce(d -> 1, d)) WITH ORDINALITY AS top (key, value, n)
+        LEFT JOIN json_each(CASE WHEN json_typeof(top.value) = 'object' THEN top.value END) WITH ORDINALITY AS member (key, value, n) ON true
+    WHERE top.key IN ('id', 'kind', 'write', 'closed_at', 'resolution') OR top.key COLLATE "C" !~ '^[a-z0-9_]+$'
+$$;
+
+CREATE FUNCTION keep_decision() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    IF has_table_privilege(TG_RELID, 'DELETE') THEN
+        RETURN NULL;
+    ELSIF NEW.state <> 'closed' OR EXISTS (
+        SELECT FROM decision_of(OLD.body) was FULL JOIN decision_of(NEW.body) now USING (place, field)
+        WHERE (now.said = was.said OR field IN ('resolution.reason', 'resolution.reference') AND was.said <> '""' AND now.said = '"[erased]"') IS NOT TRUE)
+    THEN
+        RAISE integrity_constraint_violation USING MESSAGE = 'a closed handoff''s decision never changes', CONSTRAINT = TG_NAME;
+    END IF;
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+
+CREATE OR REPLACE TRIGGER evidence_is_immutable AFTER UPDATE ON writes FOR EACH ROW
+    WHEN (OLD.source IS NOT NULL OR OLD.state = 'retired' OR NEW.state = 'retired')
+    EXECUTE FUNCTION keep_evidence();
+CREATE TRIGGER decision_is_final AFTER UPDATE OF state, body ON handoffs FOR EACH ROW
+    WHEN (OLD.state <> 'open')
+    EXECUTE FUNCTION keep_decision();

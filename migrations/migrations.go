@@ -1,4 +1,4 @@
-// Package migrations holds the database schema. A released migration is never edited.
+// Package migrations holds the database schema, and what the role that serves may do with it. A released migration is never edited.
 package migrations
 
 import (
@@ -15,6 +15,13 @@ import (
 
 //go:embed *.sql
 var files embed.FS
+
+// newest returns the version of this release's last migration.
+func newest() int64 {
+	entries, _ := files.ReadDir(".") // they are embedded, and a test checks their names
+	version, _ := goose.NumericComponent(entries[len(entries)-1].Name())
+	return version
+}
 
 // Up brings the schema to the newest version and returns that. Replicas that start together take turns.
 func Up(ctx context.Context, pool *pgxpool.Pool) (version int64, err error) {

@@ -66,25 +66,6 @@ func (c *serveCommand) Run(ctx context.Context, p *Process) error {
 	}
 }
 
-type migrateCommand struct {
-	configFlag
-	dataDirFlag
-}
-
-func (c *migrateCommand) Run(ctx context.Context, p *Process) error {
-	cfg, err := c.load(p)
-	if err != nil {
-		return err
-	}
-	db, err := server.OpenDatabase(ctx, cfg, c.DataDir)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	_, err = fmt.Fprintf(p.Stdout, "The schema is at version %d.\n", db.Version)
-	return err
-}
-
 // identityFlags name a caller.
 type identityFlags struct {
 	Sub    access.Subject `required:"" aliases:"subject" placeholder:"NAME" help:"The subject."`

@@ -18,12 +18,15 @@ import (
 type Database struct {
 	Pool *pgxpool.Pool
 	// Version is the schema's.
-	Version  int64
+	Version int64
+	// Owner is set if the connections' role may migrate.
+	Owner    bool
 	Keys     *datakey.Ring
 	embedded *embeddedpg.Server
 }
 
 // OpenDatabase connects to the configured database, or starts the embedded one under dataDir, and migrates it.
+// A role that does not own the tables only checks that they are ready for it.
 func OpenDatabase(ctx context.Context, cfg *config.Config, dataDir string) (_ *Database, err error) {
 	db, url := &Database{}, cfg.DatabaseURL
 	defer func() {
@@ -42,13 +45,33 @@ func OpenDatabase(ctx context.Context, cfg *config.Config, dataDir string) (_ *D
 	if db.Pool, err = store.Connect(ctx, url, cfg.DatabaseConnections); err != nil {
 		return nil, err
 	}
-	if db.Version, err = migrations.Up(ctx, db.Pool); err != nil {
+	if db.Owner, err = migrations.Owns(ctx, db.Pool); err != nil {
 		return nil, err
+	}
+	if db.Owner {
+		return db, db.migrate(ctx)
+	}
+	return db, db.check(ctx, cfg)
+}
+
+func (db *Database) migrate(ctx context.Context) (err error) {
+	if db.Version, err = migrations.Up(ctx, db.Pool); err != nil {
+		return err
 	}
 	if err := jobs.Migrate(ctx, db.Pool); err != nil {
-		return nil, err
+		return err
 	}
-	return db, nil
+	return migrations.Regrant(ctx, db.Pool)
+}
+
+func (db *Database) check(ctx context.Context, cfg *config.Config) (err error) {
+	if db.Version, err = migrations.Check(ctx, db.Pool, cfg.Retention); err != nil {
+		return err
+	}
+	if current, err := jobs.Migrated(ctx, db.Pool); err != nil || current {
+		return err
+	}
+	return fmt.Errorf("the job queue's tables are older than this release; %w", migrations.ErrMigrate)
 }
 
 // Unlock opens the keyring. Migrating needs no key, so that it can be done by somebody who has none.

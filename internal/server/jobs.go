@@ -14,7 +14,7 @@ func (rep *Replica) runJobs(ctx context.Context) error {
 		return nil
 	}
 	runner := jobs.NewRunner(rep.pool, rep.log)
-	runner.PollOnly = !store.KeepsSessions(rep.pool)
+	runner.PollOnly, runner.NoReindex = !store.KeepsSessions(rep.pool), !rep.ownsTables
 	rep.registerRetention(runner)
 	if err := webhook.Register(runner, rep.pool, webhook.Options{Webhooks: rep.cfg.Webhooks, PublicURL: rep.PublicURL(), Log: rep.log}); err != nil {
 		return err

@@ -58,6 +58,9 @@ type Replica struct {
 	telemetry *telemetry.Telemetry
 	sagas     atomic.Pointer[sagafile.Set]
 
+	// ownsTables is unset under the serving role.
+	ownsTables bool
+
 	listener net.Listener
 	server   *http.Server
 	// running is cancelled when the replica starts to stop. workers are the goroutines that run until then.
@@ -94,7 +97,7 @@ func Start(ctx context.Context, opts Options) (_ *Replica, err error) {
 	if err != nil {
 		return nil, err
 	}
-	rep.pool, rep.closers = db.Pool, append(rep.closers, db.Close)
+	rep.pool, rep.ownsTables, rep.closers = db.Pool, db.Owner, append(rep.closers, db.Close)
 	if err := db.Unlock(ctx, rep.cfg, opts.DataDir); err != nil {
 		return nil, err
 	}

@@ -34,6 +34,8 @@ type Client = river.Client[pgx.Tx]
 type Runner struct {
 	// PollOnly is for a pool whose connections cannot listen.
 	PollOnly bool
+	// NoReindex is for a role that does not own River's indexes, and so cannot rebuild them each night.
+	NoReindex bool
 
 	pool      *pgxpool.Pool
 	log       *slog.Logger
@@ -69,8 +71,12 @@ func (r *Runner) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var reindex river.PeriodicSchedule // nil is River's own
+	if r.NoReindex {
+		reindex = river.NeverSchedule()
+	}
 	client, err := river.NewClient(riverpgxv5.New(r.pool), &river.Config{
-		Queues: r.queues, Workers: r.workers, PeriodicJobs: periodic, PollOnly: r.PollOnly,
+		Queues: r.queues, Workers: r.workers, PeriodicJobs: periodic, PollOnly: r.PollOnly, ReindexerSchedule: reindex,
 		Logger:        slog.New(warningsOnly{r.log.Handler()}),
 		FetchCooldown: fetchCooldown, FetchPollInterval: pollInterval,
 		RescueStuckJobsAfter: rescueAfter, SoftStopTimeout: stopGrace,
