@@ -18,6 +18,7 @@ tags:
   - { name: batches, description: Undo by agent and time window. }
   - { name: handoffs, description: Work for a person. }
   - { name: events, description: Append-only history. }
+  - { name: erasures, description: Removing one record's values from the guard. }
   - { name: access, description: Grants and suspensions. For members of the admin group. }
 paths:
   /v1/actions:
@@ -585,6 +586,46 @@ paths:
             application/json:
               schema: { $ref: '#/components/schemas/EventList' }
         default: { $ref: '#/components/responses/Error' }
+  /v1/erasures/preview:
+    get:
+      operationId: previewErasure
+      tags: [erasures]
+      summary: See what erasing a record would remove
+      description: |
+        Needs `erase` on the system. It changes nothing, and shows no value.
+      parameters:
+        - { name: system, in: query, required: true, description: The record's system., schema: { type: string, minLength: 1 } }
+        - { name: object, in: query, description: The record's id., schema: { type: string } }
+        - { name: kinds, in: query, description: 'Its kind, if records of several kinds have the id.', schema: { type: array, maxItems: 100, items: { type: string, minLength: 1 } } }
+        - { name: actions, in: query, description: 'Further actions, such as a create that failed before it had an id.', schema: { type: array, maxItems: 100, items: { type: string, minLength: 1 } } }
+      responses:
+        '200':
+          description: OK.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Erasure' }
+        default: { $ref: '#/components/responses/Error' }
+  /v1/erasures:
+    post:
+      operationId: eraseRecord
+      tags: [erasures]
+      summary: Remove a record's values from the guard
+      description: |
+        Needs `erase` on the system. The record's actions can then no longer be undone. Ids, states and times stay.
+        It answers 409 while work on the record is unsettled, and 404 if the guard holds nothing of it. A repeat is safe,
+        and finishes an erasure that was cut short.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/ErasureRequest' }
+      responses:
+        '200':
+          description: OK.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Erasure' }
+        default: { $ref: '#/components/responses/Error' }
   /v1/grants:
     get:
       operationId: listGrants
@@ -827,7 +868,7 @@ components:
       description: What becomes of the undos that are paused behind a kept item, or of the held actions behind one that failed.
       type: string
       enum: [continue, keep]
-    Permission: { type: string, enum: [read, act, compensate, resolve] }
+    Permission: { type: string, enum: [read, act, compensate, resolve, erase] }
     Reach: { type: string, enum: [own, any, group], description: '`group` covers the tasks that members of the principal made.' }
     HeldFor: { type: string, enum: [completion, approval, dependency], description: What a `held` action waits for. }
     Approval:
@@ -1011,6 +1052,7 @@ components:
         approval: { $ref: '#/components/schemas/Approval' }
         metadata: { $ref: '#/components/schemas/Metadata' }
         on_behalf_of: { $ref: '#/components/schemas/OnBehalfOf' }
+        erased_at: { type: string, format: date-time, description: When its record's values were removed. It can no longer be undone. }
       example:
         id: reserve-T-71
         task: T-71
@@ -1101,6 +1143,7 @@ components:
         attempts: { type: array, items: { $ref: '#/components/schemas/Attempt' } }
         created_at: { type: string, format: date-time }
         settled_at: { type: string, format: date-time }
+        erased_at: { type: string, format: date-time, description: When its record's values were removed. }
       example:
         id: undo-T-71
         task: T-71
@@ -1607,6 +1650,62 @@ components:
         attempt: { type: integer }
         outcome: { type: string }
         reason: { type: string }
+    ErasureRequest:
+      type: object
+      additionalProperties: false
+      required: [system, reason]
+      properties:
+        system: { type: string, minLength: 1 }
+        object: { type: string, description: The record's id. It may be left out if `actions` is given. }
+        kinds: { type: array, maxItems: 100, items: { type: string, minLength: 1 }, description: 'Its kind, if records of several kinds have the id.' }
+        actions: { type: array, maxItems: 100, items: { type: string, minLength: 1 }, description: 'Further actions, such as a create that failed before it had an id.' }
+        reason: { $ref: '#/components/schemas/Reason' }
+      example: { system: inventory, object: RES-71, reason: Privacy request 4711. }
+    Erasure:
+      type: object
+      required: [system, objects, erased, actions, removes, unsettled, warning]
+      properties:
+        system: { type: string }
+        objects: { type: array, items: { type: string }, description: 'The id that was asked for, then the others that the record has had.' }
+        kinds: { type: array, items: { type: string } }
+        erased: { type: boolean, description: False in a preview. }
+        actions: { type: array, items: { $ref: '#/components/schemas/ErasedAction' }, description: As they were before this request. }
+        removes: { $ref: '#/components/schemas/ErasedValues' }
+        batches: { type: array, items: { type: string }, description: Those that lose their reason. }
+        unsettled: { type: array, items: { $ref: '#/components/schemas/UnsettledWork' }, description: What must end before the record can be erased. }
+        warning: { type: string, description: 'What follows from it, for a person.' }
+    ErasedAction:
+      type: object
+      required: [id, task, type, state, role, loses_undo, created_at]
+      properties:
+        id: { type: string }
+        task: { type: string }
+        type: { type: string }
+        object: { type: string }
+        state: { $ref: '#/components/schemas/State' }
+        role: { type: string, enum: [wrote, holds, named], description: '`holds` is an action on another record, in whose parts this one is an item.' }
+        loses_undo: { type: boolean, description: 'Its write stands, and could have been undone until now.' }
+        created_at: { type: string, format: date-time }
+        erased_at: { type: string, format: date-time, description: Set if an earlier request erased it. }
+    ErasedValues:
+      description: How many values go, by where they were.
+      type: object
+      required: [inputs, evidence, receipts, snapshots, notes, reasons]
+      properties:
+        inputs: { type: integer }
+        evidence: { type: integer }
+        receipts: { type: integer }
+        snapshots: { type: integer, description: Copies of the record that diffs and comparisons rest on. }
+        notes: { type: integer }
+        reasons: { type: integer }
+    UnsettledWork:
+      type: object
+      required: [kind, id, state]
+      properties:
+        kind: { type: string, description: '`action`, `intent`, `handoff`, `saga`, `batch` or `task`.' }
+        id: { type: string }
+        task: { type: string }
+        state: { type: string }
     Grant:
       type: object
       additionalProperties: false

@@ -104,6 +104,27 @@ func (e Decision) Valid() bool {
 	}
 }
 
+// Defines values for ErasedActionRole.
+const (
+	ErasedActionRoleHolds ErasedActionRole = "holds"
+	ErasedActionRoleNamed ErasedActionRole = "named"
+	ErasedActionRoleWrote ErasedActionRole = "wrote"
+)
+
+// Valid indicates whether the value is a known member of the ErasedActionRole enum.
+func (e ErasedActionRole) Valid() bool {
+	switch e {
+	case ErasedActionRoleHolds:
+		return true
+	case ErasedActionRoleNamed:
+		return true
+	case ErasedActionRoleWrote:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for HandoffKind.
 const (
 	HandoffKindApproval   HandoffKind = "approval"
@@ -294,6 +315,7 @@ func (e Outlook) Valid() bool {
 const (
 	PermissionAct        Permission = "act"
 	PermissionCompensate Permission = "compensate"
+	PermissionErase      Permission = "erase"
 	PermissionRead       Permission = "read"
 	PermissionResolve    Permission = "resolve"
 )
@@ -304,6 +326,8 @@ func (e Permission) Valid() bool {
 	case PermissionAct:
 		return true
 	case PermissionCompensate:
+		return true
+	case PermissionErase:
 		return true
 	case PermissionRead:
 		return true
@@ -580,7 +604,10 @@ type Action struct {
 	DependsOn *[]string `json:"depends_on,omitempty"`
 
 	// Differs The fields that the system did not store as asked. `evidence.written` has what it stored.
-	Differs  []string  `json:"differs,omitempty,omitzero"`
+	Differs []string `json:"differs,omitempty,omitzero"`
+
+	// ErasedAt When its record's values were removed. It can no longer be undone.
+	ErasedAt time.Time `json:"erased_at,omitempty,omitzero"`
 	Evidence *Evidence `json:"evidence,omitempty"`
 	Handoff  string    `json:"handoff,omitempty,omitzero"`
 
@@ -967,6 +994,82 @@ type DeadLetter struct {
 // Decision defines model for Decision.
 type Decision string
 
+// ErasedAction defines model for ErasedAction.
+type ErasedAction struct {
+	CreatedAt time.Time `json:"created_at"`
+
+	// ErasedAt Set if an earlier request erased it.
+	ErasedAt time.Time `json:"erased_at,omitempty,omitzero"`
+	ID       string    `json:"id"`
+
+	// LosesUndo Its write stands, and could have been undone until now.
+	LosesUndo bool   `json:"loses_undo"`
+	Object    string `json:"object,omitempty,omitzero"`
+
+	// Role `holds` is an action on another record, in whose parts this one is an item.
+	Role  ErasedActionRole `json:"role"`
+	State State            `json:"state"`
+	Task  string           `json:"task"`
+	Type  string           `json:"type"`
+}
+
+// ErasedActionRole `holds` is an action on another record, in whose parts this one is an item.
+type ErasedActionRole string
+
+// ErasedValues How many values go, by where they were.
+type ErasedValues struct {
+	Evidence int `json:"evidence"`
+	Inputs   int `json:"inputs"`
+	Notes    int `json:"notes"`
+	Reasons  int `json:"reasons"`
+	Receipts int `json:"receipts"`
+
+	// Snapshots Copies of the record that diffs and comparisons rest on.
+	Snapshots int `json:"snapshots"`
+}
+
+// Erasure defines model for Erasure.
+type Erasure struct {
+	// Actions As they were before this request.
+	Actions []ErasedAction `json:"actions"`
+
+	// Batches Those that lose their reason.
+	Batches []string `json:"batches,omitempty,omitzero"`
+
+	// Erased False in a preview.
+	Erased bool     `json:"erased"`
+	Kinds  []string `json:"kinds,omitempty,omitzero"`
+
+	// Objects The id that was asked for, then the others that the record has had.
+	Objects []string `json:"objects"`
+
+	// Removes How many values go, by where they were.
+	Removes ErasedValues `json:"removes"`
+	System  string       `json:"system"`
+
+	// Unsettled What must end before the record can be erased.
+	Unsettled []UnsettledWork `json:"unsettled"`
+
+	// Warning What follows from it, for a person.
+	Warning string `json:"warning"`
+}
+
+// ErasureRequest Example: {"object":"RES-71","reason":"Privacy request 4711.","system":"inventory"}
+type ErasureRequest struct {
+	// Actions Further actions, such as a create that failed before it had an id.
+	Actions []string `json:"actions,omitempty,omitzero"`
+
+	// Kinds Its kind, if records of several kinds have the id.
+	Kinds []string `json:"kinds,omitempty,omitzero"`
+
+	// Object The record's id. It may be left out if `actions` is given.
+	Object string `json:"object,omitempty,omitzero"`
+
+	// Reason Why, in words for a person.
+	Reason Reason `json:"reason"`
+	System string `json:"system"`
+}
+
 // Event defines model for Event.
 type Event struct {
 	Action string `json:"action,omitempty,omitzero"`
@@ -1280,8 +1383,11 @@ type Intent struct {
 	CreatedAt time.Time  `json:"created_at"`
 	Decision  Decision   `json:"decision,omitempty,omitzero"`
 	Digest    string     `json:"digest"`
-	Handoff   string     `json:"handoff,omitempty,omitzero"`
-	ID        string     `json:"id"`
+
+	// ErasedAt When its record's values were removed.
+	ErasedAt time.Time `json:"erased_at,omitempty,omitzero"`
+	Handoff  string    `json:"handoff,omitempty,omitzero"`
+	ID       string    `json:"id"`
 
 	// Input Checked against the connector's `input_schema`.
 	Input Input `json:"input,omitempty,omitzero"`
@@ -1821,6 +1927,16 @@ type TaskState string
 // UnreadableTasks Tasks with items that belong on this page, but that this replica cannot read.
 type UnreadableTasks = []string
 
+// UnsettledWork defines model for UnsettledWork.
+type UnsettledWork struct {
+	ID string `json:"id"`
+
+	// Kind `action`, `intent`, `handoff`, `saga`, `batch` or `task`.
+	Kind  string `json:"kind"`
+	State string `json:"state"`
+	Task  string `json:"task,omitempty,omitzero"`
+}
+
 // WithdrawalRequest Example: {"reason":"The later steps are to stay."}
 type WithdrawalRequest struct {
 	// Reason Why, in words for a person.
@@ -2009,6 +2125,21 @@ type ListChangesParams struct {
 	Limit Limit `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
 }
 
+// PreviewErasureParams defines parameters for PreviewErasure.
+type PreviewErasureParams struct {
+	// System The record's system.
+	System string `form:"system" json:"system"`
+
+	// Object The record's id.
+	Object string `form:"object,omitempty" json:"object,omitempty,omitzero"`
+
+	// Kinds Its kind, if records of several kinds have the id.
+	Kinds []string `form:"kinds,omitempty" json:"kinds,omitempty,omitzero"`
+
+	// Actions Further actions, such as a create that failed before it had an id.
+	Actions []string `form:"actions,omitempty" json:"actions,omitempty,omitzero"`
+}
+
 // ListEventsParams defines parameters for ListEvents.
 type ListEventsParams struct {
 	// Task Only this task.
@@ -2173,6 +2304,9 @@ type PutEvidenceJSONRequestBody = EvidenceReport
 
 // CreateBatchJSONRequestBody defines body for CreateBatch for application/json ContentType.
 type CreateBatchJSONRequestBody = BatchRequest
+
+// EraseRecordJSONRequestBody defines body for EraseRecord for application/json ContentType.
+type EraseRecordJSONRequestBody = ErasureRequest
 
 // PutGrantJSONRequestBody defines body for PutGrant for application/json ContentType.
 type PutGrantJSONRequestBody = Grant

@@ -19,6 +19,8 @@ const (
 	Act        Permission = "act"
 	Compensate Permission = "compensate"
 	Resolve    Permission = "resolve"
+	// Erase needs no newer policy format: an earlier release keeps the word, and gives nothing for it.
+	Erase Permission = "erase"
 )
 
 // Reach says whose tasks a grant covers.

@@ -99,6 +99,9 @@ func (s Scope) Covers(system wire.SystemName, owner Owner) bool {
 // CoversOwn reports whether the scope includes the system in the subject's own tasks.
 func (s Scope) CoversOwn(system wire.SystemName) bool { return includes(s.Own, system) }
 
+// CoversEveryone reports whether the scope includes the system in everybody's tasks.
+func (s Scope) CoversEveryone(system wire.SystemName) bool { return includes(s.Any, system) }
+
 // CoversSome reports whether the scope includes at least one of the systems.
 func (s Scope) CoversSome(systems []wire.SystemName, owner Owner) bool {
 	return slices.ContainsFunc(systems, func(name wire.SystemName) bool { return s.Covers(name, owner) })

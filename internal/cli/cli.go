@@ -34,6 +34,7 @@ type commands struct {
 	Console   consoleCommands   `embed:""`
 	MCP       mcpCommands       `embed:""`
 	Export    exportCommands    `embed:""`
+	Erase     eraseCommands     `embed:""`
 }
 
 // exitCode ends a command that has already said what there is to say.

@@ -59,7 +59,7 @@ type grantArgument struct {
 type grantPutCommand struct {
 	grantArgument
 	Principal   string             `required:"" placeholder:"sub:NAME|group:NAME" help:"Who gets it."`
-	Permissions []model.Permission `required:"" enum:"read,act,compensate,resolve" placeholder:"NAME" help:"Some of ${enum}."`
+	Permissions []model.Permission `required:"" enum:"read,act,compensate,resolve,erase" placeholder:"NAME" help:"Some of ${enum}."`
 	Systems     []string           `required:"" placeholder:"NAME" help:"The systems, or '*' for all."`
 	Tasks       model.Reach        `default:"own" enum:"own,group,any" help:"Each subject's own tasks, those of the group's members, or any."`
 	Actions     []string           `placeholder:"TYPE" help:"Narrow act to these types, such as 'crm.update_*'."`

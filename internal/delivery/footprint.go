@@ -39,6 +39,9 @@ type Picture struct {
 
 // PictureOf returns the picture of an action that has evidence.
 func PictureOf(v task.View, action *task.Write) Picture {
+	if action.Erased() {
+		return Picture{}
+	}
 	e := action.Evidence
 	p := Picture{Before: e.Earlier(), Shown: e.Shown(), hearsay: e.BeforeSource == task.Reported || e.BeforeSource == task.FromOwner}
 	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {

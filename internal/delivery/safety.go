@@ -46,6 +46,8 @@ func checkUndo(v task.View, intent *task.Write, d definition) (reason string, un
 	e, c := v.Task.ActionOf(intent).Evidence, d.compensation
 	reviewed := intent.Intent.Reviewed()
 	switch {
+	case v.Task.ActionOf(intent).Erased():
+		return Irrevocable, true
 	case d.action != nil && len(d.action.Compensations) == 0 && intent.Intent.Compensation == "":
 		return fmt.Sprintf("%s cannot be taken back: its connector has no compensation for it.", intent.Type), true
 	case d.action != nil && c == nil && intent.Intent.Compensation == "":

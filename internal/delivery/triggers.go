@@ -91,8 +91,8 @@ func ConfirmNotApplied(tx *task.Tx, w *task.Write, reason string) {
 	fire(tx, w, transition{trigger: confirmNotApplied, reason: reason})
 }
 
-// CanRedrive reports whether the write's phase allows Redrive.
-func CanRedrive(w *task.Write) bool { return len(rowsOf[cell{w.Phase, redrive}]) > 0 }
+// CanRedrive reports whether the write's phase allows Redrive, and it still has what would be sent.
+func CanRedrive(w *task.Write) bool { return !w.Erased() && len(rowsOf[cell{w.Phase, redrive}]) > 0 }
 
 // Redrive gives a write a fresh budget, under the same id, request and contract.
 func Redrive(tx *task.Tx, w *task.Write) {

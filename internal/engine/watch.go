@@ -8,6 +8,7 @@ import (
 // watchDatabase keeps this replica's view of the database true until ctx ends: its connections, its clock, and whether
 // it has gone back in time. The poll reports a database that is down.
 func (e *Engine) watchDatabase(ctx context.Context) {
+	erasures := e.store.Erasures()
 	for ahead := time.Duration(0); sleep(ctx, pollEvery); {
 		if e.store.Ping(ctx) != nil || e.store.SyncClock(ctx) != nil {
 			continue
@@ -17,6 +18,9 @@ func (e *Engine) watchDatabase(ctx context.Context) {
 		}
 		ahead = e.store.ClockAhead()
 		e.noticeRollback(ctx)
+		if now := e.store.Erasures(); now != erasures && e.dropErased(ctx) == nil {
+			erasures = now
+		}
 	}
 }
 

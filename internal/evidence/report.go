@@ -109,6 +109,9 @@ func Put(tx *task.Tx, action *task.Write, r *Report) error {
 			delivery.NotSent(tx, action)
 		}
 		return nil
+	case action.Erased():
+		return refusal.New(refusal.Conflict, "erased", "The record of action %q was erased from the guard, so it takes no evidence.", action.ID).
+			Try("If the write was made after all, report it as a new action.")
 	case !defined:
 		return refusal.TypeGone(action.Type)
 	}

@@ -68,7 +68,7 @@ func beingUndone(v task.View, h *task.Handoff) bool {
 func redrivable(v task.View, w *task.Write) bool {
 	if w.Intent != nil {
 		action := v.Task.ActionOf(w)
-		return v.Task.IntentOf(action) == w && !action.Evidence.NamesWrongObject()
+		return v.Task.IntentOf(action) == w && !action.Erased() && !action.Evidence.NamesWrongObject()
 	}
 	return w.Action.Mode == task.Execute && w.Evidence == nil && v.Task.Undo == nil
 }
@@ -93,7 +93,7 @@ func Compensations(v task.View, h *task.Handoff) []*connector.Compensation {
 	def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
 	current := v.Task.IntentOf(action)
 	switch {
-	case !ok, action.State() != task.Succeeded, action.Evidence.Object == "", action.Evidence.NamesWrongObject():
+	case !ok, action.Erased(), action.State() != task.Succeeded, action.Evidence.Object == "", action.Evidence.NamesWrongObject():
 		return nil
 	case current != nil && !current.State().NotWritten() && (current.State() != task.Incomplete || def.Removes || current.Intent.NewObject != ""):
 		return nil

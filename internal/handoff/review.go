@@ -19,7 +19,7 @@ const rereadAfter = 500 * time.Millisecond
 // ReviewCall returns the read of the handoff's record, if it has one that can be read.
 func ReviewCall(v task.View, h *task.Handoff) (task.Call, bool) {
 	w := v.Task.Writes[h.Write]
-	if w == nil || h.Object == "" {
+	if w == nil || h.Object == "" || v.Task.ActionOf(w).Erased() {
 		return task.Call{}, false
 	}
 	def, ok := v.Env.Connectors.Action(v.Task.Tenant, w.Type)
@@ -44,6 +44,8 @@ func startRead(tx *task.Tx, h *task.Handoff) {
 	tx.UpdateHandoff(h, func(h *task.Handoff) {
 		switch {
 		case h.Object == "":
+		case tx.Task.ActionOf(tx.Task.Writes[h.Write]).Erased():
+			h.ReadDue, h.ReadProblem = time.Time{}, "The record was erased from the guard, which does not read it again for this write."
 		case !readable:
 			h.ReadDue, h.ReadProblem = time.Time{}, "The connectors do not say how to read this record."
 		case h.Reads >= maxReads:

@@ -49,6 +49,11 @@ func Observe(tx *task.Tx, call task.Call, r Result) {
 	}
 	w, answer := tx.Task.Writes[call.Write], r.Answer
 	switch {
+	case w != nil && w.Erased():
+		if call.Kind == task.SendCall && !attemptLost(w, call) || call.Kind == task.LookupCall {
+			delivery.AnswerAfterErasure(tx, w, call.Command.Attempt, answer.Outcome)
+		}
+		return
 	case w == nil || w.Digest != call.Digest:
 		return // retired, or the database has gone back in time
 	case attemptLost(w, call):
@@ -93,6 +98,8 @@ func attemptLost(w *task.Write, call task.Call) bool {
 // Reply handles an answer to an attempt that came separately. Such answers come twice, late and out of order.
 func Reply(tx *task.Tx, w *task.Write, attempt int, answer wire.Observation) {
 	switch {
+	case w.Erased():
+		delivery.AnswerAfterErasure(tx, w, attempt, answer.Outcome)
 	case answer.Outcome == wire.Applied:
 		appliedAttempt(tx, w, attempt, answer)
 	case attempt == len(w.Attempts) && w.Phase.AwaitsAnswer():

@@ -145,7 +145,9 @@ func (c Call) sagaKey(v task.View) (string, *task.Write) {
 
 // origin is what the first request under a key said of itself.
 type origin struct {
-	known      bool
+	known bool
+	// erased is set when that is no longer stored, so that a retry must say it all again.
+	erased     bool
 	metadata   model.Metadata
 	onBehalfOf string
 }
@@ -155,15 +157,15 @@ func originOf(v task.View, w *task.Write) origin {
 		return origin{}
 	}
 	a := view.Of(v).Action(w)
-	return origin{known: true, metadata: a.Metadata, onBehalfOf: a.OnBehalfOf}
+	return origin{known: true, erased: w.Erased() || v.Task.Saga != nil && v.Task.Saga.Erased, metadata: a.Metadata, onBehalfOf: a.OnBehalfOf}
 }
 
 // keep makes a retry read as the first request did. A request for another person stays another request.
 func (o origin) keep(metadata *model.Metadata, onBehalfOf *string) {
-	if o.known {
-		*metadata = o.metadata
+	if !o.known || o.erased {
+		return
 	}
-	if o.known && (o.onBehalfOf == "" || *onBehalfOf == "") {
+	if *metadata = o.metadata; o.onBehalfOf == "" || *onBehalfOf == "" {
 		*onBehalfOf = o.onBehalfOf
 	}
 }

@@ -32,6 +32,8 @@ func grantOf(id access.GrantID, r model.Grant) (g access.Grant, err error) {
 		return g, refusal.Field("actions", "%q is not an action type.", r.Actions[wrong]).Try("Write `system.action`, where * stands for any text.")
 	case g.Tasks == access.GroupTasks && g.Group() == "":
 		return g, refusal.Field("tasks", "`tasks: group` needs a principal that is a group.").Try("Use `group:NAME`, or `tasks: own`.")
+	case slices.Contains(g.Permissions, access.Erase) && g.Tasks != access.AnyTask:
+		return g, refusal.Field("tasks", "`erase` needs `tasks: any`, because a record's values may be in anybody's tasks.").Try("Give `erase` in a grant of its own.")
 	case len(r.Actions) > 0 && !acts:
 		return g, refusal.Field("actions", "`actions` narrows `act`, which this grant does not give.")
 	case len(r.Limits) > 0 && !acts:

@@ -41,3 +41,9 @@ func (c *byteCache[V]) add(key rowKey, value V, bytes int) {
 		c.entries.RemoveOldest()
 	}
 }
+
+func (c *byteCache[V]) purge() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries.Purge()
+}

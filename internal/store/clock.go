@@ -16,6 +16,7 @@ type clockReading struct {
 	latency         time.Duration
 	ahead           time.Duration
 	state           task.Database
+	erasures        int64
 }
 
 func (r *clockReading) at(local time.Time) time.Time { return r.database.Add(local.Sub(r.local)) }
@@ -43,9 +44,9 @@ func (s *Store) Database() task.Database { return s.clock.Load().state }
 
 func (s *Store) readClock(ctx context.Context) (*clockReading, error) {
 	r, asked := &clockReading{}, time.Now()
-	const sql = `SELECT clock_timestamp() + ahead, ahead, gap_at, rolled_back_at, switched_at, server_started_at FROM clock, feed`
+	const sql = `SELECT clock_timestamp() + ahead, ahead, gap_at, rolled_back_at, switched_at, server_started_at, erasures FROM clock, feed`
 	var gap, rolledBack, switched, started pgtype.Timestamptz
-	err := s.query(ctx, sql, nil, []any{&r.database, &r.ahead, &gap, &rolledBack, &switched, &started}, nil)
+	err := s.query(ctx, sql, nil, []any{&r.database, &r.ahead, &gap, &rolledBack, &switched, &started, &r.erasures}, nil)
 	r.local, r.state = time.Now(), task.Database{ClockGap: gap.Time, RolledBackAt: rolledBack.Time, SwitchedAt: switched.Time, ServerStartedAt: started.Time}
 	r.latency = r.local.Sub(asked)
 	return r, err

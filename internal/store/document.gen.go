@@ -2745,6 +2745,12 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 			} else {
 				out.NoRecord = bool(in.Bool())
 			}
+		case "erased_with":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.ErasedWith = wire.ObjectID(in.String())
+			}
 		case "metadata":
 			if in.IsNull() {
 				in.Skip()
@@ -2902,6 +2908,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		const prefix string = ",\"no_record\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.NoRecord))
+	}
+	if in.ErasedWith != "" {
+		const prefix string = ",\"erased_with\":"
+		out.RawString(prefix)
+		out.String(string(in.ErasedWith))
 	}
 	if len(in.Metadata) != 0 {
 		const prefix string = ",\"metadata\":"
@@ -4222,6 +4233,12 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 					in.AddError((out.WaitingSince).UnmarshalJSON(data))
 				}
 			}
+		case "erased":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Erased = bool(in.Bool())
+			}
 		case "metadata":
 			if in.IsNull() {
 				in.Skip()
@@ -4310,6 +4327,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in
 		const prefix string = ",\"waiting_since\":"
 		out.RawString(prefix)
 		out.Raw((in.WaitingSince).MarshalJSON())
+	}
+	if in.Erased {
+		const prefix string = ",\"erased\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Erased))
 	}
 	if len(in.Metadata) != 0 {
 		const prefix string = ",\"metadata\":"

@@ -119,6 +119,8 @@ type Saga struct {
 	Current     wire.WriteID `json:"current"`
 	// WaitingSince is set while the next step waits for a replica that has its connector.
 	WaitingSince time.Time `json:"waiting_since,omitzero"`
+	// Erased is set once an erasure has removed its input, and its origin from every step.
+	Erased bool `json:"erased,omitempty"`
 }
 
 // RequestKey is the idempotency key of a request that is neither an action nor an intent.

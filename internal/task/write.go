@@ -108,6 +108,8 @@ type Action struct {
 	Bypassed bool `json:"superseded,omitempty"`
 	// NoRecord is set when an update's read found no such record.
 	NoRecord bool `json:"no_record,omitempty"`
+	// ErasedWith is the record with which it was erased, if that was an item in its own record's parts.
+	ErasedWith wire.ObjectID `json:"erased_with,omitempty"`
 
 	Control
 	Origin
@@ -126,6 +128,9 @@ func (w *Write) Kind() Kind {
 
 // State returns the write's public state.
 func (w *Write) State() State { return StateOf(w.Phase) }
+
+// Erased reports that the write has lost its values, so that nothing can be sent or compared for it.
+func (w *Write) Erased() bool { return !w.ErasedAt.IsZero() }
 
 // Waiting reports that the write is an intent that has not been released. It may be called on nil.
 func (w *Write) Waiting() bool { return w != nil && w.Phase == phase.Waiting }

@@ -39,6 +39,10 @@ func (v Viewer) nextForAction(w *task.Write) string {
 		return "The write was made and has been taken back, so do not rely on it and do not undo it again."
 	case disposition == task.UndoRequested:
 		return "The write was made and its undo was asked for, so follow its intent and do not ask again."
+	case w.Erased() && w.State() == task.Succeeded:
+		return "The write was made and its values have since been erased from the guard, so it can no longer be undone; do not repeat it."
+	case w.Erased():
+		return "Nothing was written, and its values have since been erased from the guard; do not repeat it."
 	case w.State() == task.Succeeded && len(w.Evidence.Differs()) > 0:
 		return fmt.Sprintf("The write was made, but the system did not store %s as you asked (see differs), so check the record and tell the user, and do not repeat the write.", strings.Join(w.Evidence.Differs(), ", "))
 	case w.State() == task.Succeeded:

@@ -61,7 +61,7 @@ func (v Viewer) Action(w *task.Write) model.Action {
 		Mode: model.Mode(w.Action.Mode), State: model.State(w.State()), Reason: w.Reason, Next: v.nextForAction(w),
 		Handoff: string(w.Handoff), Requester: string(w.Requester.Subject), Input: w.Values().Input,
 		Evidence: showEvidence(w.Evidence), Differs: w.Evidence.Differs(), Receipt: receipt(w.Values().Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
-		HeldFor: heldFor(w), Approval: v.approval(w), Metadata: w.Action.Metadata, OnBehalfOf: w.Action.OnBehalfOf,
+		HeldFor: heldFor(w), Approval: v.approval(w), Metadata: w.Action.Metadata, OnBehalfOf: w.Action.OnBehalfOf, ErasedAt: w.ErasedAt,
 	}
 	if w.Action.DependsOn != nil {
 		a.DependsOn = new(v.filterVisible(w.Action.DependsOn))
@@ -93,7 +93,7 @@ func (v Viewer) Intent(w *task.Write) model.Intent {
 		State: model.State(w.State()), StateReason: v.stateReason(w), Next: v.nextForIntent(w), Handoff: string(w.Handoff), Decision: model.Decision(w.Decision),
 		Version: i.VersionAfterUndo.Text, Receipt: receipt(w.Values().Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 		Basis: string(i.Basis), Why: i.ToleratedWhy, Verified: i.Verified, Unrestored: i.Unrestored, NewObject: string(i.NewObject), ReplacedBy: string(v.replacement(w)),
-		Withdrawn: i.Admission == task.Withdrawn,
+		Withdrawn: i.Admission == task.Withdrawn, ErasedAt: w.ErasedAt,
 	}
 	for _, c := range i.Tolerated {
 		out.Tolerated = append(out.Tolerated, model.FieldChange{Field: c.Field, Written: c.Was, Current: c.Is})
