@@ -1650,6 +1650,7 @@ components:
         attempt: { type: integer }
         outcome: { type: string }
         reason: { type: string }
+        tasks: { type: array, items: { type: string }, description: 'In `history.retired`, the tasks whose history has gone.' }
     ErasureRequest:
       type: object
       additionalProperties: false

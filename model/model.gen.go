@@ -1087,7 +1087,10 @@ type Event struct {
 	Reason  string `json:"reason,omitempty,omitzero"`
 	System  string `json:"system,omitempty,omitzero"`
 	Task    string `json:"task,omitempty,omitzero"`
-	Type    string `json:"type"`
+
+	// Tasks In `history.retired`, the tasks whose history has gone.
+	Tasks []string `json:"tasks,omitempty,omitzero"`
+	Type  string   `json:"type"`
 }
 
 // EventList defines model for EventList.

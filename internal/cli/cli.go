@@ -35,6 +35,7 @@ type commands struct {
 	MCP       mcpCommands       `embed:""`
 	Export    exportCommands    `embed:""`
 	Erase     eraseCommands     `embed:""`
+	Verify    verifyCommands    `embed:""`
 }
 
 // exitCode ends a command that has already said what there is to say.

@@ -27,6 +27,7 @@ import (
 	"example.com/guard/internal/server/admission"
 	"example.com/guard/internal/server/telemetry"
 	"example.com/guard/internal/service"
+	"example.com/guard/internal/service/sealer"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
 )
@@ -53,6 +54,7 @@ type Replica struct {
 	store     *store.Store
 	engine    *engine.Engine
 	service   *service.Service
+	sealer    *sealer.Sealer
 	verifier  *jwt.Verifier
 	admission *admission.Controller
 	telemetry *telemetry.Telemetry
@@ -121,6 +123,7 @@ func Start(ctx context.Context, opts Options) (_ *Replica, err error) {
 	rep.warnOfNoKey()
 	rep.sagas.Store(definitions.Sagas)
 	rep.service = service.New(rep.engine, rep.store, rep.cfg, rep.sagas.Load)
+	rep.sealer = sealer.New(rep.store, rep.cfg.Webhooks, rep.log)
 	rep.admission = admission.New(rep.verifier, rep.cfg.Limits, rep.log)
 	handler, err := rep.routes(observe)
 	if err != nil {
@@ -149,6 +152,7 @@ func (rep *Replica) serve(handler http.Handler) {
 	rep.workers.Go(func() { rep.engine.Run(rep.running) })
 	rep.workers.Go(func() { rep.service.RunBatches(rep.running, func(err error) { rep.logFailure("a batch", err) }) })
 	rep.workers.Go(func() { rep.keyReleasedDigests(rep.running) })
+	rep.workers.Go(func() { rep.sealer.Run(rep.running) })
 	rep.workers.Go(func() { rep.watchDefinitions(rep.running) })
 	rep.workers.Go(func() { rep.logFailure("the job runner", rep.runJobs(rep.running)) })
 	rep.workers.Go(func() { rep.logFailure("the HTTP server", rep.server.Serve(rep.listener)) })
@@ -186,6 +190,7 @@ func (rep *Replica) Stop() {
 		}
 		rep.workers.Wait()
 		rep.engine.Close(ctx)
+		rep.sealer.Finish(ctx)
 		rep.close()
 	})
 }

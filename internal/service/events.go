@@ -17,7 +17,8 @@ func positionText(p store.Position) string {
 	return fmt.Sprintf(positionFormat, p.Commit, p.Row, p.Index)
 }
 
-func parsePosition(cursor string) (p store.Position, err error) {
+// ParsePosition reads a cursor, which is an event's id.
+func ParsePosition(cursor string) (p store.Position, err error) {
 	if cursor == "" {
 		return p, nil
 	}
@@ -31,7 +32,7 @@ func parsePosition(cursor string) (p store.Position, err error) {
 // ListEvents follows the history, oldest first. Its cursor is always set.
 func (s *Service) ListEvents(ctx context.Context, caller access.Identity, p model.ListEventsParams) (model.EventList, error) {
 	size, sizeErr := s.pageSize(p.Limit)
-	at, cursorErr := parsePosition(p.Cursor)
+	at, cursorErr := ParsePosition(p.Cursor)
 	if err := firstError(sizeErr, cursorErr, checkName("task", p.Task), checkName("type", p.Type)); err != nil {
 		return model.EventList{}, err
 	}
@@ -63,9 +64,13 @@ func (s *Service) readsEvent(caller access.Identity, scope access.Scope, e store
 
 // Event converts one entry of the feed to the API's model.
 func Event(e store.Entry) model.Event {
+	var tasks []string
+	for _, id := range e.Tasks {
+		tasks = append(tasks, string(id))
+	}
 	return model.Event{
 		ID: positionText(e.Position), Type: string(e.Type), At: e.At, Task: string(e.Task), System: string(e.System),
 		Action: string(e.Action), Intent: string(e.Intent), Handoff: string(e.Handoff), Actor: string(e.Actor),
-		Attempt: e.Attempt, Outcome: e.Outcome, Reason: e.Reason,
+		Attempt: e.Attempt, Outcome: e.Outcome, Reason: e.Reason, Tasks: tasks,
 	}
 }

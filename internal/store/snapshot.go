@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -89,18 +88,14 @@ func (s *Snapshot) Batches(ctx context.Context, each func(*task.Batch) error) er
 
 // Events calls each with every event, in the order of the feed.
 func (s *Snapshot) Events(ctx context.Context, each func(Entry) error) error {
-	var row Entry
-	var at time.Time
-	var body []byte
-	const sql = `SELECT position, seq, task, at, body FROM events WHERE tenant = $1 ORDER BY position, seq`
-	return s.each(ctx, sql, []any{&row.Position.Commit, &row.Position.Row, &row.Task, &at, &body}, func() error {
-		var events []task.Event
-		err := json.Unmarshal(body, &events)
-		for i := 0; err == nil && i < len(events); i++ {
-			row.Event, row.Position.Index = events[i], i+1
-			row.At = at.UTC()
-			err = each(row)
+	return s.History().EachRow(ctx, func(row *EventRow) error {
+		err := row.Damage
+		for i := 0; err == nil && i < len(row.Events); i++ {
+			err = each(row.Entry(i))
 		}
 		return err
 	})
 }
+
+// History returns what is sealed, and the seals.
+func (s *Snapshot) History() History { return History{tenant: s.Tenant, tx: s.tx} }

@@ -31,7 +31,7 @@ func (p payload) text(name string) (s string) {
 }
 
 func (p payload) link(publicURL string) string {
-	if publicURL == "" {
+	if publicURL == "" || p.Type == config.CheckpointEvent {
 		return ""
 	}
 	console := strings.TrimRight(publicURL, "/") + "/console/"

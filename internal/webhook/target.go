@@ -69,7 +69,6 @@ func newTargets(hooks []config.Webhook) ([]*target, error) {
 }
 
 func (t *target) matches(n notice) bool {
-	return (len(t.Tenants) == 0 || slices.Contains(t.Tenants, n.Tenant)) &&
-		(len(t.Events) == 0 || slices.Contains(t.Events, n.Type)) &&
+	return t.Wants(n.Tenant, n.Type) &&
 		(len(t.Teams) == 0 || slices.ContainsFunc(n.Teams, func(team wire.Team) bool { return slices.Contains(t.Teams, team) }))
 }

@@ -10,7 +10,7 @@ import (
 
 // layers are the folders under internal, lowest first. One may import only those before it.
 var layers = []string{
-	"wire", "refusal", "platform", "record", "access", "conditional/connector",
+	"wire", "refusal", "platform", "record", "seal", "access", "conditional/connector",
 	"task", "history", "delivery", "limit", "evidence", "intent", "hold", "handoff", "saga", "lifecycle",
 	"store", "engine", "service", "webhook", "server", "demo", "cli", "testkit",
 }

@@ -99,6 +99,9 @@ func (r *taskRun) store(tx *task.Tx) {
 			if (row.source == task.Observed || row.source == task.Verified || row.source == task.ReadBack) && !bytes.Equal(evidence, row.evidence) {
 				r.fail(P1, "the evidence that the system gave for %s changed", w.ID)
 			}
+			if !bytes.Equal(evidence, row.evidence) && !toldOfEvidence(tx, w, row.evidence) {
+				r.fail(P1, "the evidence for %s changed with no event that would have that sealed", w.ID)
+			}
 			row.evidence, row.source = evidence, w.Evidence.Source
 		}
 		if w.Intent != nil {

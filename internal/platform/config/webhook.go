@@ -12,7 +12,7 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// Webhook is one target of notifications. An empty filter lets everything through.
+// Webhook is one target of notifications. An empty filter lets everything through, except checkpoints.
 type Webhook struct {
 	// Name identifies the target's queue, so that waiting deliveries survive a change of URL.
 	Name string `yaml:"name"`
@@ -48,7 +48,15 @@ const (
 	EscapeWeCom Escape = "wecom"
 )
 
-var webhookEvents = []string{"handoff.opened", "handoff.overdue", "handoff.closed", "task.concluded", "subject.suspended"}
+// CheckpointEvent goes only to a webhook that lists it.
+const CheckpointEvent = "history.checkpoint"
+
+var webhookEvents = []string{"handoff.opened", "handoff.overdue", "handoff.closed", "task.concluded", "subject.suspended", CheckpointEvent}
+
+// Wants reports that the webhook's tenants and events let an event through.
+func (w Webhook) Wants(tenant wire.Tenant, event string) bool {
+	return (len(w.Tenants) == 0 || slices.Contains(w.Tenants, tenant)) && (len(w.Events) == 0 && event != CheckpointEvent || slices.Contains(w.Events, event))
+}
 
 // TemplateNames are what a webhook's template may use. Each is text, and empty where it does not apply.
 var TemplateNames = []string{
@@ -83,6 +91,7 @@ func (c *checker) webhooks(hooks []Webhook) {
 			c.require(slices.Contains(webhookEvents, event), key+"events."+strconv.Itoa(j),
 				"unknown event; %s", yamlfile.Suggest(event, webhookEvents))
 		}
+		c.require(len(hook.Teams) == 0 || !slices.Contains(hook.Events, CheckpointEvent), key+"teams", "%s belongs to no team; give it a webhook without teams", CheckpointEvent)
 		for _, filter := range []string{"tenants", "teams", "events"} {
 			list := c.node(key + filter)
 			c.require(list.Kind != yamlfile.List || len(list.Items) > 0, key+filter, "is empty; list some, or leave the key out to match all")

@@ -1,5 +1,5 @@
 // Package export writes a tenant's history as JSON Lines, in the same shapes as the API. [Write] streams one database
-// snapshot, so an export is consistent even while the guard keeps working.
+// snapshot, so an export is consistent even while the guard keeps working. [Open] reads one back, to verify it.
 package export
 
 import (
@@ -14,7 +14,9 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/seal"
 	"example.com/guard/internal/service"
+	"example.com/guard/internal/service/sealer"
 	"example.com/guard/internal/service/view"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
@@ -36,6 +38,7 @@ const (
 	RetiredTask    Kind = "retired_task"
 	UnreadableTask Kind = "unreadable_task"
 	Batch          Kind = "batch"
+	Seal           Kind = "seal"
 	Event          Kind = "event"
 	End            Kind = "end"
 )
@@ -53,6 +56,8 @@ type start struct {
 	Format int         `json:"format"`
 	Tenant wire.Tenant `json:"tenant"`
 	At     time.Time   `json:"at"`
+	// Sealed is set if the database had seals, even none yet for this tenant.
+	Sealed bool `json:"sealed,omitempty"`
 }
 
 type retiredTask struct {
@@ -89,6 +94,12 @@ type writer struct {
 	err    error
 }
 
+func newEncoder(out io.Writer) *json.Encoder {
+	lines := json.NewEncoder(out)
+	lines.SetEscapeHTML(false)
+	return lines
+}
+
 func put[T any](w *writer, kind Kind, data T) {
 	if w.err == nil {
 		w.err = w.lines.Encode(Line[T]{Record: kind, Data: data})
@@ -101,14 +112,17 @@ func put[T any](w *writer, kind Kind, data T) {
 // Write streams the snapshot. Only a complete export ends with a line of kind End.
 func Write(ctx context.Context, out io.Writer, s *store.Snapshot, connectors *connector.Set) (Counts, error) {
 	buffer := bufio.NewWriterSize(out, 64<<10)
-	w := &writer{lines: json.NewEncoder(buffer), counts: Counts{}}
-	w.lines.SetEscapeHTML(false)
+	w := &writer{lines: newEncoder(buffer), counts: Counts{}}
 
 	policy, err := s.Policy(ctx)
 	if err != nil {
 		return nil, err
 	}
-	put(w, Start, start{Format: format, Tenant: s.Tenant, At: s.At})
+	sealed, err := s.History().Sealed(ctx)
+	if err != nil {
+		return nil, err
+	}
+	put(w, Start, start{Format: format, Tenant: s.Tenant, At: s.At, Sealed: sealed})
 	for _, g := range policy.Grants {
 		put(w, Grant, view.Grant(g))
 	}
@@ -131,6 +145,14 @@ func Write(ctx context.Context, out io.Writer, s *store.Snapshot, connectors *co
 		return w.err
 	}); err != nil {
 		return nil, err
+	}
+	if sealed {
+		if err := sealer.ExportBlocks(ctx, s.History(), func(b *seal.Block) error {
+			put(w, Seal, b)
+			return w.err
+		}); err != nil {
+			return nil, err
+		}
 	}
 	if err := s.Events(ctx, func(e store.Entry) error {
 		put(w, Event, service.Event(e))

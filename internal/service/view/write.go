@@ -60,7 +60,7 @@ func (v Viewer) Action(w *task.Write) model.Action {
 		ID: string(w.ID), Task: string(v.view.Task.ID), Step: w.Action.Step, Type: string(w.Type), System: string(w.System),
 		Mode: model.Mode(w.Action.Mode), State: model.State(w.State()), Reason: w.Reason, Next: v.nextForAction(w),
 		Handoff: string(w.Handoff), Requester: string(w.Requester.Subject), Input: w.Values().Input,
-		Evidence: showEvidence(w.Evidence), Differs: w.Evidence.Differs(), Receipt: receipt(w.Values().Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
+		Evidence: Evidence(w.Evidence), Differs: w.Evidence.Differs(), Receipt: receipt(w.Values().Receipt), Attempts: attempts(w), CreatedAt: w.CreatedAt, SettledAt: w.SettledAt,
 		HeldFor: heldFor(w), Approval: v.approval(w), Metadata: w.Action.Metadata, OnBehalfOf: w.Action.OnBehalfOf, ErasedAt: w.ErasedAt,
 	}
 	if w.Action.DependsOn != nil {
@@ -147,7 +147,8 @@ func warning(g connector.Guarantee) string {
 	return "The system itself checks nothing. The guard can only read the record just before it sends, so an edit between that read and the write is overwritten."
 }
 
-func showEvidence(stored *task.Evidence) *model.Evidence {
+// Evidence shows evidence. Seals rest on the result, so it must stay the same for what is already stored.
+func Evidence(stored *task.Evidence) *model.Evidence {
 	if stored == nil {
 		return nil
 	}

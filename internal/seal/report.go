@@ -1,0 +1,60 @@
+package seal
+
+import (
+	"fmt"
+	"time"
+)
+
+// Fault is what has been done to a record.
+type Fault string
+
+// The faults.
+const (
+	Changed   Fault = "changed"
+	Removed   Fault = "removed"
+	Inserted  Fault = "inserted"
+	Reordered Fault = "reordered"
+)
+
+// Problem is where history stops being as it was sealed.
+type Problem struct {
+	at   Position
+	Text string
+}
+
+func recordProblem(name Name, fault Fault, detail string) *Problem {
+	return &Problem{at: name.Position, Text: fmt.Sprintf("%s was %s%s", name, fault, detail)}
+}
+
+// Report is what Verify found. Unless Problem is nil, the counts are incomplete.
+type Report struct {
+	// Problem is the first in the order of history.
+	Problem *Problem
+	// Head is the last good block, and is zero if there is none.
+	Head Checkpoint
+	// Present counts, by kind, the sealed records that are still there. Erased counts those of them with blanked values.
+	Present                   [Decision + 1]int
+	Erased, Retired, Unsealed int
+	// UnsealedSince is the time of the first event that is not sealed.
+	UnsealedSince time.Time
+	// Provisional counts the sealed records that are blanked, gone or replaced on the word of an event that is not sealed.
+	Provisional      int
+	FirstProvisional Name
+	// Released counts the records from before there was sealing, which had all been sealed by ReleasedAt.
+	Released   int
+	ReleasedAt time.Time
+	// Unsigned counts the blocks at the start that have no signature. SignedAt is the time of the first block after them.
+	Unsigned int64
+	SignedAt time.Time
+	// Rewinds counts the blocks whose sealer found that the chain had lost blocks, and FirstRewind is the first of them.
+	Rewinds     int
+	FirstRewind Checkpoint
+	// LongestWait is the longest that an event which is not released waited to be sealed.
+	LongestWait time.Duration
+}
+
+func (r *Report) note(p *Problem) {
+	if r.Problem == nil || p.at.Compare(r.Problem.at) < 0 {
+		r.Problem = p
+	}
+}
