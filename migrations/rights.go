@@ -22,13 +22,19 @@ var relations = map[string]rights{
 	"requests": {whole: add},
 	"tasks":    {add, []string{"revision", "previous", "state", "systems", "updated_at", "due", "body"}},
 	"writes": {add, []string{
-		"revision", "state", "digest", "claim", "source", "object", "queued_behind", "held", "released_at", "due", "body", "large", "evidence", "evidence_outline",
+		"revision", "state", "digest", "claim", "source", "object", "queued_behind", "held", "holder", "released_at", "due",
+		"labels", "body", "large", "evidence", "evidence_outline",
 	}},
 	"handoffs": {add, []string{"revision", "state", "systems", "owner", "assignee", "escalated_to", "next_check_at", "due", "undo_at", "body"}},
 	"batches":  {add, []string{"due", "body"}},
 	"policies": {add, []string{"revision", "body"}},
 	"clock":    {read, []string{"ahead", "gap_at", "rolled_back_at"}},
 	"feed":     {read, []string{"shift", "server_started_at", "switched_at", "retained_since"}},
+
+	"seals":            {add, []string{"salts", "salted_tasks", "salted_since"}},
+	"released_history": {whole: read},
+	"sent_checkpoints": {add, []string{"hash", "sent_at"}},
+	"unkeyed_tasks":    {whole: []string{"SELECT", "DELETE"}},
 
 	"token_chains": {whole: change},
 	"charges":      {whole: manage}, // locking a row takes UPDATE
@@ -54,6 +60,10 @@ var relations = map[string]rights{
 
 // functions says of every function whether the serving role calls it. A trigger's needs no right.
 var functions = map[string]bool{
+	"erase_history":              true,
+	"erasing":                    true,
+	"evidence_erased":            true,
+	"reason_erased":              true,
 	"retire_audit":               true,
 	"retire_tasks":               true,
 	"decision_of":                true,
@@ -64,6 +74,7 @@ var functions = map[string]bool{
 	"begin_retiring": false,
 	"charge":         false,
 	"keep_decision":  false,
+	"keep_events":    false,
 	"keep_evidence":  false,
 	"log_retired":    false,
 	"refuse":         false,

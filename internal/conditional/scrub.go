@@ -53,8 +53,12 @@ func (s scrubber) text(text string) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")
 }
 
+// quoting removes redacted values too. Secrets go first, here and in JSON, because a caller chooses its redacted values and
+// could choose one that cuts a secret in two.
+func (s scrubber) quoting(text string) string { return s.quotes.Text(s.text(text)) }
+
 func (s scrubber) sentence(text string) string {
-	text = strings.Join(strings.Fields(s.text(s.quotes.Text(text))), " ")
+	text = strings.Join(strings.Fields(s.quoting(text)), " ")
 	if len(text) > maxReason {
 		return strings.ToValidUTF8(text[:maxReason], "") + "…"
 	}
@@ -103,10 +107,10 @@ func (s scrubber) fields(fields wire.Fields) wire.Fields {
 		}
 	}
 	clean := make(wire.Fields, len(fields))
-	for name, raw := range s.quotes.Fields(fields) {
+	for name, raw := range fields {
 		clean[s.text(name)] = s.json(raw)
 	}
-	return clean
+	return s.quotes.Fields(clean)
 }
 
 func (s scrubber) body(body []byte) (_ []byte, isJSON bool) {
@@ -114,11 +118,11 @@ func (s scrubber) body(body []byte) (_ []byte, isJSON bool) {
 	switch {
 	case isJSON:
 		raw, _ = s.system.Redact(raw)
-		return s.json(s.quotes.JSON(raw)), true
+		return s.quotes.JSON(s.json(raw)), true
 	case len(raw) > 0 && s.system.HasRedactions(): // a redacted field cannot be located in unstructured text
 		return []byte(wire.Redacted), false
 	default:
-		return []byte(s.text(s.quotes.Text(string(body)))), false
+		return []byte(s.quoting(string(body))), false
 	}
 }
 
@@ -136,7 +140,7 @@ func (s scrubber) header(header http.Header) http.Header {
 			if s.system.Redacts(name) {
 				value = wire.Redacted
 			}
-			clean[key] = append(clean[key], s.text(s.quotes.Text(value)))
+			clean[key] = append(clean[key], s.quoting(value))
 		}
 	}
 	return clean

@@ -97,7 +97,7 @@ func send(tx *task.Tx, t *transition) {
 		freezeContract(tx, t)
 		tx.UpdateWrite(t.write, func(w *task.Write) {
 			if w.Redacted {
-				hold(t.View, w, task.Unredacted{Input: unredacted(t.View, w).Input, Request: t.rendered})
+				*w = holding(t.View, *w, task.Unredacted{Input: unredacted(t.View, w).Input, Request: t.rendered})
 			} else {
 				w.SetValues(func(v *task.Values) { v.Request = t.rendered })
 			}

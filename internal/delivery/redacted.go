@@ -17,7 +17,7 @@ import (
 func WithInput(v task.View, w task.Write, system *connector.System, input json.RawMessage) task.Write {
 	if w.SetValues(func(values *task.Values) { values.Input, w.Redacted = system.Redact(input) }); w.Redacted {
 		w.Fingerprints = system.Fingerprints(v.Env.Keys, v.Task.Tenant, v.Task.ID, input)
-		hold(v, &w, task.Unredacted{Input: input})
+		w = holding(v, w, task.Unredacted{Input: input})
 	}
 	return w
 }
@@ -26,11 +26,13 @@ func placeOf(v task.View, w *task.Write) string {
 	return "write\n" + string(v.Task.Tenant) + "\n" + string(w.ID)
 }
 
-func hold(v task.View, w *task.Write, u task.Unredacted) {
+// holding returns the write with its redacted values held.
+func holding(v task.View, w task.Write, u task.Unredacted) task.Write {
 	if w.Holder, w.Unredacted = v.Env.Holders()[0], &u; v.Env.Keys.HasKey() {
 		w.Unredacted = nil
-		w.SetValues(func(values *task.Values) { values.Encrypted = v.Env.Keys.Encrypt(jsonvalue.Must(u), placeOf(v, w)) })
+		w.SetValues(func(values *task.Values) { values.Encrypted = v.Env.Keys.Encrypt(jsonvalue.Must(u), placeOf(v, &w)) })
 	}
+	return w
 }
 
 // unredacted returns nil unless the write has redacted values, and this replica can have them.

@@ -33,7 +33,7 @@ func constantsOf(t *testing.T, pkg, typeName string) (values []string) {
 
 // everyEvent returns each event that a task can have, and of them those whose outcome a reader must be told.
 func everyEvent(t *testing.T) (plain, withOutcome []task.Event) {
-	tenantWide := regexp.MustCompile(`^(grant|subject|limit|batch|database)\.|^action.incomplete$|^intent.held$`) // and states that the kind never has
+	tenantWide := regexp.MustCompile(`^(grant|subject|limit|batch|database|history)\.|^action.incomplete$|^intent.held$`) // and states that the kind never has
 	types := constantsOf(t, "task", "EventType")
 	for _, state := range constantsOf(t, "task", "State") {
 		types = append(types, "action."+state, "intent."+state)

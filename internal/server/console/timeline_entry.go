@@ -49,6 +49,8 @@ func entryOf(e model.Event, item model.Item, l *i18n.Language, detailed bool) ti
 		if entry.Said = (reason{Typed: e.Reason}); e.Outcome == someActions {
 			entry.Title += ".some"
 		}
+	case e.Type == "record.erased":
+		entry.Said = reason{Typed: e.Reason}
 	case e.Type == "intent.succeeded" && e.Intent == item.Intent && (item.Result == model.ResultUndone || item.Result == model.ResultAdjusted):
 		entry.Title += "." + string(item.Result)
 	case e.Type == "handoff.closed" && takenOver.MatchString(e.Reason):

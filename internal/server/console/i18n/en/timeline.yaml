@@ -42,6 +42,7 @@ event.handoff.opened: Handed to a person
 event.handoff.updated: Handoff updated
 event.handoff.overdue: Reminder sent
 event.handoff.closed: Handoff settled
+event.record.erased: The record's values were erased
 event.access.denied: A request was not permitted
 event.action.rejected: Step not approved
 event.intent.withdrawn: Undo withdrawn

@@ -41,6 +41,7 @@ event.handoff.opened: 已转交人工
 event.handoff.updated: 待办已更新
 event.handoff.overdue: 已发出逾期提醒
 event.handoff.closed: 待办已处理
+event.record.erased: 记录的数据已清除
 event.access.denied: 有请求因无权限被拒绝
 event.action.rejected: 步骤未获批准
 event.intent.withdrawn: 撤销请求已撤回
