@@ -34,6 +34,7 @@ type verifyCommand struct {
 	PublicKey  []string    `xor:"key" placeholder:"KEY" help:"The keys to trust, as guard public-key prints them. For a database, the default is the data key's."`
 	Unsigned   bool        `xor:"key" help:"Check the history of a guard that has no data key."`
 	Checkpoint []string    `sep:"none" placeholder:"FILE" help:"A saved body of the checkpoint webhook, which the history must still reach. Repeatable."`
+	Accept     seal.Hex    `placeholder:"HASH" help:"The block up to which you have accounted for the chain's breaks, such as a failover."`
 }
 
 // Validate is called by kong.
@@ -43,12 +44,14 @@ func (c *verifyCommand) Validate() error {
 		return errors.New("give --tenant to check the database, or an export's file")
 	case c.File != "" && len(c.PublicKey) == 0 && !c.Unsigned:
 		return errors.New("give --public-key, which `guard public-key` prints; a key in the file proves nothing. For a guard with no data key, give --unsigned")
+	case c.Accept != nil && len(c.Accept) != len(seal.Digest{}):
+		return errors.New("--accept takes a block's whole hash, which is 64 hexadecimal digits")
 	}
 	return nil
 }
 
 func (c *verifyCommand) Run(ctx context.Context, p *Process) error {
-	trust := seal.Trust{Tenant: c.Tenant}
+	trust := seal.Trust{Tenant: c.Tenant, Accepted: c.Accept}
 	for _, text := range c.PublicKey {
 		key, err := seal.ParseKey(text)
 		if err != nil {

@@ -31,9 +31,13 @@ func showVerdict(p *Process, tenant wire.Tenant, r seal.Report, checked verdictC
 	}
 	// Whoever can write to the database can have an event sealed. Whoever has only a file cannot, so there it must be.
 	undecided := checked.file && r.Provisional > 0
-	if undecided {
+	broken := len(r.Breaks) > 0 && !r.Breaks[len(r.Breaks)-1].Accepted
+	switch {
+	case broken:
+		s.Say("The history of tenant %s matches its seals, but the chain has a BREAK that a person must account for.", tenant)
+	case undecided:
 		s.Say("The history of tenant %s cannot be proved from this export. Export it again in a few seconds.", tenant)
-	} else {
+	default:
 		s.Say("The history of tenant %s is as it was sealed.", tenant)
 	}
 	facts := new(terminal.Table)
@@ -48,7 +52,10 @@ func showVerdict(p *Process, tenant wire.Tenant, r seal.Report, checked verdictC
 	for _, caveat := range caveats(r, checked) {
 		s.Say("%s", caveat)
 	}
-	if undecided {
+	if broken {
+		s.Say("If each break has such a cause, add --accept %s", r.Breaks[len(r.Breaks)-1].Hash.String())
+	}
+	if broken || undecided {
 		return exitUnfinished
 	}
 	return s.Err()
@@ -65,9 +72,10 @@ func caveats(r seal.Report, checked verdictContext) (lines []string) {
 	}
 	add(r.Provisional > 0, "%d sealed records were erased, retired or replaced on the word of events that are not sealed yet. The first is %s.", r.Provisional, r.FirstProvisional)
 	add(!r.Head.Signed(), "The seals are NOT SIGNED, because the guard has no data key. Whoever could change the history could have sealed it again. Only a checkpoint kept elsewhere would show that.")
-	add(r.Head.Signed() && r.Unsigned > 0, "Blocks 1 to %d are NOT SIGNED themselves. A change to them before %s cannot be ruled out. Unless the guard got its first data key then, they were rewritten.", r.Unsigned, stamp(r.SignedAt))
-	add(r.Rewinds > 0, "The chain has LOST BLOCKS (%d times), first before block %d of %s. Unless the database failed over or was restored then, history was cut off or rewritten.",
-		r.Rewinds, r.FirstRewind.Number, stamp(r.FirstRewind.SealedAt))
+	for _, b := range r.Breaks {
+		add(b.Lost == 0, "The blocks before block %d of %s are NOT SIGNED. Unless the guard got its first data key then, they were rewritten.", b.Number, stamp(b.SealedAt))
+		add(b.Lost != 0, "The chain had LOST its block %d when block %d was sealed at %s. Unless the database failed over or was restored then, history was cut off or rewritten.", b.Lost, b.Number, stamp(b.SealedAt))
+	}
 	add(r.Released > 0, "%d records are from before the upgrade to sealing. They are proved only since %s.", r.Released, stamp(r.ReleasedAt))
 	add(r.LongestWait > lateSeal, "Some events waited %s to be sealed, and are not proved for that time.", r.LongestWait.Round(time.Second))
 	add(!r.UnsealedSince.IsZero(), "The records that are not yet sealed begin at %s, and are not proved.", stamp(r.UnsealedSince))

@@ -26,6 +26,16 @@ func recordProblem(name Name, fault Fault, detail string) *Problem {
 	return &Problem{at: name.Position, Text: fmt.Sprintf("%s was %s%s", name, fault, detail)}
 }
 
+// Break is a block at which the guard went on from a chain that it could not vouch for. Only a person can tell whether
+// that was a failover or a first data key, or history that was rewritten for the guard to sign.
+type Break struct {
+	Checkpoint
+	// Lost is a block that the chain no longer had. If it is zero, the blocks before this one have no signature.
+	Lost int64
+	// Accepted is set if Trust accepts this block or a later one.
+	Accepted bool
+}
+
 // Report is what Verify found. Unless Problem is nil, the counts are incomplete.
 type Report struct {
 	// Problem is the first in the order of history.
@@ -43,12 +53,7 @@ type Report struct {
 	// Released counts the records from before there was sealing, which had all been sealed by ReleasedAt.
 	Released   int
 	ReleasedAt time.Time
-	// Unsigned counts the blocks at the start that have no signature. SignedAt is the time of the first block after them.
-	Unsigned int64
-	SignedAt time.Time
-	// Rewinds counts the blocks whose sealer found that the chain had lost blocks, and FirstRewind is the first of them.
-	Rewinds     int
-	FirstRewind Checkpoint
+	Breaks     []Break
 	// LongestWait is the longest that an event which is not released waited to be sealed.
 	LongestWait time.Duration
 }

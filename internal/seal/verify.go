@@ -28,6 +28,8 @@ type Trust struct {
 	// With no Keys, only a chain with no signatures passes.
 	Keys  []ed25519.PublicKey
 	Known []Checkpoint
+	// Accepted is the hash of a block up to which a person has accounted for every Break.
+	Accepted Hex
 	// PassRecords bounds memory: a history with more evidence and decisions than that is read in several passes.
 	// Zero is the default.
 	PassRecords int
@@ -155,20 +157,20 @@ func (v *verifier) accept(b *Block, leaves int) {
 	if b.Released {
 		v.Released, v.ReleasedAt = v.Released+leaves, b.SealedAt
 	}
-	if !b.Signed() {
-		v.Unsigned++
-	} else if !v.Head.Signed() {
-		v.SignedAt = b.SealedAt
+	if b.Lost != 0 || b.Signed() && b.Number > 1 && !v.Head.Signed() {
+		v.Breaks = append(v.Breaks, Break{Checkpoint: b.Checkpoint, Lost: b.Lost})
 	}
-	if b.Lost != 0 {
-		if v.Rewinds++; v.Rewinds == 1 {
-			v.FirstRewind = b.Checkpoint
+	if bytes.Equal(b.Hash, v.trust.Accepted) {
+		for i := range v.Breaks {
+			v.Breaks[i].Accepted = true
 		}
 	}
 	v.Head, v.through = b.Checkpoint, b.Through()
 }
 
-func (v *verifier) sealed(p Position) bool { return v.Head.Number > 0 && p.row().Compare(v.through) <= 0 }
+func (v *verifier) sealed(p Position) bool {
+	return v.Head.Number > 0 && p.row().Compare(v.through) <= 0
+}
 
 // eachLeaf calls each with the leaves of the good blocks, until it returns false.
 func (v *verifier) eachLeaf(each func(*Block, *Leaf) bool) error {

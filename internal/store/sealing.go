@@ -75,22 +75,28 @@ func (s *Store) SealableBelow(ctx context.Context) (int64, error) {
 }
 
 // Sealing is a transaction in which no other replica seals, erases or retires anything of the tenant.
-type Sealing struct{ History }
+type Sealing struct {
+	History
+	// patience ends the transaction unless it is reset.
+	patience *time.Timer
+}
 
 // ErrHistoryBusy means that another transaction has the tenant's history.
 var ErrHistoryBusy = errors.New("the tenant's history is locked")
 
 // Seal runs work in a Sealing. Each of its statements sees all that has committed, whatever the server's default isolation.
 func (s *Store) Seal(ctx context.Context, tenant wire.Tenant, work func(context.Context, Sealing) error) error {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	patience := time.AfterFunc(queryTimeout, cancel)
+	defer patience.Stop()
 	// The server ends the transaction of a replica that has gone silent, so that the others get the lock.
 	const begin = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '250ms'; SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL jit = off`
 	var own error
 	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('history'), hashtext($1))`, string(tenant))
 		if err == nil {
-			err = work(ctx, Sealing{History{tenant: tenant, tx: tx}})
+			err = work(ctx, Sealing{History{tenant: tenant, tx: tx}, patience})
 		}
 		if errors.Is(err, ErrNewerFormat) {
 			own = err
@@ -179,6 +185,7 @@ func (s Sealing) SaltedBlocks(ctx context.Context, tasks []wire.TaskID, before t
     SELECT number FROM (SELECT tenant, number FROM seals WHERE salted_tasks && $2::integer[] OFFSET 0) b WHERE tenant = $1
     UNION SELECT number FROM seals WHERE tenant = $1 AND salted_since < $3)`, []any{keys, before}, []any{&numbers}, func() error { return nil })
 	for i := 0; err == nil && i < len(numbers); i++ {
+		s.patience.Reset(queryTimeout) // else a task that spans enough blocks would stop all sealing for good
 		var found []*seal.Block
 		if found, err = s.blocks(ctx, `SELECT `+headColumns+`, leaves, salts FROM seals WHERE tenant = $1 AND number = $2`, numbers[i]); len(found) > 0 {
 			err = each(found[0])

@@ -31,6 +31,9 @@ var ErrUnsealed = errors.New("the export has no seals, so nothing in it can be p
 
 // Open reads the file once, to check its form.
 func Open(ctx context.Context, in io.ReaderAt) (*File, error) {
+	if err := checkText(in); err != nil {
+		return nil, err
+	}
 	f := &File{ctx: ctx, in: in}
 	var first start
 	var claimed Counts
@@ -66,6 +69,16 @@ func Open(ctx context.Context, in io.ReaderAt) (*File, error) {
 		f.Incomplete = errors.New("the export has other numbers of lines than its line of kind end says")
 	}
 	return f, nil
+}
+
+// checkText spares reading a large file that has no lines.
+func checkText(in io.ReaderAt) error {
+	first := make([]byte, 512)
+	n, _ := in.ReadAt(first, 0) // lines reports an error
+	if bytes.IndexByte(first[:n], 0) >= 0 {
+		return errors.New("it is not UTF-8 text; if it is compressed or in UTF-16, convert it first")
+	}
+	return nil
 }
 
 var errNotALine = errors.New("it is not a line of an export, or was cut short")
