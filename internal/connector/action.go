@@ -100,6 +100,7 @@ func (c *compiler) action(own *yamlfile.Node, objects map[string]*Object) *Actio
 	a.Hold, a.Approval = c.hold(at, f.Hold), c.approval(at.At("approval"), &f)
 	a.writes = c.expression(at.At("writes"), writesEnv.Expr, f.Writes)
 	c.actionRoute(at, &f, a)
+	c.checkKept(at, a)
 	return a
 }
 

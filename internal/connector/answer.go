@@ -89,15 +89,15 @@ func (r *interpreter) refs() expr.Refs {
 
 // interpret classifies an answer. What it returns is not yet redacted, and has no receipt.
 func (r *interpreter) interpret(vars wire.Vars, response wire.Response) wire.Observation {
-	v := values(vars)
+	v, withheld := storedValues(vars)
 	v["response"] = responseValue(response)
 	observation := func(outcome wire.Outcome, format string, args ...any) wire.Observation {
 		return wire.Observation{Outcome: outcome, Reason: r.system.Answered(response.Status) + fmt.Sprintf(format, args...) + "."}
 	}
 	for _, rule := range r.rules {
 		switch matched, err := rule.when.Bool(v); {
-		case err != nil:
-			return observation(wire.Unknown, ", which the connector cannot read: %v", err)
+		case err != nil, withheld.Err() != nil:
+			return observation(wire.Unknown, ", which the connector cannot read: %v", cmp.Or(withheld.Err(), err))
 		case !matched:
 		case rule.is != wire.Applied:
 			o := observation(rule.is, ": %s", r.explain(rule, vars, response))
@@ -105,7 +105,7 @@ func (r *interpreter) interpret(vars wire.Vars, response wire.Response) wire.Obs
 			return o
 		default:
 			o, err := r.evidence(v, vars.Object, response.Status)
-			if err = cmp.Or(r.checkXML(rule, vars, response), err); errors.Is(err, errForeign) {
+			if err = cmp.Or(withheld.Err(), r.checkXML(rule, vars, response), err); errors.Is(err, errForeign) {
 				o = observation(wire.Unknown, " with a record that `matches` does not tie to this write")
 				o.Foreign = true
 			} else if err != nil {
@@ -129,8 +129,8 @@ func (r rule) jobOf(v expr.Values) string {
 	return job
 }
 
-// explain returns the rule's own reason if it has one, else the default. The reason's template sees only redacted
-// values.
+// explain returns the rule's own reason if it has one, else the default. The reason's template sees only what may
+// be stored.
 func (r *interpreter) explain(rule rule, vars wire.Vars, response wire.Response) string {
 	if len(rule.reason.Parts) == 0 {
 		return defaultReasons[rule.is]
@@ -145,10 +145,17 @@ func (r *interpreter) explain(rule rule, vars wire.Vars, response wire.Response)
 	} else if r.system.HasRedactions() {
 		response.Body = nil
 	}
+	if vars.Keep != nil {
+		kept := vars.Keep.Observation(wire.Observation{Object: vars.Object, Receipt: &wire.Receipt{Headers: LowerHeaders(response.Header), Body: response.Body}}).Receipt
+		response, xml = wire.Response{Status: response.Status, Header: http.Header{}, Body: kept.Body}, nil
+		for name, value := range kept.Headers {
+			response.Header.Set(name, value)
+		}
+	}
 	v, shown := values(vars), responseValue(response)
 	v["response"], shown["xml"] = shown, xml
 	reason, err := rule.reason.Text(v)
-	if reason = strings.TrimRight(reason, ". \n"); err != nil || reason == "" {
+	if reason = strings.TrimRight(reason, ". \n"); err != nil || reason == "" || vars.Keep != nil && strings.Contains(reason, wire.NotKeptMark) {
 		return defaultReasons[rule.is]
 	}
 	return reason

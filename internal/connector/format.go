@@ -82,6 +82,7 @@ type ObjectFile struct {
 	ID       *yamlfile.Node `yaml:"id"`
 
 	Stamped []string            `yaml:"stamped"`
+	Keep    []string            `yaml:"keep"`
 	Parts   map[string]PartFile `yaml:"parts"`
 }
 

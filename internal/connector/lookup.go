@@ -64,7 +64,11 @@ func (c *compiler) lookup(operation *yamlfile.Node, key string, envs writeEnvs, 
 
 // Render builds the lookup's request.
 func (l *Lookup) Render(vars wire.Vars) (wire.Request, error) {
-	r, err := l.request.render(values(vars))
+	v, withheld := storedValues(vars)
+	r, err := l.request.render(v)
+	if withheld.Err() != nil {
+		return wire.Request{}, withheld.Err()
+	}
 	// An empty job in a query or body would render, and ask about every job or none.
 	if vars.Job == "" && l.request.Uses("job") && (err != nil || l.request.jobURL == nil) {
 		return wire.Request{}, ErrNoJob

@@ -73,7 +73,9 @@ func RequestUUID(tenant wire.Tenant, id wire.WriteID) string {
 	return expr.UUID(string(tenant) + "\x00" + string(id))
 }
 
-func values(v wire.Vars) expr.Values {
+func values(v wire.Vars) expr.Values { return valuesWithholding(v, nil) }
+
+func valuesWithholding(v wire.Vars, w *Withholding) expr.Values {
 	if len(v.Input) == 0 {
 		v.Input = json.RawMessage("{}")
 	}
@@ -81,13 +83,13 @@ func values(v wire.Vars) expr.Values {
 		"tenant": string(v.Tenant), "task": string(v.Task), "input": expr.JSON(v.Input),
 		"object": string(v.Object), "version": versionValue(v.Version), "job": v.Job,
 		"subject": v.Subject, "claims": expr.Lazy(func() any { return fieldsValue(v.Claims) }),
-		"current": expr.Lazy(func() any { return fieldsValue(v.Current) }),
-		"forward": expr.Lazy(func() any { return forwardValue(v.Tenant, v.Forward) }),
+		"current": expr.Lazy(func() any { return w.fields(v.Current) }),
+		"forward": expr.Lazy(func() any { return forwardValue(v.Tenant, v.Forward, w) }),
 		"restore": expr.Lazy(func() any {
 			if v.Forward == nil || v.Forward.Before == nil {
 				return nil
 			}
-			return fieldsValue(v.Forward.Restore)
+			return w.fields(v.Forward.Restore)
 		}),
 		"request": expr.Lazy(func() any {
 			return expr.Values{
@@ -113,7 +115,7 @@ func versionValue(v wire.Version) any {
 
 func fieldsValue(fields wire.Fields) any { return map[string]json.RawMessage(fields) }
 
-func forwardValue(tenant wire.Tenant, f *wire.Forward) any {
+func forwardValue(tenant wire.Tenant, f *wire.Forward, w *Withholding) any {
 	if f == nil {
 		return nil
 	}
@@ -121,16 +123,16 @@ func forwardValue(tenant wire.Tenant, f *wire.Forward) any {
 		"id": string(f.ID), "uuid": expr.Lazy(func() any { return RequestUUID(tenant, f.ID) }),
 		"input": expr.JSON(f.Input), "object": string(f.Object),
 		"version": versionValue(f.Version), "before_version": versionValue(f.BeforeVersion),
-		"written": expr.Lazy(func() any { return fieldsValue(f.Written) }),
+		"written": expr.Lazy(func() any { return w.fields(f.Written) }),
 		"subject": f.Subject, "claims": expr.Lazy(func() any { return fieldsValue(f.Claims) }),
-		"parts": expr.Lazy(func() any { return fieldsValue(f.Parts) }),
+		"parts": expr.Lazy(func() any { return w.fields(f.Parts) }),
 	}
 	// With no `before` there is nothing to restore, and an empty map would hide that.
 	if f.Before != nil {
-		forward["before"] = expr.Lazy(func() any { return fieldsValue(f.Before) })
+		forward["before"] = expr.Lazy(func() any { return w.fields(f.Before) })
 	}
 	if r := f.Receipt; r != nil {
-		forward["receipt"] = expr.Values{"status": r.Status, "headers": r.Headers, "body": expr.JSON(r.Body)}
+		forward["receipt"] = expr.Values{"status": r.Status, "headers": r.Headers, "body": w.JSON("forward.receipt.body", r.Body)}
 	}
 	return forward
 }

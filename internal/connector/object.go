@@ -26,9 +26,11 @@ type Object struct {
 
 	// versionFields are those of Stamped that the connector does not list itself.
 	versionFields record.Names
-	read          *request
-	interpreter   interpreter
-	link          urlTemplate
+	// keep is nil if the whole record is stored.
+	keep        record.Names
+	read        *request
+	interpreter interpreter
+	link        urlTemplate
 }
 
 var defaultReadOutcomes = []OutcomeFile{
@@ -43,7 +45,7 @@ var fixedOrigin = regexp.MustCompile(`^https?://[^/?#{}@\s]+[/?#]`)
 
 func (c *compiler) object(at *yamlfile.Node, f ObjectFile) *Object {
 	c.name(at, at.Key)
-	o := &Object{Name: at.Key, Entity: c.entities.Get(at.Key) != nil, Stamped: f.Stamped, interpreter: interpreter{system: c.system}}
+	o := &Object{Name: at.Key, Entity: c.entities.Get(at.Key) != nil, Stamped: f.Stamped, keep: c.keep(at, f.Keep), interpreter: interpreter{system: c.system}}
 	if f.Link != "" {
 		c.check(fixedOrigin.MatchString(f.Link), at.At("link"), "a link must begin with http(s), a fixed host and /, as in https://crm.example/orders/{{ object }}")
 		o.link = c.urlTemplate(at.At("link"), c.template(at.At("link"), linkEnv, f.Link), urlContext{}, func(literal string) string {
@@ -71,6 +73,9 @@ func (c *compiler) object(at *yamlfile.Node, f ObjectFile) *Object {
 		if o.versionFields = append(o.versionFields, path); cmp.Or(f.Fields, "response.body") != "response.body" { // it may unwrap the body
 			o.versionFields = append(o.versionFields, path[strings.LastIndex(path, ".")+1:])
 		}
+	}
+	if o.keep != nil {
+		o.keep = append(o.keep, o.versionFields...)
 	}
 	o.versionFields = slices.DeleteFunc(o.versionFields, o.Stamped.Covers)
 	o.Stamped = slices.Concat(o.Stamped, o.versionFields)

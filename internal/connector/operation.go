@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -47,10 +48,16 @@ type Operation struct {
 	// marked is nil if the request has no variables, and compared if Body has nothing to give.
 	marked   *marked
 	compared *bodyValues
+	bodyKeys []string
 }
 
 // ValidateInput returns nil or an *inputschema.Invalid.
-func (o *Operation) ValidateInput(input json.RawMessage) error { return o.schema.Validate(input) }
+func (o *Operation) ValidateInput(input json.RawMessage) error {
+	if o.Object != nil && o.Object.keep != nil && bytes.Contains(input, []byte(wire.NotKeptMark)) {
+		return &inputschema.Invalid{Field: "input", Detail: "it holds " + wire.NotKept + ", which stands for a value that the guard does not keep; read the record for the value itself"}
+	}
+	return o.schema.Validate(input)
+}
 
 // Render builds the write's request as it is stored: System.Fill adds the values of its variables. It refuses a version
 // that would turn the system's check off.
@@ -62,12 +69,15 @@ func (o *Operation) Render(vars wire.Vars) (wire.Request, error) {
 	}
 	var stored, r wire.Request
 	var err error
+	v, withheld := storedValues(vars)
 	if o.marked == nil {
-		r, err = o.request.render(values(vars))
+		r, err = o.request.render(v)
 	} else {
-		stored, r, err = o.marked.render(values(vars), vars.RequestID)
+		stored, r, err = o.marked.render(v, vars.RequestID)
 	}
 	switch {
+	case withheld.Err() != nil:
+		return wire.Request{}, withheld.Err()
 	case err != nil || !o.request.Uses("forward") && !o.request.Uses("restore") && !o.UsesCurrent:
 	case contains(r, wire.Redacted):
 		return wire.Request{}, ErrRedacted
@@ -98,6 +108,9 @@ func (o *Operation) Body(vars wire.Vars) (r record.Request) {
 	}
 	return r
 }
+
+// CopiesCurrent reports that the request takes the read before it as a whole, and not only fields that it names.
+func (o *Operation) CopiesCurrent() bool { return slices.Contains(o.request.Refs, "current") }
 
 // Replaces reports that the request is a PUT, which may drop what its body lacks.
 func (o *Operation) Replaces() bool { return o.request.method == http.MethodPut }
@@ -174,6 +187,7 @@ func (c *compiler) operation(at *yamlfile.Node, kind writeKind, f *OperationFile
 	o.request = c.request(at, "request", envs.request, f.Request)
 	o.marked, o.compared = c.marked(at, envs.request, o.request), c.system.comparedBody(at.Get("request"), envs.request, o.request)
 	c.checkInputFields(at.At("request"), o.request.Refs, "input", f.InputSchema)
+	o.bodyKeys = bodyKeys(at.Get("request"))
 	o.UsesVersion, o.UsesCurrent = o.request.Uses("version"), o.request.Uses("current")
 	c.check(!IsSafe(o.request.method), at.At("request", "method"), "clients and proxies repeat a %s unasked, so it cannot carry a write; use another method", o.request.method)
 	// A default window says what the system does with a key. A request that carries none would be applied twice.
@@ -209,8 +223,11 @@ func (c *compiler) checkMatches(at *yamlfile.Node, r *interpreter) {
 }
 
 // refs returns what all of the operation's expressions mention.
-func (o *Operation) refs() expr.Refs {
-	all := slices.Concat(o.request.Refs, o.interpreter.refs())
+func (o *Operation) refs() expr.Refs { return slices.Concat(o.request.Refs, o.answerRefs()) }
+
+// answerRefs leaves out those of the request.
+func (o *Operation) answerRefs() expr.Refs {
+	all := o.interpreter.refs()
 	for _, l := range []*Lookup{o.Lookup, o.Fence} {
 		if l != nil {
 			all = slices.Concat(all, l.request.Refs, l.interpreter.refs())

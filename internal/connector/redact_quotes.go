@@ -128,7 +128,12 @@ func (c *Compensation) condition(e *expr.Expr, vars wire.Vars) (bool, error) {
 			}
 		}
 	}
-	return e.Bool(values(vars))
+	v, withheld := storedValues(vars)
+	holds, err := e.Bool(v)
+	if withheld.Err() != nil {
+		return false, withheld.Err()
+	}
+	return holds, err
 }
 
 // masked reports that a value has the placeholder in a field that `redact` does not name.

@@ -98,9 +98,9 @@ func writesDamage(t *transition) (string, bool) {
 	if len(t.write.Attempts) > 0 {
 		return "", false
 	}
-	request, err := t.op.Render(t.vars())
+	request, err := t.op.Render(t.requestVars())
 	t.rendered, t.renderError = &request, err
-	return fmt.Sprintf("Nothing was sent, because %v.", err), errors.Is(err, connector.ErrDamaged)
+	return fmt.Sprintf("Nothing was sent, because %v.", err), errors.Is(err, connector.ErrDamaged) || errors.Is(err, connector.ErrNotKept)
 }
 
 // unrenderable follows writesDamage.

@@ -96,9 +96,12 @@ func send(tx *task.Tx, t *transition) {
 	if len(t.write.Attempts) == 0 {
 		freezeContract(tx, t)
 		tx.UpdateWrite(t.write, func(w *task.Write) {
-			if w.Redacted {
+			switch {
+			case w.Redacted:
 				*w = holding(t.View, *w, task.Unredacted{Input: unredacted(t.View, w).Input, Request: t.rendered})
-			} else {
+			case t.sendsUnkept():
+				*w = holding(t.View, *w, task.Unredacted{Input: w.Values().Input, Request: t.rendered})
+			default:
 				w.SetValues(func(v *task.Values) { v.Request = t.rendered })
 			}
 		})

@@ -60,6 +60,7 @@ func LacksValue(v task.View, action *task.Write, c *connector.Compensation, seen
 	if _, drops := dropsFields(p.transition); drops {
 		return true
 	}
+	vars.Current = record.Unhashed(vars.Current) // the request will be built on a whole read
 	_, err := c.Render(vars)
-	return errors.Is(err, connector.ErrDamaged) || errors.Is(err, connector.ErrRedacted)
+	return errors.Is(err, connector.ErrDamaged) || errors.Is(err, connector.ErrRedacted) || errors.Is(err, connector.ErrNotKept)
 }

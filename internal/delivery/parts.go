@@ -81,7 +81,11 @@ func (t *transition) changedParts() record.Names {
 	for _, part := range t.op.Object.Parts {
 		was, is := wire.Fields{part.Name: expectedParts(t.View, t.write)[part.Name]}, wire.Fields{part.Name: t.answer.Parts[part.Name]}
 		if tolerance := t.compensation.Tolerance; tolerance == nil || !tolerance.Fields.Covers(part.Name) {
-			changed = append(changed, record.ChangedParts(was, is, t.op.Object.Stamps(), undoneIn(part, writes))...)
+			undone := undoneIn(part, writes)
+			for i, u := range undone {
+				undone[i] = LensOf(t.View, t.Task.ActionOf(t.write)).AdoptUndone(u, part.Name, was, is)
+			}
+			changed = append(changed, record.ChangedParts(was, is, t.op.Object.Stamps(), undone)...)
 		}
 	}
 	slices.Sort(changed)

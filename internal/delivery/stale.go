@@ -49,6 +49,7 @@ func (t *transition) ageOfRead() (record.Age, time.Time) {
 	if w.Action != nil {
 		own := history.Latest(t.View, w, recentWrites+t.Task.Tally.Queued)
 		past = history.Past(t.View, t.action, slices.Concat(own, history.Others(t.View, w, t.histories[w.Record()])))
+		past = LensOf(t.View, w).AdoptPast(past)
 		t.plan.Past = past
 	} else if w.Expected.Same(t.answer.Version) && past != nil {
 		past = &record.Past{Values: past.Values, Until: past.Until} // the system itself checks the expected version
@@ -120,7 +121,7 @@ func StaleForReview(v task.View, w *task.Write, read wire.Observation) (stale bo
 		until = w.SettledAt.Add(def.System.ReadLag)
 		return v.Env.Now.Before(until), until
 	}
-	past := history.Past(v, def, history.Own(v, action))
+	past := LensOf(v, action).AdoptPast(history.Past(v, def, history.Own(v, action)))
 	if past.AgeOf(read, v.Env.Now) == record.Fresh || w.Phase == phase.Incomplete && read.Outcome == wire.Applied {
 		return false, time.Time{}
 	}

@@ -138,6 +138,7 @@ func New(v task.View, def *connector.Action, r Request, by access.Requester) (ta
 	}
 	action.Control = controlOf(v, def, r, by)
 	w := delivery.WithInput(v, task.Write{ID: r.ID, System: def.System.Name, Type: r.Type, Requester: by, Action: &action}, def.System, r.Input)
+	action.Keep = def.Keep(wire.Vars{Tenant: v.Task.Tenant, Task: v.Task.ID, RequestID: r.ID, Input: w.Values().Input, Subject: string(by.Subject), Claims: by.Claims})
 	if r.Mode == task.Report && string(r.Input) == string(delivery.NoInput) {
 		w.Object = updatedObject(def, r.Report) // the fact stands without the input that led to it
 		return w, nil

@@ -89,7 +89,7 @@ func checkAgainstRead(v task.View, def *connector.Action, action *task.Write, e 
 		return e, nil
 	}
 	vars := delivery.Vars(v, action)
-	if vars.Object = e.Object; action.Object == "" && def.Disowns(vars, *read) {
+	if vars.Object = e.Object; action.Object == "" && def.Disowns(vars, read.Unreduced()) {
 		return e, refusal.Field("evidence.object", "The connector's `matches` does not tie %s to this write.", e.Object).Try("Name the record that this action created.")
 	}
 	if !read.Version.Names(e.Version.Text) {

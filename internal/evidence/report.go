@@ -45,6 +45,10 @@ func (r *Report) evidence(v task.View, def *connector.Action, action *task.Write
 		body, _ := def.System.Redact(r.Receipt)
 		e.Receipt = &wire.Receipt{Body: quotes.JSON(body)}
 	}
+	lens := delivery.LensOf(v, action)
+	lens.Object = e.Object
+	kept := lens.Observation(wire.Observation{Version: e.Version, Fields: e.Written, Receipt: e.Receipt})
+	e.Written, e.Before, e.Receipt = kept.Fields, lens.For("").Fields(e.Before), kept.Receipt
 	return e
 }
 
@@ -102,7 +106,7 @@ func Put(tx *task.Tx, action *task.Write, r *Report) error {
 	case r.NotSent && (r.Object != "" || r.Version != "" || r.Written != nil):
 		return refusal.Field("not_sent", "A write that was never sent has no evidence.").Try("Send `not_sent` alone.")
 	case action.Evidence != nil:
-		return checkRepeat(action, r)
+		return checkRepeat(tx.View, action, r)
 	case r.NotSent:
 		if action.State().Live() {
 			tx.MarkActive()
@@ -124,9 +128,9 @@ func Put(tx *task.Tx, action *task.Write, r *Report) error {
 }
 
 // checkRepeat lets a repeat pass and refuses a change.
-func checkRepeat(action *task.Write, r *Report) error {
+func checkRepeat(v task.View, action *task.Write, r *Report) error {
 	e := action.Evidence
-	if !r.NotSent && (r.Object == "" || r.Object == e.Object) && (r.Version == "" || e.Version.IsZero() || e.Version.Names(r.Version)) && agrees(r.Written, e) {
+	if !r.NotSent && (r.Object == "" || r.Object == e.Object) && (r.Version == "" || e.Version.IsZero() || e.Version.Names(r.Version)) && agrees(delivery.LensOf(v, action).For("").Fields(r.Written), e) {
 		return nil
 	}
 	return refusal.New(refusal.Conflict, "evidence_exists", "Action %q already has other evidence, and evidence never changes.", action.ID).

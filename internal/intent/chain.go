@@ -100,7 +100,10 @@ func earlierRecord(v task.View, action *task.Write, others []task.Entry) wire.Fi
 			standing = append(standing, record.Diff(p.Before, p.Left).Fields()...)
 		case p.Before != nil && e.Undo().SentAt().After(action.SentAt()):
 			p.Fields = slices.DeleteFunc(slices.Clone(p.Fields), standing.Overlaps)
-			earlier = p.TakeBack(earlier, p.Before, p.Left)
+			adopt := func(fields wire.Fields) wire.Fields {
+				return delivery.Adopt(v, action, task.Snapshot{Fields: fields}).Fields
+			}
+			earlier = p.TakeBack(earlier, adopt(p.Before), adopt(p.Left))
 		}
 	}
 	if len(record.Diff(before, earlier)) == 0 {
@@ -116,7 +119,7 @@ func withPast(v task.View, plan delivery.Plan, action, intent *task.Write, other
 		return plan
 	}
 	def, _ := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
-	plan.Past = history.Past(v, def, slices.Concat(history.Own(v, action), others))
+	plan.Past = delivery.LensOf(v, action).AdoptPast(history.Past(v, def, slices.Concat(history.Own(v, action), others)))
 	if intent.Intent.Recomparisons > 0 {
 		past := *cmp.Or(plan.Past, &record.Past{})
 		past.Doubtful, past.Until = append(past.Doubtful, plan.Expected.Text), v.Env.Now.Add(def.System.ReadLag)
@@ -189,7 +192,7 @@ func (c *chain) follow(later task.Entry) {
 	if undo == nil || !undo.State().Written() {
 		return
 	}
-	recreated, result := c.recreates(later), cmp.Or(undo.Intent.Result, &task.Snapshot{})
+	recreated, result := c.recreates(later), c.adopt(undo.Intent.Result)
 	if recreated && undo.SentAt().After(c.recreatedAt) {
 		c.Object, c.recreatedAt = cmp.Or(undo.Intent.NewObject, undo.Object), undo.SentAt()
 	}
@@ -209,7 +212,7 @@ func (c *chain) follow(later task.Entry) {
 		return
 	}
 	c.Expected, c.Basis, c.linkedAt = undo.Intent.VersionAfterUndo, task.FromChain, undo.SentAt()
-	earlier, fields := cmp.Or(undo.Intent.Baseline, &task.Snapshot{}), result.Fields
+	earlier, fields := c.adopt(undo.Intent.Baseline), result.Fields
 	if later.Action.Action.VersionsRepeat && !recreated {
 		// What that undo could not compare may hold an edit which the version missed.
 		p := delivery.PictureOf(c.View, later.Action)
@@ -225,16 +228,21 @@ func (c *chain) follow(later task.Entry) {
 	}
 }
 
+// adopt returns a later write's record, which may be nil, in the form of the chain's own action.
+func (c *chain) adopt(later *task.Snapshot) task.Snapshot {
+	return delivery.Adopt(c.View, c.action, *cmp.Or(later, &task.Snapshot{}))
+}
+
 // sameParts reports that a later delete found the record's parts as the chain has them.
 func (c *chain) sameParts(later *task.Write) bool {
 	expected := record.Join(c.action.Evidence.Whole().Parts, cmp.Or(c.Baseline, &task.Snapshot{}).Parts)
-	return len(record.ChangedParts(expected, later.Evidence.Whole().Parts, delivery.PictureOf(c.View, c.action).Stamped, nil)) == 0
+	return len(record.ChangedParts(expected, c.adopt(&task.Snapshot{Parts: later.Evidence.Whole().Parts}).Parts, delivery.PictureOf(c.View, c.action).Stamped, nil)) == 0
 }
 
 // sameFields reports that the later write found the record as the chain has it, where one version can stand for two states.
 func (c *chain) sameFields(later *task.Write) bool {
 	return !c.action.Action.VersionsRepeat && !later.Action.VersionsRepeat ||
-		len(delivery.PictureOf(c.View, c.action).WithBaseline(c.Baseline).SureChanges(later.Evidence.Earlier())) == 0
+		len(delivery.PictureOf(c.View, c.action).WithBaseline(c.Baseline).SureChanges(c.adopt(&task.Snapshot{Fields: later.Evidence.Earlier()}).Fields)) == 0
 }
 
 // continuesChain reports that undoing a later write brings back the record as it was at the version: the guard saw

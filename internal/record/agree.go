@@ -30,7 +30,7 @@ func Agrees(asked, stored json.RawMessage) bool {
 }
 
 func sameValue(a, b json.RawMessage) bool {
-	if jsonvalue.Equal(a, b) {
+	if jsonvalue.Equal(a, b) || sameHashedNumber(a, b) {
 		return true
 	}
 	if isText(a) && isText(b) { // "007" is not "7"

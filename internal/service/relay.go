@@ -7,6 +7,7 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
@@ -72,6 +73,7 @@ func (r *Relay) Write(ctx context.Context, c Call, request model.ActionRequest) 
 		if w.Evidence != nil {
 			maps.Copy(out.Record, w.Evidence.Whole().OutOfScope)
 			maps.Copy(out.Record, w.Evidence.Whole().Written)
+			out.Record = record.ReadableFields(out.Record)
 		}
 	})
 	return out, err

@@ -2655,6 +2655,16 @@ func easyjson3023d732DecodeExampleComGuardInternalTask(in *jlexer.Lexer, out *ta
 			} else {
 				out.VersionsRepeat = bool(in.Bool())
 			}
+		case "keep":
+			if in.IsNull() {
+				in.Skip()
+				out.Keep = nil
+			} else {
+				if out.Keep == nil {
+					out.Keep = new(wire.Keep)
+				}
+				easyjson3023d732DecodeExampleComGuardInternalWire5(in, out.Keep)
+			}
 		case "depends_on":
 			if in.IsNull() {
 				in.Skip()
@@ -2848,6 +2858,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask(out *jwriter.Writer, in t
 		const prefix string = ",\"versions_repeat\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.VersionsRepeat))
+	}
+	if in.Keep != nil {
+		const prefix string = ",\"keep\":"
+		out.RawString(prefix)
+		easyjson3023d732EncodeExampleComGuardInternalWire5(out, *in.Keep)
 	}
 	if in.DependsOn != nil {
 		const prefix string = ",\"depends_on\":"
@@ -3052,6 +3067,170 @@ func easyjson3023d732EncodeExampleComGuardInternalTask8(out *jwriter.Writer, in 
 	}
 	out.RawByte('}')
 }
+func easyjson3023d732DecodeExampleComGuardInternalWire5(in *jlexer.Lexer, out *wire.Keep) {
+	isTopLevel := in.IsStart()
+	if in.IsNull() {
+		if isTopLevel {
+			in.Consumed()
+		}
+		in.Skip()
+		return
+	}
+	in.Delim('{')
+	for !in.IsDelim('}') {
+		key := in.UnsafeFieldName(false)
+		in.WantColon()
+		switch key {
+		case "named":
+			if in.IsNull() {
+				in.Skip()
+				out.Named = nil
+			} else {
+				in.Delim('[')
+				if out.Named == nil {
+					if !in.IsDelim(']') {
+						out.Named = make([]string, 0, 4)
+					} else {
+						out.Named = []string{}
+					}
+				} else {
+					out.Named = (out.Named)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v56 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v56 = string(in.String())
+					}
+					out.Named = append(out.Named, v56)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "written":
+			if in.IsNull() {
+				in.Skip()
+				out.Written = nil
+			} else {
+				in.Delim('[')
+				if out.Written == nil {
+					if !in.IsDelim(']') {
+						out.Written = make([]string, 0, 4)
+					} else {
+						out.Written = []string{}
+					}
+				} else {
+					out.Written = (out.Written)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v57 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v57 = string(in.String())
+					}
+					out.Written = append(out.Written, v57)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "listed":
+			if in.IsNull() {
+				in.Skip()
+				out.Listed = nil
+			} else {
+				in.Delim('[')
+				if out.Listed == nil {
+					if !in.IsDelim(']') {
+						out.Listed = make([]string, 0, 4)
+					} else {
+						out.Listed = []string{}
+					}
+				} else {
+					out.Listed = (out.Listed)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v58 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v58 = string(in.String())
+					}
+					out.Listed = append(out.Listed, v58)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		default:
+			in.SkipRecursive()
+		}
+		in.WantComma()
+	}
+	in.Delim('}')
+	if isTopLevel {
+		in.Consumed()
+	}
+}
+func easyjson3023d732EncodeExampleComGuardInternalWire5(out *jwriter.Writer, in wire.Keep) {
+	out.RawByte('{')
+	first := true
+	_ = first
+	if len(in.Named) != 0 {
+		const prefix string = ",\"named\":"
+		first = false
+		out.RawString(prefix[1:])
+		{
+			out.RawByte('[')
+			for v59, v60 := range in.Named {
+				if v59 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v60))
+			}
+			out.RawByte(']')
+		}
+	}
+	if len(in.Written) != 0 {
+		const prefix string = ",\"written\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('[')
+			for v61, v62 := range in.Written {
+				if v61 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v62))
+			}
+			out.RawByte(']')
+		}
+	}
+	if len(in.Listed) != 0 {
+		const prefix string = ",\"listed\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('[')
+			for v63, v64 := range in.Listed {
+				if v63 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v64))
+			}
+			out.RawByte(']')
+		}
+	}
+	out.RawByte('}')
+}
 func easyjson3023d732DecodeExampleComGuardInternalWire1(in *jlexer.Lexer, out *wire.Version) {
 	isTopLevel := in.IsStart()
 	if in.IsNull() {
@@ -3192,13 +3371,13 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 					out.Groups = (out.Groups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v56 string
+					var v65 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v56 = string(in.String())
+						v65 = string(in.String())
 					}
-					out.Groups = append(out.Groups, v56)
+					out.Groups = append(out.Groups, v65)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3216,15 +3395,15 @@ func easyjson3023d732DecodeExampleComGuardInternalAccess(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v57 json.RawMessage
+					var v66 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v57).UnmarshalJSON(data))
+							in.AddError((v66).UnmarshalJSON(data))
 						}
 					}
-					(out.Claims)[key] = v57
+					(out.Claims)[key] = v66
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3261,11 +3440,11 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v58, v59 := range in.Groups {
-				if v58 > 0 {
+			for v67, v68 := range in.Groups {
+				if v67 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v59))
+				out.String(string(v68))
 			}
 			out.RawByte(']')
 		}
@@ -3275,16 +3454,16 @@ func easyjson3023d732EncodeExampleComGuardInternalAccess(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v60First := true
-			for v60Name, v60Value := range in.Claims {
-				if v60First {
-					v60First = false
+			v69First := true
+			for v69Name, v69Value := range in.Claims {
+				if v69First {
+					v69First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v60Name))
+				out.String(string(v69Name))
 				out.RawByte(':')
-				out.Raw((v60Value).MarshalJSON())
+				out.Raw((v69Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -3443,13 +3622,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 					out.OwnerGroups = (out.OwnerGroups)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v64 string
+					var v73 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v64 = string(in.String())
+						v73 = string(in.String())
 					}
-					out.OwnerGroups = append(out.OwnerGroups, v64)
+					out.OwnerGroups = append(out.OwnerGroups, v73)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3476,13 +3655,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 					out.Systems = (out.Systems)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v65 wire.SystemName
+					var v74 wire.SystemName
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v65 = wire.SystemName(in.String())
+						v74 = wire.SystemName(in.String())
 					}
-					out.Systems = append(out.Systems, v65)
+					out.Systems = append(out.Systems, v74)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3638,13 +3817,13 @@ func easyjson3023d732DecodeExampleComGuardInternalStore2(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := task.RequestKey(in.String())
 					in.WantColon()
-					var v66 string
+					var v75 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v66 = string(in.String())
+						v75 = string(in.String())
 					}
-					(out.Requests)[key] = v66
+					(out.Requests)[key] = v75
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -3679,11 +3858,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v67, v68 := range in.OwnerGroups {
-				if v67 > 0 {
+			for v76, v77 := range in.OwnerGroups {
+				if v76 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v68))
+				out.String(string(v77))
 			}
 			out.RawByte(']')
 		}
@@ -3700,11 +3879,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 			out.RawString("null")
 		} else {
 			out.RawByte('[')
-			for v69, v70 := range in.Systems {
-				if v69 > 0 {
+			for v78, v79 := range in.Systems {
+				if v78 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v70))
+				out.String(string(v79))
 			}
 			out.RawByte(']')
 		}
@@ -3809,16 +3988,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore2(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v71First := true
-			for v71Name, v71Value := range in.Requests {
-				if v71First {
-					v71First = false
+			v80First := true
+			for v80Name, v80Value := range in.Requests {
+				if v80First {
+					v80First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v71Name))
+				out.String(string(v80Name))
 				out.RawByte(':')
-				out.String(string(v71Value))
+				out.String(string(v80Value))
 			}
 			out.RawByte('}')
 		}
@@ -3870,9 +4049,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *
 					out.Counts = (out.Counts)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v72 task.Count
-					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v72)
-					out.Counts = append(out.Counts, v72)
+					var v81 task.Count
+					easyjson3023d732DecodeExampleComGuardInternalTask12(in, &v81)
+					out.Counts = append(out.Counts, v81)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3893,9 +4072,9 @@ func easyjson3023d732DecodeExampleComGuardInternalTask11(in *jlexer.Lexer, out *
 					out.Handoffs = (out.Handoffs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v73 task.HandoffRef
-					easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v73)
-					out.Handoffs = append(out.Handoffs, v73)
+					var v82 task.HandoffRef
+					easyjson3023d732DecodeExampleComGuardInternalTask13(in, &v82)
+					out.Handoffs = append(out.Handoffs, v82)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -3956,11 +4135,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v74, v75 := range in.Counts {
-				if v74 > 0 {
+			for v83, v84 := range in.Counts {
+				if v83 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v75)
+				easyjson3023d732EncodeExampleComGuardInternalTask12(out, v84)
 			}
 			out.RawByte(']')
 		}
@@ -3975,11 +4154,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask11(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('[')
-			for v76, v77 := range in.Handoffs {
-				if v76 > 0 {
+			for v85, v86 := range in.Handoffs {
+				if v85 > 0 {
 					out.RawByte(',')
 				}
-				easyjson3023d732EncodeExampleComGuardInternalTask13(out, v77)
+				easyjson3023d732EncodeExampleComGuardInternalTask13(out, v86)
 			}
 			out.RawByte(']')
 		}
@@ -4252,13 +4431,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask10(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v78 string
+					var v87 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v78 = string(in.String())
+						v87 = string(in.String())
 					}
-					(out.Metadata)[key] = v78
+					(out.Metadata)[key] = v87
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4338,16 +4517,16 @@ func easyjson3023d732EncodeExampleComGuardInternalTask10(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v79First := true
-			for v79Name, v79Value := range in.Metadata {
-				if v79First {
-					v79First = false
+			v88First := true
+			for v88Name, v88Value := range in.Metadata {
+				if v88First {
+					v88First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v79Name))
+				out.String(string(v88Name))
 				out.RawByte(':')
-				out.String(string(v79Value))
+				out.String(string(v88Value))
 			}
 			out.RawByte('}')
 		}
@@ -4475,15 +4654,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v80 json.RawMessage
+					var v89 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v80).UnmarshalJSON(data))
+							in.AddError((v89).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v80
+					(out.Written)[key] = v89
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4501,15 +4680,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v81 json.RawMessage
+					var v90 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v81).UnmarshalJSON(data))
+							in.AddError((v90).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v81
+					(out.Before)[key] = v90
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4535,15 +4714,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v82 json.RawMessage
+					var v91 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v82).UnmarshalJSON(data))
+							in.AddError((v91).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v82
+					(out.OutOfScope)[key] = v91
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4561,15 +4740,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v83 json.RawMessage
+					var v92 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v83).UnmarshalJSON(data))
+							in.AddError((v92).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v83
+					(out.OutOfScopeBefore)[key] = v92
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4613,15 +4792,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v84 json.RawMessage
+					var v93 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v84).UnmarshalJSON(data))
+							in.AddError((v93).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v84
+					(out.Parts)[key] = v93
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4639,15 +4818,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v85 json.RawMessage
+					var v94 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v85).UnmarshalJSON(data))
+							in.AddError((v94).UnmarshalJSON(data))
 						}
 					}
-					(out.PartsBefore)[key] = v85
+					(out.PartsBefore)[key] = v94
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4708,16 +4887,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v86First := true
-			for v86Name, v86Value := range in.Written {
-				if v86First {
-					v86First = false
+			v95First := true
+			for v95Name, v95Value := range in.Written {
+				if v95First {
+					v95First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v86Name))
+				out.String(string(v95Name))
 				out.RawByte(':')
-				out.Raw((v86Value).MarshalJSON())
+				out.Raw((v95Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4732,16 +4911,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v87First := true
-			for v87Name, v87Value := range in.Before {
-				if v87First {
-					v87First = false
+			v96First := true
+			for v96Name, v96Value := range in.Before {
+				if v96First {
+					v96First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v87Name))
+				out.String(string(v96Name))
 				out.RawByte(':')
-				out.Raw((v87Value).MarshalJSON())
+				out.Raw((v96Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4776,16 +4955,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v88First := true
-			for v88Name, v88Value := range in.OutOfScope {
-				if v88First {
-					v88First = false
+			v97First := true
+			for v97Name, v97Value := range in.OutOfScope {
+				if v97First {
+					v97First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v88Name))
+				out.String(string(v97Name))
 				out.RawByte(':')
-				out.Raw((v88Value).MarshalJSON())
+				out.Raw((v97Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4800,16 +4979,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v89First := true
-			for v89Name, v89Value := range in.OutOfScopeBefore {
-				if v89First {
-					v89First = false
+			v98First := true
+			for v98Name, v98Value := range in.OutOfScopeBefore {
+				if v98First {
+					v98First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v89Name))
+				out.String(string(v98Name))
 				out.RawByte(':')
-				out.Raw((v89Value).MarshalJSON())
+				out.Raw((v98Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4844,16 +5023,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v90First := true
-			for v90Name, v90Value := range in.Parts {
-				if v90First {
-					v90First = false
+			v99First := true
+			for v99Name, v99Value := range in.Parts {
+				if v99First {
+					v99First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v90Name))
+				out.String(string(v99Name))
 				out.RawByte(':')
-				out.Raw((v90Value).MarshalJSON())
+				out.Raw((v99Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4863,16 +5042,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v91First := true
-			for v91Name, v91Value := range in.PartsBefore {
-				if v91First {
-					v91First = false
+			v100First := true
+			for v100Name, v100Value := range in.PartsBefore {
+				if v100First {
+					v100First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v91Name))
+				out.String(string(v100Name))
 				out.RawByte(':')
-				out.Raw((v91Value).MarshalJSON())
+				out.Raw((v100Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4929,13 +5108,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v92 string
+					var v101 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v92 = string(in.String())
+						v101 = string(in.String())
 					}
-					out.Fields = append(out.Fields, v92)
+					out.Fields = append(out.Fields, v101)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4956,13 +5135,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Unseen = (out.Unseen)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v93 string
+					var v102 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v93 = string(in.String())
+						v102 = string(in.String())
 					}
-					out.Unseen = append(out.Unseen, v93)
+					out.Unseen = append(out.Unseen, v102)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -4983,13 +5162,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v94 string
+					var v103 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v94 = string(in.String())
+						v103 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v94)
+					out.Hidden = append(out.Hidden, v103)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5016,13 +5195,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Markers = (out.Markers)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v95 string
+					var v104 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v95 = string(in.String())
+						v104 = string(in.String())
 					}
-					out.Markers = append(out.Markers, v95)
+					out.Markers = append(out.Markers, v104)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5043,13 +5222,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Differs = (out.Differs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v96 string
+					var v105 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v96 = string(in.String())
+						v105 = string(in.String())
 					}
-					out.Differs = append(out.Differs, v96)
+					out.Differs = append(out.Differs, v105)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5073,15 +5252,15 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v97 json.RawMessage
+					var v106 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v97).UnmarshalJSON(data))
+							in.AddError((v106).UnmarshalJSON(data))
 						}
 					}
-					(out.Asked)[key] = v97
+					(out.Asked)[key] = v106
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5112,11 +5291,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v98, v99 := range in.Fields {
-				if v98 > 0 {
+			for v107, v108 := range in.Fields {
+				if v107 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v99))
+				out.String(string(v108))
 			}
 			out.RawByte(']')
 		}
@@ -5131,11 +5310,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v100, v101 := range in.Unseen {
-				if v100 > 0 {
+			for v109, v110 := range in.Unseen {
+				if v109 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v101))
+				out.String(string(v110))
 			}
 			out.RawByte(']')
 		}
@@ -5150,11 +5329,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v102, v103 := range in.Hidden {
-				if v102 > 0 {
+			for v111, v112 := range in.Hidden {
+				if v111 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v103))
+				out.String(string(v112))
 			}
 			out.RawByte(']')
 		}
@@ -5179,11 +5358,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v104, v105 := range in.Markers {
-				if v104 > 0 {
+			for v113, v114 := range in.Markers {
+				if v113 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v105))
+				out.String(string(v114))
 			}
 			out.RawByte(']')
 		}
@@ -5198,11 +5377,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v106, v107 := range in.Differs {
-				if v106 > 0 {
+			for v115, v116 := range in.Differs {
+				if v115 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v107))
+				out.String(string(v116))
 			}
 			out.RawByte(']')
 		}
@@ -5227,16 +5406,16 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('{')
-			v108First := true
-			for v108Name, v108Value := range in.Asked {
-				if v108First {
-					v108First = false
+			v117First := true
+			for v117Name, v117Value := range in.Asked {
+				if v117First {
+					v117First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v108Name))
+				out.String(string(v117Name))
 				out.RawByte(':')
-				out.Raw((v108Value).MarshalJSON())
+				out.Raw((v117Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -5270,9 +5449,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore4(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v109 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask14(in, &v109)
-			*out = append(*out, v109)
+			var v118 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask14(in, &v118)
+			*out = append(*out, v118)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -5286,11 +5465,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore4(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v110, v111 := range in {
-			if v110 > 0 {
+		for v119, v120 := range in {
+			if v119 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask14(out, v111)
+			easyjson3023d732EncodeExampleComGuardInternalTask14(out, v120)
 		}
 		out.RawByte(']')
 	}
@@ -5389,13 +5568,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask14(in *jlexer.Lexer, out *
 					out.Tasks = (out.Tasks)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v112 wire.TaskID
+					var v121 wire.TaskID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v112 = wire.TaskID(in.String())
+						v121 = wire.TaskID(in.String())
 					}
-					out.Tasks = append(out.Tasks, v112)
+					out.Tasks = append(out.Tasks, v121)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5464,11 +5643,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask14(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v113, v114 := range in.Tasks {
-				if v113 > 0 {
+			for v122, v123 := range in.Tasks {
+				if v122 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v114))
+				out.String(string(v123))
 			}
 			out.RawByte(']')
 		}

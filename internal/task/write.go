@@ -93,6 +93,8 @@ type Action struct {
 	// ObjectKind and VersionsRepeat are copied from the connector, so that no reload changes a claim or the undo order.
 	ObjectKind     string `json:"object_kind,omitempty"`
 	VersionsRepeat bool   `json:"versions_repeat,omitempty"`
+	// Keep is nil if the whole record is stored.
+	Keep *wire.Keep `json:"keep,omitempty"`
 	// DependsOn is nil when omitted, which differs from empty.
 	DependsOn []wire.WriteID `json:"depends_on,omitzero"`
 	UndoAfter []wire.WriteID `json:"undo_after,omitempty"`

@@ -136,6 +136,8 @@ type Vars struct {
 	Job string
 	// Fingerprints are those of the redacted values that an answer may quote. No expression sees them.
 	Fingerprints []Fingerprint
+	// Keep is nil if the whole of an answer may be stored, or none of it is.
+	Keep Keeper
 }
 
 // Fingerprint recognises one spelling of a redacted value, by its length and its keyed digest.
@@ -226,4 +228,15 @@ type Observation struct {
 	Unreachable bool
 	// StaleCredential may be set with Denied: the cached credential was dropped, and the next send fetches a new one.
 	StaleCredential bool
+
+	// Whole is the observation before a Keeper reduced it, or nil. It is never stored.
+	Whole *Observation
+}
+
+// Unreduced returns the observation with the values that are not kept.
+func (o Observation) Unreduced() Observation {
+	if o.Whole != nil {
+		return *o.Whole
+	}
+	return o
 }

@@ -23,6 +23,7 @@ type File struct {
 	Blank     *yamlfile.Node `yaml:"blank"`
 
 	Stamped  []string            `yaml:"stamped"`
+	Keep     []string            `yaml:"keep"`
 	Tolerate *yamlfile.Node      `yaml:"tolerate"`
 	Parts    map[string]PartFile `yaml:"parts"`
 	Link     string              `yaml:"link"`

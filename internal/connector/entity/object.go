@@ -24,6 +24,9 @@ func (e *entity) object(all map[string]*entity) *yamlfile.Node {
 	if stamped := e.stamped(); len(stamped) > 0 {
 		o = o.With("stamped", e.names(stamped))
 	}
+	if keep := e.raw.Get("keep"); keep != nil {
+		o = o.With("keep", keep)
+	}
 	parts := e.newMap()
 	for _, n := range e.raw.Get("parts").Members() {
 		parts = parts.With(n.Key, e.part(n, all))

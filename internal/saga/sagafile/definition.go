@@ -4,6 +4,7 @@
 package sagafile
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -78,11 +79,12 @@ func (s *Step) Input(input json.RawMessage, steps map[string]json.RawMessage) (j
 	if len(input) == 0 {
 		input = json.RawMessage("{}")
 	}
-	if steps == nil {
-		steps = map[string]json.RawMessage{}
+	withheld, evidence := &connector.Withholding{}, expr.Values{}
+	for name, raw := range steps {
+		evidence[name] = withheld.JSON("steps."+name, raw)
 	}
-	built, err := s.input.Render(expr.Values{"input": expr.JSON(input), "steps": steps})
-	if err != nil {
+	built, err := s.input.Render(expr.Values{"input": expr.JSON(input), "steps": evidence})
+	if err = cmp.Or(withheld.Err(), err); err != nil {
 		return nil, fmt.Errorf("the input of step %s: %w", s.Name, err)
 	}
 	if len(built) == 0 {

@@ -9,6 +9,7 @@ import (
 
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/platform/yamlfile"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/wire"
 )
 
@@ -33,13 +34,15 @@ type stepReader struct {
 	taken map[string]bool
 	// held are the steps that are sent only when the saga ends.
 	held map[string]bool
+	// earlier has each step that has been read, with its alternatives.
+	earlier map[string][]stepFile
 	// tenants are those that may use every action read so far. It is nil before the first.
 	tenants []wire.Tenant
 	input   shape
 }
 
 func newStepReader(connectors *connector.Set, steps []*yamlfile.Node, input shape) *stepReader {
-	r := &stepReader{actions: map[string][]*connector.Action{}, taken: map[string]bool{}, held: map[string]bool{}, input: input}
+	r := &stepReader{actions: map[string][]*connector.Action{}, taken: map[string]bool{}, held: map[string]bool{}, earlier: map[string][]stepFile{}, input: input}
 	if connectors != nil {
 		for _, system := range connectors.Systems() {
 			for _, action := range system.Actions {
@@ -73,6 +76,7 @@ func (r *stepReader) read(n *yamlfile.Node, index int, inherited string) (*Step,
 		return nil, n.At("type").Errorf("no tenant may use both %s and the steps before it; check the connectors' tenants", f.Type)
 	}
 	r.taken[step.Name] = true
+	r.earlier[r.order[index]] = append(r.earlier[r.order[index]], f)
 	if slices.ContainsFunc(actions, func(a *connector.Action) bool { return a.Hold != "" }) {
 		r.held[r.order[index]] = true
 	}
@@ -162,7 +166,19 @@ func (r *stepReader) checkReferences(n *yamlfile.Node, index int) error {
 			return n.Errorf("step %s is held until the saga ends, so it has no evidence at this point", path[1])
 		case len(path) > 2 && !slices.Contains(evidenceFields, path[2]):
 			return n.Errorf("a step's evidence has no %q; %s", path[2], yamlfile.Suggest(path[2], evidenceFields))
+		case r.unkept(path[1], path[2:]):
+			return n.Errorf("%s needs a value that step %s does not keep; add the field to its object's `keep`, or do without it", ref, path[1])
 		}
 	}
 	return nil
+}
+
+// unkept reports that a connector's `keep` leaves the path out of a step's evidence. A field that the step's input names is kept.
+func (r *stepReader) unkept(step string, path []string) bool {
+	return slices.ContainsFunc(r.earlier[step], func(f stepFile) bool {
+		if len(path) > 1 && path[0] != "receipt" && f.Input != nil && record.Mentions(f.Input.JSON(), path[1]) {
+			return false
+		}
+		return slices.ContainsFunc(r.actions[string(f.Type)], func(a *connector.Action) bool { return a.Hashes(path...) })
+	})
 }

@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"html/template"
+	"strconv"
 	"strings"
 	"time"
 
 	"example.com/guard/internal/server/console/explain"
 	"example.com/guard/internal/server/console/form"
 	"example.com/guard/internal/server/console/i18n"
+	"example.com/guard/internal/wire"
 )
 
 // funcs are what templates can call. Templates pass names and counts of several types, which count as their text.
@@ -59,6 +61,8 @@ type value struct {
 	Text string
 	// Absent is set where nothing is known, Null for a field with no value, and Nested for a list or an object.
 	Absent, Null, Nested bool
+	// Unkept is the key of the message that stands for a value which the connector does not keep.
+	Unkept string
 }
 
 // Tall reports a nested value that takes several lines.
@@ -70,6 +74,10 @@ func valueOf(raw json.RawMessage) value {
 		return value{Absent: true}
 	case isNull(raw):
 		return value{Null: true}
+	case string(raw) == strconv.Quote(wire.NotKept):
+		return value{Unkept: "value.not_kept"}
+	case string(raw) == strconv.Quote(wire.NotKeptChanged):
+		return value{Unkept: "value.not_kept_changed"}
 	case raw[0] == '{' || raw[0] == '[':
 		return value{Text: indent(raw), Nested: true}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/seal"
 	"example.com/guard/internal/service/view"
 	"example.com/guard/internal/store"
@@ -121,6 +122,10 @@ func evidenceRecord(h store.Held) seal.Record {
 	var room [512]byte
 	if lookup := e.Receipt != nil && e.Receipt.Lookup; lookup || e.Footprint != nil || len(e.Before)+len(e.OutOfScope)+len(e.OutOfScopeBefore)+len(e.PartsBefore) > 0 {
 		r.Parts[seal.StoredValues] = addFields(room[:0], e.Before, e.OutOfScope, e.OutOfScopeBefore, e.PartsBefore).Flags(lookup).Add(string(jsonvalue.Must(e.Footprint))).Digest()
+	}
+	if record.Holds(e.Written, record.HashMark) || record.Holds(e.Parts, record.HashMark) { // no export shows the hashes
+		r.Parts[seal.StoredValues] = addFields(room[:0], e.Before, e.OutOfScope, e.OutOfScopeBefore, e.PartsBefore, e.Written, e.Parts).
+			Flags(e.Receipt != nil && e.Receipt.Lookup).Add(string(jsonvalue.Must(e.Footprint))).Digest()
 	}
 	if numbers := (seal.Text{}).Flags(e.Version.Number, e.BeforeVersion.Number); numbers[0] != 0 {
 		r.Parts[seal.StoredNumbers] = numbers.Digest()

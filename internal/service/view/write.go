@@ -96,7 +96,7 @@ func (v Viewer) Intent(w *task.Write) model.Intent {
 		Withdrawn: i.Admission == task.Withdrawn, ErasedAt: w.ErasedAt,
 	}
 	for _, c := range i.Tolerated {
-		out.Tolerated = append(out.Tolerated, model.FieldChange{Field: c.Field, Written: c.Was, Current: c.Is})
+		out.Tolerated = append(out.Tolerated, model.FieldChange{Field: c.Field, Written: record.Readable(c.Was), Current: record.ReadableBeside(c.Is, c.Was)})
 	}
 	if later := i.LaterWrite; later != nil {
 		if out.LaterWrite = (&model.LaterWrite{}); v.scope.Covers(w.System, access.Owner{Subject: later.Owner}) {
@@ -153,6 +153,7 @@ func Evidence(stored *task.Evidence) *model.Evidence {
 		return nil
 	}
 	e := *stored.Whole()
+	e.Written, e.Before, e.Parts = record.ReadableFields(e.Written), record.ReadableFields(e.Before), record.ReadableFields(e.Parts)
 	var doubt string
 	if e.Doubt != nil {
 		doubt = e.Doubt.Text

@@ -24,4 +24,6 @@ diff.more_places: "{n} more places in it differ"
 diff.more_places.one: One more place in it differs
 proposal.omitted: left out
 value.null: no value
+value.not_kept: not kept
+value.not_kept_changed: changed (value not kept)
 value.unknown: not known

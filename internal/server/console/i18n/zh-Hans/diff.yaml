@@ -21,4 +21,6 @@ diff.whole: 完整内容
 diff.more_places: 另有 {n} 处不同
 proposal.omitted: 请求中没有
 value.null: 无值
+value.not_kept: 未保存
+value.not_kept_changed: 已更改（值未保存）
 value.unknown: 未知
