@@ -2,6 +2,7 @@ package connector
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,12 +74,18 @@ func (a *Action) alwaysWrites() record.Names {
 	return names
 }
 
-// bodyKeys returns the keys that a request's body spells out.
+// mapKey matches a key of a map that an expression spells out.
+var mapKey = regexp.MustCompile(`[{,]\s*\??\s*(?:'([^'\\]+)'|\\"([^"\\]+)\\")\s*:`)
+
+// bodyKeys returns the keys that a request's body spells out, in YAML or in an expression.
 func bodyKeys(request *yamlfile.Node) (keys []string) {
 	for _, name := range []string{"body", "form", "arguments"} {
 		if n := request.Get(name); n != nil {
 			all, _ := record.KeysIn(n.UnexpandedJSON())
 			keys = append(keys, all...)
+			for _, match := range mapKey.FindAllStringSubmatch(strings.ReplaceAll(string(n.UnexpandedJSON()), `\n`, " "), -1) {
+				keys = append(keys, match[1]+match[2])
+			}
 		}
 	}
 	return keys

@@ -1,7 +1,6 @@
 package connector
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -53,7 +52,7 @@ type Operation struct {
 
 // ValidateInput returns nil or an *inputschema.Invalid.
 func (o *Operation) ValidateInput(input json.RawMessage) error {
-	if o.Object != nil && o.Object.keep != nil && bytes.Contains(input, []byte(wire.NotKeptMark)) {
+	if o.Object != nil && o.Object.keep != nil && record.HoldsPlaceholder(input) {
 		return &inputschema.Invalid{Field: "input", Detail: "it holds " + wire.NotKept + ", which stands for a value that the guard does not keep; read the record for the value itself"}
 	}
 	return o.schema.Validate(input)
@@ -108,9 +107,6 @@ func (o *Operation) Body(vars wire.Vars) (r record.Request) {
 	}
 	return r
 }
-
-// CopiesCurrent reports that the request takes the read before it as a whole, and not only fields that it names.
-func (o *Operation) CopiesCurrent() bool { return slices.Contains(o.request.Refs, "current") }
 
 // Replaces reports that the request is a PUT, which may drop what its body lacks.
 func (o *Operation) Replaces() bool { return o.request.method == http.MethodPut }

@@ -57,5 +57,11 @@ func (t *transition) requestVars() wire.Vars {
 	return vars
 }
 
-// sendsUnkept reports that the request may copy values which are not to be stored, so that it is held as a redacted one is.
-func (t *transition) sendsUnkept() bool { return t.answer.Whole != nil && t.op.CopiesCurrent() }
+// sendsUnkept reports that the request cannot be built from what is stored, so that it is held as a redacted one is.
+func (t *transition) sendsUnkept() bool {
+	if t.answer.Whole == nil || !t.op.UsesCurrent {
+		return false
+	}
+	_, err := t.op.Render(t.vars())
+	return err != nil
+}

@@ -92,7 +92,7 @@ func Lost(goal, current wire.Fields) Changes {
 // prove nothing, because a system keeps its own, such as the id, through any write.
 func Merged(body, before, after wire.Fields, scope Names) bool {
 	stayed := keysOf(Only(before, func(key string) bool {
-		return body[key] == nil && key != "id" && !isEmpty(before[key]) && sameValue(before[key], after[key])
+		return body[key] == nil && key != "id" && !mayBeEmpty(before[key]) && sameValue(before[key], after[key])
 	}))
 	return len(stayed) > len(body) || slices.ContainsFunc(stayed, scope.Covers)
 }

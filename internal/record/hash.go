@@ -23,6 +23,7 @@ const asText, asValue = "/text/", "/value/"
 
 var (
 	anyHash    = regexp.MustCompile(regexp.QuoteMeta(HashMark) + `[a-z0-9/]+\]`)
+	anyUnkept  = regexp.MustCompile(anyHash.String() + "|" + regexp.QuoteMeta(wire.NotKept) + "|" + regexp.QuoteMeta(wire.NotKeptChanged))
 	numberHash = regexp.MustCompile(`^"` + regexp.QuoteMeta(HashMark) + `([a-z0-9]+)(` + asText + `|` + asValue + `)`)
 )
 
@@ -62,6 +63,22 @@ func canonicalNumber(raw json.RawMessage) (string, bool) {
 func isHash(raw json.RawMessage) bool { return bytes.HasPrefix(raw, []byte(`"`+HashMark)) }
 
 func holdsHash(raw json.RawMessage) bool { return bytes.Contains(raw, []byte(HashMark)) }
+
+// HoldsPlaceholder reports that some text in a document stands for a value that is not kept, or quotes one that does.
+func HoldsPlaceholder(raw json.RawMessage) bool {
+	found := false
+	mapLeaves(raw, nil, func(_ []string, leaf json.RawMessage) json.RawMessage {
+		found = found || anyUnkept.Match(leaf)
+		return leaf
+	})
+	return found
+}
+
+// mayBeEmpty is isEmpty for a value that may be hashed, where 0 and false look like any other number.
+func mayBeEmpty(raw json.RawMessage) bool {
+	hashed := numberHash.FindSubmatch(raw)
+	return isEmpty(raw) || hashed != nil && string(hashed[2]) == asValue
+}
 
 // sameHashedNumber is sameValue for two hashes that are not the same text.
 func sameHashedNumber(a, b json.RawMessage) bool {

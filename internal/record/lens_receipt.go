@@ -72,8 +72,22 @@ func (l Lens) body(body json.RawMessage, o wire.Observation) json.RawMessage {
 			return leaf
 		})
 	}
+	hashed := map[string]bool{}
+	mapLeaves(jsonvalue.Must(o.Fields), nil, func(path []string, leaf json.RawMessage) json.RawMessage {
+		hashed[strings.Join(path, ".")] = isHash(leaf)
+		return leaf
+	})
+	// The record tells an envelope from one of its own fields: `name` does not keep owner.name.
+	named := func(path []string) bool {
+		for i := range path {
+			if tail := strings.Join(path[i:], "."); hashed[tail] || Names(l.Keep.Named).Covers(tail) {
+				return !hashed[tail]
+			}
+		}
+		return false
+	}
 	return mapLeaves(body, nil, func(path []string, leaf json.RawMessage) json.RawMessage {
-		if Names(l.Keep.Named).NamesTail(path...) || stored[member(path, leaf)] || l.identifies(text(leaf), o) {
+		if named(path) || stored[member(path, leaf)] || l.identifies(text(leaf), o) {
 			return leaf
 		}
 		return jsonvalue.Must(wire.NotKept)
