@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/guard/internal/testkit/pgtest"
 	"example.com/guard/internal/testkit/realservers"
 	"example.com/guard/model"
 )
@@ -27,6 +28,10 @@ func TestExternalCouchDB(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { test(t, couch{serve(t, "couchdb", server.Env()), server}) })
 	}
+	t.Run("a connector that keeps less", func(t *testing.T) {
+		const path = "path: /orders # the database"
+		onlyWrittenFieldsAreStored(t, couch{serve(t, "couchdb", server.Env(), path, path+"\n    keep: []"), server})
+	})
 }
 
 type couch struct {
@@ -103,6 +108,28 @@ func whatWasLeftOutComesBack(_ *testing.T, g couch) {
 		g.undo(id, model.StateSucceeded)
 
 		g.want(id, document)
+	}
+}
+
+func onlyWrittenFieldsAreStored(t *testing.T, g couch) {
+	const document = `{"address":{"city":"Private city"},"customer":"Private customer","paid":false,"quantity":%d}`
+	for _, id := range []string{"less", "less-edited"} {
+		g.save(id, fmt.Sprintf(document, 1))
+		g.act(id, id, "couchdb.update_order", `{"id":%q,"fields":{"quantity":2}}`, id)
+		g.want(id, fmt.Sprintf(document, 2))
+	}
+	g.act("less", "less-note", "couchdb.update_order", `{"id":"less","fields":{"note":"Call first"}}`)
+	edited := strings.Replace(fmt.Sprintf(document, 2), "city\"}", "town\"}", 1)
+	g.save("less-edited", edited)
+
+	g.undoTask("less", model.TaskStateCompensated)
+	g.undo("less-edited", model.StateConflict)
+
+	g.want("less", fmt.Sprintf(document, 1))
+	g.want("less-edited", edited)
+	rows := fmt.Sprint(pgtest.Rows(t, g.Config.DatabaseURL))
+	for value, want := range map[string]bool{"Call first": true, "Private c": false, "Private town": false} {
+		equal(t, "the database holds "+value, pgtest.Holds(rows, value), want)
 	}
 }
 

@@ -70,13 +70,16 @@ func (w *world) shown() (api, mcp string) {
 var link = regexp.MustCompile(`href="(/console/[^"#?]*)`)
 
 // pages signs an owner in to the console, and returns every page that its links lead to.
-func (w *world) pages() string {
+func (w *world) pages() string { return w.pagesIn("en") }
+
+func (w *world) pagesIn(language string) string {
 	w.t.Helper()
 	jar, _ := cookiejar.New(nil) // it never fails
 	fetch := func(method, address string) string {
 		req, err := http.NewRequestWithContext(w.t.Context(), method, address, nil)
 		must(w.t, err)
 		req.Header.Set("Sec-Fetch-Site", "same-origin")
+		req.Header.Set("Accept-Language", language)
 		resp, err := (&http.Client{Jar: jar}).Do(req)
 		must(w.t, err)
 		defer func() { _ = resp.Body.Close() }()
