@@ -95,7 +95,7 @@ BEGIN
     WHERE w.tenant = of_tenant AND w.task = in_task AND w.id = ANY (erased) AND w.evidence IS NOT NULL;
 
     UPDATE events r SET body = (
-        SELECT ('[' || string_agg(CASE WHEN n = ANY (p.indexes) AND coalesce(document_text(e, 'action') = ANY (actions), true) THEN reason_erased(e::text) ELSE e::text END, ',' ORDER BY n) || ']')::json
+        SELECT ('[' || string_agg(CASE WHEN n = ANY (p.indexes) AND coalesce(document_text(e, 'action'), '') = ANY (actions || ''::text) THEN reason_erased(e::text) ELSE e::text END, ',' ORDER BY n) || ']')::json
         FROM json_array_elements(r.body) WITH ORDINALITY AS element (e, n))
     FROM (
         SELECT split_part(place, '/', 1)::bigint AS position, split_part(place, '/', 2)::integer AS seq, array_agg(split_part(place, '/', 3)::bigint) AS indexes

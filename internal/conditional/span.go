@@ -27,7 +27,7 @@ func (p *peer) span(ctx context.Context, kind, method string) (_ context.Context
 			span.SetAttributes(attribute.Int("http.response.status_code", o.Receipt.Status))
 		}
 		if o.Outcome == wire.Unknown || o.Outcome == wire.Retry {
-			span.SetStatus(codes.Error, o.Reason)
+			span.SetStatus(codes.Error, p.system.Gist(o))
 		}
 		return o
 	}

@@ -109,9 +109,9 @@ func (e *Engine) noteHealth(ctx context.Context, system *connector.System, call 
 		now := e.store.Now()
 		if !open {
 			o.Since = now
-			e.opts.Log.WarnContext(ctx, "calls to a system are paused", "system", system.Name, "tenants", system.Tenants, "reason", answer.Reason)
+			e.opts.Log.WarnContext(ctx, "calls to a system are paused", "system", system.Name, "tenants", system.Tenants, "reason", system.Gist(answer))
 		}
-		if o.Reason, o.OfSends = answer.Reason, o.OfSends || isSend; answer.AsksForPause() {
+		if o.Reason, o.OfSends = system.Gist(answer), o.OfSends || isSend; answer.AsksForPause() {
 			o.RetryAt = now.Add(answer.Pause())
 		} else if !open {
 			o.RetryAt = now

@@ -119,6 +119,6 @@ func (t *Telemetry) Finished(call task.Call, answer wire.Observation, took time.
 	if answer.Outcome == wire.Unknown || answer.Outcome == wire.Retry && !answer.Throttled {
 		t.log.LogAttrs(withTraceparent(context.Background(), call.Trace), slog.LevelInfo, "call failed",
 			field("tenant", call.Task.Tenant), field("task", call.Task.ID), field("write", call.Write), field("system", system),
-			field("call", call.Kind), field("outcome", answer.Outcome), field("reason", answer.Reason))
+			field("call", call.Kind), field("outcome", answer.Outcome), field("reason", call.Operation.System.Gist(answer)))
 	}
 }

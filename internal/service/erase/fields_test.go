@@ -21,7 +21,7 @@ import (
 
 func marker(path string) string { return "((" + path + "))" }
 
-// fill gives every stored field that can hold text its own path as a value, and notes the paths of all fields.
+// fill gives every stored field that can hold text its own path as a value, and notes the paths.
 func fill(v reflect.Value, path string, paths map[string]bool) {
 	switch t := v.Type(); {
 	case t == reflect.TypeFor[json.RawMessage]():
@@ -52,6 +52,8 @@ func fill(v reflect.Value, path string, paths map[string]bool) {
 				fill(value, path+"."+name, paths)
 			}
 		}
+		return
+	default: // the guard's own flag, count or time
 		return
 	}
 	paths[path] = true
@@ -98,7 +100,7 @@ func (w *world) dump() string {
 	return strings.Join(slices.Collect(maps.Values(pgtest.Rows(w.t, w.Config.DatabaseURL))), "\n")
 }
 
-// testdata/fields.txt has a decision for each stored field, and for each column of the tables that hold them.
+// testdata/fields.txt has a decision for each stored field that can hold text, and for each column of the tables that hold them.
 func TestEveryStoredFieldIsKeptOrErasedOnPurpose(t *testing.T) {
 	w := prepare(t, guardtest.Options{})
 	paths := w.storeEverything()

@@ -128,6 +128,12 @@ func (b *bank) field(id, field string) string {
 	return b.payees[id].fields[field]
 }
 
+func (b *bank) created(request string) string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.applied[request]
+}
+
 func (b *bank) bodies(request string) []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()

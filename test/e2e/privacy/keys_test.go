@@ -44,8 +44,8 @@ func TestEveryRetryIsSentWithTwoReplicas(t *testing.T) {
 					t.Errorf("%s has stored the PIN %q", id, pin)
 				}
 			}
-			if n := w.holding(); n != 0 {
-				t.Errorf("%d settled writes hold their input", n)
+			if ids := w.holding(); ids != "" {
+				t.Errorf("%s have settled, and hold their input", ids)
 			}
 		})
 	}
@@ -53,7 +53,7 @@ func TestEveryRetryIsSentWithTwoReplicas(t *testing.T) {
 
 func TestWithNoKeyAHeldWriteIsLeftToItsReplica(t *testing.T) {
 	t.Parallel()
-	w := prepare(t, "lease: 3s", "timeout: 5s", "timeout: 1s")
+	w := prepare(t, "", "timeout: 5s", "timeout: 1s")
 	holder := w.start()
 	if !strings.Contains(w.log.String(), "no data_key is set") {
 		t.Error("nothing warns that there is no key")
@@ -102,8 +102,8 @@ func TestRotationLosesNothing(t *testing.T) {
 	expectNone(t, map[string]string{"dump": w.dump()}, []string{"7777777777777777", firstKey, secondKey})
 	w.complete("held")
 	w.await("held", model.StateSucceeded)
-	if sent := w.bank.bodies("held"); len(sent) != 1 || sentFields(t, sent[0])["pin"] != strings.Repeat("7", 9000) || w.holding() != 0 {
-		t.Errorf("the bank got %d requests, and %d writes hold their input", len(sent), w.holding())
+	if sent := w.bank.bodies("held"); len(sent) != 1 || sentFields(t, sent[0])["pin"] != strings.Repeat("7", 9000) || w.holding() != "" {
+		t.Errorf("the bank got %d requests, and %q hold their input", len(sent), w.holding())
 	}
 }
 
@@ -181,5 +181,26 @@ func TestAHiddenValueSatisfiesNoCondition(t *testing.T) {
 	id := w.Agent.Act("a", request("T", "open", payeeInput("open"))).Evidence.Object
 	if undo := guardtest.Read[model.Intent](w.Agent.Undo("u", "a"), http.StatusCreated); undo.State != model.StateManual || w.bank.field(id, "state") != "open" {
 		t.Errorf("the undo is %s: %s", undo.State, undo.Reason)
+	}
+}
+
+func TestStoredTokensNeedTheDataKey(t *testing.T) {
+	t.Parallel()
+	books := guardtest.NewTokenServer(t)
+	w := &world{t: t, World: guardtest.Prepare(t, guardtest.Options{
+		NoInventory: true, Connectors: []string{books.Connector("tenant-demo")}, Env: map[string]string{"REFRESH_TOKEN": books.Authorize()},
+	})}
+	w.connect()
+	// Each step needs the token that the last one stored, since the server has ended every other.
+	for i, keys := range [][]string{nil, {firstKey}, {secondKey, firstKey}, {secondKey}} {
+		replica := w.start(keys...)
+		books.Expire()
+		w.Agent.Act(fmt.Sprint("entry-", i), model.ActionRequest{Task: "T", Step: "add", Type: "books.add"})
+		replica.Stop()
+		var stored []byte
+		must(t, w.db.QueryRow(t.Context(), `SELECT sealed FROM token_chains`).Scan(&stored))
+		if refreshes, reuses := books.Counts(); datakey.Encrypted(stored) != (keys != nil) || refreshes != i+1 || reuses > 0 {
+			t.Fatalf("step %d: encrypted %t, %d refreshes, %d with a spent token", i, datakey.Encrypted(stored), refreshes, reuses)
+		}
 	}
 }

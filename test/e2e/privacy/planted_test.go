@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/testkit/guardtest"
@@ -73,8 +74,12 @@ func (c *customer) decide(handoff string, decision model.Decision) {
 	})
 	guardtest.Read[model.Handoff](c.Owner.Do(http.MethodPost, "/v1/handoffs/"+handoff+"/notes", map[string]string{"text": c.words()}, "Idempotency-Key", handoff+".note"), http.StatusOK)
 	r := model.ResolutionRequest{Decision: decision, Reason: c.words()}
-	if decision == model.DecisionHandledOutside {
+	if decision == model.DecisionHandledOutside || decision == model.DecisionConfirmApplied {
 		r.Reference = c.words()
+	}
+	if decision == model.DecisionConfirmApplied {
+		said := jsonvalue.Must("Pays to " + c.bank.field(c.id, "iban"))
+		r.Evidence = &model.EvidenceReport{Object: c.id, Version: `"1"`, Written: wire.Fields{"statement": said, "name": jsonvalue.Must(c.words())}}
 	}
 	_, _ = c.answers.Write(jsonvalue.Must(guardtest.Read[model.Handoff](c.Owner.Resolve(c.Owner.Handoff(handoff), r), http.StatusOK)))
 }
@@ -98,7 +103,12 @@ var stories = []struct {
 	{"rejected", func(c *customer) { c.await(c.act("open", c.input(), 422), model.StateFailed) }},
 	{"spent", func(c *customer) { c.await(c.act("open", c.input(), 429, 429, 429, 429), model.StateFailed) }},
 	{"misbuilt", func(c *customer) { c.await(c.act("open_misbuilt", c.input()), model.StateFailed) }},
-	{"misread", func(c *customer) { c.id = c.await(c.act("open_misread", c.input()), model.StateSucceeded).Evidence.Object }},
+	{"misread", func(c *customer) {
+		id := c.act("open_misread", c.input())
+		guardtest.Eventually(c.t, id+" is handed off", func() bool { return c.Agent.Action(id).Handoff != "" })
+		c.id = c.bank.created(id)
+		c.decide(c.Agent.Action(id).Handoff, model.DecisionConfirmApplied)
+	}},
 	{"undo-refused", func(c *customer) {
 		c.open()
 		c.decide(c.undo(model.StateFailed, 422).Handoff, model.DecisionHandledOutside)
@@ -123,6 +133,19 @@ var stories = []struct {
 		if c.expectClosed(); c.bank.field(c.id, "name") != name {
 			c.t.Errorf("the name of %s was not restored", c.id)
 		}
+	}},
+	{"declined", func(c *customer) {
+		id := c.act("open_approved", c.input())
+		c.decide(c.Agent.Action(id).Handoff, model.DecisionReject)
+	}},
+	{"in-a-batch", func(c *customer) {
+		c.Agent = c.As("agent-2", "agents")
+		defer func() { c.Agent = c.As("agent-1", "agents") }()
+		c.open()
+		since := time.Now().Add(-time.Hour).UTC().Truncate(time.Second)
+		preview := guardtest.Get[model.BatchPreview](c.Owner, "/v1/batches/preview?agent=agent-2&since="+since.Format(time.RFC3339))
+		c.post(c.Owner, "/v1/batches", "batch", model.BatchRequest{Agent: "agent-2", Since: since, Reason: c.words(), Digest: preview.Digest})
+		c.expectClosed()
 	}},
 	{"held", func(c *customer) {
 		id := c.act("open_later", c.input(), 429)
@@ -167,8 +190,21 @@ func tell(w *world, seed uint64, answers *transcript) (customers []*customer) {
 		stories[i].run(c)
 		customers = append(customers, c)
 	}
-	guardtest.Eventually(w.t, "the handoffs have been notified", func() bool { return strings.Count(w.hooks.String(), `"handoff.opened"`) >= 4 })
 	return customers
+}
+
+// awaitNotices returns once every queued notification has been delivered.
+func (w *world) awaitNotices() {
+	w.t.Helper()
+	w.receiverDown.Store(false)
+	guardtest.Eventually(w.t, "the handoffs have been notified", func() bool {
+		_, err := w.db.Exec(w.t.Context(), `UPDATE river_job SET state = 'available', scheduled_at = now() WHERE state IN ('retryable', 'scheduled')`)
+		must(w.t, err)
+		return w.count(`SELECT (SELECT count(*) FROM notices) + count(*) FROM river_job WHERE finalized_at IS NULL`) == 0
+	})
+	if n := strings.Count(w.hooks.String(), `"handoff.opened"`); n < 5 {
+		w.t.Fatalf("%d handoffs were notified", n)
+	}
 }
 
 func TestNoRedactedValueIsAnywhere(t *testing.T) {
@@ -187,14 +223,16 @@ func TestNoRedactedValueIsAnywhere(t *testing.T) {
 				redacted = append(redacted, c.redacted...)
 			}
 
+			w.awaitNotices()
 			places := w.stored()
 			expectEach(t, places, "cannot use account [redacted] with PIN [redacted]")
 			maps.Copy(places, map[string]string{"answers": answers.String(), "webhook": w.hooks.String()})
 			expectEach(t, places, "[redacted]")
 			places["log"] = w.log.String()
 			expectNone(t, places, redacted)
-			if n := w.holding(); n != 1 {
-				t.Errorf("%d writes hold their redacted input, and only one is unsettled", n)
+			// The first rests on an owner's word, so the guard still looks it up.
+			if ids := w.holding(); ids != "misread.open_misread waiting.open_later" {
+				t.Errorf("%s hold their redacted input", ids)
 			}
 		})
 	}

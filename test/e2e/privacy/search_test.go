@@ -6,35 +6,25 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/testkit/guardtest"
+	"example.com/guard/internal/testkit/pgtest"
 	"example.com/guard/model"
 )
 
 // dump returns every row of every table, those of the job queue too.
 func (w *world) dump() string {
-	w.t.Helper()
-	rows, _ := w.db.Query(w.t.Context(), `SELECT format('%I.%I', schemaname, relname) FROM pg_stat_user_tables`) // CollectRows reports the error
-	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	must(w.t, err)
-	var all strings.Builder
-	for _, table := range tables {
-		rows, _ := w.db.Query(w.t.Context(), `SELECT to_json(t)::text FROM `+table+` t`)
-		lines, err := pgx.CollectRows(rows, pgx.RowTo[string])
-		must(w.t, err)
-		all.WriteString(table + "\n" + strings.Join(lines, "\n") + "\n")
-	}
-	return all.String()
+	return strings.Join(slices.Collect(maps.Values(pgtest.Rows(w.t, w.Config.DatabaseURL))), "\n")
 }
 
 func (w *world) mcp(caller *guardtest.Caller, tool string, arguments map[string]any) string {
@@ -63,6 +53,8 @@ func (w *world) shown() (api, mcp string) {
 	for _, h := range guardtest.Get[model.HandoffList](w.Owner, "/v1/handoffs?limit=200").Items {
 		get("/v1/handoffs/" + h.ID)
 	}
+	get("/v1/events?limit=200")
+	get("/v1/batches/batch")
 	get("/metrics")
 	return api, mcp
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -55,30 +56,46 @@ type world struct {
 	bank       *bank
 	log, hooks transcript
 	db         *pgx.Conn
+	// receiverDown leaves notifications queued.
+	receiverDown atomic.Bool
 }
 
 // prepare starts no guard. config is further lines of guard.yaml.
 func prepare(t *testing.T, config string, connectorEdits ...string) *world {
 	t.Helper()
+	return prepareOn(t, "", config, connectorEdits...)
+}
+
+// prepareOn makes a database of its own if databaseURL is empty.
+func prepareOn(t *testing.T, databaseURL, config string, connectorEdits ...string) *world {
+	t.Helper()
 	w := &world{t: t, bank: newBank()}
 	system := httptest.NewServer(w.bank)
 	t.Cleanup(system.Close)
-	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	receiver := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		if w.receiverDown.Load() {
+			rw.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
 		body, _ := io.ReadAll(r.Body) // the guard may be stopping
 		_, _ = w.hooks.Write(append(body, '\n'))
 	}))
 	t.Cleanup(receiver.Close)
 	hook := fmt.Sprintf("webhooks: [{ name: all, url: %q, secret: whsec_YSB3ZWJob29rIHNlY3JldCBmb3IgdGhlIGRyaWxscyE= }]\n", receiver.URL)
 	w.World = guardtest.Prepare(t, guardtest.Options{
-		NoInventory: true, Connectors: []string{strings.NewReplacer(connectorEdits...).Replace(bankConnector)}, Env: map[string]string{"BANK_URL": system.URL},
+		DatabaseURL: databaseURL, NoInventory: true, Connectors: []string{strings.NewReplacer(connectorEdits...).Replace(bankConnector)}, Env: map[string]string{"BANK_URL": system.URL},
 		ConfigEdits: []string{"database_connections: 8", hook + config + "\ndatabase_connections: 8"},
 	})
 	w.Owner = w.As("owner-1", "owners", "finance")
-	var err error
-	w.db, err = pgx.Connect(t.Context(), w.Config.DatabaseURL)
-	must(t, err)
-	t.Cleanup(func() { _ = w.db.Close(t.Context()) })
+	w.connect()
 	return w
+}
+
+func (w *world) connect() {
+	var err error
+	w.db, err = pgx.Connect(w.t.Context(), w.Config.DatabaseURL)
+	must(w.t, err)
+	w.t.Cleanup(func() { _ = w.db.Close(w.t.Context()) })
 }
 
 func (w *world) lookup(name string) (string, bool) { return w.Env[name], w.Env[name] != "" }
@@ -123,9 +140,11 @@ func (w *world) count(sql string, args ...any) (n int) {
 	return n
 }
 
-// holding counts the writes whose redacted input is held in any way.
-func (w *world) holding() int {
-	return w.count(`SELECT count(*) FROM writes WHERE holder IS NOT NULL OR strpos(concat(body, large), '"encrypted"') > 0`)
+// holding lists the writes whose redacted input is held in any way.
+func (w *world) holding() (ids string) {
+	const sql = `SELECT coalesce(string_agg(id, ' ' ORDER BY id), '') FROM writes WHERE holder IS NOT NULL OR strpos(concat(body, large), '"encrypted"') > 0`
+	must(w.t, w.db.QueryRow(w.t.Context(), sql).Scan(&ids))
+	return ids
 }
 
 func (w *world) await(id string, state model.State) (action model.Action) {

@@ -1,0 +1,20 @@
+package connector
+
+import (
+	"strings"
+
+	"example.com/guard/internal/wire"
+)
+
+// Gist says why a call failed, without what its reason may quote of a record. It is for the places that are not that record's
+// own, where no erasure would find it: the log, a span, and the outage that other writes wait for.
+func (s *System) Gist(o wire.Observation) string {
+	switch {
+	case o.Receipt != nil:
+		return s.Answered(o.Receipt.Status) + "."
+	case o.Unreachable:
+		return o.Reason
+	}
+	cause, _, _ := strings.Cut(o.Reason, ": ") // an expression's error follows
+	return strings.TrimSuffix(cause, ".") + "."
+}
