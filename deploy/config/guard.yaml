@@ -2,6 +2,7 @@
 listen: ":8080"
 public_url: ${GUARD_PUBLIC_URL:-http://localhost:8080}
 database_url: ${GUARD_DATABASE_URL}
+# data_key: ${GUARD_DATA_KEY} # for production, put one in .env: see docs/security.md
 auth:
   issuer: guard
   audience: guard
