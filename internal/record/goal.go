@@ -67,7 +67,8 @@ func (f Footprint) Keys(records ...wire.Fields) []string {
 	for _, field := range f.Fields {
 		key := field
 		for known := range all {
-			if all[field] == nil && strings.HasPrefix(field, known+".") {
+			// The longest wins, so that the result does not depend on the map's order.
+			if all[field] == nil && strings.HasPrefix(field, known+".") && (key == field || len(known) > len(key)) {
 				key = known
 			}
 		}
