@@ -111,7 +111,7 @@ func (c *verifyCommand) verifyFile(ctx context.Context, p *Process, trust seal.T
 	if report.Problem == nil && file.Incomplete != nil {
 		return fmt.Errorf("%s: %w", c.File, file.Incomplete)
 	}
-	return showVerdict(p, file.Tenant, report, verdictContext{file: true, checkpoints: len(c.Checkpoint) > 0})
+	return showVerdict(p, file.Tenant, report, verdictContext{file: true, checkpoints: len(c.Checkpoint) > 0, unreadable: file.Unreadable})
 }
 
 func (c *verifyCommand) verify(source seal.Source, trust seal.Trust) (seal.Report, error) {

@@ -11,7 +11,10 @@ import (
 )
 
 // verdictContext is what was checked, and against what.
-type verdictContext struct{ file, checkpoints bool }
+type verdictContext struct {
+	file, checkpoints bool
+	unreadable        int
+}
 
 // lateSeal is a wait that a running guard does not explain.
 const lateSeal = time.Minute
@@ -22,6 +25,9 @@ func showVerdict(p *Process, tenant wire.Tenant, r seal.Report, checked verdictC
 	case r.Problem != nil:
 		s.Say("The history of tenant %s is NOT as it was sealed.", tenant)
 		s.Say("First problem: %s.", r.Problem.Text)
+		if checked.unreadable > 0 {
+			s.Say("The export has %s lines of kind unreadable_task, and all that it lacks of such a task counts as removed. Verify the database to find the record at fault.", checked.unreadable)
+		}
 		return exitFailed
 	case r.Head.Number == 0 && r.Unsealed == 0:
 		return fmt.Errorf("tenant %q has no history", tenant)

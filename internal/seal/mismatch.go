@@ -67,3 +67,23 @@ func (v *verifier) explainMismatch() error {
 	}
 	return nil
 }
+
+// explainHeld tells whether changed evidence, or a changed decision, is another that was sealed. That may be in any pass.
+func (v *verifier) explainHeld() error {
+	if v.Problem == nil || v.Problem.found == nil {
+		return nil
+	}
+	moved, name := *v.Problem.found, v.Problem.found.Name
+	name.Position = v.Problem.at
+	return v.eachLeaf(func(_ *Block, l *Leaf) bool {
+		if l.Kind != name.Kind || l.Kept != moved.Kept || l.Task == name.Task && l.ID == name.ID {
+			return true
+		}
+		moved.Task = l.Task
+		if same, blanked := compare(l, &moved, nil); !same || blanked {
+			return true
+		}
+		v.Problem = recordProblem(name, Reordered, ": in its place is "+l.String())
+		return false
+	})
+}

@@ -253,21 +253,9 @@ func (p *pass) checkOne(r *Record) {
 	case !again && l.Change != Final && (awaited == Replaced || awaited == Amended && (r.Final || amended && !amendedBlank)):
 		p.Unsealed++
 		p.provisional(l.Name)
-	case p.Problem == nil || l.Position.Compare(p.Problem.at) < 0:
-		p.note(p.explainHeld(&l.Leaf, r))
+	default:
+		changed := recordProblem(l.Name, Changed, "")
+		changed.found = new(*r)
+		p.note(changed)
 	}
-}
-
-func (p *pass) explainHeld(l *Leaf, r *Record) *Problem {
-	for _, other := range p.held {
-		if other.Kept != r.Kept || other.Kind != r.Kind {
-			continue
-		}
-		moved := *r
-		moved.Task = other.Task
-		if same, blanked := compare(&other.Leaf, &moved, nil); same && !blanked {
-			return recordProblem(l.Name, Reordered, ": in its place is "+other.String())
-		}
-	}
-	return recordProblem(l.Name, Changed, "")
 }

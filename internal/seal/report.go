@@ -20,6 +20,8 @@ const (
 type Problem struct {
 	at   Position
 	Text string
+	// found is the evidence or decision that stands in the place of a sealed one.
+	found *Record
 }
 
 func recordProblem(name Name, fault Fault, detail string) *Problem {

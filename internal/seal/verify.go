@@ -72,7 +72,10 @@ func Verify(source Source, trust Trust) (Report, error) {
 			return v.Report, err
 		}
 	}
-	err := v.explainMismatch()
+	if err := v.explainMismatch(); err != nil {
+		return v.Report, err
+	}
+	err := v.explainHeld()
 	return v.Report, err
 }
 

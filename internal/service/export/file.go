@@ -24,6 +24,8 @@ type File struct {
 	Tenant wire.Tenant
 	// Incomplete is nil if the file ends with its last line, and has the lines which that counts.
 	Incomplete error
+	// Unreadable counts the tasks that the guard could not read, and whose records the file therefore lacks.
+	Unreadable int
 }
 
 // ErrUnsealed means that an export has no seals.
@@ -56,7 +58,7 @@ func Open(ctx context.Context, in io.ReaderAt) (*File, error) {
 		}
 		return nil
 	})
-	switch f.Tenant = first.Tenant; {
+	switch f.Tenant, f.Unreadable = first.Tenant, counts[UnreadableTask]; {
 	case err != nil:
 		return nil, err
 	case first.Format == 0:

@@ -147,8 +147,10 @@ func (w *world) holdSealing() (release func()) {
 func (w *world) save() (restore func()) {
 	var back string
 	for _, table := range []string{"events", "writes", "handoffs", "seals"} {
-		w.exec(fmt.Sprintf(`CREATE TEMPORARY TABLE saved_%s AS TABLE %[1]s`, table))
-		back += fmt.Sprintf(`DELETE FROM %s; INSERT INTO %[1]s TABLE saved_%[1]s;`, table)
+		columns := query[string](w, `SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
+WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''`, table)
+		w.exec(fmt.Sprintf(`CREATE TEMPORARY TABLE saved_%s AS SELECT %s FROM %[1]s`, table, columns))
+		back += fmt.Sprintf(`DELETE FROM %s; INSERT INTO %[1]s (%s) TABLE saved_%[1]s;`, table, columns)
 	}
 	return func() { w.exec(back) }
 }

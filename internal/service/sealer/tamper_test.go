@@ -37,7 +37,7 @@ func TestTamperingInTheDatabase(t *testing.T) {
 	w := start(t, guardtest.Options{})
 	w.work()
 	t1 := query[int64](w, `SELECT min(position) FROM events WHERE task = 't1'`)
-	event := fmt.Sprintf(`event %d-0-1 in task "t1"`, t1)
+	event := fmt.Sprintf(`event %d-1-1 in task "t1"`, t1)
 	row := fmt.Sprint(" WHERE position = ", t1)
 	restore := w.save()
 
@@ -47,7 +47,7 @@ func TestTamperingInTheDatabase(t *testing.T) {
 		{`UPDATE events SET task = 't2'` + row, event + " was changed"},
 		{`DELETE FROM events WHERE task = 't1'`, event + " was removed"},
 		{`DELETE FROM events`, "was removed"},
-		{`INSERT INTO events SELECT tenant, position, 1, task, task_owner, systems, at, body FROM events` + row, fmt.Sprintf(`event %d-1-1 in task "t1" was inserted`, t1)},
+		{`INSERT INTO events SELECT tenant, position, 2, task, task_owner, systems, at, body FROM events` + row, fmt.Sprintf(`event %d-2-1 in task "t1" was inserted`, t1)},
 		{`UPDATE events SET position = (SELECT max(position) + 1 FROM events)` + row, event + " was reordered"},
 
 		{`UPDATE writes SET evidence = replace(evidence::text, '"qty":2', '"qty":3')::json WHERE id = 'reserve-t1'`, evidenceOf("reserve-t1") + " was changed"},
@@ -58,7 +58,7 @@ func TestTamperingInTheDatabase(t *testing.T) {
 
 		{`UPDATE handoffs SET body = replace(body::text, 'asked for 3', 'asked for 4')::json`, w.decisionIn("t1") + " was changed"},
 		{`UPDATE handoffs SET body = replace(body::text, 'ticket-t4', '[erased]')::json`, w.decisionIn("t4") + " was changed: a value was blanked"},
-		{`UPDATE events SET body = replace(body::text, '` + reasonFor("t4") + `', '[erased]')::json`, `in task "t4" was changed: a value was blanked`},
+		{`UPDATE events SET body = regexp_replace(body::text, '[^"]*` + reasonFor("t4") + `[^"]*', '[erased]')::json`, `in task "t4" was changed: a value was blanked`},
 		{`DELETE FROM handoffs WHERE task = 't4'`, w.decisionIn("t4") + " was removed"},
 		{`UPDATE handoffs SET body = jsonb_set(body::jsonb, '{1,resolution}', (SELECT body::jsonb #> '{1,resolution}' FROM handoffs WHERE task = 't1'))::json WHERE task = 't5'`, w.decisionIn("t5") + " was inserted"},
 
@@ -85,6 +85,10 @@ func TestTamperingInTheDatabase(t *testing.T) {
 		w.verify().exits(1, c.want)
 		restore()
 	}
+	w.exec(`UPDATE writes SET evidence = NULL WHERE id = 'amend-t0'`)
+	w.verify().exits(1, evidenceOf("amend-t0")+" was removed")
+	w.verifyFile(w.export()).exits(1, evidenceOf("reserve-t0")+" was removed", "The export has 1 lines of kind unreadable_task")
+	restore()
 	w.verifyBoth().exit(0, intact)
 }
 
@@ -108,6 +112,7 @@ type tampering struct {
 
 type eventRow struct {
 	Position int64
+	Seq      int
 	Task     string
 	Body     []map[string]json.RawMessage
 }
@@ -139,7 +144,7 @@ func (w *world) tamperWithEvents(random *rand.Rand, rows []eventRow) tampering {
 			w.exec(`UPDATE events e SET task = o.task, at = o.at, body = o.body FROM events o WHERE e.position IN ($1, $2) AND o.position = $1 + $2 - e.position`, row.Position, next.Position)
 		}
 	}
-	t.want = fmt.Sprintf("event %d-0-%d in task %q was %s", row.Position, i+1, row.Task, fault)
+	t.want = fmt.Sprintf("event %d-%d-%d in task %q was %s", row.Position, row.Seq, i+1, row.Task, fault)
 	return t
 }
 
@@ -149,9 +154,11 @@ func (w *world) tamperWithEvidence(random *rand.Rand) tampering {
 	action, later := actions[i], pick(random, actions[i+1:]...)
 	tasks := []string{action[len(action)-2:], later[len(later)-2:]}
 	edit := pick(random, [2]string{`"object":"`, `"object":"X`}, [2]string{`"written":{`, `"written":{"forged":1,`})
+	// With evidence missing, an export lacks the whole task, so only the task's first is named in both.
+	first := strings.Replace(action, "amend", "reserve", 1)
 	return pick(random,
 		tampering{tasks[:1], evidenceOf(action) + " was changed", func() { w.exec(editEvidence, action, edit[0], edit[1]) }},
-		tampering{tasks[:1], evidenceOf(action) + " was removed", func() { w.exec(`UPDATE writes SET evidence = NULL WHERE id = $1`, action) }},
+		tampering{tasks[:1], evidenceOf(first) + " was removed", func() { w.exec(`UPDATE writes SET evidence = NULL WHERE id = $1`, first) }},
 		tampering{tasks, evidenceOf(action) + " was reordered: in its place is " + evidenceOf(later), func() {
 			w.exec(`UPDATE writes w SET evidence = o.evidence FROM writes o WHERE w.id IN ($1, $2) AND o.id IN ($1, $2) AND o.id <> w.id`, action, later)
 		}})
@@ -189,7 +196,7 @@ INSERT INTO seals SELECT tenant, %[1]d, sealed_at, through_position, through_seq
 func TestTheFirstOfAnyTamperingsIsNamed(t *testing.T) {
 	w := start(t, guardtest.Options{})
 	w.work()
-	found, _ := w.db.Query(t.Context(), `SELECT position, task, body FROM events WHERE task <> '' ORDER BY position`) // CollectRows reports the error
+	found, _ := w.db.Query(t.Context(), `SELECT position, seq, task, body FROM events WHERE task <> '' ORDER BY position`) // CollectRows reports the error
 	rows, err := pgx.CollectRows(found, pgx.RowToStructByPos[eventRow])
 	must(t, err)
 	pool, err := store.Connect(t.Context(), w.Config.DatabaseURL, 1)
@@ -216,7 +223,13 @@ func TestTheFirstOfAnyTamperingsIsNamed(t *testing.T) {
 		for _, c := range chosen {
 			c.apply()
 		}
-		want := slices.MinFunc(chosen, func(a, b tampering) int { return strings.Compare(a.tasks[0], b.tasks[0]) }).want
+		first := slices.MinFunc(chosen, func(a, b tampering) int { return strings.Compare(a.tasks[0], b.tasks[0]) })
+		want := first.want
+		// What was sealed after a bad block is not known, so a record from there is just another value.
+		if name, _, swapped := strings.Cut(want, " was reordered: in its place"); swapped &&
+			slices.ContainsFunc(chosen, func(c tampering) bool { return strings.HasPrefix(c.want, "block") && c.tasks[0] < first.tasks[1] }) {
+			want = name + " was changed"
+		}
 		t.Logf("seed %d changes %s", seed, taken)
 		outcomes{w.verify(), offline(t, "verify", w.file(w.export()), "--public-key", keys)}.exit(1, "First problem: "+want)
 
@@ -243,10 +256,15 @@ func TestTamperingWithEachLineOfAnExport(t *testing.T) {
 		offline(t, "verify", w.file(text), "--public-key", key).exits(1, "First problem: "+want)
 	}
 	edited := func(line, pattern, with string) string {
-		return regexp.MustCompile(pattern).ReplaceAllString(line, with)
+		t.Helper()
+		changed := regexp.MustCompile(pattern).ReplaceAllString(line, with)
+		if changed == line {
+			t.Fatalf("there is no %s in %s", pattern, line)
+		}
+		return changed
 	}
 	tried := map[string]int{}
-	for i, text := range lines {
+	for i, text := range lines[:len(lines)-1] {
 		var line struct {
 			Record string
 			Data   struct {
@@ -269,7 +287,7 @@ func TestTamperingWithEachLineOfAnExport(t *testing.T) {
 			}
 		case line.Record == "seal" && sameKindFollows:
 			name := fmt.Sprint("block ", d.Block)
-			caught(name, i, i+1, edited(text, `"through_row":0`, `"through_row":1`))
+			caught(name, i, i+1, edited(text, `"through_row":\d+`, `"through_row":99`))
 			caught(name+" was removed or reordered", i, i+1)
 			caught(name+" was removed or reordered", i, i+2, lines[i+1], text)
 			caught(fmt.Sprint("block ", d.Block+1), i, i, text)
