@@ -156,3 +156,10 @@ func TestFiles(t *testing.T) {
 		t.Errorf("the error repeats a data key: %s", said.stderr)
 	}
 }
+
+// The file is never made again: it stands for the exports that customers have kept.
+func TestAStoredExportStillVerifies(t *testing.T) {
+	offline(t, "verify", "testdata/export-1.jsonl", "--public-key", "a467173316158bc340e199a204b0d9e1f0483f724ca93bf8f8dfb7f4a5c4a367").exits(0, intact,
+		"Sealed 59 events, 6 pieces of evidence, 2 decisions Erased 7 records Retired 17 records Not yet sealed 0 records",
+		"Hash 23cad380d3bdeae1f5671c96615d2db6bf82f2ac777d6bbed0a389fa9c4400b1")
+}
