@@ -43,6 +43,8 @@ type Options struct {
 	Version string
 	// Wrap, if set, sees every request and response.
 	Wrap func(http.Handler) http.Handler
+	// CallerSeals leaves running a sealer to the caller, so that a benchmark can compare. No setting reaches it.
+	CallerSeals bool
 }
 
 // Replica is one running instance of the guard. Several can share a database.
@@ -152,7 +154,9 @@ func (rep *Replica) serve(handler http.Handler) {
 	rep.workers.Go(func() { rep.engine.Run(rep.running) })
 	rep.workers.Go(func() { rep.service.RunBatches(rep.running, func(err error) { rep.logFailure("a batch", err) }) })
 	rep.workers.Go(func() { rep.keyReleasedDigests(rep.running) })
-	rep.workers.Go(func() { rep.sealer.Run(rep.running) })
+	if !rep.opts.CallerSeals {
+		rep.workers.Go(func() { rep.sealer.Run(rep.running) })
+	}
 	rep.workers.Go(func() { rep.watchDefinitions(rep.running) })
 	rep.workers.Go(func() { rep.logFailure("the job runner", rep.runJobs(rep.running)) })
 	rep.workers.Go(func() { rep.logFailure("the HTTP server", rep.server.Serve(rep.listener)) })

@@ -114,6 +114,14 @@ func reportCounts(b *testing.B, from, to store.Counts) {
 	b.ReportMetric((commits+reads)/float64(b.N), "roundtrips/op")
 }
 
+func cycle(b *testing.B, w *guardtest.World, n int) error {
+	key := fmt.Sprint("cycle-", n)
+	if err := settle(b, w.Agent, "/v1/actions", key, guardtest.Reserve(key, 1)); err != nil {
+		return err
+	}
+	return settle(b, w.Agent, "/v1/intents", "undo-"+key, undoOf(key))
+}
+
 // BenchmarkCycle is one action and its undo, each in a request of its own. The undo reads before it writes.
 // Round trips are to the database, and leave out polling.
 func BenchmarkCycle(b *testing.B) {
@@ -124,13 +132,7 @@ func BenchmarkCycle(b *testing.B) {
 	for _, clients := range []int{1, 64} {
 		b.Run(fmt.Sprint("clients=", clients), func(b *testing.B) {
 			before := w.App.Store().Counts()
-			share(b, clients, b.N, func(i int) error {
-				key := fmt.Sprint("cycle-", done+i)
-				if err := settle(b, w.Agent, "/v1/actions", key, guardtest.Reserve(key, 1)); err != nil {
-					return err
-				}
-				return settle(b, w.Agent, "/v1/intents", "undo-"+key, undoOf(key))
-			})
+			share(b, clients, b.N, func(i int) error { return cycle(b, w, done+i) })
 			done += b.N
 			system.wantCancelled(b, done)
 			reportCounts(b, before, w.App.Store().Counts())

@@ -167,12 +167,15 @@ func (w *World) teach(database, name string, stock int) *inventory.System {
 }
 
 // Replica starts a further guard on the same database, in this process.
-func (w *World) Replica() *server.Replica {
+func (w *World) Replica(changes ...func(*server.Options)) *server.Replica {
 	w.t.Helper()
 	log := slog.New(slog.NewTextHandler(w.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	opts := server.Options{Config: w.Config, Env: w.lookup, Log: log, Version: "test"}
 	if _, measuring := w.t.(*testing.B); !measuring {
 		opts.Wrap = checkResponses(w.t)
+	}
+	for _, change := range changes {
+		change(&opts)
 	}
 	replica, err := server.Start(w.t.Context(), opts)
 	if err != nil {
