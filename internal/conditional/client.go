@@ -102,7 +102,7 @@ func (c *Client) Send(ctx context.Context, op *connector.Operation, cmd wire.Com
 	o := c.Classify(op, vars, answer.Response)
 	// The connector decides: a 401 that it calls unknown must not read as "nothing was written".
 	if answer.expired || answer.stale && (o.Outcome == wire.Denied || !op.Covers(vars, answer.Response)) {
-		o = kept(p.refusal(vars, answer.Response), vars)
+		o = vars.Kept(p.refusal(vars, answer.Response))
 		o.StaleCredential = answer.stale
 	}
 	return end(o)
@@ -116,21 +116,13 @@ func (c *Client) Receive(ctx context.Context, system *connector.System, handle R
 
 // Classify says what an answer to the operation's write means, however it arrived.
 func (c *Client) Classify(op *connector.Operation, vars wire.Vars, response wire.Response) wire.Observation {
-	return kept(c.peer(op.System).sanitize(op.Interpret(vars, response), vars, response), vars)
-}
-
-// kept reduces an observation to what its action stores.
-func kept(o wire.Observation, vars wire.Vars) wire.Observation {
-	if vars.Keep == nil {
-		return o
-	}
-	return vars.Keep.Observation(o)
+	return vars.Kept(c.peer(op.System).sanitize(op.Interpret(vars, response), vars, response))
 }
 
 // Read reads vars.Object, and then its parts. The outcome is Applied with its version, fields and parts, Absent,
 // Denied or Retry.
 func (c *Client) Read(ctx context.Context, op *connector.Operation, vars wire.Vars) wire.Observation {
-	return kept(c.readWithParts(ctx, op, vars), vars)
+	return vars.Kept(c.readWithParts(ctx, op, vars))
 }
 
 func (c *Client) readWithParts(ctx context.Context, op *connector.Operation, vars wire.Vars) wire.Observation {
@@ -199,7 +191,7 @@ func (c *Client) Lookup(ctx context.Context, op *connector.Operation, lookup *co
 		o = p.refusal(vars, answer.Response)
 	}
 	o.Receipt.Lookup = true
-	return end(kept(o, vars))
+	return end(vars.Kept(o))
 }
 
 // Exchange makes one authenticated exchange and returns the answer as it came, secrets and all: see Sanitize.

@@ -23,3 +23,11 @@ type Keep struct {
 type Keeper interface {
 	Observation(Observation) Observation
 }
+
+// Kept reduces an observation to what the call's action stores.
+func (v Vars) Kept(o Observation) Observation {
+	if v.Keep == nil {
+		return o
+	}
+	return v.Keep.Observation(o)
+}

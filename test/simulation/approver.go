@@ -8,8 +8,6 @@ import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/handoff"
-	"example.com/guard/internal/platform/jsonvalue"
-	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 )
 
@@ -44,7 +42,7 @@ func (r *taskRun) review(id task.HandoffID, by access.Identity) {
 	h := r.task().Handoffs[id]
 	etag, object, shown := handoff.ETag(h), h.Object, review{pin: pin{object: h.Object}}
 	if h.Current != nil {
-		shown.version, shown.fields = h.Current.Version.Text, *decode[patch](jsonvalue.Must(record.Join(h.Current.Fields, h.Current.Parts)))
+		shown.version, shown.fields = h.Current.Version.Text, r.shownBy(h.Current)
 	}
 	if object != "" && r.chance(25) {
 		r.after(r.upTo(time.Second), func() {

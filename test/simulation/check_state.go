@@ -3,6 +3,7 @@ package simulation
 import (
 	"slices"
 
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
@@ -32,6 +33,9 @@ func (r *taskRun) checkCommit(tx *task.Tx) {
 	for _, w := range tx.Changes().Writes {
 		r.checkState(w)
 		r.checkResult(w)
+		if w.Values().Encrypted != nil {
+			r.count("encrypted input")
+		}
 		if tx.Changes().NewEvidence[w] {
 			r.checkEvidence(w)
 		}
@@ -87,6 +91,9 @@ func confirmed(s task.State) bool { return s == task.Succeeded || s == task.Inco
 // checkEvidence requires that what is given as the system's answer is in the system's log.
 func (r *taskRun) checkEvidence(action *task.Write) {
 	e, logged := action.Evidence, r.business.effectOf(action.ID)
+	if record.Holds(e.Whole().OutOfScope, record.HashMark) {
+		r.count("hashed evidence")
+	}
 	switch {
 	case e.Source == task.ReadBack:
 		r.checkReadBack(action, logged)

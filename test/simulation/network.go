@@ -93,7 +93,7 @@ func (c remoteCall) noteTold(answer wire.Observation) {
 }
 
 func (c remoteCall) classify(response wire.Response) wire.Observation {
-	return received(c.call.Operation.Interpret(c.call.Vars, response), response)
+	return c.call.Vars.Kept(received(c.call.Operation.Interpret(c.call.Vars, response), response))
 }
 
 func (c remoteCall) send() {

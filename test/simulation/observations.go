@@ -41,6 +41,8 @@ type observations struct {
 	contradicted map[wire.WriteID]bool
 	// foundUndone marks an undo whose lookup was served a record that somebody had really put back.
 	foundUndone map[wire.WriteID]bool
+	// unhashed has each read that `keep` has reduced, as it was served.
+	unhashed map[string]string
 }
 
 // taskObservations is what people told the guard about one whole task.
@@ -75,7 +77,8 @@ type send struct {
 
 func newObservations() observations {
 	return observations{
-		sends: map[wire.WriteID][]*send{}, requested: map[wire.WriteID]evidence.Request{}, keys: map[string]bool{},
+		unhashed: map[string]string{},
+		sends:    map[wire.WriteID][]*send{}, requested: map[wire.WriteID]evidence.Request{}, keys: map[string]bool{},
 		statedByPerson: map[wire.WriteID]bool{}, appliedAt: map[wire.WriteID]int{},
 		confirmed: map[wire.WriteID]pin{}, reviewed: map[wire.WriteID]review{}, redrives: map[wire.WriteID]int{},
 		lastRead: map[wire.WriteID]reading{}, toldAt: map[wire.WriteID]time.Time{},

@@ -9,8 +9,6 @@ import (
 	"example.com/guard/internal/delivery"
 	"example.com/guard/internal/evidence"
 	"example.com/guard/internal/handoff"
-	"example.com/guard/internal/platform/jsonvalue"
-	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -71,7 +69,7 @@ func (r *taskRun) chooseDecision(id task.HandoffID, tired bool) (request, bool) 
 		}
 		if shown.object = h.Object; h.Current != nil {
 			d.Reviewed, shown.version = h.Current.Version.Text, h.Current.Version.Text
-			shown.fields = *decode[patch](jsonvalue.Must(record.Join(h.Current.Fields, h.Current.Parts)))
+			shown.fields = r.shownBy(h.Current)
 		}
 	case task.Redrive:
 	}

@@ -1,11 +1,14 @@
 package simulation
 
 import (
+	"cmp"
 	"maps"
 	"time"
 
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -36,14 +39,14 @@ func (r *run) readRecord(call task.Call) (wire.Observation, item) {
 	response, served := r.query(must(object.RenderRead(call.Vars)), asOf)
 	read := received(object.Interpret(call.Vars, response), response)
 	if read.Outcome != wire.Applied || len(object.Parts) == 0 {
-		return read, served
+		return r.kept(call, read), served
 	}
 	read.Parts = wire.Fields{}
 	for _, part := range object.Parts {
 		response, _ := r.business.query(must(part.RenderRead(call.Vars)).Path, r.now, asOf)
 		maps.Copy(read.Parts, part.Interpret(call.Vars, response).Fields)
 	}
-	return read, served
+	return r.kept(call, read), served
 }
 
 func (r *run) askLookup(call task.Call, lookup *connector.Lookup) (wire.Observation, item) {
@@ -52,7 +55,7 @@ func (r *run) askLookup(call task.Call, lookup *connector.Lookup) (wire.Observat
 		return wire.Observation{Outcome: wire.Absent, Reason: "No job is known."}, item{}
 	}
 	response, served := r.query(request, r.asOf(call.Operation.System.Name))
-	return received(lookup.Interpret(call.Vars, response), response), served
+	return call.Vars.Kept(received(lookup.Interpret(call.Vars, response), response)), served
 }
 
 // ask has the question fail, or reach its system in a moment.
@@ -105,4 +108,22 @@ func (c remoteCall) check() {
 		}
 		c.finish(c.upTo(maxLatency), result, func() { c.noteCheck(served) })
 	})
+}
+
+func joined(fields, parts wire.Fields) string {
+	return string(jsonvalue.Must(record.Join(fields, parts)))
+}
+
+// kept reduces a read to what its action stores, and notes what the hashes stand for.
+func (r *run) kept(call task.Call, read wire.Observation) wire.Observation {
+	if read = call.Vars.Kept(read); read.Whole != nil {
+		r.observed.unhashed[joined(read.Fields, read.Parts)] = joined(read.Whole.Fields, read.Whole.Parts)
+	}
+	return read
+}
+
+// shownBy returns the record that a handoff's copy stands for, which is what a person vouches for.
+func (r *run) shownBy(s *task.Snapshot) patch {
+	stored := joined(s.Fields, s.Parts)
+	return *decode[patch]([]byte(cmp.Or(r.observed.unhashed[stored], stored)))
 }

@@ -39,7 +39,7 @@ func (r *taskRun) task() *task.Task {
 
 func (r *taskRun) begin(t *task.Task, actor access.Identity) *task.Tx {
 	return task.Begin(t, &task.Env{
-		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsReducedAt: r.guard.loadedAt, Settings: &r.settings, Actor: actor,
+		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsReducedAt: r.guard.loadedAt, Settings: &r.settings, Actor: actor, Keys: r.Keys,
 		NewID:    func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
 		Jitter:   r.rand.Float64,
 		Reserve:  func(*connector.System, int) bool { return !r.chance(r.faults.AtLimit) },

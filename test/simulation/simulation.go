@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"example.com/guard/internal/connector"
+	"example.com/guard/internal/platform/datakey"
 	"example.com/guard/internal/platform/yamlfile"
 	"example.com/guard/internal/saga/sagafile"
 	"example.com/guard/internal/task"
@@ -67,6 +68,8 @@ type Simulator struct {
 	// reduced lack the stock system. In edited, stock's cancel has no condition, and crm has a key and a dedupe window.
 	reduced, edited *connector.Set
 	sagas           *sagafile.Set
+	// Keys is nil for a guard with no data key.
+	Keys *datakey.Ring
 }
 
 // Load reads the simulation's connector and saga files from dir.
@@ -94,7 +97,7 @@ func Load(dir string) (*Simulator, error) {
 		return nil, err
 	}
 	sagas, err := sagafile.Load(paths("order", "booking", "quote", "renewal"), usual, connectors)
-	return &Simulator{connectors, reduced, edited, sagas}, err
+	return &Simulator{connectors: connectors, reduced: reduced, edited: edited, sagas: sagas}, err
 }
 
 const tenant wire.Tenant = "acme"

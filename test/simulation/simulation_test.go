@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.com/guard/internal/platform/datakey"
 	"example.com/guard/test/simulation"
 )
 
@@ -20,16 +23,51 @@ var (
 	schedules = flag.Uint64("schedules", 1000, "how many schedules TestSchedules runs")
 	first     = flag.Uint64("first", 1, "the seed that TestSchedules begins with")
 	until     = flag.String("until", "", "a promise; TestSchedules stops once it is broken")
+	private   = flag.Bool("private", false, "whether TestSchedules and TestReplay run with a data key, and keep no field")
 	seed      = flag.Uint64("seed", 1, "the schedule that TestReplay prints")
 )
 
 func load(t testing.TB) *simulation.Simulator {
 	t.Helper()
-	s, err := simulation.Load("testdata")
+	if *private {
+		return loadPrivate(t)
+	}
+	return must(simulation.Load("testdata"))
+}
+
+func must[T any](value T, err error) T {
 	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// loadPrivate gives the guard a data key, and each connector `keep: []`.
+func loadPrivate(t testing.TB) *simulation.Simulator {
+	t.Helper()
+	dir := t.TempDir()
+	for _, path := range must(filepath.Glob("testdata/*.yaml")) {
+		text := strings.Replace(string(must(os.ReadFile(path))), "\n  record:\n", "\n  record:\n    keep: []\n", 1)
+		if err := os.WriteFile(filepath.Join(dir, filepath.Base(path)), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s := must(simulation.Load(dir))
+	var err error
+	if s.Keys, _, err = datakey.Unlock([]datakey.Key{must(datakey.Parse("the data key of the simulated guard"))}, nil); err != nil {
 		t.Fatal(err)
 	}
 	return s
+}
+
+func TestSchedulesWithADataKeyAndNoFieldKept(t *testing.T) {
+	coverage, _, failures := sweep(loadPrivate(t), 1, 400)
+	for _, f := range failures {
+		t.Errorf("%v; add -private to TestReplay with -seed=%d", f.Violation, f.seed)
+	}
+	if coverage["hashed evidence"] == 0 || coverage["encrypted input"] == 0 {
+		t.Errorf("nothing was hashed, or nothing encrypted: %v", coverage)
+	}
 }
 
 func traceOf(s *simulation.Simulator, schedule simulation.Schedule) string {
