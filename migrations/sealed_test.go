@@ -88,7 +88,7 @@ func TestReleasedHistoryIsSealedAtTheUpgrade(t *testing.T) {
 			// A released block may also have evidence that work in flight has given to a released action meanwhile.
 			marked := markedAsReleased(t, url)
 			for _, r := range released {
-				if !marked[r.Name.String()] {
+				if !marked[r.String()] {
 					t.Errorf("%s is not marked as released", r.Name)
 				}
 			}
