@@ -59,6 +59,15 @@ func TestServeKeepsEmbeddedDataOverARestart(t *testing.T) {
 	run(t, env, "serve").exits(1, "another guard is using this data directory")
 	server.stop().exits(0)
 
+	key := filepath.Join(env["GUARD_DATA_DIR"], "data.key")
+	if err := os.Rename(key, key+".away"); err != nil {
+		t.Fatal(err)
+	}
+	run(t, env, "serve").exits(1, "put "+key+" back")
+	if err := os.Link(key+".away", key); err != nil { // it fails if a new key is there
+		t.Fatal(err)
+	}
+
 	server, admin["GUARD_URL"] = serve(t, env, "--config", filepath.Join(filepath.Dir(env["GUARD_CONFIG"]), "with-saga.yaml"))
 	run(t, admin, "task", "show", "T-71").exits(0, "reserve inventory.reserve")
 	run(t, admin, "task", "undo", "T-71", "--reason=After a restart.").exits(0, "is compensated")

@@ -135,6 +135,7 @@ func (c *Client) readWithParts(ctx context.Context, op *connector.Operation, var
 		switch o := c.read(ctx, op, part, vars); o.Outcome {
 		case wire.Applied:
 			maps.Copy(found.Parts, o.Fields)
+			found.Fingerprints = append(found.Fingerprints, o.Fingerprints...)
 		case wire.Absent:
 			found.Parts[part.Name] = json.RawMessage("null")
 		default:

@@ -147,5 +147,5 @@ func (t *mcpTransport) describe(s *session, x *exchange, err error) string {
 	if said == "" || t.system.HasRedactions() { // a redacted field cannot be located in unstructured text
 		return how
 	}
-	return how + ", and its last output was: " + strings.TrimRight(said[max(0, len(said)-shownStderr):], ".")
+	return how + connector.LastOutput + strings.TrimRight(said[max(0, len(said)-shownStderr):], ".")
 }

@@ -140,9 +140,10 @@ func (p *peer) sanitize(o wire.Observation, vars wire.Vars, response wire.Respon
 	if o.Outcome == wire.Applied {
 		s = p.recordScrubber()
 		s.quotes = quotes.Record
+		o.Fields, o.Fingerprints, s.quotes = s.fields(o.Fields), quotes.Answered, quotes.Receipt
 	} else {
-		o.RetryAfter = retryAfter(response.Header, time.Now())
+		o.Fields, o.RetryAfter = s.fields(o.Fields), retryAfter(response.Header, time.Now())
 	}
-	o.Fields, o.Receipt = s.fields(o.Fields), s.receipt(response)
+	o.Receipt = s.receipt(response)
 	return o
 }

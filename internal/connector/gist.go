@@ -6,6 +6,9 @@ import (
 	"example.com/guard/internal/wire"
 )
 
+// LastOutput comes before what a reason quotes of a server's standard error.
+const LastOutput = ", and its last output was: "
+
 // Gist says why a call failed, without what its reason may quote of a record. It is for the places that are not that record's
 // own, where no erasure would find it: the log, a span, and the outage that other writes wait for.
 func (s *System) Gist(o wire.Observation) string {
@@ -13,7 +16,8 @@ func (s *System) Gist(o wire.Observation) string {
 	case o.Receipt != nil:
 		return s.Answered(o.Receipt.Status) + "."
 	case o.Unreachable:
-		return o.Reason
+		cause, _, _ := strings.Cut(o.Reason, LastOutput)
+		return strings.TrimSuffix(cause, ".") + "."
 	}
 	cause, _, _ := strings.Cut(o.Reason, ": ") // an expression's error follows
 	return strings.TrimSuffix(cause, ".") + "."

@@ -31,6 +31,17 @@ func (c *compiler) keep(object *yamlfile.Node, names []string) record.Names {
 	return append(record.Names{}, names...)
 }
 
+// checkPartsKept refuses an object that would store whole, as its parts, the records of one that keeps less.
+func (c *compiler) checkPartsKept(at *yamlfile.Node, objects map[string]*Object) {
+	for _, n := range at.Members() {
+		for _, part := range objects[n.Key].Parts {
+			item := objects[part.Object]
+			c.check(objects[n.Key].keep != nil || item == nil || item.keep == nil, n.At("parts", part.Name),
+				"%s keeps less, and this part would store its records whole; give %s a `keep` too", part.Object, n.Key)
+		}
+	}
+}
+
 // keepsAll also holds for a delete whose undo sends the record back, since that needs every field.
 func (a *Action) keepsAll() bool {
 	return a.Object == nil || a.Object.keep == nil ||
@@ -58,15 +69,15 @@ func (a *Action) Keep(vars wire.Vars) *wire.Keep {
 		_, found := slices.BinarySearch(mentioned, key)
 		return found
 	})
-	keep := &wire.Keep{Named: a.Object.keep, Written: slices.Compact(slices.Sorted(slices.Values(slices.Concat(written, a.alwaysWrites()))))}
+	keep := &wire.Keep{Named: a.Object.keep, Written: slices.Compact(slices.Sorted(slices.Values(slices.Concat(written, a.AlwaysWrites()))))}
 	if !a.IsUpdate() && a.Object.HasParts() {
 		keep.Listed = listed
 	}
 	return keep
 }
 
-// alwaysWrites returns the fields that the connector's text shows the action or an undo of it to set.
-func (a *Action) alwaysWrites() record.Names {
+// AlwaysWrites returns the fields that the connector's text shows the action or an undo of it to set.
+func (a *Action) AlwaysWrites() record.Names {
 	names := slices.Concat(a.Scope, a.bodyKeys)
 	for _, c := range a.Compensations {
 		names = append(names, c.bodyKeys...)
@@ -108,9 +119,9 @@ func (a *Action) Hashes(evidence ...string) bool {
 	case path[0] == "receipt":
 		return path[1] == "body" && len(path) > 2 && !named.NamesTail(path[2:]...)
 	case path[0] == "parts":
-		return !named.Overlaps(field) && !a.alwaysWrites().Overlaps(path[1])
+		return !named.Overlaps(field) && !a.AlwaysWrites().Overlaps(path[1])
 	case path[0] == "written", path[0] == "before":
-		return !named.Overlaps(field) && !a.alwaysWrites().Overlaps(path[1]) && !strings.EqualFold(path[1], "id")
+		return !named.Overlaps(field) && !a.AlwaysWrites().Overlaps(path[1]) && !strings.EqualFold(path[1], "id")
 	}
 	return false
 }

@@ -144,3 +144,18 @@ func TestAnInputWithAPlaceholderIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestNoPartStoresWholeARecordThatKeepsLess(t *testing.T) {
+	const account = `objects:
+  account:
+    read: { path: "/accounts/{{ object }}" }
+    version: response.headers.etag
+    parts: { contacts: { object: contact, read: { path: "/accounts/{{ object }}/contacts" } } }
+`
+	if _, err := load(t, strings.Replace(keeping, "objects:\n", account, 1)); err == nil || !strings.Contains(err.Error(), "give account a `keep` too") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := load(t, strings.Replace(keeping, "objects:\n", account+"    keep: []\n", 1)); err != nil {
+		t.Error(err)
+	}
+}

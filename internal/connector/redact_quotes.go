@@ -3,6 +3,7 @@ package connector
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"example.com/guard/internal/platform/expr"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/platform/mask"
+	"example.com/guard/internal/record"
 	"example.com/guard/internal/wire"
 )
 
@@ -33,11 +35,15 @@ func (s *System) Fingerprints(keys *datakey.Ring, tenant wire.Tenant, task wire.
 	return mask.Fingerprints(slices.DeleteFunc(hidden, func(value string) bool { return public[value] }), printDigest(keys, tenant, task), shortestInError)
 }
 
-// Quotes are the redacted values that a text about one write may repeat. Record is the mask for what may be evidence,
-// and Error for all else. Both are nil if there is nothing to look for.
-type Quotes struct{ Record, Error *mask.Mask }
+// Quotes are the redacted values that a text about one write may repeat. Record is the mask for what may be evidence, Receipt for
+// the rest of a success, and Error for all else. All are nil if there is nothing to look for.
+type Quotes struct {
+	Record, Receipt, Error *mask.Mask
+	// Answered finds the documents' values in later answers.
+	Answered []wire.Fingerprint
+}
 
-// Quotes returns the values that are redacted in the write's input, in the task's earlier inputs, and in the documents.
+// Quotes returns the values that are redacted in the write's input, in the task's earlier inputs and answers, and in the documents.
 func (s *System) Quotes(keys *datakey.Ring, vars wire.Vars, documents ...json.RawMessage) Quotes {
 	if !s.HasRedactions() && len(vars.Fingerprints) == 0 {
 		return Quotes{}
@@ -46,23 +52,47 @@ func (s *System) Quotes(keys *datakey.Ring, vars wire.Vars, documents ...json.Ra
 	sent, public := s.sortValues(vars.Input)
 	if public[string(vars.Object)] = true; vars.Forward != nil {
 		_, forward := s.sortValues(vars.Forward.Input)
-		for text := range forward {
-			public[text] = true
-		}
+		maps.Copy(public, forward)
 	}
-	var answered []string
-	for _, document := range documents {
-		hidden, _ := s.sortValues(document)
-		answered = append(answered, hidden...)
+	answered := s.answeredIn(documents, func(key string) bool { return public[key] || slices.Contains(vars.Sets, key) })
+	answered = slices.DeleteFunc(answered, func(value string) bool { return public[value] })
+	digest := printDigest(keys, vars.Tenant, vars.Task)
+	prints := map[bool][]wire.Fingerprint{}
+	for _, p := range vars.Fingerprints {
+		prints[p.Answered] = append(prints[p.Answered], p)
 	}
-	build := func(shortest, shortestAnswered int) *mask.Mask {
+	build := func(shortest, shortestAnswered int, answeredEarlier []wire.Fingerprint) *mask.Mask {
 		m := &mask.Mask{Public: public}
 		m.Add(sent, shortest)
 		m.Add(answered, shortestAnswered)
-		m.AddPrints(vars.Fingerprints, printDigest(keys, vars.Tenant, vars.Task), shortest)
+		m.AddPrints(prints[false], digest, shortest)
+		m.AddPrints(answeredEarlier, digest, shortestAnswered)
 		return m
 	}
-	return Quotes{Record: build(shortestInRecord, mask.Distinct), Error: build(shortestInError, shortestInError)}
+	quotes := Quotes{
+		Record: build(shortestInRecord, mask.Distinct, nil), Receipt: build(shortestInRecord, mask.Distinct, prints[true]),
+		Error: build(shortestInError, shortestInError, prints[true]), Answered: mask.Fingerprints(answered, digest, shortestInError),
+	}
+	for i := range quotes.Answered {
+		quotes.Answered[i].Answered = true
+	}
+	return quotes
+}
+
+// answeredIn returns the redacted values in the documents, but for those that are also the whole of a field which the write sets.
+// A contact's name may be that on its redacted bank account too, and the undo of a change of name must still have it.
+func (s *System) answeredIn(documents []json.RawMessage, sets func(key string) bool) (hidden []string) {
+	needed := map[string]bool{}
+	for _, document := range documents {
+		s.eachValue(document, func(path []string, text string, redacted bool) {
+			if redacted {
+				hidden = append(hidden, text)
+			} else if len(path) > 0 && sets(path[len(path)-1]) {
+				needed[text] = true
+			}
+		})
+	}
+	return slices.DeleteFunc(hidden, func(text string) bool { return needed[text] })
 }
 
 // Documents returns the places in an answer where `redact` can find fields.
@@ -81,13 +111,29 @@ func (s *System) Documents(response wire.Response) (documents []json.RawMessage)
 // sortValues returns the texts and numbers in the redacted fields of a document, and the keys and values of the rest.
 func (s *System) sortValues(raw json.RawMessage) (hidden []string, public map[string]bool) {
 	public = map[string]bool{}
+	s.eachValue(raw, func(_ []string, text string, redacted bool) {
+		if redacted {
+			hidden = append(hidden, text)
+		} else {
+			public[text] = true
+		}
+	})
+	redacted, _ := s.Redact(raw)
+	keys, _ := record.KeysIn(redacted)
+	for _, key := range keys {
+		public[key] = true
+	}
+	return hidden, public
+}
+
+// eachValue visits the texts and numbers in a document.
+func (s *System) eachValue(raw json.RawMessage, visit func(path []string, text string, redacted bool)) {
 	var walk func(value any, path []string, redacted bool)
 	walk = func(value any, path []string, redacted bool) {
 		switch v := value.(type) {
 		case map[string]any:
 			for key, item := range v {
 				inner := append(slices.Clip(path), key)
-				public[key] = public[key] || !redacted
 				walk(item, inner, redacted || s.Redacts(inner...))
 			}
 		case []any:
@@ -95,23 +141,16 @@ func (s *System) sortValues(raw json.RawMessage) (hidden []string, public map[st
 				walk(item, path, redacted)
 			}
 		case string, json.Number:
-			switch text := fmt.Sprint(v); {
-			case text == wire.Redacted:
-			case redacted:
-				hidden = append(hidden, text)
-			default:
-				if inner, ok := s.embedded(v); ok {
-					walk(inner, path, false)
-				} else {
-					public[text] = true
-				}
+			if inner, ok := s.embedded(v); ok && !redacted {
+				walk(inner, path, false)
+			} else if text := fmt.Sprint(v); text != wire.Redacted {
+				visit(path, text, redacted)
 			}
 		}
 	}
 	if value, err := jsonvalue.Decode(raw); err == nil {
 		walk(value, nil, false)
 	}
-	return hidden, public
 }
 
 // condition evaluates `require` or `ensure`. A value that was masked could make either true that is false of the real one.

@@ -109,6 +109,7 @@ func (c *compiler) compile(env yamlfile.Env) *System {
 	for _, n := range root.Get("objects").Members() {
 		objects[n.Key] = c.object(n, f.Objects[n.Key])
 	}
+	c.checkPartsKept(root.Get("objects"), objects)
 	// The draft for an MCP server that only reads offers nothing until a person has enabled its reads.
 	c.need(len(f.Actions) > 0 || len(c.entities.Members()) > 0 || len(f.Reads) > 0 || f.MCP != nil, root, "actions", "describe at least one write, or list `entities` or `reads`")
 	for _, n := range root.Get("actions").Members() {

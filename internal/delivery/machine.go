@@ -160,6 +160,7 @@ func enter(tx *task.Tx, t *transition, next phase.Phase) {
 	previous, was, state := t.write.Phase, t.write.State(), task.StateOf(next)
 	tx.UpdateWrite(t.write, func(w *task.Write) {
 		w.Phase, w.Due, w.Parked, w.FencingToken = next, time.Time{}, false, t.Env.Next(w.FencingToken)
+		w.Fingerprints = withAnswered(w.Fingerprints, t.answer.Fingerprints)
 		if t.adopted {
 			w.Contract = t.contract
 		}

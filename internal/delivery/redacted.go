@@ -6,6 +6,7 @@ import (
 
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/platform/jsonvalue"
+	"example.com/guard/internal/platform/mask"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -108,6 +109,24 @@ func fingerprints(v task.View, w *task.Write) []wire.Fingerprint {
 		}
 	}
 	return prints
+}
+
+// withAnswered returns a write's fingerprints with the new ones of an answer, as far as there is room.
+func withAnswered(prints, answered []wire.Fingerprint) []wire.Fingerprint {
+	for _, p := range answered {
+		if len(prints) < 2*mask.MaxPrints && !slices.ContainsFunc(prints, func(known wire.Fingerprint) bool { return known.Digest == p.Digest }) {
+			prints = append(slices.Clip(prints), p)
+		}
+	}
+	return prints
+}
+
+// setBy returns the fields that a write's action always sets, if its system redacts.
+func setBy(v task.View, w *task.Write) []string {
+	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, w.Type); ok && def.System.HasRedactions() {
+		return def.AlwaysWrites()
+	}
+	return nil
 }
 
 // withoutQuotes clears a reason of redacted values, which the failure of an expression may repeat.

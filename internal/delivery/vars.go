@@ -13,7 +13,7 @@ func Vars(v task.View, w *task.Write) wire.Vars {
 	vars := wire.Vars{
 		Tenant: v.Task.Tenant, Task: v.Task.ID, Input: w.Values().Input, Object: w.Object, Version: w.Expected,
 		RequestID: w.ID, FirstSent: v.Env.Now, Job: w.Job, Subject: string(w.Requester.Subject), Claims: w.Requester.Claims,
-		Fingerprints: fingerprints(v, w), Keep: keeper(v, w),
+		Fingerprints: fingerprints(v, w), Sets: setBy(v, w), Keep: keeper(v, w),
 	}
 	if u := unredacted(v, w); u != nil {
 		vars.Input = u.Input

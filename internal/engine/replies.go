@@ -50,9 +50,9 @@ func (e *Engine) receive(ctx context.Context, system *connector.System, data []b
 	if reply, err := conditional.ParseReply(data); err == nil && system.Serves(reply.Tenant) {
 		tenant, dead.Private = reply.Tenant, false
 	}
-	digest := jsonvalue.Digest([][]byte{[]byte(system.Name), data})
+	digest := e.store.Keys().Digest(jsonvalue.Digest([][]byte{[]byte(system.Name), data}))
 	if system.HasRedactions() || e.client.HoldsSecret(system, data) {
-		dead.Data, digest = nil, e.store.Keys().Digest(digest) // what cannot be read cannot be redacted
+		dead.Data = nil // what cannot be read cannot be redacted
 	}
 	t := e.Open(task.Key{Tenant: tenant, ID: wire.TaskID("dead-letter-" + digest)})
 	defer t.Release()

@@ -47,7 +47,7 @@ func (c *Checkpoint) CheckSignature(keys []ed25519.PublicKey) error {
 	i := slices.IndexFunc(keys, func(key ed25519.PublicKey) bool { return key.Equal(ed25519.PublicKey(c.Key)) })
 	switch {
 	case i < 0:
-		return fmt.Errorf("it is signed with key %s, which is not one of the public keys given", c.Key)
+		return fmt.Errorf("it is signed with key %s, which is not one of the public keys given (if that key is your guard's, give it too; if not, the chain is forged)", c.Key)
 	case !ed25519.Verify(keys[i], c.message(), c.Signature):
 		return fmt.Errorf("key %s did not make its signature", c.Key)
 	}

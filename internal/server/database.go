@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -76,12 +77,18 @@ func (db *Database) check(ctx context.Context, cfg *config.Config) (err error) {
 
 // Unlock opens the keyring. Migrating needs no key, so that it can be done by somebody who has none.
 func (db *Database) Unlock(ctx context.Context, cfg *config.Config, dataDir string) error {
-	if err := cfg.EnsureDataKey(dataDir); err != nil {
-		return fmt.Errorf("cannot make a data key: %w", err)
+	// A database that has had a key gets no new one, which could not open it.
+	if _, err := store.ReadKeys(ctx, db.Pool, nil); !errors.Is(err, datakey.ErrKeyNeeded) {
+		if err := cfg.EnsureDataKey(dataDir); err != nil {
+			return fmt.Errorf("cannot make a data key: %w", err)
+		}
 	}
 	keys, err := cfg.DataKeys(dataDir)
 	if err == nil {
 		db.Keys, err = store.UnlockKeys(ctx, db.Pool, keys)
+	}
+	if errors.Is(err, datakey.ErrKeyNeeded) && cfg.DatabaseURL == "" {
+		return fmt.Errorf("%w, or put %s back", err, config.EmbeddedKeyFile(dataDir))
 	}
 	return err
 }

@@ -24,6 +24,9 @@ func (s *Service) CreateAction(ctx context.Context, meta RequestMeta, r model.Ac
 	t := s.open(meta.Caller, wire.TaskID(r.Task))
 	defer t.Release()
 	err = t.change(ctx, func(tx *task.Tx) (err error) {
+		if w := meta.unkeyedAction(tx.Task); w != nil && tx.Task.Writes[request.ID] == nil { // an old replica has taken the request meanwhile
+			return refusal.New(refusal.Invalid, "key_reused", "This request is already recorded, as action %q.", w.ID)
+		}
 		_, out.Replayed, err = lifecycle.Act(tx, request)
 		return err
 	})

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -29,21 +28,40 @@ type Call struct {
 
 // Content returns the parts of a derived id that tell two writes of one step apart.
 func Content(system *connector.System, r model.ActionRequest) []string {
-	// The id is shown, and a short secret could be guessed from its digest.
+	// An earlier release left redacted values out, and its ids must still be found.
 	input, _ := system.Redact(jsonvalue.Canonical(r.Input))
 	return []string{string(input), r.ExpectedVersion}
 }
 
-// UndoContent returns the part of a derived id that stands for an undo's input. The id is shown, so the part is keyed if the
-// system redacts any of the input.
-func (s *Service) UndoContent(tenant wire.Tenant, action wire.ActionType, input json.RawMessage) (part string, keyed bool) {
-	input = jsonvalue.Canonical(input)
-	if system, ok := s.engine.Connectors().System(tenant, action.System()); ok {
-		if _, redacted := system.Redact(input); redacted {
-			return s.store.Keys().Digest(string(input)), true
+// Keyed returns a call whose derived id stands for values, under an id from which they cannot be guessed once they are erased.
+func (s *Service) Keyed(c Call) Call {
+	if c.Derived {
+		prefix, _, _ := strings.Cut(c.Key, "-")
+		c.unkeyed = []string{c.Key, c.ownKey()}
+		c.Key = prefix + "-" + jsonvalue.Digest(s.store.Keys().Digest(c.Key))
+	}
+	return c
+}
+
+// KeyedUndo is Keyed for a request to undo. One that an earlier release has taken keeps its id.
+func (s *Service) KeyedUndo(ctx context.Context, c Call) (RequestMeta, error) {
+	if !c.Derived {
+		return c.RequestMeta, nil
+	}
+	if used, err := s.store.KeyUsed(ctx, c.Caller.Tenant, c.Key); used || err != nil {
+		return c.RequestMeta, s.toRefusal(ctx, c.Caller, err)
+	}
+	return s.Keyed(c).RequestMeta, nil
+}
+
+// unkeyedAction returns the caller's action that an earlier release has recorded for the request, or nil.
+func (m RequestMeta) unkeyedAction(t *task.Task) *task.Write {
+	for _, id := range m.unkeyed {
+		if w := t.Action(wire.WriteID(id)); w != nil && w.Requester.Subject == m.Caller.Subject {
+			return w
 		}
 	}
-	return string(input), false
+	return nil
 }
 
 // ownKey is the derived id for a subject who finds that another one has taken it.
@@ -109,6 +127,9 @@ func (c Call) actionKey(v task.View, r model.ActionRequest) (string, *task.Write
 		if v.Env.Keys.Matches(w.Digest, jsonvalue.Digest(actionRequest(c.Former, r))) {
 			return c.Former, w
 		}
+	}
+	if w := c.unkeyedAction(v.Task); w != nil {
+		return string(w.ID), w
 	}
 	if w := v.Task.Action(wire.WriteID(c.Key)); w == nil || own(w) {
 		return c.Key, w

@@ -94,3 +94,6 @@ func writeReceipt(w *task.Write) *wire.Receipt {
 	}
 	return receipt
 }
+
+// Keyed is Service.Keyed.
+func (r *Relay) Keyed(c Call) Call { return r.service.Keyed(c) }

@@ -45,6 +45,8 @@ type RequestMeta struct {
 	Caller access.Identity
 	Key    string
 	Wait   time.Duration
+	// unkeyed are the ids that an earlier release would have derived for the request.
+	unkeyed []string
 }
 
 // Started is the result of a request that starts work.

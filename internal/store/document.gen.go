@@ -3309,6 +3309,12 @@ func easyjson3023d732DecodeExampleComGuardInternalWire(in *jlexer.Lexer, out *wi
 			} else {
 				out.Digest = string(in.String())
 			}
+		case "answered":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Answered = bool(in.Bool())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -3332,6 +3338,11 @@ func easyjson3023d732EncodeExampleComGuardInternalWire(out *jwriter.Writer, in w
 		const prefix string = ",\"digest\":"
 		out.RawString(prefix)
 		out.String(string(in.Digest))
+	}
+	if in.Answered {
+		const prefix string = ",\"answered\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Answered))
 	}
 	out.RawByte('}')
 }

@@ -17,6 +17,13 @@ func (s *Store) TaskOfWrite(ctx context.Context, tenant wire.Tenant, id wire.Wri
 	return task, err
 }
 
+// KeyUsed reports that a write or a request has the key.
+func (s *Store) KeyUsed(ctx context.Context, tenant wire.Tenant, key string) (used bool, err error) {
+	const sql = `SELECT EXISTS (SELECT FROM writes WHERE tenant = $1 AND id = $2) OR EXISTS (SELECT FROM requests WHERE tenant = $1 AND key = $2)`
+	err = s.read(ctx, sql, []any{string(tenant), key}, []any{&used}, nil)
+	return used, err
+}
+
 // TaskOfHandoff returns the task that holds the handoff, or "".
 func (s *Store) TaskOfHandoff(ctx context.Context, tenant wire.Tenant, id task.HandoffID) (task wire.TaskID, err error) {
 	err = s.read(ctx, `SELECT task FROM handoffs WHERE tenant = $1 AND id = $2`, []any{string(tenant), string(id)}, []any{&task}, nil)

@@ -112,11 +112,14 @@ type Held struct {
 	Decision *task.Resolution
 }
 
+// A row that the guard would no longer show counts as gone.
+const reachable = `r.state <> 'retired' AND (SELECT t.state <> 'retired' FROM tasks t WHERE t.tenant = $1 AND t.id = r.task)`
+
 // held gives the rows with the ids, or all for nil. decode reports whether a row has anything to give.
 func (h History) held(ctx context.Context, table, columns, filter string, ids []string, decode func(into *Held, document, outline []byte) (bool, error), each func(Held) error) error {
-	sql, args := `SELECT task, id, `+columns+` FROM `+table+` WHERE tenant = $1 AND `+filter, []any{}
+	sql, args := `SELECT task, id, `+columns+` FROM `+table+` r WHERE tenant = $1 AND `+reachable+` AND `+filter, []any{}
 	if ids != nil {
-		sql, args = `SELECT r.* FROM unnest($2::text[]) n (wanted), LATERAL (`+sql+` AND id = wanted OFFSET 0) r`, []any{ids}
+		sql, args = `SELECT found.* FROM unnest($2::text[]) n (wanted), LATERAL (`+sql+` AND id = wanted OFFSET 0) found`, []any{ids}
 	}
 	var row Held
 	var document, outline []byte

@@ -136,6 +136,8 @@ type Vars struct {
 	Job string
 	// Fingerprints are those of the redacted values that an answer may quote. No expression sees them.
 	Fingerprints []Fingerprint
+	// Sets are the fields that the action or an undo of it sets, beside those in its input. Only redaction needs them.
+	Sets []string
 	// Keep is nil if the whole of an answer may be stored, or none of it is.
 	Keep Keeper
 }
@@ -144,6 +146,8 @@ type Vars struct {
 type Fingerprint struct {
 	Bytes  int    `json:"bytes"`
 	Digest string `json:"digest"`
+	// Answered is set for a value that a system has given, and no caller.
+	Answered bool `json:"answered,omitempty"`
 }
 
 // Forward is the action that a compensation takes back.
@@ -229,6 +233,8 @@ type Observation struct {
 	// StaleCredential may be set with Denied: the cached credential was dropped, and the next send fetches a new one.
 	StaleCredential bool
 
+	// Fingerprints are those of the redacted values in an Applied answer.
+	Fingerprints []Fingerprint
 	// Whole is the observation before a Keeper reduced it, or nil. It is never stored.
 	Whole *Observation
 }

@@ -11,7 +11,7 @@ import (
 // layers are the folders under internal, lowest first. One may import only those before it.
 var layers = []string{
 	"wire", "refusal", "platform", "record", "seal", "access", "conditional/connector",
-	"task", "history", "delivery", "limit", "evidence", "intent", "hold", "handoff", "saga", "lifecycle",
+	"task", "history", "delivery", "limit", "evidence", "intent", "hold", "handoff", "saga", "erasure", "lifecycle",
 	"store", "engine", "service", "webhook", "server", "demo", "cli", "testkit",
 }
 

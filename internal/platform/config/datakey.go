@@ -9,8 +9,8 @@ import (
 	"example.com/guard/internal/platform/datakey"
 )
 
-// embeddedKeyFile is the name of the embedded database's data key, in its folder.
-const embeddedKeyFile = "data.key"
+// EmbeddedKeyFile returns the path of the embedded database's own data key.
+func EmbeddedKeyFile(dataDir string) string { return filepath.Join(dataDir, "data.key") }
 
 // DataKeys returns the current data key and then the previous ones, or none. The embedded database's own key comes last,
 // so that configuring another rotates it.
@@ -29,7 +29,7 @@ func (cfg *Config) DataKeys(dataDir string) (keys []datakey.Key, err error) {
 		add(datakey.ReadFile(path))
 	}
 	if cfg.DatabaseURL == "" {
-		if key, err := datakey.ReadFile(filepath.Join(dataDir, embeddedKeyFile)); !errors.Is(err, fs.ErrNotExist) {
+		if key, err := datakey.ReadFile(EmbeddedKeyFile(dataDir)); !errors.Is(err, fs.ErrNotExist) {
 			add(key, err)
 		}
 	}
@@ -41,7 +41,7 @@ func (cfg *Config) EnsureDataKey(dataDir string) error {
 	if cfg.DatabaseURL != "" || cfg.DataKey != "" || cfg.DataKeyFile != "" {
 		return nil
 	}
-	return datakey.EnsureFile(filepath.Join(dataDir, embeddedKeyFile))
+	return datakey.EnsureFile(EmbeddedKeyFile(dataDir))
 }
 
 func (c *checker) dataKeys(cfg *Config, dir string) {

@@ -1,5 +1,5 @@
 // Package mask finds given values in a text that quotes them, and replaces them. A value is given in the clear, or as
-// fingerprints, by which it is recognised once nobody has it any more.
+// fingerprints, by which it is recognised once nobody has it any more. Case, spaces and hyphens make no difference.
 package mask
 
 import (
@@ -39,8 +39,8 @@ func (m *Mask) Add(values []string, shortest int) {
 		m.forms = map[byte][]string{}
 	}
 	for _, value := range values {
-		if len(value) >= shortest && !m.Public[value] {
-			for _, form := range forms(value) {
+		if !m.Public[value] {
+			for _, form := range forms(value, shortest) {
 				m.forms[form[0]] = append(m.forms[form[0]], form)
 			}
 		}
@@ -53,7 +53,9 @@ func (m *Mask) Add(values []string, shortest int) {
 
 // AddPrints is Add for fingerprints that were made with the digest.
 func (m *Mask) AddPrints(prints []wire.Fingerprint, digest Digest, shortest int) {
-	m.digest, m.prints = digest, map[string]bool{}
+	if m.digest = digest; m.prints == nil {
+		m.prints = map[string]bool{}
+	}
 	for _, p := range prints {
 		if p.Bytes >= shortest {
 			m.prints[p.Digest], m.lengths = true, append(m.lengths, p.Bytes)
@@ -68,7 +70,7 @@ func (m *Mask) Empty() bool { return m == nil || len(m.forms)+len(m.prints) == 0
 
 // Bounds on fingerprints, since each length costs a hash for each word of a text.
 const (
-	maxPrints     = 64
+	MaxPrints     = 64
 	maxPrintBytes = 256
 )
 
@@ -76,8 +78,8 @@ const (
 func Fingerprints(values []string, digest Digest, shortest int) (prints []wire.Fingerprint) {
 	values = slices.SortedFunc(slices.Values(values), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
 	for _, value := range slices.Compact(values) {
-		for _, form := range forms(value) {
-			if len(value) >= shortest && len(form) <= maxPrintBytes && len(prints) < maxPrints {
+		for _, form := range forms(value, shortest) {
+			if len(form) <= maxPrintBytes && len(prints) < MaxPrints {
 				prints = append(prints, wire.Fingerprint{Bytes: len(form), Digest: digest(form)})
 			}
 		}
@@ -85,18 +87,38 @@ func Fingerprints(values []string, digest Digest, shortest int) (prints []wire.F
 	return prints
 }
 
-// forms returns how a system may repeat a value: normalised, or escaped as it was in the request.
-func forms(value string) []string {
+// fold returns a text in lower case and without its spaces and hyphens, and where each of its bytes was.
+func fold(text string) (folded string, offsets []int) {
+	out, offsets := make([]byte, 0, len(text)), make([]int, 0, len(text))
+	for i, c := range []byte(text) {
+		if 'A' <= c && c <= 'Z' {
+			c |= 0x20
+		}
+		if c > ' ' && c != '-' {
+			out, offsets = append(out, c), append(offsets, i)
+		}
+	}
+	return string(out), offsets
+}
+
+// forms returns how a system may repeat a value, each folded: as it is, or escaped as it was in the request.
+func forms(value string, shortest int) []string {
 	quoted := jsonvalue.Must(value)
 	all := []string{
-		value, strings.ToUpper(value), strings.ToLower(value), strings.Join(strings.Fields(value), ""), strings.Join(strings.Fields(value), " "),
+		value, strings.ToUpper(value), strings.ToLower(value), // fold knows only ASCII
 		url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), string(quoted[1 : len(quoted)-1]),
 	}
 	if len(value) >= Distinct {
 		all = append(all, base64.RawStdEncoding.EncodeToString([]byte(value)), base64.RawURLEncoding.EncodeToString([]byte(value)))
 	}
+	for i := range all {
+		all[i], _ = fold(all[i])
+	}
+	if len(all[0]) < shortest {
+		return nil
+	}
 	slices.Sort(all)
-	return slices.DeleteFunc(slices.Compact(all), func(form string) bool { return strings.TrimSpace(form) == "" })
+	return slices.Compact(all)
 }
 
 // Text replaces the values in a text.
@@ -110,13 +132,14 @@ func (m *Mask) replace(text string, shortest int) string {
 		return text
 	}
 	var out strings.Builder
+	folded, offsets := fold(text)
 	done := 0
-	for i := 0; i < len(text); i++ {
-		if strings.HasPrefix(text[i:], wire.Redacted) {
+	for i := 0; i < len(folded); i++ {
+		if strings.HasPrefix(text[offsets[i]:], wire.Redacted) {
 			i += len(wire.Redacted) - 1
-		} else if n := m.match(text, i); n >= shortest {
-			out.WriteString(text[done:i] + wire.Redacted)
-			done, i = i+n, i+n-1
+		} else if n := m.match(text, folded[i:], offsets[i:]); n >= shortest {
+			out.WriteString(text[done:offsets[i]] + wire.Redacted)
+			done, i = offsets[i+n-1]+1, i+n-1
 		}
 	}
 	if done == 0 {
@@ -125,18 +148,19 @@ func (m *Mask) replace(text string, shortest int) string {
 	return out.String() + text[done:]
 }
 
-// match returns the length of the longest value that begins at the offset, or 0.
-func (m *Mask) match(text string, at int) (longest int) {
+// match returns the length of the longest value that begins the rest of the folded text, or 0.
+func (m *Mask) match(text, rest string, offsets []int) (longest int) {
+	at, end := offsets[0], func(n int) int { return offsets[n-1] + 1 }
 	begins := boundary(text, at)
-	for _, form := range m.forms[text[at]] {
-		if strings.HasPrefix(text[at:], form) && (len(form) >= Distinct || begins && wholeWord(text, at, at+len(form))) {
-			longest = len(form)
+	for _, form := range m.forms[rest[0]] {
+		if n := len(form); strings.HasPrefix(rest, form) && (n >= Distinct || begins && wholeWord(text, at, end(n))) {
+			longest = n
 			break
 		}
 	}
 	for _, n := range m.lengths {
-		if end := at + n; begins && n > longest && end <= len(text) && boundary(text, end) && (n >= Distinct || wholeWord(text, at, end)) &&
-			!m.Public[text[at:end]] && m.prints[m.digest(text[at:end])] {
+		if begins && n > longest && n <= len(rest) && boundary(text, end(n)) && (n >= Distinct || wholeWord(text, at, end(n))) &&
+			!m.Public[text[at:end(n)]] && m.prints[m.digest(rest[:n])] {
 			return n
 		}
 	}

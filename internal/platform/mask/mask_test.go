@@ -16,6 +16,7 @@ func TestValuesAreFoundInTheClearAndByFingerprint(t *testing.T) {
 	for text, want := range map[string]string{
 		"No account 'DE89 3704/0044'.":          "No account '[redacted]'.",
 		"de89 3704/0044 or DE893704/0044":       "[redacted] or [redacted]",
+		"de893704/0044, DE 8937-04/00 44 - x":   "[redacted], [redacted] - x",
 		"/a?iban=DE89+3704%2F0044&b=%224821%22": "/a?iban=[redacted]&b=%22[redacted]%22",
 		"REU4OSAzNzA0LzAwNDQ=":                  "[redacted]=",
 		"PIN 4821. PIN:4821,4821":               "PIN [redacted]. PIN:[redacted],[redacted]",

@@ -138,7 +138,7 @@ func (req *pageRequest) handoffPage(h model.Handoff, failed failedForm) error {
 	}
 	if h.Action != nil {
 		if def := readable.action(wire.ActionType(h.Action.Type)); def != nil {
-			p.Description, p.Readable = def.Description, h.Object != "" && def.Object.Readable()
+			p.Description, p.Readable = def.Description, h.Object != "" && def.Object.Readable() && h.Action.ErasedAt.IsZero()
 		}
 	}
 	p.Explanation = explain.Describe(h, p.Readable)

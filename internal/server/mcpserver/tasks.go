@@ -125,8 +125,11 @@ func undoTask(ctx context.Context, h *requestHandler, in undoTaskArguments) (res
 	if err != nil || before.Empty && in.Actions == nil {
 		return emptyTask(in.Task, "nothing was undone"), err
 	}
-	call := h.request(in.RequestID, append([]string{"undo_task", string(h.caller.Subject), in.Task, in.Reason, in.Digest}, in.Actions...)...)
-	out, err := h.Service.CompensateTask(ctx, call.RequestMeta, in.Task, model.CompensationRequest{Reason: in.Reason, Actions: in.Actions, Digest: in.Digest})
+	meta, err := h.Service.KeyedUndo(ctx, h.request(in.RequestID, append([]string{"undo_task", string(h.caller.Subject), in.Task, in.Reason, in.Digest}, in.Actions...)...))
+	if err != nil {
+		return nil, err
+	}
+	out, err := h.Service.CompensateTask(ctx, meta, in.Task, model.CompensationRequest{Reason: in.Reason, Actions: in.Actions, Digest: in.Digest})
 	return h.showAfter(before, out), err
 }
 

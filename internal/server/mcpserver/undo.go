@@ -11,7 +11,6 @@ import (
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/service"
-	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
 
@@ -41,7 +40,6 @@ func undoAction(ctx context.Context, h *requestHandler, in undoActionArguments) 
 		return nil, err
 	}
 	request := model.IntentRequest{Action: in.Action, Reason: in.Reason, Compensation: in.Compensation}
-	var actionType wire.ActionType
 	if h.host.task != "" || in.Input != nil {
 		action, err := h.Service.GetAction(ctx, h.caller, in.Action)
 		if err != nil {
@@ -51,22 +49,15 @@ func undoAction(ctx context.Context, h *requestHandler, in undoActionArguments) 
 			return nil, refusal.New(refusal.Invalid, "task_fixed", "Action %q is not one of your task %q.", in.Action, h.host.task).
 				In("action").Try("Nothing was undone. Call get_task for the actions that you can undo.")
 		}
-		actionType = wire.ActionType(action.Type)
 		if request.Input, err = in.Input.without(undoSchema(h.catalogue, action.Type, in.Compensation)); err != nil {
 			return nil, err
 		}
 	}
-	callFor := func(input string) service.Call {
-		return h.request(in.RequestID, "undo_action", string(h.caller.Subject), in.Action, in.Reason, in.Compensation, input)
+	meta, err := h.Service.KeyedUndo(ctx, h.request(in.RequestID, "undo_action", string(h.caller.Subject), in.Action, in.Reason, in.Compensation, string(jsonvalue.Canonical(request.Input))))
+	if err != nil {
+		return nil, err
 	}
-	content, keyed := h.Service.UndoContent(h.caller.Tenant, actionType, request.Input)
-	call := callFor(content)
-	if former := callFor(string(jsonvalue.Canonical(request.Input))); keyed && call.Derived { // the id that an earlier release gave it
-		if _, err := h.Service.GetIntent(ctx, h.caller, former.Key); err == nil {
-			call = former
-		}
-	}
-	out, err := h.Service.CreateIntent(ctx, call.RequestMeta, request)
+	out, err := h.Service.CreateIntent(ctx, meta, request)
 	// A retry with a reworded reason is still a retry, so return the state of the existing undo.
 	if r := refusal.As(err); r != nil && r.Code == "intent_exists" && in.Compensation == "" && (in.Input == nil || string(request.Input) == "{}") {
 		out.Value, err = h.Service.GetIntent(ctx, h.caller, r.Intent)

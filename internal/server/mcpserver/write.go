@@ -30,7 +30,7 @@ func (h *requestHandler) act(ctx context.Context, a *connector.Action, in action
 		}
 		// depends_on does not change what is written, so a call that differs only there is refused, not written again.
 		former := call.Key
-		call = h.request("", slices.Concat(parts, service.Content(a.System, request), []string{string(h.caller.Subject)})...)
+		call = h.Service.Keyed(h.request("", slices.Concat(parts, service.Content(a.System, request), []string{string(h.caller.Subject)})...))
 		call.Former = former
 	}
 	out, err := h.Service.Act(ctx, call, request)

@@ -37,6 +37,9 @@ func (x exchange) write(action *connector.Action) error {
 	}
 	call := x.call(request, routed.Key)
 	byContent := call.Derived && routed.Key == ""
+	if byContent {
+		call = x.relay.Keyed(call)
+	}
 	out, err := x.relay.Write(x.r.Context(), call, request)
 	if refused := refusal.As(err); refused != nil && refused.Code == "key_reused" && byContent {
 		return refused.In(stepHeader).Try("If this is a new write, send it with a %s of its own.", stepHeader)

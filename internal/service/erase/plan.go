@@ -117,7 +117,7 @@ func (s *search) findNamed(ctx context.Context, actions []string) error {
 // findRecord follows the record through every id that it has had.
 func (s *search) findRecord(ctx context.Context, object wire.ObjectID) error {
 	s.record.Objects = []wire.ObjectID{object}
-	for i := 0; i < len(s.record.Objects); i++ {
+	for i := 0; i < len(s.record.Objects); i++ { //nolint:intrange // The list grows.
 		ids, err := s.Store.TasksMentioning(ctx, s.Caller.Tenant, task.RecordKey{System: s.record.System, Object: s.record.Objects[i]})
 		if s.add(ids...); err == nil && i == 0 && len(s.record.Kinds) == 0 {
 			err = s.findKind(ctx)

@@ -146,7 +146,7 @@ func (w *world) holdSealing() (release func()) {
 // save returns a function that puts the history back as it is now.
 func (w *world) save() (restore func()) {
 	var back string
-	for _, table := range []string{"events", "writes", "handoffs", "seals"} {
+	for _, table := range []string{"tasks", "events", "writes", "handoffs", "seals"} {
 		columns := query[string](w, `SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute
 WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = ''`, table)
 		w.exec(fmt.Sprintf(`CREATE TEMPORARY TABLE saved_%s AS SELECT %s FROM %[1]s`, table, columns))

@@ -53,6 +53,7 @@ func TestTamperingInTheDatabase(t *testing.T) {
 		{`UPDATE writes SET evidence = replace(evidence::text, '"qty":2', '"qty":3')::json WHERE id = 'reserve-t1'`, evidenceOf("reserve-t1") + " was changed"},
 		{`UPDATE writes SET evidence = replace(evidence::text, 'Hello', 'Goodbye')::json WHERE id = 'report-t2'`, evidenceOf("report-t2") + " was changed"},
 		{`UPDATE writes SET evidence = evidence_erased(evidence) WHERE id = 'reserve-t1'`, evidenceOf("reserve-t1") + " was changed: a value was blanked, and no record.erased event covers that"},
+		{`DELETE FROM tasks WHERE id = 't2'`, evidenceOf("report-t2") + " was removed"},
 		{`DELETE FROM writes WHERE id = 'report-t2'`, evidenceOf("report-t2") + " was removed"},
 		{`UPDATE writes SET evidence = (SELECT evidence FROM writes WHERE id = 'report-t2') WHERE id = 'held-t6'`, evidenceOf("held-t6") + " was inserted"},
 
@@ -76,6 +77,8 @@ func TestTamperingInTheDatabase(t *testing.T) {
 
 	// An export cannot show these.
 	for _, c := range []struct{ sql, want string }{
+		{`UPDATE tasks SET state = 'retired' WHERE id = 't2'`, evidenceOf("report-t2") + " was removed"},
+		{`UPDATE writes SET state = 'retired' WHERE id = 'report-t2'`, evidenceOf("report-t2") + " was removed"},
 		{`UPDATE events SET body = '{}'` + row, event + " was changed"},
 		{`UPDATE writes SET evidence = '[8,7]' WHERE id = 'reserve-t1'`, evidenceOf("reserve-t1") + " was changed"},
 		{`UPDATE writes SET evidence = replace(evidence::text, '"note":""', '"note":"x"')::json WHERE id = 'amend-t0'`, evidenceOf("amend-t0") + " was changed"},

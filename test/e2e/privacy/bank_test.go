@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -112,6 +113,13 @@ func (b *bank) answer(task string, statuses ...int) {
 	b.script[task] = statuses
 }
 
+// add makes a payee that the guard has never seen.
+func (b *bank) add(id string, fields map[string]string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.payees[id] = &payee{1, fields}
+}
+
 func (b *bank) edit(id, field, value string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -184,7 +192,8 @@ func (b *bank) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(map[string]any{
 		"message": fmt.Sprintf("%s cannot use account %s with PIN %d", p.fields["name"], iban, pin), "request": string(body), "got": pin,
-		"errors": map[string]string{strings.ReplaceAll(iban, " ", ""): "refused"}, "token": base64.StdEncoding.EncodeToString([]byte(iban)),
+		"printed": strings.Join(regexp.MustCompile(`\S{1,4}`).FindAllString(strings.ToLower(iban), -1), " "),
+		"errors":  map[string]string{strings.ReplaceAll(iban, " ", ""): "refused"}, "token": base64.StdEncoding.EncodeToString([]byte(iban)),
 	})
 }
 

@@ -80,9 +80,7 @@ func TestNoErasedValueIsAnywhere(t *testing.T) {
 			expectNone(t, places, erased)
 			// Nothing can be erased from a log, so none may get there.
 			expectNone(t, map[string]string{"log": w.log.String()}, all)
-			if said := w.guard("verify"); !strings.Contains(said, "is as it was sealed") {
-				t.Error(said)
-			}
+			w.verify()
 		})
 	}
 }
@@ -101,4 +99,17 @@ func TestAnOutageQuotesNoRecord(t *testing.T) {
 	places := map[string]string{"other write": w.Agent.Action("second").Reason, "outage": pgtest.Rows(t, w.Config.DatabaseURL)["outages"], "log": w.log.String()}
 	expectEach(t, places, "bank answered 429.")
 	expectNone(t, places, []string{"Acme"})
+}
+
+func TestTheConsoleSaysThatARecordWasErased(t *testing.T) {
+	t.Parallel()
+	w := prepare(t, "")
+	w.start()
+	id := w.Agent.Act("a", request("T", "open", payeeInput("4821"))).Evidence.Object
+	w.guard("erase", "--system", "bank", "--object", id, "--reason", "Request 4711.", "--yes")
+	w.Agent.Undo("u", "a")
+
+	if pages := w.pages(); !strings.Contains(pages, "can no longer show, compare or undo") || strings.Contains(pages, "could not read") || strings.Contains(pages, "Check again") {
+		t.Error(pages)
+	}
 }

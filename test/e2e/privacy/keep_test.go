@@ -81,10 +81,10 @@ func TestAWriteOfOneFieldStoresNoOther(t *testing.T) {
 	delete(places, "dump")
 	expectNone(t, places, []string{hash})
 
-	w.guard("verify")
+	w.verify()
 	w.guard("erase", "--system", "bank", "--object", "P-1", "--reason", "Asked to.", "--yes")
 	expectNone(t, map[string]string{"dump": w.dump()}, []string{hash, "gold-tier"})
-	w.guard("verify")
+	w.verify()
 }
 
 func TestAWholeRecordIsHeldEncryptedForAnyReplica(t *testing.T) {
@@ -93,7 +93,7 @@ func TestAWholeRecordIsHeldEncryptedForAnyReplica(t *testing.T) {
 	w.bank.answer("T", http.StatusForbidden)
 	h := w.undoUntilHandoff("set", model.StateDenied)
 	expectNone(t, w.stored(), []string{privateName, privateEmail})
-	if w.holding() != 1 {
+	if len(strings.Fields(w.holding())) != 1 {
 		t.Fatal("the request is not held")
 	}
 	w.App.Stop()
@@ -105,7 +105,7 @@ func TestAWholeRecordIsHeldEncryptedForAnyReplica(t *testing.T) {
 	if sent := w.bank.bodies("undo-set"); len(sent) != 2 || sent[0] != sent[1] || !strings.Contains(sent[1], privateEmail) {
 		t.Errorf("the bank got %q", sent)
 	}
-	if tier := w.bank.field("P-1", "tier"); tier != "silver-tier" || w.holding() != 0 {
-		t.Errorf("the tier is %s, and %d requests are held", tier, w.holding())
+	if tier := w.bank.field("P-1", "tier"); tier != "silver-tier" || w.holding() != "" {
+		t.Errorf("the tier is %s, and %q are held", tier, w.holding())
 	}
 }

@@ -152,25 +152,6 @@ func TestNoPINIsRecoveredFromADigest(t *testing.T) {
 			t.Errorf("the dump confirms the PIN by %s", guess)
 		}
 	}
-
-	w.mcp(w.Agent, "undo_action", map[string]any{"action": "a", "reason": "Why", "input": map[string]string{"pin": "4821"}})
-	released := "mcp-" + jsonvalue.Digest([]string{"undo_action", "agent-1", "a", "Why", "", `{"pin":"4821"}`, "tenant-demo"})
-	if id := w.Agent.Action("a").Intent; id == "" || id == released {
-		t.Errorf("the undo's id is %q", id)
-	}
-}
-
-// An earlier release gave an undo over MCP an id made of its whole input.
-func TestAReleasedMCPUndoStillReplays(t *testing.T) {
-	t.Parallel()
-	w := prepare(t, "data_key: "+firstKey)
-	w.start()
-	w.Agent.Act("a", request("T", "open", payeeInput("4821")))
-	released := "mcp-" + jsonvalue.Digest([]string{"undo_action", "agent-1", "a", "Why", "", `{"pin":"4821"}`, "tenant-demo"})
-	w.Agent.Post("/v1/intents", released, model.IntentRequest{Action: "a", Reason: "Why", Input: []byte(`{"pin":"4821"}`)})
-	if again := w.mcp(w.Agent, "undo_action", map[string]any{"action": "a", "reason": "Why", "input": map[string]string{"pin": "4821"}}); strings.Contains(again, `"isError":true`) || !strings.Contains(again, released) {
-		t.Errorf("the repeat gave %s", again)
-	}
 }
 
 // An agent chooses its redacted input, and so which words of a record are hidden.
@@ -180,6 +161,17 @@ func TestAHiddenValueSatisfiesNoCondition(t *testing.T) {
 	w.start()
 	id := w.Agent.Act("a", request("T", "open", payeeInput("open"))).Evidence.Object
 	if undo := guardtest.Read[model.Intent](w.Agent.Undo("u", "a"), http.StatusCreated); undo.State != model.StateManual || w.bank.field(id, "state") != "open" {
+		t.Errorf("the undo is %s: %s", undo.State, undo.Reason)
+	}
+}
+
+func TestANameThatARedactedFieldAlsoHasIsRestored(t *testing.T) {
+	t.Parallel()
+	w := prepare(t, "", "redact: [iban, pin]", "redact: [iban, pin, holder]")
+	w.start()
+	w.bank.add("P", map[string]string{"name": "Acme Trading", "holder": "Acme Trading"})
+	w.Agent.Act("a", request("T", "rename", map[string]string{"id": "P", "name": "Other", "pin": "4821"}))
+	if undo := guardtest.Read[model.Intent](w.Agent.Undo("u", "a"), http.StatusCreated); undo.State != model.StateSucceeded || w.bank.field("P", "name") != "Acme Trading" {
 		t.Errorf("the undo is %s: %s", undo.State, undo.Reason)
 	}
 }

@@ -147,6 +147,11 @@ var stories = []struct {
 		c.post(c.Owner, "/v1/batches", "batch", model.BatchRequest{Agent: "agent-2", Since: since, Reason: c.words(), Digest: preview.Digest})
 		c.expectClosed()
 	}},
+	{"frozen", func(c *customer) {
+		c.id = "older-payee"
+		c.bank.add(c.id, map[string]string{"name": c.words(), "iban": c.plant(&c.redacted, "NO93%d")})
+		c.await(c.act("rename", map[string]string{"id": c.id, "name": c.words(), "pin": c.pin()}, 422), model.StateFailed)
+	}},
 	{"held", func(c *customer) {
 		id := c.act("open_later", c.input(), 429)
 		c.post(c.Agent, "/v1/tasks/"+c.task+"/completion", c.task+".complete", nil)

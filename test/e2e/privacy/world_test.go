@@ -134,6 +134,15 @@ func (w *world) guard(args ...string) string {
 	return out.String()
 }
 
+// verify requires that the history passes, once all of it is sealed.
+func (w *world) verify() {
+	w.t.Helper()
+	guardtest.Eventually(w.t, "the history is sealed", func() bool {
+		return w.count(`SELECT count(*) FROM events WHERE position > (SELECT coalesce(max(through_position), 0) FROM seals)`) == 0
+	})
+	w.guard("verify")
+}
+
 func (w *world) count(sql string, args ...any) (n int) {
 	w.t.Helper()
 	must(w.t, w.db.QueryRow(w.t.Context(), sql, args...).Scan(&n))

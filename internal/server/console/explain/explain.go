@@ -99,15 +99,21 @@ func Describe(h model.Handoff, readable bool) Explanation {
 	if h.Action == nil {
 		return s
 	}
+	erased := !h.Action.ErasedAt.IsZero()
 	if cause == Approval {
 		s.Did, s.Since, s.Input = message(h, "did.asks"), proposal(h), true
 		if h.State == model.HandoffStateClosed {
 			s.Did = message(h, "did.asked")
 		}
+		if erased {
+			s.Since, s.Input = []i18n.Message{message(h, "since.erased")}, false
+		}
 		return s
 	}
 	s.Did, s.Since = message(h, didKey(h)), since(h, readable)
-	s.Input = h.Action.Evidence == nil || len(h.Diff) == 0
+	if s.Input = !erased && (h.Action.Evidence == nil || len(h.Diff) == 0); erased {
+		s.Since = []i18n.Message{message(h, "since.erased")}
+	}
 	if len(h.Action.Differs) > 0 {
 		s.Differs = message(h, "did.differs", "fields", strings.Join(h.Action.Differs, ", "))
 	}

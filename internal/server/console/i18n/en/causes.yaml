@@ -97,6 +97,7 @@ since.changed.one: One field is no longer as the agent left it.
 since.version_only: The record was saved again, though the fields below have the same values.
 since.same: The guard sees no change in the record.
 since.nothing_to_compare: There are no earlier values to compare with. This is the record now.
+since.erased: This record's values were erased from the guard, so it can no longer show, compare or undo the write. The record itself is in {system}.
 since.unread: The guard could not read the record in {system}. It may be gone, or the system may be down.
 since.unreadable: The guard has no record to look at here, so it cannot tell.
 since.outdated: The latest check failed, so these values may be out of date.

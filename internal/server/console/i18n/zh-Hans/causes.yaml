@@ -94,6 +94,7 @@ since.changed: 有 {n} 个字段与智能体留下的值不同。
 since.version_only: 记录被再次保存过，但下列字段的值没有变化。
 since.same: Guard 没有发现记录有变化。
 since.nothing_to_compare: 没有可供比较的旧值，以下是记录的现状。
+since.erased: 这条记录的数据已从 Guard 中清除，因此无法再显示、比较或撤销这次写入。记录本身请到 {system} 中查看。
 since.unread: Guard 未能读取 {system} 中的记录，可能是记录已不存在，或系统暂时不可用。
 since.unreadable: 这里没有可供 Guard 读取的记录，因此无法判断。
 since.outdated: 最近一次查询没有成功，这些值可能已过时。
