@@ -1684,7 +1684,7 @@ components:
         type: { type: string }
         object: { type: string }
         state: { $ref: '#/components/schemas/State' }
-        role: { type: string, enum: [wrote, holds, named], description: '`holds` is an action on another record, in whose parts this one is an item.' }
+        role: { type: string, enum: [wrote, holds, named, step], description: '`holds` is an action on another record, in whose parts this one is an item. `step` is a step of its saga that wrote nothing.' }
         loses_undo: { type: boolean, description: 'Its write stands, and could have been undone until now.' }
         created_at: { type: string, format: date-time }
         erased_at: { type: string, format: date-time, description: Set if an earlier request erased it. }

@@ -108,6 +108,7 @@ func (e Decision) Valid() bool {
 const (
 	ErasedActionRoleHolds ErasedActionRole = "holds"
 	ErasedActionRoleNamed ErasedActionRole = "named"
+	ErasedActionRoleStep  ErasedActionRole = "step"
 	ErasedActionRoleWrote ErasedActionRole = "wrote"
 )
 
@@ -117,6 +118,8 @@ func (e ErasedActionRole) Valid() bool {
 	case ErasedActionRoleHolds:
 		return true
 	case ErasedActionRoleNamed:
+		return true
+	case ErasedActionRoleStep:
 		return true
 	case ErasedActionRoleWrote:
 		return true
@@ -1006,14 +1009,14 @@ type ErasedAction struct {
 	LosesUndo bool   `json:"loses_undo"`
 	Object    string `json:"object,omitempty,omitzero"`
 
-	// Role `holds` is an action on another record, in whose parts this one is an item.
+	// Role `holds` is an action on another record, in whose parts this one is an item. `step` is a step of its saga that wrote nothing.
 	Role  ErasedActionRole `json:"role"`
 	State State            `json:"state"`
 	Task  string           `json:"task"`
 	Type  string           `json:"type"`
 }
 
-// ErasedActionRole `holds` is an action on another record, in whose parts this one is an item.
+// ErasedActionRole `holds` is an action on another record, in whose parts this one is an item. `step` is a step of its saga that wrote nothing.
 type ErasedActionRole string
 
 // ErasedValues How many values go, by where they were.

@@ -119,6 +119,9 @@ func renderErasure(s *terminal.Screen, e model.Erasure) {
 		if a.Role == model.ErasedActionRoleHolds {
 			notes = append(notes, "another record that has it as an item")
 		}
+		if a.Role == model.ErasedActionRoleStep {
+			notes = append(notes, "a step of its saga that wrote nothing")
+		}
 		actions.Row(a.ID, a.Task, a.Type, a.Object, terminal.State(a.State), terminal.Join(notes))
 	}
 	s.Table("", actions)

@@ -110,7 +110,7 @@ func (s scrubber) fields(fields wire.Fields) wire.Fields {
 	for name, raw := range fields {
 		clean[s.text(name)] = s.json(raw)
 	}
-	return s.quotes.Fields(clean)
+	return clean
 }
 
 func (s scrubber) body(body []byte) (_ []byte, isJSON bool) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -35,12 +36,27 @@ func (s *System) Fingerprints(keys *datakey.Ring, tenant wire.Tenant, task wire.
 	return mask.Fingerprints(slices.DeleteFunc(hidden, func(value string) bool { return public[value] }), printDigest(keys, tenant, task), shortestInError)
 }
 
-// Quotes are the redacted values that a text about one write may repeat. Record is the mask for what may be evidence, Receipt for
-// the rest of a success, and Error for all else. All are nil if there is nothing to look for.
+// Quotes are the redacted values that a text about one write may repeat. Record is the mask for a success, and Error for all
+// else. Both are nil if there is nothing to look for.
 type Quotes struct {
-	Record, Receipt, Error *mask.Mask
+	Record, Error *mask.Mask
 	// Answered finds the documents' values in later answers.
 	Answered []wire.Fingerprint
+
+	// own is the mask for the fields that the write sets, which its undo must have. A contact's name may also be that of its
+	// redacted account, and an amount may equal a PIN, so it has only the distinct values that a caller has sent.
+	own  *mask.Mask
+	sets func(field string) bool
+}
+
+// Fields masks a record.
+func (q Quotes) Fields(fields wire.Fields) wire.Fields {
+	if q.Record.Empty() || fields == nil {
+		return fields
+	}
+	masked := q.Record.Fields(record.Only(fields, func(field string) bool { return !q.sets(field) }))
+	maps.Copy(masked, q.own.Fields(record.Only(fields, q.sets)))
+	return masked
 }
 
 // Quotes returns the values that are redacted in the write's input, in the task's earlier inputs and answers, and in the documents.
@@ -52,47 +68,37 @@ func (s *System) Quotes(keys *datakey.Ring, vars wire.Vars, documents ...json.Ra
 	sent, public := s.sortValues(vars.Input)
 	if public[string(vars.Object)] = true; vars.Forward != nil {
 		_, forward := s.sortValues(vars.Forward.Input)
-		maps.Copy(public, forward)
+		for text, is := range forward {
+			public[text] = public[text] || is
+		}
 	}
-	answered := s.answeredIn(documents, func(key string) bool { return public[key] || slices.Contains(vars.Sets, key) })
-	answered = slices.DeleteFunc(answered, func(value string) bool { return public[value] })
+	var answered []string
+	for _, document := range documents {
+		hidden, _ := s.sortValues(document)
+		answered = append(answered, slices.DeleteFunc(hidden, func(value string) bool { return public[value] })...)
+	}
 	digest := printDigest(keys, vars.Tenant, vars.Task)
 	prints := map[bool][]wire.Fingerprint{}
 	for _, p := range vars.Fingerprints {
 		prints[p.Answered] = append(prints[p.Answered], p)
 	}
-	build := func(shortest, shortestAnswered int, answeredEarlier []wire.Fingerprint) *mask.Mask {
+	build := func(shortestSent, shortestAnswered int) *mask.Mask {
 		m := &mask.Mask{Public: public}
-		m.Add(sent, shortest)
+		m.Add(sent, shortestSent)
+		m.AddPrints(prints[false], digest, shortestSent)
 		m.Add(answered, shortestAnswered)
-		m.AddPrints(prints[false], digest, shortest)
-		m.AddPrints(answeredEarlier, digest, shortestAnswered)
+		m.AddPrints(prints[true], digest, shortestAnswered)
 		return m
 	}
 	quotes := Quotes{
-		Record: build(shortestInRecord, mask.Distinct, nil), Receipt: build(shortestInRecord, mask.Distinct, prints[true]),
-		Error: build(shortestInError, shortestInError, prints[true]), Answered: mask.Fingerprints(answered, digest, shortestInError),
+		Record: build(shortestInRecord, mask.Distinct), Error: build(shortestInError, shortestInError), own: build(mask.Distinct, math.MaxInt),
+		sets:     func(field string) bool { return public[field] || slices.Contains(vars.Sets, field) },
+		Answered: mask.Fingerprints(answered, digest, shortestInError),
 	}
 	for i := range quotes.Answered {
 		quotes.Answered[i].Answered = true
 	}
 	return quotes
-}
-
-// answeredIn returns the redacted values in the documents, but for those that are also the whole of a field which the write sets.
-// A contact's name may be that on its redacted bank account too, and the undo of a change of name must still have it.
-func (s *System) answeredIn(documents []json.RawMessage, sets func(key string) bool) (hidden []string) {
-	needed := map[string]bool{}
-	for _, document := range documents {
-		s.eachValue(document, func(path []string, text string, redacted bool) {
-			if redacted {
-				hidden = append(hidden, text)
-			} else if len(path) > 0 && sets(path[len(path)-1]) {
-				needed[text] = true
-			}
-		})
-	}
-	return slices.DeleteFunc(hidden, func(text string) bool { return needed[text] })
 }
 
 // Documents returns the places in an answer where `redact` can find fields.
@@ -111,29 +117,13 @@ func (s *System) Documents(response wire.Response) (documents []json.RawMessage)
 // sortValues returns the texts and numbers in the redacted fields of a document, and the keys and values of the rest.
 func (s *System) sortValues(raw json.RawMessage) (hidden []string, public map[string]bool) {
 	public = map[string]bool{}
-	s.eachValue(raw, func(_ []string, text string, redacted bool) {
-		if redacted {
-			hidden = append(hidden, text)
-		} else {
-			public[text] = true
-		}
-	})
-	redacted, _ := s.Redact(raw)
-	keys, _ := record.KeysIn(redacted)
-	for _, key := range keys {
-		public[key] = true
-	}
-	return hidden, public
-}
-
-// eachValue visits the texts and numbers in a document.
-func (s *System) eachValue(raw json.RawMessage, visit func(path []string, text string, redacted bool)) {
 	var walk func(value any, path []string, redacted bool)
 	walk = func(value any, path []string, redacted bool) {
 		switch v := value.(type) {
 		case map[string]any:
 			for key, item := range v {
 				inner := append(slices.Clip(path), key)
+				public[key] = public[key] || !redacted
 				walk(item, inner, redacted || s.Redacts(inner...))
 			}
 		case []any:
@@ -141,16 +131,23 @@ func (s *System) eachValue(raw json.RawMessage, visit func(path []string, text s
 				walk(item, path, redacted)
 			}
 		case string, json.Number:
-			if inner, ok := s.embedded(v); ok && !redacted {
-				walk(inner, path, false)
-			} else if text := fmt.Sprint(v); text != wire.Redacted {
-				visit(path, text, redacted)
+			switch text := fmt.Sprint(v); {
+			case text == wire.Redacted:
+			case redacted:
+				hidden = append(hidden, text)
+			default:
+				if inner, ok := s.embedded(v); ok {
+					walk(inner, path, false)
+				} else {
+					public[text] = true
+				}
 			}
 		}
 	}
 	if value, err := jsonvalue.Decode(raw); err == nil {
 		walk(value, nil, false)
 	}
+	return hidden, public
 }
 
 // condition evaluates `require` or `ensure`. A value that was masked could make either true that is false of the real one.

@@ -40,6 +40,8 @@ const (
 	// Holds is an action on another record, in whose parts the record is an item.
 	Holds Role = "holds"
 	Named Role = "named"
+	// Step is a step of the record's saga that wrote nothing and names no record. Its input was made of the saga's.
+	Step Role = "step"
 )
 
 // RoleOf returns "" for an action that has nothing of the record.
@@ -160,7 +162,12 @@ func (r Record) In(v task.View) (matches []Match) {
 	for _, action := range v.Task.Actions {
 		if role := r.RoleOf(v, action); role != "" {
 			matches = append(matches, Match{action, role})
+		} else if v.Task.Saga != nil && action.State().NotWritten() && action.Target() == "" {
+			matches = append(matches, Match{action, Step})
 		}
+	}
+	if !slices.ContainsFunc(matches, func(m Match) bool { return m.Role != Step }) {
+		return nil
 	}
 	return matches
 }

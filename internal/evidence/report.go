@@ -35,7 +35,7 @@ func (r *Report) evidence(v task.View, def *connector.Action, action *task.Write
 	}
 	vars := delivery.Vars(v, action)
 	vars.Object = e.Object
-	quotes := def.System.Quotes(v.Env.Keys, vars, jsonvalue.Must(r.Written), jsonvalue.Must(r.Before), r.Receipt).Record
+	quotes := def.System.Quotes(v.Env.Keys, vars, jsonvalue.Must(r.Written), jsonvalue.Must(r.Before), r.Receipt)
 	e.Written = quotes.Fields(redactFields(def, r.Written))
 	if r.Before != nil || r.BeforeVersion != "" {
 		e.Before = quotes.Fields(redactFields(def, r.Before))
@@ -43,7 +43,7 @@ func (r *Report) evidence(v task.View, def *connector.Action, action *task.Write
 	}
 	if len(r.Receipt) > 0 {
 		body, _ := def.System.Redact(r.Receipt)
-		e.Receipt = &wire.Receipt{Body: quotes.JSON(body)}
+		e.Receipt = &wire.Receipt{Body: quotes.Record.JSON(body)}
 	}
 	lens := delivery.LensOf(v, action)
 	lens.Object = e.Object

@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/wire"
@@ -87,27 +89,30 @@ func Fingerprints(values []string, digest Digest, shortest int) (prints []wire.F
 	return prints
 }
 
-// fold returns a text in lower case and without its spaces and hyphens, and where each of its bytes was.
-func fold(text string) (folded string, offsets []int) {
-	out, offsets := make([]byte, 0, len(text)), make([]int, 0, len(text))
-	for i, c := range []byte(text) {
-		if 'A' <= c && c <= 'Z' {
-			c |= 0x20
+// span is where a character was in a text.
+type span struct{ from, to int }
+
+// fold returns a text in lower case and without its spaces and hyphens, as a URL spells them too, and where each byte came from.
+func fold(text string) (string, []span) {
+	folded, spans := make([]byte, 0, len(text)), make([]span, 0, len(text))
+	for i := 0; i < len(text); {
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if strings.HasPrefix(text[i:], "%20") {
+			size = len("%20")
+		} else if !unicode.IsSpace(r) && r != '+' && !unicode.Is(unicode.Pd, r) {
+			for folded = utf8.AppendRune(folded, unicode.ToLower(r)); len(spans) < len(folded); {
+				spans = append(spans, span{i, i + size})
+			}
 		}
-		if c > ' ' && c != '-' {
-			out, offsets = append(out, c), append(offsets, i)
-		}
+		i += size
 	}
-	return string(out), offsets
+	return string(folded), spans
 }
 
 // forms returns how a system may repeat a value, each folded: as it is, or escaped as it was in the request.
 func forms(value string, shortest int) []string {
 	quoted := jsonvalue.Must(value)
-	all := []string{
-		value, strings.ToUpper(value), strings.ToLower(value), // fold knows only ASCII
-		url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), string(quoted[1 : len(quoted)-1]),
-	}
+	all := []string{value, url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value), string(quoted[1 : len(quoted)-1])}
 	if len(value) >= Distinct {
 		all = append(all, base64.RawStdEncoding.EncodeToString([]byte(value)), base64.RawURLEncoding.EncodeToString([]byte(value)))
 	}
@@ -132,14 +137,14 @@ func (m *Mask) replace(text string, shortest int) string {
 		return text
 	}
 	var out strings.Builder
-	folded, offsets := fold(text)
+	folded, spans := fold(text)
 	done := 0
 	for i := 0; i < len(folded); i++ {
-		if strings.HasPrefix(text[offsets[i]:], wire.Redacted) {
+		if strings.HasPrefix(text[spans[i].from:], wire.Redacted) {
 			i += len(wire.Redacted) - 1
-		} else if n := m.match(text, folded[i:], offsets[i:]); n >= shortest {
-			out.WriteString(text[done:offsets[i]] + wire.Redacted)
-			done, i = offsets[i+n-1]+1, i+n-1
+		} else if n := m.match(text, folded[i:], spans[i:]); n >= shortest {
+			out.WriteString(text[done:spans[i].from] + wire.Redacted)
+			done, i = spans[i+n-1].to, i+n-1
 		}
 	}
 	if done == 0 {
@@ -149,11 +154,11 @@ func (m *Mask) replace(text string, shortest int) string {
 }
 
 // match returns the length of the longest value that begins the rest of the folded text, or 0.
-func (m *Mask) match(text, rest string, offsets []int) (longest int) {
-	at, end := offsets[0], func(n int) int { return offsets[n-1] + 1 }
+func (m *Mask) match(text, rest string, spans []span) (longest int) {
+	at, end := spans[0].from, func(n int) int { return spans[n-1].to }
 	begins := boundary(text, at)
 	for _, form := range m.forms[rest[0]] {
-		if n := len(form); strings.HasPrefix(rest, form) && (n >= Distinct || begins && wholeWord(text, at, end(n))) {
+		if n := len(form); strings.HasPrefix(rest, form) && (n >= Distinct && !inNumber(text, at) && !inNumber(text, end(n)) || begins && wholeWord(text, at, end(n))) {
 			longest = n
 			break
 		}
@@ -170,6 +175,11 @@ func (m *Mask) match(text, rest string, offsets []int) (longest int) {
 // boundary reports that no word runs across the offset. A percent escape ends one.
 func boundary(text string, at int) bool {
 	return at == 0 || at == len(text) || !isWord(text[at-1]) || !isWord(text[at]) || at >= 3 && text[at-3] == '%'
+}
+
+// inNumber reports that digits run across the offset.
+func inNumber(text string, at int) bool {
+	return !boundary(text, at) && isDigit(text[at-1]) && isDigit(text[at])
 }
 
 // wholeWord also rules out a part of a date or a number.

@@ -8,20 +8,22 @@ import (
 )
 
 func TestValuesAreFoundInTheClearAndByFingerprint(t *testing.T) {
-	values, digest := []string{"DE89 3704/0044", "4821", "ok", "shared-value"}, new(datakey.Ring).Digest
+	values, digest := []string{"DE89 3704/0044", "4821", "ok", "shared-value", "jürgen ölman", "1990-05-17"}, new(datakey.Ring).Digest
 	public := map[string]bool{"shared-value": true}
 	known, printed := &mask.Mask{Public: public}, &mask.Mask{Public: public}
 	known.Add(values, 3)
 	printed.AddPrints(mask.Fingerprints(values, digest, 3), digest, 3)
 	for text, want := range map[string]string{
-		"No account 'DE89 3704/0044'.":          "No account '[redacted]'.",
-		"de89 3704/0044 or DE893704/0044":       "[redacted] or [redacted]",
-		"de893704/0044, DE 8937-04/00 44 - x":   "[redacted], [redacted] - x",
-		"/a?iban=DE89+3704%2F0044&b=%224821%22": "/a?iban=[redacted]&b=%22[redacted]%22",
-		"REU4OSAzNzA0LzAwNDQ=":                  "[redacted]=",
-		"PIN 4821. PIN:4821,4821":               "PIN [redacted]. PIN:[redacted],[redacted]",
-		"148210 x4821 4821-01-02 0.4821":        "",
-		"ok, a shared-value stays [redacted]":   "",
+		"No account 'DE89 3704/0044'.":              "No account '[redacted]'.",
+		"de89 3704/0044 or DE893704/0044":           "[redacted] or [redacted]",
+		"de893704/0044, DE 8937-04/00 44 - x":       "[redacted], [redacted] - x",
+		"JÜRGEN\u00a0Ölman, DE89%203704/00\u202f44": "[redacted], [redacted]",
+		"ORD-2199005170 \xff":                       "",
+		"/a?iban=DE89+3704%2F0044&b=%224821%22":     "/a?iban=[redacted]&b=%22[redacted]%22",
+		"REU4OSAzNzA0LzAwNDQ=":                      "[redacted]=",
+		"PIN 4821. PIN:4821,4821":                   "PIN [redacted]. PIN:[redacted],[redacted]",
+		"148210 x4821 4821-01-02 0.4821":            "",
+		"ok, a shared-value stays [redacted]":       "",
 	} {
 		if want == "" {
 			want = text

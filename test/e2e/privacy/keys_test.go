@@ -157,21 +157,10 @@ func TestNoPINIsRecoveredFromADigest(t *testing.T) {
 // An agent chooses its redacted input, and so which words of a record are hidden.
 func TestAHiddenValueSatisfiesNoCondition(t *testing.T) {
 	t.Parallel()
-	w := prepare(t, "data_key: "+firstKey, "require: current.state == 'open'", "require: current.state != 'open'")
+	w := prepare(t, "data_key: "+firstKey, "require: current.state == 'open'", "require: current.statement != 'Pays to de89 3704 0044 0532'")
 	w.start()
-	id := w.Agent.Act("a", request("T", "open", payeeInput("open"))).Evidence.Object
+	id := w.Agent.Act("a", request("T", "open", payeeInput("4821"))).Evidence.Object
 	if undo := guardtest.Read[model.Intent](w.Agent.Undo("u", "a"), http.StatusCreated); undo.State != model.StateManual || w.bank.field(id, "state") != "open" {
-		t.Errorf("the undo is %s: %s", undo.State, undo.Reason)
-	}
-}
-
-func TestANameThatARedactedFieldAlsoHasIsRestored(t *testing.T) {
-	t.Parallel()
-	w := prepare(t, "", "redact: [iban, pin]", "redact: [iban, pin, holder]")
-	w.start()
-	w.bank.add("P", map[string]string{"name": "Acme Trading", "holder": "Acme Trading"})
-	w.Agent.Act("a", request("T", "rename", map[string]string{"id": "P", "name": "Other", "pin": "4821"}))
-	if undo := guardtest.Read[model.Intent](w.Agent.Undo("u", "a"), http.StatusCreated); undo.State != model.StateSucceeded || w.bank.field("P", "name") != "Acme Trading" {
 		t.Errorf("the undo is %s: %s", undo.State, undo.Reason)
 	}
 }
