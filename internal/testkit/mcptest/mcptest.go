@@ -80,7 +80,7 @@ func serveChild(test string) {
 	var s Server
 	ask(context.Background(), test+"/server", Call{}, &s)
 	s.Handle = func(ctx context.Context, call Call) (a Answer) {
-		ask(ctx, test+"/call", call, &a)
+		ask(context.WithoutCancel(ctx), test+"/call", call, &a) // or a cancelled call would get an empty success
 		fmt.Fprint(os.Stdout, a.Stdout)
 		fmt.Fprint(os.Stderr, a.Stderr)
 		if a.Linger {
