@@ -141,12 +141,8 @@ func (r reader) get(path string) object {
 
 func (r reader) export() (lines []object) {
 	var out, problems bytes.Buffer
-	env := func(name string) (string, bool) {
-		value, ok := r.Env[name]
-		return value, ok
-	}
 	args := []string{"export", "--config", filepath.Join(r.Dir, "guard.yaml"), "--tenant", inventory.Tenant}
-	if code := cli.Run(r.t.Context(), args, &cli.Process{Stdout: &out, Stderr: &problems, Env: env}); code != 0 {
+	if code := cli.Run(r.t.Context(), args, &cli.Process{Stdout: &out, Stderr: &problems, Env: r.Lookup}); code != 0 {
 		r.t.Fatalf("the export ended with %d: %s", code, &problems)
 	}
 	for line := range bytes.Lines(out.Bytes()) {

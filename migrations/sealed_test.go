@@ -31,9 +31,8 @@ type sealedRelease struct {
 func (s sealedRelease) guard(code int, args ...string) string {
 	s.t.Helper()
 	var stdout, stderr bytes.Buffer
-	env := func(name string) (string, bool) { return s.Env[name], s.Env[name] != "" }
 	args = append(args, "--config", filepath.Join(s.Dir, "guard.yaml"))
-	if got := cli.Run(s.t.Context(), args, &cli.Process{Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Env: env}); got != code {
+	if got := cli.Run(s.t.Context(), args, &cli.Process{Stdin: strings.NewReader(""), Stdout: &stdout, Stderr: &stderr, Env: s.Lookup}); got != code {
 		s.t.Fatalf("guard %q exited with %d, want %d:\n%s%s", args, got, code, &stdout, &stderr)
 	}
 	return stdout.String()

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"example.com/guard/internal/cli"
 	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/testkit/guardtest"
+	"example.com/guard/internal/testkit/transcript"
 	"example.com/guard/model"
 )
 
@@ -82,29 +82,11 @@ func (o outcome) suggested() []string {
 	return strings.Fields(strings.ReplaceAll(find(o.t, `(?m)^  guard (.*)$`, o.stderr), "'", ""))
 }
 
-// syncBuffer is output that can be read while it grows.
-type syncBuffer struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (r *syncBuffer) Write(p []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.text.Write(p)
-}
-
-func (r *syncBuffer) String() string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.text.String()
-}
-
 // running is a command that has not been waited for.
 type running struct {
 	t              *testing.T
 	args           []string
-	stdout, stderr syncBuffer
+	stdout, stderr transcript.Buffer
 	interrupt      context.CancelFunc
 	ended          chan struct{}
 	code           int

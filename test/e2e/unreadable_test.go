@@ -22,8 +22,7 @@ func (w *world) export() map[string]int {
 		if name == "GUARD_DATABASE_URL" {
 			return w.Config.DatabaseURL, true
 		}
-		value, ok := w.Env[name]
-		return value, ok
+		return w.Lookup(name)
 	}
 	args := []string{"export", "--config", filepath.Join(w.Dir, "guard.yaml"), "--tenant", inventory.Tenant}
 	if code := cli.Run(w.t.Context(), args, &cli.Process{Stdout: &out, Stderr: &problems, Env: env}); code != 0 {

@@ -20,6 +20,7 @@ import (
 	"example.com/guard/internal/conditional/broker"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/demo/localnats"
+	"example.com/guard/internal/testkit/transcript"
 	"example.com/guard/internal/wire"
 	"example.com/guard/participant/natswire"
 )
@@ -269,7 +270,7 @@ func TestCredentialsWorkAndNeverShow(t *testing.T) {
 	defer locked.WaitForShutdown()
 	defer locked.Shutdown()
 	eventually(t, "the server is up", func() bool { return locked.ReadyForConnections(time.Second) })
-	var log lockedBuffer
+	var log transcript.Buffer
 	b := broker.New(slog.New(slog.NewTextHandler(&log, nil)))
 	defer b.Close()
 	publish := func(n connector.NATS) error {
@@ -289,23 +290,6 @@ func TestCredentialsWorkAndNeverShow(t *testing.T) {
 			t.Errorf("%+v: %v\n%s", n, err, log.String())
 		}
 	}
-}
-
-type lockedBuffer struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(p)
-}
-
-func (b *lockedBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.String()
 }
 
 func TestParseReply(t *testing.T) {

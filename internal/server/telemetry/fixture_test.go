@@ -1,18 +1,17 @@
 package telemetry_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 
 	"example.com/guard/internal/platform/config"
 	"example.com/guard/internal/server"
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/internal/testkit/pgtest"
+	"example.com/guard/internal/testkit/transcript"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -67,22 +66,7 @@ func expect(t *testing.T, w *guardtest.World, want map[string]float64) (got map[
 }
 
 // logBuffer is a log that a test reads while the guard writes it.
-type logBuffer struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (l *logBuffer) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(p)
-}
-
-func (l *logBuffer) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.String()
-}
+type logBuffer struct{ transcript.Buffer }
 
 // await waits for a line with all the pairs of key and value.
 func (l *logBuffer) await(t *testing.T, pairs ...string) {
@@ -110,11 +94,7 @@ func startLogging(t *testing.T, opts guardtest.Options) (*guardtest.World, *logB
 	t.Helper()
 	w, book := guardtest.Prepare(t, withLongTimeouts(opts)), &logBuffer{}
 	w.Config.Log.Format = config.LogJSON
-	env := func(name string) (string, bool) {
-		value, ok := w.Env[name]
-		return value, ok
-	}
-	replica, err := server.Start(t.Context(), server.Options{Config: w.Config, Env: env, Log: server.NewLogger(book, w.Config.Log)})
+	replica, err := server.Start(t.Context(), server.Options{Config: w.Config, Env: w.Lookup, Log: server.NewLogger(book, w.Config.Log)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -61,7 +61,7 @@ func (w *world) connect(url string, connections int) *pgxpool.Pool {
 
 func (w *world) eraserOn(pool *pgxpool.Pool) erase.Eraser {
 	w.t.Helper()
-	connectors, err := connector.Load(w.Config.Connectors, func(name string) (string, bool) { return w.Env[name], w.Env[name] != "" })
+	connectors, err := connector.Load(w.Config.Connectors, w.Lookup)
 	must(w.t, err)
 	keys, err := w.Config.DataKeys("")
 	must(w.t, err)

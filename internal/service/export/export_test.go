@@ -27,18 +27,11 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 var longTimeouts = guardtest.Options{Edits: []string{"timeout: 1s", "timeout: 20s"}, ConfigEdits: []string{"lease: 4s", "lease: 60s"}}
 
-func environment(w *guardtest.World) func(string) (string, bool) {
-	return func(name string) (string, bool) {
-		value, ok := w.Env[name]
-		return value, ok
-	}
-}
-
 // run runs `guard export`, and returns its exit code and standard error.
 func run(t *testing.T, w *guardtest.World, out io.Writer, args ...string) (int, string) {
 	var stderr bytes.Buffer
 	args = append([]string{"export", "--config", filepath.Join(w.Dir, "guard.yaml")}, args...)
-	code := cli.Run(t.Context(), args, &cli.Process{Stdout: out, Stderr: &stderr, Env: environment(w)})
+	code := cli.Run(t.Context(), args, &cli.Process{Stdout: out, Stderr: &stderr, Env: w.Lookup})
 	return code, stderr.String()
 }
 
@@ -179,7 +172,7 @@ func TestExportOfTheEmbeddedDatabase(t *testing.T) {
 		t.Fatalf("with no database: %d %s", code, stderr)
 	}
 
-	guard, err := server.Start(t.Context(), server.Options{Config: w.Config, Env: environment(w), DataDir: dir, Log: slog.New(slog.DiscardHandler)})
+	guard, err := server.Start(t.Context(), server.Options{Config: w.Config, Env: w.Lookup, DataDir: dir, Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -85,8 +85,6 @@ func (w *world) connect() *pgx.Conn {
 
 func (w *world) configFile() string { return filepath.Join(w.Dir, "guard.yaml") }
 
-func (w *world) lookup(name string) (string, bool) { return w.Env[name], w.Env[name] != "" }
-
 // configure sets the data key, and then the previous ones.
 func (w *world) configure(keys ...string) {
 	w.t.Helper()
@@ -96,7 +94,7 @@ func (w *world) configure(keys ...string) {
 	}
 	must(w.t, os.WriteFile(w.configFile(), []byte(text), 0o600))
 	var err error
-	w.Config, err = config.Load(w.configFile(), w.lookup)
+	w.Config, err = config.Load(w.configFile(), w.Lookup)
 	must(w.t, err)
 }
 
@@ -175,7 +173,7 @@ func offline(t *testing.T, args ...string) outcome {
 }
 
 func (w *world) guard(args ...string) outcome {
-	return run(w.t, w.lookup, append(args, "--config", w.configFile())...)
+	return run(w.t, w.Lookup, append(args, "--config", w.configFile())...)
 }
 
 // exits checks the exit code, and that the output holds each text. A run of white space counts as one space.

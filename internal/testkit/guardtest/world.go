@@ -92,7 +92,7 @@ func Prepare(t testing.TB, opts Options) *World {
 	files := "connectors: " + w.files("connector", append(connectors, opts.Connectors...)) + "\nsagas: " + w.files("saga", append(sagas, opts.Sagas...))
 	w.write("guard.yaml", w.edit(inventory.Config, append([]string{"connectors: [inventory.yaml]", files + "\ndatabase_connections: 8\nshutdown_timeout: 5s"}, opts.ConfigEdits...)...))
 	var err error
-	if w.Config, err = config.Load(filepath.Join(w.Dir, "guard.yaml"), w.lookup); err != nil {
+	if w.Config, err = config.Load(filepath.Join(w.Dir, "guard.yaml"), w.Lookup); err != nil {
 		t.Fatal(err)
 	}
 	if opts.Configure != nil {
@@ -133,7 +133,8 @@ func migrate(ctx context.Context, url string) error {
 	return err
 }
 
-func (w *World) lookup(name string) (string, bool) {
+// Lookup is os.LookupEnv for Env.
+func (w *World) Lookup(name string) (string, bool) {
 	value, ok := w.Env[name]
 	return value, ok
 }
@@ -170,7 +171,7 @@ func (w *World) teach(database, name string, stock int) *inventory.System {
 func (w *World) Replica(changes ...func(*server.Options)) *server.Replica {
 	w.t.Helper()
 	log := slog.New(slog.NewTextHandler(w.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	opts := server.Options{Config: w.Config, Env: w.lookup, Log: log, Version: "test"}
+	opts := server.Options{Config: w.Config, Env: w.Lookup, Log: log, Version: "test"}
 	if _, measuring := w.t.(*testing.B); !measuring {
 		opts.Wrap = checkResponses(w.t)
 	}

@@ -9,6 +9,7 @@ import (
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/internal/testkit/pgtest"
+	"example.com/guard/internal/testkit/transcript"
 	"example.com/guard/model"
 )
 
@@ -41,7 +42,7 @@ func TestNoErasedValueIsAnywhere(t *testing.T) {
 				w = prepareOn(t, guardtest.Permitted(t, time.Hour).Serving.URL, "retention: 1h\ndata_key: "+firstKey)
 			}
 			w.receiverDown.Store(true)
-			customers := tell(w, 7, &transcript{})
+			customers := tell(w, 7, &transcript.Buffer{})
 			w.Admin.PutGrant("privacy", "group:privacy", model.ReachAny, "erase", "bank")
 			before := w.stored()
 

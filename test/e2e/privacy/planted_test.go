@@ -11,6 +11,7 @@ import (
 
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/testkit/guardtest"
+	"example.com/guard/internal/testkit/transcript"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
@@ -22,7 +23,7 @@ type customer struct {
 	task, id string
 	// redacted are the values of fields under `redact`, and personal all the others.
 	redacted, personal []string
-	answers            *transcript
+	answers            *transcript.Buffer
 }
 
 func (c *customer) plant(into *[]string, format string) string {
@@ -184,7 +185,7 @@ var stories = []struct {
 }
 
 // tell runs every story in the seed's order, each at one of two replicas.
-func tell(w *world, seed uint64, answers *transcript) (customers []*customer) {
+func tell(w *world, seed uint64, answers *transcript.Buffer) (customers []*customer) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	first, second := w.start(), w.start()
 	for _, i := range random.Perm(len(stories)) {
@@ -218,7 +219,7 @@ func TestNoRedactedValueIsAnywhere(t *testing.T) {
 		t.Run(config, func(t *testing.T) {
 			t.Parallel()
 			w := prepare(t, config)
-			var answers transcript
+			var answers transcript.Buffer
 			// A write that is still held has its input stored while the search runs.
 			w.start()
 			held := &customer{world: w, rand: rand.New(rand.NewPCG(99, 0)), task: "waiting", answers: &answers}

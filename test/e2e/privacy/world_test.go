@@ -10,7 +10,6 @@ import (
 	"net/http/httptest"
 	"path/filepath"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -21,6 +20,7 @@ import (
 	"example.com/guard/internal/server"
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/internal/testkit/pgtest"
+	"example.com/guard/internal/testkit/transcript"
 	"example.com/guard/model"
 )
 
@@ -31,30 +31,12 @@ const (
 	secondKey = "the second data key of these tests"
 )
 
-// transcript collects what several goroutines write.
-type transcript struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (t *transcript) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.Write(p)
-}
-
-func (t *transcript) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.String()
-}
-
 // world is guards that log and notify into transcripts, and a bank.
 type world struct {
 	*guardtest.World
 	t          *testing.T
 	bank       *bank
-	log, hooks transcript
+	log, hooks transcript.Buffer
 	db         *pgx.Conn
 	// receiverDown leaves notifications queued.
 	receiverDown atomic.Bool
@@ -98,15 +80,13 @@ func (w *world) connect() {
 	w.t.Cleanup(func() { _ = w.db.Close(w.t.Context()) })
 }
 
-func (w *world) lookup(name string) (string, bool) { return w.Env[name], w.Env[name] != "" }
-
 // try starts a replica. Any keys replace the configuration's: the current one, and then the previous ones.
 func (w *world) try(keys ...string) (*server.Replica, error) {
 	cfg := *w.Config
 	if len(keys) > 0 {
 		cfg.DataKey, cfg.PreviousDataKeys = keys[0], keys[1:]
 	}
-	replica, err := server.Start(w.t.Context(), server.Options{Config: &cfg, Env: w.lookup, Log: slog.New(slog.NewJSONHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
+	replica, err := server.Start(w.t.Context(), server.Options{Config: &cfg, Env: w.Lookup, Log: slog.New(slog.NewJSONHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
 	if err == nil {
 		w.t.Cleanup(replica.Stop)
 	}
@@ -128,7 +108,7 @@ func (w *world) guard(args ...string) string {
 	w.t.Helper()
 	var out, errs bytes.Buffer
 	args = append(args, "--config", filepath.Join(w.Dir, "guard.yaml"), "--tenant", "tenant-demo")
-	if code := cli.Run(w.t.Context(), args, &cli.Process{Stdin: strings.NewReader(""), Stdout: &out, Stderr: &errs, Env: w.lookup}); code != 0 {
+	if code := cli.Run(w.t.Context(), args, &cli.Process{Stdin: strings.NewReader(""), Stdout: &out, Stderr: &errs, Env: w.Lookup}); code != 0 {
 		w.t.Fatalf("guard %s: exit %d: %s%s", args[0], code, &out, &errs)
 	}
 	return out.String()

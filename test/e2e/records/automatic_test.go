@@ -16,12 +16,8 @@ import (
 // check runs `guard check` on a world's files, and reports whether it found them valid.
 func check(t *testing.T, w *guardtest.World, flags ...string) (output string, valid bool) {
 	var out bytes.Buffer
-	env := func(name string) (string, bool) {
-		value, ok := w.Env[name]
-		return value, ok
-	}
 	args := append([]string{"check", "--config", filepath.Join(w.Dir, "guard.yaml")}, flags...)
-	code := cli.Run(t.Context(), args, &cli.Process{Stdout: &out, Stderr: &out, Env: env})
+	code := cli.Run(t.Context(), args, &cli.Process{Stdout: &out, Stderr: &out, Env: w.Lookup})
 	// The folder is named after the test, so it could mention anything.
 	return strings.ReplaceAll(out.String(), w.Dir, ""), code == 0
 }
