@@ -140,7 +140,7 @@ func (p *peer) sanitize(o wire.Observation, vars wire.Vars, response wire.Respon
 	if o.Outcome == wire.Applied {
 		s = p.recordScrubber()
 		s.quotes = quotes.Record
-		o.Fields, o.Fingerprints = quotes.Fields(s.fields(o.Fields)), quotes.Answered
+		o.Fields, o.Fingerprints = quotes.Fields(s.fields(o.Fields)), quotes.Answered()
 	} else {
 		o.Fields, o.RetryAfter = quotes.Error.Fields(s.fields(o.Fields)), retryAfter(response.Header, time.Now())
 	}

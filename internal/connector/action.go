@@ -19,6 +19,8 @@ type Action struct {
 	Type wire.ActionType
 	// Scope lists the fields that it writes.
 	Scope []string
+	// Sets adds to those the fields that its request or an undo's spells out.
+	Sets record.Names
 	// Compensations are in file order.
 	Compensations []*Compensation
 	TrustReported bool
@@ -100,6 +102,7 @@ func (c *compiler) action(own *yamlfile.Node, objects map[string]*Object) *Actio
 	a.Hold, a.Approval = c.hold(at, f.Hold), c.approval(at.At("approval"), &f)
 	a.writes = c.expression(at.At("writes"), writesEnv.Expr, f.Writes)
 	c.actionRoute(at, &f, a)
+	a.Sets = a.alwaysWrites()
 	c.checkKept(at, a)
 	return a
 }

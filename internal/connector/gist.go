@@ -12,13 +12,13 @@ const LastOutput = ", and its last output was: "
 // Gist says why a call failed, without what its reason may quote of a record. It is for the places that are not that record's
 // own, where no erasure would find it: the log, a span, and the outage that other writes wait for.
 func (s *System) Gist(o wire.Observation) string {
-	switch {
-	case o.Receipt != nil:
+	if o.Receipt != nil {
 		return s.Answered(o.Receipt.Status) + "."
-	case o.Unreachable:
-		cause, _, _ := strings.Cut(o.Reason, LastOutput)
-		return strings.TrimSuffix(cause, ".") + "."
 	}
-	cause, _, _ := strings.Cut(o.Reason, ": ") // an expression's error follows
+	beforeQuote := ": " // an expression's error follows
+	if o.Unreachable {
+		beforeQuote = LastOutput
+	}
+	cause, _, _ := strings.Cut(o.Reason, beforeQuote)
 	return strings.TrimSuffix(cause, ".") + "."
 }

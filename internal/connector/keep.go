@@ -69,15 +69,15 @@ func (a *Action) Keep(vars wire.Vars) *wire.Keep {
 		_, found := slices.BinarySearch(mentioned, key)
 		return found
 	})
-	keep := &wire.Keep{Named: a.Object.keep, Written: slices.Compact(slices.Sorted(slices.Values(slices.Concat(written, a.AlwaysWrites()))))}
+	keep := &wire.Keep{Named: a.Object.keep, Written: slices.Compact(slices.Sorted(slices.Values(slices.Concat(written, a.Sets))))}
 	if !a.IsUpdate() && a.Object.HasParts() {
 		keep.Listed = listed
 	}
 	return keep
 }
 
-// AlwaysWrites returns the fields that the connector's text shows the action or an undo of it to set.
-func (a *Action) AlwaysWrites() record.Names {
+// alwaysWrites returns the fields that the connector's text shows the action or an undo of it to set.
+func (a *Action) alwaysWrites() record.Names {
 	names := slices.Concat(a.Scope, a.bodyKeys)
 	for _, c := range a.Compensations {
 		names = append(names, c.bodyKeys...)
@@ -119,9 +119,9 @@ func (a *Action) Hashes(evidence ...string) bool {
 	case path[0] == "receipt":
 		return path[1] == "body" && len(path) > 2 && !named.NamesTail(path[2:]...)
 	case path[0] == "parts":
-		return !named.Overlaps(field) && !a.AlwaysWrites().Overlaps(path[1])
+		return !named.Overlaps(field) && !a.Sets.Overlaps(path[1])
 	case path[0] == "written", path[0] == "before":
-		return !named.Overlaps(field) && !a.AlwaysWrites().Overlaps(path[1]) && !strings.EqualFold(path[1], "id")
+		return !named.Overlaps(field) && !a.Sets.Overlaps(path[1]) && !strings.EqualFold(path[1], "id")
 	}
 	return false
 }

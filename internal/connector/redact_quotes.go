@@ -40,13 +40,23 @@ func (s *System) Fingerprints(keys *datakey.Ring, tenant wire.Tenant, task wire.
 // else. Both are nil if there is nothing to look for.
 type Quotes struct {
 	Record, Error *mask.Mask
-	// Answered finds the documents' values in later answers.
-	Answered []wire.Fingerprint
 
 	// own is the mask for the fields that the write sets, which its undo must have. A contact's name may also be that of its
 	// redacted account, and an amount may equal a PIN, so it has only the distinct values that a caller has sent.
 	own  *mask.Mask
 	sets func(field string) bool
+
+	answered []string
+	digest   mask.Digest
+}
+
+// Answered returns what finds the documents' values in later answers.
+func (q Quotes) Answered() []wire.Fingerprint {
+	prints := mask.Fingerprints(q.answered, q.digest, shortestInError)
+	for i := range prints {
+		prints[i].Answered = true
+	}
+	return prints
 }
 
 // Fields masks a record.
@@ -90,15 +100,11 @@ func (s *System) Quotes(keys *datakey.Ring, vars wire.Vars, documents ...json.Ra
 		m.AddPrints(prints[true], digest, shortestAnswered)
 		return m
 	}
-	quotes := Quotes{
+	return Quotes{
 		Record: build(shortestInRecord, mask.Distinct), Error: build(shortestInError, shortestInError), own: build(mask.Distinct, math.MaxInt),
 		sets:     func(field string) bool { return public[field] || slices.Contains(vars.Sets, field) },
-		Answered: mask.Fingerprints(answered, digest, shortestInError),
+		answered: answered, digest: digest,
 	}
-	for i := range quotes.Answered {
-		quotes.Answered[i].Answered = true
-	}
-	return quotes
 }
 
 // Documents returns the places in an answer where `redact` can find fields.

@@ -48,6 +48,11 @@ func Adopt(v task.View, action *task.Write, foreign task.Snapshot) task.Snapshot
 	return foreign
 }
 
+// AdoptFields is Adopt for a record without its parts.
+func AdoptFields(v task.View, action *task.Write, foreign wire.Fields) wire.Fields {
+	return Adopt(v, action, task.Snapshot{Fields: foreign}).Fields
+}
+
 // requestVars gives a request the whole of the read that has just come, so that it can send a record back as it is.
 func (t *transition) requestVars() wire.Vars {
 	vars := t.vars()

@@ -124,7 +124,7 @@ func withAnswered(prints, answered []wire.Fingerprint) []wire.Fingerprint {
 // setBy returns the fields that a write's action always sets, if its system redacts.
 func setBy(v task.View, w *task.Write) []string {
 	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, w.Type); ok && def.System.HasRedactions() {
-		return def.AlwaysWrites()
+		return def.Sets
 	}
 	return nil
 }

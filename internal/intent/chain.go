@@ -100,10 +100,7 @@ func earlierRecord(v task.View, action *task.Write, others []task.Entry) wire.Fi
 			standing = append(standing, record.Diff(p.Before, p.Left).Fields()...)
 		case p.Before != nil && e.Undo().SentAt().After(action.SentAt()):
 			p.Fields = slices.DeleteFunc(slices.Clone(p.Fields), standing.Overlaps)
-			adopt := func(fields wire.Fields) wire.Fields {
-				return delivery.Adopt(v, action, task.Snapshot{Fields: fields}).Fields
-			}
-			earlier = p.TakeBack(earlier, adopt(p.Before), adopt(p.Left))
+			earlier = p.TakeBack(earlier, delivery.AdoptFields(v, action, p.Before), delivery.AdoptFields(v, action, p.Left))
 		}
 	}
 	if len(record.Diff(before, earlier)) == 0 {
@@ -242,7 +239,7 @@ func (c *chain) sameParts(later *task.Write) bool {
 // sameFields reports that the later write found the record as the chain has it, where one version can stand for two states.
 func (c *chain) sameFields(later *task.Write) bool {
 	return !c.action.Action.VersionsRepeat && !later.Action.VersionsRepeat ||
-		len(delivery.PictureOf(c.View, c.action).WithBaseline(c.Baseline).SureChanges(c.adopt(&task.Snapshot{Fields: later.Evidence.Earlier()}).Fields)) == 0
+		len(delivery.PictureOf(c.View, c.action).WithBaseline(c.Baseline).SureChanges(delivery.AdoptFields(c.View, c.action, later.Evidence.Earlier()))) == 0
 }
 
 // continuesChain reports that undoing a later write brings back the record as it was at the version: the guard saw

@@ -141,8 +141,8 @@ func (p preview) afterLaterUndo(f *Forecast, action *task.Write, c *connector.Co
 	case c.Tolerance != nil && !f.passesOver:
 		if found := later.action.Evidence; found != nil && found.Whole().Before != nil { // that undo brings back the record as its write found it
 			left := delivery.PictureOf(p.View, action)
-			earlier := delivery.Adopt(p.View, action, task.Snapshot{Fields: found.Earlier()})
-			if slices.ContainsFunc(left.Changes(earlier.Fields), func(change record.Change) bool { return left.Owns(change.Field) || !c.Tolerance.Covers(change.Field) }) {
+			earlier := delivery.AdoptFields(p.View, action, found.Earlier())
+			if slices.ContainsFunc(left.Changes(earlier), func(change record.Change) bool { return left.Owns(change.Field) || !c.Tolerance.Covers(change.Field) }) {
 				return WouldConflict, fmt.Sprintf("%s changed between this write and the next.", f.Object)
 			}
 		}

@@ -65,16 +65,13 @@ func (l Lens) body(body json.RawMessage, o wire.Observation) json.RawMessage {
 		}
 		return [2]string{path[len(path)-1], text(leaf)}
 	}
-	stored := map[[2]string]bool{}
-	for _, document := range []json.RawMessage{l.Input, jsonvalue.Must(o.Fields)} {
-		mapLeaves(document, nil, func(path []string, leaf json.RawMessage) json.RawMessage {
-			stored[member(path, leaf)] = true
-			return leaf
-		})
-	}
-	hashed := map[string]bool{}
+	stored, hashed := map[[2]string]bool{}, map[string]bool{}
+	mapLeaves(l.Input, nil, func(path []string, leaf json.RawMessage) json.RawMessage {
+		stored[member(path, leaf)] = true
+		return leaf
+	})
 	mapLeaves(jsonvalue.Must(o.Fields), nil, func(path []string, leaf json.RawMessage) json.RawMessage {
-		hashed[strings.Join(path, ".")] = isHash(leaf)
+		stored[member(path, leaf)], hashed[strings.Join(path, ".")] = true, isHash(leaf)
 		return leaf
 	})
 	// The record tells an envelope from one of its own fields: `name` does not keep owner.name.

@@ -77,8 +77,8 @@ func (db *Database) check(ctx context.Context, cfg *config.Config) (err error) {
 
 // Unlock opens the keyring. Migrating needs no key, so that it can be done by somebody who has none.
 func (db *Database) Unlock(ctx context.Context, cfg *config.Config, dataDir string) error {
-	// A database that has had a key gets no new one, which could not open it.
-	if _, err := store.ReadKeys(ctx, db.Pool, nil); !errors.Is(err, datakey.ErrKeyNeeded) {
+	embedded := cfg.DatabaseURL == ""
+	if embedded && !db.hasKey(ctx) { // a new key could not open one that has
 		if err := cfg.EnsureDataKey(dataDir); err != nil {
 			return fmt.Errorf("cannot make a data key: %w", err)
 		}
@@ -87,10 +87,15 @@ func (db *Database) Unlock(ctx context.Context, cfg *config.Config, dataDir stri
 	if err == nil {
 		db.Keys, err = store.UnlockKeys(ctx, db.Pool, keys)
 	}
-	if errors.Is(err, datakey.ErrKeyNeeded) && cfg.DatabaseURL == "" {
+	if errors.Is(err, datakey.ErrKeyNeeded) && embedded {
 		return fmt.Errorf("%w, or put %s back", err, config.EmbeddedKeyFile(dataDir))
 	}
 	return err
+}
+
+func (db *Database) hasKey(ctx context.Context) bool {
+	_, err := store.ReadKeys(ctx, db.Pool, nil)
+	return errors.Is(err, datakey.ErrKeyNeeded)
 }
 
 // Close ends the connections, and the embedded server if there is one.

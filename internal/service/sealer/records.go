@@ -119,13 +119,13 @@ func evidenceRecord(h store.Held) seal.Record {
 	}
 	e, r := *h.Evidence.Whole(), ShownEvidence(h.Task, h.ID, view.Evidence(h.Evidence))
 	r.Shown, r.Parts[seal.StoredNoVersion] = false, erasable(e.NoVersion)
-	var room [512]byte
-	if lookup := e.Receipt != nil && e.Receipt.Lookup; lookup || e.Footprint != nil || len(e.Before)+len(e.OutOfScope)+len(e.OutOfScopeBefore)+len(e.PartsBefore) > 0 {
-		r.Parts[seal.StoredValues] = addFields(room[:0], e.Before, e.OutOfScope, e.OutOfScopeBefore, e.PartsBefore).Flags(lookup).Add(string(jsonvalue.Must(e.Footprint))).Digest()
-	}
+	stored := []map[string]json.RawMessage{e.Before, e.OutOfScope, e.OutOfScopeBefore, e.PartsBefore}
 	if record.Holds(e.Written, record.HashMark) || record.Holds(e.Parts, record.HashMark) { // no export shows the hashes
-		r.Parts[seal.StoredValues] = addFields(room[:0], e.Before, e.OutOfScope, e.OutOfScopeBefore, e.PartsBefore, e.Written, e.Parts).
-			Flags(e.Receipt != nil && e.Receipt.Lookup).Add(string(jsonvalue.Must(e.Footprint))).Digest()
+		stored = append(stored, e.Written, e.Parts)
+	}
+	var room [512]byte
+	if lookup := e.Receipt != nil && e.Receipt.Lookup; lookup || e.Footprint != nil || slices.ContainsFunc(stored, func(f map[string]json.RawMessage) bool { return len(f) > 0 }) {
+		r.Parts[seal.StoredValues] = addFields(room[:0], stored...).Flags(lookup).Add(string(jsonvalue.Must(e.Footprint))).Digest()
 	}
 	if numbers := (seal.Text{}).Flags(e.Version.Number, e.BeforeVersion.Number); numbers[0] != 0 {
 		r.Parts[seal.StoredNumbers] = numbers.Digest()

@@ -91,6 +91,14 @@ type Explanation struct {
 
 // Describe returns the handoff's explanation. readable says whether the connector has a way to read the record.
 func Describe(h model.Handoff, readable bool) Explanation {
+	s := describe(h, readable)
+	if h.Action != nil && !h.Action.ErasedAt.IsZero() {
+		s.Since, s.Input = []i18n.Message{message(h, "since.erased")}, false
+	}
+	return s
+}
+
+func describe(h model.Handoff, readable bool) Explanation {
 	cause := CauseOf(h)
 	s := Explanation{
 		Why: message(h, "why."+wording(h)), Details: details(h), Unattended: unattended(h), ByOwner: byOwner(h),
@@ -99,21 +107,15 @@ func Describe(h model.Handoff, readable bool) Explanation {
 	if h.Action == nil {
 		return s
 	}
-	erased := !h.Action.ErasedAt.IsZero()
 	if cause == Approval {
 		s.Did, s.Since, s.Input = message(h, "did.asks"), proposal(h), true
 		if h.State == model.HandoffStateClosed {
 			s.Did = message(h, "did.asked")
 		}
-		if erased {
-			s.Since, s.Input = []i18n.Message{message(h, "since.erased")}, false
-		}
 		return s
 	}
 	s.Did, s.Since = message(h, didKey(h)), since(h, readable)
-	if s.Input = !erased && (h.Action.Evidence == nil || len(h.Diff) == 0); erased {
-		s.Since = []i18n.Message{message(h, "since.erased")}
-	}
+	s.Input = h.Action.Evidence == nil || len(h.Diff) == 0
 	if len(h.Action.Differs) > 0 {
 		s.Differs = message(h, "did.differs", "fields", strings.Join(h.Action.Differs, ", "))
 	}
