@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // Growth compares a full database with one a tenth of its size.
@@ -32,7 +30,7 @@ var pages = []string{
 	"/v1/handoffs?state=open", "/v1/handoffs?owner=reservations", "/v1/handoffs?kind=conflict", "/v1/events",
 }
 
-func (r *harness) growth(ctx context.Context, writes, rounds int, interval time.Duration) (report Report, err error) {
+func (r *harness) growth(ctx context.Context, writes int, p pace) (report Report, err error) {
 	g := &Growth{Writes: writes, Handoffs: writes / 10, Throughput: map[int]float64{}}
 	small, err := r.startFilledGuard(ctx, "small", writes/10)
 	if err != nil {
@@ -44,7 +42,7 @@ func (r *harness) growth(ctx context.Context, writes, rounds int, interval time.
 	}
 	for _, path := range pages {
 		var times [2][]time.Duration
-		for i := range 20 * rounds {
+		for i := range 20 * p.rounds {
 			err := []*server{small, full}[i%2].withConn(ctx, func(c *conn) error {
 				began := time.Now()
 				err := c.do(http.MethodGet, path, "", "", http.StatusOK, `"items":[{`)
@@ -60,7 +58,7 @@ func (r *harness) growth(ctx context.Context, writes, rounds int, interval time.
 		g.Pages = append(g.Pages, page)
 	}
 	for _, clients := range []int{1, manyClients} {
-		rows, err := r.rows(ctx, succeeds, clients, rounds, interval, full, small)
+		rows, err := r.rows(ctx, succeeds, clients, p, full, small)
 		if err != nil {
 			return report, err
 		}
@@ -85,17 +83,10 @@ func (r *harness) startFilledGuard(ctx context.Context, name string, writes int)
 	if err != nil {
 		return nil, err
 	}
-	db, err := pgx.Connect(ctx, s.database)
-	if err != nil {
+	if err := cmp.Or(s.awaitSeals(ctx), execAll(ctx, s.db, fmt.Sprintf(copySeeds, writes/2), "VACUUM ANALYZE")); err != nil {
 		return nil, err
 	}
-	defer func() { _ = db.Close(ctx) }()
-	for _, sql := range []string{fmt.Sprintf(copySeeds, writes/2), "VACUUM ANALYZE", "CHECKPOINT"} {
-		if _, err := db.Exec(ctx, sql); err != nil {
-			return nil, err
-		}
-	}
-	return s, nil
+	return s, s.settle(ctx)
 }
 
 const copySeeds = `

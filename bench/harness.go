@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"net"
@@ -11,6 +12,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -22,7 +25,7 @@ import (
 	"example.com/guard/internal/platform/embeddedpg"
 )
 
-// Both servers take their settings from the variables of the sample inventory's configuration.
+// All servers take their settings from the variables of the sample inventory's configuration.
 const (
 	listenVariable   = "GUARD_LISTEN"
 	databaseVariable = "GUARD_DATABASE_URL"
@@ -31,6 +34,13 @@ const (
 	secret           = "a benchmark secret of thirty-two bytes"
 	// poolSize is the guard's default, and what DBOS gets too.
 	poolSize = 20
+)
+
+var (
+	//go:embed orders.yaml
+	ordersConnector []byte
+	//go:embed order-pair.yaml
+	ordersSaga []byte
 )
 
 // harness is what a run shares: one PostgreSQL, one stub, and the guard's files.
@@ -61,11 +71,7 @@ func newHarness(ctx context.Context, guardBinary string) (_ *harness, err error)
 	if r.db, err = pgx.Connect(ctx, r.postgres.URL()); err != nil {
 		return nil, err
 	}
-	var durable bool
-	if err := r.db.QueryRow(ctx, `SELECT current_setting('fsync') = 'on' AND current_setting('synchronous_commit') = 'on'`).Scan(&durable); err != nil || !durable {
-		return nil, cmp.Or(err, errors.New("PostgreSQL does not sync its commits"))
-	}
-	if err := r.recycleWAL(ctx); err != nil {
+	if err := r.preparePostgres(ctx); err != nil {
 		return nil, err
 	}
 	listener, err := listen(ctx)
@@ -74,91 +80,130 @@ func newHarness(ctx context.Context, guardBinary string) (_ *harness, err error)
 	}
 	go r.stub.serve(listener)
 	r.stubURL, r.closers = "http://"+listener.Addr().String(), append(r.closers, func() { _ = listener.Close() })
-	return r, errors.Join(r.write("inventory.yaml", inventory.Connector), r.write("saga.yaml", inventory.Saga),
-		r.write("guard.yaml", fmt.Appendf(nil, "%s\nsagas: [saga.yaml]\nlog: {level: warn}\ndatabase_connections: %d\n", inventory.Config, poolSize)))
+	settings := strings.Replace(string(inventory.Config), "[inventory.yaml]", "[inventory.yaml, orders.yaml]", 1)
+	return r, errors.Join(
+		r.write("inventory.yaml", inventory.Connector), r.write("saga.yaml", inventory.Saga), r.write("orders.yaml", ordersConnector), r.write("order-pair.yaml", ordersSaga),
+		r.write("guard.yaml", fmt.Appendf(nil, "%s\nsagas: [saga.yaml, order-pair.yaml]\nlog: {level: warn}\ndatabase_connections: %d\n", settings, poolSize)))
 }
 
 func (r *harness) write(name string, text []byte) error {
 	return os.WriteFile(filepath.Join(r.dir, name), text, 0o600)
 }
 
-// recycleWAL gives the new cluster the spare log files that one in service has. Until its first checkpoints,
-// PostgreSQL would else stop every commit while it makes each file.
-func (r *harness) recycleWAL(ctx context.Context) error {
-	const files = 32
-	statements := []string{"ALTER SYSTEM SET min_wal_size = '1GB'", "SELECT pg_reload_conf()"}
-	for range files {
-		statements = append(statements, "SELECT pg_logical_emit_message(true, 'bench', '')", "SELECT pg_switch_wal()")
-	}
-	for _, sql := range append(statements, "CHECKPOINT") {
-		if _, err := r.db.Exec(ctx, sql); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func listen(ctx context.Context) (net.Listener, error) {
 	return new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 }
 
-func (r *harness) close() {
-	for _, closer := range slices.Backward(r.closers) {
-		closer()
-	}
-}
-
-// server is a process under test.
-type server struct {
-	name, address, database, token string
-	pid                            int
-}
-
-func (r *harness) start(ctx context.Context, name, program string, args ...string) (s *server, err error) {
-	s = &server{name: name}
-	if s.database, err = r.postgres.EnsureDatabase(ctx, name); err != nil {
-		return nil, err
-	}
+// freeAddress is one on loopback that a server can take.
+func freeAddress(ctx context.Context) (string, error) {
 	free, err := listen(ctx)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	s.address = free.Addr().String()
-	_ = free.Close()
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Stderr = os.Stderr
-	cmd.Env = append(os.Environ(), listenVariable+"="+s.address, databaseVariable+"="+s.database, stubVariable+"="+r.stubURL, "INVENTORY_TOKEN=stub", "GUARD_JWT_SECRET="+secret)
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	s.pid, r.closers = cmd.Process.Pid, append(r.closers, func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
-	const startTimeout = time.Minute
-	for end := time.Now().Add(startTimeout); time.Now().Before(end) && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
-		if err = s.withConn(ctx, func(c *conn) error { return c.do(http.MethodGet, "/readyz", "", "", http.StatusOK, "") }); err == nil {
-			return s, nil
-		}
-	}
-	return nil, fmt.Errorf("%s did not start: %w", name, cmp.Or(err, ctx.Err()))
+	return free.Addr().String(), free.Close()
 }
 
-func (r *harness) startDBOS(ctx context.Context) (*server, error) {
-	self, err := os.Executable()
-	if err != nil {
+func (r *harness) close() { r.closeSince(0) }
+
+// closeSince ends what has been started since there were that many closers.
+func (r *harness) closeSince(mark int) {
+	for _, closer := range slices.Backward(r.closers[mark:]) {
+		closer()
+	}
+	r.closers = r.closers[:mark]
+}
+
+// server is a coordinator under test.
+type server struct {
+	name, address, database, token string
+	sagas                          route
+	// pid is its process, and helpers are any others that it needs, apart from PostgreSQL.
+	pid     int
+	helpers []int
+	// db is the benchmark's own connection to its database, if it has one.
+	db    *pgx.Conn
+	seals bool
+}
+
+// route is where a server takes a saga, and the status that it answers with.
+type route struct {
+	path   string
+	status int
+}
+
+func (s *server) pids() []int { return append([]int{s.pid}, s.helpers...) }
+
+// start runs a server on a new database, which is dropped when the server is ended.
+func (r *harness) start(ctx context.Context, name, program string, args ...string) (s *server, err error) {
+	s = &server{name: name, sagas: route{"/v1/sagas", http.StatusCreated}}
+	database := "bench_" + name
+	if s.database, err = r.postgres.EnsureDatabase(ctx, database); err != nil {
 		return nil, err
 	}
-	return r.start(ctx, "dbos", self, "--serve-dbos")
+	if s.db, err = pgx.Connect(ctx, s.database); err != nil {
+		return nil, err
+	}
+	db := s.db
+	r.closers = append(r.closers, func() {
+		_ = db.Close(ctx)
+		if err := execAll(ctx, r.db, "DROP DATABASE "+pgx.Identifier{database}.Sanitize()+" WITH (FORCE)"); err != nil && ctx.Err() == nil {
+			fmt.Fprintln(os.Stderr, "bench:", err)
+		}
+	})
+	if s.address, err = freeAddress(ctx); err != nil {
+		return nil, err
+	}
+	if s.pid, err = r.spawn(ctx, r.environment(s), program, args...); err != nil {
+		return nil, err
+	}
+	return s, s.await(ctx, func(c *conn) error { return c.do(http.MethodGet, "/readyz", "", "", http.StatusOK, "") })
+}
+
+func (r *harness) environment(s *server) []string {
+	return append(os.Environ(), listenVariable+"="+s.address, databaseVariable+"="+s.database, stubVariable+"="+r.stubURL, "INVENTORY_TOKEN=stub", "GUARD_JWT_SECRET="+secret)
+}
+
+func (r *harness) spawn(ctx context.Context, env []string, program string, args ...string) (pid int, err error) {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Stderr, cmd.Env = os.Stderr, env
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	ended := make(chan struct{})
+	go func() { _ = cmd.Wait(); close(ended) }() // it has said why
+	r.closers = append(r.closers, func() { _ = cmd.Process.Kill(); <-ended })
+	return cmd.Process.Pid, nil
+}
+
+// await repeats a request until the server has started and answers it.
+func (s *server) await(ctx context.Context, request func(*conn) error) (err error) {
+	const startTimeout = time.Minute
+	for end := time.Now().Add(startTimeout); time.Now().Before(end) && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		if err = s.withConn(ctx, request); err == nil {
+			return nil
+		}
+		if syscall.Kill(s.pid, 0) != nil { // signal 0 only asks whether it is there
+			return fmt.Errorf("%s ended as it started", s.name)
+		}
+	}
+	return fmt.Errorf("%s did not start: %w", s.name, cmp.Or(err, ctx.Err()))
 }
 
 func (r *harness) startGuard(ctx context.Context, name string) (*server, error) {
 	return r.startGuardWith(ctx, name, "guard.yaml")
 }
 
-// startGuardWith runs the real `guard serve` on a database of that name, and grants an agent its own tasks.
 func (r *harness) startGuardWith(ctx context.Context, name, configFile string) (*server, error) {
-	s, err := r.start(ctx, name, r.guardBinary, "serve", "--config", filepath.Join(r.dir, configFile))
+	return r.startBuild(ctx, build{name, r.guardBinary}, configFile)
+}
+
+// startBuild runs the real `guard serve`, and grants an agent its own tasks.
+func (r *harness) startBuild(ctx context.Context, b build, configFile string) (*server, error) {
+	s, err := r.start(ctx, b.name, b.path, "serve", "--config", filepath.Join(r.dir, configFile))
 	if err != nil {
 		return nil, err
 	}
+	s.seals = true
 	if s.token, err = sign(agentName, "agents", config.Default().Auth.AdminGroup); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ type conn struct {
 	net.Conn
 	in    *bufio.Reader
 	token string
+	sagas route
 	text  bytes.Buffer
 }
 
@@ -26,7 +27,7 @@ func (s *server) withConn(ctx context.Context, use func(*conn) error) error {
 		return err
 	}
 	defer raw.Close()
-	return use(&conn{Conn: raw, in: bufio.NewReader(raw), token: s.token})
+	return use(&conn{Conn: raw, in: bufio.NewReader(raw), token: s.token, sagas: s.sagas})
 }
 
 // do makes one request, whose answer must have the status and hold the text.
@@ -64,29 +65,55 @@ func (c *conn) undo(action, state string) error {
 	return c.post("/v1/intents", action+"-undo", fmt.Sprintf(`{"action":%q,"reason":"A later step failed."}`, action), state)
 }
 
-// workload is one operation, and the effects that it must have on the stub.
+// workload is one operation, and what the stub must count for it.
 type workload struct {
-	name                string
-	reserved, cancelled int64
-	run                 func(c *conn, task string) error
+	id, name  string
+	effects   effects
+	guardOnly bool
+	run       func(c *conn, task string) error
 }
 
-func saga(second int, state string) func(*conn, string) error {
+// The sagas, whose records have about 100 bytes and about 10 KB.
+const (
+	reservePair = "reserve-pair"
+	orderPair   = "order-pair"
+)
+
+func saga(name string, second int, state string) func(*conn, string) error {
 	return func(c *conn, task string) error {
-		return c.post("/v1/sagas", task, fmt.Sprintf(`{"saga":"reserve-pair","task":%q,"input":{"first":1,"second":%d}}`, task, second), state)
+		input := fmt.Sprintf(`"first":1,"second":%d`, second)
+		if name == orderPair { // an entity's fields all come from the input
+			input += fmt.Sprintf(`,"task":%q`, task)
+		}
+		body := fmt.Sprintf(`{"saga":%q,"task":%q,"input":{%s}}`, name, task, input)
+		return c.do(http.MethodPost, c.sagas.path, task, body, c.sagas.status, `"state":"`+state+`"`)
 	}
 }
 
 var (
-	succeeds    = workload{name: "saga succeeds", reserved: 2, run: saga(2, "completed")}
-	compensates = workload{name: "saga compensates", reserved: 1, cancelled: 1, run: saga(inStock+1, "compensated")}
-	cycle       = workload{name: "action and undo", reserved: 1, cancelled: 1, run: func(c *conn, task string) error {
-		if err := c.reserve(task, task, 1); err != nil {
-			return err
-		}
-		return c.undo(task, "succeeded")
-	}}
+	bothStand = effects{calls: 2, reserved: 2}
+	oneUndone = effects{calls: 4, reserved: 1, cancelled: 1}
+	succeeds  = workload{id: "succeeds", name: "saga succeeds", effects: bothStand, run: saga(reservePair, 2, "completed")}
+	workloads = []workload{
+		succeeds,
+		{id: "compensates", name: "saga compensates", effects: oneUndone, run: saga(reservePair, inStock+1, "compensated")},
+		{id: "cycle", name: "action and undo", effects: effects{calls: 3, reserved: 1, cancelled: 1}, guardOnly: true, run: func(c *conn, task string) error {
+			if err := c.reserve(task, task, 1); err != nil {
+				return err
+			}
+			return c.undo(task, "succeeded")
+		}},
+		{id: "succeeds-10k", name: "saga succeeds, 10 KB", effects: bothStand, run: saga(orderPair, 2, "completed")},
+		{id: "compensates-10k", name: "saga compensates, 10 KB", effects: oneUndone, run: saga(orderPair, inStock+1, "compensated")},
+	}
 )
+
+func workloadIDs() (ids []string) {
+	for _, w := range workloads {
+		ids = append(ids, w.id)
+	}
+	return ids
+}
 
 // newTask returns a random id, so that inserts land all over an index as real callers' do.
 func newTask() string { return fmt.Sprintf("%016x", rand.Uint64()) } //nolint:gosec // no secret

@@ -10,23 +10,20 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io"
-	"math"
 	"os"
 	"os/signal"
 	"syscall"
-	"text/tabwriter"
-	"time"
 
 	"example.com/guard/internal/platform/gcpacer"
 )
-
-const manyClients = 64
 
 // Report is a run's result.
 type Report struct {
 	// VsDBOS is the guard's throughput over DBOS's for the saga that succeeds, by number of clients.
 	VsDBOS  map[int]float64 `json:"vs_dbos,omitempty"`
+	Runs    int             `json:"runs,omitempty"`
+	Peers   []PeerRatio     `json:"vs_peers,omitempty"`
+	Builds  []BuildRatio    `json:"vs_guard,omitempty"`
 	Growth  *Growth         `json:"growth,omitempty"`
 	Runaway *Runaway        `json:"runaway,omitempty"`
 	Rows    []Row           `json:"results,omitempty"`
@@ -46,6 +43,7 @@ func run() error {
 	growth := flag.Bool("growth", false, "compare the guard on 1,000,000 writes with itself on 100,000, instead of with DBOS")
 	runaway := flag.Bool("runaway", false, "run only the runaway agent's scenario")
 	serve := flag.Bool("serve-dbos", false, "be the DBOS server (the benchmark passes this to itself)")
+	asked := planFlags()
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -58,92 +56,30 @@ func run() error {
 		return err
 	}
 	defer r.close()
-	rounds, interval, writes := 4, 3*time.Second, 1_000_000
+	p, writes := asked.complete(*quick, *growth), 1_000_000
 	if *quick {
-		rounds, interval, writes = 2, time.Second, writes/10
+		writes /= 10
 	}
 	var report Report
 	switch {
 	case *growth:
-		report, err = r.growth(ctx, writes, rounds, interval)
+		report, err = r.growth(ctx, writes, p.pace)
 	case !*runaway:
-		report, err = r.compare(ctx, rounds, interval)
+		report, err = r.compare(ctx, p)
 	}
 	if err == nil && len(report.Rows) > 0 {
 		err = report.print(os.Stdout)
 	}
-	if err == nil && (*runaway || !*growth) {
+	if err == nil && (*runaway || !*growth && !asked.narrowed()) {
 		if report.Runaway, err = r.runaway(ctx); err == nil {
 			err = report.Runaway.print(os.Stdout)
 		}
+	}
+	if err == nil {
+		err = report.printRatios(os.Stdout)
 	}
 	if err == nil && *asJSON {
 		err = json.NewEncoder(os.Stdout).Encode(report)
 	}
 	return cmp.Or(err, report.Runaway.err())
-}
-
-func (r *harness) compare(ctx context.Context, rounds int, interval time.Duration) (Report, error) {
-	report := Report{VsDBOS: map[int]float64{}}
-	guard, err := r.startGuard(ctx, "guard")
-	if err != nil {
-		return report, err
-	}
-	dbos, err := r.startDBOS(ctx)
-	if err != nil {
-		return report, err
-	}
-	for _, clients := range []int{1, manyClients} {
-		headline, err := r.rows(ctx, succeeds, clients, 2*rounds, interval, guard, dbos)
-		if err != nil {
-			return report, err
-		}
-		undone, err := r.rows(ctx, compensates, clients, rounds, interval*2/3, guard, dbos)
-		if err != nil {
-			return report, err
-		}
-		cycled, err := r.rows(ctx, cycle, clients, rounds, interval*2/3, guard)
-		if err != nil {
-			return report, err
-		}
-		report.Rows, report.VsDBOS[clients] = append(append(append(report.Rows, headline...), undone...), cycled...), round(headline[0].Rate/headline[1].Rate)
-	}
-	return report, nil
-}
-
-// rows measures one workload on each of the servers.
-func (r *harness) rows(ctx context.Context, w workload, clients, rounds int, interval time.Duration, servers ...*server) (rows []Row, err error) {
-	var cases []*benchCase
-	for _, s := range servers {
-		cases = append(cases, &benchCase{server: s, workload: w, clients: clients})
-	}
-	if err := r.interleave(ctx, cases, rounds, interval); err != nil {
-		return nil, err
-	}
-	for _, c := range cases {
-		rows = append(rows, c.row())
-	}
-	return rows, nil
-}
-
-func round(x float64) float64 { return math.Round(100*x) / 100 }
-
-func (report Report) print(out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(w, "workload\tclients\tserver\tops/s\tp50 ms\tp99 ms\tcommits/op\tWAL B/op\tpeak MB\t")
-	for _, r := range report.Rows {
-		fmt.Fprintf(w, "%s\t%d\t%s\t%.0f\t%.1f\t%.1f\t%.2f\t%.0f\t%.0f\t\n", r.Workload, r.Clients, r.Server, r.Rate, r.P50, r.P99, r.Commits, r.WAL, r.Peak)
-	}
-	g := report.Growth
-	if g == nil {
-		fmt.Fprintf(w, "\nThe saga that succeeds runs at %.2f× DBOS with 1 client and %.2f× with %d.\n", report.VsDBOS[1], report.VsDBOS[manyClients], manyClients)
-		return w.Flush()
-	}
-	fmt.Fprintln(w, "\npage\tsmall ms\tfull ms\tratio\t")
-	for _, p := range g.Pages {
-		fmt.Fprintf(w, "%s\t%.1f\t%.1f\t%.2f\t\n", p.Path, p.Small, p.Full, p.Ratio)
-	}
-	fmt.Fprintf(w, "\nWith %d writes and %d open handoffs, throughput is %.2f× that of a tenth of the size with 1 client and %.2f× with %d.\n",
-		g.Writes, g.Handoffs, g.Throughput[1], g.Throughput[manyClients], manyClients)
-	return w.Flush()
 }

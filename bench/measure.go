@@ -1,93 +1,139 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"regexp"
+	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 )
 
-// benchCase gathers the measurements of one workload on one server at one number of clients.
-type benchCase struct {
-	server   *server
-	workload workload
-	clients  int
-
-	elapsed      time.Duration
-	latencies    []time.Duration
-	commits, wal int64
-	peak         int64
+// pace says how long servers are compared on one workload.
+type pace struct {
+	rounds int
+	slice  time.Duration
+	// checkpointEachRound shows full-page writes at their worst. Otherwise only the first round follows a checkpoint.
+	checkpointEachRound bool
 }
 
-// Row is a benchCase's result.
-type Row struct {
-	Server   string  `json:"server"`
-	Workload string  `json:"workload"`
-	Clients  int     `json:"clients"`
-	Rate     float64 `json:"ops_per_second"`
-	P50      float64 `json:"p50_ms"`
-	P99      float64 `json:"p99_ms"`
-	Commits  float64 `json:"commits_per_op"`
-	WAL      float64 `json:"wal_bytes_per_op"`
-	Peak     float64 `json:"peak_memory_mb"`
+// cost is what a server has used.
+type cost struct {
+	serverTime, postgresTime time.Duration
+	commits, wal             int64
 }
 
-func (c *benchCase) row() Row {
-	ops := float64(len(c.latencies))
-	return Row{
-		Server: c.server.name, Workload: c.workload.name, Clients: c.clients, Rate: round(ops / c.elapsed.Seconds()),
-		P50: percentile(c.latencies, 50), P99: percentile(c.latencies, 99),
-		Commits: round(float64(c.commits) / ops), WAL: round(float64(c.wal) / ops), Peak: round(float64(c.peak) / 1e6),
-	}
+func (c cost) plus(sign int64, d cost) cost {
+	n := time.Duration(sign)
+	return cost{c.serverTime + n*d.serverTime, c.postgresTime + n*d.postgresTime, c.commits + sign*d.commits, c.wal + sign*d.wal}
 }
 
-// percentile is in milliseconds, by nearest rank.
-func percentile(samples []time.Duration, p int) float64 {
-	sorted := slices.Sorted(slices.Values(samples))
-	return round(sorted[(len(sorted)*p+99)/100-1].Seconds() * 1000)
+// turn is one server's slice of a round.
+type turn struct {
+	cost
+	elapsed         time.Duration
+	latencies       []time.Duration
+	fullPages, peak int64
 }
 
-// interleave warms the cases up and then alternates between them, so that changes in the machine's load affect all
+// rows measures one workload on each of the servers. They take turns, so that changes in the machine's load affect all
 // equally.
-func (r *harness) interleave(ctx context.Context, cases []*benchCase, rounds int, interval time.Duration) error {
-	for _, c := range cases {
-		if err := r.measure(ctx, &benchCase{server: c.server, workload: c.workload, clients: c.clients}, interval/2); err != nil {
-			return err
+func (r *harness) rows(ctx context.Context, w workload, clients int, p pace, servers ...*server) (rows []Row, err error) {
+	for _, s := range servers {
+		if _, err := r.measure(ctx, s, w, clients, min(p.slice, time.Second)/2); err != nil {
+			return nil, err
+		}
+		if s.db != nil {
+			if err := execAll(ctx, s.db, "VACUUM ANALYZE"); err != nil {
+				return nil, err
+			}
 		}
 	}
-	order := slices.Clone(cases)
-	for range rounds {
-		for _, c := range order {
-			if err := r.measure(ctx, c, interval); err != nil {
-				return err
+	turns, order := map[*server][]turn{}, slices.Clone(servers)
+	for i := range p.rounds {
+		if i == 0 || p.checkpointEachRound {
+			if err := execAll(ctx, r.db, "CHECKPOINT"); err != nil {
+				return nil, err
 			}
+		}
+		for _, s := range order {
+			t, err := r.measure(ctx, s, w, clients, p.slice)
+			if err != nil {
+				return nil, err
+			}
+			turns[s] = append(turns[s], t)
 		}
 		slices.Reverse(order)
 	}
-	return nil
+	for _, s := range servers {
+		row := Row{Server: s.name, Workload: w.name, Clients: clients, Figures: figuresOf(turns[s]...)}
+		for _, t := range turns[s] {
+			row.slices = append(row.slices, figuresOf(t))
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
 }
 
-// measure runs the case for one more interval. Each client starts an operation as soon as its last has ended.
-func (r *harness) measure(ctx context.Context, c *benchCase, interval time.Duration) error {
-	before, err := r.totals(ctx)
-	if err != nil {
-		return err
-	}
-	_ = os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", c.server.pid), []byte("5"), 0o600) // restarts the peak; else it is the whole run's
-	latencies, errs := make([][]time.Duration, c.clients), make([]error, c.clients)
-	var clients sync.WaitGroup
+// measure gives the server one turn. What it does after its last answer counts too. It mostly waits then, so the clock
+// goes on only by the processor time that it uses, spread over the cores.
+func (r *harness) measure(ctx context.Context, s *server, w workload, clients int, slice time.Duration) (t turn, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s, %s: %w", s.name, w.name, err)
+		}
+	}()
+	restartPeak(s.pids()...)
+	effectsBefore := r.stub.effects()
+	before, errBefore := r.used(ctx, s)
 	began := time.Now()
-	for i := range c.clients {
-		clients.Go(func() {
-			errs[i] = c.server.withConn(ctx, func(conn *conn) error {
-				for len(latencies[i]) == 0 || time.Since(began) < interval {
+	t.latencies, err = s.load(ctx, w, clients, slice)
+	t.elapsed = time.Since(began)
+	answered := processorTime(s.pids()...) + r.postgresTime(s)
+	if err = errors.Join(errBefore, err); err != nil {
+		return t, err
+	}
+	if err := s.settle(ctx); err != nil {
+		return t, err
+	}
+	after, err := r.used(ctx, s)
+	if err != nil {
+		return t, err
+	}
+	t.elapsed += (after.serverTime + after.postgresTime - answered) / time.Duration(runtime.NumCPU())
+	t.cost, t.peak = after.plus(-1, before), peakMemory(s.pids()...)
+	ops := int64(len(t.latencies))
+	if got, want := r.stub.effects().plus(-1, effectsBefore), (effects{}).plus(ops, w.effects); got != want {
+		return t, fmt.Errorf("after %d operations the stub counts %+v, not %+v", ops, got, want)
+	}
+	if t.wal > 0 {
+		err = r.db.QueryRow(ctx, fullPagesSQL, before.wal, after.wal).Scan(&t.fullPages)
+	}
+	return t, err
+}
+
+// used reads the counters. Only their differences mean anything.
+func (r *harness) used(ctx context.Context, s *server) (c cost, err error) {
+	if s.db != nil {
+		err = r.db.QueryRow(ctx, positionSQL).Scan(&c.commits, &c.wal)
+	}
+	c.serverTime, c.postgresTime = processorTime(s.pids()...), r.postgresTime(s)
+	return c, err
+}
+
+// load has each client start an operation as soon as its last has ended, and returns how long each took.
+func (s *server) load(ctx context.Context, w workload, clients int, slice time.Duration) ([]time.Duration, error) {
+	latencies, errs := make([][]time.Duration, clients), make([]error, clients)
+	var running sync.WaitGroup
+	began := time.Now()
+	for i := range clients {
+		running.Go(func() {
+			errs[i] = s.withConn(ctx, func(c *conn) error {
+				for len(latencies[i]) == 0 || time.Since(began) < slice {
 					start := time.Now()
-					if err := c.workload.run(conn, newTask()); err != nil {
+					if err := w.run(c, newTask()); err != nil {
 						return err
 					}
 					latencies[i] = append(latencies[i], time.Since(start))
@@ -96,40 +142,24 @@ func (r *harness) measure(ctx context.Context, c *benchCase, interval time.Durat
 			})
 		})
 	}
-	clients.Wait()
-	c.elapsed += time.Since(began)
-	after, err := r.totals(ctx)
-	if err = errors.Join(errors.Join(errs...), err); err != nil {
-		return fmt.Errorf("%s, %s: %w", c.server.name, c.workload.name, err)
-	}
-	done := slices.Concat(latencies...)
-	ops := int64(len(done))
-	if reserved, cancelled := after.reserved-before.reserved, after.cancelled-before.cancelled; reserved != ops*c.workload.reserved || cancelled != ops*c.workload.cancelled {
-		return fmt.Errorf("%s, %s: %d operations made %d reservations and %d cancellations", c.server.name, c.workload.name, ops, reserved, cancelled)
-	}
-	c.latencies, c.peak = append(c.latencies, done...), max(c.peak, peakMemory(c.server.pid))
-	c.commits, c.wal = c.commits+after.commits-before.commits, c.wal+after.wal-before.wal
-	return nil
+	running.Wait()
+	return slices.Concat(latencies...), cmp.Or(errs...)
 }
 
-type totals struct{ commits, wal, reserved, cancelled int64 }
-
-// totals counts commits by transaction ids, which only transactions that write use up.
-func (r *harness) totals(ctx context.Context) (totals, error) {
-	t := totals{reserved: r.stub.reserved.Load(), cancelled: r.stub.cancelled.Load()}
-	err := r.db.QueryRow(ctx, `SELECT pg_snapshot_xmax(pg_current_snapshot())::text::bigint, (pg_current_wal_insert_lsn() - '0/0')::bigint`).Scan(&t.commits, &t.wal)
-	return t, err
-}
-
-var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
-// peakMemory returns a process's peak resident bytes. Only Linux tells it; elsewhere it is 0.
-func peakMemory(pid int) int64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	match := highWaterMark.FindSubmatch(status)
-	if match == nil {
-		return 0
+// settle waits for the work that a server has put off: until a guard has sealed, and any server uses less than a fifth
+// of a core.
+func (s *server) settle(ctx context.Context) error {
+	if s.seals {
+		if err := s.awaitSeals(ctx); err != nil {
+			return err
+		}
 	}
-	kb, _ := strconv.ParseInt(string(match[1]), 10, 64)
-	return kb << 10
+	const window, patience = 40 * time.Millisecond, time.Minute
+	for range patience / window {
+		before := processorTime(s.pids()...)
+		if time.Sleep(window); processorTime(s.pids()...)-before < window/5 {
+			return nil
+		}
+	}
+	return errors.New("it stays busy with no load")
 }
