@@ -26,7 +26,7 @@ var relations = map[string]rights{
 		"labels", "body", "large", "evidence", "evidence_outline",
 	}},
 	"handoffs": {add, []string{"revision", "state", "systems", "owner", "assignee", "escalated_to", "next_check_at", "due", "undo_at", "body"}},
-	"batches":  {add, []string{"due", "body"}},
+	"batches":  {add, []string{"due", "lease", "control", "tally", "body"}},
 	"policies": {add, []string{"revision", "body"}},
 	"clock":    {read, []string{"ahead", "gap_at", "rolled_back_at"}},
 	"feed":     {read, []string{"shift", "server_started_at", "switched_at", "retained_since"}},
@@ -35,6 +35,10 @@ var relations = map[string]rights{
 	"released_history": {whole: read},
 	"sent_checkpoints": {add, []string{"hash", "sent_at"}},
 	"unkeyed_tasks":    {whole: []string{"SELECT", "DELETE"}},
+
+	"batch_parts":   {whole: manage},
+	"previews":      {whole: manage},
+	"preview_parts": {whole: manage},
 
 	"token_chains": {whole: change},
 	"charges":      {whole: manage}, // locking a row takes UPDATE

@@ -23,6 +23,8 @@ type peer struct {
 	// limiter and slots are nil where there is no limit.
 	limiter *rate.Limiter
 	slots   chan struct{}
+	// nextToYield is held by the one call that gives way and may wait for the rate, so that others never queue behind more.
+	nextToYield chan struct{}
 	// outlived is set when a reload had already dropped the system.
 	outlived bool
 }
@@ -35,7 +37,7 @@ func newPeer(system *connector.System, c *Client) *peer {
 		if burst == 0 {
 			burst = int(math.Ceil(min(limits.Rate, math.MaxInt32)))
 		}
-		p.limiter = rate.NewLimiter(rate.Limit(limits.Rate), burst)
+		p.limiter, p.nextToYield = rate.NewLimiter(rate.Limit(limits.Rate), burst), make(chan struct{}, 1)
 	}
 	if system.Limits.Concurrency > 0 {
 		p.slots = make(chan struct{}, system.Limits.Concurrency)
@@ -83,6 +85,16 @@ func (p *peer) withinLimits(ctx context.Context, request wire.Request, timeout t
 	return exchange(limit)
 }
 
+type givesWay struct{}
+
+// GivingWay returns, if wanted, a context whose calls let others go first under a system's rate limit.
+func GivingWay(ctx context.Context, wanted bool) context.Context {
+	if !wanted {
+		return ctx
+	}
+	return context.WithValue(ctx, givesWay{}, true)
+}
+
 func (p *peer) acquire(ctx context.Context, deadline time.Time) error {
 	if p.slots == nil && p.limiter == nil {
 		return nil
@@ -93,6 +105,14 @@ func (p *peer) acquire(ctx context.Context, deadline time.Time) error {
 		f := p.notSent("The guard's own %s limit for %s was reached, so the request was not sent.", limit, p.system.Name)
 		f.throttled, f.own = true, true
 		return f
+	}
+	if p.limiter != nil && ctx.Value(givesWay{}) != nil {
+		select {
+		case p.nextToYield <- struct{}{}:
+			defer func() { <-p.nextToYield }()
+		case <-ctx.Done():
+			return throttled("rate")
+		}
 	}
 	if p.slots != nil {
 		select {

@@ -81,8 +81,12 @@ func undelivered(w *task.Write, last string) string {
 	return fmt.Sprintf("It could not be delivered in %d tries. %s", w.Tries, last)
 }
 
+func unshown(t *transition) (string, bool) {
+	return "The preview of its batch did not show this undo going through, so nothing was sent.", t.write.Intent != nil && t.write.Intent.Unshown
+}
+
 func atConcurrencyLimit(t *transition) (string, bool) {
-	return "", !t.Env.Reserve(t.op.System, t.Task.Slots(t.write))
+	return "", !t.Env.Reserve(t.op.System, t.Task.Load(t.write))
 }
 
 // needsRead holds for an update before its first send and after each approval, and before every try of an undo that the read is for.

@@ -121,7 +121,7 @@ func lookUp(tx *task.Tx, t *transition) {
 func start(tx *task.Tx, t *transition, call task.Call) {
 	w := t.write
 	call.Write, call.FencingToken, call.Trace = w.ID, w.FencingToken, w.Trace
-	call.Digest, call.At, call.Slots = w.Digest, t.Env.Now, t.Task.Slots(w)
+	call.Digest, call.At, call.Load = w.Digest, t.Env.Now, t.Task.Load(w)
 	call.Operation, call.Vars, call.Lease = t.op, Vars(t.View, w), Lease(t.View, t.op)
 	switch {
 	case w.Phase == phase.ReadingBack:

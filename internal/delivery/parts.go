@@ -49,7 +49,7 @@ func (t *transition) writesToItems() (entries []task.Entry) {
 func partBeingUndone(t *transition) (string, bool) {
 	for _, e := range t.writesToItems() {
 		undo, own := e.Undo(), e.Task == t.Task.ID
-		expected := undo == nil && !own && t.write.Intent.ByBatch && t.histories[e.Action.Record()].BatchStarting
+		expected := undo == nil && !own && t.write.Intent.ByBatch && e.InBatch
 		if expected || undo != nil && undo.State().Live() && (!own || !undo.Waiting()) {
 			t.plan.Behind = &e
 			_, over := waitedTooLong(t)

@@ -27,7 +27,7 @@ type Prediction struct {
 // the answer that a read before the send would get. So a preview and an execution cannot decide differently.
 func Predict(v task.View, intent task.Write, plan Plan, read *wire.Observation) Prediction {
 	env := *v.Env
-	env.Reserve = func(*connector.System, int) bool { return true }
+	env.Reserve = func(*connector.System, task.Load) bool { return true }
 	env.Outage = func(*connector.System) *task.Outage { return nil }
 	env.Database = task.Database{}
 	v.Env = &env

@@ -159,6 +159,7 @@ var table = []row{
 	from(phase.Scheduled).on(due).when(dropsFields).to(phase.Manual),
 	from(phase.Scheduled).on(due).when(writesDamage).to(phase.Manual),
 	from(phase.Scheduled).on(due).when(unrenderable).to(phase.Failed),
+	from(phase.Scheduled).on(due).when(unshown).to(phase.Conflict),
 	from(phase.Scheduled).on(due).to(phase.Sending, spendTry, send),
 
 	// Recovering
@@ -190,6 +191,7 @@ var table = []row{
 	from(phase.Reading).on(readFound, readMoot).when(dropsFields).to(phase.Manual),
 	from(phase.Reading).on(readFound, readMoot).when(writesDamage).to(phase.Manual),
 	from(phase.Reading).on(readFound, readMoot).when(unrenderable).to(phase.Failed),
+	from(phase.Reading).on(readFound, readMoot).when(unshown).to(phase.Conflict),
 	from(phase.Reading).on(readFound, readMoot).to(phase.Sending, storeRead, send),
 	from(phase.Reading).on(readAbsent).to(phase.Conflict, noteNoRecord),
 	from(phase.Reading).on(readDenied).to(phase.Denied),

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"example.com/guard/internal/conditional"
 	"example.com/guard/internal/lifecycle"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
@@ -21,7 +22,7 @@ func (e *Engine) start(call task.Call, leased time.Time) {
 		traced := withTrace(e.hardStop, call.Trace)
 		ctx, cancel := context.WithDeadline(traced, leased.Add(call.Lease))
 		began := time.Now()
-		result := e.perform(ctx, call)
+		result := e.perform(conditional.GivingWay(ctx, call.ForBatch), call)
 		cancel()
 		answer := result.Answer
 		if answer.Outcome == "" { // a check that only read

@@ -186,8 +186,8 @@ func (t *Handle) commit(ctx context.Context, actor access.Identity, rule Rule) (
 	return fmt.Errorf("%w: task %q is changing too fast", store.ErrUnavailable, t.key.ID)
 }
 
-func (t *Handle) reserve(system *connector.System, n int) bool {
-	s := slots{connectorKey(system), t.key.Tenant, n}
+func (t *Handle) reserve(system *connector.System, load task.Load) bool {
+	s := slots{system, t.key, load}
 	if !t.engine.calls.reserve(s) {
 		return false
 	}

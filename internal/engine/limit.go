@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"example.com/guard/internal/connector"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 )
@@ -22,29 +23,38 @@ type callCounter struct {
 type calls struct {
 	all      int
 	byTenant map[wire.Tenant]int
+	forBatch int
+	batchQueue
 }
 
 func (l *callCounter) drain() { l.draining.Store(true) }
 
-// slots are some of a connector's, taken for a tenant.
+// slots are some of a connector's, taken for a task.
 type slots struct {
-	connector task.SystemKey
-	tenant    wire.Tenant
-	n         int
+	system *connector.System
+	task   task.Key
+	task.Load
 }
 
 func slotsOf(call task.Call) slots {
-	return slots{connectorKey(call.Operation.System), call.Task.Tenant, call.Slots}
+	return slots{call.Operation.System, call.Task, call.Load}
 }
 
 // reserve takes the slots unless the tenant is at its limit.
 func (l *callCounter) reserve(s slots) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.full(l.running[s.connector], s.tenant) || l.draining.Load() {
+	c := l.callsTo(s.system)
+	if s.ForBatch && l.batchRoom(c, s) == 0 {
+		c.crowdOut(s)
 		return false
 	}
-	l.add(s, +1)
+	if l.full(c, s.task.Tenant) || l.draining.Load() {
+		return false
+	}
+	if l.add(s, +1); s.ForBatch {
+		c.coming = max(0, c.coming-1)
+	}
 	return true
 }
 
@@ -55,30 +65,37 @@ func (l *callCounter) take(s slots) {
 	l.add(s, +1)
 }
 
-// release reports that the tenant has just dropped below its limit.
+// release reports that due work which was passed over can now be taken up.
 func (l *callCounter) release(s slots) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	c := l.running[s.connector]
-	wasFull := l.full(c, s.tenant)
+	c := l.callsTo(s.system)
+	wasFull := l.full(c, s.task.Tenant)
 	l.add(s, -1)
-	return wasFull && !l.full(c, s.tenant)
+	l.admitReaders(c)
+	return wasFull && !l.full(c, s.task.Tenant) || l.roomForCrowded(c) > 0
+}
+
+func (l *callCounter) callsTo(system *connector.System) *calls {
+	key := connectorKey(system)
+	if l.running[key] == nil {
+		l.running[key] = &calls{byTenant: map[wire.Tenant]int{}}
+	}
+	return l.running[key]
 }
 
 func (l *callCounter) add(s slots, sign int) {
-	c := l.running[s.connector]
-	if c == nil {
-		c = &calls{byTenant: map[wire.Tenant]int{}}
-		l.running[s.connector] = c
+	c := l.callsTo(s.system)
+	if c.all += sign * s.Slots; s.ForBatch {
+		c.forBatch += sign * s.Slots
 	}
-	c.all += sign * s.n
-	if c.byTenant[s.tenant] += sign * s.n; c.byTenant[s.tenant] == 0 {
-		delete(c.byTenant, s.tenant)
+	if c.byTenant[s.task.Tenant] += sign * s.Slots; c.byTenant[s.task.Tenant] == 0 {
+		delete(c.byTenant, s.task.Tenant)
 	}
 }
 
 func (l *callCounter) full(c *calls, tenant wire.Tenant) bool {
-	return c != nil && c.all >= l.limit && c.byTenant[tenant] > 0
+	return c.all >= l.limit && c.byTenant[tenant] > 0
 }
 
 func (l *callCounter) systemsAtLimit() (systems []task.SystemKey) {

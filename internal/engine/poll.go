@@ -113,7 +113,7 @@ func (w *waking) busy() (keys []task.Key) {
 func (e *Engine) wakeDue(ctx context.Context) (more bool, err error) {
 	env := e.env(ctx, access.Identity{}, noPolicy)
 	claimed, more, err := e.store.Claim(ctx, store.ClaimFilter{
-		Limit: claimLimit, AtLimit: e.calls.systemsAtLimit(), Busy: e.waking.busy(), Connected: env.Connectors.Systems(), OverdueBefore: env.ConnectorCutoff(),
+		Limit: claimLimit, AtLimit: e.calls.systemsAtLimit(), Busy: append(e.waking.busy(), e.calls.crowdedOut()...), Connected: env.Connectors.Systems(), OverdueBefore: env.ConnectorCutoff(),
 		Holders: env.Holders(), HolderPatience: env.Settings.Lease,
 	})
 	if err != nil || len(claimed) == 0 {

@@ -28,7 +28,9 @@ func ReviewCall(v task.View, h *task.Handoff) (task.Call, bool) {
 	}
 	vars := delivery.Vars(v, v.Task.ActionOf(w))
 	vars.Object = h.Object
-	return task.Call{Kind: task.ReviewCall, Handoff: h.ID, Operation: &def.Operation, Vars: vars, Slots: v.Task.Slots(w), Lease: delivery.Lease(v, &def.Operation), Trace: w.Trace}, true
+	load := v.Task.Load(w)
+	load.ForBatch = load.ForBatch && h.Reads == 0 // a person waits for a later one
+	return task.Call{Kind: task.ReviewCall, Handoff: h.ID, Operation: &def.Operation, Vars: vars, Load: load, Lease: delivery.Lease(v, &def.Operation), Trace: w.Trace}, true
 }
 
 func startRead(tx *task.Tx, h *task.Handoff) {
@@ -52,7 +54,7 @@ func startRead(tx *task.Tx, h *task.Handoff) {
 			h.ReadDue, h.ReadProblem = time.Time{}, "The record could not be read. Refresh to try again."
 		case tx.Env.Outage(call.Operation.System) != nil:
 			h.ReadDue, h.ReadProblem = time.Time{}, "The system is unavailable. Refresh to try again."
-		case !tx.Env.Reserve(call.Operation.System, call.Slots):
+		case !tx.Env.Reserve(call.Operation.System, call.Load):
 			h.ReadDue = tx.Env.Now
 		default:
 			h.Reads++

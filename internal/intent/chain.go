@@ -45,7 +45,7 @@ func followsHistory(v task.View, action, intent *task.Write) bool {
 
 // planFor returns an undo's target and condition. Nothing here comes from a fresh read or from an agent's intent.
 // inBatch tells the other tasks' actions that the same batch may yet ask to undo.
-func planFor(v task.View, n *node, intent *task.Write, inBatch func(*task.Write) bool) delivery.Plan {
+func planFor(v task.View, n *node, intent *task.Write, inBatch func(task.Entry) bool) delivery.Plan {
 	action := n.action
 	if action.Evidence == nil {
 		return delivery.Plan{} // the action was never written
@@ -135,7 +135,7 @@ type chain struct {
 	task.View
 	delivery.Plan
 	action, intent *task.Write
-	inBatch        func(*task.Write) bool
+	inBatch        func(task.Entry) bool
 	// linkedAt is when the undo that left the version was sent, and recreatedAt when one brought the record back.
 	linkedAt, recreatedAt time.Time
 }
@@ -149,7 +149,7 @@ func (c *chain) stopsAt(later task.Entry) bool {
 		action.Unsettled() && len(action.Attempts) > 0 && action.Phase != phase.Unresolved,
 		undecided && undo.Phase == phase.Incomplete && c.recreates(later),
 		undecided && c.intent.Intent.ByBatch && delivery.CanRedrive(undo) && !wasRefused(undo),
-		disposition == task.Standing && c.inBatch(action):
+		disposition == task.Standing && c.inBatch(later):
 		c.Behind = &later
 	case action.State() != task.Succeeded, disposition == task.Undone, c.passes(later), undo != nil && undo.State().Written() && c.recreates(later):
 		return false

@@ -15,8 +15,8 @@ import (
 
 // predict asks the state machine what would become of the intent, and then guesses what only the system decides.
 func (p preview) predict(f *Forecast, n *node, intent *task.Write) {
-	plan := planFor(p.View, n, intent, func(action *task.Write) bool {
-		_, covered := p.Batch[action.ID]
+	plan := planFor(p.View, n, intent, func(e task.Entry) bool {
+		_, covered := p.Batch[e.Action.ID]
 		return covered
 	})
 	later := p.undoneFirst(n, &plan)

@@ -76,8 +76,7 @@ func Release(tx *task.Tx) {
 			}
 			n.queued, o.ready[system] = false, o.ready[system][1:]
 			if intent := tx.Task.IntentOf(n.action); intent.Waiting() && !n.action.Unsettled() {
-				starting := intent.Intent.ByBatch && tx.Env.Histories[n.action.Record()].BatchStarting
-				delivery.Release(tx, intent, planFor(tx.View, n, intent, func(*task.Write) bool { return starting }))
+				delivery.Release(tx, intent, planFor(tx.View, n, intent, func(e task.Entry) bool { return intent.Intent.ByBatch && e.InBatch }))
 				o.update(tx.View, n)
 			}
 		}

@@ -186,7 +186,7 @@ func CheckPartialUndo(v task.View) error {
 
 // build makes an intent without changing the task.
 func build(v task.View, action *task.Write, undo task.Undo, r Request) *task.Write {
-	i := task.Intent{Action: action.ID, Compensation: r.Compensation, Why: undo.Why, NeedsResolve: undo.NeedsResolve, ByOwner: undo.ByOwner, ByBatch: undo.ByBatch}
+	i := task.Intent{Action: action.ID, Compensation: r.Compensation, Why: undo.Why, NeedsResolve: undo.NeedsResolve, ByOwner: undo.ByOwner, ByBatch: undo.ByBatch, Unshown: undo.Unshown}
 	if def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type); ok {
 		if c, ok := def.Compensation(r.Compensation); ok {
 			i.Compensation = c.Name
@@ -225,7 +225,8 @@ func put(tx *task.Tx, action, intent *task.Write, admission task.Admission) {
 }
 
 func undoOf(intent *task.Write) task.Undo {
-	return task.Undo{Requester: intent.Requester, Why: intent.Intent.Why, NeedsResolve: intent.Intent.NeedsResolve, ByOwner: intent.Intent.ByOwner, ByBatch: intent.Intent.ByBatch}
+	i := intent.Intent
+	return task.Undo{Requester: intent.Requester, Why: i.Why, NeedsResolve: i.NeedsResolve, ByOwner: i.ByOwner, ByBatch: i.ByBatch, Unshown: i.Unshown}
 }
 
 // AddReviewed records the intent that an owner's resolution makes. It is pinned to the record that the owner saw, which

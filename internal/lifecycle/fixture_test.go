@@ -83,7 +83,7 @@ func newFixture(t *testing.T, edits ...string) *fixture {
 		NewID:    func() string { ids++; return strconv.Itoa(ids) },
 		Jitter:   func() float64 { return 0 },
 		Outage:   func(*connector.System) *task.Outage { return nil },
-		Reserve:  func(*connector.System, int) bool { return true },
+		Reserve:  func(*connector.System, task.Load) bool { return true },
 	}}
 }
 

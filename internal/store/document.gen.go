@@ -1983,6 +1983,12 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 			} else {
 				out.ByBatch = bool(in.Bool())
 			}
+		case "unshown":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Unshown = bool(in.Bool())
+			}
 		case "needs_resolve":
 			if in.IsNull() {
 				in.Skip()
@@ -2211,6 +2217,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		const prefix string = ",\"by_batch\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.ByBatch))
+	}
+	if in.Unshown {
+		const prefix string = ",\"unshown\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Unshown))
 	}
 	if in.NeedsResolve {
 		const prefix string = ",\"needs_resolve\":"
@@ -4589,6 +4600,12 @@ func easyjson3023d732DecodeExampleComGuardInternalTask9(in *jlexer.Lexer, out *t
 			} else {
 				out.ByBatch = bool(in.Bool())
 			}
+		case "unshown":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				out.Unshown = bool(in.Bool())
+			}
 		default:
 			in.SkipRecursive()
 		}
@@ -4627,6 +4644,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask9(out *jwriter.Writer, in 
 		const prefix string = ",\"by_batch\":"
 		out.RawString(prefix)
 		out.Bool(bool(in.ByBatch))
+	}
+	if in.Unshown {
+		const prefix string = ",\"unshown\":"
+		out.RawString(prefix)
+		out.Bool(bool(in.Unshown))
 	}
 	out.RawByte('}')
 }

@@ -25,17 +25,19 @@ func historyKey(object wire.ObjectID) string {
 	return id
 }
 
-// historySQL lists each query's newest writes in other tasks, with the action of any intent among them. The last row is
-// there while a batch is starting. It is one statement, so that a batch is never seen as started without its intents.
+// historySQL lists each query's newest writes in other tasks, with the action of any intent among them. The last rows are
+// those that a batch is yet to ask for. It is one statement, so that a batch is never seen to have asked without its intents.
 const historySQL = `
 WITH newest AS (
     SELECT q.n, w.* FROM unnest((SELECT $3::text[]), $4::text[], $5::timestamptz[], $6::int[]) WITH ORDINALITY q (system, object, since, depth, n), LATERAL (
-        SELECT id, revision, action FROM writes WHERE tenant = $1 AND object = q.object AND created_at >= q.since AND system = q.system AND task <> $2
+        SELECT id, task, revision, action FROM writes WHERE tenant = $1 AND object = q.object AND created_at >= q.since AND system = q.system AND task <> $2
         ORDER BY created_at DESC LIMIT q.depth) w)
 SELECT n, id, revision FROM newest
 UNION ALL SELECT n, older.id, (SELECT revision FROM writes WHERE tenant = $1 AND id = older.id)
     FROM (SELECT n, action AS id FROM newest WHERE action IS NOT NULL EXCEPT SELECT n, id FROM newest) older
-UNION ALL SELECT 0, '', 0 WHERE EXISTS (SELECT FROM batches WHERE tenant = $1 AND due IS NOT NULL)`
+UNION ALL SELECT 0, id, 0 FROM newest
+    WHERE EXISTS (SELECT FROM batch_parts p WHERE p.tenant = $1 AND p.task = newest.task AND p.turn IN ('waiting', 'taken') AND newest.id = ANY (p.actions) OFFSET 0)
+        OR EXISTS (SELECT FROM batches WHERE tenant = $1 AND due IS NOT NULL AND tally IS NULL)`
 
 // restingSQL tells which tasks make no progress by themselves. Text in a saga's input could fake that, which costs nothing.
 const restingSQL = `SELECT id FROM tasks WHERE tenant = $1 AND id = ANY ($2) AND strpos(body::text, '"resting":true') > 0`
@@ -78,9 +80,10 @@ func (s *Store) readHistories(ctx context.Context, own task.Key, queries []task.
 	var n int
 	var id wire.WriteID
 	var revision int64
-	starting := false
+	inBatch := map[wire.WriteID]bool{}
 	err = s.read(ctx, historySQL, []any{string(own.Tenant), string(own.ID), systems, objects, since, depths}, []any{&n, &id, &revision}, func() error {
-		if starting = starting || n == 0; n == 0 {
+		if n == 0 {
+			inBatch[id] = true
 			return nil
 		}
 		ids[n-1] = append(ids[n-1], id)
@@ -104,7 +107,7 @@ func (s *Store) readHistories(ctx context.Context, own task.Key, queries []task.
 	resting, err := s.restingTasks(ctx, own.Tenant, rows)
 	histories = make(task.Histories, len(queries))
 	for i, q := range queries {
-		histories[q.RecordKey] = task.History{Entries: entriesOf(ids[i], rows, resting), BatchStarting: starting}
+		histories[q.RecordKey] = task.History{Entries: entriesOf(ids[i], rows, resting, inBatch)}
 	}
 	return histories, torn, err
 }
@@ -151,7 +154,7 @@ func (s *Store) restingTasks(ctx context.Context, tenant wire.Tenant, rows map[w
 	})
 }
 
-func entriesOf(ids []wire.WriteID, all map[wire.WriteID]historyRow, resting map[wire.TaskID]bool) (entries []task.Entry) {
+func entriesOf(ids []wire.WriteID, all map[wire.WriteID]historyRow, resting map[wire.TaskID]bool, inBatch map[wire.WriteID]bool) (entries []task.Entry) {
 	var rows []historyRow
 	for _, id := range ids {
 		if row, ok := all[id]; ok {
@@ -164,7 +167,7 @@ func entriesOf(ids []wire.WriteID, all map[wire.WriteID]historyRow, resting map[
 	index := map[wire.WriteID]int{}
 	for _, row := range rows {
 		if row.write.Intent == nil {
-			index[row.write.ID], entries = len(entries), append(entries, task.Entry{Task: row.task, Owner: row.owner, TaskAtRest: resting[row.task], Action: row.write})
+			index[row.write.ID], entries = len(entries), append(entries, task.Entry{Task: row.task, Owner: row.owner, TaskAtRest: resting[row.task], InBatch: inBatch[row.write.ID], Action: row.write})
 		} else if i, found := index[row.write.Intent.Action]; found {
 			entries[i].Intents = append(entries[i].Intents, row.write)
 		}

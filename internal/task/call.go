@@ -40,21 +40,27 @@ type Call struct {
 	// each item that differs from them.
 	History *HistoryQuery
 	Parts   wire.Fields
-	// Slots is how much of its system's limit the call takes.
-	Slots int
+	Load
 	// Lease is how long the call may run.
 	Lease time.Duration
 	Trace string
 }
 
+// Load is what a call takes of its system's limit.
+type Load struct {
+	Slots int
+	// ForBatch is set if the call gives way to other work.
+	ForBatch bool
+}
+
 // bytesPerSlot is how much a call's write may hold for each slot that it takes.
 const bytesPerSlot = 128 << 10
 
-// Slots returns how many calls one for the write counts as, so that a limit on calls bounds their memory too.
-func (t *Task) Slots(w *Write) int {
+// Load returns that of a call for the write. A large one counts as several, so that a limit on calls bounds their memory too.
+func (t *Task) Load(w *Write) Load {
 	bytes := w.ValueBytes()
 	if w.Intent != nil {
 		bytes += t.ActionOf(w).ValueBytes()
 	}
-	return 1 + bytes/bytesPerSlot
+	return Load{Slots: 1 + bytes/bytesPerSlot, ForBatch: w.Intent != nil && w.Intent.ByBatch}
 }

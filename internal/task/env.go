@@ -50,7 +50,7 @@ type Env struct {
 	Jitter func() float64
 	// Reserve keeps slots for a call to the system until the transaction ends. It reports false if this process takes
 	// no further call; the work is then left due.
-	Reserve func(system *connector.System, slots int) bool
+	Reserve func(system *connector.System, load Load) bool
 	// Outage returns nil unless the system's circuit breaker is open.
 	Outage func(*connector.System) *Outage
 	// TakenClaims lists the claims that the database has refused in this transaction.

@@ -24,6 +24,8 @@ type Entry struct {
 	Owner access.Subject
 	// TaskAtRest is set when its task makes no progress by itself. It is known only while an intent waits.
 	TaskAtRest bool
+	// InBatch is set while a batch has the action, and is yet to ask for its undo.
+	InBatch bool
 	Action     *Write
 	Intents    []*Write
 }
@@ -37,8 +39,6 @@ func (e Entry) Disposition() Disposition { return dispositionOf(e.Action, e.Undo
 // History is what other tasks have done to one record. It is a copy, which no rule changes.
 type History struct {
 	Entries []Entry
-	// BatchStarting is set while one of the tenant's batches has tasks whose undo it has not yet asked for.
-	BatchStarting bool
 }
 
 // Histories are by record.

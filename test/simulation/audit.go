@@ -74,7 +74,7 @@ func (r *taskRun) auditRollback(actor access.Identity, rule func(*task.Tx) error
 	}
 	before, tx := unredacted(), r.begin(t, actor)
 	// It draws no random number, so that a seed gives the same trace with and without audits.
-	tx.Env.Jitter, tx.Env.Reserve = func() float64 { return 0 }, func(*connector.System, int) bool { return true }
+	tx.Env.Jitter, tx.Env.Reserve = func() float64 { return 0 }, func(*connector.System, task.Load) bool { return true }
 	ids := r.guard.ids
 	if rule(tx) == nil {
 		r.finish(tx)

@@ -22,13 +22,13 @@ func (r *taskRun) histories(queries ...task.HistoryQuery) task.Histories {
 
 // history reads from the database what the other tasks wrote to a record.
 func (r *taskRun) history(q task.HistoryQuery) task.History {
-	h := task.History{BatchStarting: r.batchesStarting > 0}
+	var h task.History
 	for _, other := range r.tasks {
 		for _, row := range other.db.writes {
 			if other == r || row.record != q.RecordKey {
 				continue
 			}
-			entry := task.Entry{Task: other.key.ID, Owner: agent.Subject, Action: row.load()}
+			entry := task.Entry{Task: other.key.ID, Owner: agent.Subject, Action: row.load(), InBatch: r.batchesStarting > 0}
 			recent := !entry.Action.CreatedAt.Before(q.Since)
 			for _, undo := range other.db.writes {
 				if undo.action == row.id {

@@ -42,7 +42,7 @@ func (r *taskRun) begin(t *task.Task, actor access.Identity) *task.Tx {
 		Now: r.now, Policy: r.grants.policy, Connectors: r.guard.connectors, ConnectorsReducedAt: r.guard.loadedAt, Settings: &r.settings, Actor: actor, Keys: r.Keys,
 		NewID:    func() string { r.guard.ids++; return strconv.Itoa(r.guard.ids) },
 		Jitter:   r.rand.Float64,
-		Reserve:  func(*connector.System, int) bool { return !r.chance(r.faults.AtLimit) },
+		Reserve:  func(*connector.System, task.Load) bool { return !r.chance(r.faults.AtLimit) },
 		Database: task.Database{RolledBackAt: r.rolledBackAt()},
 		Outage:   r.outage,
 	})

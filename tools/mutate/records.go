@@ -108,7 +108,7 @@ var ofHistory = []mutation{
 	},
 	{
 		"an undo does not wait for its batch", simulation.Calm, "internal/intent/chain.go",
-		"c.inBatch(action)", "$SOUND && !$ON",
+		"c.inBatch(later)", "$SOUND && !$ON",
 	},
 	{
 		"one task's updates do not queue", simulation.Calm, "internal/delivery/queue.go",
