@@ -10,7 +10,7 @@ import (
 const guardName = "guard"
 
 // peers start the other coordinators, by name.
-var peers = map[string]func(*harness, context.Context) (*server, error){"dbos": (*harness).startDBOS}
+var peers = map[string]func(*harness, context.Context) (*server, error){"dbos": (*harness).startDBOS, restateName: (*harness).startRestate}
 
 // PeerRatio is the guard's figures over a peer's, taken within each run.
 type PeerRatio struct {
@@ -34,6 +34,10 @@ type BuildRatio struct {
 }
 
 func (r *harness) compare(ctx context.Context, p plan) (report Report, err error) {
+	report.LeftOut = p.leftOut
+	if slices.Contains(p.peers, restateName) {
+		report.RestatePartitions = r.restate.partitions
+	}
 	for run := range p.runs {
 		fmt.Fprintf(os.Stderr, "Run %d of %d.\n", run+1, p.runs)
 		rows, err := r.compareOnce(ctx, p)

@@ -46,6 +46,7 @@ var (
 // harness is what a run shares: one PostgreSQL, one stub, and the guard's files.
 type harness struct {
 	dir, guardBinary string
+	restate          restateSetup
 	postgres         *embeddedpg.Server
 	db               *pgx.Conn
 	stub             stub
@@ -53,8 +54,8 @@ type harness struct {
 	closers          []func()
 }
 
-func newHarness(ctx context.Context, guardBinary string) (_ *harness, err error) {
-	r := &harness{guardBinary: guardBinary}
+func newHarness(ctx context.Context, guardBinary string, restate restateSetup) (_ *harness, err error) {
+	r := &harness{guardBinary: guardBinary, restate: restate}
 	defer func() {
 		if err != nil {
 			r.close()
@@ -94,13 +95,17 @@ func listen(ctx context.Context) (net.Listener, error) {
 	return new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 }
 
-// freeAddress is one on loopback that a server can take.
-func freeAddress(ctx context.Context) (string, error) {
-	free, err := listen(ctx)
-	if err != nil {
-		return "", err
+// freeAddresses are different ones on loopback that servers can take.
+func freeAddresses(ctx context.Context, n int) (addresses []string, err error) {
+	for range n {
+		free, err := listen(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer free.Close()
+		addresses = append(addresses, free.Addr().String())
 	}
-	return free.Addr().String(), free.Close()
+	return addresses, nil
 }
 
 func (r *harness) close() { r.closeSince(0) }
@@ -150,9 +155,11 @@ func (r *harness) start(ctx context.Context, name, program string, args ...strin
 			fmt.Fprintln(os.Stderr, "bench:", err)
 		}
 	})
-	if s.address, err = freeAddress(ctx); err != nil {
+	addresses, err := freeAddresses(ctx, 1)
+	if err != nil {
 		return nil, err
 	}
+	s.address = addresses[0]
 	if s.pid, err = r.spawn(ctx, r.environment(s), program, args...); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,7 @@
-// Command bench measures the throughput and latency of `guard serve` against the same saga on DBOS. Both use one
-// PostgreSQL and one stub business system, so that only the coordinator differs. It then takes back a runaway
-// agent's writes, and fails if the business system's records are not as they should be. With --growth it compares the
-// guard on a large database with itself on a small one.
+// Command bench measures the throughput and latency of `guard serve` against the same sagas on DBOS and Restate, or
+// against other binaries of the guard. All use one stub business system, so that only the coordinator differs. It then
+// takes back a runaway agent's writes, and fails if the business system's records are not as they should be. With
+// --growth it compares the guard on a large database with itself on a small one.
 package main
 
 import (
@@ -20,13 +20,16 @@ import (
 // Report is a run's result.
 type Report struct {
 	// VsDBOS is the guard's throughput over DBOS's for the saga that succeeds, by number of clients.
-	VsDBOS  map[int]float64 `json:"vs_dbos,omitempty"`
-	Runs    int             `json:"runs,omitempty"`
-	Peers   []PeerRatio     `json:"vs_peers,omitempty"`
-	Builds  []BuildRatio    `json:"vs_guard,omitempty"`
-	Growth  *Growth         `json:"growth,omitempty"`
-	Runaway *Runaway        `json:"runaway,omitempty"`
-	Rows    []Row           `json:"results,omitempty"`
+	VsDBOS map[int]float64 `json:"vs_dbos,omitempty"`
+	// LeftOut says which peer did not run, and why.
+	LeftOut           string       `json:"left_out,omitempty"`
+	RestatePartitions int          `json:"restate_partitions,omitempty"`
+	Runs              int          `json:"runs,omitempty"`
+	Peers             []PeerRatio  `json:"vs_peers,omitempty"`
+	Builds            []BuildRatio `json:"vs_guard,omitempty"`
+	Growth            *Growth      `json:"growth,omitempty"`
+	Runaway           *Runaway     `json:"runaway,omitempty"`
+	Rows              []Row        `json:"results,omitempty"`
 }
 
 func main() {
@@ -38,28 +41,36 @@ func main() {
 
 func run() error {
 	guard := flag.String("guard", "bin/guard", "the guard's binary")
+	restate := restateFlags()
 	quick := flag.Bool("quick", false, "measure for a shorter time, and with --growth on a tenth of the rows")
 	asJSON := flag.Bool("json", false, "end with the results as one line of JSON")
-	growth := flag.Bool("growth", false, "compare the guard on 1,000,000 writes with itself on 100,000, instead of with DBOS")
+	growth := flag.Bool("growth", false, "compare the guard on 1,000,000 writes with itself on 100,000, instead of with its peers")
 	runaway := flag.Bool("runaway", false, "run only the runaway agent's scenario")
 	serve := flag.Bool("serve-dbos", false, "be the DBOS server (the benchmark passes this to itself)")
+	serveSaga := flag.Bool("serve-restate", false, "be Restate's service (likewise)")
 	asked := planFlags()
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	gcpacer.Tune() // for DBOS as for the guard, and so that the load takes little from either
+	gcpacer.Tune() // for the peers as for the guard, and so that the load takes little from either
 	if *serve {
 		return serveDBOS(ctx)
 	}
-	r, err := newHarness(ctx, *guard)
-	if err != nil {
-		return err
+	if *serveSaga {
+		return serveRestate(ctx)
 	}
-	defer r.close()
 	p, writes := asked.complete(*quick, *growth), 1_000_000
 	if *quick {
 		writes /= 10
 	}
+	if !*growth && !*runaway {
+		p.admitRestate(ctx, restate.binary)
+	}
+	r, err := newHarness(ctx, *guard, *restate)
+	if err != nil {
+		return err
+	}
+	defer r.close()
 	var report Report
 	switch {
 	case *growth:

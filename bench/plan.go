@@ -24,6 +24,8 @@ type plan struct {
 	peers     []string
 	// builds are further binaries of the guard.
 	builds []build
+	// leftOut says which peer cannot run, and why.
+	leftOut string
 }
 
 type build struct{ name, path string }

@@ -77,5 +77,11 @@ func (report Report) printRatios(out io.Writer) error {
 		}
 		fmt.Fprintln(w)
 	}
+	if report.RestatePartitions > 0 {
+		fmt.Fprintf(w, "Restate ran with --restate-partitions %d.\n", report.RestatePartitions)
+	}
+	if report.LeftOut != "" {
+		fmt.Fprintf(w, "\n%s\n", report.LeftOut)
+	}
 	return w.Flush()
 }
