@@ -33,7 +33,7 @@ type Row struct {
 func figuresOf(turns ...turn) Figures {
 	var all turn
 	for _, t := range turns {
-		all = turn{all.plus(1, t.cost), all.elapsed + t.elapsed, append(all.latencies, t.latencies...), all.fullPages + t.fullPages, max(all.peak, t.peak)}
+		all = turn{all.plus(t.cost), all.elapsed + t.elapsed, append(all.latencies, t.latencies...), all.fullPages + t.fullPages, max(all.peak, t.peak)}
 	}
 	ops := float64(len(all.latencies))
 	each := func(sum int64) float64 { return round(float64(sum) / ops) }

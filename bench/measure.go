@@ -25,9 +25,12 @@ type cost struct {
 	commits, wal             int64
 }
 
-func (c cost) plus(sign int64, d cost) cost {
-	n := time.Duration(sign)
-	return cost{c.serverTime + n*d.serverTime, c.postgresTime + n*d.postgresTime, c.commits + sign*d.commits, c.wal + sign*d.wal}
+func (c cost) plus(d cost) cost {
+	return cost{c.serverTime + d.serverTime, c.postgresTime + d.postgresTime, c.commits + d.commits, c.wal + d.wal}
+}
+
+func (c cost) minus(d cost) cost {
+	return cost{c.serverTime - d.serverTime, c.postgresTime - d.postgresTime, c.commits - d.commits, c.wal - d.wal}
 }
 
 // turn is one server's slice of a round.
@@ -103,7 +106,7 @@ func (r *harness) measure(ctx context.Context, s *server, w workload, clients in
 		return t, err
 	}
 	t.elapsed += (after.serverTime + after.postgresTime - answered) / time.Duration(runtime.NumCPU())
-	t.cost, t.peak = after.plus(-1, before), peakMemory(s.pids()...)
+	t.cost, t.peak = after.minus(before), peakMemory(s.pids()...)
 	ops := int64(len(t.latencies))
 	if got, want := r.stub.effects().plus(-1, effectsBefore), (effects{}).plus(ops, w.effects); got != want {
 		return t, fmt.Errorf("after %d operations the stub counts %+v, not %+v", ops, got, want)

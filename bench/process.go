@@ -21,7 +21,7 @@ func processorTime(pids ...int) (sum time.Duration) {
 	const schedulerClock = 2
 	for _, pid := range pids {
 		var used unix.Timespec
-		if runtime.GOOS == "linux" && unix.ClockGettime(int32(^pid<<3|schedulerClock), &used) == nil { //nolint:gosec // as clock_getcpuclockid does
+		if runtime.GOOS == "linux" && unix.ClockGettime(int32(^pid<<3|schedulerClock), &used) == nil { // as clock_getcpuclockid does
 			sum += time.Duration(used.Nano())
 		}
 	}

@@ -42,7 +42,7 @@ func proper(r *rand.Rand) string {
 }
 
 func sentence(r *rand.Rand) string {
-	text := make([]string, 10+r.IntN(40))
+	text := make([]string, 6+r.IntN(28))
 	for i := range text {
 		text[i] = pick(r, words)
 	}
