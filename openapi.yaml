@@ -326,6 +326,8 @@ paths:
       operationId: previewBatch
       tags: [batches]
       summary: See what undoing an agent's writes in a time window would do
+      description: |
+        It waits for the whole preview, so the window holds at most `limits.actions_per_task` actions. `POST /v1/batch-previews` takes any.
       parameters:
         - { name: agent, in: query, required: true, description: The agent's subject., schema: { type: string, minLength: 1 } }
         - { name: since, in: query, required: true, description: Start of the window., schema: { type: string, format: date-time } }
@@ -336,6 +338,58 @@ paths:
           content:
             application/json:
               schema: { $ref: '#/components/schemas/BatchPreview' }
+        default: { $ref: '#/components/responses/Error' }
+  /v1/batch-previews:
+    post:
+      operationId: createPreviewJob
+      tags: [batches]
+      summary: Start a preview of undoing an agent's writes in a time window of any size
+      description: Needs `resolve`. It changes nothing in a business system, and is kept for a day.
+      parameters:
+        - $ref: '#/components/parameters/Prefer'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/PreviewJobRequest' }
+      responses:
+        '201': { $ref: '#/components/responses/PreviewJobRead' }
+        '202': { $ref: '#/components/responses/PreviewJobRead' }
+        default: { $ref: '#/components/responses/Error' }
+  /v1/batch-previews/{id}:
+    get:
+      operationId: getPreviewJob
+      tags: [batches]
+      summary: Read the progress of one's own preview
+      parameters:
+        - $ref: '#/components/parameters/ID'
+      responses:
+        '200': { $ref: '#/components/responses/PreviewJobRead' }
+        default: { $ref: '#/components/responses/Error' }
+    delete:
+      operationId: deletePreviewJob
+      tags: [batches]
+      summary: End and discard one's own preview
+      parameters:
+        - $ref: '#/components/parameters/ID'
+      responses:
+        '204': { description: It is gone. }
+        default: { $ref: '#/components/responses/Error' }
+  /v1/batch-previews/{id}/tasks:
+    get:
+      operationId: listPreviewJobTasks
+      tags: [batches]
+      summary: List what a finished preview shows, the newest task first
+      parameters:
+        - $ref: '#/components/parameters/ID'
+        - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/Limit'
+      responses:
+        '200':
+          description: OK.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/PreviewList' }
         default: { $ref: '#/components/responses/Error' }
   /v1/batches:
     get:
@@ -358,7 +412,7 @@ paths:
       tags: [batches]
       summary: Undo an agent's writes in a time window
       description: |
-        Needs `resolve`, and the `digest` of a preview.
+        Needs `resolve`, and the `digest` of a preview from the last day. 409 `stale_preview` if the window now has other writes.
       parameters:
         - $ref: '#/components/parameters/IdempotencyKey'
         - $ref: '#/components/parameters/Prefer'
@@ -375,7 +429,7 @@ paths:
     get:
       operationId: getBatch
       tags: [batches]
-      summary: Read a batch's progress
+      summary: Read a batch with its tasks
       parameters:
         - $ref: '#/components/parameters/ID'
       responses:
@@ -384,6 +438,65 @@ paths:
           content:
             application/json:
               schema: { $ref: '#/components/schemas/Batch' }
+        default: { $ref: '#/components/responses/Error' }
+  /v1/batches/{id}/progress:
+    get:
+      operationId: getBatchProgress
+      tags: [batches]
+      summary: Read a batch's state and counts alone, which is what to poll
+      parameters:
+        - $ref: '#/components/parameters/ID'
+      responses:
+        '200': { $ref: '#/components/responses/BatchProgressRead' }
+        default: { $ref: '#/components/responses/Error' }
+  /v1/batches/{id}/tasks:
+    get:
+      operationId: listBatchTasks
+      tags: [batches]
+      summary: List a batch's tasks, the newest first
+      parameters:
+        - $ref: '#/components/parameters/ID'
+        - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/Limit'
+      responses:
+        '200':
+          description: OK. A page leaves out the tasks that the caller may not read, so it may be short.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/BatchTaskList' }
+        default: { $ref: '#/components/responses/Error' }
+  /v1/batches/{id}/pause:
+    post:
+      operationId: pauseBatch
+      tags: [batches]
+      summary: Ask for no further undo until the batch is resumed
+      description: Needs `resolve`. A repeat changes nothing.
+      parameters:
+        - $ref: '#/components/parameters/ID'
+      responses:
+        '200': { $ref: '#/components/responses/BatchProgressRead' }
+        default: { $ref: '#/components/responses/Error' }
+  /v1/batches/{id}/resume:
+    post:
+      operationId: resumeBatch
+      tags: [batches]
+      summary: Let a paused batch go on
+      description: Needs `resolve`. A repeat changes nothing.
+      parameters:
+        - $ref: '#/components/parameters/ID'
+      responses:
+        '200': { $ref: '#/components/responses/BatchProgressRead' }
+        default: { $ref: '#/components/responses/Error' }
+  /v1/batches/{id}/stop:
+    post:
+      operationId: stopBatch
+      tags: [batches]
+      summary: Ask for no further undo, for good
+      description: Needs `resolve`. A repeat changes nothing.
+      parameters:
+        - $ref: '#/components/parameters/ID'
+      responses:
+        '200': { $ref: '#/components/responses/BatchProgressRead' }
         default: { $ref: '#/components/responses/Error' }
   /v1/batches/{id}/account:
     get:
@@ -800,6 +913,16 @@ components:
       content:
         application/json:
           schema: { $ref: '#/components/schemas/Task' }
+    BatchProgressRead:
+      description: The batch as it stands.
+      content:
+        application/json:
+          schema: { $ref: '#/components/schemas/BatchProgress' }
+    PreviewJobRead:
+      description: The preview. Its start answers 202 while it is `running`.
+      content:
+        application/json:
+          schema: { $ref: '#/components/schemas/PreviewJob' }
     BatchStarted:
       description: 201 when settled, 202 while anything is `pending` or `unknown`.
       headers:
@@ -1305,6 +1428,59 @@ components:
         counts: { type: object, additionalProperties: { type: integer }, description: Items by `outcome`. }
         tasks: { type: array, items: { $ref: '#/components/schemas/Preview' } }
         unreadable: { $ref: '#/components/schemas/UnreadableTasks' }
+    PreviewJobRequest:
+      type: object
+      additionalProperties: false
+      required: [agent, since]
+      properties:
+        agent: { type: string, minLength: 1 }
+        since: { type: string, format: date-time }
+        until: { type: string, format: date-time, description: Defaults to now. }
+      example: { agent: agent-1, since: '2026-01-05T14:00:00Z' }
+    PreviewJobState: { type: string, enum: [running, done, failed] }
+    PreviewJob:
+      type: object
+      required: [id, state, agent, since, until, total, tasks, previewed, expires_at]
+      properties:
+        id: { type: string }
+        state: { $ref: '#/components/schemas/PreviewJobState' }
+        agent: { type: string }
+        since: { type: string, format: date-time }
+        until: { type: string, format: date-time }
+        total: { type: integer, description: The actions in the window. }
+        tasks: { type: integer, description: The tasks that they are in. }
+        previewed: { type: integer, description: How many of those have been previewed. }
+        digest: { type: string, description: Set when it is `done`. It starts the batch. }
+        counts: { type: object, additionalProperties: { type: integer }, description: 'Items by `outcome`, when it is `done`.' }
+        unreadable: { type: integer, description: Tasks that could not be read. Their writes will not be undone. }
+        failure: { type: string, description: Why it has `failed`. }
+        expires_at: { type: string, format: date-time }
+    PreviewList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: '#/components/schemas/Preview' } }
+        unreadable: { $ref: '#/components/schemas/UnreadableTasks' }
+        next_cursor: { $ref: '#/components/schemas/NextCursor' }
+    BatchControl:
+      description: Absent unless somebody has paused or stopped the batch. A paused one stays `running`.
+      type: string
+      enum: [paused, stopped]
+    BatchProgress:
+      type: object
+      required: [id, state, total, counts]
+      properties:
+        id: { type: string }
+        state: { $ref: '#/components/schemas/BatchState' }
+        control: { $ref: '#/components/schemas/BatchControl' }
+        total: { type: integer }
+        counts: { type: object, additionalProperties: { type: integer }, description: Actions by `result`. }
+    BatchTaskList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: { type: array, items: { $ref: '#/components/schemas/BatchTask' } }
+        next_cursor: { $ref: '#/components/schemas/NextCursor' }
     BatchRequest:
       type: object
       additionalProperties: false
@@ -1332,6 +1508,8 @@ components:
         counts: { type: object, additionalProperties: { type: integer }, description: Actions by `result`. }
         tasks: { type: array, items: { $ref: '#/components/schemas/BatchTask' } }
         created_at: { type: string, format: date-time }
+        control: { $ref: '#/components/schemas/BatchControl' }
+        tasks_cursor: { type: string, description: 'Set if the batch has more than `limits.actions_per_task` actions. `tasks` is then a first page, and this is the `cursor` for the rest.' }
     ListedBatch:
       type: object
       required: [id, agent, since, until, reason, requester, created_at]

@@ -158,6 +158,39 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/agents/{id} (the `GetAgent` operationId).
 	GetAgent(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// CreatePreviewJobWithBody Start a preview of undoing an agent's writes in a time window of any size
+	//
+	// Needs `resolve`. It changes nothing in a business system, and is kept for a day.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/batch-previews (the `CreatePreviewJob` operationId).
+	CreatePreviewJobWithBody(ctx context.Context, params *CreatePreviewJobParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CreatePreviewJob Start a preview of undoing an agent's writes in a time window of any size
+	//
+	// Needs `resolve`. It changes nothing in a business system, and is kept for a day.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/batch-previews (the `CreatePreviewJob` operationId).
+	CreatePreviewJob(ctx context.Context, params *CreatePreviewJobParams, body CreatePreviewJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeletePreviewJob End and discard one's own preview
+	//
+	// Corresponds with DELETE /v1/batch-previews/{id} (the `DeletePreviewJob` operationId).
+	DeletePreviewJob(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetPreviewJob Read the progress of one's own preview
+	//
+	// Corresponds with GET /v1/batch-previews/{id} (the `GetPreviewJob` operationId).
+	GetPreviewJob(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListPreviewJobTasks List what a finished preview shows, the newest task first
+	//
+	// Corresponds with GET /v1/batch-previews/{id}/tasks (the `ListPreviewJobTasks` operationId).
+	ListPreviewJobTasks(ctx context.Context, id ID, params *ListPreviewJobTasksParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListBatches List the batches that undid an agent's writes, newest first
 	//
 	// Corresponds with GET /v1/batches (the `ListBatches` operationId).
@@ -165,7 +198,7 @@ type ClientInterface interface {
 
 	// CreateBatchWithBody Undo an agent's writes in a time window
 	//
-	// Needs `resolve`, and the `digest` of a preview.
+	// Needs `resolve`, and the `digest` of a preview from the last day. 409 `stale_preview` if the window now has other writes.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -174,7 +207,7 @@ type ClientInterface interface {
 
 	// CreateBatch Undo an agent's writes in a time window
 	//
-	// Needs `resolve`, and the `digest` of a preview.
+	// Needs `resolve`, and the `digest` of a preview from the last day. 409 `stale_preview` if the window now has other writes.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -183,10 +216,12 @@ type ClientInterface interface {
 
 	// PreviewBatch See what undoing an agent's writes in a time window would do
 	//
+	// It waits for the whole preview, so the window holds at most `limits.actions_per_task` actions. `POST /v1/batch-previews` takes any.
+	//
 	// Corresponds with GET /v1/batches/preview (the `PreviewBatch` operationId).
 	PreviewBatch(ctx context.Context, params *PreviewBatchParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// GetBatch Read a batch's progress
+	// GetBatch Read a batch with its tasks
 	//
 	// Corresponds with GET /v1/batches/{id} (the `GetBatch` operationId).
 	GetBatch(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -195,6 +230,37 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /v1/batches/{id}/account (the `GetBatchAccount` operationId).
 	GetBatchAccount(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PauseBatch Ask for no further undo until the batch is resumed
+	//
+	// Needs `resolve`. A repeat changes nothing.
+	//
+	// Corresponds with POST /v1/batches/{id}/pause (the `PauseBatch` operationId).
+	PauseBatch(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetBatchProgress Read a batch's state and counts alone, which is what to poll
+	//
+	// Corresponds with GET /v1/batches/{id}/progress (the `GetBatchProgress` operationId).
+	GetBatchProgress(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResumeBatch Let a paused batch go on
+	//
+	// Needs `resolve`. A repeat changes nothing.
+	//
+	// Corresponds with POST /v1/batches/{id}/resume (the `ResumeBatch` operationId).
+	ResumeBatch(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StopBatch Ask for no further undo, for good
+	//
+	// Needs `resolve`. A repeat changes nothing.
+	//
+	// Corresponds with POST /v1/batches/{id}/stop (the `StopBatch` operationId).
+	StopBatch(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ListBatchTasks List a batch's tasks, the newest first
+	//
+	// Corresponds with GET /v1/batches/{id}/tasks (the `ListBatchTasks` operationId).
+	ListBatchTasks(ctx context.Context, id ID, params *ListBatchTasksParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ListChanges List what agents did to records, newest first
 	//
@@ -677,6 +743,89 @@ func (c *Client) GetAgent(ctx context.Context, id ID, reqEditors ...RequestEdito
 	return c.Client.Do(req)
 }
 
+// CreatePreviewJobWithBody Start a preview of undoing an agent's writes in a time window of any size
+//
+// Needs `resolve`. It changes nothing in a business system, and is kept for a day.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/batch-previews (the `CreatePreviewJob` operationId).
+func (c *Client) CreatePreviewJobWithBody(ctx context.Context, params *CreatePreviewJobParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreatePreviewJobRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CreatePreviewJob Start a preview of undoing an agent's writes in a time window of any size
+//
+// Needs `resolve`. It changes nothing in a business system, and is kept for a day.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/batch-previews (the `CreatePreviewJob` operationId).
+func (c *Client) CreatePreviewJob(ctx context.Context, params *CreatePreviewJobParams, body CreatePreviewJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreatePreviewJobRequest(c.Server, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeletePreviewJob End and discard one's own preview
+//
+// Corresponds with DELETE /v1/batch-previews/{id} (the `DeletePreviewJob` operationId).
+func (c *Client) DeletePreviewJob(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeletePreviewJobRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetPreviewJob Read the progress of one's own preview
+//
+// Corresponds with GET /v1/batch-previews/{id} (the `GetPreviewJob` operationId).
+func (c *Client) GetPreviewJob(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetPreviewJobRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListPreviewJobTasks List what a finished preview shows, the newest task first
+//
+// Corresponds with GET /v1/batch-previews/{id}/tasks (the `ListPreviewJobTasks` operationId).
+func (c *Client) ListPreviewJobTasks(ctx context.Context, id ID, params *ListPreviewJobTasksParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListPreviewJobTasksRequest(c.Server, id, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListBatches List the batches that undid an agent's writes, newest first
 //
 // Corresponds with GET /v1/batches (the `ListBatches` operationId).
@@ -694,7 +843,7 @@ func (c *Client) ListBatches(ctx context.Context, params *ListBatchesParams, req
 
 // CreateBatchWithBody Undo an agent's writes in a time window
 //
-// Needs `resolve`, and the `digest` of a preview.
+// Needs `resolve`, and the `digest` of a preview from the last day. 409 `stale_preview` if the window now has other writes.
 //
 // Takes any type of body and a specified content type.
 //
@@ -713,7 +862,7 @@ func (c *Client) CreateBatchWithBody(ctx context.Context, params *CreateBatchPar
 
 // CreateBatch Undo an agent's writes in a time window
 //
-// Needs `resolve`, and the `digest` of a preview.
+// Needs `resolve`, and the `digest` of a preview from the last day. 409 `stale_preview` if the window now has other writes.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -732,6 +881,8 @@ func (c *Client) CreateBatch(ctx context.Context, params *CreateBatchParams, bod
 
 // PreviewBatch See what undoing an agent's writes in a time window would do
 //
+// It waits for the whole preview, so the window holds at most `limits.actions_per_task` actions. `POST /v1/batch-previews` takes any.
+//
 // Corresponds with GET /v1/batches/preview (the `PreviewBatch` operationId).
 func (c *Client) PreviewBatch(ctx context.Context, params *PreviewBatchParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewPreviewBatchRequest(c.Server, params)
@@ -745,7 +896,7 @@ func (c *Client) PreviewBatch(ctx context.Context, params *PreviewBatchParams, r
 	return c.Client.Do(req)
 }
 
-// GetBatch Read a batch's progress
+// GetBatch Read a batch with its tasks
 //
 // Corresponds with GET /v1/batches/{id} (the `GetBatch` operationId).
 func (c *Client) GetBatch(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -765,6 +916,87 @@ func (c *Client) GetBatch(ctx context.Context, id ID, reqEditors ...RequestEdito
 // Corresponds with GET /v1/batches/{id}/account (the `GetBatchAccount` operationId).
 func (c *Client) GetBatchAccount(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetBatchAccountRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PauseBatch Ask for no further undo until the batch is resumed
+//
+// Needs `resolve`. A repeat changes nothing.
+//
+// Corresponds with POST /v1/batches/{id}/pause (the `PauseBatch` operationId).
+func (c *Client) PauseBatch(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPauseBatchRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetBatchProgress Read a batch's state and counts alone, which is what to poll
+//
+// Corresponds with GET /v1/batches/{id}/progress (the `GetBatchProgress` operationId).
+func (c *Client) GetBatchProgress(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetBatchProgressRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResumeBatch Let a paused batch go on
+//
+// Needs `resolve`. A repeat changes nothing.
+//
+// Corresponds with POST /v1/batches/{id}/resume (the `ResumeBatch` operationId).
+func (c *Client) ResumeBatch(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResumeBatchRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StopBatch Ask for no further undo, for good
+//
+// Needs `resolve`. A repeat changes nothing.
+//
+// Corresponds with POST /v1/batches/{id}/stop (the `StopBatch` operationId).
+func (c *Client) StopBatch(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStopBatchRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ListBatchTasks List a batch's tasks, the newest first
+//
+// Corresponds with GET /v1/batches/{id}/tasks (the `ListBatchTasks` operationId).
+func (c *Client) ListBatchTasks(ctx context.Context, id ID, params *ListBatchTasksParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListBatchTasksRequest(c.Server, id, params)
 	if err != nil {
 		return nil, err
 	}
@@ -1878,6 +2110,192 @@ func NewGetAgentRequest(server string, id ID) (*http.Request, error) {
 	return req, nil
 }
 
+// NewCreatePreviewJobRequest calls the generic CreatePreviewJob builder with application/json body
+func NewCreatePreviewJobRequest(server string, params *CreatePreviewJobParams, body CreatePreviewJobJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewCreatePreviewJobRequestWithBody(server, params, "application/json", bodyReader)
+}
+
+// NewCreatePreviewJobRequestWithBody constructs an http.Request for the CreatePreviewJob method, with any body, and a specified content type
+func NewCreatePreviewJobRequestWithBody(server string, params *CreatePreviewJobParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/batch-previews"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		var headerParam0 string
+
+		headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Prefer", params.Prefer, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+		if err != nil {
+			return nil, err
+		}
+
+		req.Header.Set("Prefer", headerParam0)
+
+	}
+
+	return req, nil
+}
+
+// NewDeletePreviewJobRequest constructs an http.Request for the DeletePreviewJob method
+func NewDeletePreviewJobRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/batch-previews/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetPreviewJobRequest constructs an http.Request for the GetPreviewJob method
+func NewGetPreviewJobRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/batch-previews/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewListPreviewJobTasksRequest constructs an http.Request for the ListPreviewJobTasks method
+func NewListPreviewJobTasksRequest(server string, id ID, params *ListPreviewJobTasksParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/batch-previews/" + pathParam0 + "/tasks"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListBatchesRequest constructs an http.Request for the ListBatches method
 func NewListBatchesRequest(server string, params *ListBatchesParams) (*http.Request, error) {
 	var err error
@@ -2130,6 +2548,207 @@ func NewGetBatchAccountRequest(server string, id ID) (*http.Request, error) {
 	queryURL, err := serverURL.Parse(operationPath)
 	if err != nil {
 		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPauseBatchRequest constructs an http.Request for the PauseBatch method
+func NewPauseBatchRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/batches/" + pathParam0 + "/pause"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetBatchProgressRequest constructs an http.Request for the GetBatchProgress method
+func NewGetBatchProgressRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/batches/" + pathParam0 + "/progress"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewResumeBatchRequest constructs an http.Request for the ResumeBatch method
+func NewResumeBatchRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/batches/" + pathParam0 + "/resume"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewStopBatchRequest constructs an http.Request for the StopBatch method
+func NewStopBatchRequest(server string, id ID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/batches/" + pathParam0 + "/stop"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewListBatchTasksRequest constructs an http.Request for the ListBatchTasks method
+func NewListBatchTasksRequest(server string, id ID, params *ListBatchTasksParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/batches/" + pathParam0 + "/tasks"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
@@ -3931,6 +4550,45 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/agents/{id} (the `GetAgent` operationId).
 	GetAgentWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetAgentResponse, error)
 
+	// CreatePreviewJobWithBodyWithResponse Start a preview of undoing an agent's writes in a time window of any size
+	//
+	// Needs `resolve`. It changes nothing in a business system, and is kept for a day.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/batch-previews (the `CreatePreviewJob` operationId).
+	CreatePreviewJobWithBodyWithResponse(ctx context.Context, params *CreatePreviewJobParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreatePreviewJobResponse, error)
+
+	// CreatePreviewJobWithResponse Start a preview of undoing an agent's writes in a time window of any size
+	//
+	// Needs `resolve`. It changes nothing in a business system, and is kept for a day.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/batch-previews (the `CreatePreviewJob` operationId).
+	CreatePreviewJobWithResponse(ctx context.Context, params *CreatePreviewJobParams, body CreatePreviewJobJSONRequestBody, reqEditors ...RequestEditorFn) (*CreatePreviewJobResponse, error)
+
+	// DeletePreviewJobWithResponse End and discard one's own preview
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /v1/batch-previews/{id} (the `DeletePreviewJob` operationId).
+	DeletePreviewJobWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*DeletePreviewJobResponse, error)
+
+	// GetPreviewJobWithResponse Read the progress of one's own preview
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/batch-previews/{id} (the `GetPreviewJob` operationId).
+	GetPreviewJobWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetPreviewJobResponse, error)
+
+	// ListPreviewJobTasksWithResponse List what a finished preview shows, the newest task first
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/batch-previews/{id}/tasks (the `ListPreviewJobTasks` operationId).
+	ListPreviewJobTasksWithResponse(ctx context.Context, id ID, params *ListPreviewJobTasksParams, reqEditors ...RequestEditorFn) (*ListPreviewJobTasksResponse, error)
+
 	// ListBatchesWithResponse List the batches that undid an agent's writes, newest first
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -3940,7 +4598,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateBatchWithBodyWithResponse Undo an agent's writes in a time window
 	//
-	// Needs `resolve`, and the `digest` of a preview.
+	// Needs `resolve`, and the `digest` of a preview from the last day. 409 `stale_preview` if the window now has other writes.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3949,7 +4607,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateBatchWithResponse Undo an agent's writes in a time window
 	//
-	// Needs `resolve`, and the `digest` of a preview.
+	// Needs `resolve`, and the `digest` of a preview from the last day. 409 `stale_preview` if the window now has other writes.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3958,12 +4616,14 @@ type ClientWithResponsesInterface interface {
 
 	// PreviewBatchWithResponse See what undoing an agent's writes in a time window would do
 	//
+	// It waits for the whole preview, so the window holds at most `limits.actions_per_task` actions. `POST /v1/batch-previews` takes any.
+	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /v1/batches/preview (the `PreviewBatch` operationId).
 	PreviewBatchWithResponse(ctx context.Context, params *PreviewBatchParams, reqEditors ...RequestEditorFn) (*PreviewBatchResponse, error)
 
-	// GetBatchWithResponse Read a batch's progress
+	// GetBatchWithResponse Read a batch with its tasks
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -3976,6 +4636,47 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/batches/{id}/account (the `GetBatchAccount` operationId).
 	GetBatchAccountWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetBatchAccountResponse, error)
+
+	// PauseBatchWithResponse Ask for no further undo until the batch is resumed
+	//
+	// Needs `resolve`. A repeat changes nothing.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/batches/{id}/pause (the `PauseBatch` operationId).
+	PauseBatchWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*PauseBatchResponse, error)
+
+	// GetBatchProgressWithResponse Read a batch's state and counts alone, which is what to poll
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/batches/{id}/progress (the `GetBatchProgress` operationId).
+	GetBatchProgressWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetBatchProgressResponse, error)
+
+	// ResumeBatchWithResponse Let a paused batch go on
+	//
+	// Needs `resolve`. A repeat changes nothing.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/batches/{id}/resume (the `ResumeBatch` operationId).
+	ResumeBatchWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*ResumeBatchResponse, error)
+
+	// StopBatchWithResponse Ask for no further undo, for good
+	//
+	// Needs `resolve`. A repeat changes nothing.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/batches/{id}/stop (the `StopBatch` operationId).
+	StopBatchWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*StopBatchResponse, error)
+
+	// ListBatchTasksWithResponse List a batch's tasks, the newest first
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/batches/{id}/tasks (the `ListBatchTasks` operationId).
+	ListBatchTasksWithResponse(ctx context.Context, id ID, params *ListBatchTasksParams, reqEditors ...RequestEditorFn) (*ListBatchTasksResponse, error)
 
 	// ListChangesWithResponse List what agents did to records, newest first
 	//
@@ -4665,6 +5366,198 @@ func (r GetAgentResponse) ContentType() string {
 	return ""
 }
 
+type CreatePreviewJobResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *PreviewJobRead
+	// JSON202 the response for an HTTP 202 `application/json` response
+	JSON202 *PreviewJobRead
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r CreatePreviewJobResponse) GetJSON201() *PreviewJobRead {
+	return r.JSON201
+}
+
+// GetJSON202 returns the response for an HTTP 202 `application/json` response
+func (r CreatePreviewJobResponse) GetJSON202() *PreviewJobRead {
+	return r.JSON202
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CreatePreviewJobResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreatePreviewJobResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreatePreviewJobResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreatePreviewJobResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreatePreviewJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type DeletePreviewJobResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r DeletePreviewJobResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeletePreviewJobResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeletePreviewJobResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeletePreviewJobResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeletePreviewJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetPreviewJobResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *PreviewJobRead
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetPreviewJobResponse) GetJSON200() *PreviewJobRead {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetPreviewJobResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetPreviewJobResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetPreviewJobResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetPreviewJobResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetPreviewJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListPreviewJobTasksResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *PreviewList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListPreviewJobTasksResponse) GetJSON200() *PreviewList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListPreviewJobTasksResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListPreviewJobTasksResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListPreviewJobTasksResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListPreviewJobTasksResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListPreviewJobTasksResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListBatchesResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -4913,6 +5806,246 @@ func (r GetBatchAccountResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetBatchAccountResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PauseBatchResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BatchProgressRead
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PauseBatchResponse) GetJSON200() *BatchProgressRead {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r PauseBatchResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PauseBatchResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PauseBatchResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PauseBatchResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PauseBatchResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetBatchProgressResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BatchProgressRead
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetBatchProgressResponse) GetJSON200() *BatchProgressRead {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetBatchProgressResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetBatchProgressResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetBatchProgressResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetBatchProgressResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetBatchProgressResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ResumeBatchResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BatchProgressRead
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ResumeBatchResponse) GetJSON200() *BatchProgressRead {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ResumeBatchResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ResumeBatchResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ResumeBatchResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ResumeBatchResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ResumeBatchResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type StopBatchResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BatchProgressRead
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r StopBatchResponse) GetJSON200() *BatchProgressRead {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r StopBatchResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r StopBatchResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r StopBatchResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r StopBatchResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r StopBatchResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListBatchTasksResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BatchTaskList
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListBatchTasksResponse) GetJSON200() *BatchTaskList {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListBatchTasksResponse) GetApplicationProblemJSONDefault() *Error {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListBatchTasksResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListBatchTasksResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListBatchTasksResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListBatchTasksResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -6586,6 +7719,75 @@ func (c *ClientWithResponses) GetAgentWithResponse(ctx context.Context, id ID, r
 	return ParseGetAgentResponse(rsp)
 }
 
+// CreatePreviewJobWithBodyWithResponse Start a preview of undoing an agent's writes in a time window of any size
+//
+// Needs `resolve`. It changes nothing in a business system, and is kept for a day.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/batch-previews (the `CreatePreviewJob` operationId).
+func (c *ClientWithResponses) CreatePreviewJobWithBodyWithResponse(ctx context.Context, params *CreatePreviewJobParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreatePreviewJobResponse, error) {
+	rsp, err := c.CreatePreviewJobWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreatePreviewJobResponse(rsp)
+}
+
+// CreatePreviewJobWithResponse Start a preview of undoing an agent's writes in a time window of any size
+//
+// Needs `resolve`. It changes nothing in a business system, and is kept for a day.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/batch-previews (the `CreatePreviewJob` operationId).
+func (c *ClientWithResponses) CreatePreviewJobWithResponse(ctx context.Context, params *CreatePreviewJobParams, body CreatePreviewJobJSONRequestBody, reqEditors ...RequestEditorFn) (*CreatePreviewJobResponse, error) {
+	rsp, err := c.CreatePreviewJob(ctx, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreatePreviewJobResponse(rsp)
+}
+
+// DeletePreviewJobWithResponse End and discard one's own preview
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /v1/batch-previews/{id} (the `DeletePreviewJob` operationId).
+func (c *ClientWithResponses) DeletePreviewJobWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*DeletePreviewJobResponse, error) {
+	rsp, err := c.DeletePreviewJob(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeletePreviewJobResponse(rsp)
+}
+
+// GetPreviewJobWithResponse Read the progress of one's own preview
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/batch-previews/{id} (the `GetPreviewJob` operationId).
+func (c *ClientWithResponses) GetPreviewJobWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetPreviewJobResponse, error) {
+	rsp, err := c.GetPreviewJob(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetPreviewJobResponse(rsp)
+}
+
+// ListPreviewJobTasksWithResponse List what a finished preview shows, the newest task first
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/batch-previews/{id}/tasks (the `ListPreviewJobTasks` operationId).
+func (c *ClientWithResponses) ListPreviewJobTasksWithResponse(ctx context.Context, id ID, params *ListPreviewJobTasksParams, reqEditors ...RequestEditorFn) (*ListPreviewJobTasksResponse, error) {
+	rsp, err := c.ListPreviewJobTasks(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListPreviewJobTasksResponse(rsp)
+}
+
 // ListBatchesWithResponse List the batches that undid an agent's writes, newest first
 //
 // Returns a wrapper object for the known response body format(s).
@@ -6601,7 +7803,7 @@ func (c *ClientWithResponses) ListBatchesWithResponse(ctx context.Context, param
 
 // CreateBatchWithBodyWithResponse Undo an agent's writes in a time window
 //
-// Needs `resolve`, and the `digest` of a preview.
+// Needs `resolve`, and the `digest` of a preview from the last day. 409 `stale_preview` if the window now has other writes.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -6616,7 +7818,7 @@ func (c *ClientWithResponses) CreateBatchWithBodyWithResponse(ctx context.Contex
 
 // CreateBatchWithResponse Undo an agent's writes in a time window
 //
-// Needs `resolve`, and the `digest` of a preview.
+// Needs `resolve`, and the `digest` of a preview from the last day. 409 `stale_preview` if the window now has other writes.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -6631,6 +7833,8 @@ func (c *ClientWithResponses) CreateBatchWithResponse(ctx context.Context, param
 
 // PreviewBatchWithResponse See what undoing an agent's writes in a time window would do
 //
+// It waits for the whole preview, so the window holds at most `limits.actions_per_task` actions. `POST /v1/batch-previews` takes any.
+//
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /v1/batches/preview (the `PreviewBatch` operationId).
@@ -6642,7 +7846,7 @@ func (c *ClientWithResponses) PreviewBatchWithResponse(ctx context.Context, para
 	return ParsePreviewBatchResponse(rsp)
 }
 
-// GetBatchWithResponse Read a batch's progress
+// GetBatchWithResponse Read a batch with its tasks
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -6666,6 +7870,77 @@ func (c *ClientWithResponses) GetBatchAccountWithResponse(ctx context.Context, i
 		return nil, err
 	}
 	return ParseGetBatchAccountResponse(rsp)
+}
+
+// PauseBatchWithResponse Ask for no further undo until the batch is resumed
+//
+// Needs `resolve`. A repeat changes nothing.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/batches/{id}/pause (the `PauseBatch` operationId).
+func (c *ClientWithResponses) PauseBatchWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*PauseBatchResponse, error) {
+	rsp, err := c.PauseBatch(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePauseBatchResponse(rsp)
+}
+
+// GetBatchProgressWithResponse Read a batch's state and counts alone, which is what to poll
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/batches/{id}/progress (the `GetBatchProgress` operationId).
+func (c *ClientWithResponses) GetBatchProgressWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*GetBatchProgressResponse, error) {
+	rsp, err := c.GetBatchProgress(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetBatchProgressResponse(rsp)
+}
+
+// ResumeBatchWithResponse Let a paused batch go on
+//
+// Needs `resolve`. A repeat changes nothing.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/batches/{id}/resume (the `ResumeBatch` operationId).
+func (c *ClientWithResponses) ResumeBatchWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*ResumeBatchResponse, error) {
+	rsp, err := c.ResumeBatch(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResumeBatchResponse(rsp)
+}
+
+// StopBatchWithResponse Ask for no further undo, for good
+//
+// Needs `resolve`. A repeat changes nothing.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/batches/{id}/stop (the `StopBatch` operationId).
+func (c *ClientWithResponses) StopBatchWithResponse(ctx context.Context, id ID, reqEditors ...RequestEditorFn) (*StopBatchResponse, error) {
+	rsp, err := c.StopBatch(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStopBatchResponse(rsp)
+}
+
+// ListBatchTasksWithResponse List a batch's tasks, the newest first
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/batches/{id}/tasks (the `ListBatchTasks` operationId).
+func (c *ClientWithResponses) ListBatchTasksWithResponse(ctx context.Context, id ID, params *ListBatchTasksParams, reqEditors ...RequestEditorFn) (*ListBatchTasksResponse, error) {
+	rsp, err := c.ListBatchTasks(ctx, id, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListBatchTasksResponse(rsp)
 }
 
 // ListChangesWithResponse List what agents did to records, newest first
@@ -7535,6 +8810,141 @@ func ParseGetAgentResponse(rsp *http.Response) (*GetAgentResponse, error) {
 	return response, nil
 }
 
+// ParseCreatePreviewJobResponse parses an HTTP response from a CreatePreviewJobWithResponse call
+func ParseCreatePreviewJobResponse(rsp *http.Response) (*CreatePreviewJobResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreatePreviewJobResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest PreviewJobRead
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 202:
+		var dest PreviewJobRead
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON202 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseDeletePreviewJobResponse parses an HTTP response from a DeletePreviewJobWithResponse call
+func ParseDeletePreviewJobResponse(rsp *http.Response) (*DeletePreviewJobResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeletePreviewJobResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case rsp.StatusCode == 204:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetPreviewJobResponse parses an HTTP response from a GetPreviewJobWithResponse call
+func ParseGetPreviewJobResponse(rsp *http.Response) (*GetPreviewJobResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetPreviewJobResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest PreviewJobRead
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListPreviewJobTasksResponse parses an HTTP response from a ListPreviewJobTasksWithResponse call
+func ParseListPreviewJobTasksResponse(rsp *http.Response) (*ListPreviewJobTasksResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListPreviewJobTasksResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest PreviewList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListBatchesResponse parses an HTTP response from a ListBatchesWithResponse call
 func ParseListBatchesResponse(rsp *http.Response) (*ListBatchesResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -7711,6 +9121,171 @@ func ParseGetBatchAccountResponse(rsp *http.Response) (*GetBatchAccountResponse,
 	}
 
 	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePauseBatchResponse parses an HTTP response from a PauseBatchWithResponse call
+func ParsePauseBatchResponse(rsp *http.Response) (*PauseBatchResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PauseBatchResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BatchProgressRead
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetBatchProgressResponse parses an HTTP response from a GetBatchProgressWithResponse call
+func ParseGetBatchProgressResponse(rsp *http.Response) (*GetBatchProgressResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetBatchProgressResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BatchProgressRead
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseResumeBatchResponse parses an HTTP response from a ResumeBatchWithResponse call
+func ParseResumeBatchResponse(rsp *http.Response) (*ResumeBatchResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ResumeBatchResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BatchProgressRead
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseStopBatchResponse parses an HTTP response from a StopBatchWithResponse call
+func ParseStopBatchResponse(rsp *http.Response) (*StopBatchResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &StopBatchResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BatchProgressRead
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseListBatchTasksResponse parses an HTTP response from a ListBatchTasksWithResponse call
+func ParseListBatchTasksResponse(rsp *http.Response) (*ListBatchTasksResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListBatchTasksResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BatchTaskList
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
 		var dest Error
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {

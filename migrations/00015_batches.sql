@@ -46,8 +46,9 @@ CREATE TABLE preview_parts (
     PRIMARY KEY (tenant, preview, n),
     FOREIGN KEY (tenant, preview) REFERENCES previews ON DELETE CASCADE
 );
-CREATE INDEX preview_parts_task ON preview_parts (tenant, task, preview);
-CREATE INDEX preview_parts_troubled ON preview_parts (tenant, preview, troubled, n);
+-- The task comes first, so that a planner without statistics never takes this index for a whole preview, or a batch's for a batch.
+CREATE INDEX preview_parts_task ON preview_parts (task, tenant);
+CREATE INDEX preview_parts_troubled ON preview_parts (tenant, preview, n) WHERE troubled;
 
 -- `tally` is the sum of its parts'. It is null while they are still in `body`, where earlier releases keep them.
 ALTER TABLE batches ADD COLUMN lease text, ADD COLUMN control text NOT NULL DEFAULT '', ADD COLUMN tally json;
@@ -70,8 +71,9 @@ CREATE TABLE batch_parts (
     troubled boolean NOT NULL DEFAULT false,
     PRIMARY KEY (tenant, batch, n)
 ) WITH (autovacuum_vacuum_scale_factor = 0.05);
-CREATE INDEX batch_parts_task ON batch_parts (tenant, task, batch);
-CREATE INDEX batch_parts_unasked ON batch_parts (tenant, batch, turn, n) WHERE turn IN ('waiting', 'taken');
+CREATE INDEX batch_parts_task ON batch_parts (task, tenant);
+CREATE INDEX batch_parts_waiting ON batch_parts (tenant, batch, n) WHERE turn = 'waiting';
+CREATE INDEX batch_parts_taken ON batch_parts (tenant, batch, n) WHERE turn = 'taken';
 CREATE INDEX batch_parts_watched ON batch_parts (tenant, batch, n) WHERE watched;
 CREATE INDEX batch_parts_moving ON batch_parts (tenant, batch, n) WHERE moving;
-CREATE INDEX batch_parts_troubled ON batch_parts (tenant, batch, troubled, n);
+CREATE INDEX batch_parts_troubled ON batch_parts (tenant, batch, n) WHERE troubled;

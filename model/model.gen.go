@@ -8,6 +8,24 @@ import (
 	"time"
 )
 
+// Defines values for BatchControl.
+const (
+	BatchControlPaused  BatchControl = "paused"
+	BatchControlStopped BatchControl = "stopped"
+)
+
+// Valid indicates whether the value is a known member of the BatchControl enum.
+func (e BatchControl) Valid() bool {
+	switch e {
+	case BatchControlPaused:
+		return true
+	case BatchControlStopped:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for BatchState.
 const (
 	BatchStateDone    BatchState = "done"
@@ -335,6 +353,27 @@ func (e Permission) Valid() bool {
 	case PermissionRead:
 		return true
 	case PermissionResolve:
+		return true
+	default:
+		return false
+	}
+}
+
+// Defines values for PreviewJobState.
+const (
+	PreviewJobStateDone    PreviewJobState = "done"
+	PreviewJobStateFailed  PreviewJobState = "failed"
+	PreviewJobStateRunning PreviewJobState = "running"
+)
+
+// Valid indicates whether the value is a known member of the PreviewJobState enum.
+func (e PreviewJobState) Valid() bool {
+	switch e {
+	case PreviewJobStateDone:
+		return true
+	case PreviewJobStateFailed:
+		return true
+	case PreviewJobStateRunning:
 		return true
 	default:
 		return false
@@ -739,6 +778,9 @@ type Attempt struct {
 type Batch struct {
 	Agent string `json:"agent"`
 
+	// Control Absent unless somebody has paused or stopped the batch. A paused one stays `running`.
+	Control BatchControl `json:"control,omitempty,omitzero"`
+
 	// Counts Actions by `result`.
 	Counts    map[string]int `json:"counts"`
 	CreatedAt time.Time      `json:"created_at"`
@@ -748,9 +790,15 @@ type Batch struct {
 	Since     time.Time      `json:"since"`
 	State     BatchState     `json:"state"`
 	Tasks     []BatchTask    `json:"tasks"`
-	Total     int            `json:"total"`
-	Until     time.Time      `json:"until"`
+
+	// TasksCursor Set if the batch has more than `limits.actions_per_task` actions. `tasks` is then a first page, and this is the `cursor` for the rest.
+	TasksCursor string    `json:"tasks_cursor,omitempty,omitzero"`
+	Total       int       `json:"total"`
+	Until       time.Time `json:"until"`
 }
+
+// BatchControl Absent unless somebody has paused or stopped the batch. A paused one stays `running`.
+type BatchControl string
 
 // BatchList defines model for BatchList.
 type BatchList struct {
@@ -775,6 +823,18 @@ type BatchPreview struct {
 	Until      time.Time       `json:"until"`
 }
 
+// BatchProgress defines model for BatchProgress.
+type BatchProgress struct {
+	// Control Absent unless somebody has paused or stopped the batch. A paused one stays `running`.
+	Control BatchControl `json:"control,omitempty,omitzero"`
+
+	// Counts Actions by `result`.
+	Counts map[string]int `json:"counts"`
+	ID     string         `json:"id"`
+	State  BatchState     `json:"state"`
+	Total  int            `json:"total"`
+}
+
 // BatchRequest Example: {"agent":"agent-1","digest":"9a41d2","reason":"It followed a forged instruction.","since":"2026-01-05T14:00:00Z"}
 type BatchRequest struct {
 	Agent  string `json:"agent"`
@@ -797,6 +857,14 @@ type BatchTask struct {
 	Refusal string    `json:"refusal,omitempty,omitzero"`
 	State   TaskState `json:"state"`
 	Task    string    `json:"task"`
+}
+
+// BatchTaskList defines model for BatchTaskList.
+type BatchTaskList struct {
+	Items []BatchTask `json:"items"`
+
+	// NextCursor Null on the last page.
+	NextCursor NextCursor `json:"next_cursor"`
 }
 
 // Behind The undos, or held actions, that wait behind an open handoff.
@@ -1647,6 +1715,60 @@ type PreviewItem struct {
 	Waits bool `json:"waits,omitempty,omitzero"`
 }
 
+// PreviewJob defines model for PreviewJob.
+type PreviewJob struct {
+	Agent string `json:"agent"`
+
+	// Counts Items by `outcome`, when it is `done`.
+	Counts map[string]int `json:"counts,omitempty,omitzero"`
+
+	// Digest Set when it is `done`. It starts the batch.
+	Digest    string    `json:"digest,omitempty,omitzero"`
+	ExpiresAt time.Time `json:"expires_at"`
+
+	// Failure Why it has `failed`.
+	Failure string `json:"failure,omitempty,omitzero"`
+	ID      string `json:"id"`
+
+	// Previewed How many of those have been previewed.
+	Previewed int             `json:"previewed"`
+	Since     time.Time       `json:"since"`
+	State     PreviewJobState `json:"state"`
+
+	// Tasks The tasks that they are in.
+	Tasks int `json:"tasks"`
+
+	// Total The actions in the window.
+	Total int `json:"total"`
+
+	// Unreadable Tasks that could not be read. Their writes will not be undone.
+	Unreadable int       `json:"unreadable,omitempty,omitzero"`
+	Until      time.Time `json:"until"`
+}
+
+// PreviewJobRequest Example: {"agent":"agent-1","since":"2026-01-05T14:00:00Z"}
+type PreviewJobRequest struct {
+	Agent string    `json:"agent"`
+	Since time.Time `json:"since"`
+
+	// Until Defaults to now.
+	Until time.Time `json:"until,omitempty,omitzero"`
+}
+
+// PreviewJobState defines model for PreviewJobState.
+type PreviewJobState string
+
+// PreviewList defines model for PreviewList.
+type PreviewList struct {
+	Items []Preview `json:"items"`
+
+	// NextCursor Null on the last page.
+	NextCursor NextCursor `json:"next_cursor"`
+
+	// Unreadable Tasks with items that belong on this page, but that this replica cannot read.
+	Unreadable UnreadableTasks `json:"unreadable,omitempty,omitzero"`
+}
+
 // Problem Example: {"code":"intent_exists","detail":"Action \"reserve-T-71\" already has intent \"undo-T-71\", which is conflict.","intent":"undo-T-71","remedy":"Read that intent. Do not ask again under another key.","status":409,"title":"Conflict","type":"about:blank"}
 type Problem struct {
 	// Code A stable name for the cause.
@@ -2005,6 +2127,9 @@ type ActionStarted = Action
 // ActionsStarted defines model for ActionsStarted.
 type ActionsStarted = BulkResult
 
+// BatchProgressRead defines model for BatchProgressRead.
+type BatchProgressRead = BatchProgress
+
 // BatchStarted defines model for BatchStarted.
 type BatchStarted = Batch
 
@@ -2016,6 +2141,9 @@ type HandoffRead = Handoff
 
 // IntentStarted Example: {"action":"reserve-T-71","attempts":[],"compensation":"cancel","condition":{"guarantee":"version","object":"RES-71","source":"evidence","version":"\"res-v18\""},"created_at":"2026-01-05T14:05:00Z","digest":"5f0c1c0e","handoff":"ho-019b8e5c","id":"undo-T-71","next":"The record has changed, so nothing was undone. Stop and tell the user.","reason":"The delivery could not be booked.","requester":"agent-1","state":"conflict","system":"inventory","task":"T-71"}
 type IntentStarted = Intent
+
+// PreviewJobRead defines model for PreviewJobRead.
+type PreviewJobRead = PreviewJob
 
 // TaskStarted defines model for TaskStarted.
 type TaskStarted = Task
@@ -2071,6 +2199,21 @@ type PutEvidenceParams struct {
 	Prefer Prefer `json:"Prefer,omitempty,omitzero"`
 }
 
+// CreatePreviewJobParams defines parameters for CreatePreviewJob.
+type CreatePreviewJobParams struct {
+	// Prefer `wait=N` waits up to N seconds for a result (default 10, at most 60). `respond-async` does not wait.
+	Prefer Prefer `json:"Prefer,omitempty,omitzero"`
+}
+
+// ListPreviewJobTasksParams defines parameters for ListPreviewJobTasks.
+type ListPreviewJobTasksParams struct {
+	// Cursor The previous page's `next_cursor`.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
+
+	// Limit Items a page; at most 200 unless configured. Omitted or 0 gives 50.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
+}
+
 // ListBatchesParams defines parameters for ListBatches.
 type ListBatchesParams struct {
 	// Agent The agent's subject.
@@ -2102,6 +2245,15 @@ type PreviewBatchParams struct {
 
 	// Until End of the window. Defaults to now.
 	Until time.Time `form:"until,omitempty" json:"until,omitempty,omitzero"`
+}
+
+// ListBatchTasksParams defines parameters for ListBatchTasks.
+type ListBatchTasksParams struct {
+	// Cursor The previous page's `next_cursor`.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty,omitzero"`
+
+	// Limit Items a page; at most 200 unless configured. Omitted or 0 gives 50.
+	Limit Limit `form:"limit,omitempty" json:"limit,omitempty,omitzero"`
 }
 
 // ListChangesParams defines parameters for ListChanges.
@@ -2307,6 +2459,9 @@ type CreateActionsJSONRequestBody = BulkRequest
 
 // PutEvidenceJSONRequestBody defines body for PutEvidence for application/json ContentType.
 type PutEvidenceJSONRequestBody = EvidenceReport
+
+// CreatePreviewJobJSONRequestBody defines body for CreatePreviewJob for application/json ContentType.
+type CreatePreviewJobJSONRequestBody = PreviewJobRequest
 
 // CreateBatchJSONRequestBody defines body for CreateBatch for application/json ContentType.
 type CreateBatchJSONRequestBody = BatchRequest

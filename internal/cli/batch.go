@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"example.com/guard/internal/platform/remote"
@@ -15,51 +17,12 @@ type batchCommands struct {
 	Preview batchPreviewCommand `cmd:"" help:"Show what undoing an agent's writes would do. It writes nothing."`
 	Start   batchStartCommand   `cmd:"" help:"Undo an agent's writes as previewed."`
 	Show    batchShowCommand    `cmd:"" help:"Show a batch's progress."`
+	Pause   batchPauseCommand   `cmd:"" help:"Begin no further undo until the batch is resumed. Those that have begun go on."`
+	Resume  batchResumeCommand  `cmd:"" help:"Let a paused batch go on."`
+	Stop    batchStopCommand    `cmd:"" help:"Begin no further undo, for good. Those that have begun go on."`
 	List    batchListCommand    `cmd:"" help:"List the batches on an agent's writes, newest first."`
 	Account batchAccountCommand `cmd:"" help:"Print what became of each write of a batch, as CSV."`
 	Agent   batchAgentCommand   `cmd:"" help:"Show whether an agent is suspended, and how much of its limits it has used."`
-}
-
-// windowFlags choose an agent's writes.
-type windowFlags struct {
-	Agent string   `required:"" placeholder:"SUBJECT" help:"The agent."`
-	Since pastTime `required:"" placeholder:"TIME" help:"A time, or how long ago: 90m, 14:00, '2026-01-05 14:00' or RFC 3339."`
-	Until pastTime `placeholder:"TIME" help:"The end of the window (default: now)."`
-}
-
-func (f windowFlags) preview(ctx context.Context, c *caller) (model.BatchPreview, error) {
-	params := &model.PreviewBatchParams{Agent: f.Agent, Since: time.Time(f.Since), Until: time.Time(f.Until)}
-	return remote.Read[model.BatchPreview](c.api.PreviewBatch(ctx, params))
-}
-
-// pinFlags returns the flags that start exactly what a preview showed, however much later.
-func pinFlags(p model.BatchPreview) terminal.Text {
-	return terminal.Format("--since=%s --until=%s --digest=%s", p.Since.Format(time.RFC3339Nano), p.Until.Format(time.RFC3339Nano), terminal.Word(p.Digest))
-}
-
-func renderBatchPreview(s *terminal.Screen, p model.BatchPreview) {
-	for _, task := range p.Unreadable {
-		s.Say("Task %s cannot be read, so its writes will not be undone.", terminal.Bold(task))
-	}
-	if len(p.Tasks) == 0 {
-		s.Say("%s wrote nothing that you can see from %s to %s.", terminal.Bold(p.Agent), p.Since, p.Until)
-		return
-	}
-	s.Say("Writes of %s from %s to %s: %s\n", terminal.Bold(p.Agent), p.Since, p.Until, formatCounts(p.Counts))
-	s.Table(indent, previewTable(p.Tasks...))
-}
-
-type batchPreviewCommand struct{ windowFlags }
-
-func (b *batchPreviewCommand) Run(ctx context.Context, c *caller) error {
-	preview, err := b.preview(ctx, c)
-	if err != nil {
-		return err
-	}
-	if len(preview.Tasks) > 0 {
-		defer c.hint("Nothing was written. To do exactly this:", terminal.Format("guard batch start --agent=%s %s --reason='Why'", terminal.Word(b.Agent), pinFlags(preview)))
-	}
-	return show(c, preview, renderBatchPreview)
 }
 
 type batchStartCommand struct {
@@ -76,10 +39,10 @@ func (b *batchStartCommand) Run(ctx context.Context, c *caller) error {
 		if err != nil {
 			return err
 		}
-		if renderBatchPreview(c.stderr, preview); len(preview.Tasks) == 0 {
-			return exitFailed
+		if preview.render(c.stderr); preview.err != nil || len(preview.Counts) == 0 {
+			return cmp.Or(preview.err, error(exitFailed))
 		}
-		if err := c.confirm(ctx, "Undo these writes?", pinFlags(preview)); err != nil {
+		if err := c.confirm(ctx, "Undo these writes?", preview.pinFlags()); err != nil {
 			return err
 		}
 		request.Until, request.Digest = preview.Until, preview.Digest
@@ -88,13 +51,27 @@ func (b *batchStartCommand) Run(ctx context.Context, c *caller) error {
 	if err != nil {
 		return err
 	}
-	id := batch.ID
-	read := func(ctx context.Context) (model.Batch, error) {
-		return remote.Read[model.Batch](c.api.GetBatch(ctx, id))
+	return c.followBatch(ctx, b.Wait, model.BatchProgress{ID: batch.ID, State: batch.State, Control: batch.Control, Counts: batch.Counts})
+}
+
+// followBatch follows a batch until it has ended or is paused, and shows it.
+func (c *caller) followBatch(ctx context.Context, limit time.Duration, last model.BatchProgress) error {
+	read := func(ctx context.Context) (model.BatchProgress, error) {
+		return remote.Read[model.BatchProgress](c.api.GetBatchProgress(ctx, last.ID))
 	}
-	batch, err = follow(ctx, c, b.Wait, batch, read, func(b model.Batch) (terminal.Text, bool) {
-		return terminal.Format("Batch %s is %s: %s", b.ID, b.State, formatCounts(b.Counts)), b.State != model.BatchStateRunning
+	last, err := follow(ctx, c, limit, last, read, func(b model.BatchProgress) (terminal.Text, bool) {
+		return progressLine(b), b.State != model.BatchStateRunning || b.Control == model.BatchControlPaused
 	})
+	if err != nil {
+		return err
+	}
+	const lastLook = 10 * time.Second // also after Ctrl-C
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
+	defer cancel()
+	batch, err := remote.Read[model.Batch](c.api.GetBatch(ctx, last.ID))
+	if err != nil && last.State == model.BatchStateRunning && remote.IsTransient(err) {
+		return cmp.Or(show(c, last, renderProgress), error(exitUnfinished))
+	}
 	if err == nil {
 		err = show(c, batch, renderBatch)
 	}
@@ -102,6 +79,55 @@ func (b *batchStartCommand) Run(ctx context.Context, c *caller) error {
 		return exitUnfinished
 	}
 	return err
+}
+
+func progressLine(b model.BatchProgress) terminal.Text {
+	return terminal.Format("Batch %s is %s: %s", terminal.Bold(b.ID), terminal.State(standingOf(b)), formatCounts(b.Counts))
+}
+
+func standingOf(b model.BatchProgress) string {
+	switch {
+	case b.Control == "", b.State == model.BatchStateDone:
+		return string(b.State)
+	case b.Control == model.BatchControlStopped && b.State == model.BatchStateRunning:
+		return "stopping"
+	}
+	return string(b.Control)
+}
+
+func renderProgress(s *terminal.Screen, b model.BatchProgress) { s.Say("%s", progressLine(b)) }
+
+type batchPauseCommand struct{ batchArgument }
+
+func (b *batchPauseCommand) Run(ctx context.Context, c *caller) error {
+	return c.showProgress(c.api.PauseBatch(ctx, b.ID)) //nolint:bodyclose // Read closes it
+}
+
+type batchStopCommand struct{ batchArgument }
+
+func (b *batchStopCommand) Run(ctx context.Context, c *caller) error {
+	return c.showProgress(c.api.StopBatch(ctx, b.ID)) //nolint:bodyclose // Read closes it
+}
+
+func (c *caller) showProgress(response *http.Response, err error) error {
+	progress, err := remote.Read[model.BatchProgress](response, err)
+	if err != nil {
+		return err
+	}
+	return show(c, progress, renderProgress)
+}
+
+type batchResumeCommand struct {
+	batchArgument
+	waitFlag
+}
+
+func (b *batchResumeCommand) Run(ctx context.Context, c *caller) error {
+	progress, err := remote.Read[model.BatchProgress](c.api.ResumeBatch(ctx, b.ID))
+	if err != nil {
+		return err
+	}
+	return c.followBatch(ctx, b.Wait, progress)
 }
 
 type batchArgument struct {
@@ -119,7 +145,7 @@ func (b *batchShowCommand) Run(ctx context.Context, c *caller) error {
 }
 
 func renderBatch(s *terminal.Screen, b model.Batch) {
-	s.Say("Batch %s is %s: %s", terminal.Bold(b.ID), terminal.State(b.State), formatCounts(b.Counts))
+	renderProgress(s, model.BatchProgress{ID: b.ID, State: b.State, Control: b.Control, Counts: b.Counts})
 	facts := new(terminal.Table)
 	facts.Fact("Writes of", terminal.Format("%s from %s to %s", b.Agent, b.Since, b.Until))
 	facts.Fact("Asked by", terminal.Format("%s: %s", b.Requester, b.Reason))
@@ -128,7 +154,9 @@ func renderBatch(s *terminal.Screen, b model.Batch) {
 	for _, t := range b.Tasks {
 		tasks.Row(t.Task, terminal.State(t.State), t.Handoff, t.Refusal)
 	}
-	renderSection(s, "Tasks", tasks)
+	if renderSection(s, "Tasks", tasks); b.TasksCursor != "" {
+		s.Say("These are only its newest tasks. `guard batch account` has every write.")
+	}
 }
 
 type batchListCommand struct {
@@ -158,10 +186,6 @@ func (b *batchAccountCommand) Run(ctx context.Context, c *caller) error {
 	case terminal.Interactive(c.process.Stdout): // it holds agents' text unescaped, which could control the terminal
 		return errors.New("an account is a file: add `> account.csv`")
 	}
-	response, err := c.api.GetBatchAccount(ctx, b.ID) //nolint:bodyclose // ReadFile closes it
-	file, err := remote.ReadFile("text/csv", response, err)
-	if err == nil {
-		_, err = c.process.Stdout.Write(file)
-	}
-	return err
+	response, err := c.api.GetBatchAccount(ctx, b.ID) //nolint:bodyclose // CopyFile closes it
+	return remote.CopyFile(c.process.Stdout, "text/csv", response, err)
 }

@@ -142,3 +142,6 @@ func (e *Engine) ReadForBatch(ctx context.Context, key task.Key, op *connector.O
 		}
 	}
 }
+
+// Nudge has the undos that are queued behind the actions look again, now that a batch will not ask for those.
+func (e *Engine) Nudge(tenant wire.Tenant, actions []wire.WriteID) { e.nudge(tenant, actions) }

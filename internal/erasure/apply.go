@@ -233,13 +233,8 @@ func (e *eraser) header() {
 	})
 }
 
-// Batch returns a batch without the reason that it gave for all of its tasks, and without the refusals that it met.
+// Batch returns a batch without the reason that it gave for all of its tasks.
 func Batch(b task.Batch, keys *datakey.Ring) task.Batch {
-	b.Why, b.Digest, b.Parts = wire.Erased, keyed(keys, b.Digest), slices.Clone(b.Parts)
-	for i, part := range b.Parts {
-		if part.Refusal != "" {
-			b.Parts[i].Refusal = wire.Erased
-		}
-	}
+	b.Why, b.Digest = wire.Erased, keyed(keys, b.Digest)
 	return b
 }

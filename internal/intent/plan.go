@@ -30,6 +30,11 @@ func Select(v task.View, ids []wire.WriteID) ([]*task.Write, error) {
 // Compensate gives an intent to each of the named actions that can take one, or to all of the task's.
 // If the requester may undo none of them, the refusal is recorded and it returns why.
 func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string, err error) {
+	return compensate(tx, ids, undo, func(*task.Write) (task.Undo, bool) { return undo, true })
+}
+
+// compensate takes each permitted action's request from undoFor, which may leave the action out.
+func compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo, undoFor func(*task.Write) (task.Undo, bool)) (denied string, err error) {
 	actions, err := Select(tx.View, ids)
 	if err != nil {
 		return "", err
@@ -63,7 +68,11 @@ func Compensate(tx *task.Tx, ids []wire.WriteID, undo task.Undo) (denied string,
 	tx.Log(nil, asked)
 	drop(tx, dropsFor(tx.View, actions, undo))
 	for _, action := range permitted {
-		intent := defaultIntent(tx.View, action, undo)
+		own, wanted := undoFor(action)
+		if !wanted {
+			continue
+		}
+		intent := defaultIntent(tx.View, action, own)
 		if waiting, cause := unauthorizedWaiting(tx.View, action); waiting != nil {
 			delivery.Deny(tx, waiting, cause)
 		}

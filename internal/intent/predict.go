@@ -7,6 +7,7 @@ import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/connector"
 	"example.com/guard/internal/delivery"
+	"example.com/guard/internal/history"
 	"example.com/guard/internal/record"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
@@ -21,11 +22,11 @@ func (p preview) predict(f *Forecast, n *node, intent *task.Write) {
 	})
 	later := p.undoneFirst(n, &plan)
 	if later != nil && !later.own && (later.outlook == "" || later.outlook.GoesThrough()) {
-		f.Assumes = later.action.ID
+		f.Assumes = append(f.Assumes, later.action.ID)
 	}
 	var found, definite *wire.Observation
 	if read, ok := p.Records[f.Action]; ok && later == nil {
-		found, f.Current = new(p.withItemsUndone(n.action, read)), read.Version
+		found, f.Current = new(p.withItemsUndone(f, n.action, read)), read.Version
 	}
 	if found != nil && found.Outcome != wire.Retry { // else the undo would read again
 		definite = found
@@ -112,19 +113,53 @@ func (p preview) undoneFirst(n *node, plan *delivery.Plan) *laterUndo {
 	return later
 }
 
+// changedItems returns the records in the parts of the action's record that a read shows otherwise than the action left them.
+func changedItems(v task.View, action *task.Write, read wire.Observation) (items []task.RecordKey) {
+	def, ok := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
+	if !ok || read.Parts == nil || action.Evidence == nil || action.Evidence.Whole().Parts == nil {
+		return nil
+	}
+	for _, id := range record.ChangedItems(action.Evidence.Whole().Parts, read.Parts, def.Object.Stamps()) {
+		items = append(items, task.RecordKey{System: action.System, Object: id})
+	}
+	return items
+}
+
+// ItemHistoriesFor returns the further histories that a batch's preview needs, once it has read the records.
+func ItemHistoriesFor(v task.View, facts Facts) (queries []task.HistoryQuery) {
+	for id, read := range facts.Records {
+		if v.Task.Action(id) == nil { // the database has gone back in time
+			continue
+		}
+		for _, key := range changedItems(v, v.Task.Action(id), read) {
+			if _, known := facts.Histories[key]; !known {
+				q := history.ForUndo(v, v.Task.Action(id))
+				q.RecordKey = key
+				queries = append(queries, q)
+			}
+		}
+	}
+	return queries
+}
+
 // withItemsUndone returns a read with its parts as the action left them, if they differ only in records whose own undos
 // are expected to go through first.
-func (p preview) withItemsUndone(action *task.Write, read wire.Observation) wire.Observation {
-	def, ok := p.Env.Connectors.Action(p.Task.Tenant, action.Type)
-	if !ok || action.Evidence.Whole().Parts == nil || read.Parts == nil {
-		return read
+func (p preview) withItemsUndone(f *Forecast, action *task.Write, read wire.Observation) wire.Observation {
+	own := func(item *task.Write) bool {
+		f := p.forecasts[p.order.nodes[item.ID]]
+		return f != nil && (f.Selected || f.AskedBy != "") && f.releases
 	}
-	items := record.ChangedItems(action.Evidence.Whole().Parts, read.Parts, def.Object.Stamps())
-	if len(items) > 0 && !slices.ContainsFunc(items, func(id wire.ObjectID) bool {
-		return !slices.ContainsFunc(p.Task.ActionsOn(task.RecordKey{System: action.System, Object: id}), func(item *task.Write) bool {
-			f := p.forecasts[p.order.nodes[item.ID]]
-			return f != nil && (f.Selected || f.AskedBy != "") && f.releases
-		})
+	elsewhere := func(e task.Entry) bool {
+		outlook, covered := p.Batch[e.Action.ID]
+		if covered && (outlook == "" || outlook.GoesThrough()) {
+			f.Assumes = append(f.Assumes, e.Action.ID)
+			return true
+		}
+		return outlook == Unsettled
+	}
+	items := changedItems(p.View, action, read)
+	if len(items) > 0 && !slices.ContainsFunc(items, func(key task.RecordKey) bool {
+		return !slices.ContainsFunc(p.Task.ActionsOn(key), own) && !slices.ContainsFunc(p.Histories[key].Entries, elsewhere)
 	}) {
 		read.Parts = action.Evidence.Whole().Parts
 	}

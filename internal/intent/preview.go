@@ -48,8 +48,8 @@ type Forecast struct {
 	Expected     wire.Version
 	Current      wire.Version
 	After        []wire.WriteID
-	// Assumes is an action of the same batch, in another task, whose undo is taken to go through first.
-	Assumes wire.WriteID
+	// Assumes are the actions of the same batch, in other tasks, whose undos are taken to go through first.
+	Assumes []wire.WriteID
 	// Tolerates is the compensation's `tolerate`, in words.
 	Tolerates string
 	// Selected is unset for an action that is there only because others may wait for it.

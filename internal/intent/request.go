@@ -256,5 +256,7 @@ func UndoForLateReport(v task.View) (task.Undo, bool) {
 	if latest == nil {
 		return task.Undo{}, false
 	}
-	return undoOf(latest), true
+	undo := undoOf(latest)
+	undo.Unshown = undo.ByBatch
+	return undo, true
 }

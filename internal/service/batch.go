@@ -11,7 +11,6 @@ import (
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
-	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
 
@@ -24,40 +23,13 @@ func (s *Service) batchPolicy(ctx context.Context, caller access.Identity) (*acc
 	return policy, err
 }
 
-// PreviewBatch says what undoing an agent's writes in a time window would do, newest task first.
-func (s *Service) PreviewBatch(ctx context.Context, caller access.Identity, p model.PreviewBatchParams) (model.BatchPreview, error) {
-	out := model.BatchPreview{Agent: p.Agent, Since: p.Since, Until: cmp.Or(p.Until, s.store.Now()), Counts: map[string]int{}, Tasks: []model.Preview{}}
-	policy, err := s.batchPolicy(ctx, caller)
-	if err := firstError(err, checkName("agent", p.Agent)); err != nil {
-		return out, err
+// window checks an agent's span of time, which ends now unless it says otherwise.
+func (s *Service) window(agent string, since, until time.Time) (store.Window, error) {
+	w := store.Window{Agent: access.Subject(agent), Since: since, Until: cmp.Or(until, s.store.Now())}
+	if w.Until.Before(w.Since) {
+		return w, refusal.Field("since", "The window starts after it ends.")
 	}
-	if out.Until.Before(out.Since) {
-		return out, refusal.Field("since", "The window starts after it ends.")
-	}
-	maxItems := s.cfg.Limits.ActionsPerTask
-	hits, err := s.store.ActionsIn(ctx, store.Window{Agent: access.Subject(p.Agent), Since: out.Since, Until: out.Until},
-		store.Page{Tenant: caller.Tenant, Scope: policy.Scope(caller, access.Read), Limit: maxItems + 1})
-	if err != nil {
-		return out, s.toRefusal(ctx, caller, err)
-	}
-	if len(hits) > maxItems {
-		return out, refusal.Field("since", "The window holds more than %d actions.", maxItems).Try("Undo it in shorter windows, the latest first.")
-	}
-	if out.Tasks, out.Unreadable, err = s.previewTasks(ctx, caller, hits); err != nil {
-		return out, err
-	}
-	if err := s.addTasksReleasedByBatch(ctx, caller, out.Tasks); err != nil {
-		return out, err
-	}
-	digests := []string{p.Agent}
-	for _, previewed := range out.Tasks {
-		for _, item := range previewed.Items {
-			out.Counts[string(item.Outcome)]++
-		}
-		digests = append(digests, previewed.Digest)
-	}
-	out.Digest = jsonvalue.Digest(digests)[:16]
-	return out, nil
+	return w, checkName("agent", agent)
 }
 
 // CreateBatch stores the undo of an agent's writes as previewed. RunBatches carries it out.
@@ -65,7 +37,8 @@ func (s *Service) CreateBatch(ctx context.Context, meta RequestMeta, r model.Bat
 	if err := firstError(s.checkKey(meta), checkText("reason", r.Reason)); err != nil {
 		return out, err
 	}
-	if _, err := s.batchPolicy(ctx, meta.Caller); err != nil {
+	policy, err := s.batchPolicy(ctx, meta.Caller)
+	if err != nil {
 		return out, err
 	}
 	id := task.BatchID(meta.Key)
@@ -74,10 +47,10 @@ func (s *Service) CreateBatch(ctx context.Context, meta RequestMeta, r model.Bat
 	added := false
 	if err == nil && stored == nil {
 		var addErr error
-		added, addErr = s.addBatch(ctx, meta, s.store.Keys().Digest(digest), r)
-		// A concurrent repeat may have stored the batch first, which makes this request's preview stale.
+		added, addErr = s.addBatch(ctx, meta, policy.Scope(meta.Caller, access.Read), s.store.Keys().Digest(digest), r)
+		// A concurrent repeat may have stored the batch first.
 		if stored, err = s.store.Batch(ctx, meta.Caller.Tenant, id); err == nil && stored == nil {
-			return out, addErr
+			err = cmp.Or(addErr, stalePreview())
 		}
 	}
 	if err == nil && !s.store.Keys().Matches(stored.Digest, digest) {
@@ -86,45 +59,54 @@ func (s *Service) CreateBatch(ctx context.Context, meta RequestMeta, r model.Bat
 	if err != nil {
 		return out, s.toRefusal(ctx, meta.Caller, err)
 	}
-	out.Replayed = !added
-	for end, pause := time.Now().Add(meta.Wait), 10*time.Millisecond; ; pause = min(2*pause, time.Second) {
+	err = poll(ctx, meta.Wait, func() (bool, error) {
+		progress, err := s.GetBatchProgress(ctx, meta.Caller, meta.Key)
+		return progress.State != model.BatchStateRunning, err
+	})
+	if out.Replayed = !added; err == nil {
 		out.Value, err = s.GetBatch(ctx, meta.Caller, meta.Key)
-		if err != nil || out.Value.State != model.BatchStateRunning || time.Now().After(end) {
-			live := []model.Result{model.ResultUnknown, model.ResultPaused, model.ResultUndoing}
-			out.Settled = out.Value.State != model.BatchStateRunning && !slices.ContainsFunc(live, func(r model.Result) bool { return out.Value.Counts[string(r)] > 0 })
-			return out, err
-		}
-		time.Sleep(min(pause, time.Until(end)))
 	}
+	live := []model.Result{model.ResultUnknown, model.ResultPaused, model.ResultUndoing}
+	out.Settled = out.Value.State != model.BatchStateRunning && !slices.ContainsFunc(live, func(r model.Result) bool { return out.Value.Counts[string(r)] > 0 })
+	return out, err
 }
 
-func (s *Service) addBatch(ctx context.Context, meta RequestMeta, digest string, r model.BatchRequest) (bool, error) {
-	p, err := s.PreviewBatch(ctx, meta.Caller, model.PreviewBatchParams{Agent: r.Agent, Since: r.Since, Until: r.Until})
+// addBatch starts from the stored preview with the digest, if the window still has the same actions. It reads no record:
+// each undo finds out for itself whether its own has changed.
+func (s *Service) addBatch(ctx context.Context, meta RequestMeta, scope access.Scope, digest string, r model.BatchRequest) (bool, error) {
+	w, err := s.window(r.Agent, r.Since, r.Until)
+	if err != nil || !isPlainText(r.Digest) {
+		return false, err
+	}
+	selection, err := s.store.Select(ctx, meta.Caller.Tenant, scope, w)
 	if err != nil {
 		return false, err
 	}
-	if p.Digest != r.Digest {
-		return false, stalePreview()
+	preview, err := s.store.PreviewOf(ctx, meta.Caller.Tenant, w.Agent, selection, r.Digest)
+	if err != nil || preview == nil {
+		return false, err
 	}
 	now := s.store.Now()
-	b := &task.Batch{
-		Tenant: meta.Caller.Tenant, ID: task.BatchID(meta.Key), Digest: digest, Agent: access.Subject(r.Agent), Since: p.Since, Until: p.Until,
+	b := task.Batch{
+		Tenant: meta.Caller.Tenant, ID: task.BatchID(meta.Key), Digest: digest, Agent: w.Agent, Since: w.Since, Until: w.Until,
 		Why: r.Reason, Requester: meta.Caller.Stored(now), CreatedAt: now,
 	}
-	for _, previewed := range p.Tasks {
-		part := task.BatchPart{Task: wire.TaskID(previewed.Task)}
-		for _, item := range previewed.Items {
-			part.Actions = append(part.Actions, wire.WriteID(item.Action))
+	defer s.announceJob()
+	return s.store.AddBatch(ctx, b, preview, task.Event{Type: task.EventBatchStarted, Actor: meta.Caller.Subject, Reason: meta.Key + ": " + r.Reason})
+}
+
+// poll asks until the answer is yes or the wait is over, and less often as it goes on.
+func poll(ctx context.Context, wait time.Duration, done func() (bool, error)) error {
+	const shortest, longest, perWaited = 10 * time.Millisecond, time.Second, 8
+	for began := time.Now(); ; {
+		left := wait - time.Since(began)
+		if yes, err := done(); yes || err != nil || left <= 0 {
+			return err
 		}
-		b.Parts = append(b.Parts, part)
+		select {
+		case <-time.After(min(max(time.Since(began)/perWaited, shortest), longest, left)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	for _, id := range p.Unreadable {
-		b.Parts = append(b.Parts, task.BatchPart{Task: wire.TaskID(id), Refusal: "It could not be read when the batch began, so its writes stand."})
-	}
-	added, err := s.store.AddBatch(ctx, b, task.Event{Type: task.EventBatchStarted, Actor: meta.Caller.Subject, Reason: meta.Key + ": " + r.Reason})
-	select {
-	case s.batchAdded <- struct{}{}:
-	default:
-	}
-	return added, s.toRefusal(ctx, meta.Caller, err)
 }

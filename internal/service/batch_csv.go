@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -12,14 +13,17 @@ import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/platform/sheet"
 	"example.com/guard/internal/service/view"
+	"example.com/guard/internal/store"
+	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
 
-// File is a download.
+// File is a download that is made as it is sent. If Write fails, the answer must be broken off, so that what was sent
+// cannot pass for a shorter file.
 type File struct {
-	Name string
-	Body []byte
+	Name  string
+	Write func(io.Writer) error
 }
 
 var accountColumns = []string{
@@ -27,26 +31,46 @@ var accountColumns = []string{
 	"action", "type", "at", "agent", "on_behalf_of", "decided_by", "decision_reason", "link",
 }
 
-// ExportAccount returns a batch's account as CSV, with a row for each field that a write set. The file is made whole
-// before any of it is sent, so that a failure cannot pass for a shorter account.
+// ExportAccount returns a batch's account as CSV, with a row for each field that a write set.
 func (s *Service) ExportAccount(ctx context.Context, caller access.Identity, id string) (File, error) {
-	rows := [][]string{accountColumns}
-	batch, err := s.walkBatch(ctx, caller, id, func(p partView) {
-		if p.skipped != nil {
-			row := make([]string, len(accountColumns))
-			copy(row, []string{p.skipped.Task, "unreadable", p.skipped.Refusal, p.skipped.Handoff})
-			rows = append(rows, row)
-		}
-		for _, e := range entriesOf(p) {
-			rows = append(rows, accountRows(e, view.Of(p.view).Change(p.view.Task.Action(wire.WriteID(e.Action))))...)
-		}
-	})
+	b, err := s.currentBatch(ctx, caller, id)
 	if err != nil {
 		return File{}, err
 	}
-	var body bytes.Buffer
-	err = sheet.Write(&body, rows)
-	return File{Name: sheet.FileName("undo", batch.CreatedAt.UTC().Format("2006-01-02-1504"), batch.Agent), Body: body.Bytes()}, err
+	name := sheet.FileName("undo", b.CreatedAt.UTC().Format("2006-01-02-1504"), string(b.Agent))
+	return File{Name: name, Write: func(w io.Writer) error { return s.writeAccount(ctx, b, w) }}, nil
+}
+
+func (s *Service) writeAccount(ctx context.Context, b *seenBatch, w io.Writer) error {
+	if err := sheet.Write(w, [][]string{accountColumns}); err != nil {
+		return err
+	}
+	for after := new(store.PartCursor); after != nil; {
+		parts, next, err := s.store.PartsOf(ctx, b.Batch, store.PartPage{After: *after, Limit: partsAtOnce, Actions: actionsAtOnce})
+		for i := 0; err == nil && i < len(parts); i++ {
+			var rows [][]string
+			if rows, err = s.partRows(ctx, b, parts[i]); err == nil {
+				err = sheet.Append(w, rows)
+			}
+		}
+		if after = next; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) partRows(ctx context.Context, b *seenBatch, p store.Part) (rows [][]string, err error) {
+	skipped, err := s.visitPart(ctx, b, p, func(v task.View, entries []AccountEntry) {
+		for _, e := range entries {
+			rows = append(rows, accountRows(e, view.Of(v).Change(v.Task.Action(wire.WriteID(e.Action))))...)
+		}
+	})
+	if skipped != nil {
+		rows = [][]string{make([]string, len(accountColumns))}
+		copy(rows[0], []string{skipped.Task, "unreadable", skipped.Refusal, skipped.Handoff})
+	}
+	return rows, err
 }
 
 func accountRows(e AccountEntry, c model.Change) (rows [][]string) {
@@ -73,7 +97,9 @@ func detailOf(e AccountEntry, c model.Change) string {
 	switch {
 	case e.BehindUnasked:
 		sentences[0] = "Its undo waits for a later step of the task, which nobody has asked to undo."
-	case e.Result == model.ResultStanding && !e.Started:
+	case e.Result == model.ResultStanding && e.Turn == task.TurnStopped:
+		sentences[0] = "The batch was stopped before it got to it."
+	case e.Result == model.ResultStanding && e.Turn != task.TurnAsked:
 		sentences[0] = "The batch has not got to it yet."
 	case e.Result == model.ResultStanding:
 		sentences[0] = cmp.Or(e.Refusal, e.Reason, "No undo of it is under way.")

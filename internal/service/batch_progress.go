@@ -2,77 +2,43 @@ package service
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"example.com/guard/internal/access"
-	"example.com/guard/internal/lifecycle"
+	"example.com/guard/internal/intent"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/service/view"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
-	"example.com/guard/internal/wire"
 	"example.com/guard/model"
 )
 
-// GetBatch returns a batch's progress in the tasks that the caller may read.
-func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id string) (model.Batch, error) {
-	return s.walkBatch(ctx, caller, id, func(partView) {})
+// How much of a batch or a preview is in memory at once, for a page or a step of a walk.
+const (
+	partsAtOnce   = 200
+	actionsAtOnce = 5000
+)
+
+// seenBatch is a batch as one caller sees it.
+type seenBatch struct {
+	*store.Batch
+	caller access.Identity
+	policy *access.Policy
+	scope  access.Scope
 }
 
-// partView is one task's share of a batch, as the caller sees it.
-type partView struct {
-	task.BatchPart
-	// view is zero if the task cannot be read now.
-	view task.View
-	// items are the actions that the caller may read.
-	items []model.Item
-	// started is set once the batch has asked for the part's undo.
-	started bool
-	// skipped is set if the task cannot be read, now or when the batch began, so that nothing is known of its writes.
-	skipped *model.BatchTask
-}
-
-// walkBatch returns a batch's progress, and calls visit with each of its parts while that task is locked.
-func (s *Service) walkBatch(ctx context.Context, caller access.Identity, id string, visit func(partView)) (out model.Batch, err error) {
-	b, err := s.batch(ctx, caller, id)
-	if err != nil {
-		return out, err
-	}
-	out = model.Batch{
-		ID: id, State: model.BatchStateDone, Agent: string(b.Agent), Since: b.Since, Until: b.Until, Reason: b.Why,
-		Requester: string(b.Requester.Subject), Counts: map[string]int{}, Tasks: []model.BatchTask{}, CreatedAt: b.CreatedAt,
-	}
-	running := b.Started < len(b.Parts)
-	for i, part := range b.Parts {
-		p := partView{BatchPart: part, started: i < b.Started}
-		t := s.open(caller, part.Task)
-		err := t.view(ctx, func(v task.View) error {
-			running, p.view = running || !v.Task.AtRest(), v
-			addPart(&out, &p)
-			visit(p)
-			return nil
-		})
-		if t.Release(); err == nil {
-			continue
-		}
-		if isUnreadable(err) {
-			p.skipped = &model.BatchTask{Task: string(part.Task), State: model.TaskStatePartial, Handoff: refusal.As(err).Handoff, Refusal: refusal.As(err).Detail}
-			out.State, out.Tasks = model.BatchStatePartial, append(out.Tasks, *p.skipped)
-		} else if !refusal.Is(err, refusal.NotFound) {
-			return out, err
-		}
-		visit(p)
-	}
-	if running {
-		out.State = model.BatchStateRunning
-	}
-	if len(out.Tasks) == 0 && caller.Subject != b.Requester.Subject {
-		return model.Batch{}, s.toRefusal(ctx, caller, refusal.Missing("batch", id))
-	}
-	return out, nil
-}
-
-func (s *Service) batch(ctx context.Context, caller access.Identity, id string) (*task.Batch, error) {
+// batch returns a batch as it was last counted.
+func (s *Service) batch(ctx context.Context, caller access.Identity, id string) (*seenBatch, error) {
 	if err := checkName("id", id); err != nil {
+		return nil, err
+	}
+	policy, err := s.policy(ctx, caller)
+	if err != nil {
 		return nil, err
 	}
 	b, err := s.store.Batch(ctx, caller.Tenant, task.BatchID(id))
@@ -83,80 +49,200 @@ func (s *Service) batch(ctx context.Context, caller access.Identity, id string) 
 	case b.Retired:
 		err = refusal.New(refusal.Gone, "retired", "Batch %q has passed the retention period, and its records are gone.", id).Try("Its key stays used.")
 	}
+	return &seenBatch{b, caller, policy, policy.Scope(caller, access.Read)}, s.toRefusal(ctx, caller, err)
+}
+
+// currentBatch returns a batch that the caller asked for or may read a write of, as it stands now.
+func (s *Service) currentBatch(ctx context.Context, caller access.Identity, id string) (*seenBatch, error) {
+	b, err := s.batch(ctx, caller, id)
+	if err != nil {
+		return nil, err
+	}
+	err = s.recountChanged(ctx, b.Batch)
+	onlyUnreadable := b.Tally.Unreadable > 0 && slices.Contains(b.scope.Any, access.AllSystems)
+	if err == nil && b.progress().Total == 0 && !onlyUnreadable && caller.Subject != b.Requester.Subject {
+		err = refusal.Missing("batch", id)
+	}
 	return b, s.toRefusal(ctx, caller, err)
 }
 
-// addPart counts a part in the batch, and fills in what the caller sees of it.
-func addPart(out *model.Batch, p *partView) {
-	t := p.view.Task
-	if lifecycle.Readable(p.view) != nil {
-		return
+func (b *seenBatch) progress() model.BatchProgress {
+	out := model.BatchProgress{ID: string(b.ID), State: model.BatchStateDone, Control: model.BatchControl(b.Control), Counts: map[string]int{}}
+	if b.Tally.Unreadable > 0 {
+		out.State = model.BatchStatePartial
 	}
-	if len(p.Actions) == 0 { // it has been mended since
-		p.skipped = &model.BatchTask{Task: string(t.ID), State: model.TaskState(t.State), Refusal: p.Refusal}
-		out.State, out.Tasks = model.BatchStatePartial, append(out.Tasks, *p.skipped)
-		return
-	}
-	var actions []*task.Write
-	for _, id := range p.Actions {
-		actions = append(actions, t.Action(id))
-	}
-	viewer := view.Of(p.view)
-	if p.items = viewer.Items(actions); len(p.items) == 0 {
-		return
-	}
-	out.Total += len(p.items)
-	out.Tasks = append(out.Tasks, model.BatchTask{Task: string(t.ID), State: model.TaskState(t.State), Handoff: viewer.TaskHandoff(), Refusal: p.Refusal})
-	for _, item := range p.items {
-		out.Counts[string(item.Result)]++
-		if !t.Disposition(t.Action(wire.WriteID(item.Action))).Concluded() {
+	for _, c := range b.Tally.Counts {
+		if !c.In(b.scope) {
+			continue
+		}
+		out.Total, out.Counts[string(c.Result)] = out.Total+c.N, out.Counts[string(c.Result)]+c.N
+		if !c.Concluded {
 			out.State = model.BatchStatePartial
 		}
 	}
+	if b.Waiting || b.Taken || b.Tally.Moving > 0 {
+		out.State = model.BatchStateRunning
+	}
+	return out
 }
 
-// ListBatches lists, newest first, the batches on an agent's writes that the caller asked for or may read a write of.
-func (s *Service) ListBatches(ctx context.Context, caller access.Identity, p model.ListBatchesParams) (model.BatchList, error) {
-	out := model.BatchList{Items: []model.ListedBatch{}}
-	size, sizeErr := s.pageSize(p.Limit)
-	after, cursorErr := parseCursor(p.Cursor)
-	if err := firstError(sizeErr, cursorErr, checkName("agent", p.Agent)); err != nil {
-		return out, err
+// show returns the batch without its tasks.
+func (b *seenBatch) show() model.Batch {
+	p := b.progress()
+	return model.Batch{
+		ID: p.ID, State: p.State, Control: p.Control, Total: p.Total, Counts: p.Counts, Tasks: []model.BatchTask{},
+		Agent: string(b.Agent), Since: b.Since, Until: b.Until, Reason: b.Why, Requester: string(b.Requester.Subject), CreatedAt: b.CreatedAt,
 	}
-	scope, err := s.Scope(ctx, caller, access.Read)
+}
+
+// GetBatchProgress returns a batch's state, and counts the writes that the caller may read.
+func (s *Service) GetBatchProgress(ctx context.Context, caller access.Identity, id string) (model.BatchProgress, error) {
+	b, err := s.currentBatch(ctx, caller, id)
 	if err != nil {
-		return out, err
+		return model.BatchProgress{}, err
 	}
-	// A cursor names a batch, so a page is filled until it can end on one that the caller sees.
-	for page := (store.Page{Tenant: caller.Tenant, After: after, Limit: size + 1}); ; {
-		batches, err := s.store.Batches(ctx, access.Subject(p.Agent), page)
-		if err != nil {
-			return out, s.toRefusal(ctx, caller, err)
-		}
-		for _, b := range batches {
-			page.After = store.Hit{ID: string(b.ID), CreatedAt: b.CreatedAt}
-			seen, err := s.listsBatch(ctx, scope, b)
-			switch {
-			case err != nil:
-				return out, s.toRefusal(ctx, caller, err)
-			case seen && len(out.Items) == size:
-				out.NextCursor = cursorOf(after)
-				return out, nil
-			case seen:
-				after, out.Items = page.After, append(out.Items, model.ListedBatch{
-					ID: string(b.ID), Agent: string(b.Agent), Since: b.Since, Until: b.Until, Reason: b.Why, Requester: string(b.Requester.Subject), CreatedAt: b.CreatedAt,
-				})
+	return b.progress(), nil
+}
+
+// GetBatch returns a batch with the tasks that the caller may read: all of them, unless it is larger than PreviewBatch takes.
+func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id string) (model.Batch, error) {
+	b, err := s.currentBatch(ctx, caller, id)
+	if err != nil {
+		return model.Batch{}, err
+	}
+	page, size := store.PartPage{Limit: math.MaxInt32 - 1, Actions: math.MaxInt}, 0
+	for _, c := range b.Tally.Counts {
+		size += c.N
+	}
+	if size > s.cfg.Limits.ActionsPerTask {
+		page.Limit = partsAtOnce
+	}
+	tasks, err := s.listTasks(ctx, b, page)
+	out := b.show()
+	if out.Tasks = tasks.Items; tasks.NextCursor != nil {
+		out.TasksCursor = *tasks.NextCursor
+	}
+	return out, err
+}
+
+// ListBatchTasks returns a page of a batch's tasks, without those that the caller may not read.
+func (s *Service) ListBatchTasks(ctx context.Context, caller access.Identity, id string, p model.ListBatchTasksParams) (model.BatchTaskList, error) {
+	page, err := s.partPage(p.Cursor, p.Limit)
+	if err != nil {
+		return model.BatchTaskList{}, err
+	}
+	b, err := s.currentBatch(ctx, caller, id)
+	if err != nil {
+		return model.BatchTaskList{}, err
+	}
+	return s.listTasks(ctx, b, page)
+}
+
+func (s *Service) listTasks(ctx context.Context, b *seenBatch, page store.PartPage) (model.BatchTaskList, error) {
+	parts, next, err := s.currentParts(ctx, b, page)
+	out := model.BatchTaskList{Items: []model.BatchTask{}, NextCursor: partCursorOf(next)}
+	for i := 0; err == nil && i < len(parts); i++ {
+		p := parts[i]
+		if at := slices.IndexFunc(p.Tally.Counts, func(c task.BatchCount) bool { return c.In(b.scope) }); at >= 0 {
+			handoff := view.FirstHandoff(b.scope, p.Tally.Counts[at].OwnedBy(), p.Tally.Handoffs)
+			out.Items = append(out.Items, model.BatchTask{Task: string(p.Task), State: model.TaskState(p.Tally.State), Handoff: handoff, Refusal: p.Refusal})
+		} else if p.Tally.Unreadable > 0 {
+			var skipped *model.BatchTask
+			if skipped, err = s.visitPart(ctx, b, p, func(task.View, []AccountEntry) {}); skipped != nil {
+				out.Items = append(out.Items, *skipped)
 			}
 		}
-		if len(batches) < page.Limit {
-			return out, nil
-		}
 	}
+	return out, err
 }
 
-func (s *Service) listsBatch(ctx context.Context, scope access.Scope, b *task.Batch) (bool, error) {
-	if b.Retired || b.Requester.Subject == scope.Subject {
-		return !b.Retired, nil
+// currentParts returns a page of parts, and counts again those of them whose task has changed.
+func (s *Service) currentParts(ctx context.Context, b *seenBatch, page store.PartPage) ([]store.Part, *store.PartCursor, error) {
+	parts, next, err := s.store.PartsOf(ctx, b.Batch, page)
+	for chunk := range slices.Chunk(parts, partsAtOnce) {
+		if err == nil {
+			err = s.recount(ctx, b.Batch, chunk)
+		}
 	}
-	return s.store.CoversSome(ctx, scope, b)
+	return parts, next, s.toRefusal(ctx, b.caller, err)
+}
+
+// recountChanged brings the batch's tally up to date.
+func (s *Service) recountChanged(ctx context.Context, b *store.Batch) error {
+	changed, err := s.store.ChangedParts(ctx, b)
+	for ns := range slices.Chunk(changed, partsAtOnce) {
+		var parts []store.Part
+		if err == nil {
+			parts, err = s.store.Parts(ctx, b, ns)
+		}
+		if err == nil {
+			err = s.recount(ctx, b, parts)
+		}
+	}
+	return err
+}
+
+// recount counts again, and stores, those of the parts whose task has changed.
+func (s *Service) recount(ctx context.Context, b *store.Batch, parts []store.Part) error {
+	const tasksAtOnce = 4
+	var changed []int
+	var counting errgroup.Group
+	counting.SetLimit(tasksAtOnce)
+	for i, p := range parts {
+		if p.Revision != p.TaskRevision || p.Tally.Unreadable > 0 && len(p.Actions) > 0 {
+			changed = append(changed, i)
+			counting.Go(func() error {
+				t := s.open(access.Identity{Tenant: b.Tenant}, p.Task)
+				defer t.Release()
+				return t.count(ctx, &parts[i])
+			})
+		}
+	}
+	if err := counting.Wait(); err != nil || len(changed) == 0 {
+		return err
+	}
+	counted := make([]store.Part, len(changed))
+	for i, at := range changed {
+		counted[i] = parts[at]
+	}
+	return s.store.SaveTallies(ctx, b, counted)
+}
+
+// count gives the part its tally as the task stands now, whoever may read that.
+func (t taskHandle) count(ctx context.Context, p *store.Part) error {
+	p.Tally, p.Revision = task.UnreadablePart(), p.TaskRevision
+	if len(p.Actions) == 0 {
+		return nil
+	}
+	err := t.View(ctx, t.caller, func(v task.View) error {
+		p.Tally, p.Revision = intent.TallyOf(v, p.Actions, p.Turn), v.Task.Revision
+		return nil
+	})
+	if _, damaged := store.AsDamaged(err); damaged || errors.Is(err, store.ErrNewerFormat) {
+		return nil
+	}
+	return err
+}
+
+func (s *Service) partPage(cursor string, limit int) (store.PartPage, error) {
+	size, sizeErr := s.pageSize(limit)
+	after, cursorErr := parsePartCursor(cursor)
+	return store.PartPage{After: after, Limit: size, Actions: actionsAtOnce}, firstError(sizeErr, cursorErr)
+}
+
+func partCursorOf(c *store.PartCursor) *string {
+	if c == nil {
+		return nil
+	}
+	return new(fmt.Sprintf("%d.%d", c.Troubled, c.Other))
+}
+
+func parsePartCursor(cursor string) (store.PartCursor, error) {
+	var troubled, other int32
+	_, err := fmt.Sscanf(cursor, "%d.%d", &troubled, &other)
+	c := store.PartCursor{Troubled: int(troubled), Other: int(other)}
+	if cursor != "" && (err != nil || *partCursorOf(&c) != cursor) {
+		return c, badCursor()
+	}
+	return c, nil
 }

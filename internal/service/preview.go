@@ -23,8 +23,6 @@ const previewReads = 8
 type preview struct {
 	model.Preview
 	facts intent.Facts
-	// assumed are the actions of other tasks whose undos it takes to go through.
-	assumed []wire.WriteID
 }
 
 // Preview says what undoing a task, or some of its actions, would do. It writes nothing.
@@ -39,7 +37,7 @@ func (s *Service) Preview(ctx context.Context, caller access.Identity, id string
 			return model.Preview{}, err
 		}
 	}
-	p, err := t.preview(ctx, convert[wire.WriteID](actions), nil)
+	p, err := t.preview(ctx, convert[wire.WriteID](actions))
 	if err == nil {
 		err = s.addReleasedTasks(ctx, caller, &p.Preview)
 	}
@@ -91,7 +89,7 @@ func forecast(v task.View, ids []wire.WriteID, facts intent.Facts) ([]*intent.Fo
 	run := func(ids []wire.WriteID) ([]*intent.Forecast, error) {
 		undo := intent.UndoBy(v, "", ids)
 		if facts.Batch != nil {
-			undo.NeedsResolve, ids = true, wholeIfAll(v, ids)
+			undo.NeedsResolve, ids = true, intent.WholeIfAll(v, ids)
 		}
 		return intent.Preview(v, ids, undo, facts)
 	}
@@ -111,72 +109,83 @@ func forecast(v task.View, ids []wire.WriteID, facts intent.Facts) ([]*intent.Fo
 	return forecasts, nil
 }
 
-// wholeIfAll returns nil for all of a task's actions. A batch then undoes the whole task, which also closes it to new writes.
-func wholeIfAll(v task.View, ids []wire.WriteID) []wire.WriteID {
-	if len(ids) == len(v.Task.Actions) {
-		return nil
-	}
-	return ids
-}
-
 // isCurrent reports whether everything that the preview shows is unchanged since it was made.
 func (p preview) isCurrent(v task.View, ids []wire.WriteID) bool {
 	forecasts, err := forecast(v, ids, p.facts)
 	return err == nil && intent.Digest(forecasts) == p.Digest
 }
 
-// preview reads the records' histories, and then forecasts twice. The first forecast says which records to read. They
-// are read outside the task's lock, and the second forecast uses them. batch is nil unless the undo is part of one.
-func (t taskHandle) preview(ctx context.Context, ids []wire.WriteID, batch map[wire.WriteID]intent.Outlook) (p preview, err error) {
-	var key task.Key
-	var queries []task.HistoryQuery
-	err = t.view(ctx, func(v task.View) error {
-		key, queries = v.Task.Key, intent.HistoriesFor(v)
-		return lifecycle.Readable(v)
-	})
-	if err != nil {
+// preview says what undoing the actions would do, outside any batch.
+func (t taskHandle) preview(ctx context.Context, ids []wire.WriteID) (p preview, err error) {
+	read := func(ctx context.Context, r *intent.RecordRead) (wire.Observation, error) {
+		return t.service.engine.Client().Read(ctx, r.Operation, r.Vars), nil
+	}
+	if p.facts, err = t.gather(ctx, ids, nil, read, previewReads); err != nil {
 		return p, err
 	}
-	if p.facts.Histories, err = t.service.store.Histories(ctx, key, queries); err != nil {
-		return p, t.service.toRefusal(ctx, t.caller, err)
-	}
-	p.facts.Batch = batch
-	var unread []*intent.Forecast
-	query := func(v task.View) error {
+	return p, t.await(ctx, 0, nil, func(v task.View) error {
 		forecasts, err := forecast(v, ids, p.facts)
-		scope := v.Env.Policy.Scope(v.Env.Actor, access.Read)
-		visible := map[wire.WriteID]bool{}
-		p.assumed = nil
-		for _, f := range forecasts {
-			if visible[f.Action] = scope.Covers(f.System, v.Task.OwnedBy()); f.Assumes != "" {
-				p.assumed = append(p.assumed, f.Assumes)
-			}
-		}
-		p.Preview = showPreview(v.Task.ID, forecasts, visible)
-		unread = slices.DeleteFunc(forecasts, func(f *intent.Forecast) bool { return f.Read == nil || !visible[f.Action] })
+		p.Preview = showPreview(v, forecasts)
 		return err
-	}
-	if err := t.await(ctx, 0, nil, query); err != nil || len(unread) == 0 {
-		return p, err
-	}
-	if p.facts.Records, err = t.service.readRecords(ctx, unread); err == nil {
-		err = t.await(ctx, 0, nil, query)
-	}
-	return p, err
+	})
 }
 
-func (s *Service) readRecords(ctx context.Context, forecasts []*intent.Forecast) (intent.Records, error) {
+type recordReader func(context.Context, *intent.RecordRead) (wire.Observation, error)
+
+// gather reads the records' histories, and forecasts once to learn which records to read. They are read outside the task's
+// lock. batch is nil unless the undo is part of one.
+func (t taskHandle) gather(ctx context.Context, ids []wire.WriteID, batch map[wire.WriteID]intent.Outlook, read recordReader, atOnce int) (facts intent.Facts, err error) {
+	facts = intent.Facts{Batch: batch, Histories: task.Histories{}}
+	var queries []task.HistoryQuery
+	err = t.view(ctx, func(v task.View) error {
+		queries = intent.HistoriesFor(v)
+		return lifecycle.Readable(v)
+	})
+	if err == nil {
+		err = t.addHistories(ctx, facts.Histories, queries)
+	}
+	var unread []*intent.Forecast
+	if err == nil {
+		err = t.await(ctx, 0, nil, func(v task.View) error {
+			forecasts, err := forecast(v, ids, facts)
+			unread = slices.DeleteFunc(forecasts, func(f *intent.Forecast) bool { return f.Read == nil || !v.May(access.Read, f.System) })
+			return err
+		})
+	}
+	if err == nil {
+		facts.Records, err = readRecords(ctx, unread, read, atOnce)
+	}
+	if err != nil || batch == nil {
+		return facts, err
+	}
+	err = t.await(ctx, 0, nil, func(v task.View) error {
+		queries = intent.ItemHistoriesFor(v, facts)
+		return nil
+	})
+	if err == nil {
+		err = t.addHistories(ctx, facts.Histories, queries)
+	}
+	return facts, err
+}
+
+func (t taskHandle) addHistories(ctx context.Context, to task.Histories, queries []task.HistoryQuery) error {
+	histories, err := t.service.store.Histories(ctx, t.key, queries)
+	maps.Copy(to, histories)
+	return t.service.toRefusal(ctx, t.caller, err)
+}
+
+func readRecords(ctx context.Context, forecasts []*intent.Forecast, read recordReader, atOnce int) (intent.Records, error) {
 	answers := make([]wire.Observation, len(forecasts))
 	var reads errgroup.Group
-	reads.SetLimit(previewReads)
+	reads.SetLimit(atOnce)
 	for i, f := range forecasts {
 		if ctx.Err() != nil {
 			break
 		}
-		reads.Go(func() error {
-			answers[i] = s.engine.Client().Read(ctx, f.Read.Operation, f.Read.Vars)
+		reads.Go(func() (err error) {
+			answers[i], err = read(ctx, f.Read)
 			answers[i].Receipt = nil // the receipts of a large task would use too much memory
-			return nil
+			return err
 		})
 	}
 	err := firstError(reads.Wait(), ctx.Err())
@@ -187,8 +196,12 @@ func (s *Service) readRecords(ctx context.Context, forecasts []*intent.Forecast)
 	return records, err
 }
 
-func showPreview(id wire.TaskID, forecasts []*intent.Forecast, visible map[wire.WriteID]bool) model.Preview {
-	p := model.Preview{Task: string(id), Digest: intent.Digest(forecasts), Items: []model.PreviewItem{}}
+func showPreview(v task.View, forecasts []*intent.Forecast) model.Preview {
+	scope, visible := v.Env.Policy.Scope(v.Env.Actor, access.Read), make(map[wire.WriteID]bool, len(forecasts))
+	for _, f := range forecasts {
+		visible[f.Action] = scope.Covers(f.System, v.Task.OwnedBy())
+	}
+	p := model.Preview{Task: string(v.Task.ID), Digest: intent.Digest(forecasts), Items: []model.PreviewItem{}}
 	for _, f := range forecasts {
 		switch seen := visible[f.Action]; {
 		case f.First && seen:

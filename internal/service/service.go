@@ -27,13 +27,13 @@ type Service struct {
 	store  *store.Store
 	cfg    *config.Config
 	sagas  func() *sagafile.Set
-	// batchAdded wakes RunBatches.
-	batchAdded chan struct{}
+	// jobAdded wakes RunBatches.
+	jobAdded chan struct{}
 }
 
 // New returns the service. sagas gives the definitions in use, which a reload may replace.
 func New(e *engine.Engine, s *store.Store, cfg *config.Config, sagas func() *sagafile.Set) *Service {
-	return &Service{engine: e, store: s, cfg: cfg, sagas: sagas, batchAdded: make(chan struct{}, 1)}
+	return &Service{engine: e, store: s, cfg: cfg, sagas: sagas, jobAdded: make(chan struct{}, 1)}
 }
 
 // DefaultWait is how long a request that starts work waits for the result, unless its caller says otherwise.
@@ -61,11 +61,13 @@ type Started[T any] struct {
 type taskHandle struct {
 	*engine.Handle
 	service *Service
+	key     task.Key
 	caller  access.Identity
 }
 
 func (s *Service) open(caller access.Identity, id wire.TaskID) taskHandle {
-	return taskHandle{Handle: s.engine.Open(task.Key{Tenant: caller.Tenant, ID: id}), service: s, caller: caller}
+	key := task.Key{Tenant: caller.Tenant, ID: id}
+	return taskHandle{Handle: s.engine.Open(key), service: s, key: key, caller: caller}
 }
 
 func suspended(policy *access.Policy, caller access.Identity) error {

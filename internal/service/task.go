@@ -105,7 +105,7 @@ func (s *Service) compensateTask(ctx context.Context, meta RequestMeta, id strin
 	defer t.Release()
 	var now preview
 	if r.Digest != "" {
-		if now, err = t.preview(ctx, ids, nil); err != nil {
+		if now, err = t.preview(ctx, ids); err != nil {
 			return out, err
 		}
 	}

@@ -123,6 +123,9 @@ func (s *Store) eraseHistory(key task.Key, e Erasure) *pgx.Batch {
 
 // EraseBatch stores a finished batch that has lost its reason, and takes that out of the event which told of its start.
 func (s *Store) EraseBatch(ctx context.Context, b *task.Batch, e Erasure) error {
+	if err := s.adoptBatch(ctx, b.Tenant, b.ID); err != nil {
+		return err
+	}
 	var at Position
 	var body []byte
 	const sql = `SELECT position, seq, body FROM events WHERE tenant = $1 AND task = '' AND strpos(body::text, '"type":"batch.started"') > 0`
@@ -139,7 +142,8 @@ func (s *Store) EraseBatch(ctx context.Context, b *task.Batch, e Erasure) error 
 	}
 	return s.erasing(ctx, b.Tenant, func(db pgx.Tx) error {
 		batch := s.eraseHistory(task.Key{Tenant: b.Tenant}, e)
-		batch.Queue(`UPDATE batches SET body = $3 WHERE tenant = $1 AND id = $2 AND due IS NULL AND strpos(body::text, '"retired":true') = 0`, string(b.Tenant), string(b.ID), encodeAs(batchFormat, b))
+		batch.Queue(`UPDATE batches SET body = $3 WHERE tenant = $1 AND id = $2 AND due IS NULL AND strpos(body::text, '"retired":true') = 0`, string(b.Tenant), string(b.ID), batchDocument(*b))
+		batch.Queue(eraseRefusalsSQL, string(b.Tenant), string(b.ID), wire.Erased)
 		return db.SendBatch(ctx, batch).Close()
 	})
 }

@@ -22,7 +22,8 @@ const (
 	taskFormat format = 8
 	// A policy of plain grants is still written in format 1, so that editing one during an upgrade stops no replica.
 	policyFormat format = 2
-	batchFormat  format = 2
+	// batchFormat is also that of a batch's parts and of previews.
+	batchFormat format = 3
 	// eventsFormat never rises: events are never rewritten, so a reader may ignore the fields that it does not know.
 	eventsFormat format = 1
 	// plainFormat is that of large values, which are read only with their write's document.

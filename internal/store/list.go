@@ -165,14 +165,6 @@ type Window struct {
 	Since, Until time.Time
 }
 
-// ActionsIn lists the actions of a window.
-func (s *Store) ActionsIn(ctx context.Context, w Window, p Page) ([]Hit, error) {
-	return s.list(ctx, p, "writes", "task", writeStates, func(q *selection) {
-		q.and(`kind = 'action' AND requester = ? AND created_at BETWEEN ? AND ?`, string(w.Agent), w.Since, w.Until)
-		q.within(p.Scope, scopedWrites)
-	})
-}
-
 // Tasks lists tasks.
 func (s *Store) Tasks(ctx context.Context, p Page) ([]Hit, error) {
 	return s.list(ctx, p, "tasks", "id", taskStates, func(q *selection) {

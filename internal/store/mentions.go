@@ -66,16 +66,3 @@ func (s *Store) TasksWithDeadLetters(ctx context.Context, tenant wire.Tenant, sy
 	err = s.query(ctx, sql, []any{string(tenant), string(system)}, []any{&tasks}, nil)
 	return tasks, err
 }
-
-// EachBatch calls each with every batch of the tenant.
-func (s *Store) EachBatch(ctx context.Context, tenant wire.Tenant, each func(*task.Batch)) error {
-	var body []byte
-	return s.query(ctx, `SELECT body FROM batches WHERE tenant = $1 ORDER BY id`, []any{string(tenant)}, []any{&body}, func() error {
-		b := &task.Batch{}
-		err := decodeAs(batchFormat, body, b)
-		if err == nil {
-			each(b)
-		}
-		return err
-	})
-}

@@ -58,7 +58,8 @@ SELECT id, created_at, revision, body, w.count,
 FROM (
     SELECT id, created_at, revision, body FROM tasks
     WHERE tenant = $1 AND state = $2 AND created_at < $3 AND updated_at < $3 AND created_at >= $4 AND (created_at, id) > ($4, $5)
-        AND NOT EXISTS (SELECT FROM batches WHERE tenant = $1 AND due IS NOT NULL)
+        AND NOT EXISTS (SELECT FROM batches WHERE tenant = $1 AND due IS NOT NULL AND tally IS NULL)
+        AND NOT EXISTS (SELECT FROM batch_parts p WHERE p.tenant = $1 AND p.task = tasks.id AND p.turn IN ('waiting', 'taken') OFFSET 0)
     ORDER BY created_at, id LIMIT $6) t,
 LATERAL (
     SELECT count(*), count(*) FILTER (WHERE due IS NOT NULL OR state IN ('pending', 'unknown', 'held')) AS waiting
@@ -113,36 +114,6 @@ func tombstone(h task.Header) task.Header {
 	return task.Header{
 		Owner: h.Owner, OwnerGroups: h.OwnerGroups, State: h.State, Systems: h.Systems, CreatedAt: h.CreatedAt, ActiveAt: h.ActiveAt, UpdatedAt: h.UpdatedAt,
 		Requests: h.Requests, Retired: true,
-	}
-}
-
-// retireBatches empties each finished batch whose tasks are all retired. Its row keeps its key used.
-func (s *Store) retireBatches(ctx context.Context, tenant string, cutoff time.Time, done *Retired) error {
-	for after := ""; ; {
-		var body []byte
-		err := s.query(ctx, `SELECT id, body FROM batches WHERE tenant = $1 AND id > $2 AND due IS NULL ORDER BY id LIMIT 1`, []any{tenant, after}, []any{&after, &body}, nil)
-		if body == nil || err != nil {
-			return err
-		}
-		var b task.Batch
-		if decodeAs(batchFormat, body, &b) != nil || b.Retired || !b.CreatedAt.Before(cutoff) {
-			continue
-		}
-		tasks := make([]string, len(b.Parts))
-		for i, part := range b.Parts {
-			tasks[i] = string(part.Task)
-		}
-		b.Parts, b.Started, b.Why, b.Requester.Groups, b.Requester.Claims, b.Retired = nil, 0, "", nil, nil, true
-		err = s.query(ctx, `
-UPDATE batches SET body = $3 WHERE tenant = $1 AND id = $2
-    AND NOT EXISTS (SELECT FROM tasks WHERE tenant = $1 AND id = ANY ($4) AND state <> 'retired')
-RETURNING true`, []any{tenant, after, encodeAs(batchFormat, b), tasks}, []any{nil}, func() error {
-			done.Batches++
-			return nil
-		})
-		if err != nil {
-			return err
-		}
 	}
 }
 

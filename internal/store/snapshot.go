@@ -74,18 +74,6 @@ func (s *Snapshot) Tasks(ctx context.Context, each func(*task.Task, *UnreadableE
 	}
 }
 
-// Batches calls each with every batch.
-func (s *Snapshot) Batches(ctx context.Context, each func(*task.Batch) error) error {
-	var body []byte
-	return s.each(ctx, `SELECT body FROM batches WHERE tenant = $1 ORDER BY id`, []any{&body}, func() error {
-		b := &task.Batch{}
-		if err := decodeAs(batchFormat, body, b); err != nil {
-			return err
-		}
-		return each(b)
-	})
-}
-
 // Events calls each with every event, in the order of the feed.
 func (s *Snapshot) Events(ctx context.Context, each func(Entry) error) error {
 	return s.History().EachRow(ctx, func(row *EventRow) error {

@@ -26,8 +26,8 @@ type Entry struct {
 	TaskAtRest bool
 	// InBatch is set while a batch has the action, and is yet to ask for its undo.
 	InBatch bool
-	Action     *Write
-	Intents    []*Write
+	Action  *Write
+	Intents []*Write
 }
 
 // Undo returns the intent that counts for the action, or nil.

@@ -8,8 +8,8 @@ type Tally struct {
 	Running int
 	// Waiting, Announced and Unresolved count the writes in those phases, and Unknown those in that state.
 	Waiting, Announced, Unresolved, Unknown int
-	// Queued counts the actions in that phase. A queued undo counts as running, or as waiting and Paused.
-	Queued, Paused int
+	// Queued counts the actions in that phase. A queued undo counts as running, and Behind, or as waiting and Paused.
+	Queued, Behind, Paused int
 	// Held counts the actions in that state, and Approvals those of them that await one. Unsent counts those
 	// that were held, and have ended unwritten.
 	Held, Approvals, Unsent int
@@ -39,6 +39,7 @@ func (c *Tally) add(d Tally, sign int) {
 	c.Handoffs += sign * d.Handoffs
 	c.Reads += sign * d.Reads
 	c.Refusals += sign * d.Refusals
+	c.Behind += sign * d.Behind
 	c.Paused += sign * d.Paused
 	c.Unsent += sign * d.Unsent
 	c.Redacted += sign * d.Redacted
@@ -66,6 +67,7 @@ func (t *Task) recount(w *Write) {
 		Running:    one(state == Pending && !waits && w.Phase != phase.Announced || w.Phase == phase.Verifying),
 		Waiting:    one(waits),
 		Queued:     one(w.Phase == phase.Queued && w.Action != nil),
+		Behind:     one(w.Phase == phase.Queued && w.Intent != nil && !waits),
 		Paused:     one(w.Paused()),
 		Announced:  one(w.Phase == phase.Announced),
 		Unknown:    one(state == Unknown),

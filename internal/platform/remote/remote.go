@@ -45,13 +45,16 @@ func Read[T any](response *http.Response, err error) (value T, _ error) {
 	return value, err
 }
 
-// ReadFile is Read for an answer of another media type than JSON.
-func ReadFile(mediaType string, response *http.Response, err error) (file []byte, _ error) {
-	err = read(response, err, func(body []byte) bool {
-		file = body
-		return strings.HasPrefix(response.Header.Get("Content-Type"), mediaType)
-	})
-	return file, err
+// CopyFile copies an answer of the media type as it arrives.
+func CopyFile(to io.Writer, mediaType string, response *http.Response, err error) error {
+	if err != nil || response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), mediaType) {
+		return read(response, err, func([]byte) bool { return false })
+	}
+	defer response.Body.Close()
+	if _, err := io.Copy(to, response.Body); err != nil {
+		return fmt.Errorf("the file is incomplete: %w", err)
+	}
+	return nil
 }
 
 // read passes the body of a success to accept, which reports whether a guard would send it.

@@ -18,6 +18,11 @@ func Write(w io.Writer, rows [][]string) error {
 	if _, err := io.WriteString(w, byteOrderMark); err != nil {
 		return err
 	}
+	return Append(w, rows)
+}
+
+// Append adds rows to a file that Write has begun.
+func Append(w io.Writer, rows [][]string) error {
 	out := csv.NewWriter(w)
 	for _, row := range rows {
 		cells := make([]string, len(row))

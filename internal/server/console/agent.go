@@ -23,6 +23,7 @@ func (c *console) agentRoutes(r chi.Router) {
 	r.Get("/agents/{id}/undo", c.private((*pageRequest).showIncident))
 	r.Post("/agents/{id}/undo", c.private((*pageRequest).undoIncident))
 	r.Get("/batches/{id}", c.private((*pageRequest).showAccount))
+	r.Post("/batches/{id}", c.private((*pageRequest).controlBatch))
 	r.Get("/batches/{id}/account", c.private((*pageRequest).downloadAccount))
 }
 

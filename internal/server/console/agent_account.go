@@ -5,29 +5,19 @@ import (
 	"net/http"
 	"net/url"
 
+	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/server/console/i18n"
+	"example.com/guard/internal/server/problem"
 	"example.com/guard/internal/service"
+	"example.com/guard/internal/task"
 	"example.com/guard/model"
 )
 
 // accountRow is one write of a batch.
 type accountRow struct{ service.AccountEntry }
 
-// Working reports that the guard is still at it.
-func (r accountRow) Working() bool {
-	switch r.Result { //nolint:exhaustive // the others are at rest
-	case model.ResultUndoing, model.ResultInProgress, model.ResultUnknown:
-		return r.Handoff == ""
-	case model.ResultStanding, model.ResultHeld:
-		return !r.Started
-	}
-	return false
-}
-
 // Left reports that nothing more happens to the write unless a person acts.
-func (r accountRow) Left() bool {
-	return !r.Working() && (r.Handoff != "" || r.Result == model.ResultPaused || r.Result == model.ResultStanding || r.Result == model.ResultHeld)
-}
+func (r accountRow) Left() bool { return r.Stage == task.StageHandedOff || r.Stage == task.StageLeft }
 
 // Why names the message that says why a write without a handoff is left. It is empty for others.
 func (r accountRow) Why() string {
@@ -38,6 +28,8 @@ func (r accountRow) Why() string {
 		return "later_steps"
 	case r.Result == model.ResultPaused:
 		return "paused"
+	case r.Stage == task.StageLeft && r.Turn != task.TurnAsked:
+		return "stopped"
 	}
 	return "no_undo"
 }
@@ -54,7 +46,7 @@ type accountPage struct {
 	// Undone, Working, Left and Otherwise add up to the total. Unconfirmed are some of the undone.
 	Undone, Working, Left, Otherwise, Unconfirmed int
 	FirstLeft                                     []accountRow
-	// Together counts the handoffs that the reader can decide at once. Bulk leads to the first Linked of them.
+	// Together counts the handoffs that the reader can decide at once, and those on later pages. Bulk leads to the first Linked of them.
 	Together, Linked int
 	Bulk             string
 	// Barred counts the handoffs on which the reader can take no decision.
@@ -80,8 +72,12 @@ func (p accountPage) MoreLeft() int { return p.Left - len(p.FirstLeft) }
 // Verdict names the message that sums the account up.
 func (p accountPage) Verdict() string {
 	switch {
+	case p.Control == model.BatchControlPaused && p.State == model.BatchStateRunning:
+		return "paused"
 	case p.Running():
 		return "running"
+	case p.Control == model.BatchControlStopped && p.Left > 0:
+		return "stopped"
 	case p.Left+len(p.Skipped) > 0:
 		return "left"
 	case p.Abridged:
@@ -93,46 +89,55 @@ func (p accountPage) Verdict() string {
 }
 
 func (req *pageRequest) showAccount() error {
-	account, err := req.service.GetAccount(req.ctx(), req.caller(), req.id())
+	account, err := req.service.GetAccount(req.ctx(), req.caller(), req.id(), req.query.Get(tasksCursor))
 	if err != nil {
 		return err
 	}
-	p := accountPage{Account: account, OwnRequest: account.Requester == string(req.caller().Subject) && !req.cfg.Handoffs.AllowSelfResolve}
-	rows, together := make([]accountRow, len(account.Entries)), []string{}
+	n := account.Stages
+	p := accountPage{
+		Account: account, OwnRequest: account.Requester == string(req.caller().Subject) && !req.cfg.Handoffs.AllowSelfResolve,
+		Undone: n[task.StageUndone] + n[task.StageUnconfirmed], Unconfirmed: n[task.StageUnconfirmed], Otherwise: n[task.StageOtherwise],
+		Working: n[task.StageUnasked] + n[task.StageWorking], Left: n[task.StageHandedOff] + n[task.StageLeft],
+	}
+	rows, together, elsewhere := make([]accountRow, len(account.Entries)), []string{}, n[task.StageHandedOff]
 	for i, entry := range account.Entries {
-		rows[i] = accountRow{entry}
-		switch p.count(rows[i]); {
-		case !rows[i].Left() || entry.Handoff == "":
-		case selectable(model.Handoff{Decisions: entry.Decisions}):
+		if rows[i] = (accountRow{entry}); rows[i].Left() && len(p.FirstLeft) < listedLeft {
+			p.FirstLeft = append(p.FirstLeft, rows[i])
+		}
+		if entry.Stage != task.StageHandedOff {
+			continue
+		}
+		if elsewhere--; selectable(model.Handoff{Decisions: entry.Decisions}) {
 			together = append(together, entry.Handoff)
-		case len(entry.Decisions) == 0:
+		} else if len(entry.Decisions) == 0 {
 			p.Barred++
 		}
 	}
-	p.Together, p.Linked = len(together), min(len(together), linkedHandoffs)
+	if p.Together, p.Linked = len(together), min(len(together), linkedHandoffs); p.Linked > 0 {
+		p.Together += max(elsewhere, 0)
+	} else if p.Barred > 0 && p.OwnRequest {
+		p.Barred += max(elsewhere, 0)
+	}
 	p.Bulk = req.url("/bulk") + "?" + url.Values{"handoff": together[:p.Linked]}.Encode()
-	p.Records, p.Paging, err = byRecord(req, rows, func(r accountRow) writeRef { return refOf(r.Task, r.Action, r.System, r.Object, r.Left()) })
+	p.Records, p.Paging, err = byRecord(req, rows, account.Next, func(r accountRow) writeRef { return refOf(r.Task, r.Action, r.System, r.Object, r.Left()) })
 	if err != nil {
 		return err
 	}
 	return show(req, http.StatusOK, "account", i18n.Msg("account.title", "agent", account.Agent), p)
 }
 
-func (p *accountPage) count(r accountRow) {
-	switch {
-	case r.Working():
-		p.Working++
-	case r.Left():
-		if p.Left++; len(p.FirstLeft) < listedLeft {
-			p.FirstLeft = append(p.FirstLeft, r)
-		}
-	case r.Result == model.ResultUndone:
-		if p.Undone++; r.Verified != nil && !*r.Verified {
-			p.Unconfirmed++
-		}
-	default:
-		p.Otherwise++
+var batchControls = map[string]task.BatchControl{"pause": task.BatchPaused, "resume": task.BatchGoesOn, "stop": task.BatchStopped}
+
+func (req *pageRequest) controlBatch() error {
+	control, known := batchControls[req.form.Get("do")]
+	if !known {
+		return refusal.New(refusal.Malformed, "malformed_form", "The form names nothing to do.")
 	}
+	_, err := req.service.ControlBatch(req.ctx(), req.caller(), req.id(), control)
+	if err != nil && !refusal.Is(err, refusal.Conflict) { // else a colleague has stopped it, which the page says
+		return err
+	}
+	return req.redirect(req.path())
 }
 
 func (req *pageRequest) downloadAccount() error {
@@ -142,6 +147,6 @@ func (req *pageRequest) downloadAccount() error {
 	}
 	req.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	req.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
-	_, _ = req.w.Write(file.Body) // the browser is gone
+	problem.Stream(req.ctx(), req.log, req.w, file.Write)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/refusal"
 	"example.com/guard/internal/server/console/i18n"
+	"example.com/guard/internal/task"
 	"example.com/guard/model"
 )
 
@@ -94,32 +95,25 @@ type prospectCount struct {
 type incidentPage struct {
 	agentStanding
 	Window windowForm
-	// Preview is nil while there is no window to preview.
-	Preview     *model.BatchPreview
-	Records     []*recordWrites[incidentRow]
-	Paging      paging
-	Prospects   []prospectCount
-	Confirmable bool
+	// Preview is nil while there is no window to preview. Address shows this very one, and Again makes a new one.
+	Preview        *model.PreviewJob
+	Address, Again string
+	Records        []*recordWrites[incidentRow]
+	Paging         paging
+	Prospects      []prospectCount
+	Confirmable    bool
 	// Unfinished are the tasks with later steps that the undo leaves out, and Released those whose waiting undos it sets off.
-	Unfinished, Released, Unreadable taskLinks
+	Unfinished, Released, Unreadable task.SomeTasks
 	ReleasesUnseen                   bool
-	// Changed is set if the preview differs from the one on the page before.
-	Changed            bool
-	ReadsAll, FourEyes bool
-	Key                string
-	Failed             failedForm
+	ReadsAll, FourEyes               bool
+	Key                              string
+	Failed                           failedForm
 }
 
-// taskLinks names a few of some tasks.
-type taskLinks []string
-
-const namedTasks = 10
-
-// Named returns those that the page links to.
-func (l taskLinks) Named() []string { return l[:min(len(l), namedTasks)] }
-
-// More counts the rest.
-func (l taskLinks) More() int { return len(l) - len(l.Named()) }
+// Ready reports that there is a preview, and that it is done.
+func (p incidentPage) Ready() bool {
+	return p.Preview != nil && p.Preview.State == model.PreviewJobStateDone
+}
 
 // WroteSince reports that the agent has written after the window's end.
 func (p incidentPage) WroteSince() bool {
@@ -132,10 +126,10 @@ func (req *pageRequest) showIncident() error {
 			return req.redirect(req.path() + "?" + w.query())
 		}
 	}
-	return req.incidentPage(failedForm{controls: controls{ID: "incident"}})
+	return req.incidentPage(failedForm{controls: controls{ID: "incident"}}, false)
 }
 
-func (req *pageRequest) incidentPage(failed failedForm) (err error) {
+func (req *pageRequest) incidentPage(failed failedForm, stale bool) (err error) {
 	p := incidentPage{Failed: failed, Key: rand.Text(), FourEyes: !req.cfg.Handoffs.AllowSelfResolve}
 	if p.agentStanding, err = req.agentStanding(req.id()); err != nil {
 		return err
@@ -147,15 +141,28 @@ func (req *pageRequest) incidentPage(failed failedForm) (err error) {
 		return show(req, http.StatusUnprocessableEntity, "incident", title, p)
 	}
 	p.Window = req.windowForm(w)
-	preview, err := req.service.PreviewBatch(req.ctx(), req.caller(), model.PreviewBatchParams{Agent: p.Subject, Since: w.Since, Until: w.Until})
-	if refused := refusal.As(err); refused != nil && refused.Field == "since" {
-		if p.Failed.Error = req.describeError(err); !w.Until.Before(w.Since) {
-			p.Failed.Error.Title, p.Failed.Error.Help = i18n.Msg("incident.too_many"), i18n.Msg("incident.too_many.help")
-		}
+	if w.Until.Before(w.Since) {
+		p.Failed.Error = req.describeError(refusal.Field("since", "The window starts after it ends."))
 		return show(req, p.Failed.Error.status(), "incident", title, p)
 	}
-	if err == nil {
-		err = req.addIncidentPreview(&p, preview)
+	job, err := req.incidentPreview(w, stale)
+	if err != nil {
+		return err
+	}
+	p.Again = req.path() + "?" + w.query()
+	p.Preview, p.Address = &job, p.Again+"&preview="+url.QueryEscape(job.ID)
+	// The page of a running preview has an address of its own, which leads on to the result. That makes it reload.
+	switch running := job.State == model.PreviewJobStateRunning; {
+	case running && stale:
+		return req.redirect(p.Address + "&running=stale")
+	case running && (job.ID != req.query.Get("preview") || !req.query.Has("running")):
+		return req.redirect(p.Address + "&running=1")
+	case req.query.Get("running") == "stale" && running:
+		p.Failed.Error = req.describeError(refusal.New(refusal.Conflict, stalePreview, "The window has other writes now."))
+	case !running && req.query.Has("running"):
+		return req.redirect(p.Address)
+	case p.Ready():
+		err = req.addIncidentPreview(&p)
 	}
 	if err != nil {
 		return err
@@ -163,32 +170,53 @@ func (req *pageRequest) incidentPage(failed failedForm) (err error) {
 	return show(req, failed.Error.status(), "incident", title, p)
 }
 
-func (req *pageRequest) addIncidentPreview(p *incidentPage, preview model.BatchPreview) error {
+const (
+	stalePreview = "stale_preview"
+	// previewWait is how long the page waits for a preview before it shows the progress instead.
+	previewWait = 3 * time.Second
+)
+
+// incidentPreview returns the preview that the address names, or else starts one.
+func (req *pageRequest) incidentPreview(w writeWindow, stale bool) (model.PreviewJob, error) {
+	if id := req.query.Get("preview"); id != "" && !stale {
+		job, err := req.service.GetPreview(req.ctx(), req.caller(), id)
+		same := err == nil && job.Agent == req.id() && job.Since.Equal(w.Since) && job.Until.Equal(w.Until)
+		if same || err != nil && !refusal.Is(err, refusal.NotFound) {
+			return job, err
+		}
+	}
+	req.query.Del(tasksCursor)
+	req.query.Del("from")
+	return req.service.StartPreview(req.ctx(), req.caller(), model.PreviewJobRequest{Agent: req.id(), Since: w.Since, Until: w.Until}, previewWait)
+}
+
+func (req *pageRequest) addIncidentPreview(p *incidentPage) error {
 	scope, err := req.service.Scope(req.ctx(), req.caller(), access.Read)
 	if err != nil {
 		return err
 	}
-	p.Preview, p.Unreadable, p.ReadsAll = &preview, preview.Unreadable, slices.Contains(scope.Any, access.AllSystems)
-	var rows []incidentRow
-	counts := map[prospect]int{}
-	for _, task := range preview.Tasks {
-		unfinished := len(task.First) > 0 || task.FirstUnseen
-		if unfinished {
-			p.Unfinished = append(p.Unfinished, task.Task)
-		}
-		p.Released, p.ReleasesUnseen = append(p.Released, task.ReleasesTasks...), p.ReleasesUnseen || task.ReleasesUnseen
-		for _, item := range task.Items {
-			rows = append(rows, incidentRow{item, task.Task, prospectOf(item), unfinished})
-			counts[prospectOf(item)]++
-		}
+	report, err := req.service.GetPreviewReport(req.ctx(), req.caller(), p.Preview.ID, req.query.Get(tasksCursor))
+	if err != nil {
+		return err
 	}
-	p.Released = slices.Compact(slices.Sorted(slices.Values(p.Released)))
+	p.Unfinished, p.Released, p.Unreadable, p.ReleasesUnseen = report.Unfinished, report.Released, report.PreviewSummary.Unreadable, report.ReleasesUnseen
+	p.ReadsAll = slices.Contains(scope.Any, access.AllSystems)
+	counts := map[prospect]int{}
+	for _, c := range report.Outlooks {
+		counts[prospectOf(model.PreviewItem{Outcome: model.Outlook(c.Outlook), Waits: c.Waits, Dropped: c.Dropped})] += c.N
+	}
 	for _, prospect := range allProspects {
 		if n := counts[prospect]; n > 0 {
 			p.Prospects, p.Confirmable = append(p.Prospects, prospectCount{prospect, n}), p.Confirmable || slices.Contains(activeProspects, prospect)
 		}
 	}
-	p.Records, p.Paging, err = byRecord(req, rows, func(r incidentRow) writeRef { return refOf(r.Task, r.Action, r.System, r.Object, r.Troubled()) })
+	var rows []incidentRow
+	for _, shown := range report.Items {
+		for _, item := range shown.Items {
+			rows = append(rows, incidentRow{item, shown.Task, prospectOf(item), len(shown.First) > 0 || shown.FirstUnseen})
+		}
+	}
+	p.Records, p.Paging, err = byRecord(req, rows, report.NextCursor, func(r incidentRow) writeRef { return refOf(r.Task, r.Action, r.System, r.Object, r.Troubled()) })
 	for _, record := range p.Records {
 		for _, w := range record.Writes {
 			if w.Change != nil {
@@ -196,19 +224,17 @@ func (req *pageRequest) addIncidentPreview(p *incidentPage, preview model.BatchP
 			}
 		}
 	}
-	// Each page previews afresh, so its links say what it showed.
-	p.Changed = req.query.Has("seen") && req.query.Get("seen") != preview.Digest && req.form == nil
-	p.Paging = paging{First: withSeen(p.Paging.First, preview.Digest), Next: withSeen(p.Paging.Next, preview.Digest)}
+	p.Paging = paging{First: withPreview(p.Paging.First, p.Preview.ID), Next: withPreview(p.Paging.Next, p.Preview.ID)}
 	return err
 }
 
-func withSeen(address, digest string) string {
+func withPreview(address, id string) string {
 	u, err := url.Parse(address)
 	if address == "" || err != nil {
 		return ""
 	}
 	query := u.Query()
-	query.Set("seen", digest)
+	query.Set("preview", id)
 	u.RawQuery = query.Encode()
 	return u.String()
 }
@@ -219,7 +245,7 @@ func (req *pageRequest) undoIncident() error {
 	w, fixed := req.fixedWindow()
 	if !fixed || len(failed.FieldErrors) > 0 {
 		failed.Error = req.describeError(incomplete())
-		return req.incidentPage(failed)
+		return req.incidentPage(failed, false)
 	}
 	meta := req.requestMeta()
 	meta.Wait = time.Second // the account shows the progress
@@ -229,7 +255,8 @@ func (req *pageRequest) undoIncident() error {
 	if err != nil {
 		failed.Error = req.describeError(err)
 		failed.markInvalid(failed.Error)
-		return req.incidentPage(failed)
+		refused := refusal.As(err)
+		return req.incidentPage(failed, refused != nil && refused.Code == stalePreview)
 	}
 	return req.redirect(req.url("/batches", batch.Value.ID))
 }

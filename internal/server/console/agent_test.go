@@ -124,6 +124,7 @@ func TestAnIncidentRunsOnlyAsPreviewed(t *testing.T) {
 
 	w.edit(edited, 3)
 	late := w.reserve("T-5")
+	w.sql(`DELETE FROM previews`) // as after a day
 	preview = preview.submit("#confirm button", "reason", "A forged instruction.").
 		wantText(http.StatusConflict, "Something changed since the preview", "3 writes are undone", "until a person decides. That must be a colleague", "also written after the end")
 	equal(t, "what was typed", preview.texts("textarea"), "A forged instruction.")
@@ -213,10 +214,10 @@ func TestALargeIncidentIsPaged(t *testing.T) {
 	}
 	first := w.owner().get(agentOne).follow("#last-1h").wantText(http.StatusOK, "101 writes stay in effect", "2 writes are undone")
 	equal(t, "the first page", len(first.all("#writes h3")), 100)
-	equal(t, "a warning with no change", strings.Contains(first.follow("rel=next").Source, "Something changed"), false)
 	w.edit(objects[101], 3)
-	second := first.follow("rel=next").wantText(http.StatusOK, "Something changed since the page before", "102 writes stay in effect")
-	equal(t, "the second page", second.texts("#writes h3 a"), objects[1]+"|"+objects[0]+"|"+objects[102])
+	second := first.follow("rel=next").wantText(http.StatusOK, "101 writes stay in effect")
+	equal(t, "the second page of the same preview", second.texts("#writes h3 a"), objects[0]+"|"+objects[102]+"|"+objects[101])
+	second.follow("#again").wantText(http.StatusOK, "102 writes stay in effect")
 
 	account := second.submit("#confirm button", "reason", "Many.").untilAccount("The rest needs people").wantFigures("1|102|0|0")
 

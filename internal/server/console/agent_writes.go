@@ -44,9 +44,12 @@ type shownWrite[Row any] struct {
 	Undo *model.Intent
 }
 
-// byRecord groups writes by their record, the records with an urgent write first, and returns the page that was asked for.
-// It pages by writes, because one record may have thousands.
-func byRecord[Row any](req *pageRequest, rows []Row, ref func(Row) writeRef) (records []*recordWrites[Row], _ paging, _ error) {
+// tasksCursor is the parameter that says from which of a batch's tasks the rows come.
+const tasksCursor = "tasks"
+
+// byRecord groups the writes of some tasks by their record, the records with an urgent write first, and returns the page that
+// was asked for. It pages by writes, because one record may have thousands. The last page leads on to the next tasks.
+func byRecord[Row any](req *pageRequest, rows []Row, nextTasks *string, ref func(Row) writeRef) (records []*recordWrites[Row], _ paging, _ error) {
 	rank, total := map[writtenRecord]int{}, map[writtenRecord]int{}
 	for i, row := range rows {
 		r := ref(row)
@@ -60,6 +63,12 @@ func byRecord[Row any](req *pageRequest, rows []Row, ref func(Row) writeRef) (re
 	rows = slices.Clone(rows)
 	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(rank[ref(a).record], rank[ref(b).record]) })
 	rows, pages := pageOf(req, rows)
+	if pages.Next == "" && nextTasks != nil {
+		pages.Next = req.currentURL("from", "", tasksCursor, *nextTasks)
+	}
+	if req.query.Has(tasksCursor) {
+		pages.First = req.currentURL("from", "", tasksCursor, "")
+	}
 	all, err := req.systems()
 	if err != nil {
 		return nil, pages, err

@@ -36,6 +36,18 @@ type ServerInterface interface {
 	// GetAgent Read an agent's suspension, and how much of its limits it has used
 	// (GET /v1/agents/{id})
 	GetAgent(w http.ResponseWriter, r *http.Request, id ID)
+	// CreatePreviewJob Start a preview of undoing an agent's writes in a time window of any size
+	// (POST /v1/batch-previews)
+	CreatePreviewJob(w http.ResponseWriter, r *http.Request, params CreatePreviewJobParams)
+	// DeletePreviewJob End and discard one's own preview
+	// (DELETE /v1/batch-previews/{id})
+	DeletePreviewJob(w http.ResponseWriter, r *http.Request, id ID)
+	// GetPreviewJob Read the progress of one's own preview
+	// (GET /v1/batch-previews/{id})
+	GetPreviewJob(w http.ResponseWriter, r *http.Request, id ID)
+	// ListPreviewJobTasks List what a finished preview shows, the newest task first
+	// (GET /v1/batch-previews/{id}/tasks)
+	ListPreviewJobTasks(w http.ResponseWriter, r *http.Request, id ID, params ListPreviewJobTasksParams)
 	// ListBatches List the batches that undid an agent's writes, newest first
 	// (GET /v1/batches)
 	ListBatches(w http.ResponseWriter, r *http.Request, params ListBatchesParams)
@@ -45,12 +57,27 @@ type ServerInterface interface {
 	// PreviewBatch See what undoing an agent's writes in a time window would do
 	// (GET /v1/batches/preview)
 	PreviewBatch(w http.ResponseWriter, r *http.Request, params PreviewBatchParams)
-	// GetBatch Read a batch's progress
+	// GetBatch Read a batch with its tasks
 	// (GET /v1/batches/{id})
 	GetBatch(w http.ResponseWriter, r *http.Request, id ID)
 	// GetBatchAccount Export what became of each write of a batch, as CSV
 	// (GET /v1/batches/{id}/account)
 	GetBatchAccount(w http.ResponseWriter, r *http.Request, id ID)
+	// PauseBatch Ask for no further undo until the batch is resumed
+	// (POST /v1/batches/{id}/pause)
+	PauseBatch(w http.ResponseWriter, r *http.Request, id ID)
+	// GetBatchProgress Read a batch's state and counts alone, which is what to poll
+	// (GET /v1/batches/{id}/progress)
+	GetBatchProgress(w http.ResponseWriter, r *http.Request, id ID)
+	// ResumeBatch Let a paused batch go on
+	// (POST /v1/batches/{id}/resume)
+	ResumeBatch(w http.ResponseWriter, r *http.Request, id ID)
+	// StopBatch Ask for no further undo, for good
+	// (POST /v1/batches/{id}/stop)
+	StopBatch(w http.ResponseWriter, r *http.Request, id ID)
+	// ListBatchTasks List a batch's tasks, the newest first
+	// (GET /v1/batches/{id}/tasks)
+	ListBatchTasks(w http.ResponseWriter, r *http.Request, id ID, params ListBatchTasksParams)
 	// ListChanges List what agents did to records, newest first
 	// (GET /v1/changes)
 	ListChanges(w http.ResponseWriter, r *http.Request, params ListChangesParams)
@@ -182,6 +209,30 @@ func (_ Unimplemented) GetAgent(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
+// CreatePreviewJob Start a preview of undoing an agent's writes in a time window of any size
+// (POST /v1/batch-previews)
+func (_ Unimplemented) CreatePreviewJob(w http.ResponseWriter, r *http.Request, params CreatePreviewJobParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// DeletePreviewJob End and discard one's own preview
+// (DELETE /v1/batch-previews/{id})
+func (_ Unimplemented) DeletePreviewJob(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetPreviewJob Read the progress of one's own preview
+// (GET /v1/batch-previews/{id})
+func (_ Unimplemented) GetPreviewJob(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListPreviewJobTasks List what a finished preview shows, the newest task first
+// (GET /v1/batch-previews/{id}/tasks)
+func (_ Unimplemented) ListPreviewJobTasks(w http.ResponseWriter, r *http.Request, id ID, params ListPreviewJobTasksParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
 // ListBatches List the batches that undid an agent's writes, newest first
 // (GET /v1/batches)
 func (_ Unimplemented) ListBatches(w http.ResponseWriter, r *http.Request, params ListBatchesParams) {
@@ -200,7 +251,7 @@ func (_ Unimplemented) PreviewBatch(w http.ResponseWriter, r *http.Request, para
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// GetBatch Read a batch's progress
+// GetBatch Read a batch with its tasks
 // (GET /v1/batches/{id})
 func (_ Unimplemented) GetBatch(w http.ResponseWriter, r *http.Request, id ID) {
 	w.WriteHeader(http.StatusNotImplemented)
@@ -209,6 +260,36 @@ func (_ Unimplemented) GetBatch(w http.ResponseWriter, r *http.Request, id ID) {
 // GetBatchAccount Export what became of each write of a batch, as CSV
 // (GET /v1/batches/{id}/account)
 func (_ Unimplemented) GetBatchAccount(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// PauseBatch Ask for no further undo until the batch is resumed
+// (POST /v1/batches/{id}/pause)
+func (_ Unimplemented) PauseBatch(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetBatchProgress Read a batch's state and counts alone, which is what to poll
+// (GET /v1/batches/{id}/progress)
+func (_ Unimplemented) GetBatchProgress(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ResumeBatch Let a paused batch go on
+// (POST /v1/batches/{id}/resume)
+func (_ Unimplemented) ResumeBatch(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// StopBatch Ask for no further undo, for good
+// (POST /v1/batches/{id}/stop)
+func (_ Unimplemented) StopBatch(w http.ResponseWriter, r *http.Request, id ID) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ListBatchTasks List a batch's tasks, the newest first
+// (GET /v1/batches/{id}/tasks)
+func (_ Unimplemented) ListBatchTasks(w http.ResponseWriter, r *http.Request, id ID, params ListBatchTasksParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -755,6 +836,154 @@ func (siw *ServerInterfaceWrapper) GetAgent(w http.ResponseWriter, r *http.Reque
 	handler.ServeHTTP(w, r)
 }
 
+// CreatePreviewJob operation middleware
+func (siw *ServerInterfaceWrapper) CreatePreviewJob(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params CreatePreviewJobParams
+
+	headers := r.Header
+
+	// ------------- Optional header parameter "Prefer" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Prefer")]; found {
+		var Prefer Prefer
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Prefer", Count: n})
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Prefer", valueList[0], &Prefer, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Prefer", Err: err})
+			return
+		}
+
+		params.Prefer = Prefer
+
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CreatePreviewJob(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// DeletePreviewJob operation middleware
+func (siw *ServerInterfaceWrapper) DeletePreviewJob(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.DeletePreviewJob(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetPreviewJob operation middleware
+func (siw *ServerInterfaceWrapper) GetPreviewJob(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetPreviewJob(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListPreviewJobTasks operation middleware
+func (siw *ServerInterfaceWrapper) ListPreviewJobTasks(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListPreviewJobTasksParams
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", r.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "cursor"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "cursor", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", r.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "limit", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListPreviewJobTasks(w, r, id, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // ListBatches operation middleware
 func (siw *ServerInterfaceWrapper) ListBatches(w http.ResponseWriter, r *http.Request) {
 
@@ -980,6 +1209,165 @@ func (siw *ServerInterfaceWrapper) GetBatchAccount(w http.ResponseWriter, r *htt
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetBatchAccount(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// PauseBatch operation middleware
+func (siw *ServerInterfaceWrapper) PauseBatch(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.PauseBatch(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetBatchProgress operation middleware
+func (siw *ServerInterfaceWrapper) GetBatchProgress(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetBatchProgress(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ResumeBatch operation middleware
+func (siw *ServerInterfaceWrapper) ResumeBatch(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ResumeBatch(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// StopBatch operation middleware
+func (siw *ServerInterfaceWrapper) StopBatch(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.StopBatch(w, r, id)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ListBatchTasks operation middleware
+func (siw *ServerInterfaceWrapper) ListBatchTasks(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id ID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", chi.URLParam(r, "id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "id", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListBatchTasksParams
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", r.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "cursor"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "cursor", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", r.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "limit"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "limit", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ListBatchTasks(w, r, id, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2610,6 +2998,18 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/v1/batches/preview", wrapper.PreviewBatch)
 	})
 	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/batch-previews", wrapper.CreatePreviewJob)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/v1/batch-previews/{id}", wrapper.DeletePreviewJob)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/batch-previews/{id}", wrapper.GetPreviewJob)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/batch-previews/{id}/tasks", wrapper.ListPreviewJobTasks)
+	})
+	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/batches", wrapper.ListBatches)
 	})
 	r.Group(func(r chi.Router) {
@@ -2617,6 +3017,21 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/batches/{id}", wrapper.GetBatch)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/batches/{id}/progress", wrapper.GetBatchProgress)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/v1/batches/{id}/tasks", wrapper.ListBatchTasks)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/batches/{id}/pause", wrapper.PauseBatch)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/batches/{id}/resume", wrapper.ResumeBatch)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/v1/batches/{id}/stop", wrapper.StopBatch)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/v1/batches/{id}/account", wrapper.GetBatchAccount)
@@ -2703,6 +3118,8 @@ type ActionsStartedJSONResponse struct {
 	Headers ActionsStartedResponseHeaders
 }
 
+type BatchProgressReadJSONResponse BatchProgress
+
 type BatchStartedResponseHeaders struct {
 	IdempotentReplayed *string
 }
@@ -2731,6 +3148,8 @@ type IntentStartedJSONResponse struct {
 
 	Headers IntentStartedResponseHeaders
 }
+
+type PreviewJobReadJSONResponse PreviewJob
 
 type TaskStartedResponseHeaders struct {
 	IdempotentReplayed *string
@@ -3057,6 +3476,172 @@ func (response GetAgentdefaultApplicationProblemPlusJSONResponse) VisitGetAgentR
 	return err
 }
 
+type CreatePreviewJobRequestObject struct {
+	Params CreatePreviewJobParams
+	Body   *CreatePreviewJobJSONRequestBody
+}
+
+type CreatePreviewJobResponseObject interface {
+	VisitCreatePreviewJobResponse(w http.ResponseWriter) error
+}
+
+type CreatePreviewJob201JSONResponse struct{ PreviewJobReadJSONResponse }
+
+func (response CreatePreviewJob201JSONResponse) VisitCreatePreviewJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.PreviewJobReadJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(201)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreatePreviewJob202JSONResponse PreviewJob
+
+func (response CreatePreviewJob202JSONResponse) VisitCreatePreviewJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(202)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CreatePreviewJobdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response CreatePreviewJobdefaultApplicationProblemPlusJSONResponse) VisitCreatePreviewJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type DeletePreviewJobRequestObject struct {
+	ID ID `json:"id"`
+}
+
+type DeletePreviewJobResponseObject interface {
+	VisitDeletePreviewJobResponse(w http.ResponseWriter) error
+}
+
+type DeletePreviewJob204Response struct {
+}
+
+func (response DeletePreviewJob204Response) VisitDeletePreviewJobResponse(w http.ResponseWriter) error {
+	w.WriteHeader(204)
+	return nil
+}
+
+type DeletePreviewJobdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response DeletePreviewJobdefaultApplicationProblemPlusJSONResponse) VisitDeletePreviewJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetPreviewJobRequestObject struct {
+	ID ID `json:"id"`
+}
+
+type GetPreviewJobResponseObject interface {
+	VisitGetPreviewJobResponse(w http.ResponseWriter) error
+}
+
+type GetPreviewJob200JSONResponse struct{ PreviewJobReadJSONResponse }
+
+func (response GetPreviewJob200JSONResponse) VisitGetPreviewJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.PreviewJobReadJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetPreviewJobdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetPreviewJobdefaultApplicationProblemPlusJSONResponse) VisitGetPreviewJobResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListPreviewJobTasksRequestObject struct {
+	ID     ID `json:"id"`
+	Params ListPreviewJobTasksParams
+}
+
+type ListPreviewJobTasksResponseObject interface {
+	VisitListPreviewJobTasksResponse(w http.ResponseWriter) error
+}
+
+type ListPreviewJobTasks200JSONResponse PreviewList
+
+func (response ListPreviewJobTasks200JSONResponse) VisitListPreviewJobTasksResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListPreviewJobTasksdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListPreviewJobTasksdefaultApplicationProblemPlusJSONResponse) VisitListPreviewJobTasksResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ListBatchesRequestObject struct {
 	Params ListBatchesParams
 }
@@ -3287,6 +3872,202 @@ type GetBatchAccountdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response GetBatchAccountdefaultApplicationProblemPlusJSONResponse) VisitGetBatchAccountResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PauseBatchRequestObject struct {
+	ID ID `json:"id"`
+}
+
+type PauseBatchResponseObject interface {
+	VisitPauseBatchResponse(w http.ResponseWriter) error
+}
+
+type PauseBatch200JSONResponse struct{ BatchProgressReadJSONResponse }
+
+func (response PauseBatch200JSONResponse) VisitPauseBatchResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.BatchProgressReadJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type PauseBatchdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response PauseBatchdefaultApplicationProblemPlusJSONResponse) VisitPauseBatchResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetBatchProgressRequestObject struct {
+	ID ID `json:"id"`
+}
+
+type GetBatchProgressResponseObject interface {
+	VisitGetBatchProgressResponse(w http.ResponseWriter) error
+}
+
+type GetBatchProgress200JSONResponse struct{ BatchProgressReadJSONResponse }
+
+func (response GetBatchProgress200JSONResponse) VisitGetBatchProgressResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.BatchProgressReadJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetBatchProgressdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetBatchProgressdefaultApplicationProblemPlusJSONResponse) VisitGetBatchProgressResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ResumeBatchRequestObject struct {
+	ID ID `json:"id"`
+}
+
+type ResumeBatchResponseObject interface {
+	VisitResumeBatchResponse(w http.ResponseWriter) error
+}
+
+type ResumeBatch200JSONResponse struct{ BatchProgressReadJSONResponse }
+
+func (response ResumeBatch200JSONResponse) VisitResumeBatchResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.BatchProgressReadJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ResumeBatchdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ResumeBatchdefaultApplicationProblemPlusJSONResponse) VisitResumeBatchResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type StopBatchRequestObject struct {
+	ID ID `json:"id"`
+}
+
+type StopBatchResponseObject interface {
+	VisitStopBatchResponse(w http.ResponseWriter) error
+}
+
+type StopBatch200JSONResponse struct{ BatchProgressReadJSONResponse }
+
+func (response StopBatch200JSONResponse) VisitStopBatchResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.BatchProgressReadJSONResponse); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type StopBatchdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response StopBatchdefaultApplicationProblemPlusJSONResponse) VisitStopBatchResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListBatchTasksRequestObject struct {
+	ID     ID `json:"id"`
+	Params ListBatchTasksParams
+}
+
+type ListBatchTasksResponseObject interface {
+	VisitListBatchTasksResponse(w http.ResponseWriter) error
+}
+
+type ListBatchTasks200JSONResponse BatchTaskList
+
+func (response ListBatchTasks200JSONResponse) VisitListBatchTasksResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListBatchTasksdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListBatchTasksdefaultApplicationProblemPlusJSONResponse) VisitListBatchTasksResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -4660,6 +5441,18 @@ type StrictServerInterface interface {
 	// GetAgent Read an agent's suspension, and how much of its limits it has used
 	// (GET /v1/agents/{id})
 	GetAgent(ctx context.Context, request GetAgentRequestObject) (GetAgentResponseObject, error)
+	// CreatePreviewJob Start a preview of undoing an agent's writes in a time window of any size
+	// (POST /v1/batch-previews)
+	CreatePreviewJob(ctx context.Context, request CreatePreviewJobRequestObject) (CreatePreviewJobResponseObject, error)
+	// DeletePreviewJob End and discard one's own preview
+	// (DELETE /v1/batch-previews/{id})
+	DeletePreviewJob(ctx context.Context, request DeletePreviewJobRequestObject) (DeletePreviewJobResponseObject, error)
+	// GetPreviewJob Read the progress of one's own preview
+	// (GET /v1/batch-previews/{id})
+	GetPreviewJob(ctx context.Context, request GetPreviewJobRequestObject) (GetPreviewJobResponseObject, error)
+	// ListPreviewJobTasks List what a finished preview shows, the newest task first
+	// (GET /v1/batch-previews/{id}/tasks)
+	ListPreviewJobTasks(ctx context.Context, request ListPreviewJobTasksRequestObject) (ListPreviewJobTasksResponseObject, error)
 	// ListBatches List the batches that undid an agent's writes, newest first
 	// (GET /v1/batches)
 	ListBatches(ctx context.Context, request ListBatchesRequestObject) (ListBatchesResponseObject, error)
@@ -4669,12 +5462,27 @@ type StrictServerInterface interface {
 	// PreviewBatch See what undoing an agent's writes in a time window would do
 	// (GET /v1/batches/preview)
 	PreviewBatch(ctx context.Context, request PreviewBatchRequestObject) (PreviewBatchResponseObject, error)
-	// GetBatch Read a batch's progress
+	// GetBatch Read a batch with its tasks
 	// (GET /v1/batches/{id})
 	GetBatch(ctx context.Context, request GetBatchRequestObject) (GetBatchResponseObject, error)
 	// GetBatchAccount Export what became of each write of a batch, as CSV
 	// (GET /v1/batches/{id}/account)
 	GetBatchAccount(ctx context.Context, request GetBatchAccountRequestObject) (GetBatchAccountResponseObject, error)
+	// PauseBatch Ask for no further undo until the batch is resumed
+	// (POST /v1/batches/{id}/pause)
+	PauseBatch(ctx context.Context, request PauseBatchRequestObject) (PauseBatchResponseObject, error)
+	// GetBatchProgress Read a batch's state and counts alone, which is what to poll
+	// (GET /v1/batches/{id}/progress)
+	GetBatchProgress(ctx context.Context, request GetBatchProgressRequestObject) (GetBatchProgressResponseObject, error)
+	// ResumeBatch Let a paused batch go on
+	// (POST /v1/batches/{id}/resume)
+	ResumeBatch(ctx context.Context, request ResumeBatchRequestObject) (ResumeBatchResponseObject, error)
+	// StopBatch Ask for no further undo, for good
+	// (POST /v1/batches/{id}/stop)
+	StopBatch(ctx context.Context, request StopBatchRequestObject) (StopBatchResponseObject, error)
+	// ListBatchTasks List a batch's tasks, the newest first
+	// (GET /v1/batches/{id}/tasks)
+	ListBatchTasks(ctx context.Context, request ListBatchTasksRequestObject) (ListBatchTasksResponseObject, error)
 	// ListChanges List what agents did to records, newest first
 	// (GET /v1/changes)
 	ListChanges(ctx context.Context, request ListChangesRequestObject) (ListChangesResponseObject, error)
@@ -4987,6 +5795,118 @@ func (sh *strictHandler) GetAgent(w http.ResponseWriter, r *http.Request, id ID)
 	}
 }
 
+// CreatePreviewJob operation middleware
+func (sh *strictHandler) CreatePreviewJob(w http.ResponseWriter, r *http.Request, params CreatePreviewJobParams) {
+	var request CreatePreviewJobRequestObject
+
+	request.Params = params
+
+	var body CreatePreviewJobJSONRequestBody
+	if err := runtime.BindJSONBody(r, &body); err != nil {
+		sh.options.RequestErrorHandlerFunc(w, r, fmt.Errorf("can't decode JSON body: %w", err))
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.CreatePreviewJob(ctx, request.(CreatePreviewJobRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "CreatePreviewJob")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(CreatePreviewJobResponseObject); ok {
+		if err := validResponse.VisitCreatePreviewJobResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// DeletePreviewJob operation middleware
+func (sh *strictHandler) DeletePreviewJob(w http.ResponseWriter, r *http.Request, id ID) {
+	var request DeletePreviewJobRequestObject
+
+	request.ID = id
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.DeletePreviewJob(ctx, request.(DeletePreviewJobRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "DeletePreviewJob")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(DeletePreviewJobResponseObject); ok {
+		if err := validResponse.VisitDeletePreviewJobResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetPreviewJob operation middleware
+func (sh *strictHandler) GetPreviewJob(w http.ResponseWriter, r *http.Request, id ID) {
+	var request GetPreviewJobRequestObject
+
+	request.ID = id
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.GetPreviewJob(ctx, request.(GetPreviewJobRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetPreviewJob")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(GetPreviewJobResponseObject); ok {
+		if err := validResponse.VisitGetPreviewJobResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListPreviewJobTasks operation middleware
+func (sh *strictHandler) ListPreviewJobTasks(w http.ResponseWriter, r *http.Request, id ID, params ListPreviewJobTasksParams) {
+	var request ListPreviewJobTasksRequestObject
+
+	request.ID = id
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.ListPreviewJobTasks(ctx, request.(ListPreviewJobTasksRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListPreviewJobTasks")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(ListPreviewJobTasksResponseObject); ok {
+		if err := validResponse.VisitListPreviewJobTasksResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // ListBatches operation middleware
 func (sh *strictHandler) ListBatches(w http.ResponseWriter, r *http.Request, params ListBatchesParams) {
 	var request ListBatchesRequestObject
@@ -5117,6 +6037,137 @@ func (sh *strictHandler) GetBatchAccount(w http.ResponseWriter, r *http.Request,
 		sh.options.ResponseErrorHandlerFunc(w, r, err)
 	} else if validResponse, ok := response.(GetBatchAccountResponseObject); ok {
 		if err := validResponse.VisitGetBatchAccountResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// PauseBatch operation middleware
+func (sh *strictHandler) PauseBatch(w http.ResponseWriter, r *http.Request, id ID) {
+	var request PauseBatchRequestObject
+
+	request.ID = id
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.PauseBatch(ctx, request.(PauseBatchRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "PauseBatch")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(PauseBatchResponseObject); ok {
+		if err := validResponse.VisitPauseBatchResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetBatchProgress operation middleware
+func (sh *strictHandler) GetBatchProgress(w http.ResponseWriter, r *http.Request, id ID) {
+	var request GetBatchProgressRequestObject
+
+	request.ID = id
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.GetBatchProgress(ctx, request.(GetBatchProgressRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetBatchProgress")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(GetBatchProgressResponseObject); ok {
+		if err := validResponse.VisitGetBatchProgressResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ResumeBatch operation middleware
+func (sh *strictHandler) ResumeBatch(w http.ResponseWriter, r *http.Request, id ID) {
+	var request ResumeBatchRequestObject
+
+	request.ID = id
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.ResumeBatch(ctx, request.(ResumeBatchRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ResumeBatch")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(ResumeBatchResponseObject); ok {
+		if err := validResponse.VisitResumeBatchResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// StopBatch operation middleware
+func (sh *strictHandler) StopBatch(w http.ResponseWriter, r *http.Request, id ID) {
+	var request StopBatchRequestObject
+
+	request.ID = id
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.StopBatch(ctx, request.(StopBatchRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "StopBatch")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(StopBatchResponseObject); ok {
+		if err := validResponse.VisitStopBatchResponse(w); err != nil {
+			sh.options.ResponseErrorHandlerFunc(w, r, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListBatchTasks operation middleware
+func (sh *strictHandler) ListBatchTasks(w http.ResponseWriter, r *http.Request, id ID, params ListBatchTasksParams) {
+	var request ListBatchTasksRequestObject
+
+	request.ID = id
+	request.Params = params
+
+	handler := func(ctx context.Context, w http.ResponseWriter, r *http.Request, request any) (any, error) {
+		return sh.ssi.ListBatchTasks(ctx, request.(ListBatchTasksRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListBatchTasks")
+	}
+
+	response, err := handler(r.Context(), w, r, request)
+
+	if err != nil {
+		sh.options.ResponseErrorHandlerFunc(w, r, err)
+	} else if validResponse, ok := response.(ListBatchTasksResponseObject); ok {
+		if err := validResponse.VisitListBatchTasksResponse(w); err != nil {
 			sh.options.ResponseErrorHandlerFunc(w, r, err)
 		}
 	} else if response != nil {

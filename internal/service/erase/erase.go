@@ -64,6 +64,9 @@ func (e Eraser) Erase(ctx context.Context, r model.ErasureRequest) (model.Erasur
 		}
 		done.Batches = append(done.Batches, string(b.ID))
 	}
+	if err := e.Store.ErasePreviews(ctx, e.Caller.Tenant, p.tasks); err != nil {
+		return model.Erasure{}, err
+	}
 	e.Store.DropCaches()
 	done.Erased = true
 	return worded(done), nil

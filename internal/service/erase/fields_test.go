@@ -12,6 +12,7 @@ import (
 
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/testkit/guardtest"
@@ -90,9 +91,10 @@ func (w *world) storeEverything() map[string]bool {
 
 	b := filled[task.Batch]("batch", paths)
 	b.Tenant, b.Started, b.Parts[0].Task, b.Parts[0].Actions = inventory.Tenant, 1, "T", []wire.WriteID{action.ID}
-	_, err := s.AddBatch(w.t.Context(), &b, task.Event{Type: task.EventBatchStarted, Reason: string(b.ID) + ": " + b.Why})
+	w.text(`INSERT INTO batches (tenant, id, body) VALUES ($1, $2, $3) RETURNING id`, string(b.Tenant), string(b.ID), string(jsonvalue.Must(b)))
+	must(w.t, s.Audit(w.t.Context(), b.Tenant, task.Event{Type: task.EventBatchStarted, Reason: string(b.ID) + ": " + b.Why}))
+	_, err := s.Batch(w.t.Context(), b.Tenant, b.ID) // its parts get their rows
 	must(w.t, err)
-	must(w.t, s.SaveBatch(w.t.Context(), &b))
 	return paths
 }
 
@@ -105,7 +107,7 @@ func TestEveryStoredFieldIsKeptOrErasedOnPurpose(t *testing.T) {
 	w := prepare(t, guardtest.Options{})
 	paths := w.storeEverything()
 	for column := range strings.FieldsSeq(w.text(`SELECT string_agg(table_name || ':' || column_name, ' ') FROM information_schema.columns
-		WHERE table_schema = current_schema() AND table_name IN ('tasks', 'writes', 'handoffs', 'events', 'batches', 'notices')`)) {
+		WHERE table_schema = current_schema() AND table_name IN ('tasks', 'writes', 'handoffs', 'events', 'batches', 'batch_parts', 'previews', 'preview_parts', 'notices')`)) {
 		paths[column] = true
 	}
 	before := w.dump()

@@ -72,8 +72,13 @@ func (v Viewer) listedTask(s *task.Summary) model.Task {
 func (v Viewer) TaskHandoff() string { return v.firstHandoff(v.view.Task.Summarize(nil)) }
 
 func (v Viewer) firstHandoff(s *task.Summary) string {
-	for _, h := range s.Handoffs {
-		if h.System == "" || v.scope.Covers(h.System, v.view.Task.OwnedBy()) {
+	return FirstHandoff(v.scope, v.view.Task.OwnedBy(), s.Handoffs)
+}
+
+// FirstHandoff returns the first of a task's handoffs that the scope covers.
+func FirstHandoff(scope access.Scope, owner access.Owner, handoffs []task.HandoffRef) string {
+	for _, h := range handoffs {
+		if h.System == "" || scope.Covers(h.System, owner) {
 			return string(h.ID)
 		}
 	}

@@ -69,9 +69,10 @@ incident.suspended: The agent is suspended, so the guard takes no new write from
 incident.not_suspended: The agent is not suspended, so it may write again, also while you undo.
 incident.suspend_first: Suspend it first
 incident.wrote_since: It has also written after the end of this window.
-incident.changed: Something changed since the page before. The totals are up to date, and the pages that you saw may not be.
-incident.too_many: This window has too many writes
-incident.too_many.help: Nothing was undone. Undo them in shorter windows, the latest first.
+incident.again: Preview again
+incident.running: The guard is reading the records
+incident.progress: It has previewed {done} of {total} tasks. It carries on if you leave this page.
+incident.failed: The preview has failed
 incident.by_record: Writes by record
 incident.no_writes: In this window it made no write that you may read.
 incident.only_readable: Only writes that you may read are listed and counted.
@@ -139,5 +140,16 @@ account.more_left: and {n} more, whose records come first in the list below
 account.why.later_steps: Not undone. It waits for a later step of its task, which nobody has asked to undo. Undo that step, or withdraw this undo, on the task’s page.
 account.why.paused: Not undone yet. It waits until another write is settled.
 account.why.no_undo: Not undone, and no undo of it is under way.
+account.paused: The undo is paused
+account.progress.paused: It has got through {handled} of {total} writes.
+account.stopped: The undo was stopped. The rest needs people.
+account.stopped.help: To undo the rest, preview the window again on the agent’s page.
+account.stopping: It has been stopped, and only finishes the undos that have begun.
+account.control.help: Pausing or stopping begins no further undo. Those that have begun go on, and nothing is put back.
+account.pause: Pause
+account.resume: Resume
+account.stop: Stop for good
+account.count.paused: Still to do
+account.why.stopped: Not undone. The undo was stopped before it got here.
 prospect.refused: "{n} writes stay as they are, because the window covers only part of a process that has not ended."
 prospect.refused.one: One write stays as it is, because the window covers only part of a process that has not ended.

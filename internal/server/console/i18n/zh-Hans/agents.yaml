@@ -62,9 +62,10 @@ incident.suspended: 该智能体已停用，Guard 不再接受它的新写入。
 incident.not_suspended: 该智能体未被停用，撤销期间和之后都可能继续写入。
 incident.suspend_first: 先去停用
 incident.wrote_since: 它在这个时段结束之后还有写入。
-incident.changed: 翻页期间情况有变化。汇总是最新的，之前看过的页面可能已经过时。
-incident.too_many: 这个时段内的写入太多
-incident.too_many.help: 没有撤销任何内容。请分成较短的时段，从最近的开始撤销。
+incident.again: 重新预览
+incident.running: 正在读取记录
+incident.progress: 已预览 {total} 个任务中的 {done} 个。离开此页面后仍会继续。
+incident.failed: 预览失败
 incident.by_record: 按记录列出的写入
 incident.no_writes: 这个时段内没有你有权查看的写入。
 incident.only_readable: 这里只列出并统计你有权查看的写入。
@@ -118,4 +119,15 @@ account.more_left: 还有 {n} 次，相关记录排在下方列表的最前面
 account.why.later_steps: 尚未撤销。它在等待所在任务的后续步骤，但没有人发起撤销那个步骤。请到任务页面撤销该步骤，或撤回这项撤销。
 account.why.paused: 尚未撤销，要等另一次写入先处理完。
 account.why.no_undo: 未撤销，目前也没有进行中的撤销。
+account.paused: 撤销已暂停
+account.progress.paused: 已处理 {total} 次写入中的 {handled} 次。
+account.stopped: 撤销已停止，其余的需要人工处理。
+account.stopped.help: 如需撤销其余写入，请在智能体页面重新预览这个时段。
+account.stopping: 撤销已停止，只会完成已经开始的部分。
+account.control.help: 暂停或停止后不再发起新的撤销。已经开始的会继续进行，已撤销的不会恢复。
+account.pause: 暂停
+account.resume: 继续
+account.stop: 彻底停止
+account.count.paused: 尚待处理
+account.why.stopped: 未撤销。撤销在轮到它之前已被停止。
 prospect.refused: 有 {n} 次写入保持不变，因为时间范围只覆盖了尚未结束的流程的一部分。
