@@ -103,7 +103,7 @@ func TestTheServingRoleStopsAtOnceAndSaysWhatToRun(t *testing.T) {
 	refused(0, "the schema is at version 10, and this release needs")
 
 	check(t, openAs(t, roles.Owner, 0))
-	refused(0, "lacks INSERT on batches")
+	refused(0, "lacks DELETE on batch_parts")
 	owner := pool(t, roles.Owner.URL)
 	_, err = permit(t, owner, roles.Serving.Role)
 	check(t, err)
