@@ -1,6 +1,6 @@
 // Command bench measures the throughput and latency of `guard serve` against the same sagas on DBOS and Restate, or
 // against other binaries of the guard. All use one stub business system, so that only the coordinator differs. It then
-// takes back a runaway agent's writes, and fails if the business system's records are not as they should be. With
+// takes back a runaway agent's writes and a large incident, and fails if the records are not as they should be. With
 // --growth it compares the guard on a large database with itself on a small one.
 package main
 
@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"example.com/guard/internal/platform/gcpacer"
 )
@@ -29,6 +30,7 @@ type Report struct {
 	Builds            []BuildRatio `json:"vs_guard,omitempty"`
 	Growth            *Growth      `json:"growth,omitempty"`
 	Runaway           *Runaway     `json:"runaway,omitempty"`
+	Incident          *Incident    `json:"incident,omitempty"`
 	Rows              []Row        `json:"results,omitempty"`
 }
 
@@ -46,6 +48,8 @@ func run() error {
 	asJSON := flag.Bool("json", false, "end with the results as one line of JSON")
 	growth := flag.Bool("growth", false, "compare the guard on 1,000,000 writes with itself on 100,000, instead of with its peers")
 	runaway := flag.Bool("runaway", false, "run only the runaway agent's scenario")
+	incident := flag.Int("incident", 0, "run only the incident, with this many writes")
+	latency := flag.Duration("incident-latency", 100*time.Millisecond, "how long a call takes in the incident")
 	serve := flag.Bool("serve-dbos", false, "be the DBOS server (the benchmark passes this to itself)")
 	serveSaga := flag.Bool("serve-restate", false, "be Restate's service (likewise)")
 	asked := planFlags()
@@ -63,7 +67,12 @@ func run() error {
 	if *quick {
 		writes /= 10
 	}
-	if !*growth && !*runaway {
+	if *incident < 0 || *incident%writesPerTask != 0 {
+		return fmt.Errorf("--incident takes a multiple of %d", writesPerTask)
+	}
+	scenario := *runaway || *incident > 0
+	whole := !*growth && !scenario && !asked.narrowed()
+	if !*growth && !scenario {
 		p.admitRestate(ctx, restate.binary)
 	}
 	r, err := newHarness(ctx, *guard, *restate)
@@ -75,15 +84,23 @@ func run() error {
 	switch {
 	case *growth:
 		report, err = r.growth(ctx, writes, p.pace)
-	case !*runaway:
+	case !scenario:
 		report, err = r.compare(ctx, p)
 	}
 	if err == nil && len(report.Rows) > 0 {
 		err = report.print(os.Stdout)
 	}
-	if err == nil && (*runaway || !*growth && !asked.narrowed()) {
+	if err == nil && (*runaway || whole) {
 		if report.Runaway, err = r.runaway(ctx); err == nil {
 			err = report.Runaway.print(os.Stdout)
+		}
+	}
+	if size := incidentWrites; err == nil && (*incident > 0 || whole) {
+		if *quick {
+			size /= 10
+		}
+		if report.Incident, err = r.incident(ctx, cmp.Or(*incident, size), *latency); err == nil {
+			err = report.Incident.print(os.Stdout)
 		}
 	}
 	if err == nil {
@@ -92,5 +109,5 @@ func run() error {
 	if err == nil && *asJSON {
 		err = json.NewEncoder(os.Stdout).Encode(report)
 	}
-	return cmp.Or(err, report.Runaway.err())
+	return cmp.Or(err, report.Runaway.err(), report.Incident.err())
 }

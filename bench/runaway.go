@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/guard/client"
+	"example.com/guard/internal/access"
 	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/platform/remote"
@@ -36,8 +37,13 @@ func (r *harness) runaway(ctx context.Context) (*Runaway, error) {
 	defer cancel()
 	system, random := newCRM(runawayRecords), rand.New(rand.NewPCG(1, 1)) //nolint:gosec // every run makes the same writes
 	planEdits(system, random)
-	agent, owner, err := r.startRunawayGuard(ctx, system)
+	s, err := r.startCRMGuard(ctx, "runaway", system.handler())
 	if err != nil {
+		return nil, err
+	}
+	agent, agentErr := s.clientAs(agentName, "agents")
+	owner, ownerErr := s.clientAs("owner", "owners")
+	if err := cmp.Or(agentErr, ownerErr); err != nil {
 		return nil, err
 	}
 	go system.runScoringJob(ctx, scoringPeriod)
@@ -61,32 +67,34 @@ func (r *harness) runaway(ctx context.Context) (*Runaway, error) {
 	return out, nil
 }
 
-func (r *harness) startRunawayGuard(ctx context.Context, system *crm) (agent, owner *client.Client, err error) {
+// startCRMGuard starts a guard for the system, in which the group `owners` may undo anything.
+func (r *harness) startCRMGuard(ctx context.Context, name string, system http.Handler) (*server, error) {
 	listener, err := listen(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	web := &http.Server{Handler: system.handler(), ReadHeaderTimeout: time.Minute}
+	web := &http.Server{Handler: system, ReadHeaderTimeout: time.Minute}
 	go func() { _ = web.Serve(listener) }() // it ends with Close
 	r.closers = append(r.closers, func() { _ = web.Close() })
 	edit := strings.NewReplacer("[inventory.yaml]", "[crm.yaml]\nlog: {level: warn}", "lease: 4s", "lease: 1m", "${CRM_URL}", "http://"+listener.Addr().String())
 	config, connector := edit.Replace(string(inventory.Config)), edit.Replace(string(crmConnector))
-	if err := cmp.Or(r.write("crm.yaml", []byte(connector)), r.write("runaway.yaml", []byte(config))); err != nil {
-		return nil, nil, err
+	if err := cmp.Or(r.write("crm.yaml", []byte(connector)), r.write(name+".yaml", []byte(config))); err != nil {
+		return nil, err
 	}
-	s, err := r.startGuardWith(ctx, "runaway", "runaway.yaml")
+	s, err := r.startGuardWith(ctx, name, name+".yaml")
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	const grant = `{"principal":"group:owners","permissions":["read","compensate","resolve"],"systems":["*"],"tasks":"any"}`
-	token, err := sign("owner", "owners")
-	if err = cmp.Or(err, s.putGrant(ctx, "owners", grant)); err != nil {
-		return nil, nil, err
+	return s, s.putGrant(ctx, "owners", grant)
+}
+
+func (s *server) clientAs(subject access.Subject, group string) (*client.Client, error) {
+	token, err := sign(subject, group)
+	if err != nil {
+		return nil, err
 	}
-	if agent, err = remote.New("http://"+s.address, s.token); err == nil {
-		owner, err = remote.New("http://"+s.address, token)
-	}
-	return agent, owner, err
+	return remote.New("http://"+s.address, token)
 }
 
 // planEdits chooses the records that people edit, and after which of the agent's writes. Half of the edits are to a
