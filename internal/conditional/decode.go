@@ -39,6 +39,9 @@ func readBody(response *http.Response, limit int64) ([]byte, error) {
 // toUTF8 decodes a body by the charset that its Content-Type declares, and makes the header say so. Bytes that do not
 // decode become U+FFFD.
 func toUTF8(header http.Header, body []byte) ([]byte, error) {
+	if !strings.Contains(header.Get("Content-Type"), ";") {
+		return body, nil
+	}
 	mediaType, parameters, _ := mime.ParseMediaType(header.Get("Content-Type"))
 	charset, _ := htmlindex.Get(parameters["charset"])
 	if name, _ := htmlindex.Name(charset); name == "" || name == "utf-8" {

@@ -161,6 +161,13 @@ const maxReplyDepth = 200
 // JSONBody returns a reply's body without its byte order mark, and whether it counts as JSON.
 func JSONBody(body []byte) (json.RawMessage, bool) {
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	return body, jsonvalue.Valid(body) && !tooDeep(body)
+}
+
+func tooDeep(body json.RawMessage) bool {
+	if bytes.Count(body, []byte("{"))+bytes.Count(body, []byte("[")) <= maxReplyDepth {
+		return false
+	}
 	depth, inString := 0, false
 	for i := 0; i < len(body) && depth <= maxReplyDepth; i++ {
 		switch b := body[i]; {
@@ -175,5 +182,5 @@ func JSONBody(body []byte) (json.RawMessage, bool) {
 			depth--
 		}
 	}
-	return body, depth == 0 && json.Valid(body)
+	return depth > 0
 }

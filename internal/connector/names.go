@@ -79,27 +79,41 @@ func valuesWithholding(v wire.Vars, w *Withholding) expr.Values {
 	if len(v.Input) == 0 {
 		v.Input = json.RawMessage("{}")
 	}
-	return expr.Values{
-		"tenant": string(v.Tenant), "task": string(v.Task), "input": expr.JSON(v.Input),
-		"object": string(v.Object), "version": versionValue(v.Version), "job": v.Job,
-		"subject": v.Subject, "claims": expr.Lazy(func() any { return fieldsValue(v.Claims) }),
-		"current": expr.Lazy(func() any { return w.fields(v.Current) }),
-		"forward": expr.Lazy(func() any { return forwardValue(v.Tenant, v.Forward, w) }),
-		"restore": expr.Lazy(func() any {
-			if v.Forward == nil || v.Forward.Before == nil {
-				return nil
-			}
-			return w.fields(v.Forward.Restore)
-		}),
-		"request": expr.Lazy(func() any {
-			return expr.Values{
-				"id":   string(v.RequestID),
-				"uuid": expr.Lazy(func() any { return RequestUUID(v.Tenant, v.RequestID) }),
-				// Whole seconds read the same before and after the database has stored them.
-				"first_sent": v.FirstSent.UTC().Truncate(time.Second),
-			}
-		}),
-	}
+	return expr.OnDemand(func(name string) (any, bool) {
+		value, known := valueOf[name]
+		if !known {
+			return nil, false
+		}
+		return value(&v, w), true
+	})
+}
+
+// valueOf gives each name's value.
+var valueOf = map[string]func(*wire.Vars, *Withholding) any{
+	"tenant":  func(v *wire.Vars, _ *Withholding) any { return string(v.Tenant) },
+	"task":    func(v *wire.Vars, _ *Withholding) any { return string(v.Task) },
+	"input":   func(v *wire.Vars, _ *Withholding) any { return v.Input },
+	"object":  func(v *wire.Vars, _ *Withholding) any { return string(v.Object) },
+	"version": func(v *wire.Vars, _ *Withholding) any { return versionValue(v.Version) },
+	"job":     func(v *wire.Vars, _ *Withholding) any { return v.Job },
+	"subject": func(v *wire.Vars, _ *Withholding) any { return v.Subject },
+	"claims":  func(v *wire.Vars, _ *Withholding) any { return fieldsValue(v.Claims) },
+	"current": func(v *wire.Vars, w *Withholding) any { return w.fields(v.Current) },
+	"forward": func(v *wire.Vars, w *Withholding) any { return forwardValue(v.Tenant, v.Forward, w) },
+	"restore": func(v *wire.Vars, w *Withholding) any {
+		if v.Forward == nil || v.Forward.Before == nil {
+			return nil
+		}
+		return w.fields(v.Forward.Restore)
+	},
+	"request": func(v *wire.Vars, _ *Withholding) any {
+		return expr.Values{
+			"id":   string(v.RequestID),
+			"uuid": expr.Lazy(func() any { return RequestUUID(v.Tenant, v.RequestID) }),
+			// Whole seconds read the same before and after the database has stored them.
+			"first_sent": v.FirstSent.UTC().Truncate(time.Second),
+		}
+	},
 }
 
 func versionValue(v wire.Version) any {

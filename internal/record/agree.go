@@ -33,7 +33,7 @@ func sameValue(a, b json.RawMessage) bool {
 	if jsonvalue.Equal(a, b) || sameHashedNumber(a, b) {
 		return true
 	}
-	if isText(a) && isText(b) { // "007" is not "7"
+	if len(a) == 0 || len(b) == 0 || isText(a) && isText(b) { // "007" is not "7"
 		return false
 	}
 	x, y := asNumber(a), asNumber(b)
@@ -47,8 +47,8 @@ func isEmpty(raw json.RawMessage) bool {
 func isText(raw json.RawMessage) bool { return bytes.HasPrefix(raw, []byte(`"`)) }
 
 // text returns a string's text, and any other value's JSON.
-func text(raw json.RawMessage) (s string) {
-	if isText(raw) && json.Unmarshal(raw, &s) == nil {
+func text(raw json.RawMessage) string {
+	if s, ok := jsonvalue.Text(raw); ok {
 		return s
 	}
 	return string(raw)

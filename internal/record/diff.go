@@ -51,11 +51,20 @@ type Changes []Change
 func Diff(was, is wire.Fields) Changes { return appendChanges(nil, nil, was, is) }
 
 func appendChanges(changes Changes, parent []string, was, is wire.Fields) Changes {
-	for _, key := range keysOf(was, is) {
-		a, b := was[key], is[key]
-		if sameValue(a, b) {
-			continue
+	var differing []string
+	for key, a := range was {
+		if !sameValue(a, is[key]) {
+			differing = append(differing, key)
 		}
+	}
+	for key := range is {
+		if _, compared := was[key]; !compared {
+			differing = append(differing, key)
+		}
+	}
+	slices.Sort(differing)
+	for _, key := range differing {
+		a, b := was[key], is[key]
 		path := append(slices.Clip(parent), key)
 		if x, y := object(a), object(b); x != nil && y != nil {
 			changes = appendChanges(changes, path, x, y)
@@ -102,8 +111,15 @@ func Join(records ...wire.Fields) wire.Fields {
 
 // Only returns the fields for which keep holds. Nil stays nil.
 func Only(fields wire.Fields, keep func(key string) bool) wire.Fields {
-	kept := maps.Clone(fields)
-	maps.DeleteFunc(kept, func(key string, _ json.RawMessage) bool { return !keep(key) })
+	if fields == nil {
+		return nil
+	}
+	kept := wire.Fields{}
+	for key, value := range fields {
+		if keep(key) {
+			kept[key] = value
+		}
+	}
 	return kept
 }
 
@@ -134,7 +150,10 @@ func withValue(fields wire.Fields, path []string, value json.RawMessage) wire.Fi
 func keysOf(records ...wire.Fields) []string {
 	var keys []string
 	for _, r := range records {
-		keys = slices.AppendSeq(keys, maps.Keys(r))
+		keys = slices.Grow(keys, len(r))
+		for key := range r {
+			keys = append(keys, key)
+		}
 	}
 	slices.Sort(keys)
 	return slices.Compact(keys)
@@ -143,20 +162,10 @@ func keysOf(records ...wire.Fields) []string {
 var null = json.RawMessage("null")
 
 // object returns a JSON object's members, and nil for any other value.
-func object(raw json.RawMessage) (members wire.Fields) {
-	if bytes.HasPrefix(raw, []byte("{")) && json.Unmarshal(raw, &members) == nil {
-		return members
-	}
-	return nil
-}
+func object(raw json.RawMessage) wire.Fields { return jsonvalue.Members(raw) }
 
 // list returns a JSON array's items, and nil for any other value.
-func list(raw json.RawMessage) (items []json.RawMessage) {
-	if bytes.HasPrefix(raw, []byte("[")) && json.Unmarshal(raw, &items) == nil {
-		return items
-	}
-	return nil
-}
+func list(raw json.RawMessage) []json.RawMessage { return jsonvalue.Items(raw) }
 
 // isAbsent reports a missing value, null, or an object that holds nothing else.
 func isAbsent(raw json.RawMessage) bool {

@@ -67,7 +67,10 @@ func (a Action) Footprint() Footprint {
 	}
 	// Where no answer shows it, a nested object may have been merged or replaced, so what either would change counts.
 	unshown := Only(f.Asked, func(key string) bool { return a.After[key] == nil })
-	changes := slices.Concat(Diff(a.Before, f.Left(a.Before, a.After)), Diff(a.Before, patched(a.Before, f.Asked)), Diff(a.Before, Join(a.Before, unshown)))
+	// A record has many fields, and only those that the input or the request names can be the action's.
+	mentioned := func(key string) bool { _, isAsked := asked[key]; return isAsked || input.keys[key] }
+	before, left := Only(a.Before, mentioned), Only(f.Left(a.Before, a.After), mentioned)
+	changes := slices.Concat(Diff(before, left), Diff(before, patched(before, f.Asked)), Diff(before, Join(before, unshown)))
 	for _, c := range changes.Without(a.Stamped).Without(markers) {
 		value, isAsked := asked[c.Key()]
 		named := input.keys[c.Key()] || isAsked && (len(a.Scope) == 0 || input.values[text(value)])
@@ -76,7 +79,7 @@ func (a Action) Footprint() Footprint {
 		}
 	}
 	for _, key := range keysOf(asked) {
-		if input.keys[key] && respelled(a.Before[key], f.Left(a.Before, a.After)[key]) && !f.Fields.Covers(key) {
+		if input.keys[key] && respelled(before[key], left[key]) && !f.Fields.Covers(key) {
 			f.Fields = append(f.Fields, key)
 		}
 		if overwritesRedacted(asked[key], a.Before[key]) {
@@ -193,7 +196,7 @@ func ShowsWhole(answer, earlier wire.Fields, emptied func(key string) bool) bool
 
 // NotStored returns the fields whose stored values do not agree with those asked for.
 func NotStored(asked, stored wire.Fields) Names {
-	differ := Diff(asked, stored).Where(func(c Change) bool { return c.Was != nil && !Agrees(c.Was, c.Is) })
+	differ := Diff(asked, Only(stored, func(key string) bool { return asked[key] != nil })).Where(func(c Change) bool { return c.Was != nil && !Agrees(c.Was, c.Is) })
 	return differ.Fields()
 }
 

@@ -107,23 +107,28 @@ type mentions struct {
 
 func mentionsOf(input json.RawMessage) mentions {
 	m := mentions{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]int{}}
-	note := func(value json.RawMessage) {
-		m.values[text(value)] = true
-		for key, member := range object(value) {
-			m.keys[key], m.emptyKeys[key] = true, isEmpty(member)
-		}
-	}
-	for key, value := range object(input) {
-		if object(value) == nil && list(value) == nil {
-			m.likelyFields[key] = max(m.likelyFields[key], 1)
-		}
-		for inner := range object(value) { // as in {id, fields: {...}}
-			m.likelyFields[inner] = 2
-		}
-	}
-	note(input)
-	walkValues(input, note)
+	m.note(input, 0)
 	return m
+}
+
+// note adds a value and all in it. It lies in `depth` objects; a list counts as more than matters.
+func (m mentions) note(value json.RawMessage, depth int) {
+	m.values[text(value)] = true
+	members := object(value)
+	for key, member := range members {
+		m.keys[key], m.emptyKeys[key] = true, isEmpty(member)
+		if depth == 1 { // as in {id, fields: {...}}
+			m.likelyFields[key] = 2
+		} else if depth == 0 && member[0] != '{' && member[0] != '[' {
+			m.likelyFields[key] = 1
+		}
+	}
+	for _, member := range members {
+		m.note(member, depth+1)
+	}
+	for _, item := range list(value) {
+		m.note(item, depth+2)
+	}
 }
 
 // isIn reports that a text has more than an id in it: one of the input's values.

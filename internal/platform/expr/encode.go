@@ -56,7 +56,15 @@ func entries(val ref.Val) (map[string]ref.Val, error) {
 	if !ok {
 		return nil, errors.New("it is not a JSON object")
 	}
-	items := map[string]ref.Val{}
+	items := make(map[string]ref.Val, count(m))
+	if decoded, isJSON := m.Value().(map[string]any); isJSON { // CEL's iterator goes through reflection
+		for key, value := range decoded {
+			if item := unwrapOptional(adapter{}.NativeToValue(value)); item != nil {
+				items[key] = item
+			}
+		}
+		return items, nil
+	}
 	for it := m.Iterator(); it.HasNext() == types.True; {
 		key := it.Next()
 		name, err := text(key)
@@ -88,8 +96,10 @@ func appendJSON(out []byte, val ref.Val) ([]byte, error) {
 			}
 		}
 		return append(out, ']'), nil
-	case types.String, types.Timestamp:
-		s, _ := text(v) // these always have one
+	case types.String:
+		return appendString(out, string(v))
+	case types.Timestamp:
+		s, _ := text(v) // it always has one
 		return appendString(out, s)
 	default:
 		s, err := text(v)
@@ -126,7 +136,7 @@ func appendString(out []byte, s string) ([]byte, error) {
 	if room := MaxBytes - len(out); len(s)*longestEscape+2 > room && quotedSize(s) > room {
 		return nil, ErrTooLarge
 	}
-	return append(out, jsonvalue.Must(s)...), nil
+	return jsonvalue.AppendString(out, s), nil
 }
 
 const longestEscape = len(`\u0000`)

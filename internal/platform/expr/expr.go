@@ -233,14 +233,17 @@ func (v Value) Fields() (map[string]json.RawMessage, error) {
 		return nil, err
 	}
 	fields := make(map[string]json.RawMessage, len(items))
-	size := 0
+	const usualBytes = 48
+	all := make([]byte, 0, usualBytes*len(items))
 	for key, item := range items {
-		if fields[key], err = appendJSON(nil, item); err != nil {
+		start := len(all)
+		if all, err = appendJSON(all, item); err != nil {
 			return nil, err
 		}
-		if size += len(fields[key]); size > MaxBytes {
-			return nil, ErrTooLarge
-		}
+		fields[key] = slices.Clip(all[start:])
+	}
+	if len(all) > MaxBytes {
+		return nil, ErrTooLarge
 	}
 	return fields, nil
 }

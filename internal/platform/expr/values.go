@@ -15,6 +15,13 @@ import (
 // goroutine.
 type Values map[string]any
 
+// OnDemand returns values that are made when an expression first names them, as most never are. For a name that it does
+// not know, resolve returns false. Further values may be set as usual.
+func OnDemand(resolve func(name string) (any, bool)) Values { return Values{resolverName: resolve} }
+
+// resolverName is where Values keep that function. No expression can spell it.
+const resolverName = "@resolve"
+
 type lazy struct {
 	compute func() any
 	val     ref.Val
@@ -44,12 +51,16 @@ func (a *activation) ResolveName(name string) (any, bool) {
 	if name == meterName {
 		return &a.meter, true
 	}
-	a.values.decodeOnce(name)
 	value, ok := a.values[name]
+	if resolve, onDemand := a.values[resolverName].(func(string) (any, bool)); !ok && onDemand {
+		value, ok = resolve(name)
+	}
 	if !ok {
 		return nil, false
 	}
-	return adapter{}.NativeToValue(value), true
+	val := adapter{}.NativeToValue(value)
+	a.values[name] = val
+	return val, true
 }
 
 func (*activation) Parent() interpreter.Activation { return nil }
@@ -62,6 +73,8 @@ func (a adapter) NativeToValue(value any) ref.Val {
 		return types.NullValue
 	case string:
 		return types.String(v)
+	case ref.Val:
+		return v
 	case error:
 		return types.WrapErr(v)
 	case Value:

@@ -7,49 +7,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"maps"
 	"math/big"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
-
-// decoder is reused, because a new one allocates more than most values do.
-type decoder struct {
-	*json.Decoder
-	text bytes.Reader
-}
-
-var decoders = sync.Pool{New: func() any {
-	d := &decoder{}
-	d.Decoder = json.NewDecoder(&d.text)
-	d.UseNumber()
-	return d
-}}
-
-// ErrTrailingData means that something follows the value.
-var ErrTrailingData = errors.New("there is trailing data after the JSON value")
-
-// Decode reads exactly one value, with its numbers as json.Number. Empty input returns io.EOF.
-func Decode(raw []byte) (value any, err error) {
-	const maxPooledBytes = 16 << 10
-	raw = bytes.Trim(raw, " \t\r\n")
-	d, _ := decoders.Get().(*decoder)
-	d.text.Reset(raw)
-	start := d.InputOffset()
-	if err := d.Decode(&value); err != nil {
-		return nil, err
-	}
-	if d.InputOffset()-start != int64(len(raw)) {
-		return nil, ErrTrailingData
-	}
-	if len(raw) <= maxPooledBytes {
-		decoders.Put(d)
-	}
-	return value, nil
-}
 
 // Canonical rewrites raw with sorted keys and no white space. A repeated key keeps its last value, so
 // what is validated is what is sent. Empty or invalid input is returned unchanged.
@@ -81,7 +44,7 @@ func Equal(a, b json.RawMessage) bool {
 	if bytes.Equal(a, b) {
 		return true
 	}
-	if len(a) == 0 || len(b) == 0 { // absent values are common, and a failed Decode loses its pooled decoder
+	if len(a) == 0 || len(b) == 0 {
 		return false
 	}
 	x, errA := Decode(a)

@@ -1,7 +1,6 @@
 package sealer
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -73,11 +72,7 @@ func eachEvent(row *store.EventRow, each func(seal.Record)) {
 
 // addJSON leaves out white space, as an export does.
 func addJSON(t seal.Text, value json.RawMessage) seal.Text {
-	var compact bytes.Buffer
-	if bytes.ContainsAny(value, " \t\r\n") && json.Compact(&compact, value) == nil {
-		value = compact.Bytes()
-	}
-	return t.Add(string(value))
+	return t.Add(string(jsonvalue.Compact(value)))
 }
 
 func addFields(t seal.Text, all ...map[string]json.RawMessage) seal.Text {
