@@ -18,9 +18,10 @@ var (
 
 // relations decides on every table and sequence, River's too. A test fails for one that is not here.
 var relations = map[string]rights{
-	"events":   {whole: add},
-	"requests": {whole: add},
-	"tasks":    {add, []string{"revision", "previous", "state", "systems", "updated_at", "due", "body"}},
+	"events":      {whole: add},
+	"requests":    {whole: add},
+	"definitions": {whole: add},
+	"tasks":       {add, []string{"revision", "previous", "state", "systems", "updated_at", "due", "body"}},
 	"writes": {add, []string{
 		"revision", "state", "digest", "claim", "source", "object", "queued_behind", "held", "holder", "released_at", "due",
 		"labels", "body", "large", "evidence", "evidence_outline",

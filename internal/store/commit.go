@@ -65,7 +65,10 @@ func (s *Store) Commit(tx *task.Tx) error {
 	s.transitions.Add(1)
 	d, _ := documentPool.Get().(*documents)
 	defer d.release()
-	p := &pending{rows: encode(tx, d), done: make(chan error, 1)}
+	p := &pending{rows: s.encode(tx, d), done: make(chan error, 1)}
+	if err := s.storeDefinitions(context.Background(), p.rows); err != nil {
+		return err
+	}
 	switch lockedAt, locked := s.locked.Peek(p.rows.key); {
 	case locked && time.Since(lockedAt) < aloneFor:
 		s.lockedSlots <- struct{}{}

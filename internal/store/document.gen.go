@@ -4666,6 +4666,78 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 		key := in.UnsafeFieldName(false)
 		in.WantColon()
 		switch key {
+		case "record_at":
+			if in.IsNull() {
+				in.Skip()
+				out.RecordAt = nil
+			} else {
+				in.Delim('[')
+				if out.RecordAt == nil {
+					if !in.IsDelim(']') {
+						out.RecordAt = make([]string, 0, 4)
+					} else {
+						out.RecordAt = []string{}
+					}
+				} else {
+					out.RecordAt = (out.RecordAt)[:0]
+				}
+				for !in.IsDelim(']') {
+					var v89 string
+					if in.IsNull() {
+						in.Skip()
+					} else {
+						v89 = string(in.String())
+					}
+					out.RecordAt = append(out.RecordAt, v89)
+					in.WantComma()
+				}
+				in.Delim(']')
+			}
+		case "like":
+			if in.IsNull() {
+				in.Skip()
+			} else {
+				in.Delim('{')
+				if !in.IsDelim('}') {
+					out.Like = make(map[string][]string)
+				} else {
+					out.Like = nil
+				}
+				for !in.IsDelim('}') {
+					key := string(in.String())
+					in.WantColon()
+					var v90 []string
+					if in.IsNull() {
+						in.Skip()
+						v90 = nil
+					} else {
+						in.Delim('[')
+						if v90 == nil {
+							if !in.IsDelim(']') {
+								v90 = make([]string, 0, 4)
+							} else {
+								v90 = []string{}
+							}
+						} else {
+							v90 = (v90)[:0]
+						}
+						for !in.IsDelim(']') {
+							var v91 string
+							if in.IsNull() {
+								in.Skip()
+							} else {
+								v91 = string(in.String())
+							}
+							v90 = append(v90, v91)
+							in.WantComma()
+						}
+						in.Delim(']')
+					}
+					(out.Like)[key] = v90
+					in.WantComma()
+				}
+				in.Delim('}')
+			}
 		case "object":
 			if in.IsNull() {
 				in.Skip()
@@ -4687,15 +4759,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v89 json.RawMessage
+					var v92 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v89).UnmarshalJSON(data))
+							in.AddError((v92).UnmarshalJSON(data))
 						}
 					}
-					(out.Written)[key] = v89
+					(out.Written)[key] = v92
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4713,15 +4785,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v90 json.RawMessage
+					var v93 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v90).UnmarshalJSON(data))
+							in.AddError((v93).UnmarshalJSON(data))
 						}
 					}
-					(out.Before)[key] = v90
+					(out.Before)[key] = v93
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4747,15 +4819,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v91 json.RawMessage
+					var v94 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v91).UnmarshalJSON(data))
+							in.AddError((v94).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScope)[key] = v91
+					(out.OutOfScope)[key] = v94
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4773,15 +4845,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v92 json.RawMessage
+					var v95 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v92).UnmarshalJSON(data))
+							in.AddError((v95).UnmarshalJSON(data))
 						}
 					}
-					(out.OutOfScopeBefore)[key] = v92
+					(out.OutOfScopeBefore)[key] = v95
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4825,15 +4897,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v93 json.RawMessage
+					var v96 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v93).UnmarshalJSON(data))
+							in.AddError((v96).UnmarshalJSON(data))
 						}
 					}
-					(out.Parts)[key] = v93
+					(out.Parts)[key] = v96
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4851,15 +4923,15 @@ func easyjson3023d732DecodeExampleComGuardInternalStore3(in *jlexer.Lexer, out *
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v94 json.RawMessage
+					var v97 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v94).UnmarshalJSON(data))
+							in.AddError((v97).UnmarshalJSON(data))
 						}
 					}
-					(out.PartsBefore)[key] = v94
+					(out.PartsBefore)[key] = v97
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -4894,10 +4966,64 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 	out.RawByte('{')
 	first := true
 	_ = first
-	if in.Object != "" {
-		const prefix string = ",\"object\":"
+	if len(in.RecordAt) != 0 {
+		const prefix string = ",\"record_at\":"
 		first = false
 		out.RawString(prefix[1:])
+		{
+			out.RawByte('[')
+			for v98, v99 := range in.RecordAt {
+				if v98 > 0 {
+					out.RawByte(',')
+				}
+				out.String(string(v99))
+			}
+			out.RawByte(']')
+		}
+	}
+	if len(in.Like) != 0 {
+		const prefix string = ",\"like\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
+		{
+			out.RawByte('{')
+			v100First := true
+			for v100Name, v100Value := range in.Like {
+				if v100First {
+					v100First = false
+				} else {
+					out.RawByte(',')
+				}
+				out.String(string(v100Name))
+				out.RawByte(':')
+				if v100Value == nil && (out.Flags&jwriter.NilSliceAsEmpty) == 0 {
+					out.RawString("null")
+				} else {
+					out.RawByte('[')
+					for v101, v102 := range v100Value {
+						if v101 > 0 {
+							out.RawByte(',')
+						}
+						out.String(string(v102))
+					}
+					out.RawByte(']')
+				}
+			}
+			out.RawByte('}')
+		}
+	}
+	if in.Object != "" {
+		const prefix string = ",\"object\":"
+		if first {
+			first = false
+			out.RawString(prefix[1:])
+		} else {
+			out.RawString(prefix)
+		}
 		out.String(string(in.Object))
 	}
 	if !(in.Version).IsZero() {
@@ -4920,16 +5046,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v95First := true
-			for v95Name, v95Value := range in.Written {
-				if v95First {
-					v95First = false
+			v103First := true
+			for v103Name, v103Value := range in.Written {
+				if v103First {
+					v103First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v95Name))
+				out.String(string(v103Name))
 				out.RawByte(':')
-				out.Raw((v95Value).MarshalJSON())
+				out.Raw((v103Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4944,16 +5070,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v96First := true
-			for v96Name, v96Value := range in.Before {
-				if v96First {
-					v96First = false
+			v104First := true
+			for v104Name, v104Value := range in.Before {
+				if v104First {
+					v104First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v96Name))
+				out.String(string(v104Name))
 				out.RawByte(':')
-				out.Raw((v96Value).MarshalJSON())
+				out.Raw((v104Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -4988,16 +5114,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v97First := true
-			for v97Name, v97Value := range in.OutOfScope {
-				if v97First {
-					v97First = false
+			v105First := true
+			for v105Name, v105Value := range in.OutOfScope {
+				if v105First {
+					v105First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v97Name))
+				out.String(string(v105Name))
 				out.RawByte(':')
-				out.Raw((v97Value).MarshalJSON())
+				out.Raw((v105Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -5012,16 +5138,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		}
 		{
 			out.RawByte('{')
-			v98First := true
-			for v98Name, v98Value := range in.OutOfScopeBefore {
-				if v98First {
-					v98First = false
+			v106First := true
+			for v106Name, v106Value := range in.OutOfScopeBefore {
+				if v106First {
+					v106First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v98Name))
+				out.String(string(v106Name))
 				out.RawByte(':')
-				out.Raw((v98Value).MarshalJSON())
+				out.Raw((v106Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -5056,16 +5182,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v99First := true
-			for v99Name, v99Value := range in.Parts {
-				if v99First {
-					v99First = false
+			v107First := true
+			for v107Name, v107Value := range in.Parts {
+				if v107First {
+					v107First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v99Name))
+				out.String(string(v107Name))
 				out.RawByte(':')
-				out.Raw((v99Value).MarshalJSON())
+				out.Raw((v107Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -5075,16 +5201,16 @@ func easyjson3023d732EncodeExampleComGuardInternalStore3(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('{')
-			v100First := true
-			for v100Name, v100Value := range in.PartsBefore {
-				if v100First {
-					v100First = false
+			v108First := true
+			for v108Name, v108Value := range in.PartsBefore {
+				if v108First {
+					v108First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v100Name))
+				out.String(string(v108Name))
 				out.RawByte(':')
-				out.Raw((v100Value).MarshalJSON())
+				out.Raw((v108Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -5141,13 +5267,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Fields = (out.Fields)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v101 string
+					var v109 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v101 = string(in.String())
+						v109 = string(in.String())
 					}
-					out.Fields = append(out.Fields, v101)
+					out.Fields = append(out.Fields, v109)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5168,13 +5294,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Unseen = (out.Unseen)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v102 string
+					var v110 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v102 = string(in.String())
+						v110 = string(in.String())
 					}
-					out.Unseen = append(out.Unseen, v102)
+					out.Unseen = append(out.Unseen, v110)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5195,13 +5321,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Hidden = (out.Hidden)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v103 string
+					var v111 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v103 = string(in.String())
+						v111 = string(in.String())
 					}
-					out.Hidden = append(out.Hidden, v103)
+					out.Hidden = append(out.Hidden, v111)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5228,13 +5354,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Markers = (out.Markers)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v104 string
+					var v112 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v104 = string(in.String())
+						v112 = string(in.String())
 					}
-					out.Markers = append(out.Markers, v104)
+					out.Markers = append(out.Markers, v112)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5255,13 +5381,13 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 					out.Differs = (out.Differs)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v105 string
+					var v113 string
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v105 = string(in.String())
+						v113 = string(in.String())
 					}
-					out.Differs = append(out.Differs, v105)
+					out.Differs = append(out.Differs, v113)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5285,15 +5411,15 @@ func easyjson3023d732DecodeExampleComGuardInternalRecord2(in *jlexer.Lexer, out 
 				for !in.IsDelim('}') {
 					key := string(in.String())
 					in.WantColon()
-					var v106 json.RawMessage
+					var v114 json.RawMessage
 					if in.IsNull() {
 						in.Skip()
 					} else {
 						if data := in.Raw(); in.Ok() {
-							in.AddError((v106).UnmarshalJSON(data))
+							in.AddError((v114).UnmarshalJSON(data))
 						}
 					}
-					(out.Asked)[key] = v106
+					(out.Asked)[key] = v114
 					in.WantComma()
 				}
 				in.Delim('}')
@@ -5324,11 +5450,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		out.RawString(prefix[1:])
 		{
 			out.RawByte('[')
-			for v107, v108 := range in.Fields {
-				if v107 > 0 {
+			for v115, v116 := range in.Fields {
+				if v115 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v108))
+				out.String(string(v116))
 			}
 			out.RawByte(']')
 		}
@@ -5343,11 +5469,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v109, v110 := range in.Unseen {
-				if v109 > 0 {
+			for v117, v118 := range in.Unseen {
+				if v117 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v110))
+				out.String(string(v118))
 			}
 			out.RawByte(']')
 		}
@@ -5362,11 +5488,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v111, v112 := range in.Hidden {
-				if v111 > 0 {
+			for v119, v120 := range in.Hidden {
+				if v119 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v112))
+				out.String(string(v120))
 			}
 			out.RawByte(']')
 		}
@@ -5391,11 +5517,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v113, v114 := range in.Markers {
-				if v113 > 0 {
+			for v121, v122 := range in.Markers {
+				if v121 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v114))
+				out.String(string(v122))
 			}
 			out.RawByte(']')
 		}
@@ -5410,11 +5536,11 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('[')
-			for v115, v116 := range in.Differs {
-				if v115 > 0 {
+			for v123, v124 := range in.Differs {
+				if v123 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v116))
+				out.String(string(v124))
 			}
 			out.RawByte(']')
 		}
@@ -5439,16 +5565,16 @@ func easyjson3023d732EncodeExampleComGuardInternalRecord2(out *jwriter.Writer, i
 		}
 		{
 			out.RawByte('{')
-			v117First := true
-			for v117Name, v117Value := range in.Asked {
-				if v117First {
-					v117First = false
+			v125First := true
+			for v125Name, v125Value := range in.Asked {
+				if v125First {
+					v125First = false
 				} else {
 					out.RawByte(',')
 				}
-				out.String(string(v117Name))
+				out.String(string(v125Name))
 				out.RawByte(':')
-				out.Raw((v117Value).MarshalJSON())
+				out.Raw((v125Value).MarshalJSON())
 			}
 			out.RawByte('}')
 		}
@@ -5482,9 +5608,9 @@ func easyjson3023d732DecodeExampleComGuardInternalStore4(in *jlexer.Lexer, out *
 			*out = (*out)[:0]
 		}
 		for !in.IsDelim(']') {
-			var v118 task.Event
-			easyjson3023d732DecodeExampleComGuardInternalTask14(in, &v118)
-			*out = append(*out, v118)
+			var v126 task.Event
+			easyjson3023d732DecodeExampleComGuardInternalTask14(in, &v126)
+			*out = append(*out, v126)
 			in.WantComma()
 		}
 		in.Delim(']')
@@ -5498,11 +5624,11 @@ func easyjson3023d732EncodeExampleComGuardInternalStore4(out *jwriter.Writer, in
 		out.RawString("null")
 	} else {
 		out.RawByte('[')
-		for v119, v120 := range in {
-			if v119 > 0 {
+		for v127, v128 := range in {
+			if v127 > 0 {
 				out.RawByte(',')
 			}
-			easyjson3023d732EncodeExampleComGuardInternalTask14(out, v120)
+			easyjson3023d732EncodeExampleComGuardInternalTask14(out, v128)
 		}
 		out.RawByte(']')
 	}
@@ -5601,13 +5727,13 @@ func easyjson3023d732DecodeExampleComGuardInternalTask14(in *jlexer.Lexer, out *
 					out.Tasks = (out.Tasks)[:0]
 				}
 				for !in.IsDelim(']') {
-					var v121 wire.TaskID
+					var v129 wire.TaskID
 					if in.IsNull() {
 						in.Skip()
 					} else {
-						v121 = wire.TaskID(in.String())
+						v129 = wire.TaskID(in.String())
 					}
-					out.Tasks = append(out.Tasks, v121)
+					out.Tasks = append(out.Tasks, v129)
 					in.WantComma()
 				}
 				in.Delim(']')
@@ -5676,11 +5802,11 @@ func easyjson3023d732EncodeExampleComGuardInternalTask14(out *jwriter.Writer, in
 		out.RawString(prefix)
 		{
 			out.RawByte('[')
-			for v122, v123 := range in.Tasks {
-				if v122 > 0 {
+			for v130, v131 := range in.Tasks {
+				if v130 > 0 {
 					out.RawByte(',')
 				}
-				out.String(string(v123))
+				out.String(string(v131))
 			}
 			out.RawByte(']')
 		}

@@ -22,7 +22,7 @@ type headerDocument task.Header
 type writeDocument task.Write
 
 //easyjson:json
-type evidenceDocument task.Evidence
+type evidenceDocument storedEvidence
 
 //easyjson:json
 type valuesDocument task.Values

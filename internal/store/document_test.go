@@ -69,7 +69,7 @@ func TestGeneratedEncodersAgreeWithTheReader(t *testing.T) {
 		fill(rand.New(rand.NewPCG(seed, 0)), reflect.ValueOf(&all).Elem())
 		var d documents
 		var got [][]byte
-		for _, v := range []easyjson.Marshaler{headerDocument(all.Header), writeDocument(all.Write), evidenceDocument(all.Evidence), eventsDocument(all.Events)} {
+		for _, v := range []easyjson.Marshaler{headerDocument(all.Header), writeDocument(all.Write), evidenceDocument{Evidence: all.Evidence}, eventsDocument(all.Events)} {
 			got = append(got, d.add(1, v))
 		}
 		for i, want := range [][]byte{jsonvalue.Must(all.Header), jsonvalue.Must(all.Write), jsonvalue.Must(all.Evidence), jsonvalue.Must(all.Events)} {

@@ -52,7 +52,11 @@ func (s *Store) Erase(ctx context.Context, tx *task.Tx, e Erasure) error {
 		handoffs = append(handoffs, string(h.ID))
 	}
 	var p parameters
-	commitSQL := statement([]*pending{{rows: encode(tx, &documents{})}}, &p)
+	change := s.encode(tx, &documents{})
+	if err := s.storeDefinitions(ctx, change); err != nil {
+		return err
+	}
+	commitSQL := statement([]*pending{{rows: change}}, &p)
 	return refusal(tx, s.erasing(ctx, tx.Task.Tenant, func(db pgx.Tx) error {
 		if locked, err := db.Exec(ctx, `SELECT FROM tasks WHERE tenant = $1 AND id = $2 AND revision = $3 FOR UPDATE`, tenant, id, tx.Task.Revision); err != nil || locked.RowsAffected() == 0 {
 			return staleUnless(err)

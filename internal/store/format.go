@@ -19,7 +19,7 @@ type format int
 const (
 	// taskFormat is that of a task's header, writes, evidence and handoffs. Every commit rewrites the header, so
 	// a task with any row in a newer format has a header in it.
-	taskFormat format = 8
+	taskFormat format = 9
 	// A policy of plain grants is still written in format 1, so that editing one during an upgrade stops no replica.
 	policyFormat format = 2
 	// batchFormat is also that of a batch's parts and of previews.

@@ -119,7 +119,8 @@ func (s *Store) readHistoryRows(ctx context.Context, tenant wire.Tenant, ids []w
     SELECT task, task_owner, revision, body, ` + evidenceColumns + ` FROM writes WHERE tenant = $1 AND id = wanted.id AND state <> 'retired' OFFSET 0) w`
 	var row historyRow
 	var body, evidence, outline []byte
-	return s.read(ctx, sql, []any{string(tenant), strs(ids)}, []any{&row.task, &row.owner, &row.revision, &body, &evidence, &outline}, func() error {
+	var found []historyRow
+	err := s.read(ctx, sql, []any{string(tenant), strs(ids)}, []any{&row.task, &row.owner, &row.revision, &body, &evidence, &outline}, func() error {
 		// A damaged row is a gap in the history, like a person's edit. It does not stop this task.
 		w, err := s.loadWrite(task.Key{Tenant: tenant, ID: row.task}, row.revision, body, evidence, outline)
 		if errors.Is(err, ErrNewerFormat) {
@@ -127,11 +128,25 @@ func (s *Store) readHistoryRows(ctx context.Context, tenant wire.Tenant, ids []w
 		}
 		if err == nil && w.Check() == nil {
 			row.write = w
-			into[w.ID] = row
-			s.historyRows.add(rowKey{tenant, w.ID, row.revision}, row, w.Row.Size())
+			found = append(found, row)
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	for _, row := range found {
+		w := row.write
+		err := s.resolve(ctx, task.Key{Tenant: tenant, ID: row.task}, &w.Contract.Answers)
+		if _, damaged := AsDamaged(err); damaged {
+			continue
+		} else if err != nil {
+			return err
+		}
+		into[w.ID] = row
+		s.historyRows.add(rowKey{tenant, w.ID, row.revision}, row, w.Row.Size())
+	}
+	return nil
 }
 
 // restingTasks asks only about the tasks in which an intent waits.

@@ -99,7 +99,7 @@ func (s *Store) fetch(key task.Key, w *task.Write) whole {
 }
 
 // encodeWrite leaves large values out of the document. It stores them only when they have changed.
-func encodeWrite(w *task.Write, newEvidence bool, d *documents) writeRow {
+func (r *rows) encodeWrite(w *task.Write, newEvidence bool, d *documents) writeRow {
 	row := writeRow{Write: w, largeBytes: w.Large}
 	switch size := w.ValueBytes(); {
 	case w.Large > 0 && w.Outlined():
@@ -108,17 +108,15 @@ func encodeWrite(w *task.Write, newEvidence bool, d *documents) writeRow {
 	case w.Large > 0:
 		row.largeBytes, row.large = 0, []byte("{}")
 	}
-	document := w
-	if row.largeBytes > 0 || w.Large > 0 {
-		document = new(*w)
-		if document.Large = row.largeBytes; row.largeBytes > 0 {
-			document.Outline(nil)
-		}
+	document := *w
+	if document.Large = row.largeBytes; row.largeBytes > 0 {
+		document.Outline(nil)
 	}
-	row.body = d.add(taskFormat, (*writeDocument)(document))
+	document.Contract.Answers = r.refer(w.Contract.Answers)
+	row.body = d.add(taskFormat, (*writeDocument)(&document))
 	if newEvidence {
-		if row.evidence = d.add(taskFormat, (*evidenceDocument)(w.Evidence.Whole())); len(row.evidence) > largeBytes {
-			row.evidenceOutline = d.add(taskFormat, (*evidenceDocument)(w.Evidence.Outline(nil)))
+		if row.evidence = d.add(taskFormat, (*evidenceDocument)(packEvidence(w.Evidence.Whole()))); len(row.evidence) > largeBytes {
+			row.evidenceOutline = d.add(taskFormat, (*evidenceDocument)(packEvidence(w.Evidence.Outline(nil))))
 		}
 	}
 	return row

@@ -101,7 +101,22 @@ func (s *Store) Refresh(ctx context.Context, t *task.Task, known *access.Policy)
 		return s.Refresh(ctx, t, known)
 	}
 	t.Revision = stored
+	if err := s.resolveAll(ctx, t); err != nil {
+		return nil, fmt.Errorf("load task: %w", err)
+	}
 	return policy, index(t)
+}
+
+func (s *Store) resolveAll(ctx context.Context, t *task.Task) error {
+	for _, w := range t.Writes {
+		if err := s.resolve(ctx, t.Key, &w.Contract.Answers); err != nil {
+			return err
+		}
+	}
+	if t.Saga == nil {
+		return nil
+	}
+	return s.resolve(ctx, t.Key, &t.Saga.Definition)
 }
 
 func checksumOf(t *task.Task) (sum int64) {
@@ -169,8 +184,7 @@ func decodeWrite(body, evidence []byte) (*task.Write, error) {
 	w := &task.Write{}
 	err := decodeAs(taskFormat, body, w, decodeWriteFormat1)
 	if err == nil && evidence != nil {
-		w.Evidence = &task.Evidence{}
-		err = decodeAs(taskFormat, evidence, w.Evidence, decodeEvidenceFormat1)
+		w.Evidence, err = decodeEvidence(evidence)
 	}
 	return w, err
 }

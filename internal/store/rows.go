@@ -23,6 +23,9 @@ type rows struct {
 	writes   []writeRow
 	handoffs [][]byte
 	events   [][]byte
+	// definitions are those that the documents name.
+	definitions []*definition
+	known       definitions
 }
 
 type writeRow struct {
@@ -39,10 +42,16 @@ const eventsPerRow = 64
 // replica still has in memory.
 func nextRevision(revision int64) int64 { return revision + 1 + int64(rand.Uint32()) } //nolint:gosec // it is no secret
 
-func encode(tx *task.Tx, d *documents) *rows {
-	r := &rows{key: tx.Task.Key, tx: tx, revision: nextRevision(tx.Task.Revision), header: d.add(taskFormat, (*headerDocument)(&tx.Task.Header)), systems: join(tx.Task.Systems)}
+func (s *Store) encode(tx *task.Tx, d *documents) *rows {
+	r := &rows{key: tx.Task.Key, tx: tx, revision: nextRevision(tx.Task.Revision), systems: join(tx.Task.Systems), known: s.definitions}
+	header := tx.Task.Header
+	if header.Saga != nil {
+		header.Saga = new(*header.Saga)
+		header.Saga.Definition = r.refer(header.Saga.Definition)
+	}
+	r.header = d.add(taskFormat, (*headerDocument)(&header))
 	for _, w := range tx.Changes().Writes {
-		r.writes = append(r.writes, encodeWrite(w, tx.Changes().NewEvidence[w], d))
+		r.writes = append(r.writes, r.encodeWrite(w, tx.Changes().NewEvidence[w], d))
 	}
 	// An intent must end before the one that replaces it is inserted.
 	slices.SortFunc(r.writes, func(a, b writeRow) int { return a.Seq - b.Seq })

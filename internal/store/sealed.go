@@ -142,13 +142,13 @@ var errDisagrees = errors.New("the row disagrees with itself")
 // Evidence calls each with the evidence of the actions, or of all for nil.
 func (h History) Evidence(ctx context.Context, actions []string, each func(Held) error) error {
 	return h.held(ctx, "writes", "evidence, evidence_outline", "(evidence IS NOT NULL OR evidence_outline IS NOT NULL)", actions, func(into *Held, whole, outline []byte) (bool, error) {
-		into.Evidence = &task.Evidence{}
-		if err := decodeAs(taskFormat, whole, into.Evidence, decodeEvidenceFormat1); err != nil || outline == nil {
+		var err error
+		if into.Evidence, err = decodeEvidence(whole); err != nil || outline == nil {
 			return true, err
 		}
 		// Rules read the outline in place of large evidence, so it must say the same.
 		var brief task.Evidence
-		err := decodeAs(taskFormat, outline, &brief)
+		err = decodeAs(taskFormat, outline, &brief)
 		if err == nil && text(brief) != text(into.Evidence.Outline(nil)) {
 			err = errDisagrees
 		}

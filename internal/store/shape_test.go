@@ -35,7 +35,7 @@ func keys(path string, t reflect.Type) (lines []string) {
 func TestAFormatsFieldsNeverChange(t *testing.T) {
 	for file, lines := range map[string][]string{
 		fmt.Sprintf("task-%d", taskFormat): slices.Concat(keys("header", reflect.TypeFor[task.Header]()), keys("write", reflect.TypeFor[task.Write]()),
-			keys("evidence", reflect.TypeFor[task.Evidence]()), keys("handoff", reflect.TypeFor[task.Handoff]())),
+			keys("evidence", reflect.TypeFor[storedEvidence]()), keys("handoff", reflect.TypeFor[task.Handoff]())),
 		fmt.Sprintf("policy-%d", policyFormat): keys("policy", reflect.TypeFor[access.Policy]()),
 		fmt.Sprintf("batch-%d", batchFormat):   keys("batch", reflect.TypeFor[task.Batch]()),
 	} {

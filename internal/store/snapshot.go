@@ -47,7 +47,7 @@ func (s *Snapshot) Policy(ctx context.Context) (policy access.Policy, err error)
 
 // Tasks calls each with every task in the order of their ids, or with why it cannot be read.
 func (s *Snapshot) Tasks(ctx context.Context, each func(*task.Task, *UnreadableError) error) error {
-	reader, policy := &Store{reader: s.tx, values: newByteCache[whole](cachedValueBytes), fetching: make(chan struct{}, 1)}, &access.Policy{}
+	reader, policy := &Store{reader: s.tx, values: newByteCache[whole](cachedValueBytes), fetching: make(chan struct{}, 1), definitions: newDefinitions()}, &access.Policy{}
 	for after := ""; ; {
 		var ids []wire.TaskID
 		const sql = `SELECT ARRAY(SELECT id FROM tasks WHERE tenant = $1 AND id > $2 ORDER BY id LIMIT 1000)`

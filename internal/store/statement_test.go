@@ -50,7 +50,7 @@ func TestValuesAndArraysStoreTheSameRows(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			values, arrays := newFixture(t), openFixture(t, newDatabase(t))
-			if sql := statement([]*pending{{rows: encode(everyColumn(text), &documents{})}}, &parameters{}); strings.Contains(sql, "unnest") {
+			if sql := statement([]*pending{{rows: values.encode(everyColumn(text), &documents{})}}, &parameters{}); strings.Contains(sql, "unnest") {
 				t.Fatal("the change is too large to be passed value by value")
 			}
 

@@ -41,14 +41,15 @@ type Store struct {
 	syncing   sync.Mutex
 	rollbacks rollbackWatch
 
+	definitions definitions
 	historyRows *byteCache[historyRow]
 	values      *byteCache[whole]
 	fetching    chan struct{}
 	// locked has when each task's last commit met a lock.
 	locked *lru.Cache[task.Key, time.Time]
 	// lockedSlots bounds the connections that their commits take.
-	turns       chargeTurns
 	lockedSlots chan struct{}
+	turns       chargeTurns
 
 	mu       sync.Mutex
 	queue    []*pending
@@ -66,6 +67,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
 	s := &Store{
 		pool: pool, reader: pool, prepares: KeepsSessions(pool), lockedSlots: make(chan struct{}, max(pool.Config().MaxConns/4, 1)),
 		historyRows: newByteCache[historyRow](cachedHistoryBytes), values: newByteCache[whole](cachedValueBytes), fetching: make(chan struct{}, maxFetches),
+		definitions: newDefinitions(),
 	}
 	s.locked, _ = lru.New[task.Key, time.Time](rememberedLocks) // it fails only for a size below 1
 	if err := s.startClock(ctx); err != nil {
