@@ -22,7 +22,7 @@ func described(v task.View, action *task.Write, e task.Evidence) task.Evidence {
 		if !known {
 			return nil, fields
 		}
-		return record.Only(fields, own), record.Only(fields, func(key string) bool { return !own(key) })
+		return record.Split(fields, own)
 	}
 	e.Written, e.OutOfScope = split(after)
 	e.Before, e.OutOfScopeBefore = split(before)

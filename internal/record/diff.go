@@ -101,10 +101,11 @@ func (changes Changes) Fields() Names {
 func Join(records ...wire.Fields) wire.Fields {
 	var joined wire.Fields
 	for _, r := range records {
-		if r != nil && joined == nil {
-			joined = make(wire.Fields, len(r))
+		if joined == nil {
+			joined = maps.Clone(r)
+		} else {
+			maps.Copy(joined, r)
 		}
-		maps.Copy(joined, r)
 	}
 	return joined
 }
@@ -121,6 +122,15 @@ func Only(fields wire.Fields, keep func(key string) bool) wire.Fields {
 		}
 	}
 	return kept
+}
+
+// Split returns what Only would, and the other fields.
+func Split(fields wire.Fields, keep func(key string) bool) (kept, rest wire.Fields) {
+	kept, rest = Only(fields, keep), maps.Clone(fields)
+	for key := range kept {
+		delete(rest, key)
+	}
+	return kept, rest
 }
 
 // patched returns a record with a JSON merge patch applied, except that nulls stay.

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/mailru/easyjson"
 	"github.com/mailru/easyjson/buffer"
 
@@ -29,6 +32,11 @@ type valuesDocument task.Values
 
 //easyjson:json
 type eventsDocument []task.Event
+
+// asReleased has encoding/json/v2 read and write what encoding/json does, without the latter's extra pass over the text.
+var asReleased = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), json.Deterministic(false), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
+
+func unmarshal[T any](text []byte, into *T) error { return json.Unmarshal(text, into, asReleased) }
 
 // documents holds the text of one change until it is committed.
 type documents struct{ bytes.Buffer }

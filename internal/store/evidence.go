@@ -37,7 +37,8 @@ func (e *storedEvidence) likenesses(answered wire.Fields) []likeness {
 	return []likeness{
 		{"written", &e.Written, func() wire.Fields { return answered }},
 		{"rest", &e.OutOfScope, func() wire.Fields {
-			return record.Only(answered, func(key string) bool { _, written := e.Written[key]; return !written })
+			_, rest := record.Split(answered, func(key string) bool { _, written := e.Written[key]; return written })
+			return rest
 		}},
 		{"before", &e.Before, func() wire.Fields { return e.Written }},
 		{"rest_before", &e.OutOfScopeBefore, func() wire.Fields { return e.OutOfScope }},

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
@@ -72,6 +71,6 @@ func decodeAs[T any](f format, document []byte, into *T, converters ...func(obje
 	case int(stored) <= len(converters):
 		return converters[stored-1](object, into)
 	default:
-		return json.Unmarshal(object, into)
+		return unmarshal(object, into)
 	}
 }

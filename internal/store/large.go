@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"example.com/guard/internal/task"
@@ -81,7 +80,7 @@ func (s *Store) fetch(key task.Key, w *task.Write) whole {
 	err := s.read(context.Background(), sql, []any{string(key.Tenant), string(w.ID), string(key.ID), w.Digest}, []any{&revision, &body, &large, &evidence}, func() error {
 		stored, err := decodeWrite(body, evidence)
 		if found = (whole{stored.Values(), stored.Evidence}); err == nil && stored.Large > 0 {
-			err = json.Unmarshal(large, &found.values)
+			err = unmarshal(large, &found.values)
 		}
 		if err != nil {
 			return &UnreadableError{Task: key, Cause: fmt.Errorf("the values of write %q do not decode: %w", w.ID, err)}

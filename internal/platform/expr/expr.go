@@ -233,17 +233,15 @@ func (v Value) Fields() (map[string]json.RawMessage, error) {
 		return nil, err
 	}
 	fields := make(map[string]json.RawMessage, len(items))
-	const usualBytes = 48
-	all := make([]byte, 0, usualBytes*len(items))
+	var text []byte
+	size := 0
 	for key, item := range items {
-		start := len(all)
-		if all, err = appendJSON(all, item); err != nil {
+		if text, err = appendJSON(text[:0], item); err != nil {
 			return nil, err
 		}
-		fields[key] = slices.Clip(all[start:])
-	}
-	if len(all) > MaxBytes {
-		return nil, ErrTooLarge
+		if fields[key], size = slices.Clone(text), size+len(text); size > MaxBytes {
+			return nil, ErrTooLarge
+		}
 	}
 	return fields, nil
 }

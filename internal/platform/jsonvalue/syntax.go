@@ -137,14 +137,25 @@ func (r *reader) raw() (json.RawMessage, error) {
 }
 
 func object[T any](r *reader, member func(*reader) (T, error)) (map[string]T, error) {
-	members := map[string]T{}
-	return members, r.each('}', func() error {
-		key, err := r.token()
-		if err == nil {
-			members[key], err = member(r)
+	type entry struct {
+		key   string
+		value T
+	}
+	// A map that grows moves all of its entries several times.
+	entries := make([]entry, 0, 16)
+	err := r.each('}', func() (err error) {
+		var e entry
+		if e.key, err = r.token(); err == nil {
+			e.value, err = member(r)
 		}
+		entries = append(entries, e)
 		return err
 	})
+	members := make(map[string]T, len(entries))
+	for _, e := range entries {
+		members[e.key] = e.value
+	}
+	return members, err
 }
 
 func array[T any](r *reader, item func(*reader) (T, error)) ([]T, error) {
