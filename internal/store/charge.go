@@ -47,16 +47,6 @@ func (s *Store) flushCharged(p *pending) {
 	s.flush([]*pending{p})
 }
 
-func (r *rows) appendCharges(p *parameters) {
-	for _, c := range r.tx.Changes().Charges {
-		maximum, now := c.Limit.Max.String(), r.tx.Env.Now
-		if c.Forced {
-			maximum = ""
-		}
-		p.row().text(string(r.key.Tenant), string(r.key.ID), string(c.Subject), string(c.Meter), c.Amount).optional(maximum).time(now, now.Add(c.Limit.Per.Length))
-	}
-}
-
 // Used returns what counts against one of a subject's meters now. It reads the running total as the database's function
 // charge does.
 func (s *Store) Used(ctx context.Context, tenant wire.Tenant, subject access.Subject, meter task.Meter) (json.Number, error) {

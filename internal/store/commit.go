@@ -5,14 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"example.com/guard/internal/task"
 )
@@ -169,46 +166,20 @@ func (s *Store) flush(group []*pending) {
 // execute runs a group's statement, and returns the tasks that it stored.
 func (s *Store) execute(group []*pending) (map[task.Key]bool, error) {
 	s.commits.Add(1)
-	p, _ := parameterPool.Get().(*parameters)
-	sql := statement(group, p)
-	if len(group) > 1 || group[0].rows.size() < groupRows { // a large change's buffers are not worth keeping
-		defer parameterPool.Put(p)
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
-	defer cancel()
+	sql, args := statement(group)
 	stored := make(map[task.Key]bool, len(group))
+	var tenant, id string
 	var position int64
-	err := s.addingEvents(ctx, func() error {
-		return classify(s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
-			result, err := s.send(ctx, conn.Conn(), sql, p.values)
-			if err != nil {
-				return err
-			}
-			for result.NextRow() {
-				row := result.Values()
-				stored[keyOf(string(row[0]), string(row[1]))] = true
-				position, _ = strconv.ParseInt(string(row[2]), 10, 64) // it is null if there are no events
-			}
-			_, err = result.Close()
-			return err
-		}))
+	err := s.addingEvents(context.Background(), func() error {
+		return s.query(context.Background(), sql, args, []any{&tenant, &id, &position}, func() error {
+			stored[keyOf(tenant, id)] = true
+			return nil
+		})
 	})
 	if i := slices.IndexFunc(group, func(p *pending) bool { return stored[p.rows.key] && p.rows.hasEvents() }); err == nil && i >= 0 {
 		s.rollbacks.committed(witness{tenant: group[i].rows.key.Tenant, position: position, at: group[i].rows.tx.Env.Now})
 	}
 	return stored, err
-}
-
-func (s *Store) send(ctx context.Context, conn *pgx.Conn, sql string, values [][]byte) (*pgconn.ResultReader, error) {
-	binary := []int16{pgx.BinaryFormatCode}
-	if !s.prepares {
-		return conn.PgConn().ExecParams(ctx, sql, values, nil, binary, nil), nil
-	}
-	prepared, err := conn.Prepare(ctx, sql, sql)
-	if err != nil {
-		return nil, err
-	}
-	return conn.PgConn().ExecStatement(ctx, prepared, values, binary, nil), nil
 }
 
 const (

@@ -60,6 +60,7 @@ func (d *documents) add(f format, v easyjson.Marshaler) []byte {
 }
 
 func (d *documents) release() {
+	const maxPooledBytes = 1 << 20
 	if d.Cap() <= maxPooledBytes {
 		d.Reset()
 		documentPool.Put(d)

@@ -51,12 +51,11 @@ func (s *Store) Erase(ctx context.Context, tx *task.Tx, e Erasure) error {
 	for _, h := range tx.Changes().Handoffs {
 		handoffs = append(handoffs, string(h.ID))
 	}
-	var p parameters
 	change := s.encode(tx, &documents{})
 	if err := s.storeDefinitions(ctx, change); err != nil {
 		return err
 	}
-	commitSQL := statement([]*pending{{rows: change}}, &p)
+	commitSQL, args := statement([]*pending{{rows: change}})
 	return refusal(tx, s.erasing(ctx, tx.Task.Tenant, func(db pgx.Tx) error {
 		if locked, err := db.Exec(ctx, `SELECT FROM tasks WHERE tenant = $1 AND id = $2 AND revision = $3 FOR UPDATE`, tenant, id, tx.Task.Revision); err != nil || locked.RowsAffected() == 0 {
 			return staleUnless(err)
@@ -70,11 +69,7 @@ func (s *Store) Erase(ctx context.Context, tx *task.Tx, e Erasure) error {
 		if err := db.SendBatch(ctx, batch).Close(); err != nil {
 			return err
 		}
-		result, err := s.send(ctx, db.Conn(), commitSQL, p.values)
-		if err != nil {
-			return err
-		}
-		if stored, err := result.Close(); err != nil || stored.RowsAffected() == 0 {
+		if stored, err := db.Exec(ctx, commitSQL, args...); err != nil || stored.RowsAffected() == 0 {
 			return staleUnless(err)
 		}
 		return nil

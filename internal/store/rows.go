@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
-	"time"
 
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
@@ -19,7 +18,6 @@ type rows struct {
 	revision int64
 	bytes    int
 	header   []byte
-	systems  string
 	writes   []writeRow
 	handoffs [][]byte
 	events   [][]byte
@@ -43,7 +41,7 @@ const eventsPerRow = 64
 func nextRevision(revision int64) int64 { return revision + 1 + int64(rand.Uint32()) } //nolint:gosec // it is no secret
 
 func (s *Store) encode(tx *task.Tx, d *documents) *rows {
-	r := &rows{key: tx.Task.Key, tx: tx, revision: nextRevision(tx.Task.Revision), systems: join(tx.Task.Systems), known: s.definitions}
+	r := &rows{key: tx.Task.Key, tx: tx, revision: nextRevision(tx.Task.Revision), known: s.definitions}
 	header := tx.Task.Header
 	if header.Saga != nil {
 		header.Saga = new(*header.Saga)
@@ -97,87 +95,4 @@ func strs[S ~string](names []S) []string {
 func searchable(object wire.ObjectID) string {
 	const maxBytes = 1024
 	return strings.ToValidUTF8(strings.ReplaceAll(string(object[:min(len(object), maxBytes)]), "\x00", ""), "")
-}
-
-func handoffState(h *task.Handoff) string {
-	if h.Open() {
-		return "open"
-	}
-	return "closed"
-}
-
-func (r *rows) appendTask(p *parameters) {
-	t := r.tx
-	var groups string
-	if t.Task.Revision == 0 { // only an insert stores them
-		groups = join(t.Task.OwnerGroups)
-	}
-	p.row().text(string(t.Task.Tenant), string(t.Task.ID), string(t.Task.State), string(t.Task.Owner), r.systems).optional(groups).json(r.header).
-		number(r.revision, t.Task.Revision, t.Env.Policy.Revision).time(t.Task.CreatedAt, t.Task.UpdatedAt, t.Task.Due, t.Env.ServerStartedAt)
-}
-
-func (r *rows) appendWrites(p *parameters) {
-	for _, w := range r.writes {
-		var action, claim, source, behind, parked, labelled string
-		if w.Parked {
-			parked = "yes"
-		}
-		if w.Action != nil && w.Row.Revision == 0 {
-			labelled = join(labels(r.key.Tenant, w.Action.Origin))
-		}
-		if w.Intent != nil {
-			action, behind = string(w.Intent.Action), string(w.QueuedBehind())
-		} else if claim = string(w.Action.Claim); w.Evidence != nil {
-			source = string(w.Evidence.Source)
-		}
-		p.row().text(string(r.key.Tenant), string(r.key.ID), string(w.ID), string(w.Kind()), string(w.State()), string(w.System),
-			string(w.Requester.Subject), w.Digest).optional(action, claim, source, historyKey(r.tx.Task.ActionOf(w.Write).Target()), behind, parked, labelled, string(w.Holder)).
-			json(w.body, w.large, w.evidence, w.evidenceOutline).time(w.CreatedAt, w.Due)
-	}
-}
-
-func (r *rows) appendHandoffs(p *parameters) {
-	for i, h := range r.tx.Changes().Handoffs {
-		letter := ""
-		if h.DeadLetter != nil {
-			letter = "yes"
-		}
-		p.row().text(string(r.key.Tenant), string(r.key.ID), string(h.ID), handoffState(h), string(h.Kind), string(h.System),
-			string(h.Owner)).optional(string(h.Assignee), string(h.EscalatedTo), searchable(h.Object), letter).
-			json(r.handoffs[i]).time(h.CreatedAt, h.NextCheckAt, h.Due(), undoAt(r.tx.Task.Writes[h.Write]))
-	}
-}
-
-// undoAt returns when a handoff's write was asked for, if it is an undo that has not succeeded, and else zero.
-func undoAt(w *task.Write) time.Time {
-	if w == nil || w.Intent == nil || w.State() == task.Succeeded {
-		return time.Time{}
-	}
-	return w.CreatedAt
-}
-
-func (r *rows) appendEvents(p *parameters) {
-	for _, body := range r.events {
-		p.row().text(string(r.key.Tenant), string(r.key.ID)).json(body)
-	}
-}
-
-func (r *rows) appendRequests(p *parameters) {
-	for _, key := range r.tx.Changes().Requests {
-		p.row().text(string(r.key.Tenant), string(r.key.ID), string(key))
-	}
-}
-
-func (r *rows) appendNotices(p *parameters) {
-	for _, n := range r.tx.Changes().Notices {
-		p.row().text(string(r.key.Tenant), string(r.key.ID), string(n.Type), join(n.Teams)).json(jsonvalue.Must(n))
-	}
-}
-
-// nullable returns nil for the zero time.
-func nullable(t time.Time) *time.Time {
-	if t.IsZero() {
-		return nil
-	}
-	return &t
 }

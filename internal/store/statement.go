@@ -1,151 +1,103 @@
 package store
 
-import (
-	"fmt"
-	"strings"
-	"sync"
-)
+// A commit is one statement, which takes each column as an array. Its first part stores each task whose revision, policy
+// and server are current. The others join it, so a stale task stores nothing.
+//
+// Each table's first array is in a subquery: if the planner saw its length, it would plan every commit anew. Rows change
+// by upsert, because that always goes by the primary key, and a plan for UPDATE that was made on a small table does not.
 
-// part is one table's piece of a commit's statement. In its sql, ROWS stands for the table's rows: `columns`,
-// each with its type, and `place`, which numbers them.
-type part struct {
-	columns, sql string
-	append       func(*rows, *parameters)
-}
-
-// The first part stores each task whose revision, policy and server are current. The others join it, so a stale task
-// stores nothing. A write whose id is another's gets no revision, which the table refuses.
-var parts = [...]part{
-	{`tenant text, id text, state text, owner text, systems text, owner_groups text, body json, revision bigint, previous bigint, policy bigint,
-	  created_at timestamptz, updated_at timestamptz, due timestamptz, server timestamptz`, `WITH t AS (
+const storeTasksSQL = `
+WITH t AS (
     INSERT INTO tasks AS old (tenant, id, revision, previous, state, owner, systems, owner_groups, created_at, updated_at, due, body)
-    SELECT tenant, id, revision, previous, state, owner, string_to_array(systems, E'\n'), string_to_array(owner_groups, E'\n'),
-        created_at, updated_at, due, body FROM ROWS
+    SELECT tenant, id, revision, previous, state, owner, string_to_array(systems, E'\n'), string_to_array(owner_groups, E'\n'), created_at, updated_at, due, body
+    FROM (
+        SELECT unnest((SELECT $1::text[])) AS tenant, unnest($2::text[]) AS id, unnest($3::text[]) AS state, unnest($4::text[]) AS owner,
+            unnest($5::text[]) AS systems, unnest($6::text[]) AS owner_groups, unnest($7::json[]) AS body, unnest($8::bigint[]) AS revision,
+            unnest($9::bigint[]) AS previous, unnest($10::bigint[]) AS policy, unnest($11::timestamptz[]) AS created_at,
+            unnest($12::timestamptz[]) AS updated_at, unnest($13::timestamptz[]) AS due, unnest($14::timestamptz[]) AS server) n
     WHERE policy = coalesce((SELECT p.revision FROM policies p WHERE p.tenant = n.tenant), 0)
         AND (server IS NULL OR server = pg_postmaster_start_time()) AND (SELECT set_config('lock_timeout', '` + lockTimeout + `', true)) IS NOT NULL
     ON CONFLICT (tenant, id) DO UPDATE
     SET revision = excluded.revision, previous = excluded.previous, state = excluded.state, systems = excluded.systems,
         updated_at = excluded.updated_at, due = excluded.due, body = excluded.body
     WHERE old.revision = excluded.previous
-    RETURNING tenant, id AS task, revision, owner AS task_owner, systems, updated_at)`, (*rows).appendTask},
+    RETURNING tenant, id AS task, revision, owner AS task_owner, systems, updated_at)`
 
-	{`tenant text, task text, id text, kind text, state text, system text, requester text, digest text, action text, claim text, source text,
-	  object text, queued_behind text, held text, labels text, holder text,
-	  body json, large json, evidence json, evidence_outline json, created_at timestamptz, due timestamptz`, `, w AS (
+// A write whose id is another's gets no revision, which the table refuses.
+const storeWritesSQL = `, w AS (
     INSERT INTO writes AS old (tenant, id, task, revision, kind, state, system, task_owner, requester, digest, action, claim, source, object, queued_behind,
         held, labels, holder, created_at, due, body, large, evidence, evidence_outline)
     SELECT tenant, id, task, revision, kind, state, system, task_owner, requester, digest, action, claim, source, object, queued_behind,
-        held IS NOT NULL, string_to_array(labels, E'\n'), holder, created_at, due, body, large, evidence, evidence_outline
-    FROM ROWS JOIN t USING (tenant, task) ORDER BY place
+        held, string_to_array(labels, E'\n'), holder, created_at, due, body, large, evidence, evidence_outline
+    FROM (
+        SELECT unnest((SELECT $15::text[])) AS tenant, unnest($16::text[]) AS task, unnest($17::text[]) AS id, unnest($18::text[]) AS kind,
+            unnest($19::text[]) AS state, unnest($20::text[]) AS system, unnest($21::text[]) AS requester, unnest($22::text[]) AS digest,
+            unnest($23::text[]) AS action, unnest($24::text[]) AS claim, unnest($25::text[]) AS source, unnest($26::text[]) AS object,
+            unnest($27::text[]) AS queued_behind, unnest($28::boolean[]) AS held, unnest($29::text[]) AS labels, unnest($30::text[]) AS holder,
+            unnest($31::json[]) AS body, unnest($32::json[]) AS large, unnest($33::json[]) AS evidence, unnest($34::json[]) AS evidence_outline,
+            unnest($35::timestamptz[]) AS created_at, unnest($36::timestamptz[]) AS due, generate_subscripts($15::text[], 1) AS place) n
+    JOIN t USING (tenant, task) ORDER BY place
     ON CONFLICT (tenant, id) DO UPDATE
     SET revision = CASE WHEN old.task = excluded.task AND old.digest = excluded.digest AND old.state <> 'retired' THEN excluded.revision END,
         state = excluded.state, claim = excluded.claim, source = excluded.source, object = excluded.object, queued_behind = excluded.queued_behind,
-        held = excluded.held, holder = excluded.holder, due = excluded.due, body = excluded.body, large = coalesce(excluded.large, old.large), evidence = coalesce(excluded.evidence, old.evidence),
+        held = excluded.held, holder = excluded.holder, due = excluded.due, body = excluded.body,
+        large = coalesce(excluded.large, old.large), evidence = coalesce(excluded.evidence, old.evidence),
         released_at = CASE old.state WHEN 'held' THEN now() ELSE old.released_at END,
-        evidence_outline = CASE WHEN excluded.evidence IS NULL THEN old.evidence_outline ELSE excluded.evidence_outline END)`, (*rows).appendWrites},
+        evidence_outline = CASE WHEN excluded.evidence IS NULL THEN old.evidence_outline ELSE excluded.evidence_outline END)`
 
-	{`tenant text, task text, body json`, `, e AS (
+const storeEventsSQL = `, e AS (
     INSERT INTO events (tenant, position, seq, task, task_owner, systems, at, body)
     SELECT tenant, ` + positionSQL + `, place, task, task_owner, systems, updated_at, body
-    FROM ROWS JOIN t USING (tenant, task) RETURNING position)`, (*rows).appendEvents},
+    FROM (
+        SELECT unnest((SELECT $37::text[])) AS tenant, unnest($38::text[]) AS task, unnest($39::json[]) AS body,
+            generate_subscripts($37::text[], 1) AS place) n
+    JOIN t USING (tenant, task)
+    RETURNING position)`
 
-	{`tenant text, task text, key text`, `, r AS (
-    INSERT INTO requests (tenant, key, task) SELECT tenant, key, task FROM ROWS JOIN t USING (tenant, task))`, (*rows).appendRequests},
+const storeRequestsSQL = `, r AS (
+    INSERT INTO requests (tenant, key, task)
+    SELECT tenant, key, task FROM (
+        SELECT unnest((SELECT $40::text[])) AS tenant, unnest($41::text[]) AS task, unnest($42::text[]) AS key) n
+    JOIN t USING (tenant, task))`
 
-	{`tenant text, task text, id text, state text, kind text, system text, owner text, assignee text, escalated_to text, object text, letter text,
-	  body json, created_at timestamptz, next_check_at timestamptz, due timestamptz, undo_at timestamptz`, `, h AS (
+const storeHandoffsSQL = `, h AS (
     INSERT INTO handoffs (tenant, id, task, revision, state, kind, system, systems, task_owner, owner, assignee, escalated_to, object, dead_letter,
         created_at, next_check_at, due, undo_at, body)
     SELECT tenant, id, task, revision, state, kind, system, CASE system WHEN '' THEN systems ELSE ARRAY[system] END, task_owner, owner,
-        assignee, escalated_to, object, letter IS NOT NULL, created_at, next_check_at, due, undo_at, body
-    FROM ROWS JOIN t USING (tenant, task)
+        assignee, escalated_to, object, dead_letter, created_at, next_check_at, due, undo_at, body
+    FROM (
+        SELECT unnest((SELECT $43::text[])) AS tenant, unnest($44::text[]) AS task, unnest($45::text[]) AS id, unnest($46::text[]) AS state,
+            unnest($47::text[]) AS kind, unnest($48::text[]) AS system, unnest($49::text[]) AS owner, unnest($50::text[]) AS assignee,
+            unnest($51::text[]) AS escalated_to, unnest($52::text[]) AS object, unnest($53::boolean[]) AS dead_letter, unnest($54::json[]) AS body,
+            unnest($55::timestamptz[]) AS created_at, unnest($56::timestamptz[]) AS next_check_at, unnest($57::timestamptz[]) AS due,
+            unnest($58::timestamptz[]) AS undo_at) n
+    JOIN t USING (tenant, task)
     ON CONFLICT (tenant, id) DO UPDATE
     SET revision = excluded.revision, state = excluded.state, systems = excluded.systems, owner = excluded.owner, assignee = excluded.assignee,
-        escalated_to = excluded.escalated_to, next_check_at = excluded.next_check_at, due = excluded.due, undo_at = excluded.undo_at, body = excluded.body)`, (*rows).appendHandoffs},
+        escalated_to = excluded.escalated_to, next_check_at = excluded.next_check_at, due = excluded.due, undo_at = excluded.undo_at, body = excluded.body)`
 
-	{`tenant text, task text, type text, teams text, body json`, `, n AS (
+const storeNoticesSQL = `, n AS (
     INSERT INTO notices (tenant, type, teams, body)
-    SELECT tenant, type, string_to_array(teams, E'\n'), body FROM ROWS JOIN t USING (tenant, task) ORDER BY place)`, (*rows).appendNotices},
+    SELECT tenant, type, string_to_array(teams, E'\n'), body
+    FROM (
+        SELECT unnest((SELECT $59::text[])) AS tenant, unnest($60::text[]) AS task, unnest($61::text[]) AS type, unnest($62::text[]) AS teams,
+            unnest($63::json[]) AS body, generate_subscripts($59::text[], 1) AS place) n
+    JOIN t USING (tenant, task) ORDER BY place)`
 
-	{`tenant text, task text, subject text, meter text, amount text, maximum text, at timestamptz, expires_at timestamptz`, `, c AS (
+const storeChargesSQL = `, c AS (
     INSERT INTO charges (tenant, subject, meter, amount, maximum, at, expires_at)
-    SELECT tenant, subject, meter, amount::numeric, maximum::numeric, at, expires_at FROM ROWS JOIN t USING (tenant, task) ORDER BY place)`, (*rows).appendCharges},
-}
+    SELECT tenant, subject, meter, amount::numeric, maximum::numeric, at, expires_at
+    FROM (
+        SELECT unnest((SELECT $64::text[])) AS tenant, unnest($65::text[]) AS task, unnest($66::text[]) AS subject, unnest($67::text[]) AS meter,
+            unnest($68::text[]) AS amount, unnest($69::text[]) AS maximum, unnest($70::timestamptz[]) AS at, unnest($71::timestamptz[]) AS expires_at,
+            generate_subscripts($64::text[], 1) AS place) n
+    JOIN t USING (tenant, task) ORDER BY place)`
 
-const eventsPart = 2
+const storedSQL = `
+SELECT tenant, task, coalesce((SELECT position FROM e LIMIT 1), 0) FROM t`
 
-// shape is what tells one statement from another: how many rows each part has.
-type shape [len(parts)]int
-
+// Even an insert of no rows takes time, so the usual commit leaves out the tables that it seldom needs.
 const (
-	// many rows are passed as one array per column. A lone change of up to few rows a part is passed value by
-	// value, which PostgreSQL starts faster.
-	many = -1
-	few  = 2
+	usualCommitSQL = storeTasksSQL + storeWritesSQL + storeEventsSQL + storeRequestsSQL + storedSQL
+	fullCommitSQL  = storeTasksSQL + storeWritesSQL + storeEventsSQL + storeRequestsSQL + storeHandoffsSQL + storeNoticesSQL + storeChargesSQL + storedSQL
 )
-
-var statements sync.Map // of shape to string
-
-// statement returns the group's statement, and leaves its parameters in p.
-func statement(group []*pending, p *parameters) string {
-	first := group[0].rows
-	changed := first.tx.Changes()
-	p.reset(len(group) > 1 || max(len(first.writes), len(first.events), len(first.handoffs), len(changed.Requests), len(changed.Notices), len(changed.Charges)) > few)
-	var s shape
-	for i, part := range parts {
-		for _, change := range group {
-			part.append(change.rows, p)
-		}
-		if s[i] = p.endTable(); s[i] > 0 && p.arrays {
-			s[i] = many
-		}
-	}
-	cached, ok := statements.Load(s)
-	if !ok {
-		cached, _ = statements.LoadOrStore(s, s.sql())
-	}
-	sql, _ := cached.(string)
-	return sql
-}
-
-// sql leaves out a part that has no rows, because even an empty insert opens its table.
-func (s shape) sql() string {
-	var sql strings.Builder
-	used := 0
-	for i, part := range parts {
-		if s[i] != 0 {
-			sql.WriteString(strings.Replace(part.sql, "ROWS", part.source(s[i], &used), 1))
-		}
-	}
-	if s[eventsPart] == 0 {
-		return sql.String() + "\nSELECT tenant, task, NULL FROM t"
-	}
-	return sql.String() + "\nSELECT tenant, task, (SELECT position FROM e LIMIT 1) FROM t"
-}
-
-// source returns the table `n` that holds the part's rows, and counts the parameters that it uses.
-func (p part) source(rows int, used *int) string {
-	var names, types []string
-	for column := range strings.SplitSeq(p.columns, ",") {
-		words := strings.Fields(column)
-		names, types = append(names, words[0]), append(types, words[1])
-	}
-	list := func(suffix string) (values []string) {
-		for _, t := range types {
-			*used++
-			values = append(values, fmt.Sprintf("$%d::%s%s", *used, t, suffix))
-		}
-		return values
-	}
-	alias := " AS n (" + strings.Join(names, ", ") + ", place)"
-	if rows == many {
-		arrays := list("[]")
-		arrays[0] = "(SELECT " + arrays[0] + ")" // if the planner saw its length, it would plan every commit anew
-		return "unnest(" + strings.Join(arrays, ", ") + ") WITH ORDINALITY" + alias
-	}
-	var values []string
-	for place := range rows {
-		values = append(values, fmt.Sprintf("(%s, %d)", strings.Join(list(""), ", "), place+1))
-	}
-	return "(VALUES " + strings.Join(values, ", ") + ")" + alias
-}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -11,7 +10,7 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// everyColumn returns a change with at most few rows a table. Each nullable column of writes and handoffs is
+// everyColumn returns a change to every table. Each nullable column of writes and handoffs is
 // null in one row and set in the other.
 func everyColumn(text string) *task.Tx {
 	tx := create("A")
@@ -43,28 +42,25 @@ const rowsOfA = `SELECT replace(r::text, revision::text, '') FROM tasks r WHERE 
 	UNION ALL SELECT (tenant, task_owner, systems, at, body)::text FROM events WHERE task = 'A'
 	UNION ALL SELECT (tenant, type, teams, body)::text FROM notices WHERE body->'data'->>'task' = 'A'`
 
-func TestValuesAndArraysStoreTheSameRows(t *testing.T) {
+func TestAChangeStoresTheSameRowsAloneAndInAGroup(t *testing.T) {
 	for name, text := range map[string]string{
 		"the word null": "NULL",
 		"odd text":      ` {"a",'b'} \N \\ $1 ROWS` + "\t\r é 日本 🙂 \u2028",
 	} {
 		t.Run(name, func(t *testing.T) {
-			values, arrays := newFixture(t), openFixture(t, newDatabase(t))
-			if sql := statement([]*pending{{rows: values.encode(everyColumn(text), &documents{})}}, &parameters{}); strings.Contains(sql, "unnest") {
-				t.Fatal("the change is too large to be passed value by value")
-			}
+			alone, grouped := newFixture(t), openFixture(t, newDatabase(t))
 
-			must(t, values.Commit(everyColumn(text)))
-			arrays.wantResults(arrays.commitAsGroup(create("0", "before"), everyColumn(text), create("B", "after")), nil, nil, nil)
+			must(t, alone.Commit(everyColumn(text)))
+			grouped.wantResults(grouped.commitAsGroup(create("0", "before"), everyColumn(text), create("B", "after")), nil, nil, nil)
 
-			arrays.wantCounts(3, 1)
-			arrays.wantColumn(rowsOfA, values.column(rowsOfA)...)
-			values.wantColumn(`SELECT unnest(ARRAY[owner, systems[2]]) FROM tasks`, text, text)
-			values.wantColumn(`SELECT unnest(ARRAY[assignee, escalated_to, object]) FROM handoffs WHERE id = 'open'`, text, text, text)
-			values.wantColumn(`SELECT id FROM handoffs WHERE num_nulls(assignee, escalated_to, object, due) = 4`, "closed")
-			values.wantColumn(`SELECT id FROM writes WHERE num_nulls(action, due) = 2 AND digest = ''`, "action")
-			values.wantColumn(`SELECT id FROM writes WHERE num_nulls(claim, source, evidence) = 3 AND due = '`+past.Format(time.RFC3339Nano)+`'`, "intent")
-			if got := arrays.load("A").Writes["action"].Evidence.Object; string(got) != text+"\x00" {
+			grouped.wantCounts(3, 1)
+			grouped.wantColumn(rowsOfA, alone.column(rowsOfA)...)
+			alone.wantColumn(`SELECT unnest(ARRAY[owner, systems[2]]) FROM tasks`, text, text)
+			alone.wantColumn(`SELECT unnest(ARRAY[assignee, escalated_to, object]) FROM handoffs WHERE id = 'open'`, text, text, text)
+			alone.wantColumn(`SELECT id FROM handoffs WHERE num_nulls(assignee, escalated_to, object, due) = 4`, "closed")
+			alone.wantColumn(`SELECT id FROM writes WHERE num_nulls(action, due) = 2 AND digest = ''`, "action")
+			alone.wantColumn(`SELECT id FROM writes WHERE num_nulls(claim, source, evidence) = 3 AND due = '`+past.Format(time.RFC3339Nano)+`'`, "intent")
+			if got := grouped.load("A").Writes["action"].Evidence.Object; string(got) != text+"\x00" {
 				t.Errorf("the evidence names %q, want %q", got, text+"\x00")
 			}
 		})

@@ -36,7 +36,6 @@ type Store struct {
 	// reader is the pool, or a snapshot's transaction.
 	reader    querier
 	keys      *datakey.Ring
-	prepares  bool
 	clock     atomic.Pointer[clockReading]
 	syncing   sync.Mutex
 	rollbacks rollbackWatch
@@ -65,7 +64,7 @@ type querier interface {
 // Open returns a store on a migrated database.
 func Open(ctx context.Context, pool *pgxpool.Pool) (*Store, error) {
 	s := &Store{
-		pool: pool, reader: pool, prepares: KeepsSessions(pool), lockedSlots: make(chan struct{}, max(pool.Config().MaxConns/4, 1)),
+		pool: pool, reader: pool, lockedSlots: make(chan struct{}, max(pool.Config().MaxConns/4, 1)),
 		historyRows: newByteCache[historyRow](cachedHistoryBytes), values: newByteCache[whole](cachedValueBytes), fetching: make(chan struct{}, maxFetches),
 		definitions: newDefinitions(),
 	}
