@@ -7,34 +7,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
-	"github.com/mailru/easyjson"
-	"github.com/mailru/easyjson/buffer"
-
-	"example.com/guard/internal/task"
 )
 
-//go:generate go tool easyjson -no_std_marshalers -output_filename document.gen.go document.go
-
-// The records that every commit writes have generated encoders, because reflection took an eighth of the guard's
-// time. They are read back by encoding/json.
-
-//easyjson:json
-type headerDocument task.Header
-
-//easyjson:json
-type writeDocument task.Write
-
-//easyjson:json
-type evidenceDocument storedEvidence
-
-//easyjson:json
-type valuesDocument task.Values
-
-//easyjson:json
-type eventsDocument []task.Event
-
-// asReleased has encoding/json/v2 read and write what encoding/json does, without the latter's extra pass over the text.
-var asReleased = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), json.Deterministic(false), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
+// asReleased has encoding/json/v2 read and write documents as encoding/json does, without that one's further passes over the text.
+// It escapes no more than JSON needs, so that a receipt stays as the system gave it.
+var asReleased = json.JoinOptions(jsonv1.DefaultOptionsV1(),
+	jsonv1.ReportErrorsWithLegacySemantics(false), json.Deterministic(false), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
 
 func unmarshal[T any](text []byte, into *T) error { return json.Unmarshal(text, into, asReleased) }
 
@@ -43,16 +21,12 @@ type documents struct{ bytes.Buffer }
 
 var documentPool = sync.Pool{New: func() any { return &documents{} }}
 
-// The encoders reuse their own chunks only from this size up.
-func init() {
-	buffer.Init(buffer.PoolConfig{StartSize: 2 << 10, PooledSize: 2 << 10, MaxSize: 32 << 10})
-}
-
-func (d *documents) add(f format, v easyjson.Marshaler) []byte {
+// add returns the text of one of package task's records.
+func (d *documents) add(f format, record any) []byte {
 	start := d.Len()
 	before, after := f.envelope()
 	d.WriteString(before)
-	if _, err := easyjson.MarshalToWriter(v, d); err != nil {
+	if err := json.MarshalWrite(&d.Buffer, record, asReleased); err != nil {
 		panic(err)
 	}
 	d.WriteString(after)

@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mailru/easyjson"
-
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
 )
@@ -58,24 +56,26 @@ func fill(r *rand.Rand, v reflect.Value) {
 	}
 }
 
-func TestGeneratedEncodersAgreeWithTheReader(t *testing.T) {
+// Earlier releases wrote their documents as encoding/json does.
+func TestDocumentsAreWrittenAndReadAsByTheStandardLibrary(t *testing.T) {
+	type records struct {
+		Header   task.Header
+		Write    task.Write
+		Evidence task.Evidence
+		Handoff  task.Handoff
+		Events   []task.Event
+	}
 	for seed := range uint64(500) {
-		var all struct {
-			Header   task.Header
-			Write    task.Write
-			Evidence task.Evidence
-			Events   []task.Event
-		}
+		var all, read, readByStandard records
 		fill(rand.New(rand.NewPCG(seed, 0)), reflect.ValueOf(&all).Elem())
-		var d documents
-		var got [][]byte
-		for _, v := range []easyjson.Marshaler{headerDocument(all.Header), writeDocument(all.Write), evidenceDocument{Evidence: all.Evidence}, eventsDocument(all.Events)} {
-			got = append(got, d.add(1, v))
+		standard := jsonvalue.Must(all)
+		if got := new(documents).add(1, &all); !jsonvalue.Equal(got, standard) {
+			t.Fatalf("seed %d:\nwrote %s\nwant  %s", seed, got, standard)
 		}
-		for i, want := range [][]byte{jsonvalue.Must(all.Header), jsonvalue.Must(all.Write), jsonvalue.Must(all.Evidence), jsonvalue.Must(all.Events)} {
-			if !jsonvalue.Equal(got[i], want) {
-				t.Fatalf("seed %d:\ngot  %s\nwant %s", seed, got[i], want)
-			}
+		must(t, unmarshal(standard, &read))
+		must(t, json.Unmarshal(standard, &readByStandard))
+		if !reflect.DeepEqual(read, readByStandard) {
+			t.Fatalf("seed %d:\nread %+v\nwant %+v", seed, read, readByStandard)
 		}
 	}
 }

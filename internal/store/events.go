@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"math"
 	"time"
 
@@ -85,7 +84,7 @@ func (s *Store) Events(ctx context.Context, f Feed, each func(Entry) bool) error
 			if n++; !wanted {
 				return nil
 			}
-			err := json.Unmarshal(body, &events)
+			err := unmarshal(body, &events)
 			for i, e := range events {
 				row.Event, row.Position = e, Position{from.Commit, from.Row, i + 1}
 				row.At = at.UTC()

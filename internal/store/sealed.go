@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
 	"time"
@@ -56,7 +55,7 @@ func (h History) rows(ctx context.Context, sql string, args []any, each func(*Ev
 	var body []byte
 	return h.each(ctx, sql, args, []any{&row.Position.Commit, &row.Position.Row, (*string)(&row.Task), &row.At, &body}, func() error {
 		own := row
-		if own.Damage = json.Unmarshal(body, &own.Events); own.Damage != nil {
+		if own.Damage = unmarshal(body, &own.Events); own.Damage != nil {
 			own.Events = nil
 		}
 		return each(&own)

@@ -10,8 +10,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/mailru/easyjson"
 
 	"example.com/guard/internal/seal"
 	"example.com/guard/internal/wire"
@@ -125,22 +123,12 @@ func (s Sealing) ReleasedThrough(ctx context.Context) (int64, error) {
 	return position, err
 }
 
-// RowsAfter calls each with up to limit rows that follow the head and lie below a position. It reuses the row, and has the
-// generated decoder, because every event comes this way.
+// RowsAfter calls each with up to limit rows that follow the head and lie below a position.
 func (s Sealing) RowsAfter(ctx context.Context, head *seal.Block, below int64, limit int, each func(*EventRow)) error {
-	var row EventRow
-	var body pgtype.DriverBytes
-	rows, _ := s.tx.Query(ctx, rowsAfterSQL, string(s.tenant), head.ThroughCommit, head.ThroughRow, below, limit) // Err reports it
-	defer rows.Close()
-	for dest := []any{&row.Position.Commit, &row.Position.Row, (*string)(&row.Task), &row.At, &body}; rows.Next(); each(&row) {
-		if err := rows.Scan(dest...); err != nil {
-			return err
-		}
-		if row.Damage = easyjson.Unmarshal(body, (*eventsDocument)(&row.Events)); row.Damage != nil {
-			row.Events = nil
-		}
-	}
-	return rows.Err()
+	return s.rows(ctx, rowsAfterSQL, []any{head.ThroughCommit, head.ThroughRow, below, limit}, func(row *EventRow) error {
+		each(row)
+		return nil
+	})
 }
 
 func (h History) taskKey(id wire.TaskID) int32 {
