@@ -155,15 +155,22 @@ func TestALockedTaskFailsAloneAndThenJoinsNoGroup(t *testing.T) {
 	}
 }
 
+// unnoticed starts a change that usualCommitSQL can store.
+func unnoticed(id wire.TaskID, action wire.WriteID) *task.Tx {
+	tx := task.Begin(task.New(task.Key{Tenant: testTenant, ID: id}), create(id).Env)
+	tx.Open(access.Owner{Subject: "agent"}, "inventory")
+	tx.UpdateHeader(func(h *task.Header) { h.UpdatedAt = past })
+	addAction(tx, action, "inventory", time.Time{})
+	return tx
+}
+
 func TestAStalledGroupDoesNotHoldUpLaterChanges(t *testing.T) {
 	f := newFixture(t)
-	unlock := f.lock(`LOCK requests`)
-	keyed := create("A", "a")
-	keyed.RememberRequest("key", "digest")
-	blocked := f.commitAsync(keyed)
+	unlock := f.lock(`LOCK notices`)
+	blocked := f.commitAsync(create("A", "a"))
 	f.waitUntilBlocked()
 
-	f.wantResults(f.commitAsync(create("B", "b"), create("C", "c")), nil, nil)
+	f.wantResults(f.commitAsync(unnoticed("B", "b"), unnoticed("C", "c")), nil, nil)
 
 	f.wantColumn(`SELECT id FROM writes`, "b", "c")
 	unlock()
