@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	stdjson "encoding/json"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -12,7 +13,10 @@ import (
 // asReleased has encoding/json/v2 read and write documents as encoding/json does, without that one's further passes over the text.
 // It escapes no more than JSON needs, so that a receipt stays as the system gave it.
 var asReleased = json.JoinOptions(jsonv1.DefaultOptionsV1(),
-	jsonv1.ReportErrorsWithLegacySemantics(false), json.Deterministic(false), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
+	jsonv1.ReportErrorsWithLegacySemantics(false), json.Deterministic(false), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false),
+	// To v2, a json.Number is a string like any other.
+	json.WithMarshalers(json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return stdjson.Marshal(n) })),
+	json.WithUnmarshalers(json.UnmarshalFunc(func(text []byte, n *stdjson.Number) error { return stdjson.Unmarshal(text, n) })))
 
 func unmarshal[T any](text []byte, into *T) error { return json.Unmarshal(text, into, asReleased) }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/guard/internal/access"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
 )
@@ -22,6 +23,8 @@ func fill(r *rand.Rand, v reflect.Value) {
 		v.Set(reflect.ValueOf(time.Unix(r.Int64N(4e9), r.Int64N(1e9))))
 	case v.Type() == reflect.TypeFor[json.RawMessage]():
 		v.SetBytes([]byte(pick(`null`, `12345678901234567890.10`, "{\n \"a\": [\"<\\u0000>\"]\n}")))
+	case v.Type() == reflect.TypeFor[json.Number]():
+		v.SetString(pick("0", "12345678901234567890.10", "1e3"))
 	case kind == reflect.String:
 		v.SetString(pick("plain", "\"\\\x00\n<&>\u2028😀", "cut \xf0\x9f"))
 	case kind == reflect.Bool:
@@ -64,6 +67,8 @@ func TestDocumentsAreWrittenAndReadAsByTheStandardLibrary(t *testing.T) {
 		Evidence task.Evidence
 		Handoff  task.Handoff
 		Events   []task.Event
+		Policy   access.Policy
+		Batch    task.Batch
 	}
 	for seed := range uint64(500) {
 		var all, read, readByStandard records
