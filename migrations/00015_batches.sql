@@ -46,8 +46,7 @@ CREATE TABLE preview_parts (
     PRIMARY KEY (tenant, preview, n),
     FOREIGN KEY (tenant, preview) REFERENCES previews ON DELETE CASCADE
 );
--- The task comes first, so that a planner without statistics never takes this index for a whole preview, or a batch's for a batch.
-CREATE INDEX preview_parts_task ON preview_parts (task, tenant);
+CREATE INDEX preview_parts_task ON preview_parts (task);
 CREATE INDEX preview_parts_troubled ON preview_parts (tenant, preview, n) WHERE troubled;
 
 -- `tally` is the sum of its parts'. It is null while they are still in `body`, where earlier releases keep them.
@@ -71,7 +70,7 @@ CREATE TABLE batch_parts (
     troubled boolean NOT NULL DEFAULT false,
     PRIMARY KEY (tenant, batch, n)
 ) WITH (autovacuum_vacuum_scale_factor = 0.05);
-CREATE INDEX batch_parts_task ON batch_parts (task, tenant);
+CREATE INDEX batch_parts_task ON batch_parts (task);
 CREATE INDEX batch_parts_waiting ON batch_parts (tenant, batch, n) WHERE turn = 'waiting';
 CREATE INDEX batch_parts_taken ON batch_parts (tenant, batch, n) WHERE turn = 'taken';
 CREATE INDEX batch_parts_watched ON batch_parts (tenant, batch, n) WHERE watched;

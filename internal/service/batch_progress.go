@@ -110,11 +110,8 @@ func (s *Service) GetBatch(ctx context.Context, caller access.Identity, id strin
 	if err != nil {
 		return model.Batch{}, err
 	}
-	page, size := store.PartPage{Limit: math.MaxInt32 - 1, Actions: math.MaxInt}, 0
-	for _, c := range b.Tally.Counts {
-		size += c.N
-	}
-	if size > s.cfg.Limits.ActionsPerTask {
+	page := store.PartPage{Limit: math.MaxInt32 - 1, Actions: math.MaxInt}
+	if b.Tally.Actions() > s.cfg.Limits.ActionsPerTask {
 		page.Limit = partsAtOnce
 	}
 	tasks, err := s.listTasks(ctx, b, page)

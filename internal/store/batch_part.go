@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
@@ -23,23 +24,27 @@ type Part struct {
 	Revision, TaskRevision int64
 }
 
+// A batch's rows arrive all at once, so the planner's statistics say that it has one. The statements that run at every step
+// therefore reach a part by its whole key or by its task alone, and OFFSET 0 keeps them so.
 const (
 	taskRevision = `coalesce((SELECT revision FROM tasks WHERE tenant = p.tenant AND id = p.task), 0)`
 	partColumns  = `n, task, actions, turn, refusal, revision, ` + taskRevision + `, tally, troubled`
 	ofBatch      = ` FROM batch_parts p WHERE tenant = $1 AND batch = $2`
+	numbered     = ` FROM unnest($3::int[]) wanted (number), LATERAL (SELECT *` + ofBatch + ` AND n = number OFFSET 0) p`
 
 	partPageSQL     = `(SELECT ` + partColumns + `, NULL::json` + ofBatch + troubledParts + ` UNION ALL (SELECT ` + partColumns + `, NULL::json` + ofBatch + otherParts
-	partsSQL        = `SELECT ` + partColumns + `, plan` + ofBatch + ` AND n = ANY ($3) ORDER BY n`
+	partsSQL        = `SELECT ` + partColumns + `, plan` + numbered
 	waitingPartsSQL = `SELECT ` + partColumns + `, plan` + ofBatch + ` AND turn = 'waiting' AND n > $3 ORDER BY n LIMIT $4`
 
-	// changedPartsSQL looks at the parts that are not final, and at those whose task has had a handoff since the batch began.
-	changedPartsSQL = `
+	// changedPartsSQL looks at every part. changedOfLargeSQL looks at those that are not final, and at those whose task has had
+	// a handoff since the batch began.
+	changedPartsSQL   = `SELECT ARRAY(SELECT n` + ofBatch + ` AND revision <> ` + taskRevision + ` ORDER BY n)`
+	changedOfLargeSQL = `
 SELECT ARRAY(
     SELECT n` + ofBatch + ` AND watched AND revision <> ` + taskRevision + `
-    UNION SELECT n FROM (
-        SELECT *` + ofBatch + ` AND NOT watched AND task IN (
-            SELECT task FROM handoffs WHERE tenant = $1 AND state IN ('open', 'closed') AND created_at >= $3) OFFSET 0) p
-    WHERE revision <> ` + taskRevision + ` ORDER BY 1)`
+    UNION SELECT n FROM (SELECT DISTINCT task FROM handoffs WHERE tenant = $1 AND state IN ('open', 'closed') AND created_at >= $3) h,
+        LATERAL (SELECT * FROM batch_parts WHERE task = h.task OFFSET 0) p
+    WHERE p.tenant = $1 AND batch = $2 AND NOT watched AND revision <> ` + taskRevision + ` ORDER BY 1)`
 
 	// begunPartsSQL finds the parts that a runner should be following: those taken, and those that have moved on.
 	begunPartsSQL = `
@@ -49,8 +54,8 @@ SELECT ARRAY(SELECT n` + ofBatch + ` AND turn = 'taken' UNION SELECT n` + ofBatc
 	awaitedSQL = `
 SELECT p.n, later.id FROM (SELECT DISTINCT queued_behind FROM writes WHERE tenant = $1 AND queued_behind IS NOT NULL) q,
 LATERAL (SELECT id, task FROM writes WHERE tenant = $1 AND id = q.queued_behind OFFSET 0) later,
-LATERAL (SELECT batch, n, turn FROM batch_parts WHERE task = later.task AND tenant = $1 OFFSET 0) p
-WHERE p.batch = $2 AND p.turn = 'waiting' ORDER BY p.n`
+LATERAL (SELECT tenant, batch, n, turn FROM batch_parts WHERE task = later.task OFFSET 0) p
+WHERE p.tenant = $1 AND p.batch = $2 AND p.turn = 'waiting' ORDER BY p.n`
 )
 
 // readParts returns the parts for which keep holds.
@@ -111,10 +116,16 @@ func (s *Store) WaitingParts(ctx context.Context, b *Batch, page PartPage) ([]Pa
 	return s.readParts(ctx, waitingPartsSQL, args, func(p Part, _ bool) bool { return pager.takes(p.N, false, len(p.Actions)) })
 }
 
-// ChangedParts returns the numbers of the parts whose tally may be out of date, without looking at those that are final.
+// largeBatch is the number of actions from which a batch's final parts are not looked at one by one.
+const largeBatch = 200
+
+// ChangedParts returns the numbers of the parts whose tally is out of date.
 func (s *Store) ChangedParts(ctx context.Context, b *Batch) (ns []int, err error) {
-	// Whether to start from the parts or from the handoffs depends on the values.
-	err = s.query(ctx, changedPartsSQL, []any{pgx.QueryExecModeCacheDescribe, string(b.Tenant), string(b.ID), b.CreatedAt}, []any{&ns}, nil)
+	sql, args := changedPartsSQL, []any{string(b.Tenant), string(b.ID)}
+	if b.Tally.Actions() >= largeBatch {
+		sql, args = changedOfLargeSQL, append(args, b.CreatedAt)
+	}
+	err = s.query(ctx, sql, args, []any{&ns}, nil)
 	return ns, err
 }
 
@@ -136,13 +147,11 @@ func (s *Store) AwaitedParts(ctx context.Context, b *Batch) (ns []int, actions [
 }
 
 const (
-	storedPartsSQL = `SELECT n, turn, tally` + ofBatch + ` AND n = ANY ($3)`
+	storedPartsSQL = `SELECT n, turn, tally` + numbered
 	savePartSQL    = `
 UPDATE batch_parts SET turn = $4, refusal = CASE turn WHEN 'taken' THEN $5 ELSE refusal END, revision = $6, tally = $7, watched = $8, moving = $9, troubled = $10
 WHERE tenant = $1 AND batch = $2 AND n = $3`
-	takePartsSQL = `
-WITH taken AS (UPDATE batch_parts SET turn = 'taken', watched = true WHERE tenant = $1 AND batch = $2 AND n = ANY ($3) AND turn || '' = 'waiting' RETURNING n)
-SELECT ARRAY(SELECT n FROM taken)`
+	takePartSQL  = `UPDATE batch_parts SET turn = 'taken', watched = true WHERE tenant = $1 AND batch = $2 AND n = $3 AND turn = 'waiting'`
 	stopPartsSQL = `UPDATE batch_parts SET turn = 'stopped', watched = true, troubled = true WHERE tenant = $1 AND batch = $2 AND turn = 'waiting'`
 )
 
@@ -169,8 +178,13 @@ func (s *Store) AdvanceBatch(ctx context.Context, job *Job, b *Batch, ended []Pa
 		if err != nil {
 			return err
 		}
-		if b.Control == task.BatchGoesOn && len(next) > 0 {
-			all.Queue(takePartsSQL, string(b.Tenant), string(b.ID), next).QueryRow(func(row pgx.Row) error { return row.Scan(&taken) })
+		for i := 0; i < len(next) && b.Control == task.BatchGoesOn; i++ {
+			all.Queue(takePartSQL, string(b.Tenant), string(b.ID), next[i]).Exec(func(done pgconn.CommandTag) error {
+				if done.RowsAffected() > 0 {
+					taken = append(taken, next[i])
+				}
+				return nil
+			})
 		}
 		return tx.SendBatch(ctx, all).Close()
 	})

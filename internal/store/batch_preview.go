@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/wire"
@@ -138,18 +141,12 @@ const (
 	shownPartsSQL   = `(` + shownColumns + ofPreview + troubledParts + ` UNION ALL (` + shownColumns + ofPreview + otherParts
 	outlooksSQL     = `
 SELECT selected, outlooks FROM unnest($3::text[]) wanted (task),
-LATERAL (SELECT preview, selected, outlooks FROM preview_parts WHERE task = wanted.task AND tenant = $1 OFFSET 0) p WHERE preview = $2`
+LATERAL (SELECT tenant, preview, selected, outlooks FROM preview_parts WHERE task = wanted.task OFFSET 0) p WHERE tenant = $1 AND preview = $2`
 
-	savePreviewPartsSQL = `
-WITH held AS (UPDATE previews SET previewed = least(tasks, previewed + cardinality($4::int[])) WHERE tenant = $1 AND id = $2 AND lease = $3 RETURNING true),
-saved AS (
-    UPDATE preview_parts p SET pending = false, troubled = u.troubled, revision = u.revision, listed = string_to_array(u.listed, E'\n'),
-        assumes = string_to_array(u.assumes, E'\n'), stuck = string_to_array(u.stuck, E'\n'),
-        outlooks = u.outlooks::json, shown = u.shown::json, details = u.details::json, plan = u.plan::json, tally = u.tally::json
-    FROM unnest($4::int[], $5::boolean[], $6::bigint[], $7::text[], $8::text[], $9::text[], $10::text[], $11::text[], $12::text[], $13::text[], $14::text[])
-        u (n, troubled, revision, listed, assumes, stuck, outlooks, shown, details, plan, tally)
-    WHERE p.tenant = $1 AND p.preview = $2 AND p.n = ANY ($4) AND p.n = u.n AND EXISTS (SELECT FROM held))
-SELECT true FROM held`
+	countPreviewedSQL  = `UPDATE previews SET previewed = least(tasks, previewed + $4) WHERE tenant = $1 AND id = $2 AND lease = $3`
+	savePreviewPartSQL = `
+UPDATE preview_parts SET pending = false, troubled = $5, revision = $6, listed = $7, assumes = $8, stuck = $9, outlooks = $10, shown = $11, details = $12, plan = $13, tally = $14
+WHERE tenant = $1 AND preview = $2 AND n = $4 AND (SELECT lease FROM previews WHERE tenant = $1 AND id = $2) = $3`
 
 	reopenPartsSQL = `
 WITH reopened AS (
@@ -196,17 +193,20 @@ func (s *Store) Outlooks(ctx context.Context, p *Preview, tasks []wire.TaskID) (
 
 // SavePreviewParts stores parts that have been previewed.
 func (s *Store) SavePreviewParts(ctx context.Context, job *Job, parts []PreviewPart) error {
-	var ns []int
-	var troubled []bool
-	var revisions []int64
-	var listed, assumes, stuck, outlooks, shown, details, plans, tallies []string
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	var all pgx.Batch // it is one transaction
+	all.Queue(countPreviewedSQL, string(job.Tenant), job.ID, job.lease, len(parts)).Exec(func(done pgconn.CommandTag) error {
+		if done.RowsAffected() == 0 {
+			return ErrLeaseLost
+		}
+		return nil
+	})
 	for _, p := range parts {
-		ns, troubled, revisions = append(ns, p.N), append(troubled, p.Troubled), append(revisions, p.Revision)
-		listed, assumes, stuck = append(listed, join(p.Listed)), append(assumes, join(p.Assumes)), append(stuck, join(p.Stuck))
-		outlooks, shown, details = append(outlooks, text(p.Outlooks)), append(shown, text(p.Shown)), append(details, text(p.Details))
-		plans, tallies = append(plans, text(p.Plan)), append(tallies, text(p.Tally))
+		all.Queue(savePreviewPartSQL, string(job.Tenant), job.ID, job.lease, p.N, p.Troubled, p.Revision, strs(p.Listed), strs(p.Assumes), strs(p.Stuck),
+			text(p.Outlooks), string(p.Shown), string(p.Details), text(p.Plan), text(p.Tally))
 	}
-	return s.leased(ctx, job, savePreviewPartsSQL, ns, troubled, revisions, listed, assumes, stuck, outlooks, shown, details, plans, tallies)
+	return classify(s.pool.SendBatch(ctx, &all).Close())
 }
 
 // ReopenParts makes those parts pending again that have counted on an undo which will not go through, and reports whether there are any.

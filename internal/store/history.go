@@ -36,7 +36,8 @@ SELECT n, id, revision FROM newest
 UNION ALL SELECT n, older.id, (SELECT revision FROM writes WHERE tenant = $1 AND id = older.id)
     FROM (SELECT n, action AS id FROM newest WHERE action IS NOT NULL EXCEPT SELECT n, id FROM newest) older
 UNION ALL SELECT 0, id, 0 FROM newest
-    WHERE EXISTS (SELECT FROM batch_parts p WHERE p.tenant = $1 AND p.task = newest.task AND p.turn IN ('waiting', 'taken') AND newest.id = ANY (p.actions) OFFSET 0)`
+    WHERE EXISTS (SELECT FROM (SELECT tenant, turn, actions FROM batch_parts WHERE task = newest.task OFFSET 0) p
+        WHERE p.tenant = $1 AND p.turn IN ('waiting', 'taken') AND newest.id = ANY (p.actions))`
 
 // restingSQL tells which tasks make no progress by themselves. Text in a saga's input could fake that, which costs nothing.
 const restingSQL = `SELECT id FROM tasks WHERE tenant = $1 AND id = ANY ($2) AND strpos(body::text, '"resting":true') > 0`

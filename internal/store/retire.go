@@ -59,7 +59,7 @@ FROM (
     SELECT id, created_at, revision, body FROM tasks
     WHERE tenant = $1 AND state = $2 AND created_at < $3 AND updated_at < $3 AND created_at >= $4 AND (created_at, id) > ($4, $5)
         AND NOT EXISTS (SELECT FROM batches WHERE tenant = $1 AND due IS NOT NULL AND tally IS NULL)
-        AND NOT EXISTS (SELECT FROM batch_parts p WHERE p.tenant = $1 AND p.task = tasks.id AND p.turn IN ('waiting', 'taken') OFFSET 0)
+        AND NOT EXISTS (SELECT FROM (SELECT tenant, turn FROM batch_parts WHERE task = tasks.id OFFSET 0) p WHERE p.tenant = $1 AND p.turn IN ('waiting', 'taken'))
     ORDER BY created_at, id LIMIT $6) t,
 LATERAL (
     SELECT count(*), count(*) FILTER (WHERE due IS NOT NULL OR state IN ('pending', 'unknown', 'held')) AS waiting

@@ -99,6 +99,14 @@ func (t *BatchTally) Add(other BatchTally, sign int) {
 	t.Moving, t.Unreadable, t.Retired = t.Moving+sign*other.Moving, t.Unreadable+sign*other.Unreadable, t.Retired+sign*other.Retired
 }
 
+// Actions returns how many are counted.
+func (t BatchTally) Actions() (n int) {
+	for _, c := range t.Counts {
+		n += c.N
+	}
+	return n
+}
+
 // Any reports that some action is in one of the stages.
 func (t BatchTally) Any(stages ...Stage) bool {
 	return slices.ContainsFunc(t.Counts, func(c BatchCount) bool { return slices.Contains(stages, c.Stage) })

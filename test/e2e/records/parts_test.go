@@ -160,6 +160,17 @@ func TestAnotherTasksWriteToALineIsAConflictWhileItStands(t *testing.T) {
 	w.wantHandoff("create", model.StateConflict)
 }
 
+func TestABatchUndoesARecordAfterItsOtherTasksWriteToALine(t *testing.T) {
+	w := start(t, traits{}, hasLines)
+	w.create("create", sale)
+	w.Agent.Act("set-line", updating("T2", line, `{"qty":5}`))
+
+	preview, batch := w.undoAll()
+
+	w.crm.want(rec, gone)
+	equal(t, "the preview and the batch", []map[string]int{preview.Counts, batch.Counts}, []map[string]int{{"undo": 2}, {"undone": 2}})
+}
+
 func TestLineEditedBeforeItsFirstReadStands(t *testing.T) {
 	type edit struct {
 		do       func(*system)
