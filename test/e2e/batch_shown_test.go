@@ -1,9 +1,13 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
 	"testing"
+	"time"
 
+	"example.com/guard/internal/demo/faults"
 	"example.com/guard/internal/demo/inventory"
 	"example.com/guard/internal/testkit/guardtest"
 	"example.com/guard/model"
@@ -114,4 +118,36 @@ func TestAWriteThatIsReportedAfterItsBatchGoesToAPerson(t *testing.T) {
 	w.inventory.wantRecord(h.Object, 2, inventory.Reserved)
 	w.As("owner-2", "owners").Resolve(h, model.ResolutionRequest{Decision: model.DecisionNewIntent, Reason: "That too.", ReviewedVersion: h.CurrentVersion})
 	w.awaitTask(model.TaskStateCompensated, results{"reserve": model.ResultUndone, "late": model.ResultUndone})
+}
+
+func TestABatchLeavesATaskThatAnOwnerHasKeptSinceItsPreview(t *testing.T) {
+	w := start(t, shortDeadline)
+	w.reserve()
+	idle := w.awaitHandoff(model.HandoffKindManual)
+	job := w.preview()
+	w.decide(idle, keep)
+
+	w.beginBatch(job)
+
+	equal(t, "the preview", job.Counts, map[string]int{"undo": 1})
+	w.awaitBatch(model.BatchStatePartial, map[string]int{"kept": 1})
+	w.inventory.wantRecord(res, 2, inventory.Reserved)
+}
+
+func TestABatchLeavesASagaThatItsPreviewRefusedAndThatHasEndedSince(t *testing.T) {
+	const step = "  - { name: %s, type: inventory.reserve, input: { qty: 2 } }\n"
+	w := start(t, sagaOf(fmt.Sprintf(step+step, "first", "second")))
+	gate := w.Inventory.HoldBefore(faults.Match{Method: http.MethodPost, Skip: 1})
+	w.Agent.Post("/v1/sagas", "saga", model.SagaRequest{Saga: "drill", Task: task}, guardtest.Async...)
+	reach(t, gate)
+	steps := w.Owner.Task(task).Items
+	second := steps[slices.IndexFunc(steps, func(i model.Item) bool { return i.Step == "second" })]
+	preview, request := w.previewBatch(w.Owner.Action(second.Action).CreatedAt, time.Now().Add(time.Minute))
+	gate.Release()
+	w.awaitRest(task, model.TaskStateCompleted)
+
+	batch := guardtest.Read[model.Batch](w.Owner.Post("/v1/batches", "batch", request), http.StatusCreated)
+
+	equal(t, "the preview and the batch", []map[string]int{preview.Counts, batch.Counts}, []map[string]int{{"refused": 1}, {"standing": 1}})
+	w.inventory.wantSent(patches, 0)
 }

@@ -25,7 +25,7 @@ func TestALargeBatchNoLongerCountsAnUndoThatARecheckReopens(t *testing.T) {
 
 	w.crm.edit(id, `{"state":"open"}`)
 	w.awaitIntent("create", model.StateIncomplete)
-	w.decide(w.wantHandoff("create", model.StateIncomplete), keep(""))
+	guardtest.Read[model.Handoff](w.As("owner-2", "owners").Resolve(w.wantHandoff("create", model.StateIncomplete), keep("")), http.StatusOK)
 
 	equal(t, "the batch later", guardtest.Get[model.BatchProgress](w.Owner, "/v1/batches/batch/progress").Counts, map[string]int{"undone": others, "kept": 1})
 }
