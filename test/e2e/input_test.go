@@ -156,7 +156,8 @@ func TestNoFieldGivesA500(t *testing.T) {
 		{"PUT /v1/suspensions/#", `{"reason":"@"}`}, {"PUT /v1/suspensions/@", `{"reason":"r"}`}, {"DELETE /v1/grants/@", ""},
 		{"GET /v1/actions/@", ""}, {"GET /v1/intents/@", ""}, {"GET /v1/tasks/@", ""}, {"GET /v1/handoffs/@", ""}, {"GET /v1/batches/@", ""},
 		{"GET /v1/handoffs?owner=@&assignee=@&system=@&search=@", ""}, {"GET /v1/events?type=@", ""}, {"GET " + previewPath + "?actions=@", ""},
-		{"GET /v1/batches/preview?agent=a&since=@&until=@", ""},
+		{"GET /v1/batches/preview?agent=a&since=@&until=@", ""}, {"POST /v1/batch-previews", `{"agent":"@","since":"@","until":"@"}`},
+		{"GET /v1/batch-previews/@/tasks?cursor=@", ""}, {"DELETE /v1/batch-previews/@", ""}, {"GET /v1/batches/@/tasks?cursor=@", ""}, {"POST /v1/batches/@/pause", ""},
 	}
 	for i, odd := range []struct{ json, url string }{
 		{`a\u0000b`, "a%00b"}, {`\ud800`, "%ed%a0%80"}, {"..", "%2e%2e"}, {noise(2000), noise(2000)}, {noise(3900), noise(3900)},

@@ -159,6 +159,7 @@ func (req *pageRequest) incidentPage(failed failedForm, stale bool) (err error) 
 		return req.redirect(p.Address + "&running=1")
 	case req.query.Get("running") == "stale" && running:
 		p.Failed.Error = req.describeError(refusal.New(refusal.Conflict, stalePreview, "The window has other writes now."))
+		p.Failed.Error.Help = i18n.Msg("incident.stale")
 	case !running && req.query.Has("running"):
 		return req.redirect(p.Address)
 	case p.Ready():

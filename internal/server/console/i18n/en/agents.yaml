@@ -72,6 +72,7 @@ incident.wrote_since: It has also written after the end of this window.
 incident.again: Preview again
 incident.running: The guard is reading the records
 incident.progress: It has previewed {done} of {total} tasks. It carries on if you leave this page.
+incident.stale: Nothing was undone. Check the new preview when it is ready, and confirm again.
 incident.failed: The preview has failed
 incident.by_record: Writes by record
 incident.no_writes: In this window it made no write that you may read.

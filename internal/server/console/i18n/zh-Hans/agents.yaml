@@ -65,6 +65,7 @@ incident.wrote_since: 它在这个时段结束之后还有写入。
 incident.again: 重新预览
 incident.running: 正在读取记录
 incident.progress: 已预览 {total} 个任务中的 {done} 个。离开此页面后仍会继续。
+incident.stale: 没有撤销任何内容。请在新的预览完成后核对，并再次确认。
 incident.failed: 预览失败
 incident.by_record: 按记录列出的写入
 incident.no_writes: 这个时段内没有你有权查看的写入。
