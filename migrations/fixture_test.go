@@ -60,7 +60,7 @@ func aged(t *testing.T, dump string, age time.Duration, kept ...string) string {
 	})
 }
 
-func connect(t *testing.T, url string) *sql.DB {
+func connect(t testing.TB, url string) *sql.DB {
 	t.Helper()
 	db, err := sql.Open("pgx", url)
 	check(t, err)
@@ -70,7 +70,7 @@ func connect(t *testing.T, url string) *sql.DB {
 }
 
 // load returns the URL of a database that has the dump's rows, and no migration after its schema.
-func load(t *testing.T, schema int, dump string) string {
+func load(t testing.TB, schema int, dump string) string {
 	t.Helper()
 	url := pgtest.URL(t)
 	db := connect(t, url)
