@@ -116,7 +116,9 @@ func withPast(v task.View, plan delivery.Plan, action, intent *task.Write, other
 		return plan
 	}
 	def, _ := v.Env.Connectors.Action(v.Task.Tenant, action.Type)
-	plan.Past = delivery.LensOf(v, action).AdoptPast(history.Past(v, def, slices.Concat(history.Own(v, action), others)))
+	if plan.Behind == nil && plan.Standing == nil { // else it reads nothing yet, and a record that many tasks wrote has a long past
+		plan.Past = delivery.LensOf(v, action).AdoptPast(history.Past(v, def, slices.Concat(history.Own(v, action), others)))
+	}
 	if intent.Intent.Recomparisons > 0 {
 		past := *cmp.Or(plan.Past, &record.Past{})
 		past.Doubtful, past.Until = append(past.Doubtful, plan.Expected.Text), v.Env.Now.Add(def.System.ReadLag)
