@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -10,49 +11,63 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// table has a list of values for each of the arrays that one table's part of the statement takes.
+// table is the rows of one table's part of a statement.
 type table [][]any
 
-func (t table) add(row ...any) {
-	for i, value := range row {
-		t[i] = append(t[i], value)
-	}
-}
+func (t *table) add(row ...any) { *t = append(*t, row) }
 
 // part is how one table's arguments are made.
 type part struct {
+	add     func(*rows, *table)
 	columns int
-	add     func(*rows, table)
+	// lone is how many rows loneCommitSQL has room for.
+	lone int
 }
 
-// These are in the statement's order.
-var (
-	usualParts  = []part{{14, (*rows).addTask}, {22, (*rows).addWrites}, {3, (*rows).addEvents}, {3, (*rows).addRequests}}
-	seldomParts = []part{{16, (*rows).addHandoffs}, {5, (*rows).addNotices}, {8, (*rows).addCharges}}
-)
+// parts are in the statements' order.
+var parts = []part{
+	{(*rows).addTask, 14, 1}, {(*rows).addWrites, 22, 2}, {(*rows).addEvents, 3, 1}, {(*rows).addRequests, 3, 1},
+	{(*rows).addHandoffs, 16, 0}, {(*rows).addNotices, 5, 0}, {(*rows).addCharges, 8, 0},
+}
+
+// usualParts is how many of them usualCommitSQL has.
+const usualParts = 4
 
 // statement returns the SQL that commits a group, and its arguments.
 func statement(group []*pending) (sql string, args []any) {
-	args = appendArguments(nil, group, usualParts)
-	for _, p := range group {
-		if changed := p.rows.tx.Changes(); len(changed.Handoffs)+len(changed.Notices)+len(changed.Charges) > 0 {
-			return fullCommitSQL, appendArguments(args, group, seldomParts)
+	tables, lone, usual := make([]table, len(parts)), true, true
+	for i, part := range parts {
+		for _, p := range group {
+			part.add(p.rows, &tables[i])
 		}
+		lone, usual = lone && len(tables[i]) <= part.lone, usual && (i < usualParts || len(tables[i]) == 0)
 	}
-	return usualCommitSQL, args
+	switch {
+	case lone:
+		return loneCommitSQL, asValues(tables)
+	case usual:
+		return usualCommitSQL, asArrays(tables[:usualParts])
+	default:
+		return fullCommitSQL, asArrays(tables)
+	}
 }
 
-func appendArguments(args []any, group []*pending, parts []part) []any {
-	for _, part := range parts {
-		t := make(table, part.columns)
-		for i := range t {
-			t[i] = make([]any, 0, 2*len(group))
-		}
-		for _, p := range group {
-			part.add(p.rows, t)
-		}
-		for _, column := range t {
-			args = append(args, pgtype.FlatArray[any](column))
+func asValues(tables []table) (args []any) {
+	for i, t := range tables {
+		args = append(args, slices.Concat(t...)...)
+		args = append(args, make([]any, (parts[i].lone-len(t))*parts[i].columns)...)
+	}
+	return args
+}
+
+func asArrays(tables []table) (args []any) {
+	for i, t := range tables {
+		for column := range parts[i].columns {
+			values := make(pgtype.FlatArray[any], len(t))
+			for j, row := range t {
+				values[j] = row[column]
+			}
+			args = append(args, values)
 		}
 	}
 	return args
@@ -74,13 +89,13 @@ func nullable(t time.Time) *time.Time {
 	return &t
 }
 
-func (r *rows) addTask(to table) {
+func (r *rows) addTask(to *table) {
 	t, env := r.tx.Task, r.tx.Env
 	to.add(string(r.key.Tenant), string(r.key.ID), string(t.State), string(t.Owner), join(t.Systems), optional(join(t.OwnerGroups)), r.header,
 		r.revision, t.Revision, env.Policy.Revision, nullable(t.CreatedAt), nullable(t.UpdatedAt), nullable(t.Due), nullable(env.ServerStartedAt))
 }
 
-func (r *rows) addWrites(to table) {
+func (r *rows) addWrites(to *table) {
 	for _, w := range r.writes {
 		var action wire.WriteID
 		var claim task.Claim
@@ -108,19 +123,19 @@ func behind(w *task.Write) wire.WriteID {
 	return w.QueuedBehind()
 }
 
-func (r *rows) addEvents(to table) {
+func (r *rows) addEvents(to *table) {
 	for _, body := range r.events {
 		to.add(string(r.key.Tenant), string(r.key.ID), body)
 	}
 }
 
-func (r *rows) addRequests(to table) {
+func (r *rows) addRequests(to *table) {
 	for _, key := range r.tx.Changes().Requests {
 		to.add(string(r.key.Tenant), string(r.key.ID), string(key))
 	}
 }
 
-func (r *rows) addHandoffs(to table) {
+func (r *rows) addHandoffs(to *table) {
 	for i, h := range r.tx.Changes().Handoffs {
 		to.add(string(r.key.Tenant), string(r.key.ID), string(h.ID), handoffState(h), string(h.Kind), string(h.System), string(h.Owner),
 			optional(h.Assignee), optional(h.EscalatedTo), optional(searchable(h.Object)), h.DeadLetter != nil, r.handoffs[i],
@@ -143,13 +158,13 @@ func undoAt(w *task.Write) time.Time {
 	return w.CreatedAt
 }
 
-func (r *rows) addNotices(to table) {
+func (r *rows) addNotices(to *table) {
 	for _, n := range r.tx.Changes().Notices {
 		to.add(string(r.key.Tenant), string(r.key.ID), string(n.Type), join(n.Teams), []byte(jsonvalue.Must(n)))
 	}
 }
 
-func (r *rows) addCharges(to table) {
+func (r *rows) addCharges(to *table) {
 	for _, c := range r.tx.Changes().Charges {
 		maximum, now := c.Limit.Max.String(), r.tx.Env.Now
 		if c.Forced {

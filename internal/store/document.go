@@ -2,35 +2,49 @@ package store
 
 import (
 	"bytes"
-	stdjson "encoding/json"
 	"sync"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
+	"github.com/mailru/easyjson"
+	"github.com/mailru/easyjson/buffer"
+
+	"example.com/guard/internal/task"
 )
 
-// asReleased has encoding/json/v2 read and write documents as encoding/json does, without that one's further passes over the text.
-// It escapes no more than JSON needs, so that a receipt stays as the system gave it.
-var asReleased = json.JoinOptions(jsonv1.DefaultOptionsV1(),
-	jsonv1.ReportErrorsWithLegacySemantics(false), json.Deterministic(false), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false),
-	// To v2, a json.Number is a string like any other.
-	json.WithMarshalers(json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return stdjson.Marshal(n) })),
-	json.WithUnmarshalers(json.UnmarshalFunc(func(text []byte, n *stdjson.Number) error { return stdjson.Unmarshal(text, n) })))
+//go:generate go tool easyjson -no_std_marshalers -output_filename document.gen.go document.go
 
-func unmarshal[T any](text []byte, into *T) error { return json.Unmarshal(text, into, asReleased) }
+// The records that every commit writes have generated encoders, which are faster than reflection and keep a receipt's white
+// space. They are read back by unmarshal.
+
+//easyjson:json
+type headerDocument task.Header
+
+//easyjson:json
+type writeDocument task.Write
+
+//easyjson:json
+type evidenceDocument storedEvidence
+
+//easyjson:json
+type valuesDocument task.Values
+
+//easyjson:json
+type eventsDocument []task.Event
 
 // documents holds the text of one change until it is committed.
 type documents struct{ bytes.Buffer }
 
 var documentPool = sync.Pool{New: func() any { return &documents{} }}
 
-// add returns the text of one of package task's records.
-func (d *documents) add(f format, record any) []byte {
+// The encoders reuse their own chunks only from this size up.
+func init() {
+	buffer.Init(buffer.PoolConfig{StartSize: 2 << 10, PooledSize: 2 << 10, MaxSize: 32 << 10})
+}
+
+func (d *documents) add(f format, v easyjson.Marshaler) []byte {
 	start := d.Len()
 	before, after := f.envelope()
 	d.WriteString(before)
-	if err := json.MarshalWrite(&d.Buffer, record, asReleased); err != nil {
+	if _, err := easyjson.MarshalToWriter(v, d); err != nil {
 		panic(err)
 	}
 	d.WriteString(after)

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mailru/easyjson"
+
 	"example.com/guard/internal/access"
 	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
@@ -59,12 +61,11 @@ func fill(r *rand.Rand, v reflect.Value) {
 	}
 }
 
-// Earlier releases wrote their documents as encoding/json does.
 func TestDocumentsAreWrittenAndReadAsByTheStandardLibrary(t *testing.T) {
 	type records struct {
 		Header   task.Header
 		Write    task.Write
-		Evidence task.Evidence
+		Evidence storedEvidence
 		Handoff  task.Handoff
 		Events   []task.Event
 		Policy   access.Policy
@@ -74,8 +75,12 @@ func TestDocumentsAreWrittenAndReadAsByTheStandardLibrary(t *testing.T) {
 		var all, read, readByStandard records
 		fill(rand.New(rand.NewPCG(seed, 0)), reflect.ValueOf(&all).Elem())
 		standard := jsonvalue.Must(all)
-		if got := new(documents).add(1, &all); !jsonvalue.Equal(got, standard) {
-			t.Fatalf("seed %d:\nwrote %s\nwant  %s", seed, got, standard)
+		for name, document := range map[string]easyjson.Marshaler{
+			"Header": headerDocument(all.Header), "Write": writeDocument(all.Write), "Evidence": evidenceDocument(all.Evidence), "Events": eventsDocument(all.Events),
+		} {
+			if got, want := new(documents).add(1, document), jsonvalue.Members(standard)[name]; !jsonvalue.Equal(got, want) {
+				t.Fatalf("seed %d:\nwrote %s\nwant  %s", seed, got, want)
+			}
 		}
 		must(t, unmarshal(standard, &read))
 		must(t, json.Unmarshal(standard, &readByStandard))

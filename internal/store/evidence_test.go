@@ -25,7 +25,9 @@ func largeRecord() wire.Fields {
 	return fields
 }
 
-func packed(e *task.Evidence) []byte { return new(documents).add(taskFormat, packEvidence(e)) }
+func packed(e *task.Evidence) []byte {
+	return new(documents).add(taskFormat, (*evidenceDocument)(packEvidence(e)))
+}
 
 func TestEvidenceStoresALargeRecordOnce(t *testing.T) {
 	after := largeRecord()
@@ -70,13 +72,13 @@ func TestPackedEvidenceReadsAsIfItWereStoredWhole(t *testing.T) {
 		e := &task.Evidence{}
 		e.Written, e.OutOfScope = record.Split(vary(answered), own)
 		e.Before, e.OutOfScopeBefore = record.Split(vary(answered), own)
-		plain := new(documents).add(plainFormat, answered)
+		plain := bytes.ReplaceAll(jsonvalue.Must(answered), []byte(`\u003c`), []byte([]string{`\u003c`, "<"}[seed%2]))
 		var indented bytes.Buffer
 		must(t, json.Indent(&indented, plain, "", "  "))
 		if bodies := []string{string(plain), indented.String(), `{"d":` + string(plain) + `}`, `{"field2":0,` + string(plain[1:]), `"text"`, `[]`}; seed%7 < 6 {
 			e.Receipt = &wire.Receipt{Body: json.RawMessage(bodies[seed%7])}
 		}
-		whole := new(documents).add(taskFormat, e)
+		whole := new(documents).add(taskFormat, evidenceDocument{Evidence: *e})
 		want, err := decodeEvidence(whole)
 		must(t, err)
 
@@ -85,7 +87,7 @@ func TestPackedEvidenceReadsAsIfItWereStoredWhole(t *testing.T) {
 		if must(t, err); !reflect.DeepEqual(got, want) {
 			t.Fatalf("seed %d:\npacked %s\nwhole  %s", seed, packed(e), whole)
 		}
-		if again, _ := decodeEvidence(new(documents).add(taskFormat, e)); !reflect.DeepEqual(again, want) {
+		if again, _ := decodeEvidence(new(documents).add(taskFormat, evidenceDocument{Evidence: *e})); !reflect.DeepEqual(again, want) {
 			t.Fatalf("seed %d: packing has changed the evidence in memory", seed)
 		}
 		for name := range packEvidence(e).Like {

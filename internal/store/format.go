@@ -2,9 +2,13 @@ package store
 
 import (
 	"bytes"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
+
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // format is the version of a stored document's JSON. A document in format 1 is a bare object, and any later one
@@ -74,3 +78,10 @@ func decodeAs[T any](f format, document []byte, into *T, converters ...func(obje
 		return unmarshal(object, into)
 	}
 }
+
+// asReleased has encoding/json/v2 read what encoding/json does, without that one's further pass over the text.
+var asReleased = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false),
+	// To v2, a json.Number is a string like any other.
+	json.WithUnmarshalers(json.UnmarshalFunc(func(text []byte, n *stdjson.Number) error { return stdjson.Unmarshal(text, n) })))
+
+func unmarshal[T any](text []byte, into *T) error { return json.Unmarshal(text, into, asReleased) }

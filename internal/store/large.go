@@ -103,7 +103,7 @@ func (r *rows) encodeWrite(w *task.Write, newEvidence bool, d *documents) writeR
 	switch size := w.ValueBytes(); {
 	case w.Large > 0 && w.Outlined():
 	case size > largeBytes:
-		row.largeBytes, row.large = size, d.add(plainFormat, w.Values())
+		row.largeBytes, row.large = size, d.add(plainFormat, valuesDocument(w.Values()))
 	case w.Large > 0:
 		row.largeBytes, row.large = 0, []byte("{}")
 	}
@@ -112,10 +112,10 @@ func (r *rows) encodeWrite(w *task.Write, newEvidence bool, d *documents) writeR
 		document.Outline(nil)
 	}
 	document.Contract.Answers = r.refer(w.Contract.Answers)
-	row.body = d.add(taskFormat, &document)
+	row.body = d.add(taskFormat, (*writeDocument)(&document))
 	if newEvidence {
-		if row.evidence = d.add(taskFormat, packEvidence(w.Evidence.Whole())); len(row.evidence) > largeBytes {
-			row.evidenceOutline = d.add(taskFormat, w.Evidence.Outline(nil))
+		if row.evidence = d.add(taskFormat, (*evidenceDocument)(packEvidence(w.Evidence.Whole()))); len(row.evidence) > largeBytes {
+			row.evidenceOutline = d.add(taskFormat, evidenceDocument{Evidence: *w.Evidence.Outline(nil)})
 		}
 	}
 	return row

@@ -47,7 +47,7 @@ func (s *Store) encode(tx *task.Tx, d *documents) *rows {
 		header.Saga = new(*header.Saga)
 		header.Saga.Definition = r.refer(header.Saga.Definition)
 	}
-	r.header = d.add(taskFormat, &header)
+	r.header = d.add(taskFormat, (*headerDocument)(&header))
 	for _, w := range tx.Changes().Writes {
 		r.writes = append(r.writes, r.encodeWrite(w, tx.Changes().NewEvidence[w], d))
 	}
@@ -57,7 +57,7 @@ func (s *Store) encode(tx *task.Tx, d *documents) *rows {
 		r.handoffs = append(r.handoffs, []byte(encodeAs(taskFormat, h)))
 	}
 	for chunk := range slices.Chunk(tx.Changes().Events, eventsPerRow) {
-		r.events = append(r.events, d.add(eventsFormat, chunk))
+		r.events = append(r.events, d.add(eventsFormat, eventsDocument(chunk)))
 	}
 	r.bytes = d.Len()
 	return r

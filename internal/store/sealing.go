@@ -10,6 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/mailru/easyjson"
 
 	"example.com/guard/internal/seal"
 	"example.com/guard/internal/wire"
@@ -123,12 +125,22 @@ func (s Sealing) ReleasedThrough(ctx context.Context) (int64, error) {
 	return position, err
 }
 
-// RowsAfter calls each with up to limit rows that follow the head and lie below a position.
+// RowsAfter calls each with up to limit rows that follow the head and lie below a position. It reuses the row, and has the
+// generated decoder, because every event comes this way.
 func (s Sealing) RowsAfter(ctx context.Context, head *seal.Block, below int64, limit int, each func(*EventRow)) error {
-	return s.rows(ctx, rowsAfterSQL, []any{head.ThroughCommit, head.ThroughRow, below, limit}, func(row *EventRow) error {
-		each(row)
-		return nil
-	})
+	var row EventRow
+	var body pgtype.DriverBytes
+	rows, _ := s.tx.Query(ctx, rowsAfterSQL, string(s.tenant), head.ThroughCommit, head.ThroughRow, below, limit) // Err reports it
+	defer rows.Close()
+	for dest := []any{&row.Position.Commit, &row.Position.Row, (*string)(&row.Task), &row.At, &body}; rows.Next(); each(&row) {
+		if err := rows.Scan(dest...); err != nil {
+			return err
+		}
+		if row.Damage = easyjson.Unmarshal(body, (*eventsDocument)(&row.Events)); row.Damage != nil {
+			row.Events = nil
+		}
+	}
+	return rows.Err()
 }
 
 func (h History) taskKey(id wire.TaskID) int32 {

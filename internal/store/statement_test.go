@@ -1,35 +1,46 @@
 package store
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"example.com/guard/internal/access"
+	"example.com/guard/internal/platform/jsonvalue"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
 	"example.com/guard/internal/wire"
 )
 
-// everyColumn returns a change to every table. Each nullable column of writes and handoffs is
-// null in one row and set in the other.
-func everyColumn(text string) *task.Tx {
-	tx := create("A")
+// usualColumns returns the largest change that loneCommitSQL takes. Each nullable column of writes is null in one row and set in the other.
+func usualColumns(text string) *task.Tx {
+	tx := task.Begin(task.New(task.Key{Tenant: testTenant, ID: "A"}), create("A").Env)
+	tx.Open(access.Owner{Subject: "agent", Groups: []string{text, "agents"}}, "inventory")
 	tx.UpdateHeader(func(h *task.Header) {
 		h.Owner, h.Systems = access.Subject(text), []wire.SystemName{"inventory", wire.SystemName(text)}
+		h.UpdatedAt, h.Due = past.Add(time.Second), past.Add(time.Hour)
 	})
 	action := addAction(tx, "action", wire.SystemName(text), time.Time{})
 	tx.SetEvidence(action, task.Evidence{Object: wire.ObjectID(text + "\x00"), Source: task.Observed}, task.Claim(text))
+	tx.UpdateWrite(action, func(w *task.Write) { w.Action.OnBehalfOf = text })
 	tx.AddWrite(&task.Write{
-		ID: "intent", Digest: text, Intent: &task.Intent{Action: "action", Why: text},
-		Delivery: task.Delivery{Phase: phase.Scheduled, Due: past},
+		ID: "intent", Digest: text, Requester: access.Requester{Subject: "owner"}, Intent: &task.Intent{Action: "action", Why: text},
+		Input:    jsonvalue.Must(strings.Repeat("x", largeBytes)),
+		Delivery: task.Delivery{Phase: phase.Queued, Queue: &task.Queue{Behind: "other"}, Due: past, Parked: true, Holder: "holder"},
 	})
+	tx.RememberRequest(task.RequestKey(text), "digest")
+	tx.Log(action, task.Event{Type: task.EventLookup, Reason: text})
+	return tx
+}
+
+// everyColumn adds handoffs in the same way, and a notice.
+func everyColumn(text string) *task.Tx {
+	tx := usualColumns(text)
 	tx.AddHandoff(&task.Handoff{
 		ID: "open", System: "inventory", Owner: "team", Assignee: access.Subject(text), EscalatedTo: wire.Team(text), Object: wire.ObjectID(text + "\x00\xff"),
 		DeadLetter: &task.DeadLetter{Data: []byte{0, 255}}, CreatedAt: past, NextCheckAt: past, RemindAt: past,
 	})
 	tx.AddHandoff(&task.Handoff{ID: "closed", Owner: "team", CreatedAt: past, NextCheckAt: past, ClosedAt: past})
-	tx.RememberRequest(task.RequestKey(text), "digest")
-	tx.Log(action, task.Event{Type: task.EventLookup, Reason: text})
 	tx.Notify(task.EventHandoffOpened, task.NoticeData{Summary: text}, wire.Team(text), "team")
 	return tx
 }
@@ -65,4 +76,26 @@ func TestAChangeStoresTheSameRowsAloneAndInAGroup(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestValuesAndArraysStoreTheSameRows(t *testing.T) {
+	const text = ` {"a",'b'} \N NULL é`
+	values, arrays := newFixture(t), openFixture(t, newDatabase(t))
+	sqlOf := func(changes ...*task.Tx) string {
+		var group []*pending
+		for _, tx := range changes {
+			group = append(group, &pending{rows: values.encode(tx, &documents{})})
+		}
+		sql, _ := statement(group)
+		return sql
+	}
+	if sqlOf(usualColumns(text)) != loneCommitSQL || sqlOf(usualColumns(text), unnoticed("B", "b")) != usualCommitSQL {
+		t.Fatal("the changes do not take the statements that this test is about")
+	}
+
+	must(t, values.Commit(usualColumns(text)))
+	arrays.wantResults(arrays.commitAsGroup(usualColumns(text), unnoticed("B", "b")), nil, nil)
+
+	arrays.wantColumn(rowsOfA, values.column(rowsOfA)...)
+	values.wantColumn(`SELECT id FROM writes WHERE held AND holder = 'holder' AND queued_behind = 'other' AND large IS NOT NULL AND labels IS NULL`, "intent")
 }
