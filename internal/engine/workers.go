@@ -8,8 +8,8 @@ import (
 // workerIdle is how long a worker waits for more work before it ends.
 const workerIdle = 5 * time.Second
 
-// workerPool runs each function at once, on a goroutine that has run one before if there is one: growing a new
-// stack for every call took a tenth of the guard's time.
+// workerPool runs each function at once, on a goroutine that has run one before if there is one, since a new one
+// must grow its stack again for every call.
 type workerPool struct {
 	idle    chan func()
 	running sync.WaitGroup
