@@ -21,6 +21,8 @@ func ShownBy(v task.View, forecasts []*Forecast) task.Shown {
 			shown.Drops = append(shown.Drops, f.Action)
 		case o == WouldRefuse:
 			shown.Refused = true
+		case o == WouldConflict:
+			shown.Conflicts = append(shown.Conflicts, f.Action)
 		case f.Affected() && v.May(access.Read, f.System) && (o.GoesThrough() || o == WouldPause || o == Unsettled):
 			shown.Undos = append(shown.Undos, task.ShownUndo{Action: f.Action, Compensation: f.Compensation})
 		}
@@ -70,8 +72,12 @@ func AskForBatch(tx *task.Tx, b *task.Batch, ids []wire.WriteID, shown *task.Sho
 	}
 	undoFor := func(action *task.Write) (task.Undo, bool) {
 		own := undo
-		name, listed := compensations[action.ID]
-		own.Unshown = !listed || name != "" && name != defaultIntent(tx.View, action, undo).Intent.Compensation
+		switch name, listed := compensations[action.ID]; {
+		case !listed && slices.Contains(shown.Conflicts, action.ID):
+			own.Unshown = task.ShownAsConflict
+		case !listed, name != "" && name != defaultIntent(tx.View, action, undo).Intent.Compensation:
+			own.Unshown = task.ShownOtherwise
+		}
 		return own, !asked(action)
 	}
 	slice := nextSlice(tx.View, *shown, undo, asked)
@@ -80,7 +86,9 @@ func AskForBatch(tx *task.Tx, b *task.Batch, ids []wire.WriteID, shown *task.Sho
 		return false, "", err
 	}
 	later := undo
-	later.Unshown = tx.Task.Undo == nil || tx.Task.Undo.Unshown // an earlier request for the whole task still covers late writes
+	if tx.Task.Undo == nil || tx.Task.Undo.Unshown != "" { // an earlier request for the whole task still covers late writes
+		later.Unshown = task.ShownOtherwise
+	}
 	denied, err = compensate(tx, WholeIfAll(tx.View, ids), later, undoFor)
 	return true, denied, err
 }

@@ -257,6 +257,8 @@ func UndoForLateReport(v task.View) (task.Undo, bool) {
 		return task.Undo{}, false
 	}
 	undo := undoOf(latest)
-	undo.Unshown = undo.ByBatch
+	if undo.ByBatch {
+		undo.Unshown = task.ShownOtherwise
+	}
 	return undo, true
 }

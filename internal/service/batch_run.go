@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -13,14 +14,17 @@ import (
 	"example.com/guard/internal/wire"
 )
 
-// A batch takes its next task whenever the undos under way would not fill its share of the system's slots. An undo that is
-// queued behind another task's takes no slot, so it does not count, and the task that it waits for is taken next. Nothing
-// then waits for a task that cannot get in.
+// A batch takes its next task whenever the undos under way would not fill its share of the system's slots. Tasks stand in one
+// line for each set of systems, so that a system which is slow or down holds up no other. An undo that is queued behind
+// another task's takes no slot, so it does not count, and the task that it waits for is taken next. Nothing then waits for
+// a task that cannot get in.
 const (
-	// followedActions bounds the memory of the tasks that a batch has under way.
+	// followedActions bounds the memory of the tasks that one line has under way.
 	followedActions = 10_000
-	// openPerSlot bounds the tasks that have begun and wait for others, which a pause could no longer hold back.
+	// openPerSlot bounds the tasks that have begun and wait for others, which a pause could no longer hold back. If none of
+	// them ends for stuckAfter, they may be waiting for a person, and no longer count.
 	openPerSlot = 8
+	stuckAfter  = 3 * time.Second
 	// stepGap lets a burst of endings share one commit, and lookEvery is how often the database is asked what has moved.
 	stepGap   = 4 * time.Millisecond
 	lookEvery = 100 * time.Millisecond
@@ -31,9 +35,11 @@ type batchRun struct {
 	*Service
 	job   *store.Job
 	batch *store.Batch
-	// line has the next parts, and lineEnd is the number of the last that was read in order.
-	line    []store.Part
-	lineEnd int
+	lines []*line
+	// moving is how many tasks waited for others at the last step, and stuck how many of those do not count. fewerAt is when
+	// their number last fell, or was written off.
+	moving, stuck int
+	fewerAt       time.Time
 	// awaited are the parts that some undo waits for.
 	awaited   []store.Part
 	followers sync.WaitGroup
@@ -43,8 +49,18 @@ type batchRun struct {
 	following map[int]*follower
 }
 
+// line is the waiting parts that call the same systems: the next ones, and the numbers of the rest.
+type line struct {
+	next []store.Part
+	rest []int
+}
+
+// systemsOf names a part's line.
+func systemsOf(p store.Part) string { return fmt.Sprint(p.Tally.Systems) }
+
 // follower is the state of one part that is under way.
 type follower struct {
+	systems        string
 	actions, calls int
 	// ended is the part once it needs no slot. It is stored by the next step.
 	ended *store.Part
@@ -57,7 +73,14 @@ func (s *Service) runBatch(ctx context.Context, job *store.Job) error {
 	if err != nil {
 		return err
 	}
-	r := &batchRun{Service: s, job: job, batch: b, changed: make(chan struct{}, 1), following: map[int]*follower{}}
+	waiting, err := s.store.WaitingParts(ctx, b)
+	if err != nil {
+		return err
+	}
+	r := &batchRun{Service: s, job: job, batch: b, fewerAt: time.Now(), changed: make(chan struct{}, 1), following: map[int]*follower{}}
+	for _, ns := range waiting {
+		r.lines = append(r.lines, &line{rest: ns})
+	}
 	defer r.followers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -106,21 +129,20 @@ func (r *batchRun) look(ctx context.Context) error {
 
 // step stores what has ended and takes what there is room for, in one commit. It reports whether there is more to do.
 func (r *batchRun) step(ctx context.Context) (more bool, err error) {
-	ended, load, err := r.collect()
-	if err == nil && len(r.line) == 0 {
-		r.line, err = r.store.WaitingParts(ctx, r.batch, store.PartPage{After: store.PartCursor{Other: r.lineEnd}, Limit: partsAtOnce, Actions: actionsAtOnce})
-		if len(r.line) > 0 {
-			r.lineEnd = r.line[len(r.line)-1].N
-		}
+	ended, loads, err := r.collect()
+	if err == nil {
+		err = r.fillLines(ctx)
 	}
 	if err != nil {
 		return false, err
 	}
-	more = len(r.line) > 0
+	more = len(r.lines) > 0
 	next := map[int]store.Part{}
-	if r.batch.Control == task.BatchGoesOn {
-		r.awaited = r.admit(r.awaited, &load, next, true)
-		r.line = r.admit(r.line, &load, next, false)
+	if open := r.countOpen(); r.batch.Control == task.BatchGoesOn {
+		r.awaited = r.admit(r.awaited, loads, next, 0)
+		for _, l := range r.lines {
+			l.next = r.admit(l.next, loads, next, open)
+		}
 	}
 	ns := slices.Collect(maps.Keys(next))
 	if len(ended)+len(ns) > 0 || len(r.following) == 0 {
@@ -136,37 +158,68 @@ func (r *batchRun) step(ctx context.Context) (more bool, err error) {
 	return len(r.following) > 0 || more && r.batch.Control == task.BatchGoesOn, nil
 }
 
-// load is what a batch has under way.
+// fillLines reads the next parts of each line that has run out, and drops those that have none.
+func (r *batchRun) fillLines(ctx context.Context) (err error) {
+	for _, l := range r.lines {
+		if len(l.next) > 0 || len(l.rest) == 0 {
+			continue
+		}
+		if l.next, err = r.store.FirstParts(ctx, r.batch, l.rest, store.PartPage{Limit: partsAtOnce, Actions: actionsAtOnce}); err != nil {
+			return err
+		}
+		l.rest = l.rest[len(l.next):]
+	}
+	r.lines = slices.DeleteFunc(r.lines, func(l *line) bool { return len(l.next) == 0 })
+	return nil
+}
+
+// countOpen returns how many tasks wait for others and are not stuck.
+func (r *batchRun) countOpen() int {
+	switch now := r.batch.Tally.Moving; {
+	case now < r.moving || now == 0:
+		r.stuck, r.fewerAt = min(r.stuck, now), time.Now()
+	case time.Since(r.fewerAt) > stuckAfter:
+		r.stuck, r.fewerAt = now, time.Now()
+	}
+	r.moving = r.batch.Tally.Moving
+	return r.moving - r.stuck
+}
+
+// load is what a line has under way.
 type load struct{ tasks, actions, calls int }
 
-// collect returns the parts that have ended, which it forgets, and the load of the others.
-func (r *batchRun) collect() (ended []store.Part, l load, err error) {
+func (l load) plus(actions, calls int) load {
+	return load{l.tasks + 1, l.actions + actions, l.calls + calls}
+}
+
+// collect returns the parts that have ended, which it forgets, and the load of the others by their systems.
+func (r *batchRun) collect() (ended []store.Part, loads map[string]load, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	loads = map[string]load{}
 	for n, f := range r.following {
 		switch {
 		case f.err != nil:
-			return nil, l, f.err
+			return nil, nil, f.err
 		case f.ended != nil:
 			ended = append(ended, *f.ended)
 			delete(r.following, n)
 		default:
-			l = load{l.tasks + 1, l.actions + f.actions, l.calls + f.calls}
+			loads[f.systems] = loads[f.systems].plus(f.actions, f.calls)
 		}
 	}
-	return ended, l, nil
+	return ended, loads, nil
 }
 
 // admit moves as many of the first parts to next as there is room for, and returns the rest.
-func (r *batchRun) admit(parts []store.Part, l *load, next map[int]store.Part, awaited bool) []store.Part {
+func (r *batchRun) admit(parts []store.Part, loads map[string]load, next map[int]store.Part, open int) []store.Part {
 	for ; len(parts) > 0; parts = parts[1:] {
 		p := parts[0]
-		share := r.share(p.Tally.Systems)
-		tooLarge, tooOpen := l.tasks > 0 && l.actions+len(p.Actions) > followedActions, r.batch.Tally.Moving >= openPerSlot*share
-		if l.calls >= share || tooLarge || tooOpen && !awaited {
+		l, share := loads[systemsOf(p)], r.share(p.Tally.Systems)
+		if l.calls >= share || l.tasks > 0 && l.actions+len(p.Actions) > followedActions || open >= openPerSlot*share {
 			break
 		}
-		next[p.N], *l = p, load{l.tasks + 1, l.actions + len(p.Actions), l.calls + firstCalls(p)}
+		next[p.N], loads[systemsOf(p)] = p, l.plus(len(p.Actions), firstCalls(p))
 	}
 	return parts
 }
@@ -189,7 +242,7 @@ func (r *batchRun) share(systems []wire.SystemName) int {
 }
 
 func (r *batchRun) start(ctx context.Context, p store.Part) {
-	f := &follower{actions: len(p.Actions)}
+	f := &follower{systems: systemsOf(p), actions: len(p.Actions)}
 	if p.Turn == task.TurnTaken {
 		f.calls = firstCalls(p)
 	}

@@ -34,7 +34,7 @@ const (
 
 	partPageSQL     = `(SELECT ` + partColumns + `, NULL::json` + ofBatch + troubledParts + ` UNION ALL (SELECT ` + partColumns + `, NULL::json` + ofBatch + otherParts
 	partsSQL        = `SELECT ` + partColumns + `, plan` + numbered
-	waitingPartsSQL = `SELECT ` + partColumns + `, plan` + ofBatch + ` AND turn = 'waiting' AND n > $3 ORDER BY n LIMIT $4`
+	waitingPartsSQL = `SELECT array_agg(n ORDER BY n)` + ofBatch + ` AND turn = 'waiting' GROUP BY tally ->> 'systems' ORDER BY min(n)`
 
 	// changedPartsSQL looks at every part. changedOfLargeSQL looks at those that are not final, and at those whose task has had
 	// a handoff since the batch began.
@@ -109,11 +109,21 @@ func (s *Store) Parts(ctx context.Context, b *Batch, ns []int) ([]Part, error) {
 	return s.readParts(ctx, partsSQL, []any{string(b.Tenant), string(b.ID), ns}, nil)
 }
 
-// WaitingParts returns the next parts that wait for their turn.
-func (s *Store) WaitingParts(ctx context.Context, b *Batch, page PartPage) ([]Part, error) {
+// WaitingParts returns the numbers of the parts that wait for their turn, in one list for each set of systems that they call.
+func (s *Store) WaitingParts(ctx context.Context, b *Batch) (lists [][]int, err error) {
+	var ns []int
+	err = s.query(ctx, waitingPartsSQL, []any{string(b.Tenant), string(b.ID)}, []any{&ns}, func() error {
+		lists, ns = append(lists, ns), nil
+		return nil
+	})
+	return lists, err
+}
+
+// FirstParts returns as many of the parts with those numbers as fit a page.
+func (s *Store) FirstParts(ctx context.Context, b *Batch, ns []int, page PartPage) ([]Part, error) {
 	pager := partPager{PartPage: page}
-	args := []any{string(b.Tenant), string(b.ID), page.After.Other, page.Limit}
-	return s.readParts(ctx, waitingPartsSQL, args, func(p Part, _ bool) bool { return pager.takes(p.N, false, len(p.Actions)) })
+	args := []any{string(b.Tenant), string(b.ID), ns[:min(len(ns), page.Limit)]}
+	return s.readParts(ctx, partsSQL+` ORDER BY n`, args, func(p Part, _ bool) bool { return pager.takes(p.N, false, len(p.Actions)) })
 }
 
 // largeBatch is the number of actions from which a batch's final parts are not looked at one by one.

@@ -1987,7 +1987,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask1(in *jlexer.Lexer, out *t
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Unshown = bool(in.Bool())
+				out.Unshown = task.Unshown(in.String())
 			}
 		case "needs_resolve":
 			if in.IsNull() {
@@ -2218,10 +2218,10 @@ func easyjson3023d732EncodeExampleComGuardInternalTask1(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Bool(bool(in.ByBatch))
 	}
-	if in.Unshown {
+	if in.Unshown != "" {
 		const prefix string = ",\"unshown\":"
 		out.RawString(prefix)
-		out.Bool(bool(in.Unshown))
+		out.String(string(in.Unshown))
 	}
 	if in.NeedsResolve {
 		const prefix string = ",\"needs_resolve\":"
@@ -4604,7 +4604,7 @@ func easyjson3023d732DecodeExampleComGuardInternalTask9(in *jlexer.Lexer, out *t
 			if in.IsNull() {
 				in.Skip()
 			} else {
-				out.Unshown = bool(in.Bool())
+				out.Unshown = task.Unshown(in.String())
 			}
 		default:
 			in.SkipRecursive()
@@ -4645,10 +4645,10 @@ func easyjson3023d732EncodeExampleComGuardInternalTask9(out *jwriter.Writer, in 
 		out.RawString(prefix)
 		out.Bool(bool(in.ByBatch))
 	}
-	if in.Unshown {
+	if in.Unshown != "" {
 		const prefix string = ",\"unshown\":"
 		out.RawString(prefix)
-		out.Bool(bool(in.Unshown))
+		out.String(string(in.Unshown))
 	}
 	out.RawByte('}')
 }

@@ -26,7 +26,8 @@ func historyKey(object wire.ObjectID) string {
 }
 
 // historySQL lists each query's newest writes in other tasks, with the action of any intent among them. The last rows are
-// those that a batch is yet to ask for. It is one statement, so that a batch is never seen to have asked without its intents.
+// those that a batch is yet to ask for, which may be any while an earlier release's batch is starting. It is one statement, so that a
+// batch is never seen to have asked without its intents.
 const historySQL = `
 WITH newest AS (
     SELECT q.n, w.* FROM unnest((SELECT $3::text[]), $4::text[], $5::timestamptz[], $6::int[]) WITH ORDINALITY q (system, object, since, depth, n), LATERAL (
@@ -37,7 +38,8 @@ UNION ALL SELECT n, older.id, (SELECT revision FROM writes WHERE tenant = $1 AND
     FROM (SELECT n, action AS id FROM newest WHERE action IS NOT NULL EXCEPT SELECT n, id FROM newest) older
 UNION ALL SELECT 0, id, 0 FROM newest
     WHERE EXISTS (SELECT FROM (SELECT tenant, turn, actions FROM batch_parts WHERE task = newest.task OFFSET 0) p
-        WHERE p.tenant = $1 AND p.turn IN ('waiting', 'taken') AND newest.id = ANY (p.actions))`
+        WHERE p.tenant = $1 AND p.turn IN ('waiting', 'taken') AND newest.id = ANY (p.actions))
+        OR EXISTS (SELECT FROM batches WHERE tenant = $1 AND due IS NOT NULL AND tally IS NULL)`
 
 // restingSQL tells which tasks make no progress by themselves. Text in a saga's input could fake that, which costs nothing.
 const restingSQL = `SELECT id FROM tasks WHERE tenant = $1 AND id = ANY ($2) AND strpos(body::text, '"resting":true') > 0`
@@ -51,7 +53,7 @@ type historyRow struct {
 }
 
 // Every undo of a record that many tasks have written reads the same rows, so they are decoded once for each revision.
-const cachedHistoryBytes = 24 << 20
+const cachedHistoryBytes = 12 << 20
 
 // Histories reads what tasks other than the given one have done to some records.
 func (s *Store) Histories(ctx context.Context, own task.Key, queries []task.HistoryQuery) (task.Histories, error) {

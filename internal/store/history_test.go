@@ -61,3 +61,19 @@ func TestAHistoryHasTheIntentThatTookOverWhileItWasRead(t *testing.T) {
 		t.Errorf("got the intents %q, want %q", got, want)
 	}
 }
+
+// Such a batch has no rows that say what it will ask for. An undo that took a later write to stand would conflict for nothing.
+func TestAnyWriteMayBeInABatchThatAnEarlierReleaseIsStarting(t *testing.T) {
+	f := newFixture(t)
+	must(t, f.Commit(f.defined("later")))
+	inBatch := func() bool { return f.history("earlier")[0].InBatch }
+	before := inBatch()
+
+	f.column(`INSERT INTO batches (tenant, id, due, body) VALUES ('acme', 'old', now() + '1 hour', '{"parts":[{"task":"other","actions":["other"]}]}') RETURNING id`)
+	starting := inBatch()
+	_, err := f.Batch(t.Context(), testTenant, "old")
+
+	if must(t, err); before || !starting || inBatch() {
+		t.Errorf("it is in a batch before: %t, while that is starting: %t, and once its parts have rows: %t", before, starting, inBatch())
+	}
+}

@@ -65,12 +65,23 @@ func (t Turn) Over() bool { return t == TurnAsked || t == TurnStopped }
 type Shown struct {
 	// Undos are those that would or might go through, in the order of undoing.
 	Undos []ShownUndo `json:"undos,omitempty"`
+	// Conflicts are the actions whose undo would conflict.
+	Conflicts []wire.WriteID `json:"conflicts,omitempty"`
 	// Drops are the held actions that would be dropped.
 	Drops []wire.WriteID `json:"drops,omitempty"`
 	// Kept is set if an owner had kept the task, and Refused if nothing would be asked for.
 	Kept    bool `json:"kept,omitempty"`
 	Refused bool `json:"refused,omitempty"`
 }
+
+// Unshown is what a batch's preview showed of an undo, if not that it would go through.
+type Unshown string
+
+// The ways in which an undo is unshown.
+const (
+	ShownAsConflict Unshown = "conflict"
+	ShownOtherwise  Unshown = "otherwise"
+)
 
 // ShownUndo has no compensation if its action had not settled.
 type ShownUndo struct {

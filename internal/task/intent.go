@@ -44,7 +44,7 @@ type Intent struct {
 	ByOwner bool `json:"by_owner,omitempty"`
 	ByBatch bool `json:"by_batch,omitempty"`
 	// Unshown is set when its batch's preview did not show it going through. It is never sent, so a person gets it.
-	Unshown bool `json:"unshown,omitempty"`
+	Unshown Unshown `json:"unshown,omitempty"`
 	// NeedsResolve is set when sending it takes `resolve` as well as `compensate`.
 	NeedsResolve bool `json:"needs_resolve,omitempty"`
 	// Shared is set when somebody else has asked for the same undo, so that its requester alone cannot withdraw it.

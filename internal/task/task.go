@@ -104,7 +104,7 @@ type Undo struct {
 	// ByBatch is set when a batch asked for it.
 	ByBatch bool `json:"by_batch,omitempty"`
 	// Unshown is passed on to its intents. A batch leaves it set in the header, for the writes that come later.
-	Unshown bool `json:"unshown,omitempty"`
+	Unshown Unshown `json:"unshown,omitempty"`
 }
 
 // Saga is the coordinator's state.

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -284,6 +285,59 @@ func TestAnUndoThatWaitsForAnotherTaskLeavesItsSlotToOthers(t *testing.T) {
 	await(t, "the other tasks", func() int { return w.cancelled(others) }, func(n int) bool { return n == len(others) })
 	gate.Release()
 	w.awaitBatch(model.BatchStateDone, map[string]int{"undone": 7})
+}
+
+func TestManyTasksThatWaitForOneUndoHoldUpNoOthers(t *testing.T) {
+	const waiting = 40 // more than may have begun and wait
+	w := start(t, slots(3))
+	others := w.incident(5)
+	object := w.As("agent-2", "agents").Act("theirs", guardtest.Reserve("theirs", 1)).Evidence.Object
+	for i := range waiting {
+		w.Agent.Act(fmt.Sprint("amend-", i), guardtest.Amend(fmt.Sprint("amender-", i), object, 2+i))
+	}
+	job := w.preview()
+	stuck := cancelOf(object)
+	stuck.Times = faults.Always
+	gate := w.Inventory.Answer(stuck, status(http.StatusBadGateway))
+	w.Inventory.LookupsDown()
+
+	w.beginBatch(job)
+
+	await(t, "the other tasks", func() int { return w.cancelled(others) }, func(n int) bool { return n == len(others) })
+	w.awaitHits(gate, 1)
+	w.inventory.wantRecord(object, 1+waiting, inventory.Reserved)
+}
+
+func TestASystemThatHangsHoldsUpNoOtherInABatch(t *testing.T) {
+	w := start(t, twoSystems, slots(3))
+	healthy := w.incident(5)
+	for i := range 10 {
+		w.Agent.Act(fmt.Sprint("stock-", i), inWarehouse(guardtest.Reserve(fmt.Sprint("newer-", i), 1)))
+	}
+	job := w.preview()
+	gate := w.Warehouse.HoldBefore(faults.Match{Method: http.MethodPatch, Times: faults.Always})
+
+	w.beginBatch(job)
+
+	await(t, "the healthy system's tasks", func() int { return w.cancelled(healthy) }, func(n int) bool { return n == len(healthy) })
+	w.awaitHits(gate, 2)
+	equal(t, "the calls that hang", gate.Hits(), 2)
+	gate.Release()
+	w.awaitBatch(model.BatchStateDone, map[string]int{"undone": 15})
+}
+
+func TestAConflictThatThePreviewShowedSaysWhy(t *testing.T) {
+	w := start(t)
+	object := w.As("agent-2", "agents").Act("theirs", guardtest.Reserve("theirs", 1)).Evidence.Object
+	w.Agent.Act("amend", guardtest.Amend("amender", object, 2)) // its undo does not read first
+	w.inventory.editQty(object, 20)
+
+	w.beginBatch(w.preview())
+
+	w.awaitBatch(model.BatchStatePartial, map[string]int{"attention": 1})
+	if reason := w.handoffs("")[0].Reason; !strings.Contains(reason, "no longer as expected") {
+		t.Errorf("the handoff says %q", reason)
+	}
 }
 
 func TestABatchAndItsPreviewLeaveRoomForOtherWork(t *testing.T) {

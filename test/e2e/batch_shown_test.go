@@ -79,20 +79,17 @@ func TestABatchUndoesNoMoreThanItsPreviewShowed(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := start(t, twoSystems, slots(2))
+			w := start(t, twoSystems)
 			w.reserve()
 			meanwhile := c.before(w)
 			w.Agent.Act("first", inWarehouse(guardtest.Reserve("first", 1)))
 			job := w.preview()
 			c.preview["undo"]++
 			equal(t, "the preview", job.Counts, c.preview)
-			gate := w.Warehouse.HoldBefore(patches)
-			w.beginBatch(job)
-			reach(t, gate)
-
 			meanwhile()
 			sent := w.Inventory.Count(patches)
-			gate.Release()
+
+			w.beginBatch(job)
 
 			c.after["undone"]++
 			got := await(t, "the batch's end", w.progress, func(b model.BatchProgress) bool { return b.State != model.BatchStateRunning })
