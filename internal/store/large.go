@@ -40,6 +40,18 @@ type whole struct {
 	evidence *task.Evidence
 }
 
+// bytes estimates its memory from the evidence's document, which has a record's fields only once.
+func (w whole) bytes(document []byte) int {
+	const perField = 96
+	size := w.values.Bytes() + len(document)
+	if e := w.evidence; e != nil {
+		for _, fields := range []wire.Fields{e.Written, e.OutOfScope, e.Before, e.OutOfScopeBefore} {
+			size += sizeOf(fields) + perField*len(fields)
+		}
+	}
+	return size
+}
+
 type rowKey struct {
 	tenant   wire.Tenant
 	id       wire.WriteID
@@ -93,7 +105,7 @@ func (s *Store) fetch(key task.Key, w *task.Write) whole {
 	if err != nil {
 		panic(fetchError{err})
 	}
-	s.values.add(rowKey{key.Tenant, w.ID, revision}, found, found.values.Bytes()+len(evidence))
+	s.values.add(rowKey{key.Tenant, w.ID, revision}, found, found.bytes(evidence))
 	return found
 }
 
@@ -128,7 +140,8 @@ func (s *Store) stored(r *rows) {
 	for _, row := range r.writes {
 		w := row.Write
 		if (row.largeBytes > 0 || row.evidenceOutline != nil) && !w.Outlined() && !w.Evidence.Outlined() { // the answer to the request will show them
-			s.values.add(rowKey{t.Tenant, w.ID, r.revision}, whole{w.Values(), w.Evidence}, w.ValueBytes()+len(row.evidence))
+			kept := whole{w.Values(), w.Evidence}
+			s.values.add(rowKey{t.Tenant, w.ID, r.revision}, kept, kept.bytes(row.evidence))
 		}
 		t.Bytes -= w.Row.Size()
 		w.Row.Revision, w.Large = r.revision, row.largeBytes
