@@ -81,7 +81,7 @@ func (s *scene) checkNoMore(preview model.Preview, before []model.Item, sentBefo
 			if seen["dropped"]++; !shown.Dropped {
 				s.t.Fatalf("%s was not previewed as dropped, and is %s", now.Action, now.ActionState)
 			}
-		case strings.Contains(now.Reason, "did not show"):
+		case strings.Contains(now.Reason, "preview"):
 			if seen["withheld"]++; slices.Contains(promised, shown.Outcome) || now.Handoff == "" {
 				s.t.Fatalf("%s was previewed as %q, and was withheld with the handoff %q", now.Action, shown.Outcome, now.Handoff)
 			}
