@@ -82,13 +82,14 @@ func undelivered(w *task.Write, last string) string {
 }
 
 func unshown(t *transition) (string, bool) {
-	if t.write.Intent == nil || t.write.Intent.Unshown == "" {
+	switch i := t.write.Intent; {
+	case i == nil || i.Unshown == "":
 		return "", false
-	}
-	if t.write.Intent.Unshown == task.ShownAsConflict {
+	case i.Unshown == task.ShownAsConflict:
 		return "The record was no longer as expected when its batch was previewed, so nothing was sent.", true
+	default:
+		return "The preview of its batch did not show this undo going through, so nothing was sent.", true
 	}
-	return "The preview of its batch did not show this undo going through, so nothing was sent.", true
 }
 
 func atConcurrencyLimit(t *transition) (string, bool) {
