@@ -9,11 +9,11 @@ import (
 	"runtime/metrics"
 )
 
-// The live heap is usually a few MB, where Go would collect many times a second, and far more while a large task
+// The live heap is usually some tens of MB, where Go would collect many times a second, and far more while a large task
 // is undone, where Go would let it double. So the next collection starts at the larger of heapBytes and
 // the live heap plus garbageBytes plus garbagePercent of the live heap.
 const (
-	heapBytes      = 52 << 20
+	heapBytes      = 96 << 20
 	garbageBytes   = 20 << 20
 	garbagePercent = 20
 )
