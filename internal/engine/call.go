@@ -34,7 +34,11 @@ func (e *Engine) start(call task.Call, leased time.Time) {
 		if call.Write != "" {
 			e.noteHealth(traced, call.Operation.System, store.Probe{Task: call.Task, Write: call.Write}, call.Kind == task.SendCall, answer)
 		}
-		e.release(slotsOf(call))
+		if call.Kind == task.ReadCall { // the send that follows asks for no slot, so none may take this one meanwhile
+			defer e.release(slotsOf(call))
+		} else {
+			e.release(slotsOf(call))
+		}
 		e.recordResult(traced, t, call, result)
 	})
 }
