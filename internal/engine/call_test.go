@@ -6,7 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"example.com/guard/internal/access"
 	"example.com/guard/internal/demo/faults"
+	"example.com/guard/internal/demo/inventory"
+	"example.com/guard/internal/intent"
 	"example.com/guard/internal/store"
 	"example.com/guard/internal/task"
 	"example.com/guard/internal/task/phase"
@@ -121,6 +124,34 @@ func TestTheCallLimitLeavesWorkDue(t *testing.T) {
 	gate.Release()
 	f.waitForPhase("U", "b", phase.Succeeded)
 	f.wantSends("a", "b")
+}
+
+func TestAReadKeepsItsSlotUntilItsSendHasOne(t *testing.T) {
+	f := newFixture(t)
+	f.grant(access.Read, access.Act, access.Compensate)
+	r := f.replica(t, oneCallPerSystem)
+	must(t, r.change("T", reserve("a")))
+	r.finishCalls()
+	gate := f.inventory.HoldAfter(faults.Match{Method: http.MethodGet})
+	must(t, r.change("T", func(tx *task.Tx) error {
+		_, err := intent.Compensate(tx, nil, task.Undo{Requester: tx.Env.Actor.Stored(tx.Env.Now), Why: "A mistake."})
+		return err
+	}))
+	receive(t, gate.Reached())
+	h := r.Open(task.Key{Tenant: inventory.Tenant, ID: "T"})
+	defer h.Release()
+	h.lock <- struct{}{}
+	defer h.unlock()
+
+	gate.Release()
+	waitFor(t, "the read's result waits for its commit", func() bool {
+		h.queueMu.Lock()
+		defer h.queueMu.Unlock()
+		return len(h.queue) > 0
+	})
+	must(t, r.change("U", reserve("b")))
+
+	f.wantPhase("U", "b", phase.Scheduled)
 }
 
 func TestAResultIsKeptUntilTheDatabaseReturns(t *testing.T) {
